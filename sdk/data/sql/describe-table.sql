@@ -1,0 +1,49 @@
+-- Table $1.$2, as one row for each column. Names are compared as text, since a cast to name would
+-- cut a long one short and find another table.
+WITH target AS MATERIALIZED (
+  SELECT c.oid, c.relkind::text AS kind,
+         n.nspname ~ '^(pg_|information_schema$|howdah$)' AS system,
+         c.relhassubclass AND c.relkind = 'r' AS inherited,
+         pg_catalog.has_table_privilege(c.oid, 'SELECT') AS table_readable,
+         EXISTS (
+           SELECT FROM pg_catalog.pg_depend
+           WHERE classid = 'pg_catalog.pg_class'::regclass AND objid = c.oid AND deptype = 'e'
+         ) AS extension,
+         (
+           SELECT pg_catalog.json_agg(pg_catalog.json_build_object(
+                    'name', index.relname,
+                    'primary', i.indisprimary,
+                    'deferrable', NOT i.indimmediate,
+                    'columns', ARRAY(
+                      SELECT a.attname
+                      FROM pg_catalog.unnest(i.indkey::int2[]) WITH ORDINALITY AS k (number, place)
+                      JOIN pg_catalog.pg_attribute AS a ON a.attrelid = c.oid AND a.attnum = k.number
+                      WHERE k.place <= i.indnkeyatts
+                      ORDER BY k.place))
+                  ORDER BY i.indisprimary DESC, i.indnkeyatts, index.relname)
+           FROM pg_catalog.pg_index AS i
+           JOIN pg_catalog.pg_class AS index ON index.oid = i.indexrelid
+           WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid
+             AND i.indpred IS NULL AND i.indexprs IS NULL
+         ) AS keys
+  FROM pg_catalog.pg_class AS c
+  JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
+  WHERE n.nspname = $1::text AND c.relname = $2::text AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
+)
+SELECT target.*,
+       a.attname AS name,
+       a.atttypid AS type,
+       pg_catalog.format_type(a.atttypid, a.atttypmod) AS type_sql,
+       -- varchar(n) and character(n) of a modest length need no cutting.
+       a.atttypid IN (1042, 1043) AND a.atttypmod BETWEEN 0 AND 4096 AS short,
+       NOT a.attnotnull AS nullable,
+       a.atthasdef OR a.attidentity <> '' OR t.typdefaultbin IS NOT NULL AS defaulted,
+       a.attgenerated <> '' OR a.attidentity = 'a' AS generated,
+       pg_catalog.has_column_privilege(target.oid, a.attnum, 'SELECT') AS readable,
+       pg_catalog.has_column_privilege(target.oid, a.attnum, 'INSERT') AS insertable,
+       pg_catalog.has_column_privilege(target.oid, a.attnum, 'UPDATE') AS updatable
+FROM target
+LEFT JOIN pg_catalog.pg_attribute AS a
+  ON a.attrelid = target.oid AND a.attnum > 0 AND NOT a.attisdropped
+LEFT JOIN pg_catalog.pg_type AS t ON t.oid = a.atttypid
+ORDER BY a.attnum

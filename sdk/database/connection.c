@@ -1,0 +1,246 @@
+/* Statements and transactions, as plugins see them. */
+#include "internal.h"
+
+void
+hw_connection_release (HwConnection *connection)
+{
+  if (connection != NULL)
+    hw_pool_return (connection->pool, connection);
+}
+
+void
+hw_connection_set_timeouts (HwConnection *connection, guint statement_milliseconds,
+                            guint lock_milliseconds)
+{
+  connection->statement_milliseconds = statement_milliseconds;
+  connection->lock_milliseconds = lock_milliseconds;
+}
+
+/* Sets *types only if some column's type is not built in. */
+static gboolean
+resolve_types (HwConnection *connection, const PGresult *rows, HwType **types, GError **error)
+{
+  gboolean all_builtin = TRUE;
+  HwType type;
+
+  for (int i = 0; all_builtin && i < PQnfields (rows); i++)
+    all_builtin = hw_type_from_builtin (PQftype (rows, i), &type);
+  if (all_builtin)
+    return TRUE;
+
+  *types = g_new (HwType, PQnfields (rows));
+  for (int i = 0; i < PQnfields (rows); i++)
+    if (!hw_type_resolve (connection, PQftype (rows, i), &(*types)[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+static HwResult *
+fetch (HwConnection *connection, const char *sql, gsize n_parameters, const char *const *parameters,
+       gboolean prepare, GError **error)
+{
+  g_auto (HwExchange) exchange = {
+    .sql = sql, .n_parameters = n_parameters, .parameters = parameters, .prepare = prepare
+  };
+  g_autoptr (HwResult) result = g_new0 (HwResult, 1);
+
+  if (!hw_exchange_run (connection, &exchange, error)
+      || !resolve_types (connection, exchange.rows, &result->types, error))
+    return NULL;
+  result->rows = g_steal_pointer (&exchange.rows);
+  return g_steal_pointer (&result);
+}
+
+HwResult *
+hw_connection_query (HwConnection *connection, const char *sql, gsize n_parameters,
+                     const char *const *parameters, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  HwResult *result;
+
+  g_return_val_if_fail (sql != NULL, NULL);
+
+  if ((result = fetch (connection, sql, n_parameters, parameters, TRUE, &failure)) != NULL)
+    return result;
+  /* It was prepared before a change of schema, and has been forgotten since. */
+  if (hw_error_is (failure, HW_CODE_TABLE_CHANGED) && !connection->in_transaction)
+    return fetch (connection, sql, n_parameters, parameters, TRUE, error);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return NULL;
+}
+
+HwResult *
+hw_connection_write (HwConnection *connection, const char *sql, gsize n_parameters,
+                     const char *const *parameters, GError **error)
+{
+  g_autoptr (HwResult) result = NULL;
+
+  if (connection->in_transaction)
+    return hw_connection_query (connection, sql, n_parameters, parameters, error);
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return NULL;
+  if ((result = hw_connection_query (connection, sql, n_parameters, parameters, error)) == NULL) {
+    hw_connection_rollback (connection);
+    return NULL;
+  }
+  return hw_connection_commit (connection, error) ? g_steal_pointer (&result) : NULL;
+}
+
+HwResult *
+hw_connection_run (HwConnection *connection, const HwQuery *query, GError **error)
+{
+  return fetch (connection, query->sql->str, query->parameters->len,
+                (const char *const *) query->parameters->pdata, FALSE, error);
+}
+
+gboolean
+hw_connection_stream (HwConnection *connection, const HwQuery *query, HwRowFunc func, gpointer data,
+                      GError **error)
+{
+  /* No type can be looked up once rows are flowing, so the columns are described first. */
+  g_auto (HwExchange) description = { .shape_sql = query->sql->str };
+  g_auto (HwExchange) exchange = {
+    .sql = query->sql->str,
+    .n_parameters = query->parameters->len,
+    .parameters = (const char *const *) query->parameters->pdata,
+    .row_func = func,
+    .row_data = data,
+  };
+  g_autofree HwType *types = NULL;
+
+  if (!hw_exchange_run (connection, &description, error)
+      || !resolve_types (connection, description.shape, &types, error))
+    return FALSE;
+  exchange.shape_sql = types != NULL ? query->sql->str : NULL;
+  exchange.expected_shape = description.shape;
+  exchange.row_types = types;
+  return hw_exchange_run (connection, &exchange, error);
+}
+
+gboolean
+hw_connection_execute (HwConnection *connection, GError **error, const char *format, ...)
+{
+  g_autoptr (HwQuery) query = NULL;
+  g_autoptr (HwResult) result = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  query = hw_query_new_valist (format, arguments);
+  va_end (arguments);
+  result = hw_connection_run (connection, query, error);
+  return result != NULL;
+}
+
+static gboolean
+say (HwConnection *connection, const char *script, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (PGresult) result = hw_exchange_script (connection, script, cancellable, error);
+
+  return result != NULL;
+}
+
+gboolean
+hw_connection_execute_alone (HwConnection *connection, GError **error, const char *format, ...)
+{
+  guint statement_milliseconds = connection->statement_milliseconds;
+  g_autoptr (HwQuery) query = NULL;
+  gboolean succeeded;
+  va_list arguments;
+
+  va_start (arguments, format);
+  query = hw_query_new_valist (format, arguments);
+  va_end (arguments);
+  g_return_val_if_fail (query->parameters->len == 0 && !connection->in_transaction, FALSE);
+
+  /* Even where there is nothing to lift, a harmless first word finds out a link that has died. */
+  if (!say (connection,
+            connection->direct ? "RESET default_transaction_read_only; RESET statement_timeout"
+                               : "SELECT",
+            connection->cancellable, error))
+    return FALSE;
+  /* The session no longer has our settings, so from now on each transaction brings its own. */
+  connection->direct = FALSE;
+  connection->statement_milliseconds = 0;
+  succeeded = say (connection, query->sql->str, connection->cancellable, error);
+  connection->statement_milliseconds = statement_milliseconds;
+  return succeeded;
+}
+
+static const char *
+get_begin_sql (const HwConnection *connection, HwAccess access)
+{
+  if (access == HW_ACCESS_SNAPSHOT)
+    return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+  /* An owner who made the database or the role read-only is not overruled. */
+  if (access == HW_ACCESS_READ || connection->read_only_by_default)
+    return "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY";
+  return "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE";
+}
+
+gboolean
+hw_connection_begin (HwConnection *connection, HwAccess access, GError **error)
+{
+  g_autofree char *settings = hw_session_dup_local_settings (connection, FALSE);
+  g_autofree char *script = g_strjoin ("; ", get_begin_sql (connection, access), settings, NULL);
+
+  g_return_val_if_fail (!connection->in_transaction, FALSE);
+
+  if (g_cancellable_set_error_if_cancelled (connection->cancellable, error))
+    return FALSE;
+  connection->in_transaction = TRUE;
+  if (say (connection, script, connection->cancellable, error))
+    return TRUE;
+  hw_connection_rollback (connection);
+  return FALSE;
+}
+
+gboolean
+hw_connection_commit (HwConnection *connection, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  g_return_val_if_fail (connection->in_transaction, FALSE);
+
+  /* PostgreSQL answers COMMIT with success even when it can only roll back. */
+  if (connection->spent || PQtransactionStatus (connection->link) != PQTRANS_INTRANS) {
+    hw_connection_rollback (connection);
+    return hw_fail (error, HW_CODE_DATABASE, "Nothing was written; call again.",
+                    "the transaction had already failed");
+  }
+  if (g_cancellable_set_error_if_cancelled (connection->cancellable, error)) {
+    hw_connection_rollback (connection);
+    return FALSE;
+  }
+
+  /* From here on cancelling could only make the outcome unknown. */
+  connection->in_transaction = FALSE;
+  if (say (connection, "COMMIT", NULL, &failure))
+    return TRUE;
+  if (connection->spent)
+    return hw_fail (
+        error, HW_CODE_AMBIGUOUS, "Check whether the change is there before making it again.",
+        "the connection was lost during the commit, which may or may not have happened");
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+void
+hw_connection_rollback (HwConnection *connection)
+{
+  if (connection->in_transaction && !connection->spent && !say (connection, "ROLLBACK", NULL, NULL))
+    connection->spent = TRUE;
+  connection->in_transaction = FALSE;
+}
+
+char *
+hw_connection_hash_password (HwConnection *connection, const char *role, const char *password,
+                             GError **error)
+{
+  char *verifier = PQencryptPasswordConn (connection->link, password, role, "scram-sha-256");
+  char *copy = g_strdup (verifier);
+
+  PQfreemem (verifier);
+  if (copy == NULL)
+    hw_fail (error, HW_CODE_INTERNAL, NULL, "libpq could not hash a password");
+  return copy;
+}

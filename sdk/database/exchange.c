@@ -1,0 +1,279 @@
+/* One round trip to PostgreSQL.
+ *
+ * Everything that a statement needs goes out as one pipeline with one Sync, which makes it one
+ * implicit transaction. So settings can be local to it, and a pooler keeps it on one server. */
+#include "internal.h"
+
+typedef enum {
+  STEP_OTHER,
+  STEP_PREPARE,
+  STEP_SHAPE,
+  STEP_ROWS,
+} StepKind;
+
+typedef struct {
+  StepKind kind;
+  const char *sql;
+  char name[24];
+} Step;
+
+typedef struct {
+  HwConnection *connection;
+  HwExchange *exchange;
+  HwWait wait;
+  Step steps[5];
+  guint n_steps;
+  gboolean discarding;
+  GError *failure;
+} Pipeline;
+
+static Step *
+add_step (Pipeline *pipeline, StepKind kind, int sent)
+{
+  if (!sent)
+    pipeline->connection->spent = TRUE;
+  pipeline->steps[pipeline->n_steps] = (Step){ .kind = kind };
+  return &pipeline->steps[pipeline->n_steps++];
+}
+
+/* Returns the name under which @sql is, or is about to be, prepared. */
+static const char *
+send_prepare (Pipeline *pipeline, const char *sql, gsize n_parameters, gboolean keep)
+{
+  HwConnection *connection = pipeline->connection;
+  const char *known;
+  Step *step;
+
+  if (!connection->direct || !keep) {
+    add_step (pipeline, STEP_OTHER,
+              PQsendPrepare (connection->link, "", sql, (int) n_parameters, NULL));
+    return "";
+  }
+  if ((known = g_hash_table_lookup (connection->statements, sql)) != NULL)
+    return known;
+
+  step = add_step (pipeline, STEP_PREPARE, TRUE);
+  step->sql = sql;
+  g_snprintf (step->name, sizeof step->name, "howdah_%u", ++connection->statements_made);
+  if (!PQsendPrepare (connection->link, step->name, sql, (int) n_parameters, NULL))
+    connection->spent = TRUE;
+  return step->name;
+}
+
+static gboolean
+send_all (Pipeline *pipeline)
+{
+  HwConnection *connection = pipeline->connection;
+  const HwExchange *exchange = pipeline->exchange;
+  PGconn *link = connection->link;
+  g_autofree char *settings =
+      connection->in_transaction ? NULL : hw_session_dup_local_settings (connection, TRUE);
+
+  if (connection->spent || !PQenterPipelineMode (link))
+    return FALSE;
+  if (settings != NULL)
+    add_step (pipeline, STEP_OTHER,
+              PQsendQueryParams (link, settings, 0, NULL, NULL, NULL, NULL, 0));
+  if (exchange->shape_sql != NULL) {
+    /* A kept statement fails when its columns change, which only a comparison is ready for. */
+    const char *name = send_prepare (pipeline, exchange->shape_sql, 0,
+                                     exchange->prepare && exchange->expected_shape != NULL);
+
+    add_step (pipeline, STEP_SHAPE, PQsendDescribePrepared (link, name));
+  }
+  if (exchange->sql != NULL) {
+    const char *name =
+        send_prepare (pipeline, exchange->sql, exchange->n_parameters, exchange->prepare);
+
+    add_step (pipeline, STEP_ROWS,
+              PQsendQueryPrepared (link, name, (int) exchange->n_parameters, exchange->parameters,
+                                   NULL, NULL, 0));
+  }
+  return PQpipelineSync (link) && !connection->spent;
+}
+
+static gboolean
+same_shape (const PGresult *first, const PGresult *second)
+{
+  if (PQnfields (first) != PQnfields (second))
+    return FALSE;
+  for (int i = 0; i < PQnfields (first); i++)
+    if (PQftable (first, i) != PQftable (second, i) || PQftype (first, i) != PQftype (second, i)
+        || PQfmod (first, i) != PQfmod (second, i)
+        || strcmp (PQfname (first, i), PQfname (second, i)) != 0)
+      return FALSE;
+  return TRUE;
+}
+
+static void
+note_changed_table (Pipeline *pipeline)
+{
+  hw_session_forget (pipeline->connection);
+  hw_fail (&pipeline->failure, HW_CODE_TABLE_CHANGED, "Call again.",
+           "the table's definition changed during the call");
+  hw_error_set_retryable (&pipeline->failure, TRUE);
+}
+
+static void
+note_error (Pipeline *pipeline, const PGresult *result)
+{
+  const char *function = PQresultErrorField (result, PG_DIAG_SOURCE_FUNCTION);
+
+  /* "cached plan must not change result type" has no SQLSTATE of its own. */
+  if (g_strcmp0 (function, "RevalidateCachedQuery") == 0) {
+    note_changed_table (pipeline);
+    return;
+  }
+  hw_wait_fail (&pipeline->wait, result, &pipeline->failure);
+  /* A statement's parameter types were fixed when it was prepared, and may be what is wrong. */
+  if (hw_error_has_sqlstate (pipeline->failure, "42")
+      || hw_error_has_sqlstate (pipeline->failure, "22")
+      || hw_error_has_sqlstate (pipeline->failure, "26"))
+    hw_session_forget (pipeline->connection);
+}
+
+/* Takes @result. */
+static void
+accept_result (Pipeline *pipeline, const Step *step, PGresult *result)
+{
+  HwExchange *exchange = pipeline->exchange;
+  g_autoptr (PGresult) owned = result;
+  ExecStatusType status = PQresultStatus (result);
+
+  if (pipeline->failure != NULL)
+    return;
+  if (status == PGRES_SINGLE_TUPLE) {
+    HwResult row = { result, exchange->row_types };
+
+    exchange->delivered = TRUE;
+    pipeline->discarding = pipeline->discarding || !exchange->row_func (&row, exchange->row_data);
+  } else if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
+    note_error (pipeline, result);
+  } else if (step->kind == STEP_PREPARE) {
+    g_hash_table_insert (pipeline->connection->statements, g_strdup (step->sql),
+                         g_strdup (step->name));
+  } else if (step->kind == STEP_SHAPE) {
+    if (exchange->expected_shape != NULL && !same_shape (exchange->expected_shape, result))
+      note_changed_table (pipeline);
+    exchange->shape = g_steal_pointer (&owned);
+  } else if (step->kind == STEP_ROWS) {
+    exchange->rows = g_steal_pointer (&owned);
+  }
+}
+
+static gboolean
+receive_all (Pipeline *pipeline)
+{
+  PGconn *link = pipeline->connection->link;
+  g_autoptr (PGresult) sync = NULL;
+
+  for (const Step *step = pipeline->steps; step < pipeline->steps + pipeline->n_steps; step++) {
+    PGresult *result;
+
+    if (step->kind == STEP_ROWS && pipeline->exchange->row_func != NULL && pipeline->failure == NULL
+        && !PQsetSingleRowMode (link))
+      return FALSE;
+    do {
+      if (pipeline->connection->spent || !hw_wait_for_result (&pipeline->wait))
+        return FALSE;
+      if ((result = PQgetResult (link)) != NULL)
+        accept_result (pipeline, step, result);
+    } while (result != NULL);
+  }
+  if (!hw_wait_for_result (&pipeline->wait))
+    return FALSE;
+  sync = PQgetResult (link);
+  return PQresultStatus (sync) == PGRES_PIPELINE_SYNC && PQexitPipelineMode (link);
+}
+
+static gboolean
+run_pipeline (HwConnection *connection, HwExchange *exchange, GError **error)
+{
+  Pipeline pipeline = { connection, exchange,
+                        .wait = hw_wait_begin (connection, connection->cancellable) };
+
+  hw_exchange_clear (exchange);
+  if (!send_all (&pipeline) || !receive_all (&pipeline)) {
+    connection->spent = TRUE;
+    if (pipeline.failure == NULL)
+      hw_wait_fail (&pipeline.wait, NULL, &pipeline.failure);
+  }
+  if (pipeline.failure == NULL)
+    return TRUE;
+  g_propagate_error (error, pipeline.failure);
+  return FALSE;
+}
+
+/* A link that lay in the pool may have died there. The first thing said on it is a read or a
+ * BEGIN, so saying it again on a new link repeats no write. */
+static gboolean
+died_in_pool (HwConnection *connection, const GError *failure)
+{
+  gboolean was_idle = connection->may_be_stale;
+
+  connection->may_be_stale = FALSE;
+  return was_idle && connection->spent && hw_error_is (failure, HW_CODE_UNAVAILABLE);
+}
+
+gboolean
+hw_exchange_run (HwConnection *connection, HwExchange *exchange, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gboolean succeeded;
+
+  if (g_cancellable_set_error_if_cancelled (connection->cancellable, error))
+    return FALSE;
+  succeeded = run_pipeline (connection, exchange, &failure);
+  if (died_in_pool (connection, failure) && !exchange->delivered)
+    return hw_session_open (connection, error) && run_pipeline (connection, exchange, error);
+  if (!succeeded)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return succeeded;
+}
+
+void
+hw_exchange_clear (HwExchange *exchange)
+{
+  g_clear_pointer (&exchange->shape, PQclear);
+  g_clear_pointer (&exchange->rows, PQclear);
+}
+
+static PGresult *
+run_script (HwConnection *connection, const char *script, GCancellable *cancellable, GError **error)
+{
+  HwWait wait = hw_wait_begin (connection, cancellable);
+  g_autoptr (PGresult) last = NULL;
+  PGresult *result;
+
+  if (connection->spent || !PQsendQuery (connection->link, script))
+    connection->spent = TRUE;
+  while (!connection->spent && hw_wait_for_result (&wait)
+         && (result = PQgetResult (connection->link)) != NULL)
+    if (last != NULL && PQresultStatus (last) == PGRES_FATAL_ERROR) {
+      PQclear (result);
+    } else {
+      PQclear (last);
+      last = result;
+    }
+
+  if (!connection->spent
+      && (PQresultStatus (last) == PGRES_COMMAND_OK || PQresultStatus (last) == PGRES_TUPLES_OK))
+    return g_steal_pointer (&last);
+  hw_wait_fail (&wait, last, error);
+  return NULL;
+}
+
+PGresult *
+hw_exchange_script (HwConnection *connection, const char *script, GCancellable *cancellable,
+                    GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  PGresult *result = run_script (connection, script, cancellable, &failure);
+
+  if (died_in_pool (connection, failure))
+    return hw_session_open (connection, error) ? run_script (connection, script, cancellable, error)
+                                               : NULL;
+  if (result == NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return result;
+}

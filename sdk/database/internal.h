@@ -1,0 +1,159 @@
+/* What the files of the database layer share. No libpq type leaves this folder. */
+#pragma once
+
+#include "private/pool-private.h"
+
+#include <howdah/howdah.h>
+#include <libpq-fe.h>
+
+/* Types */
+
+typedef enum {
+  HW_FORM_TEXT, /* also every type that has no form of its own */
+  HW_FORM_BOOLEAN,
+  HW_FORM_INTEGER,
+  HW_FORM_FLOAT,
+  HW_FORM_DECIMAL, /* bigint and numeric */
+  HW_FORM_BYTES,
+  HW_FORM_DATE,
+  HW_FORM_TIMESTAMP,
+  HW_FORM_TIMESTAMP_WITH_ZONE,
+  HW_FORM_JSON,
+  HW_FORM_VECTOR,
+} HwForm;
+
+/* A type, seen through its domains. The strings are interned. */
+typedef struct {
+  HwForm form; /* of the elements, for an array */
+  gboolean array;
+  gboolean unbounded;
+  const char *operator_schema; /* NULL if it cannot be sorted */
+  const char *comparison_cast; /* what it must be cast to before it can be compared, if anything */
+} HwType;
+
+/* Returns FALSE, and plain text, for a type that takes a look at the catalog. */
+gboolean hw_type_from_builtin (Oid oid, HwType *type);
+gboolean hw_type_resolve (HwConnection *connection, Oid oid, HwType *type, GError **error);
+
+/* Values */
+
+/* Cells lie inside the result, its list and a row. */
+#define HW_CELL_DEPTH 3
+#define HW_JSON_MARK "$json"
+#define HW_TRUNCATED_MARK "$truncated"
+
+void hw_value_write (GString *output, const HwType *type, const char *text, gsize length);
+HwJson *hw_value_decode (const HwType *type, const char *text);
+/* Returns NULL and sets *text, or returns the rule that @value breaks. */
+const char *hw_value_encode (const HwType *type, const HwJson *value, HwValuePurpose purpose,
+                             char **text);
+
+struct HwColumn {
+  char *name;
+  char *type_sql;
+  char *sql;
+  HwType type;
+  guint traits;
+};
+
+/* Queries and results */
+
+struct HwQuery {
+  GString *sql;
+  GPtrArray *parameters;
+};
+
+HwQuery *hw_query_new_valist (const char *format, va_list arguments);
+
+struct HwResult {
+  PGresult *rows;
+  HwType *types; /* NULL if the built-in ones are enough */
+};
+
+HwType hw_result_get_type_at (const HwResult *result, guint column);
+
+/* Connections */
+
+struct HwConnection {
+  PGconn *link;
+  HwPool *pool;
+  GCancellable *cancellable;
+
+  /* Learnt when the link opens. */
+  gboolean direct; /* no pooler is in between, so the session is ours */
+  gboolean read_only_by_default;
+  guint role_statement_milliseconds;
+  guint role_lock_milliseconds;
+
+  guint default_milliseconds;
+  guint statement_milliseconds;
+  guint lock_milliseconds;
+
+  gboolean in_transaction;
+  gboolean may_be_stale; /* it has lain in the pool and not been used since */
+  gboolean spent;        /* it must not be lent again */
+  gint64 idle_since;
+
+  GHashTable *statements; /* SQL to the name of its prepared statement */
+  guint statements_made;
+  GHashTable *types;
+};
+
+HwConnection *hw_session_new (HwPool *pool, guint default_milliseconds);
+gboolean hw_session_open (HwConnection *connection, GError **error);
+void hw_session_free (HwConnection *connection);
+/* The statement that gives one transaction our settings, or NULL if the session has them. */
+char *hw_session_dup_local_settings (HwConnection *connection, gboolean read_only);
+/* Forgets what was prepared and looked up, after a sign that the catalog has changed. */
+void hw_session_forget (HwConnection *connection);
+/* Makes the connection fit for the next borrower, or returns FALSE. */
+gboolean hw_session_reset (HwConnection *connection);
+
+void hw_pool_return (HwPool *pool, HwConnection *connection);
+/* A table's description, if it is fresh enough, or NULL. */
+HwTable *hw_pool_find_table (HwPool *pool, const char *key);
+void hw_pool_keep_table (HwPool *pool, const char *key, HwTable *table);
+
+/* One round trip: describe @shape_sql, run @sql, or both. */
+typedef struct {
+  const char *shape_sql;
+  const PGresult *expected_shape;
+  const char *sql;
+  gsize n_parameters;
+  const char *const *parameters;
+  gboolean prepare;
+  HwRowFunc row_func;
+  gpointer row_data;
+  HwType *row_types;
+
+  /* Filled in; see hw_exchange_clear(). */
+  PGresult *shape;
+  PGresult *rows;
+  gboolean delivered;
+} HwExchange;
+
+gboolean hw_exchange_run (HwConnection *connection, HwExchange *exchange, GError **error);
+void hw_exchange_clear (HwExchange *exchange);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwExchange, hw_exchange_clear)
+
+/* Runs statements by the simple protocol, and returns the last one's result. */
+PGresult *hw_exchange_script (HwConnection *connection, const char *script,
+                              GCancellable *cancellable, GError **error);
+
+/* The wire */
+
+typedef struct {
+  HwConnection *connection;
+  GCancellable *cancellable;
+  gint64 deadline;
+  guint cancels_sent;
+} HwWait;
+
+HwWait hw_wait_begin (HwConnection *connection, GCancellable *cancellable);
+/* Waits until PQgetResult() will not block. FALSE means that the link is no longer usable. */
+gboolean hw_wait_for_result (HwWait *wait);
+/* Words the failure in @result, or else that of the link. */
+gboolean hw_wait_fail (const HwWait *wait, const PGresult *result, GError **error);
+char *hw_link_dup_message (PGconn *link);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)

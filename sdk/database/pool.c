@@ -1,0 +1,224 @@
+/* A pool of connections to one database. It connects on demand, so a database that is down costs
+ * nothing until it is asked for, and works again as soon as it is back. */
+#include "internal.h"
+
+#define PATIENCE (10 * G_TIME_SPAN_SECOND)
+#define CANCEL_CHECK_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
+#define CROWDED_PAUSE G_TIME_SPAN_SECOND
+#define TABLE_LIFETIME G_TIME_SPAN_SECOND
+#define MAX_TABLES 256
+#define ONCE_MILLISECONDS 60000
+
+struct HwPool {
+  HwPoolLimits limits;
+  HwUrlFunc dup_url;
+  gpointer url_data;
+  GDestroyNotify destroy_url_data;
+
+  GMutex mutex;
+  GCond changed;
+  GQueue idle; /* the last one returned comes first, so that the others can age and close */
+  guint open;
+  /* One attempt at a time: a role's connection limit is counted loosely, and a crowd of
+   * simultaneous attempts can all be refused. Those who waited share the outcome. */
+  gboolean connecting;
+  guint failures;
+  GError *last_failure;
+  gint64 crowded_until;
+
+  GHashTable *tables;
+  gint64 tables_expire;
+};
+
+HwPool *
+hw_pool_new (HwPoolLimits limits, HwUrlFunc dup_url, gpointer data, GDestroyNotify destroy)
+{
+  HwPool *pool = g_atomic_rc_box_new0 (HwPool);
+
+  pool->limits = limits;
+  pool->dup_url = dup_url;
+  pool->url_data = data;
+  pool->destroy_url_data = destroy;
+  pool->tables =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hw_table_unref);
+  g_mutex_init (&pool->mutex);
+  g_cond_init (&pool->changed);
+  return pool;
+}
+
+HwPool *
+hw_pool_ref (HwPool *pool)
+{
+  return g_atomic_rc_box_acquire (pool);
+}
+
+static void
+clear_pool (gpointer data)
+{
+  HwPool *pool = data;
+
+  g_queue_clear_full (&pool->idle, (GDestroyNotify) hw_session_free);
+  g_hash_table_unref (pool->tables);
+  g_clear_error (&pool->last_failure);
+  if (pool->destroy_url_data != NULL)
+    pool->destroy_url_data (pool->url_data);
+  g_mutex_clear (&pool->mutex);
+  g_cond_clear (&pool->changed);
+}
+
+void
+hw_pool_unref (HwPool *pool)
+{
+  g_atomic_rc_box_release_full (pool, clear_pool);
+}
+
+char *
+hw_pool_dup_url (HwPool *pool, GError **error)
+{
+  return pool->dup_url (pool->url_data, error);
+}
+
+/* Called with the lock, which it gives up meanwhile. */
+static void
+grow (HwPool *pool, GCancellable *cancellable)
+{
+  HwConnection *connection = hw_session_new (pool, pool->limits.statement_milliseconds);
+  GError *failure = NULL;
+
+  pool->connecting = TRUE;
+  g_mutex_unlock (&pool->mutex);
+  connection->cancellable = cancellable;
+  if (!hw_session_open (connection, &failure))
+    g_clear_pointer (&connection, hw_session_free);
+  g_mutex_lock (&pool->mutex);
+  pool->connecting = FALSE;
+
+  if (connection != NULL) {
+    pool->open++;
+    g_queue_push_head (&pool->idle, connection);
+  } else if (hw_error_is (failure, HW_CODE_CANCELLED)) {
+    g_error_free (failure);
+  } else {
+    g_clear_error (&pool->last_failure);
+    pool->last_failure = failure;
+    pool->failures++;
+    /* While other links work, the server is full rather than down, and one will come free. */
+    pool->crowded_until = g_get_monotonic_time () + CROWDED_PAUSE;
+  }
+  g_cond_broadcast (&pool->changed);
+}
+
+static gboolean
+wait_for_idle (HwPool *pool, GCancellable *cancellable, GError **error)
+{
+  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+  guint failures_before = pool->failures;
+
+  while (g_queue_is_empty (&pool->idle)) {
+    gint64 now = g_get_monotonic_time ();
+
+    if (g_cancellable_set_error_if_cancelled (cancellable, error))
+      return FALSE;
+    if (pool->open == 0 && pool->failures != failures_before) {
+      g_propagate_error (error, g_error_copy (pool->last_failure));
+      return FALSE;
+    }
+    if (now > deadline)
+      return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly, with fewer calls at once.",
+                      "every connection to the database is busy");
+    if (!pool->connecting && pool->open < pool->limits.size
+        && (pool->open == 0 || now > pool->crowded_until))
+      grow (pool, cancellable);
+    else
+      g_cond_wait_until (&pool->changed, &pool->mutex, now + CANCEL_CHECK_INTERVAL);
+  }
+  return TRUE;
+}
+
+HwConnection *
+hw_pool_acquire (HwPool *pool, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&pool->mutex);
+  HwConnection *connection;
+
+  if (g_queue_is_empty (&pool->idle) && !wait_for_idle (pool, cancellable, error))
+    return NULL;
+  connection = g_queue_pop_head (&pool->idle);
+  connection->cancellable = cancellable;
+  hw_pool_ref (pool);
+  return connection;
+}
+
+void
+hw_pool_return (HwPool *pool, HwConnection *connection)
+{
+  if (hw_session_reset (connection))
+    connection->idle_since = g_get_monotonic_time ();
+  else
+    g_clear_pointer (&connection, hw_session_free);
+
+  g_mutex_lock (&pool->mutex);
+  if (connection != NULL)
+    g_queue_push_head (&pool->idle, connection);
+  else
+    pool->open--;
+  g_cond_signal (&pool->changed);
+  g_mutex_unlock (&pool->mutex);
+  hw_pool_unref (pool);
+}
+
+void
+hw_pool_trim (HwPool *pool, guint idle_seconds)
+{
+  gint64 now = g_get_monotonic_time ();
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&pool->mutex);
+  HwConnection *oldest;
+
+  while ((oldest = g_queue_peek_tail (&pool->idle)) != NULL
+         && now - oldest->idle_since >= idle_seconds * G_TIME_SPAN_SECOND) {
+    hw_session_free (g_queue_pop_tail (&pool->idle));
+    pool->open--;
+  }
+  if (now > pool->tables_expire)
+    g_hash_table_remove_all (pool->tables);
+}
+
+/* All descriptions expire together, which bounds their age without a clock in each. */
+HwTable *
+hw_pool_find_table (HwPool *pool, const char *key)
+{
+  gint64 now = g_get_monotonic_time ();
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&pool->mutex);
+  HwTable *table;
+
+  if (now > pool->tables_expire || g_hash_table_size (pool->tables) > MAX_TABLES) {
+    g_hash_table_remove_all (pool->tables);
+    pool->tables_expire = now + TABLE_LIFETIME;
+  }
+  table = g_hash_table_lookup (pool->tables, key);
+  return table != NULL ? g_atomic_rc_box_acquire (table) : NULL;
+}
+
+void
+hw_pool_keep_table (HwPool *pool, const char *key, HwTable *table)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&pool->mutex);
+
+  g_hash_table_insert (pool->tables, g_strdup (key), g_atomic_rc_box_acquire (table));
+}
+
+static char *
+dup_fixed_url (gpointer url, G_GNUC_UNUSED GError **error)
+{
+  return g_strdup (url);
+}
+
+HwConnection *
+hw_connect_once (const char *url, GCancellable *cancellable, GError **error)
+{
+  /* The connection holds the last reference, so the pool ends with it. */
+  g_autoptr (HwPool) pool =
+      hw_pool_new ((HwPoolLimits){ 1, ONCE_MILLISECONDS }, dup_fixed_url, g_strdup (url), g_free);
+
+  return hw_pool_acquire (pool, cancellable, error);
+}

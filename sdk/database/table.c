@@ -1,0 +1,292 @@
+/* Descriptions of tables, and reads that notice when one has gone out of date.
+ *
+ * A description keeps PostgreSQL's own account of `SELECT * FROM table`. Asking for that again
+ * runs nothing and fits into a read's round trip, so a changed column is never missed. */
+#include "internal.h"
+#include "private/resource-private.h"
+
+/* The first may find the description stale, and the second the prepared statement. */
+#define MAX_ATTEMPTS 3
+
+struct HwTable {
+  char *schema;
+  char *name;
+  char *sql;
+  char *shape_sql;
+  PGresult *shape;
+  HwTableKind kind;
+  guint traits;
+  HwJson *keys;
+  HwColumn *columns;
+  guint n_columns;
+};
+
+static void
+clear_table (gpointer data)
+{
+  HwTable *table = data;
+
+  for (guint i = 0; i < table->n_columns; i++) {
+    g_free (table->columns[i].name);
+    g_free (table->columns[i].type_sql);
+    g_free (table->columns[i].sql);
+  }
+  g_free (table->columns);
+  hw_json_free (table->keys);
+  PQclear (table->shape);
+  g_free (table->shape_sql);
+  g_free (table->sql);
+  g_free (table->name);
+  g_free (table->schema);
+}
+
+void
+hw_table_unref (HwTable *table)
+{
+  if (table != NULL)
+    g_atomic_rc_box_release_full (table, clear_table);
+}
+
+static guint
+trait_if (const HwResult *catalog, guint row, const char *column, guint trait)
+{
+  return hw_result_get_boolean (catalog, row, column) ? trait : 0;
+}
+
+static gboolean
+read_column (HwConnection *connection, const HwResult *catalog, guint row, HwColumn *column,
+             GError **error)
+{
+  g_autofree char *quoted = hw_quote_identifier (hw_result_get_text (catalog, row, "name"));
+
+  if (!hw_type_resolve (connection, (Oid) hw_result_get_integer (catalog, row, "type"),
+                        &column->type, error))
+    return FALSE;
+  if (hw_result_get_boolean (catalog, row, "short"))
+    column->type.unbounded = FALSE;
+  column->name = g_strdup (hw_result_get_text (catalog, row, "name"));
+  column->type_sql = g_strdup (hw_result_get_text (catalog, row, "type_sql"));
+  column->sql = g_strjoin ("::", quoted, column->type.comparison_cast, NULL);
+  column->traits = trait_if (catalog, row, "nullable", HW_COLUMN_NULLABLE)
+                   | trait_if (catalog, row, "defaulted", HW_COLUMN_DEFAULTED)
+                   | trait_if (catalog, row, "generated", HW_COLUMN_GENERATED)
+                   | trait_if (catalog, row, "readable", HW_COLUMN_READABLE)
+                   | trait_if (catalog, row, "insertable", HW_COLUMN_INSERTABLE)
+                   | trait_if (catalog, row, "updatable", HW_COLUMN_UPDATABLE)
+                   | (column->type.operator_schema != NULL ? HW_COLUMN_SORTABLE : 0);
+  return TRUE;
+}
+
+static gboolean
+read_catalog (HwConnection *connection, const HwResult *catalog, HwTable *table, GError **error)
+{
+  static const char kinds[] = "rpvmf"; /* in the order of HwTableKind */
+  const char *keys = hw_result_get_text (catalog, 0, "keys");
+
+  table->kind = (HwTableKind) (strchr (kinds, *hw_result_get_text (catalog, 0, "kind")) - kinds);
+  table->traits = trait_if (catalog, 0, "system", HW_TABLE_SYSTEM)
+                  | trait_if (catalog, 0, "extension", HW_TABLE_EXTENSION)
+                  | trait_if (catalog, 0, "inherited", HW_TABLE_INHERITED)
+                  | trait_if (catalog, 0, "table_readable", HW_TABLE_READABLE);
+  if ((table->keys = hw_json_parse (keys != NULL ? keys : "[]", -1, error)) == NULL)
+    return FALSE;
+
+  table->n_columns =
+      hw_result_get_text (catalog, 0, "name") != NULL ? hw_result_count_rows (catalog) : 0;
+  table->columns = g_new0 (HwColumn, table->n_columns);
+  for (guint i = 0; i < table->n_columns; i++)
+    if (!read_column (connection, catalog, i, &table->columns[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+static HwTable *
+new_table (const char *schema, const char *name)
+{
+  HwTable *table = g_atomic_rc_box_new0 (HwTable);
+  g_autoptr (HwQuery) quoted = hw_query_new ("%I.%I", schema, name);
+
+  table->schema = g_strdup (schema);
+  table->name = g_strdup (name);
+  table->sql = g_strdup (hw_query_get_sql (quoted));
+  table->shape_sql = g_strconcat ("SELECT * FROM ", table->sql, NULL);
+  return table;
+}
+
+static gboolean
+means_no_such_table (const GError *failure)
+{
+  /* No such table, no such schema, not a table, an empty name. */
+  return hw_error_has_sqlstate (failure, "42P01") || hw_error_has_sqlstate (failure, "3F000")
+         || hw_error_has_sqlstate (failure, "42809") || hw_error_has_sqlstate (failure, "42601");
+}
+
+HwTable *
+hw_table_describe (HwConnection *connection, const char *schema, const char *name, GError **error)
+{
+  g_autoptr (HwTable) table = new_table (schema, name);
+  g_autoptr (GError) failure = NULL;
+  /* Describing the shape first takes the table's lock, so the catalog rows agree with it. */
+  g_auto (HwExchange) exchange = {
+    .shape_sql = table->shape_sql,
+    .sql = hw_sdk_get_text ("sql", "describe-table.sql"),
+    .n_parameters = 2,
+    .parameters = (const char *const[]){ schema, name },
+    .prepare = TRUE,
+  };
+
+  if (!hw_exchange_run (connection, &exchange, &failure) && !means_no_such_table (failure)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return NULL;
+  }
+  if (failure != NULL || PQntuples (exchange.rows) == 0) {
+    hw_fail (error, HW_CODE_TABLE_NOT_FOUND,
+             "Names are case-sensitive; list the tables to see the exact ones.",
+             "there is no table or view %s", table->sql);
+    return NULL;
+  }
+  table->shape = g_steal_pointer (&exchange.shape);
+  return read_catalog (connection, &(HwResult){ .rows = exchange.rows }, table, error)
+             ? g_steal_pointer (&table)
+             : NULL;
+}
+
+static gboolean
+deserves_another_attempt (const GError *failure, gboolean was_cached)
+{
+  if (hw_error_is (failure, HW_CODE_TABLE_CHANGED))
+    return TRUE;
+  return was_cached && !hw_error_is (failure, HW_CODE_TIMEOUT)
+         && !hw_error_is (failure, HW_CODE_CANCELLED)
+         && !hw_error_is (failure, HW_CODE_UNAVAILABLE);
+}
+
+gboolean
+hw_table_use (HwConnection *connection, const char *schema, const char *name, HwTableFunc func,
+              gpointer data, GError **error)
+{
+  /* No UTF-8 name holds this byte. */
+  g_autofree char *key = g_strconcat (schema, "\xFF", name, NULL);
+
+  for (guint attempt = 1;; attempt++) {
+    g_autoptr (HwTable) table = attempt == 1 ? hw_pool_find_table (connection->pool, key) : NULL;
+    g_autoptr (GError) failure = NULL;
+    gboolean was_cached = table != NULL;
+
+    if (!was_cached && (table = hw_table_describe (connection, schema, name, &failure)) != NULL)
+      hw_pool_keep_table (connection->pool, key, table);
+    if (table != NULL && func (connection, table, data, &failure))
+      return TRUE;
+    if (attempt == MAX_ATTEMPTS || !deserves_another_attempt (failure, was_cached)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  }
+}
+
+gboolean
+hw_table_stream (const HwTable *table, HwConnection *connection, const HwQuery *query,
+                 HwRowFunc func, gpointer data, GError **error)
+{
+  g_auto (HwExchange) exchange = {
+    .shape_sql = table->shape_sql,
+    .expected_shape = table->shape,
+    .sql = query->sql->str,
+    .n_parameters = query->parameters->len,
+    .parameters = (const char *const *) query->parameters->pdata,
+    .prepare = TRUE,
+    .row_func = func,
+    .row_data = data,
+  };
+
+  return hw_exchange_run (connection, &exchange, error);
+}
+
+const char *
+hw_table_get_schema (const HwTable *table)
+{
+  return table->schema;
+}
+
+const char *
+hw_table_get_name (const HwTable *table)
+{
+  return table->name;
+}
+
+const char *
+hw_table_get_sql (const HwTable *table)
+{
+  return table->sql;
+}
+
+HwTableKind
+hw_table_get_kind (const HwTable *table)
+{
+  return table->kind;
+}
+
+gboolean
+hw_table_is (const HwTable *table, HwTableTrait trait)
+{
+  return (table->traits & trait) != 0;
+}
+
+guint
+hw_table_count_columns (const HwTable *table)
+{
+  return table->n_columns;
+}
+
+const HwColumn *
+hw_table_get_column (const HwTable *table, guint index)
+{
+  g_return_val_if_fail (index < table->n_columns, NULL);
+
+  return &table->columns[index];
+}
+
+const HwColumn *
+hw_table_find_column (const HwTable *table, const char *name)
+{
+  for (guint i = 0; i < table->n_columns; i++)
+    if (strcmp (table->columns[i].name, name) == 0)
+      return &table->columns[i];
+  return NULL;
+}
+
+const HwJson *
+hw_table_get_keys (const HwTable *table)
+{
+  return table->keys;
+}
+
+const char *
+hw_column_get_name (const HwColumn *column)
+{
+  return column->name;
+}
+
+const char *
+hw_column_get_type_sql (const HwColumn *column)
+{
+  return column->type_sql;
+}
+
+const char *
+hw_column_get_sql (const HwColumn *column)
+{
+  return column->sql;
+}
+
+const char *
+hw_column_get_operator_schema (const HwColumn *column)
+{
+  return column->type.operator_schema != NULL ? column->type.operator_schema : "pg_catalog";
+}
+
+gboolean
+hw_column_is (const HwColumn *column, HwColumnTrait trait)
+{
+  return (column->traits & trait) != 0;
+}

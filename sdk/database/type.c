@@ -1,0 +1,98 @@
+/* Finds out what form a PostgreSQL type takes in JSON, and how it compares. */
+#include "internal.h"
+#include "private/resource-private.h"
+
+/* These numbers are fixed in PostgreSQL's pg_type.dat. */
+static const struct {
+  Oid scalar;
+  Oid array;
+  HwForm form;
+  gboolean unbounded;
+} builtins[] = {
+  { 25, 1009, HW_FORM_TEXT, TRUE },         { 23, 1007, HW_FORM_INTEGER, FALSE },
+  { 20, 1016, HW_FORM_DECIMAL, FALSE },                                         /* bigint */
+  { 16, 1000, HW_FORM_BOOLEAN, FALSE },     { 1043, 1015, HW_FORM_TEXT, TRUE }, /* varchar */
+  { 1042, 1014, HW_FORM_TEXT, TRUE },                                           /* character */
+  { 19, 1003, HW_FORM_TEXT, FALSE },                                            /* name */
+  { 2950, 2951, HW_FORM_TEXT, FALSE },                                          /* uuid */
+  { 869, 1041, HW_FORM_TEXT, FALSE },     /* inet, whose cast to text would add a netmask */
+  { 21, 1005, HW_FORM_INTEGER, FALSE },   /* smallint */
+  { 26, 1028, HW_FORM_INTEGER, FALSE },   /* oid */
+  { 1700, 1231, HW_FORM_DECIMAL, FALSE }, /* numeric */
+  { 700, 1021, HW_FORM_FLOAT, FALSE },      { 701, 1022, HW_FORM_FLOAT, FALSE },
+  { 17, 1001, HW_FORM_BYTES, TRUE },        { 1082, 1182, HW_FORM_DATE, FALSE },
+  { 1114, 1115, HW_FORM_TIMESTAMP, FALSE }, { 1184, 1185, HW_FORM_TIMESTAMP_WITH_ZONE, FALSE },
+  { 114, 199, HW_FORM_JSON, TRUE },         { 3802, 3807, HW_FORM_JSON, TRUE },
+};
+
+static void
+make_array (HwType *type)
+{
+  type->array = TRUE;
+  type->unbounded = TRUE;
+  if (type->operator_schema != NULL)
+    type->operator_schema = "pg_catalog";
+  if (type->form == HW_FORM_JSON)
+    type->comparison_cast = "pg_catalog.jsonb[]";
+}
+
+gboolean
+hw_type_from_builtin (Oid oid, HwType *type)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (builtins); i++) {
+    if (oid != builtins[i].scalar && oid != builtins[i].array)
+      continue;
+    *type = (HwType){
+      .form = builtins[i].form,
+      .unbounded = builtins[i].unbounded,
+      .operator_schema = "pg_catalog",
+      .comparison_cast = builtins[i].form == HW_FORM_JSON ? "pg_catalog.jsonb" : NULL,
+    };
+    if (oid == builtins[i].array)
+      make_array (type);
+    return TRUE;
+  }
+  *type = (HwType){ .form = HW_FORM_TEXT, .unbounded = TRUE, .comparison_cast = "pg_catalog.text" };
+  return FALSE;
+}
+
+static void
+read_type (const HwResult *row, HwType *type)
+{
+  const char *operator_schema = hw_result_get_text (row, 0, "operator_schema");
+
+  if (!hw_type_from_builtin ((Oid) hw_result_get_integer (row, 0, "base"), type)) {
+    type->form = hw_result_get_boolean (row, 0, "vector") ? HW_FORM_VECTOR : HW_FORM_TEXT;
+    type->unbounded = hw_result_get_boolean (row, 0, "unbounded");
+    type->operator_schema = g_intern_string (operator_schema);
+    if (operator_schema != NULL)
+      type->comparison_cast = g_intern_string (hw_result_get_text (row, 0, "comparison_cast"));
+  }
+  if (hw_result_get_boolean (row, 0, "is_array"))
+    make_array (type);
+}
+
+gboolean
+hw_type_resolve (HwConnection *connection, Oid oid, HwType *type, GError **error)
+{
+  const HwType *known = g_hash_table_lookup (connection->types, GUINT_TO_POINTER (oid));
+  g_autoptr (HwResult) result = NULL;
+  char number[16];
+
+  if (hw_type_from_builtin (oid, type))
+    return TRUE;
+  if (known != NULL) {
+    *type = *known;
+    return TRUE;
+  }
+
+  g_snprintf (number, sizeof number, "%u", oid);
+  result = hw_connection_query (connection, hw_sdk_get_text ("sql", "describe-type.sql"),
+                                HW_PARAMETERS (number), error);
+  if (result == NULL)
+    return FALSE;
+  if (hw_result_count_rows (result) > 0)
+    read_type (result, type);
+  g_hash_table_insert (connection->types, GUINT_TO_POINTER (oid), g_memdup2 (type, sizeof *type));
+  return TRUE;
+}

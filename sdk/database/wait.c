@@ -1,0 +1,123 @@
+/* Waits for PostgreSQL without losing sight of cancellation and time, and words its failures. */
+#include "internal.h"
+
+#include <errno.h>
+#include <poll.h>
+
+/* Looking at the cancellable between polls spares each call a descriptor and two system calls. */
+#define POLL_MILLISECONDS 20
+/* The server enforces the statement's limit. Ours is for a server that has gone silent. */
+#define SILENCE_ALLOWANCE (5 * G_TIME_SPAN_SECOND)
+/* A cancel request that arrives between two statements is lost, so it is repeated. */
+#define CANCEL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
+#define MAX_CANCELS 8
+
+HwWait
+hw_wait_begin (HwConnection *connection, GCancellable *cancellable)
+{
+  HwWait wait = { .connection = connection, .cancellable = cancellable, .deadline = G_MAXINT64 };
+
+  if (connection->statement_milliseconds > 0)
+    wait.deadline = g_get_monotonic_time () + SILENCE_ALLOWANCE
+                    + connection->statement_milliseconds * G_TIME_SPAN_MILLISECOND;
+  return wait;
+}
+
+static void
+send_cancel (HwWait *wait)
+{
+  PGcancel *cancel = PQgetCancel (wait->connection->link);
+  char message[256];
+
+  if (cancel != NULL && !PQcancel (cancel, message, sizeof message))
+    wait->cancels_sent = MAX_CANCELS;
+  PQfreeCancel (cancel);
+  wait->cancels_sent++;
+  wait->deadline = g_get_monotonic_time () + CANCEL_INTERVAL;
+}
+
+static gboolean
+keep_waiting (HwWait *wait)
+{
+  gboolean overdue = g_get_monotonic_time () > wait->deadline;
+
+  if (!g_cancellable_is_cancelled (wait->cancellable))
+    return !overdue;
+  if (wait->cancels_sent >= MAX_CANCELS)
+    return FALSE;
+  if (wait->cancels_sent == 0 || overdue)
+    send_cancel (wait);
+  return TRUE;
+}
+
+gboolean
+hw_wait_for_result (HwWait *wait)
+{
+  PGconn *link = wait->connection->link;
+
+  while (PQisBusy (link)) {
+    int unsent = PQflush (link);
+    struct pollfd socket = { .fd = PQsocket (link),
+                             .events = unsent > 0 ? POLLIN | POLLOUT : POLLIN };
+    int ready = unsent < 0 || socket.fd < 0 ? 0 : poll (&socket, 1, POLL_MILLISECONDS);
+
+    if (unsent < 0 || socket.fd < 0 || (ready < 0 && errno != EINTR)
+        || (ready > 0 && !PQconsumeInput (link)) || (PQisBusy (link) && !keep_waiting (wait))) {
+      wait->connection->spent = TRUE;
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+char *
+hw_link_dup_message (PGconn *link)
+{
+  g_autofree char *valid = g_utf8_make_valid (PQerrorMessage (link), -1);
+
+  /* Later lines guess at causes, or repeat the first for another address. */
+  return g_strndup (valid, strcspn (valid, "\n"));
+}
+
+static void
+copy_field (GError **error, const char *key, const PGresult *result, int field)
+{
+  const char *text = PQresultErrorField (result, field);
+
+  if (text != NULL)
+    hw_error_set_detail (error, key, hw_json_new_string (text));
+}
+
+gboolean
+hw_wait_fail (const HwWait *wait, const PGresult *result, GError **error)
+{
+  const char *sqlstate = PQresultErrorField (result, PG_DIAG_SQLSTATE);
+  const char *severity = PQresultErrorField (result, PG_DIAG_SEVERITY_NONLOCALIZED);
+  /* Never the detail, which quotes whole rows. */
+  const char *primary = PQresultErrorField (result, PG_DIAG_MESSAGE_PRIMARY);
+  g_autofree char *message =
+      primary != NULL ? g_utf8_make_valid (primary, MIN ((gssize) strlen (primary), 1000))
+                      : hw_link_dup_message (wait->connection->link);
+
+  if (sqlstate == NULL || g_strcmp0 (severity, "ERROR") != 0)
+    wait->connection->spent = TRUE;
+
+  if (g_cancellable_is_cancelled (wait->cancellable))
+    return hw_fail (error, HW_CODE_CANCELLED, "Call again if the result is still wanted.",
+                    "the call was cancelled");
+  if (wait->connection->spent)
+    return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly.",
+                    "the connection to the database was lost: %s",
+                    *message != '\0' ? message : "it does not answer");
+
+  if (strcmp (sqlstate, "57014") == 0)
+    hw_fail (error, HW_CODE_TIMEOUT, "Ask for less, or filter and order by indexed columns.",
+             "the statement ran out of time and was stopped");
+  else
+    hw_fail (error, HW_CODE_DATABASE,
+             "PostgreSQL refused the statement; mend what the message names.", "%s", message);
+  copy_field (error, "sqlstate", result, PG_DIAG_SQLSTATE);
+  copy_field (error, "constraint", result, PG_DIAG_CONSTRAINT_NAME);
+  copy_field (error, "column", result, PG_DIAG_COLUMN_NAME);
+  return FALSE;
+}

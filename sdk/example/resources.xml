@@ -1,0 +1,8 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/howdah/plugins/example">
+    <file>sql/list-indexes.sql</file>
+    <file>tools/count_rows.json</file>
+    <file>tools/list_indexes.json</file>
+  </gresource>
+</gresources>

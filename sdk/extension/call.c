@@ -1,0 +1,166 @@
+/* A call, as its handler sees it. */
+#include "database/internal.h"
+#include "private/extension-private.h"
+#include "private/json-private.h"
+
+#define ARGUMENTS_LINE "-- args:"
+
+HwHost *
+hw_call_get_host (HwCall *call)
+{
+  return call->plugin->host;
+}
+
+HwPlugin *
+hw_call_get_plugin (HwCall *call)
+{
+  return call->plugin;
+}
+
+const char *
+hw_call_get_tool_name (HwCall *call)
+{
+  return call->tool_name;
+}
+
+const char *
+hw_call_get_request_id (HwCall *call)
+{
+  return call->request_id;
+}
+
+GCancellable *
+hw_call_get_cancellable (HwCall *call)
+{
+  return call->cancellable;
+}
+
+const HwJson *
+hw_call_get_arguments (HwCall *call)
+{
+  return call->arguments;
+}
+
+HwJson *
+hw_call_get_result (HwCall *call)
+{
+  return call->result;
+}
+
+gsize
+hw_call_get_page_bytes (HwCall *call)
+{
+  return call->page_bytes;
+}
+
+const HwProject *
+hw_call_get_project (HwCall *call)
+{
+  return call->project;
+}
+
+HwJson *
+hw_call_describe_caller (HwCall *call)
+{
+  HwHost *host = hw_call_get_host (call);
+
+  return host->services->describe_view (host, call->view);
+}
+
+const HwJson *
+hw_call_get (HwCall *call, const char *name)
+{
+  return hw_json_get (call->arguments, name);
+}
+
+const char *
+hw_call_get_string (HwCall *call, const char *name)
+{
+  return hw_json_get_string (call->arguments, name);
+}
+
+gint64
+hw_call_get_integer (HwCall *call, const char *name)
+{
+  return hw_json_as_integer (hw_call_get (call, name), 0);
+}
+
+gboolean
+hw_call_get_boolean (HwCall *call, const char *name)
+{
+  return hw_json_as_boolean (hw_call_get (call, name));
+}
+
+HwConnection *
+hw_call_get_connection (HwCall *call, GError **error)
+{
+  if (call->project == NULL)
+    hw_fail (error, HW_CODE_INTERNAL, "Give the tool the target \"project\" in its manifest.",
+             "%s has no project to connect to", call->tool_name);
+  else if (call->connection == NULL)
+    call->connection = hw_project_connect (call->project, call->cancellable, error);
+  return call->connection;
+}
+
+static char *
+dup_parameter (const HwJson *argument)
+{
+  if (hw_json_kind (argument) == HW_JSON_NULL)
+    return NULL;
+  if (hw_json_kind (argument) == HW_JSON_STRING)
+    return g_strdup (hw_json_as_string (argument));
+  /* The schema lets 5.0 pass as an integer; PostgreSQL would not. */
+  if (hw_json_as_integer (argument, 0) != 0)
+    return g_strdup_printf ("%" G_GINT64_FORMAT, hw_json_as_integer (argument, 0));
+  return hw_json_to_string (argument, HW_JSON_COMPACT);
+}
+
+static HwQuery *
+bind_arguments (HwCall *call, const char *sql)
+{
+  HwQuery *query = hw_query_new ("%S", sql);
+  const char *line = strstr (sql, ARGUMENTS_LINE);
+  g_autofree char *list = NULL;
+  g_auto (GStrv) names = NULL;
+
+  if (line == NULL)
+    return query;
+  line += strlen (ARGUMENTS_LINE);
+  list = g_strndup (line, strcspn (line, "\n"));
+  names = g_strsplit (list, ",", -1);
+  for (GStrv name = names; *name != NULL; name++)
+    g_ptr_array_add (query->parameters, dup_parameter (hw_call_get (call, g_strstrip (*name))));
+  return query;
+}
+
+HwResult *
+hw_call_query (HwCall *call, const char *file, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_autoptr (HwQuery) query = bind_arguments (call, hw_plugin_get_sql (call->plugin, file));
+
+  if (connection == NULL)
+    return NULL;
+  return hw_connection_query (connection, query->sql->str, query->parameters->len,
+                              (const char *const *) query->parameters->pdata, error);
+}
+
+static gboolean
+add_row (const HwResult *row, gpointer page)
+{
+  return hw_page_add_row (page, row, 0);
+}
+
+gboolean
+hw_call_answer_with_rows (HwCall *call, const char *file, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_autoptr (HwQuery) query = bind_arguments (call, hw_plugin_get_sql (call->plugin, file));
+  g_autoptr (HwPage) page = hw_page_new (HW_MAX_ITEMS, call->page_bytes);
+
+  if (connection == NULL || !hw_connection_stream (connection, query, add_row, page, error))
+    return FALSE;
+  hw_json_set (call->result, "rows", hw_json_copy (hw_page_get_items (page)));
+  hw_json_set_boolean (call->result, "truncated", hw_page_has_more (page));
+  return TRUE;
+}

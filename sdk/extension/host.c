@@ -1,0 +1,80 @@
+/* The host's services, as plugins call them. */
+#include "private/extension-private.h"
+
+const char *
+hw_host_get_version (G_GNUC_UNUSED HwHost *host)
+{
+  return HOWDAH_VERSION;
+}
+
+gconstpointer
+hw_host_get_interface (HwHost *host, const char *name, guint version)
+{
+  return host->services->get_interface (host, name, version);
+}
+
+gboolean
+hw_host_has_store (HwHost *host)
+{
+  return host->services->has_store (host);
+}
+
+HwConnection *
+hw_host_connect_store (HwHost *host, GCancellable *cancellable, GError **error)
+{
+  return host->services->connect_store (host, cancellable, error);
+}
+
+HwJson *
+hw_host_list_profiles (HwHost *host)
+{
+  return host->services->list_profiles (host);
+}
+
+GPtrArray *
+hw_host_list_projects (HwHost *host, const char *after, guint limit, GCancellable *cancellable,
+                       GError **error)
+{
+  return host->services->list_projects (host, after, limit, cancellable, error);
+}
+
+gint64
+hw_host_count_projects (HwHost *host, GCancellable *cancellable, GError **error)
+{
+  return host->services->count_projects (host, cancellable, error);
+}
+
+HwProject *
+hw_host_create_project (HwHost *host, const char *name, const char *mode, const char *profile,
+                        GCancellable *cancellable, GError **error)
+{
+  return host->services->create_project (host, name, mode, profile, cancellable, error);
+}
+
+HwProject *
+hw_host_attach_project (HwHost *host, const char *name, const char *url, GCancellable *cancellable,
+                        GError **error)
+{
+  return host->services->attach_project (host, name, url, cancellable, error);
+}
+
+HwProject *
+hw_host_provision_project (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                           GError **error)
+{
+  return host->services->provision_project (host, project, cancellable, error);
+}
+
+HwProject *
+hw_host_set_project_status (HwHost *host, const HwProject *project, const char *status,
+                            const char *reason, GCancellable *cancellable, GError **error)
+{
+  return host->services->set_project_status (host, project, status, reason, cancellable, error);
+}
+
+gboolean
+hw_host_delete_project (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                        GError **error)
+{
+  return host->services->delete_project (host, project, cancellable, error);
+}

@@ -1,0 +1,152 @@
+/* Errors that tell an agent what went wrong and what to do next. They are GErrors with a
+ * contract code, a hint and details. A message is one lower-case clause; a hint is a sentence.
+ * Neither they nor the details repeat a rejected value or a secret. Every function here accepts
+ * a NULL @error. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+#define HW_ERROR (hw_error_quark ())
+
+/* The codes that the SDK itself raises. */
+#define HW_CODE_AMBIGUOUS "OUTCOME_AMBIGUOUS"
+#define HW_CODE_CANCELLED "REQUEST_CANCELLED"
+#define HW_CODE_CURSOR "CURSOR_INVALID"
+#define HW_CODE_DATABASE "DATABASE_ERROR"
+#define HW_CODE_INTERNAL "MCP_INTERNAL_ERROR"
+#define HW_CODE_TABLE_CHANGED "TABLE_CHANGED"
+#define HW_CODE_TABLE_NOT_FOUND "TABLE_NOT_FOUND"
+#define HW_CODE_TIMEOUT "STATEMENT_TIMEOUT"
+#define HW_CODE_UNAVAILABLE "DEPENDENCY_UNAVAILABLE"
+#define HW_CODE_VALIDATION "MCP_VALIDATION_ERROR"
+#define HW_CODE_VALUE "VALUE_INVALID"
+
+/**
+ * hw_error_quark:
+ *
+ * Returns: the domain of Howdah's errors
+ * Since: 1.0
+ */
+HW_API GQuark hw_error_quark (void);
+
+/**
+ * hw_fail:
+ * @code: such as "ROW_TARGET_NOT_FOUND"
+ * @hint: (nullable): the next step
+ *
+ * Returns: FALSE, so that a handler can return it
+ * Since: 1.0
+ */
+HW_API gboolean hw_fail (GError **error, const char *code, const char *hint, const char *format,
+                         ...) G_GNUC_PRINTF (4, 5);
+
+/**
+ * hw_fail_field:
+ * @field: the dotted path of the argument at fault, with `*` for a key that the caller chose
+ *
+ * Like hw_fail(), and sets `details.field`.
+ *
+ * Returns: FALSE
+ * Since: 1.0
+ */
+HW_API gboolean hw_fail_field (GError **error, const char *code, const char *field,
+                               const char *hint, const char *format, ...) G_GNUC_PRINTF (5, 6);
+
+/**
+ * hw_error_set_code:
+ *
+ * Gives an error from a lower layer the code that the tool's contract has for it.
+ *
+ * Since: 1.0
+ */
+HW_API void hw_error_set_code (GError **error, const char *code);
+
+/**
+ * hw_error_set_variant:
+ *
+ * Names the contract's variant of the code.
+ *
+ * Since: 1.0
+ */
+HW_API void hw_error_set_variant (GError **error, const char *variant);
+
+/**
+ * hw_error_set_hint:
+ *
+ * Replaces the hint.
+ *
+ * Since: 1.0
+ */
+HW_API void hw_error_set_hint (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/**
+ * hw_error_set_retryable:
+ *
+ * Says whether the same call may succeed later. Only %HW_CODE_UNAVAILABLE starts out so.
+ *
+ * Since: 1.0
+ */
+HW_API void hw_error_set_retryable (GError **error, gboolean retryable);
+
+/**
+ * hw_error_set_detail:
+ * @value: (transfer full): the detail
+ *
+ * Since: 1.0
+ */
+HW_API void hw_error_set_detail (GError **error, const char *key, HwJson *value);
+
+/**
+ * hw_error_get_code:
+ *
+ * Returns: (transfer none): the code; %HW_CODE_INTERNAL for an error of another domain
+ * Since: 1.0
+ */
+HW_API const char *hw_error_get_code (const GError *error);
+
+/**
+ * hw_error_is:
+ *
+ * Returns: whether @error is set and has @code
+ * Since: 1.0
+ */
+HW_API gboolean hw_error_is (const GError *error, const char *code);
+
+/**
+ * hw_error_get_hint:
+ *
+ * Returns: (transfer none) (nullable): the next step
+ * Since: 1.0
+ */
+HW_API const char *hw_error_get_hint (const GError *error);
+
+/**
+ * hw_error_get_details:
+ *
+ * An error from PostgreSQL has `sqlstate`, and `constraint` and `column` where they are known.
+ *
+ * Returns: (transfer none) (nullable): the details
+ * Since: 1.0
+ */
+HW_API const HwJson *hw_error_get_details (const GError *error);
+
+/**
+ * hw_error_has_sqlstate:
+ * @prefix: a whole SQLSTATE, or its class such as "23"
+ *
+ * Returns: whether PostgreSQL raised @error with such a state
+ * Since: 1.0
+ */
+HW_API gboolean hw_error_has_sqlstate (const GError *error, const char *prefix);
+
+/**
+ * hw_error_to_json:
+ *
+ * Returns: (transfer full): `{code, message, retryable, variant?, details?, hint}`
+ * Since: 1.0
+ */
+HW_API HwJson *hw_error_to_json (const GError *error);
+
+G_END_DECLS

@@ -1,0 +1,31 @@
+/* The contract's filters, compiled to SQL: `must`, `should` and `must_not` over conditions that
+ * hold a `key` and one of `match`, `range`, `is_null` and `is_empty`. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+/**
+ * HwFilterKeyFunc:
+ * @path: (out) (transfer none) (optional): for a key inside a json column, an array of strings
+ *
+ * Returns: (transfer none) (nullable): the column behind @key, or NULL with @error set
+ * Since: 1.0
+ */
+typedef const HwColumn *(*HwFilterKeyFunc) (const char *key, const HwJson **path, gpointer data,
+                                            GError **error);
+
+/**
+ * hw_filter_append:
+ * @field: the argument's name, for errors
+ *
+ * Appends one parenthesised condition to @query. Every operand is a bound parameter.
+ *
+ * Returns: whether @filter is valid; if not, @query is unusable
+ * Since: 1.0
+ */
+HW_API gboolean hw_filter_append (HwQuery *query, const HwJson *filter, const char *field,
+                                  HwFilterKeyFunc resolve, gpointer data, GError **error);
+
+G_END_DECLS

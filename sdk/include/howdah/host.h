@@ -1,0 +1,133 @@
+/* What the host offers to plugins. Functions with a GCancellable block, so call them on a
+ * worker; the cancellable may be NULL. They check no rights: the tool's manifest does that. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+/**
+ * hw_host_get_version:
+ *
+ * Returns: (transfer none): Howdah's version
+ * Since: 1.0
+ */
+HW_API const char *hw_host_get_version (HwHost *host);
+
+/**
+ * hw_host_get_interface:
+ *
+ * Returns: (transfer none) (nullable): what a loaded plugin offers as @name in @version or later
+ * Since: 1.0
+ */
+HW_API gconstpointer hw_host_get_interface (HwHost *host, const char *name, guint version);
+
+/**
+ * hw_host_has_store:
+ *
+ * Returns: whether a store is configured or has been made, so that opening it would create nothing
+ * Since: 1.0
+ */
+HW_API gboolean hw_host_has_store (HwHost *host);
+
+/**
+ * hw_host_connect_store:
+ *
+ * Opens the store on first need, with every loaded plugin's migrations applied. Release the
+ * connection before any other call that needs the store.
+ *
+ * Returns: (transfer full) (nullable): a connection to the store
+ * Since: 1.0
+ */
+HW_API HwConnection *hw_host_connect_store (HwHost *host, GCancellable *cancellable,
+                                            GError **error);
+
+/**
+ * hw_host_list_profiles:
+ *
+ * Returns: (transfer full): the names of the profiles, as an array with the default first
+ * Since: 1.0
+ */
+HW_API HwJson *hw_host_list_profiles (HwHost *host);
+
+/**
+ * hw_host_list_projects:
+ * @after: (nullable): the id after which to go on
+ *
+ * Returns: (transfer full) (element-type HwProject) (nullable): at most @limit projects, oldest
+ *   first
+ * Since: 1.0
+ */
+HW_API GPtrArray *hw_host_list_projects (HwHost *host, const char *after, guint limit,
+                                         GCancellable *cancellable, GError **error);
+
+/**
+ * hw_host_count_projects:
+ *
+ * Returns: the number of projects, or -1 with @error set
+ * Since: 1.0
+ */
+HW_API gint64 hw_host_count_projects (HwHost *host, GCancellable *cancellable, GError **error);
+
+/**
+ * hw_host_create_project:
+ * @mode: "standard" or "synced"
+ * @profile: (nullable): NULL for the default
+ *
+ * Records a project, then makes its role and database. If that step fails, the project comes back
+ * with the status "failed" and can be provisioned again.
+ *
+ * Returns: (transfer full) (nullable): the project
+ * Since: 1.0
+ */
+HW_API HwProject *hw_host_create_project (HwHost *host, const char *name, const char *mode,
+                                          const char *profile, GCancellable *cancellable,
+                                          GError **error);
+
+/**
+ * hw_host_attach_project:
+ *
+ * Records an existing database as a project, once a connection to it has worked.
+ *
+ * Returns: (transfer full) (nullable): the project
+ * Since: 1.0
+ */
+HW_API HwProject *hw_host_attach_project (HwHost *host, const char *name, const char *url,
+                                          GCancellable *cancellable, GError **error);
+
+/**
+ * hw_host_provision_project:
+ *
+ * Finishes making a project whose status is "failed".
+ *
+ * Returns: (transfer full) (nullable): the project as it is afterwards
+ * Since: 1.0
+ */
+HW_API HwProject *hw_host_provision_project (HwHost *host, const HwProject *project,
+                                             GCancellable *cancellable, GError **error);
+
+/**
+ * hw_host_set_project_status:
+ * @reason: (nullable): why the project is not ready
+ *
+ * Fails if another process has changed the status since @project was read.
+ *
+ * Returns: (transfer full) (nullable): the project as it is afterwards
+ * Since: 1.0
+ */
+HW_API HwProject *hw_host_set_project_status (HwHost *host, const HwProject *project,
+                                              const char *status, const char *reason,
+                                              GCancellable *cancellable, GError **error);
+
+/**
+ * hw_host_delete_project:
+ *
+ * Drops the database and role that Howdah made. An attached database is only forgotten.
+ *
+ * Returns: whether the project is gone
+ * Since: 1.0
+ */
+HW_API gboolean hw_host_delete_project (HwHost *host, const HwProject *project,
+                                        GCancellable *cancellable, GError **error);
+
+G_END_DECLS

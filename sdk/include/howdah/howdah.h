@@ -1,0 +1,28 @@
+/* The Howdah SDK: everything that a plugin may use.
+ *
+ * Conventions, unless a function says otherwise:
+ *  - Arguments are borrowed for the length of the call.
+ *  - Text is UTF-8.
+ *  - A function with a GError returns FALSE or NULL exactly when it sets the error.
+ *  - An object belongs to one thread at a time. HwHost, HwPlugin and HwStream, and the immutable
+ *    HwProject, HwSchema and HwTable, may be used from any thread.
+ */
+#pragma once
+
+#include <howdah/call.h>
+#include <howdah/command.h>
+#include <howdah/connection.h>
+#include <howdah/cursor.h>
+#include <howdah/error.h>
+#include <howdah/filter.h>
+#include <howdah/host.h>
+#include <howdah/json.h>
+#include <howdah/page.h>
+#include <howdah/plugin.h>
+#include <howdah/project.h>
+#include <howdah/query.h>
+#include <howdah/request.h>
+#include <howdah/result.h>
+#include <howdah/schema.h>
+#include <howdah/table.h>
+#include <howdah/value.h>

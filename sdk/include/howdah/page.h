@@ -1,0 +1,93 @@
+/* One page of a listing, which ends early rather than overflow an agent's context. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+/**
+ * hw_page_new:
+ * @max_items: the caller's `limit`
+ * @max_bytes: usually hw_call_get_page_bytes(); room is kept for a cursor of 2 KiB
+ *
+ * Returns: (transfer full): an empty page
+ * Since: 1.0
+ */
+HW_API HwPage *hw_page_new (guint max_items, gsize max_bytes);
+
+/**
+ * hw_page_free:
+ * @page: (transfer full) (nullable): a page
+ *
+ * Since: 1.0
+ */
+HW_API void hw_page_free (HwPage *page);
+
+/**
+ * hw_page_select:
+ * @column: must outlive @page
+ *
+ * Makes @column the next member of each row, and appends its expression to the select list that
+ * @query is building. A long value is cut in SQL, before it can cost memory here.
+ *
+ * Since: 1.0
+ */
+HW_API void hw_page_select (HwPage *page, const HwColumn *column, HwQuery *query);
+
+/**
+ * hw_page_add_row:
+ *
+ * Adds a row, whose first cells are those of hw_page_select(); without that, all of its cells.
+ * Cells are shortened, and marked, only when the row would not fit an empty page.
+ *
+ * Returns: FALSE if the page is full, which sets its `has_more`
+ * Since: 1.0
+ */
+HW_API gboolean hw_page_add_row (HwPage *page, const HwResult *result, guint row);
+
+/**
+ * hw_page_add:
+ * @item: (transfer full): the next item; the first one always fits
+ *
+ * Returns: FALSE if the page is full, which sets its `has_more`
+ * Since: 1.0
+ */
+HW_API gboolean hw_page_add (HwPage *page, HwJson *item);
+
+/**
+ * hw_page_count:
+ *
+ * Returns: the number of items
+ * Since: 1.0
+ */
+HW_API guint hw_page_count (const HwPage *page);
+
+/**
+ * hw_page_has_more:
+ *
+ * Returns: whether an item was turned away
+ * Since: 1.0
+ */
+HW_API gboolean hw_page_has_more (const HwPage *page);
+
+/**
+ * hw_page_get_items:
+ *
+ * Returns: (transfer none): the items, as an array
+ * Since: 1.0
+ */
+HW_API const HwJson *hw_page_get_items (const HwPage *page);
+
+/**
+ * hw_page_finish:
+ * @cursor: (nullable): where the next page begins
+ *
+ * Moves the items to the member @key of @result, and sets `has_more` and, if so, `next_cursor`.
+ *
+ * Since: 1.0
+ */
+HW_API void hw_page_finish (HwPage *page, HwJson *result, const char *key, const char *cursor);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwPage, hw_page_free)
+
+G_END_DECLS

@@ -1,0 +1,104 @@
+/* A project as the store last described it. A description never changes. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+/**
+ * hw_project_ref:
+ * @project: (transfer none): a project
+ *
+ * Returns: (transfer full): @project
+ * Since: 1.0
+ */
+HW_API HwProject *hw_project_ref (const HwProject *project);
+
+/**
+ * hw_project_unref:
+ * @project: (transfer full) (nullable): a project
+ *
+ * Since: 1.0
+ */
+HW_API void hw_project_unref (HwProject *project);
+
+/**
+ * hw_project_get_id:
+ *
+ * Returns: (transfer none): `p` and 23 letters or digits
+ * Since: 1.0
+ */
+HW_API const char *hw_project_get_id (const HwProject *project);
+
+/**
+ * hw_project_get_name:
+ *
+ * Returns: (transfer none): the name
+ * Since: 1.0
+ */
+HW_API const char *hw_project_get_name (const HwProject *project);
+
+/**
+ * hw_project_get_mode:
+ *
+ * Returns: (transfer none): "standard" or "synced"
+ * Since: 1.0
+ */
+HW_API const char *hw_project_get_mode (const HwProject *project);
+
+/**
+ * hw_project_get_status:
+ *
+ * Returns: (transfer none): the contract's status, such as "ready", "failed" or "suspended"
+ * Since: 1.0
+ */
+HW_API const char *hw_project_get_status (const HwProject *project);
+
+/**
+ * hw_project_get_status_reason:
+ *
+ * Returns: (transfer none) (nullable): why the project is not ready
+ * Since: 1.0
+ */
+HW_API const char *hw_project_get_status_reason (const HwProject *project);
+
+/**
+ * hw_project_get_profile:
+ *
+ * Returns: (transfer none) (nullable): the profile that holds it, or NULL for an attached database
+ * Since: 1.0
+ */
+HW_API const char *hw_project_get_profile (const HwProject *project);
+
+/**
+ * hw_project_get_created_at:
+ *
+ * Returns: (transfer none) (nullable): when it was recorded, in ISO 8601; NULL if it is not in the
+ *   store
+ * Since: 1.0
+ */
+HW_API const char *hw_project_get_created_at (const HwProject *project);
+
+/**
+ * hw_project_connect:
+ * @cancellable: (nullable): must outlive the connection
+ *
+ * Returns: (transfer full) (nullable): a connection as the project's own role
+ * Since: 1.0
+ */
+HW_API HwConnection *hw_project_connect (const HwProject *project, GCancellable *cancellable,
+                                         GError **error);
+
+/**
+ * hw_project_dup_url:
+ *
+ * The text holds the password: show it to operators only.
+ *
+ * Returns: (transfer full) (nullable): a URL or connection string for libpq
+ * Since: 1.0
+ */
+HW_API char *hw_project_dup_url (const HwProject *project, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwProject, hw_project_unref)
+
+G_END_DECLS

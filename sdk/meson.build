@@ -1,0 +1,68 @@
+sdk_public_include = include_directories('include')
+sdk_private_include = include_directories('.')
+sdk_version_script = meson.current_source_dir() / 'libhowdah.map'
+
+sdk_library = shared_library('howdah',
+  'database/connection.c',
+  'database/cursor.c',
+  'database/exchange.c',
+  'database/filter.c',
+  'database/migrate.c',
+  'database/page.c',
+  'database/pool.c',
+  'database/query.c',
+  'database/result.c',
+  'database/session.c',
+  'database/table.c',
+  'database/type.c',
+  'database/url.c',
+  'database/value-decode.c',
+  'database/value-encode.c',
+  'database/wait.c',
+  'extension/call.c',
+  'extension/command.c',
+  'extension/error.c',
+  'extension/host.c',
+  'extension/plugin.c',
+  'extension/project.c',
+  'extension/request.c',
+  'extension/resource.c',
+  'json/json.c',
+  'json/json-bounds.c',
+  'json/json-parse.c',
+  'json/json-write.c',
+  'json/schema-compile.c',
+  'json/schema-validate.c',
+  gnome.compile_resources('sdk-resources', 'data/sdk.gresource.xml',
+    source_dir: 'data',
+    c_name: 'sdk',
+  ),
+  include_directories: sdk_public_include,
+  dependencies: [gio, libpq, libsodium, libm],
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,--version-script=' + sdk_version_script, '-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete'],
+  link_depends: sdk_version_script,
+  soversion: abi_major,
+  install: true,
+)
+
+# All that a plugin gets, bundled or not.
+sdk = declare_dependency(
+  link_with: sdk_library,
+  include_directories: sdk_public_include,
+  dependencies: gio,
+)
+sdk_private = declare_dependency(include_directories: sdk_private_include, dependencies: sdk)
+
+install_subdir('include/howdah', install_dir: get_option('includedir') / 'howdah-' + abi_major)
+
+import('pkgconfig').generate(
+  name: 'howdah',
+  description: 'The SDK for Howdah plugins',
+  libraries: ['-L${libdir}', '-lhowdah'],
+  requires: 'gio-2.0 >= 2.74',
+  subdirs: 'howdah-' + abi_major,
+  variables: {'plugindir': '${libdir}/' + plugin_folder},
+)
+
+subdir('example')

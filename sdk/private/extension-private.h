@@ -1,0 +1,163 @@
+/* The objects that the host fills in and plugins read through accessors.
+ *
+ * Plugins link only the SDK, so the host's services reach them through a table. None of this is
+ * ABI: the host and the SDK are always built together. */
+#pragma once
+
+#include "private/pool-private.h"
+
+#include <howdah/howdah.h>
+
+/* The host's account of who is calling, and what they may see. */
+typedef struct HwView HwView;
+
+typedef struct {
+  gconstpointer (*get_interface) (HwHost *host, const char *name, guint version);
+  gboolean (*has_store) (HwHost *host);
+  HwConnection *(*connect_store) (HwHost *host, GCancellable *cancellable, GError **error);
+  HwJson *(*list_profiles) (HwHost *host);
+  GPtrArray *(*list_projects) (HwHost *host, const char *after, guint limit,
+                               GCancellable *cancellable, GError **error);
+  gint64 (*count_projects) (HwHost *host, GCancellable *cancellable, GError **error);
+  HwProject *(*create_project) (HwHost *host, const char *name, const char *mode,
+                                const char *profile, GCancellable *cancellable, GError **error);
+  HwProject *(*attach_project) (HwHost *host, const char *name, const char *url,
+                                GCancellable *cancellable, GError **error);
+  HwProject *(*provision_project) (HwHost *host, const HwProject *project,
+                                   GCancellable *cancellable, GError **error);
+  HwProject *(*set_project_status) (HwHost *host, const HwProject *project, const char *status,
+                                    const char *reason, GCancellable *cancellable, GError **error);
+  gboolean (*delete_project) (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                              GError **error);
+  HwJson *(*describe_view) (HwHost *host, const HwView *view);
+} HwHostServices;
+
+struct HwHost {
+  const HwHostServices *services;
+};
+
+struct HwProject {
+  char *id;
+  char *name;
+  char *mode;
+  char *status;
+  char *status_reason;
+  char *profile;
+  char *created_at;
+  HwPool *pool;
+};
+
+HW_API HwProject *hw_project_new (void);
+
+struct HwCall {
+  HwPlugin *plugin;
+  const char *tool_name;
+  const char *request_id;
+  GCancellable *cancellable;
+  const HwView *view;
+  const HwJson *arguments;
+  HwJson *result;
+  gsize page_bytes;
+  const HwProject *project;
+  HwConnection *connection;
+};
+
+/* The handler of a tool that is only a statement: fills in `rows` and `truncated`. */
+HW_API gboolean hw_call_answer_with_rows (HwCall *call, const char *file, GError **error);
+
+/* What a plugin registers. Their strings are interned. */
+
+typedef struct {
+  const char *name;
+  guint version;
+  gconstpointer table;
+} HwInterface;
+
+typedef struct {
+  const char *name;
+  HwServiceStartFunc start;
+  HwServiceStopFunc stop;
+} HwService;
+
+typedef struct {
+  const char *name;
+  guint interval_milliseconds;
+  HwTaskFunc func;
+} HwTask;
+
+typedef struct {
+  const char *method;
+  const char *path;
+  HwRouteAccess access;
+  HwRouteFunc func;
+} HwRoute;
+
+typedef struct {
+  const char *name;
+  const char *arguments;
+  const char *summary;
+  const HwOption *options;
+  HwCommandFunc func;
+} HwCommandEntry;
+
+struct HwPlugin {
+  HwHost *host;
+  char *path;
+  HwPluginDescriptor descriptor;
+  GResource *resource;
+  char *resource_root;
+  GHashTable *sql;
+  GHashTable *settings;
+
+  gboolean registering;
+  gpointer data;
+  GDestroyNotify destroy_data;
+  HwRenderFunc render;
+  GArray *interfaces;
+  GArray *services;
+  GArray *tasks;
+  GArray *routes;
+  GArray *commands;
+};
+
+HW_API HwPlugin *hw_plugin_new (HwHost *host, const char *path,
+                                const HwPluginDescriptor *descriptor);
+HW_API void hw_plugin_free (HwPlugin *plugin);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwPlugin, hw_plugin_free)
+
+struct HwCommand {
+  HwPlugin *plugin;
+  char **arguments;
+  GHashTable *options;
+  HwJson *(*call) (HwCommand *command, const char *tool, const char *project,
+                   const HwJson *arguments, HwConfirm confirm, GError **error);
+};
+
+struct HwRequest {
+  HwPlugin *plugin;
+  char *path;
+  GHashTable *parameters;
+  GHashTable *headers; /* by lower-case name */
+  GBytes *body;
+  GCancellable *cancellable;
+  HwJson *caller;
+
+  guint status;
+  GPtrArray *response_headers; /* names and values in turn */
+  GBytes *response_body;
+  HwStream *stream;
+};
+
+#define HW_STREAM_BACKLOG_BYTES ((gsize) 4 * 1024 * 1024)
+
+typedef enum {
+  HW_STREAM_OPEN,
+  HW_STREAM_CLOSED,
+  HW_STREAM_OVERFLOWED,
+} HwStreamState;
+
+/* From now on @source is made ready whenever there is something to take. */
+HW_API void hw_stream_attach (HwStream *stream, GSource *source);
+HW_API GBytes *hw_stream_take (HwStream *stream, HwStreamState *state);
+/* Gives up the host's reference, after which writes fail. */
+HW_API void hw_stream_abandon (HwStream *stream);
