@@ -1,0 +1,231 @@
+/* Finds the command that was asked for, parses its options, and reports how it went. */
+#include "cli/cli.h"
+#include "pipeline/pipeline.h"
+#include "plugins/registry.h"
+
+#include <stdio.h>
+
+#define FEATURES_OPTION "--features"
+
+static const HwOption common_options[] = {
+  { "features", "A,B", N_("Load these plugins instead of the configured ones") },
+    { "json", NULL, N_("Print the result as JSON") },
+      { "yes", NULL, N_("Confirm the action") }, { NULL, NULL, NULL },
+    };
+
+typedef struct {
+  const HwCommandEntry *entry;
+  HwPlugin *plugin; /* NULL for the host's own */
+} Choice;
+
+/* The host's come first, so no plugin can stand in for one. */
+static GArray *
+list_choices (const HwServer *server)
+{
+  const HwCommandEntry *tables[] = { hw_setup_commands, hw_serve_commands,  hw_call_commands,
+                                     hw_token_commands, hw_plugin_commands, hw_doctor_commands };
+  GArray *choices = g_array_new (TRUE, TRUE, sizeof (Choice));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
+    for (const HwCommandEntry *entry = tables[i]; entry->name != NULL; entry++)
+      g_array_append_vals (choices, &(Choice){ entry, NULL }, 1);
+  for (guint i = 0; server != NULL && i < server->registry->plugins->len; i++) {
+    HwPlugin *plugin = server->registry->plugins->pdata[i];
+
+    for (guint j = 0; j < plugin->commands->len; j++)
+      g_array_append_vals (
+          choices, &(Choice){ &g_array_index (plugin->commands, HwCommandEntry, j), plugin }, 1);
+  }
+  return choices;
+}
+
+/* A plugin has translated its own texts. */
+static const char *
+translate (const Choice *choice, const char *text)
+{
+  return choice->plugin == NULL ? g_dgettext (GETTEXT_PACKAGE, text) : text;
+}
+
+static void
+print_overview (const GArray *choices, const char *prefix)
+{
+  g_print ("%s\n\n", _("Usage: howdah COMMAND [OPTION...]"));
+  for (const Choice *choice = (gpointer) choices->data; choice->entry != NULL; choice++) {
+    g_autofree char *synopsis =
+        g_strjoin (" ", choice->entry->name, choice->entry->arguments, NULL);
+
+    if (g_str_has_prefix (choice->entry->name, prefix))
+      g_print ("  %-22s %s\n", synopsis, translate (choice, choice->entry->summary));
+  }
+  g_print (
+      "\n%s\n",
+      _("Each command takes --help. HOWDAH_HOME names the folder for configuration and state."));
+}
+
+/* Returns how many words of @words the command's name takes, or 0 if it is another. */
+static guint
+match_name (const char *name, char **words)
+{
+  g_autofree char *two = words[1] != NULL ? g_strjoin (" ", words[0], words[1], NULL) : NULL;
+
+  if (g_strcmp0 (name, two) == 0)
+    return 2;
+  return strcmp (name, words[0]) == 0 ? 1 : 0;
+}
+
+static gboolean
+keep_option (const char *name, const char *value, gpointer options, GError **error)
+{
+  /* Not converted from the locale's encoding: arguments were checked to be UTF-8. */
+  if (g_hash_table_insert (options, g_strdup (name + strlen ("--")),
+                           g_strdup (value != NULL ? value : "")))
+    return TRUE;
+  return hw_fail (error, HW_CODE_VALIDATION, NULL, _("%s is given twice"), name);
+}
+
+static void
+add_options (GOptionGroup *group, const Choice *choice, const HwOption *options)
+{
+  for (; options != NULL && options->name != NULL; options++) {
+    GOptionEntry entries[] = {
+      { options->name, 0,
+        options->placeholder != NULL ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+        G_OPTION_ARG_CALLBACK, keep_option, translate (choice, options->description),
+        options->placeholder },
+      G_OPTION_ENTRY_NULL,
+    };
+
+    g_option_group_add_entries (group, entries);
+  }
+}
+
+static gboolean
+check_arguments (const HwCommandEntry *entry, char **arguments, GError **error)
+{
+  g_auto (GStrv) names = hw_split_list (entry->arguments);
+  guint given = g_strv_length (arguments);
+
+  if (given > g_strv_length (names))
+    return hw_fail (error, HW_CODE_VALIDATION, NULL, _("too many arguments"));
+  return names[given] == NULL || *names[given] == '['
+         || hw_fail (error, HW_CODE_VALIDATION, NULL, _("%s is missing"), names[given]);
+}
+
+/* @words begins with the last word of the command's name, which stands in for the program's. */
+static gboolean
+parse_words (HwCommand *command, const Choice *choice, char **words, GError **error)
+{
+  g_autofree char *synopsis = g_strjoin (" ", choice->entry->name, choice->entry->arguments, NULL);
+  g_autoptr (GOptionContext) context = g_option_context_new (synopsis);
+  g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
+  g_auto (GStrv) rest = g_strdupv (words);
+  GOptionGroup *group = g_option_group_new ("main", "", "", command->options, NULL);
+
+  add_options (group, choice, choice->entry->options);
+  add_options (group, &(Choice){ 0 }, common_options);
+  g_option_context_set_main_group (context, group);
+  g_option_context_set_summary (context, translate (choice, choice->entry->summary));
+  if (g_option_context_parse_strv (context, &rest, error)) {
+    for (GStrv word = rest + 1; *word != NULL; word++)
+      if (strcmp (*word, "--") != 0)
+        g_strv_builder_add (arguments, *word);
+    command->arguments = g_strv_builder_end (arguments);
+    if (check_arguments (choice->entry, command->arguments, error))
+      return TRUE;
+  }
+  hw_error_set_code (error, HW_CODE_VALIDATION);
+  hw_error_set_hint (error, _("See `howdah %s --help`."), choice->entry->name);
+  return FALSE;
+}
+
+static gboolean
+is_help (const char *word)
+{
+  return word == NULL || strcmp (word, "--help") == 0 || strcmp (word, "-h") == 0
+         || strcmp (word, "help") == 0;
+}
+
+static gboolean
+run_words (HwRun *run, char **words, GError **error)
+{
+  g_autoptr (GArray) choices = list_choices (run->server);
+  g_autofree char *family = g_strconcat (words[0], " ", NULL);
+  gboolean has_family = FALSE;
+
+  for (const Choice *choice = (gpointer) choices->data; choice->entry != NULL; choice++) {
+    guint length = match_name (choice->entry->name, words);
+
+    has_family = has_family || g_str_has_prefix (choice->entry->name, family);
+    if (length == 0)
+      continue;
+    run->command.plugin = choice->plugin;
+    return parse_words (&run->command, choice, words + length - 1, error)
+           && choice->entry->func (&run->command, error);
+  }
+  if (!has_family)
+    return hw_fail (error, HW_CODE_VALIDATION,
+                    _("`howdah --help` lists those of the host and of the enabled plugins."),
+                       _("there is no command \"%s\""), words[0]);
+  if (words[1] == NULL || !is_help (words[1]))
+    return hw_fail (error, HW_CODE_VALIDATION,
+                    _("Add --help to list them."), _("\"%s\" needs one of its subcommands"),
+                                                       words[0]);
+  print_overview (choices, family);
+  return TRUE;
+}
+
+/* Plugins bring commands and options, so they must be chosen before anything can be parsed. */
+static gboolean
+load_server (HwRun *run, char **words, GError **error)
+{
+  g_auto (GStrv) features = NULL;
+
+  for (char **word = words; *word != NULL; word++) {
+    if (!g_utf8_validate (*word, -1, NULL))
+      return hw_fail (error, HW_CODE_VALIDATION,
+                      _("Use a UTF-8 locale."), _("an argument is not valid UTF-8"));
+    if (features == NULL && g_str_has_prefix (*word, FEATURES_OPTION "="))
+      features = hw_split_list (*word + strlen (FEATURES_OPTION "="));
+    else if (features == NULL && strcmp (*word, FEATURES_OPTION) == 0 && word[1] != NULL)
+      features = hw_split_list (word[1]);
+  }
+  run->server = hw_server_new (NULL, (const char *const *) features, error);
+  return run->server != NULL;
+}
+
+static void
+report (const HwRun *run, const GError *error, gboolean as_json)
+{
+  g_autoptr (HwJson) envelope = hw_error_to_envelope (error, run->request_id);
+  g_autofree char *json = hw_json_to_string (envelope, HW_JSON_PRETTY);
+
+  if (as_json)
+    puts (json);
+  g_printerr ("howdah: %s\n", hw_json_get_string (hw_json_get (envelope, "error"), "message"));
+  if (hw_error_get_hint (error) != NULL)
+    g_printerr ("%s\n", hw_error_get_hint (error));
+}
+
+int
+hw_cli_run (int argc, char **argv, GCancellable *stop)
+{
+  g_autoptr (GHashTable) options = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  HwRun run = { .command = { .options = options, .call = hw_run_call }, .stop = stop };
+  char **words = argv + MIN (argc, 1);
+  g_autoptr (GError) error = NULL;
+  gboolean succeeded = TRUE;
+
+  if (is_help (words[0])) {
+    g_autoptr (GArray) choices = list_choices (load_server (&run, words, NULL) ? run.server : NULL);
+
+    print_overview (choices, "");
+  } else if (strcmp (words[0], "--version") == 0) {
+    puts ("howdah " HOWDAH_VERSION);
+  } else if (!(succeeded = load_server (&run, words, &error) && run_words (&run, words, &error))) {
+    report (&run, error, g_hash_table_contains (options, "json"));
+  }
+  g_clear_pointer (&run.server, hw_server_free);
+  g_strfreev (run.command.arguments);
+  g_free (run.request_id);
+  return succeeded && fflush (stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,289 @@
+/* Reads howdah.conf. A key that would be ignored is an error: the operator meant something. */
+#include "core/config.h"
+
+#include <glib/gi18n-lib.h>
+
+#define PROFILE_PREFIX "profile "
+
+typedef enum {
+  TEXT,
+  LIST,
+  BOOLEAN,
+  NUMBER,
+} Kind;
+
+typedef struct {
+  const char *group;
+  const char *key;
+  gsize offset;
+  Kind kind;
+  const char *fallback;
+  guint minimum, maximum;
+} Setting;
+
+#define KEY(name) #name, G_STRUCT_OFFSET(HwConfig, name)
+
+static const Setting settings[] = {
+  { "server", KEY (listen), TEXT, "127.0.0.1:8080", 0, 0 },
+  { "server", KEY (features), LIST, NULL, 0, 0 },
+  { "server", KEY (allowed_hosts), LIST, "", 0, 0 },
+  { "server", KEY (allowed_origins), LIST, "", 0, 0 },
+  { "server", KEY (allow_plain_http), BOOLEAN, "false", 0, 0 },
+  { "server", KEY (workers), NUMBER, "32", 2, 1024 },
+  { "server", KEY (max_connections), NUMBER, "10000", 1, 1000000 },
+  { "server", KEY (request_timeout), NUMBER, "10", 1, 3600 },
+  { "server", KEY (idle_timeout), NUMBER, "120", 1, 86400 },
+  { "server", KEY (drain_timeout), NUMBER, "20", 0, 3600 },
+  /* Escaping can triple a page, which must still be within the contract's 1 MiB. */
+  { "server", KEY (page_size), NUMBER, "65536", 8192, 327680 },
+  { "postgres", KEY (profile), TEXT, HW_MANAGED_PROFILE, 0, 0 },
+  { "postgres", KEY (store_profile), TEXT, NULL, 0, 0 },
+  { "postgres", KEY (store_database), TEXT, "howdah_store", 0, 0 },
+  { "postgres", KEY (bindir), TEXT, NULL, 0, 0 },
+  { "postgres", KEY (pool_size), NUMBER, "8", 1, 512 },
+  { "postgres", KEY (statement_timeout), NUMBER, "30", 1, 3600 },
+};
+
+static const char *const profile_keys[] = { "url", "url_env", "password", "password_env", NULL };
+
+GStrv
+hw_split_list (const char *text)
+{
+  g_auto (GStrv) pieces = g_strsplit_set (text, ",; \t", -1);
+  g_autoptr (GStrvBuilder) list = g_strv_builder_new ();
+
+  for (GStrv piece = pieces; *piece != NULL; piece++)
+    if (**piece != '\0')
+      g_strv_builder_add (list, *piece);
+  return g_strv_builder_end (list);
+}
+
+/* The raw value, since a backslash in a password or a path is no escape. */
+char *
+hw_config_dup_value (const HwConfig *config, const char *group, const char *key)
+{
+  g_autofree char *value = g_key_file_get_value (config->file, group, key, NULL);
+  gsize length = value != NULL ? strlen (g_strstrip (value)) : 0;
+
+  if (length >= 2 && (*value == '"' || *value == '\'') && value[length - 1] == *value)
+    return g_strndup (value + 1, length - 2);
+  return g_steal_pointer (&value);
+}
+
+static gboolean
+is_one_of (const char *value, const char *const *words)
+{
+  g_autofree char *lower = g_ascii_strdown (value, -1);
+
+  return g_strv_contains (words, lower);
+}
+
+static gboolean
+apply_setting (HwConfig *config, const Setting *setting, GError **error)
+{
+  g_autofree char *given = hw_config_dup_value (config, setting->group, setting->key);
+  const char *value = given != NULL && *given != '\0' ? given : setting->fallback;
+  gpointer member = G_STRUCT_MEMBER_P (config, setting->offset);
+  guint64 number;
+
+  if (value == NULL)
+    return TRUE;
+  switch (setting->kind) {
+  case TEXT:
+    *(char **) member = g_strdup (value);
+    return TRUE;
+  case LIST:
+    *(GStrv *) member = hw_split_list (value);
+    return TRUE;
+  case BOOLEAN:
+    *(gboolean *) member = is_one_of (value, (const char *[]){ "true", "yes", "on", "1", NULL });
+    if (*(gboolean *) member
+        || is_one_of (value, (const char *[]){ "false", "no", "off", "0", NULL }))
+      return TRUE;
+    return hw_fail (error, HW_CODE_VALIDATION, NULL,
+                    _("[%s] %s must be true or false"), setting->group, setting->key);
+  default:
+    if (!g_ascii_string_to_unsigned (value, 10, setting->minimum, setting->maximum, &number, NULL))
+      return hw_fail (error, HW_CODE_VALIDATION, NULL,
+                      _("[%s] %s must be a whole number from %u to %u, with no unit"),
+                         setting->group, setting->key, setting->minimum, setting->maximum);
+    *(guint *) member = (guint) number;
+    return TRUE;
+  }
+}
+
+/* Empty for a group that is not the host's. */
+static GStrv
+list_known_keys (const char *group)
+{
+  g_autoptr (GStrvBuilder) keys = g_strv_builder_new ();
+
+  if (g_str_has_prefix (group, PROFILE_PREFIX))
+    return g_strdupv ((GStrv) profile_keys);
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    if (strcmp (settings[i].group, group) == 0)
+      g_strv_builder_add (keys, settings[i].key);
+  return g_strv_builder_end (keys);
+}
+
+static gboolean
+check_keys (const HwConfig *config, const char *group, GError **error)
+{
+  g_auto (GStrv) known = list_known_keys (group);
+  g_auto (GStrv) keys = g_key_file_get_keys (config->file, group, NULL, NULL);
+  g_autofree char *listing = g_strjoinv (", ", known);
+
+  for (GStrv key = keys; *key != NULL; key++) {
+    if (*known != NULL && !g_strv_contains ((const char *const *) known, *key))
+      return hw_fail (error, HW_CODE_VALIDATION, NULL,
+                      _("[%s] has no key \"%s\"; its keys are %s"), group, *key, listing);
+    if (g_strv_contains ((const char *const *) key + 1, *key))
+      return hw_fail (error, HW_CODE_VALIDATION, NULL, _("[%s] sets %s twice"), group, *key);
+  }
+  return TRUE;
+}
+
+static gboolean
+check_profiles (const HwConfig *config, GError **error)
+{
+  g_auto (GStrv) names = hw_config_list_external_profiles (config);
+  const char *used[] = { config->profile, config->store_profile };
+
+  for (GStrv name = names; *name != NULL; name++) {
+    g_autofree char *group = g_strconcat (PROFILE_PREFIX, *name, NULL);
+
+    if (strcmp (*name, HW_MANAGED_PROFILE) == 0)
+      return hw_fail (error, HW_CODE_VALIDATION, NULL,
+                      _("[%s] takes the name of the managed server"), group);
+    if (g_key_file_has_key (config->file, group, "url", NULL)
+        == g_key_file_has_key (config->file, group, "url_env", NULL))
+      return hw_fail (error, HW_CODE_VALIDATION, NULL,
+                      _("[%s] needs either url or url_env"), group);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (used); i++)
+    if (strcmp (used[i], HW_MANAGED_PROFILE) != 0
+        && !g_strv_contains ((const char *const *) names, used[i]))
+      return hw_fail (error, HW_CODE_VALIDATION, NULL,
+                      _("[postgres] names a profile, but there is no [profile %s]"), used[i]);
+  return TRUE;
+}
+
+/* Editors on Windows add a byte order mark, and PowerShell writes UTF-16. */
+static char *
+decode (const char *bytes, gsize length, GError **error)
+{
+  if (g_str_has_prefix (bytes, "\xFF\xFE") || g_str_has_prefix (bytes, "\xFE\xFF"))
+    return g_convert (bytes, (gssize) length, "UTF-8", "UTF-16", NULL, NULL, error);
+  if (g_utf8_validate_len (bytes, length, NULL))
+    return g_strdup (bytes + (g_str_has_prefix (bytes, "\xEF\xBB\xBF") ? 3 : 0));
+  hw_fail (error, HW_CODE_VALIDATION, NULL, _("the file is not in UTF-8"));
+  return NULL;
+}
+
+/* GKeyFile's own message quotes the bad line, which may hold a password. */
+static gboolean
+parse (HwConfig *config, const char *text, GError **error)
+{
+  g_auto (GStrv) lines = g_regex_split_simple ("\r\n|\r|\n", text, 0, 0);
+  g_autoptr (GString) so_far = g_string_new (NULL);
+
+  for (guint i = 0; lines[i] != NULL; i++) {
+    g_string_append_printf (so_far, "%s\n", *g_strstrip (lines[i]) == ';' ? "" : lines[i]);
+    if (!g_key_file_load_from_data (config->file, so_far->str, so_far->len,
+                                    G_KEY_FILE_KEEP_TRANSLATIONS, NULL))
+      return hw_fail (error, HW_CODE_VALIDATION, NULL,
+                      _("line %u is not a [group], a key=value inside a group, or a # comment"),
+                         i + 1);
+  }
+  return TRUE;
+}
+
+static gboolean
+read_file (HwConfig *config, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *bytes = NULL, *text = NULL;
+  gsize length;
+
+  if (g_file_get_contents (config->path, &bytes, &length, &failure))
+    return (text = decode (bytes, length, error)) != NULL && parse (config, text, error);
+  if (g_error_matches (failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+static gboolean
+read_settings (HwConfig *config, GError **error)
+{
+  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
+
+  for (GStrv group = groups; *group != NULL; group++)
+    if (!check_keys (config, *group, error))
+      return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    if (!apply_setting (config, &settings[i], error))
+      return FALSE;
+  if (config->store_profile == NULL)
+    config->store_profile = g_strdup (config->profile);
+  if (config->pool_size >= config->workers)
+    return hw_fail (error, HW_CODE_VALIDATION, NULL,
+                    _("[postgres] pool_size must be below [server] workers, or one slow database could take them all"));
+  return check_profiles (config, error);
+}
+
+HwConfig *
+hw_config_load (const char *path, GError **error)
+{
+  g_autoptr (HwConfig) config = g_new0 (HwConfig, 1);
+
+  config->path = g_strdup (path);
+  config->file = g_key_file_new ();
+  if (read_file (config, error) && read_settings (config, error))
+    return g_steal_pointer (&config);
+  g_prefix_error (error, "%s: ", path);
+  hw_error_set_code (error, "CONFIGURATION_INVALID");
+  hw_error_set_hint (error, "%s",
+                     _("Correct the file; the manual's configuration page lists every key."));
+  return NULL;
+}
+
+void
+hw_config_free (HwConfig *config)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    if (settings[i].kind == TEXT)
+      g_free (G_STRUCT_MEMBER (char *, config, settings[i].offset));
+    else if (settings[i].kind == LIST)
+      g_strfreev (G_STRUCT_MEMBER (GStrv, config, settings[i].offset));
+  g_key_file_unref (config->file);
+  g_free (config->path);
+  g_free (config);
+}
+
+GStrv
+hw_config_list_other_groups (const HwConfig *config)
+{
+  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
+  g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
+
+  for (GStrv group = groups; *group != NULL; group++) {
+    g_auto (GStrv) known = list_known_keys (*group);
+
+    if (*known == NULL)
+      g_strv_builder_add (others, *group);
+  }
+  return g_strv_builder_end (others);
+}
+
+GStrv
+hw_config_list_external_profiles (const HwConfig *config)
+{
+  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (GStrv group = groups; *group != NULL; group++)
+    if (g_str_has_prefix (*group, PROFILE_PREFIX))
+      g_strv_builder_add (names, *group + strlen (PROFILE_PREFIX));
+  return g_strv_builder_end (names);
+}

@@ -1,0 +1,43 @@
+/* howdah.conf, checked in full when it is read. data/docs/configuration.md has the keys. */
+#pragma once
+
+#include <howdah/howdah.h>
+
+#define HW_MANAGED_PROFILE "local"
+
+typedef struct {
+  char *path;
+  GKeyFile *file;
+
+  char *listen;
+  GStrv features; /* NULL for the defaults */
+  GStrv allowed_hosts;
+  GStrv allowed_origins;
+  gboolean allow_plain_http;
+  guint workers;
+  guint max_connections;
+  guint request_timeout;
+  guint idle_timeout;
+  guint drain_timeout;
+  guint page_size;
+
+  char *profile;
+  char *store_profile;
+  char *store_database;
+  char *bindir;
+  guint pool_size;
+  guint statement_timeout;
+} HwConfig;
+
+/* A missing file gives the defaults. */
+HwConfig *hw_config_load (const char *path, GError **error);
+void hw_config_free (HwConfig *config);
+/* The value without the space or quotes around it, or NULL. */
+char *hw_config_dup_value (const HwConfig *config, const char *group, const char *key);
+/* The groups that are not the host's, and so must each be a plugin's. */
+GStrv hw_config_list_other_groups (const HwConfig *config);
+GStrv hw_config_list_external_profiles (const HwConfig *config);
+/* Splits at commas, semicolons and white space. */
+GStrv hw_split_list (const char *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwConfig, hw_config_free)

@@ -1,0 +1,20 @@
+/* Runs blocking work on a bounded pool of threads. All of it is called on the main context. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct HwScheduler HwScheduler;
+
+/* @work runs on a worker, then @done on the main context. */
+typedef void (*HwJobFunc) (gpointer data);
+
+HwScheduler *hw_scheduler_new (GMainContext *context, guint workers, guint workers_per_lane);
+/* It must be idle. */
+void hw_scheduler_free (HwScheduler *scheduler);
+/* Jobs that wait on the same thing share a @lane, and a lane gets only some of the workers.
+ * Fails, and runs nothing, if too many are already waiting. */
+gboolean hw_scheduler_submit (HwScheduler *scheduler, const char *lane, GCancellable *cancellable,
+                              HwJobFunc work, HwJobFunc done, gpointer data, GError **error);
+gboolean hw_scheduler_is_idle (const HwScheduler *scheduler);
+/* Cancels every job, and those submitted later. Each still runs and finishes. */
+void hw_scheduler_cancel_all (HwScheduler *scheduler);

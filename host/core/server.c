@@ -1,0 +1,145 @@
+/* A host's life: made, started, drained and freed. */
+#include "core/server.h"
+#include "core/source.h"
+#include "host-resources.h"
+#include "http/http.h"
+#include "mcp/protocol.h"
+#include "mcp/stdio.h"
+#include "pipeline/executions.h"
+#include "plugins/background.h"
+#include "plugins/registry.h"
+#include "plugins/services.h"
+#include "private/resource-private.h"
+#include "store/directory.h"
+#include "store/store.h"
+
+#define DRAIN_CHECK_MILLISECONDS 5
+/* How long cancelled calls' last replies may take to reach slow clients. */
+#define FLUSH_ALLOWANCE (2 * G_TIME_SPAN_SECOND)
+
+const char *
+hw_server_sql (const char *file)
+{
+  return hw_resource_get_text (host_get_resource (), "/org/howdah/host/sql", file);
+}
+
+HwServer *
+hw_server_new (const char *home, const char *const *features, GError **error)
+{
+  g_autoptr (HwServer) server = g_new0 (HwServer, 1);
+
+  server->host.services = &hw_host_services;
+  server->home = hw_home_new (home);
+  server->secrets = hw_secrets_new (server->home);
+  server->registry = hw_registry_new ();
+  if ((server->config = hw_config_load (server->home->config_file, error)) == NULL)
+    return NULL;
+  server->store = hw_store_new (server);
+  server->directory = hw_directory_new (server);
+  server->executions = hw_executions_new (server);
+  if (!hw_registry_load (
+          server, features != NULL ? features : (const char *const *) server->config->features,
+          error))
+    return NULL;
+  return g_steal_pointer (&server);
+}
+
+gboolean
+hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stopped, gpointer data,
+                 GError **error)
+{
+  g_return_val_if_fail (server->context == NULL && context != NULL, FALSE);
+
+  server->context = g_main_context_ref (context);
+  server->on_stopped = on_stopped;
+  server->on_stopped_data = data;
+  server->scheduler =
+      hw_scheduler_new (context, server->config->workers, server->config->pool_size);
+  server->mcp = hw_mcp_new (server);
+  server->background = hw_background_start (server, error);
+  return server->background != NULL;
+}
+
+const char *
+hw_server_listen (HwServer *server, const char *address, gboolean authenticate, GError **error)
+{
+  g_return_val_if_fail (server->background != NULL && server->http == NULL, NULL);
+
+  server->http =
+      hw_http_new (server, address != NULL ? address : server->config->listen, authenticate, error);
+  return server->http != NULL ? hw_http_get_url (server->http) : NULL;
+}
+
+static gboolean
+check_drained (gpointer data)
+{
+  HwServer *server = data;
+  gint64 overdue = g_get_monotonic_time () - server->drain_deadline;
+
+  if (overdue >= 0)
+    hw_scheduler_cancel_all (server->scheduler);
+  if (overdue >= FLUSH_ALLOWANCE && server->http != NULL)
+    hw_http_abort (server->http);
+  if (!hw_scheduler_is_idle (server->scheduler)
+      || (server->http != NULL && !hw_http_is_idle (server->http)))
+    return G_SOURCE_CONTINUE;
+  if (server->stdio != NULL && !hw_stdio_is_idle (server->stdio) && overdue < FLUSH_ALLOWANCE)
+    return G_SOURCE_CONTINUE;
+
+  g_clear_pointer (&server->background, hw_background_free);
+  hw_source_clear (&server->drain_check);
+  server->stopped = TRUE;
+  if (server->on_stopped != NULL)
+    server->on_stopped (server, server->on_stopped_data);
+  return G_SOURCE_REMOVE;
+}
+
+void
+hw_server_stop_within (HwServer *server, guint seconds)
+{
+  gint64 deadline =
+      g_get_monotonic_time () + MIN (seconds, server->config->drain_timeout) * G_TIME_SPAN_SECOND;
+
+  g_return_if_fail (server->context != NULL);
+
+  if (server->drain_check != NULL || server->stopped) {
+    server->drain_deadline = MIN (server->drain_deadline, deadline);
+    return;
+  }
+  server->drain_deadline = deadline;
+  server->drain_check = hw_source_start (g_timeout_source_new (DRAIN_CHECK_MILLISECONDS),
+                                         server->context, check_drained, server);
+  if (server->background != NULL)
+    hw_background_wind_down (server->background);
+  if (server->http != NULL)
+    hw_http_drain (server->http);
+  if (server->stdio != NULL)
+    hw_stdio_drain (server->stdio);
+}
+
+void
+hw_server_stop (HwServer *server)
+{
+  hw_server_stop_within (server, G_MAXUINT);
+}
+
+void
+hw_server_free (HwServer *server)
+{
+  hw_source_clear (&server->drain_check);
+  g_clear_pointer (&server->stdio, hw_stdio_free);
+  g_clear_pointer (&server->http, hw_http_free);
+  g_clear_pointer (&server->background, hw_background_free);
+  g_clear_pointer (&server->mcp, hw_mcp_free);
+  g_clear_pointer (&server->scheduler, hw_scheduler_free);
+  g_clear_pointer (&server->context, g_main_context_unref);
+  g_clear_pointer (&server->executions, hw_executions_free);
+  /* Plugins may still use the store as they shut down. */
+  hw_registry_free (server->registry);
+  g_clear_pointer (&server->directory, hw_directory_free);
+  g_clear_pointer (&server->store, hw_store_free);
+  g_clear_pointer (&server->config, hw_config_free);
+  hw_secrets_free (server->secrets);
+  hw_home_free (server->home);
+  g_free (server);
+}

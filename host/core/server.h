@@ -1,0 +1,50 @@
+/* One host: its configuration, plugins and store, and while it serves, its transports. */
+#pragma once
+
+#include "core/config.h"
+#include "core/scheduler.h"
+#include "core/secrets.h"
+#include "howdah-host.h"
+#include "private/extension-private.h"
+
+typedef struct HwBackground HwBackground;
+typedef struct HwDirectory HwDirectory;
+typedef struct HwExecutions HwExecutions;
+typedef struct HwHttp HwHttp;
+typedef struct HwMcp HwMcp;
+typedef struct HwRegistry HwRegistry;
+typedef struct HwStdio HwStdio;
+typedef struct HwStore HwStore;
+
+struct HwServer {
+  HwHost host; /* first, so that a plugin's HwHost is its HwServer */
+  HwHome *home;
+  HwConfig *config;
+  HwSecrets *secrets;
+  HwRegistry *registry;
+  HwStore *store;
+  HwDirectory *directory;
+  HwExecutions *executions;
+
+  /* From hw_server_start() on. */
+  GMainContext *context;
+  HwScheduler *scheduler;
+  HwBackground *background;
+  HwMcp *mcp;
+  HwHttp *http;
+  HwStdio *stdio;
+
+  /* From hw_server_stop() on. */
+  GSource *drain_check;
+  gint64 drain_deadline;
+  gboolean stopped;
+  HwServerFunc on_stopped;
+  gpointer on_stopped_data;
+};
+
+#define HW_SERVER(host) ((HwServer *) (host))
+
+/* Like hw_server_stop(), but cancels what is still running after @seconds, if that is sooner. */
+void hw_server_stop_within (HwServer *server, guint seconds);
+/* A statement from the host's own resource. */
+const char *hw_server_sql (const char *file);

@@ -1,0 +1,235 @@
+/* Joins the listener to libsoup, checks how a request is framed, and routes it. */
+#include "http/http.h"
+#include "http/lease.h"
+#include "http/origin.h"
+#include "http/routes.h"
+#include "http/status.h"
+#include "mcp/rpc.h"
+#include "mcp/streamable.h"
+#include "pipeline/pipeline.h"
+
+#include <glib/gi18n-lib.h>
+
+G_DEFINE_QUARK (howdah - exchange, exchange)
+
+static char *
+explain (guint status)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HwJson) envelope = NULL;
+
+  if (status == SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE)
+    hw_fail_oversized (&error);
+  else if (status == SOUP_STATUS_SERVICE_UNAVAILABLE)
+    hw_fail (&error, HW_CODE_UNAVAILABLE, "Try again shortly.",
+             "too many large requests are arriving at once");
+  else if (status == SOUP_STATUS_REQUEST_TIMEOUT)
+    hw_fail (&error, HW_CODE_DENIED, "Send the whole request at once.",
+             "the request took too long to arrive");
+  else if (status == SOUP_STATUS_BAD_REQUEST)
+    hw_fail (&error, HW_CODE_DENIED, "Send one Content-Length of digits, or else chunks.",
+             "the body's length is unclear");
+  else
+    hw_fail (&error, HW_CODE_DENIED, "Send fewer or shorter headers.",
+             "the request's head is larger than 32 KiB");
+  envelope = hw_error_to_envelope (error, NULL);
+  return hw_json_to_string (envelope, HW_JSON_COMPACT);
+}
+
+static void
+lend_client (HwClient *client, gpointer data)
+{
+  HwHttp *http = data;
+  g_autoptr (GIOStream) lease = hw_lease_new (client);
+  GSocketAddress *address = hw_listener_get_address (http->listener);
+
+  /* libsoup starts the message before this returns, and attaches its sources to the thread's
+   * default context. It wants a peer address, which nothing here uses. */
+  http->arriving = client;
+  g_main_context_push_thread_default (http->server->context);
+  soup_server_accept_iostream (http->soup, lease, address, address, NULL);
+  g_main_context_pop_thread_default (http->server->context);
+  http->arriving = NULL;
+}
+
+static void
+free_exchange (gpointer data)
+{
+  HwHttpExchange *exchange = data;
+
+  g_clear_pointer (&exchange->view, hw_view_unref);
+  g_free (exchange);
+}
+
+static void
+begin_exchange (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, gpointer data)
+{
+  HwHttp *http = data;
+  HwHttpExchange *exchange = g_new (HwHttpExchange, 1);
+
+  *exchange = (HwHttpExchange){ .http = http, .message = message, .client = http->arriving };
+  g_object_set_qdata_full (G_OBJECT (message), exchange_quark (), exchange, free_exchange);
+}
+
+/* libsoup takes a Content-Length that is no number for an empty body, and buffers a large one even
+ * when a handler has already refused it. */
+static void
+check_framing (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message,
+               G_GNUC_UNUSED const char *path, G_GNUC_UNUSED GHashTable *query,
+               G_GNUC_UNUSED gpointer data)
+{
+  HwHttpExchange *exchange = g_object_get_qdata (G_OBJECT (message), exchange_quark ());
+  const char *length = hw_exchange_get_header (exchange, "Content-Length");
+
+  if (length == NULL)
+    return;
+  if (*length == '\0' || length[strspn (length, G_CSET_DIGITS)] != '\0'
+      || hw_exchange_get_header (exchange, "Transfer-Encoding") != NULL)
+    hw_client_refuse (exchange->client, SOUP_STATUS_BAD_REQUEST);
+  else if (g_ascii_strtoull (length, NULL, 10) > HW_MAX_MESSAGE_BYTES)
+    hw_client_refuse (exchange->client, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE);
+}
+
+static void
+route (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, const char *path,
+       G_GNUC_UNUSED GHashTable *query, G_GNUC_UNUSED gpointer data)
+{
+  HwHttpExchange *exchange = g_object_get_qdata (G_OBJECT (message), exchange_quark ());
+
+  if (!hw_client_request_complete (exchange->client))
+    hw_exchange_respond (exchange, SOUP_STATUS_BAD_REQUEST, NULL);
+  else if (!hw_origin_admit (exchange))
+    return;
+  else if (strcmp (path, HW_MCP_PATH) == 0 || strcmp (path, HW_MCP_PATH "/") == 0)
+    hw_streamable_serve (exchange);
+  else if (!hw_status_serve (exchange, path))
+    hw_routes_serve (exchange, path);
+
+  if (soup_server_message_get_status (message) == SOUP_STATUS_NONE) {
+    exchange->paused = TRUE;
+    soup_server_message_pause (message);
+  }
+}
+
+static GSocketAddress *
+resolve (const char *address, char **host, GError **error)
+{
+  const char *colon = strrchr (address, ':');
+  g_autoptr (GInetAddress) ip = NULL;
+  g_autofree char *bare = NULL;
+  guint64 port;
+
+  if (colon != NULL && g_ascii_string_to_unsigned (colon + 1, 10, 0, G_MAXUINT16, &port, NULL)) {
+    *host = g_strndup (address, (gsize) (colon - address));
+    bare = **host == '[' && g_str_has_suffix (*host, "]")
+               ? g_strndup (*host + 1, strlen (*host) - 2)
+               : g_strdup (*host);
+    ip = g_inet_address_new_from_string (g_ascii_strcasecmp (bare, "localhost") == 0 ? "127.0.0.1"
+                                                                                     : bare);
+    if (ip != NULL && (g_inet_address_get_family (ip) == G_SOCKET_FAMILY_IPV6) == (**host == '['))
+      return g_inet_socket_address_new (ip, (guint16) port);
+  }
+  hw_fail (error, HW_CODE_VALIDATION,
+           _("Give an IP address and a port, such as 127.0.0.1:8080 or [::1]:8080."),
+              _("cannot listen on \"%s\""), address);
+  return NULL;
+}
+
+static gboolean
+check_exposure (const HwHttp *http, GSocketAddress *address, GError **error)
+{
+  if (g_inet_address_get_is_loopback (
+          g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (address))))
+    return TRUE;
+  if (!http->authenticate)
+    return hw_fail (error, HW_CODE_VALIDATION,
+                    _("Listen on 127.0.0.1, or leave out --no-auth."),
+                       _("--no-auth is allowed only on a loopback address, and %s is not one"),
+                          http->host);
+  return http->server->config->allow_plain_http
+         || hw_fail (error, HW_CODE_VALIDATION,
+                     _("Put a TLS proxy in front, then set allow_plain_http=true and allowed_hosts under [server]."),
+                        _("on %s, tokens and rows would cross the network unencrypted"),
+                           http->host);
+}
+
+static gboolean
+start_listening (HwHttp *http, const char *address_text, GError **error)
+{
+  const HwConfig *config = http->server->config;
+  HwListenerOptions options = { config->max_connections,
+                                config->request_timeout,
+                                config->idle_timeout,
+                                lend_client,
+                                explain,
+                                http };
+  g_autoptr (GSocketAddress) address = resolve (address_text, &http->host, error);
+
+  if (address == NULL || !check_exposure (http, address, error))
+    return FALSE;
+  if ((http->listener = hw_listener_new (address, &options, http->server->context, error))
+      == NULL) {
+    g_prefix_error (error, _("cannot listen on %s: "), address_text);
+    hw_error_set_hint (error, "%s",
+                       _("Stop what is using the address, or choose another with --listen."));
+    return FALSE;
+  }
+  http->url = g_strdup_printf ("http://%s:%u" HW_MCP_PATH, http->host,
+                               g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (
+                                   hw_listener_get_address (http->listener))));
+  return TRUE;
+}
+
+HwHttp *
+hw_http_new (HwServer *server, const char *address, gboolean authenticate, GError **error)
+{
+  HwHttp *http = g_new0 (HwHttp, 1);
+
+  http->server = server;
+  http->authenticate = authenticate;
+  http->ended_sessions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  http->soup = soup_server_new ("raw-paths", TRUE, NULL);
+  g_signal_connect (http->soup, "request-started", G_CALLBACK (begin_exchange), http);
+  soup_server_add_early_handler (http->soup, NULL, check_framing, NULL, NULL);
+  soup_server_add_handler (http->soup, NULL, route, NULL, NULL);
+  if (!start_listening (http, address, error))
+    g_clear_pointer (&http, hw_http_free);
+  return http;
+}
+
+void
+hw_http_free (HwHttp *http)
+{
+  g_object_unref (http->soup);
+  g_clear_pointer (&http->listener, hw_listener_free);
+  g_hash_table_unref (http->ended_sessions);
+  g_free (http->host);
+  g_free (http->url);
+  g_free (http);
+}
+
+const char *
+hw_http_get_url (const HwHttp *http)
+{
+  return http->url;
+}
+
+void
+hw_http_drain (HwHttp *http)
+{
+  http->draining = TRUE;
+  hw_listener_drain (http->listener);
+  hw_routes_end_streams (http);
+}
+
+void
+hw_http_abort (HwHttp *http)
+{
+  hw_listener_abort (http->listener);
+}
+
+gboolean
+hw_http_is_idle (const HwHttp *http)
+{
+  return hw_listener_is_empty (http->listener);
+}

@@ -1,0 +1,27 @@
+/* Accepts TCP connections and owns them for life, lending each to libsoup for one request. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct HwListener HwListener;
+typedef struct HwClient HwClient;
+
+typedef struct {
+  guint max_connections;
+  guint request_seconds;
+  guint idle_seconds;
+  /* The head of a request has arrived. hw_client_finish() must follow, sooner or later. */
+  void (*serve) (HwClient *client, gpointer data);
+  /* The JSON body with which to turn a request away. */
+  char *(*explain) (guint status);
+  gpointer data;
+} HwListenerOptions;
+
+HwListener *hw_listener_new (GSocketAddress *address, const HwListenerOptions *options,
+                             GMainContext *context, GError **error);
+void hw_listener_free (HwListener *listener);
+GSocketAddress *hw_listener_get_address (const HwListener *listener);
+/* Stops accepting, and closes each connection once it has no request in progress. */
+void hw_listener_drain (HwListener *listener);
+void hw_listener_abort (HwListener *listener);
+gboolean hw_listener_is_empty (const HwListener *listener);

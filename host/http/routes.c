@@ -1,0 +1,248 @@
+/* Runs a plugin's route on a worker, and carries its response or its stream to the client. */
+#include "http/routes.h"
+#include "core/source.h"
+#include "http/http.h"
+#include "http/identify.h"
+#include "http/status.h"
+#include "pipeline/catalog.h"
+
+typedef struct {
+  HwHttpExchange *exchange;
+  const HwRoute *route;
+  HwRequest request;
+  GError *error;
+} Visit;
+
+typedef struct {
+  GList link;
+  HwHttpExchange *exchange;
+  HwStream *stream;
+  GSource *signal;
+  GSource *disconnect;
+} Relay;
+
+gboolean
+hw_routes_is_reserved (const char *path)
+{
+  return strcmp (path, HW_MCP_PATH) == 0 || strcmp (path, HW_MCP_PATH "/") == 0
+         || hw_status_has_path (path);
+}
+
+static void
+end_relay (Relay *relay)
+{
+  HwHttpExchange *exchange = relay->exchange;
+
+  hw_stream_abandon (relay->stream);
+  hw_source_clear (&relay->signal);
+  hw_source_clear (&relay->disconnect);
+  g_queue_unlink (&exchange->http->streams, &relay->link);
+  g_free (relay);
+  soup_message_body_complete (soup_server_message_get_response_body (exchange->message));
+  soup_server_message_unpause (exchange->message);
+}
+
+static gboolean
+relay_bytes (gpointer data)
+{
+  Relay *relay = data;
+  HwHttpExchange *exchange = relay->exchange;
+  HwStreamState state;
+  g_autoptr (GBytes) bytes = hw_stream_take (relay->stream, &state);
+  gboolean behind = state == HW_STREAM_OVERFLOWED
+                    || hw_client_get_backlog (exchange->client) > HW_STREAM_BACKLOG_BYTES;
+
+  if (behind)
+    hw_client_abort (exchange->client);
+  else if (g_bytes_get_size (bytes) > 0)
+    soup_message_body_append_bytes (soup_server_message_get_response_body (exchange->message),
+                                    bytes);
+
+  /* libsoup pauses a message by itself whenever it runs out of chunks. */
+  if (behind || state == HW_STREAM_CLOSED || exchange->http->draining)
+    end_relay (relay);
+  else
+    soup_server_message_unpause (exchange->message);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+lose_client (G_GNUC_UNUSED GCancellable *cancellable, gpointer relay)
+{
+  end_relay (relay);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+begin_relay (HwHttpExchange *exchange, HwStream *stream)
+{
+  GMainContext *context = exchange->http->server->context;
+  Relay *relay = g_new (Relay, 1);
+
+  *relay = (Relay){ .link.data = relay, .exchange = exchange, .stream = stream };
+  relay->signal = hw_source_new_signal (context, relay_bytes, relay);
+  relay->disconnect =
+      hw_source_start (g_cancellable_source_new (hw_client_get_cancellable (exchange->client)),
+                       context, G_SOURCE_FUNC (lose_client), relay);
+  g_queue_push_tail_link (&exchange->http->streams, &relay->link);
+
+  soup_server_message_set_status (exchange->message, SOUP_STATUS_OK, NULL);
+  soup_message_headers_set_encoding (soup_server_message_get_response_headers (exchange->message),
+                                     SOUP_ENCODING_CHUNKED);
+  /* Otherwise libsoup keeps every chunk until the response ends. */
+  soup_message_body_set_accumulate (soup_server_message_get_response_body (exchange->message),
+                                    FALSE);
+  hw_exchange_set_header (exchange, "Connection", "close");
+  hw_exchange_set_header (exchange, "X-Accel-Buffering", "no");
+  hw_stream_attach (stream, relay->signal);
+}
+
+void
+hw_routes_end_streams (HwHttp *http)
+{
+  for (GList *link = http->streams.head; link != NULL; link = link->next)
+    g_source_set_ready_time (((Relay *) link->data)->signal, 0);
+}
+
+static void
+free_visit (Visit *visit)
+{
+  HwRequest *request = &visit->request;
+
+  g_free (request->path);
+  g_hash_table_unref (request->parameters);
+  g_hash_table_unref (request->headers);
+  g_bytes_unref (request->body);
+  hw_json_free (request->caller);
+  g_ptr_array_unref (request->response_headers);
+  g_clear_pointer (&request->response_body, g_bytes_unref);
+  g_clear_pointer (&request->stream, hw_stream_abandon);
+  g_clear_error (&visit->error);
+  g_free (visit);
+}
+
+static void
+run_route (gpointer data)
+{
+  Visit *visit = data;
+
+  if ((!visit->route->func (&visit->request, &visit->error) || visit->request.status == 0)
+      && visit->error == NULL)
+    hw_fail (&visit->error, HW_CODE_INTERNAL, NULL, "the route gave no response");
+}
+
+static void
+send_response (gpointer data)
+{
+  Visit *visit = data;
+  HwRequest *request = &visit->request;
+
+  for (guint i = 0; visit->error == NULL && i < request->response_headers->len; i += 2)
+    hw_exchange_set_header (visit->exchange, request->response_headers->pdata[i],
+                            request->response_headers->pdata[i + 1]);
+  hw_exchange_set_header (visit->exchange, "X-Content-Type-Options", "nosniff");
+
+  if (visit->error != NULL)
+    hw_exchange_fail (visit->exchange,
+                      hw_error_is (visit->error, HW_CODE_INTERNAL)      ? 500
+                      : hw_error_is (visit->error, HW_CODE_UNAVAILABLE) ? 503
+                                                                        : 400,
+                      visit->error);
+  else if (request->stream != NULL && !hw_exchange_has_method (visit->exchange, "HEAD"))
+    begin_relay (visit->exchange, g_steal_pointer (&request->stream));
+  else
+    hw_exchange_respond (visit->exchange, request->status,
+                         g_steal_pointer (&request->response_body));
+  free_visit (visit);
+}
+
+/* The longest path wins. *other_method is set if only the method is wrong. */
+static const HwRoute *
+find_route (const HwHttpExchange *exchange, const char *path, HwPlugin **owner,
+            const char **other_method)
+{
+  const GPtrArray *plugins = exchange->http->server->registry->plugins;
+  const HwRoute *best = NULL;
+
+  for (guint i = 0; path != NULL && i < plugins->len; i++) {
+    HwPlugin *plugin = plugins->pdata[i];
+
+    for (guint j = 0; j < plugin->routes->len; j++) {
+      const HwRoute *route = &g_array_index (plugin->routes, HwRoute, j);
+
+      if (g_str_has_suffix (route->path, "/") ? !g_str_has_prefix (path, route->path)
+                                              : strcmp (path, route->path) != 0)
+        continue;
+      if (!hw_exchange_has_method (exchange, route->method)) {
+        *other_method = route->method;
+      } else if (best == NULL || strlen (route->path) > strlen (best->path)) {
+        best = route;
+        *owner = plugin;
+      }
+    }
+  }
+  return best;
+}
+
+/* An escaped slash is refused, so that decoding cannot make new segments. */
+static char *
+decode_path (const char *path)
+{
+  g_autofree char *decoded = g_uri_unescape_string (path, "/");
+
+  return decoded != NULL && g_utf8_validate (decoded, -1, NULL) ? g_steal_pointer (&decoded) : NULL;
+}
+
+static void
+copy_header (const char *name, const char *value, gpointer headers)
+{
+  /* The token is the host's business. */
+  if (g_ascii_strcasecmp (name, "Authorization") != 0)
+    g_hash_table_insert (headers, g_ascii_strdown (name, -1), g_utf8_make_valid (value, -1));
+}
+
+static void
+visit_route (HwHttpExchange *exchange)
+{
+  GUri *uri = soup_server_message_get_uri (exchange->message);
+  Visit *visit = g_new0 (Visit, 1);
+  HwRequest *request = &visit->request;
+  const char *other_method;
+
+  visit->exchange = exchange;
+  request->path = decode_path (g_uri_get_path (uri));
+  visit->route = find_route (exchange, request->path, &request->plugin, &other_method);
+  request->parameters = soup_form_decode (g_uri_get_query (uri) ?: "");
+  request->headers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  soup_message_headers_foreach (soup_server_message_get_request_headers (exchange->message),
+                                copy_header, request->headers);
+  request->body =
+      soup_message_body_flatten (soup_server_message_get_request_body (exchange->message));
+  request->cancellable = hw_client_get_cancellable (exchange->client);
+  request->caller =
+      exchange->view != NULL
+          ? hw_catalog_describe_view (exchange->http->server->registry, exchange->view)
+          : NULL;
+  request->response_headers = g_ptr_array_new_with_free_func (g_free);
+  if (!hw_exchange_submit (exchange, visit->route->path, run_route, send_response, visit))
+    free_visit (visit);
+}
+
+void
+hw_routes_serve (HwHttpExchange *exchange, const char *path)
+{
+  g_autofree char *decoded = decode_path (path);
+  const char *other_method = NULL;
+  HwPlugin *plugin;
+  const HwRoute *route = find_route (exchange, decoded, &plugin, &other_method);
+
+  if (route != NULL && route->access == HW_ROUTE_PUBLIC)
+    visit_route (exchange);
+  else if (route != NULL)
+    hw_identify (exchange, NULL, visit_route);
+  else if (other_method != NULL)
+    hw_exchange_refuse_method (exchange, other_method);
+  else
+    hw_exchange_refuse (exchange, SOUP_STATUS_NOT_FOUND, "The MCP endpoint is " HW_MCP_PATH ".",
+                        "there is nothing at this path");
+}

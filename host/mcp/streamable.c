@@ -1,0 +1,180 @@
+/* MCP over Streamable HTTP.
+ *
+ * A legacy session is only its id: the revision, some randomness, and a signature that binds both
+ * to the caller. So it costs no memory, survives a restart and works on every host that has the
+ * key, which matters since some clients never initialize again. It is no credential. */
+#include "mcp/streamable.h"
+#include "http/identify.h"
+#include "mcp/modern.h"
+#include "mcp/protocol.h"
+#include "mcp/revision.h"
+#include "mcp/rpc.h"
+
+#include <sodium.h>
+
+#define SESSION_HEADER "Mcp-Session-Id"
+#define REVISION_LENGTH 10
+#define RANDOM_LENGTH 20
+#define SIGNED_LENGTH (REVISION_LENGTH + RANDOM_LENGTH)
+#define SIGNATURE_LENGTH 32
+#define MAX_ENDED_SESSIONS 10000
+
+static char *
+sign_session (const HwHttpExchange *exchange, const char *start, GError **error)
+{
+  g_autofree char *text =
+      g_strdup_printf ("%.*s %s", SIGNED_LENGTH, start, exchange->view->caller->id);
+  g_autofree char *signature =
+      hw_secrets_sign (exchange->http->server->secrets, HW_KEY_SESSIONS, text, error);
+
+  return signature != NULL
+             ? g_strdup_printf ("%.*s%.*s", SIGNED_LENGTH, start, SIGNATURE_LENGTH, signature)
+             : NULL;
+}
+
+/* Returns the session's revision, or NULL if it is not one of this caller's. */
+static const char *
+check_session (const HwHttpExchange *exchange, const char *session)
+{
+  g_autofree char *expected = strlen (session) == SIGNED_LENGTH + SIGNATURE_LENGTH
+                                  ? sign_session (exchange, session, NULL)
+                                  : NULL;
+  g_autofree char *revision = g_strndup (session, REVISION_LENGTH);
+
+  if (expected == NULL || sodium_memcmp (expected, session, strlen (session)) != 0
+      || g_hash_table_contains (exchange->http->ended_sessions, session))
+    return NULL;
+  return hw_revision_find_legacy (revision);
+}
+
+static void
+send_reply (GString *reply, guint status, gpointer exchange)
+{
+  hw_exchange_respond_text (exchange, status, reply);
+}
+
+static void
+refuse_session (HwHttpExchange *exchange, const HwJson *id, gboolean given)
+{
+  if (given)
+    send_reply (hw_rpc_error (id, HW_RPC_INVALID_REQUEST, NULL,
+                              "the session is unknown or has ended; send initialize again"),
+                SOUP_STATUS_NOT_FOUND, exchange);
+  else
+    send_reply (
+        hw_rpc_error (
+            id, HW_RPC_INVALID_REQUEST, NULL,
+            "the " SESSION_HEADER
+            " header is missing; send initialize first, or use revision " HW_REVISION_MODERN),
+        SOUP_STATUS_BAD_REQUEST, exchange);
+}
+
+/* FALSE means that the request has been answered. */
+static gboolean
+enter_session (HwHttpExchange *exchange, HwPeer *peer, const HwJson *message)
+{
+  const char *negotiated = hw_mcp_negotiate (peer, message);
+  const char *session = hw_exchange_get_header (exchange, SESSION_HEADER);
+  const char *revision;
+
+  if (negotiated != NULL) {
+    g_autofree char *start = hw_random_text (negotiated, RANDOM_LENGTH);
+    g_autoptr (GError) error = NULL;
+    g_autofree char *created = sign_session (exchange, start, &error);
+
+    if (created != NULL)
+      hw_exchange_set_header (exchange, SESSION_HEADER, created);
+    else
+      send_reply (hw_rpc_error_from (hw_json_get (message, "id"), HW_RPC_INTERNAL_ERROR, error),
+                  SOUP_STATUS_OK, exchange);
+    return created != NULL;
+  }
+  /* What is wrong with these is better said by the protocol than as a missing session. */
+  if (g_strcmp0 (hw_json_get_string (message, "method"), "initialize") == 0)
+    return TRUE;
+  if (session == NULL || (revision = check_session (exchange, session)) == NULL) {
+    refuse_session (exchange, hw_json_get (message, "id"), session != NULL);
+    return FALSE;
+  }
+  peer->session = session;
+  peer->revision = hw_revision_find_legacy (peer->version_header) ?: revision;
+  return TRUE;
+}
+
+static gboolean
+has_json_body (const HwHttpExchange *exchange)
+{
+  static const char json[] = "application/json";
+  const char *type = hw_exchange_get_header (exchange, "Content-Type");
+
+  return type != NULL && g_ascii_strncasecmp (type, json, strlen (json)) == 0
+         && strchr ("; ", type[strlen (json)]) != NULL;
+}
+
+static void
+post (HwHttpExchange *exchange)
+{
+  const SoupMessageBody *body = soup_server_message_get_request_body (exchange->message);
+  const char *text = body->data != NULL ? body->data : "";
+  HwPeer peer = {
+    .view = exchange->view,
+    .revision = HW_REVISION_NEWEST_LEGACY,
+    .over_http = TRUE,
+    .version_header = hw_exchange_get_header (exchange, "MCP-Protocol-Version"),
+    .method_header = hw_exchange_get_header (exchange, "Mcp-Method"),
+    .name_header = hw_exchange_get_header (exchange, "Mcp-Name"),
+    .disconnect = hw_client_get_cancellable (exchange->client),
+  };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HwJson) message = NULL;
+
+  /* A web page can send any other type without asking first. */
+  if (!has_json_body (exchange))
+    hw_exchange_refuse (exchange, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
+                        "Send the header `Content-Type: application/json`.",
+                        "the body must be JSON");
+  else if ((message = hw_json_parse (text, body->length, &error)) == NULL)
+    send_reply (hw_rpc_parse_error (text, (gsize) body->length, error), SOUP_STATUS_BAD_REQUEST,
+                exchange);
+  else if (hw_modern_applies (message, peer.version_header)
+           || enter_session (exchange, &peer, message))
+    hw_mcp_receive (exchange->http->server->mcp, &peer, g_steal_pointer (&message), send_reply,
+                    exchange);
+}
+
+static void
+end_session (HwHttpExchange *exchange, const char *session)
+{
+  GHashTable *ended = exchange->http->ended_sessions;
+
+  if (check_session (exchange, session) == NULL) {
+    refuse_session (exchange, NULL, TRUE);
+    return;
+  }
+  /* Forgetting is harmless: the id still opens nothing without its token. */
+  if (g_hash_table_size (ended) >= MAX_ENDED_SESSIONS)
+    g_hash_table_remove_all (ended);
+  g_hash_table_add (ended, g_strdup (session));
+  hw_exchange_respond (exchange, SOUP_STATUS_OK, NULL);
+}
+
+static void
+serve_identified (HwHttpExchange *exchange)
+{
+  const char *session = hw_exchange_get_header (exchange, SESSION_HEADER);
+
+  if (hw_exchange_has_method (exchange, "POST"))
+    post (exchange);
+  else if (hw_exchange_has_method (exchange, "DELETE") && session != NULL
+           && !hw_modern_applies (NULL, hw_exchange_get_header (exchange, "MCP-Protocol-Version")))
+    end_session (exchange, session);
+  else
+    hw_exchange_refuse_method (exchange, "POST");
+}
+
+void
+hw_streamable_serve (HwHttpExchange *exchange)
+{
+  hw_identify (exchange, g_uri_get_query (soup_server_message_get_uri (exchange->message)),
+               serve_identified);
+}

@@ -1,0 +1,107 @@
+/* Who is calling, and through what kind of connection. */
+#include "pipeline/access.h"
+
+static const char *const role_names[] = { "viewer", "developer", "admin", "owner" };
+
+/* A token may name these before the feature that uses them is enabled. */
+const char *const hw_contract_scopes[] = {
+  "mcp:projects:read",   "mcp:projects:create", "mcp:projects:manage", "mcp:capacity:read",
+  "mcp:capacity:manage", "mcp:rows:read",       "mcp:rows:write",      "mcp:imports:read",
+  "mcp:imports:manage",  "mcp:sync:read",       "mcp:sync:manage",     "mcp:context:read",
+  "mcp:context:manage",  "mcp:graph:read",      "mcp:graph:manage",    NULL,
+};
+
+gboolean
+hw_role_parse (const char *name, HwRole *role)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (role_names); i++)
+    if (g_strcmp0 (name, role_names[i]) == 0) {
+      *role = (HwRole) i;
+      return TRUE;
+    }
+  return FALSE;
+}
+
+const char *
+hw_role_get_name (HwRole role)
+{
+  return role_names[role];
+}
+
+HwCaller *
+hw_caller_new_for_token (HwJson *record)
+{
+  HwCaller *caller = g_atomic_rc_box_new0 (HwCaller);
+
+  caller->record = record;
+  caller->id = hw_json_get_string (record, "id");
+  caller->name = hw_json_get_string (record, "name");
+  caller->token_hash = hw_json_get_string (record, "hash");
+  caller->scopes = hw_json_get (record, "scopes");
+  caller->project_id = hw_json_get_string (record, "project_id");
+  caller->read_only = hw_json_as_boolean (hw_json_get (record, "read_only"));
+  hw_role_parse (hw_json_get_string (record, "role"), &caller->role);
+  return caller;
+}
+
+HwCaller *
+hw_caller_new_local (void)
+{
+  HwCaller *caller = g_atomic_rc_box_new0 (HwCaller);
+
+  *caller = (HwCaller){ .id = HW_LOCAL_CALLER, .name = "local user", .role = HW_ROLE_OWNER };
+  return caller;
+}
+
+static void
+clear_caller (gpointer caller)
+{
+  hw_json_free (((HwCaller *) caller)->record);
+}
+
+void
+hw_caller_unref (HwCaller *caller)
+{
+  g_atomic_rc_box_release_full (caller, clear_caller);
+}
+
+gboolean
+hw_fail_invalid_token (GError **error)
+{
+  return hw_fail (error, HW_CODE_INVALID_TOKEN,
+                  "Ask the operator for one: `howdah token create --role developer`.",
+                  "the bearer token is unknown or has been revoked");
+}
+
+HwView *
+hw_view_new (HwCaller *caller)
+{
+  HwView *view = g_atomic_rc_box_new0 (HwView);
+
+  view->caller = caller;
+  view->project_id = g_strdup (caller->project_id);
+  view->read_only = caller->read_only;
+  return view;
+}
+
+HwView *
+hw_view_ref (const HwView *view)
+{
+  return g_atomic_rc_box_acquire ((HwView *) view);
+}
+
+static void
+clear_view (gpointer data)
+{
+  HwView *view = data;
+
+  hw_caller_unref (view->caller);
+  g_free (view->project_id);
+  g_strfreev (view->features);
+}
+
+void
+hw_view_unref (HwView *view)
+{
+  g_atomic_rc_box_release_full (view, clear_view);
+}

@@ -1,0 +1,53 @@
+/* Who is calling, and through what kind of connection. Both are immutable once they are shared. */
+#pragma once
+
+#include "private/extension-private.h"
+
+typedef enum {
+  HW_ROLE_VIEWER,
+  HW_ROLE_DEVELOPER,
+  HW_ROLE_ADMIN,
+  HW_ROLE_OWNER,
+} HwRole;
+
+#define HW_LOCAL_CALLER "local"
+#define HW_CODE_DENIED "MCP_REQUEST_DENIED"
+#define HW_CODE_INVALID_TOKEN "INVALID_TOKEN"
+
+extern const char *const hw_contract_scopes[];
+
+gboolean hw_role_parse (const char *name, HwRole *role);
+const char *hw_role_get_name (HwRole role);
+
+typedef struct {
+  HwJson *record; /* what the members below point into */
+  const char *id;
+  const char *name;
+  const char *token_hash; /* NULL for the local user */
+  HwRole role;
+  const HwJson *scopes;   /* NULL for all that the role allows */
+  const char *project_id; /* the only one within reach, or NULL for all */
+  gboolean read_only;
+} HwCaller;
+
+/* Takes a row of howdah.tokens. */
+HwCaller *hw_caller_new_for_token (HwJson *record);
+HwCaller *hw_caller_new_local (void);
+void hw_caller_unref (HwCaller *caller);
+gboolean hw_fail_invalid_token (GError **error);
+
+struct HwView {
+  HwCaller *caller;
+  char *project_id; /* NULL in multi-project mode */
+  gboolean read_only;
+  GStrv features; /* NULL for all that are loaded */
+  gboolean operator_actions;
+};
+
+/* Takes @caller, and starts from its limits. */
+HwView *hw_view_new (HwCaller *caller);
+HwView *hw_view_ref (const HwView *view);
+void hw_view_unref (HwView *view);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwCaller, hw_caller_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwView, hw_view_unref)

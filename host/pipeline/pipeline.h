@@ -1,0 +1,41 @@
+/* The way of one call, whichever door it came through. */
+#pragma once
+
+#include "plugins/registry.h"
+
+typedef struct {
+  HwServer *server;
+  HwView *view;
+  const HwTool *tool;
+  HwJson *arguments;
+  GCancellable *cancellable;
+  char *request_id;
+
+  /* Learnt on the way. */
+  HwJson *envelope; /* project_id and confirmation, taken out of the arguments */
+  gboolean nested;
+  HwProject *project;
+  char *binding;      /* a keyed hash of caller, tool, project and arguments */
+  char *execution_id; /* set if the call must run only once */
+
+  /* At the end, one of these is set. */
+  HwJson *result;
+  GError *error;
+  gboolean proposed;
+  gboolean replayed;
+} HwInvocation;
+
+/* Takes @arguments, which may be NULL. */
+HwInvocation *hw_invocation_new (HwServer *server, const HwView *view, const HwTool *tool,
+                                 HwJson *arguments, GCancellable *cancellable);
+void hw_invocation_free (HwInvocation *invocation);
+/* The scheduler's lane: the project that the call will wait on, or else its plugin. */
+const char *hw_invocation_get_lane (const HwInvocation *invocation);
+/* Blocks until the invocation has a result or an error. */
+void hw_invocation_run (HwInvocation *invocation);
+
+char *hw_new_request_id (void);
+/* The contract's {error, request_id}. A NULL @request_id gets a new one. */
+HwJson *hw_error_to_envelope (const GError *error, const char *request_id);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwInvocation, hw_invocation_free)

@@ -1,0 +1,11 @@
+/* Confirmation: a call that changes things is first proposed, then repeated with a digest. */
+#pragma once
+
+#include "pipeline/pipeline.h"
+
+/* Sets the invocation's binding. */
+gboolean hw_proposals_bind (HwInvocation *invocation, GError **error);
+/* The digest that the caller confirmed, or NULL. */
+const char *hw_proposals_get_digest (const HwInvocation *invocation);
+/* Unless the call needs no digest or has a good one, makes a proposal its result. */
+gboolean hw_proposals_confirm (HwInvocation *invocation, GError **error);

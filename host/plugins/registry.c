@@ -1,0 +1,253 @@
+/* Loads the enabled plugins, each whole or not at all. */
+#include "plugins/registry.h"
+#include "http/routes.h"
+#include "plugins/loader.h"
+#include "private/resource-private.h"
+
+#include <glib/gi18n-lib.h>
+
+HwRegistry *
+hw_registry_new (void)
+{
+  HwRegistry *registry = g_new0 (HwRegistry, 1);
+
+  registry->plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_plugin_free);
+  registry->tools = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+  registry->tools_by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  registry->claims = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  return registry;
+}
+
+void
+hw_registry_free (HwRegistry *registry)
+{
+  for (guint i = registry->plugins->len; i > 0; i--) {
+    HwPlugin *plugin = g_ptr_array_index (registry->plugins, i - 1);
+
+    if (plugin->descriptor.shutdown != NULL)
+      plugin->descriptor.shutdown (plugin);
+  }
+  g_hash_table_unref (registry->claims);
+  g_hash_table_unref (registry->tools_by_name);
+  g_ptr_array_unref (registry->tools);
+  g_ptr_array_unref (registry->plugins);
+  g_free (registry);
+}
+
+static gboolean
+claim (HwRegistry *registry, HwPlugin *plugin, const char *kind, const char *name, GError **error)
+{
+  g_autofree char *key = g_strdup_printf ("%s \"%s\"", kind, name);
+  const HwPlugin *holder = g_hash_table_lookup (registry->claims, key);
+
+  if (holder != NULL)
+    return hw_fail (error, HW_CODE_INTERNAL,
+                    _("Rename one of the two, or enable only one."),
+                       _("duplicate name: %s is already registered by %s"), key, holder->path);
+  g_hash_table_insert (registry->claims, g_steal_pointer (&key), plugin);
+  return TRUE;
+}
+
+static gboolean
+claim_registrations (HwRegistry *registry, HwPlugin *plugin, GError **error)
+{
+  for (guint i = 0; i < plugin->interfaces->len; i++)
+    if (!claim (registry, plugin, "interface",
+                g_array_index (plugin->interfaces, HwInterface, i).name, error))
+      return FALSE;
+  for (guint i = 0; i < plugin->commands->len; i++)
+    if (!claim (registry, plugin, "command",
+                g_array_index (plugin->commands, HwCommandEntry, i).name, error))
+      return FALSE;
+  for (guint i = 0; i < plugin->routes->len; i++) {
+    const HwRoute *route = &g_array_index (plugin->routes, HwRoute, i);
+    g_autofree char *name = g_strjoin (" ", route->method, route->path, NULL);
+
+    if (hw_routes_is_reserved (route->path))
+      return hw_fail (error, HW_CODE_INTERNAL,
+                      _("Choose another path."), _("the route %s is the host's own"),
+                                                     route->path);
+    if (!claim (registry, plugin, "route", name, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* A client that probes a server by calling its first tool should meet a harmless one. */
+static int
+compare_effects (gconstpointer first, gconstpointer second)
+{
+  return (int) (*(HwTool *const *) first)->effect - (int) (*(HwTool *const *) second)->effect;
+}
+
+static gboolean
+add_tools (HwRegistry *registry, HwPlugin *plugin, GError **error)
+{
+  g_autofree char *folder = g_strconcat (plugin->resource_root, "/tools", NULL);
+  g_auto (GStrv) files = hw_resource_list (plugin->resource, folder);
+  g_autoptr (GPtrArray) tools = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+
+  if (*files == NULL && plugin->descriptor.handlers != NULL)
+    return hw_fail (error, HW_CODE_INTERNAL,
+                    _("Check the prefix in its gresource.xml."),
+                       _("it has handlers, but no manifest under %s"), folder);
+  for (GStrv file = files; *file != NULL; file++) {
+    HwTool *tool = hw_tool_load (plugin, *file, error);
+
+    if (tool == NULL) {
+      hw_error_set_hint (error, "%s",
+                         _("Correct the manifest and rebuild the plugin; the manual's plugin page has the format."));
+      return FALSE;
+    }
+    g_ptr_array_add (tools, tool);
+    if (!claim (registry, plugin, "tool", tool->name, error))
+      return FALSE;
+  }
+  g_ptr_array_sort (tools, compare_effects);
+  for (guint i = 0; i < tools->len; i++)
+    g_hash_table_insert (registry->tools_by_name, (gpointer) ((HwTool *) tools->pdata[i])->name,
+                         tools->pdata[i]);
+  g_ptr_array_extend_and_steal (registry->tools, g_steal_pointer (&tools));
+  return TRUE;
+}
+
+static gboolean
+initialize (const HwConfig *config, HwPlugin *plugin, GError **error)
+{
+  g_auto (GStrv) keys = g_key_file_get_keys (config->file, plugin->descriptor.name, NULL, NULL);
+  g_autoptr (GError) failure = NULL;
+  gboolean ready;
+
+  for (GStrv key = keys; key != NULL && *key != NULL; key++)
+    g_hash_table_insert (plugin->settings, g_strdup (*key),
+                         hw_config_dup_value (config, plugin->descriptor.name, *key));
+  plugin->registering = TRUE;
+  ready = plugin->descriptor.init == NULL || plugin->descriptor.init (plugin, &failure);
+  plugin->registering = FALSE;
+  return ready
+         || hw_fail (error, HW_CODE_INTERNAL, hw_error_get_hint (failure),
+                     _("its init failed: %s"), failure != NULL ? failure->message : "?");
+}
+
+static gboolean
+load_file (HwServer *server, const char *name, const char *path, GError **error)
+{
+  g_autoptr (HwPlugin) opened = hw_loader_open (&server->host, name, path, error);
+  HwPlugin *plugin = opened;
+
+  if (plugin == NULL || !initialize (server->config, plugin, error))
+    return FALSE;
+  g_ptr_array_add (server->registry->plugins, g_steal_pointer (&opened));
+  return claim_registrations (server->registry, plugin, error)
+         && add_tools (server->registry, plugin, error);
+}
+
+static gboolean
+load_feature (HwServer *server, const char *name, GError **error)
+{
+  g_autofree char *path = hw_loader_find (name);
+
+  if (path == NULL) {
+    g_auto (GStrv) available = hw_loader_list_available ();
+    g_autofree char *listing = g_strjoinv (", ", available);
+
+    return hw_fail (error, "FEATURE_UNKNOWN",
+                    _("HOWDAH_PLUGIN_PATH adds folders to look in."),
+                       _("there is no plugin \"%s\"; the available ones are: %s"), name, listing);
+  }
+  if (hw_registry_find_plugin (server->registry, name) != NULL
+      || load_file (server, name, path, error))
+    return TRUE;
+  g_prefix_error (error, "%s: ", path);
+  hw_error_set_code (error, "PLUGIN_INVALID");
+  return FALSE;
+}
+
+static gboolean
+check_config_groups (const HwConfig *config, GError **error)
+{
+  g_auto (GStrv) groups = hw_config_list_other_groups (config);
+
+  for (GStrv group = groups; *group != NULL; group++) {
+    g_autofree char *path = hw_loader_find (*group);
+
+    if (path == NULL)
+      return hw_fail (error, "CONFIGURATION_INVALID",
+                      _("The groups are [server], [postgres], [profile NAME], and one named after each plugin."),
+                         _("%s: there is no group [%s]"), config->path, *group);
+  }
+  return TRUE;
+}
+
+static void
+note_missing_interface (const HwRegistry *registry, HwTool *tool)
+{
+  const HwJson *needed = hw_json_get (tool->manifest, "interfaces");
+
+  for (guint i = 0; i < hw_json_length (needed); i++)
+    if (hw_registry_find_interface (registry, hw_json_key_at (needed, i),
+                                    (guint) hw_json_as_integer (hw_json_at (needed, i), 1))
+        == NULL)
+      tool->missing_interface = hw_json_key_at (needed, i);
+}
+
+gboolean
+hw_registry_load (HwServer *server, const char *const *features, GError **error)
+{
+  g_auto (GStrv) defaults = features == NULL ? hw_loader_list_defaults () : NULL;
+
+  if (!check_config_groups (server->config, error))
+    return FALSE;
+  for (const char *const *name = features != NULL ? features : (const char *const *) defaults;
+       *name != NULL; name++)
+    if (!load_feature (server, *name, error))
+      return FALSE;
+  if (server->registry->plugins->len == 0)
+    return hw_fail (error, "FEATURE_UNKNOWN",
+                    _("Name at least one with --features or in howdah.conf."),
+                       _("no feature is enabled"));
+  for (guint i = 0; i < server->registry->tools->len; i++)
+    note_missing_interface (server->registry, g_ptr_array_index (server->registry->tools, i));
+  return TRUE;
+}
+
+HwPlugin *
+hw_registry_find_plugin (const HwRegistry *registry, const char *name)
+{
+  for (guint i = 0; i < registry->plugins->len; i++)
+    if (strcmp (hw_plugin_get_name (registry->plugins->pdata[i]), name) == 0)
+      return registry->plugins->pdata[i];
+  return NULL;
+}
+
+const HwTool *
+hw_registry_find_tool (const HwRegistry *registry, const char *name)
+{
+  return g_hash_table_lookup (registry->tools_by_name, name);
+}
+
+gconstpointer
+hw_registry_find_interface (const HwRegistry *registry, const char *name, guint version)
+{
+  for (guint i = 0; i < registry->plugins->len; i++) {
+    const GArray *interfaces = ((HwPlugin *) registry->plugins->pdata[i])->interfaces;
+
+    for (guint j = 0; j < interfaces->len; j++) {
+      const HwInterface *interface = &g_array_index (interfaces, HwInterface, j);
+
+      if (strcmp (interface->name, name) == 0 && interface->version >= version)
+        return interface->table;
+    }
+  }
+  return NULL;
+}
+
+HwJson *
+hw_registry_list_features (const HwRegistry *registry)
+{
+  HwJson *names = hw_json_new_array ();
+
+  for (guint i = 0; i < registry->plugins->len; i++)
+    hw_json_append (names, hw_json_new_string (hw_plugin_get_name (registry->plugins->pdata[i])));
+  return names;
+}

@@ -1,0 +1,22 @@
+/* The loaded plugins and all that they offer. It does not change once loaded. */
+#pragma once
+
+#include "core/server.h"
+#include "plugins/tool.h"
+
+struct HwRegistry {
+  GPtrArray *plugins;
+  GPtrArray *tools; /* in a stable order: by plugin, then reads first, then by file name */
+  GHashTable *tools_by_name;
+  GHashTable *claims; /* every name that must be unique, to the plugin that has it */
+};
+
+HwRegistry *hw_registry_new (void);
+void hw_registry_free (HwRegistry *registry);
+/* Loads @features, or the defaults for NULL. Any failure stops the start. */
+gboolean hw_registry_load (HwServer *server, const char *const *features, GError **error);
+HwPlugin *hw_registry_find_plugin (const HwRegistry *registry, const char *name);
+const HwTool *hw_registry_find_tool (const HwRegistry *registry, const char *name);
+gconstpointer hw_registry_find_interface (const HwRegistry *registry, const char *name,
+                                          guint version);
+HwJson *hw_registry_list_features (const HwRegistry *registry);

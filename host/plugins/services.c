@@ -1,0 +1,52 @@
+/* The table through which the SDK's hw_host functions reach this host. */
+#include "plugins/services.h"
+#include "pipeline/catalog.h"
+#include "plugins/registry.h"
+#include "postgres/profile.h"
+#include "store/projects.h"
+#include "store/store.h"
+
+static gconstpointer
+get_interface (HwHost *host, const char *name, guint version)
+{
+  return hw_registry_find_interface (HW_SERVER (host)->registry, name, version);
+}
+
+static gboolean
+has_store (HwHost *host)
+{
+  return hw_store_exists (HW_SERVER (host)->store);
+}
+
+static HwConnection *
+connect_store (HwHost *host, GCancellable *cancellable, GError **error)
+{
+  return hw_store_connect (HW_SERVER (host)->store, cancellable, error);
+}
+
+static HwJson *
+list_profiles (HwHost *host)
+{
+  return hw_profile_list (HW_SERVER (host));
+}
+
+static HwJson *
+describe_view (HwHost *host, const HwView *view)
+{
+  return hw_catalog_describe_view (HW_SERVER (host)->registry, view);
+}
+
+const HwHostServices hw_host_services = {
+  .get_interface = get_interface,
+  .has_store = has_store,
+  .connect_store = connect_store,
+  .list_profiles = list_profiles,
+  .list_projects = hw_projects_list,
+  .count_projects = hw_projects_count,
+  .create_project = hw_projects_create,
+  .attach_project = hw_projects_attach,
+  .provision_project = hw_projects_provision,
+  .set_project_status = hw_projects_set_status,
+  .delete_project = hw_projects_delete,
+  .describe_view = describe_view,
+};

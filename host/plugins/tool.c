@@ -1,0 +1,245 @@
+/* Reads a manifest, and writes the tool's definition for clients. */
+#include "plugins/tool.h"
+#include "mcp/revision.h"
+#include "plugins/schemas.h"
+#include "private/resource-private.h"
+
+#include <glib/gi18n-lib.h>
+
+static gboolean
+has_value (const HwJson *object, const char *key, const char *value)
+{
+  return g_strcmp0 (hw_json_get_string (object, key), value) == 0;
+}
+
+static HwRole
+infer_role (const HwTool *tool)
+{
+  if (tool->operator_action || g_strcmp0 (tool->confirmation, "external_financial") == 0)
+    return HW_ROLE_ADMIN;
+  for (guint i = 0; i < hw_json_length (tool->scopes); i++)
+    if (!g_str_has_suffix (hw_json_as_string (hw_json_at (tool->scopes, i)), ":read"))
+      return HW_ROLE_DEVELOPER;
+  return tool->effect == HW_EFFECT_READ ? HW_ROLE_VIEWER : HW_ROLE_DEVELOPER;
+}
+
+static void
+read_fields (HwTool *tool)
+{
+  const HwJson *manifest = tool->manifest;
+
+  tool->name = hw_json_get_string (manifest, "name");
+  tool->operator_action = has_value (manifest, "kind", "operator_action");
+  tool->effect = has_value (manifest, "effect", "read")    ? HW_EFFECT_READ
+                 : has_value (manifest, "effect", "write") ? HW_EFFECT_WRITE
+                                                           : HW_EFFECT_VALIDATION;
+  tool->target = has_value (manifest, "target", "project")      ? HW_TARGET_PROJECT
+                 : has_value (manifest, "target", "connection") ? HW_TARGET_CONNECTION
+                                                                : HW_TARGET_MULTI_PROJECT;
+  tool->confirmation = has_value (manifest, "confirmation", "none")
+                           ? NULL
+                           : hw_json_get_string (manifest, "confirmation");
+  tool->scopes = hw_json_get (manifest, "scopes");
+  tool->project_modes = hw_json_get (manifest, "projectModes");
+  tool->project_states = hw_json_get (manifest, "projectStates");
+  tool->aliases = hw_json_get (manifest, "aliases");
+  tool->lenient = has_value (manifest, "arguments", "lenient");
+  tool->own_rendering = has_value (manifest, "rendering", "own");
+  tool->host_keeps_keys = has_value (hw_json_get (manifest, "idempotency"), "keeper", "host");
+  tool->sql_file = hw_json_get_string (manifest, "sql");
+  if (!hw_role_parse (hw_json_get_string (manifest, "role"), &tool->role))
+    tool->role = infer_role (tool);
+}
+
+static gboolean
+find_handler (HwTool *tool, GError **error)
+{
+  const char *name = hw_json_get_string (tool->manifest, "handler");
+
+  if (tool->sql_file != NULL) {
+    if (name != NULL || tool->effect != HW_EFFECT_READ || tool->target != HW_TARGET_PROJECT)
+      return hw_fail (error, HW_CODE_INTERNAL, NULL,
+                      _("\"sql\" is for a tool that reads a project and has no handler"));
+    if (g_hash_table_lookup (tool->plugin->sql, tool->sql_file) == NULL)
+      return hw_fail (error, HW_CODE_INTERNAL, NULL, _("there is no file sql/%s"), tool->sql_file);
+    return TRUE;
+  }
+  if (name == NULL)
+    name = tool->name;
+  for (const HwHandler *handler = tool->plugin->descriptor.handlers;
+       handler != NULL && handler->name != NULL; handler++)
+    if (strcmp (handler->name, name) == 0)
+      tool->handler = handler->func;
+  return tool->handler != NULL
+         || hw_fail (error, HW_CODE_INTERNAL, NULL,
+                     _("the descriptor has no handler \"%s\""), name);
+}
+
+static gboolean
+check_consistency (const HwTool *tool, GError **error)
+{
+  const HwJson *properties =
+      hw_json_get (hw_json_get (tool->manifest, "inputSchema"), "properties");
+
+  if (tool->effect != HW_EFFECT_WRITE && (tool->confirmation != NULL || tool->host_keeps_keys))
+    return hw_fail (error, HW_CODE_INTERNAL, NULL,
+                    _("only a tool that writes can be confirmed or have its keys kept"));
+  if (tool->own_rendering && tool->plugin->render == NULL)
+    return hw_fail (error, HW_CODE_INTERNAL, NULL,
+                    _("\"rendering\" is \"own\", but the plugin has set no renderer"));
+  if ((tool->target == HW_TARGET_PROJECT && hw_json_get (properties, "project_id") != NULL)
+      || (tool->confirmation != NULL && hw_json_get (properties, "confirmation") != NULL))
+    return hw_fail (error, HW_CODE_INTERNAL, NULL,
+                    _("the host adds project_id and confirmation itself"));
+  for (guint i = 0; i < hw_json_length (tool->aliases); i++)
+    if (hw_json_get (properties, hw_json_as_string (hw_json_at (tool->aliases, i))) == NULL)
+      return hw_fail (error, HW_CODE_INTERNAL, NULL,
+                      _("the alias \"%s\" leads to no argument"),
+                         hw_json_key_at (tool->aliases, i));
+  return TRUE;
+}
+
+/* Compiling first proves the shape that the later steps take for granted. */
+static gboolean
+check_schema (HwTool *tool, HwJson *schema, GError **error)
+{
+  g_autoptr (HwSchema) compiled = NULL;
+
+  if (!hw_schemas_inline_fragments (tool->plugin, schema, error)
+      || (compiled = hw_schema_new (schema, error)) == NULL)
+    return FALSE;
+  return has_value (schema, "type", "object")
+         || hw_fail (error, HW_CODE_INTERNAL, NULL, _("its type must be \"object\""));
+}
+
+static gboolean
+compile_input (HwTool *tool, GError **error)
+{
+  HwJson *schema = hw_json_edit (tool->manifest, "inputSchema");
+  const HwJson *idempotency = hw_json_get (tool->manifest, "idempotency");
+
+  if (!check_schema (tool, schema, error))
+    return FALSE;
+  if (hw_json_get (schema, "properties") == NULL)
+    hw_json_set_object (schema, "properties");
+  if (idempotency != NULL)
+    hw_schemas_add_property (schema, "idempotency_key", has_value (idempotency, "key", "required"));
+  if (!hw_schemas_make_portable (schema, error))
+    return FALSE;
+  tool->listed_input = hw_schemas_copy_for_listing (schema, tool->lenient);
+  return (tool->input = hw_schema_new (schema, error)) != NULL;
+}
+
+static gboolean
+compile_output (HwTool *tool, GError **error)
+{
+  HwJson *schema = hw_json_edit (tool->manifest, "outputSchema");
+
+  if (!check_schema (tool, schema, error))
+    return FALSE;
+  if (!tool->own_rendering)
+    hw_schemas_add_property (schema, "request_id", FALSE);
+  return (tool->output = hw_schema_new (schema, error)) != NULL;
+}
+
+static gboolean
+read_manifest (HwTool *tool, const char *text, GError **error)
+{
+  if (text == NULL)
+    return hw_fail (error, HW_CODE_INTERNAL, NULL, _("it must be a file, stored uncompressed"));
+  if ((tool->manifest = hw_json_parse (text, -1, error)) == NULL
+      || !hw_schema_apply (hw_schemas_get_manifest_schema (), tool->manifest, HW_SCHEMA_STRICT,
+                           error))
+    return FALSE;
+  read_fields (tool);
+  if (!compile_input (tool, error)) {
+    g_prefix_error (error, "inputSchema: ");
+    return FALSE;
+  }
+  if (!compile_output (tool, error)) {
+    g_prefix_error (error, "outputSchema: ");
+    return FALSE;
+  }
+  return check_consistency (tool, error) && find_handler (tool, error);
+}
+
+HwTool *
+hw_tool_load (HwPlugin *plugin, const char *file, GError **error)
+{
+  g_autoptr (HwTool) tool = g_new0 (HwTool, 1);
+  g_autofree char *folder = g_strconcat (plugin->resource_root, "/tools", NULL);
+
+  tool->plugin = plugin;
+  if (read_manifest (tool, hw_resource_get_text (plugin->resource, folder, file), error))
+    return g_steal_pointer (&tool);
+  g_prefix_error (error, "tools/%s: ", file);
+  return NULL;
+}
+
+void
+hw_tool_free (HwTool *tool)
+{
+  hw_schema_free (tool->input);
+  hw_schema_free (tool->output);
+  hw_json_free (tool->listed_input);
+  hw_json_free (tool->manifest);
+  g_free (tool);
+}
+
+static HwJson *
+define_output (const HwTool *tool)
+{
+  HwJson *result = hw_json_copy (hw_json_get (tool->manifest, "outputSchema"));
+  HwJson *widened, *alternatives;
+
+  if (tool->confirmation == NULL)
+    return result;
+  widened = hw_json_new_object ();
+  hw_json_set_string (widened, "type", "object");
+  alternatives = hw_json_set_array (widened, "anyOf");
+  hw_json_append (alternatives, result);
+  hw_json_append (alternatives, hw_json_copy (hw_schemas_get_addition ("proposal")));
+  return widened;
+}
+
+static HwJson *
+define_annotations (const HwTool *tool)
+{
+  HwJson *annotations = hw_json_new_object ();
+  gboolean writes = tool->effect == HW_EFFECT_WRITE;
+
+  hw_json_set_boolean (annotations, "readOnlyHint", !writes);
+  hw_json_set_boolean (annotations, "destructiveHint",
+                       g_strcmp0 (tool->confirmation, "destructive") == 0);
+  hw_json_set_boolean (
+      annotations, "idempotentHint",
+      !writes || has_value (hw_json_get (tool->manifest, "idempotency"), "key", "required"));
+  hw_json_set_boolean (annotations, "openWorldHint", FALSE);
+  hw_json_merge (annotations, hw_json_get (tool->manifest, "annotations"));
+  return annotations;
+}
+
+HwJson *
+hw_tool_define (const HwTool *tool, gboolean fixed_project, const char *revision)
+{
+  HwJson *definition = hw_json_new_object ();
+  HwJson *input;
+
+  hw_json_set_string (definition, "name", tool->name);
+  if (hw_revision_has_structure (revision))
+    hw_json_set_string (definition, "title", hw_json_get_string (tool->manifest, "title"));
+  hw_json_set_string (definition, "description",
+                      hw_json_get_string (tool->manifest, "description"));
+
+  input = hw_json_set (definition, "inputSchema", hw_json_copy (tool->listed_input));
+  if (tool->target == HW_TARGET_PROJECT && !fixed_project)
+    hw_schemas_add_property (input, "project_id", TRUE);
+  if (tool->confirmation != NULL)
+    hw_schemas_add_property (input, "confirmation", FALSE);
+
+  if (hw_revision_has_structure (revision))
+    hw_json_set (definition, "outputSchema", define_output (tool));
+  if (hw_revision_has_annotations (revision))
+    hw_json_set (definition, "annotations", define_annotations (tool));
+  return definition;
+}

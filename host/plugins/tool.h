@@ -1,0 +1,52 @@
+/* A tool or an operator action, as its manifest describes it. Immutable once loaded. */
+#pragma once
+
+#include "pipeline/access.h"
+
+typedef enum {
+  HW_EFFECT_READ,
+  HW_EFFECT_VALIDATION,
+  HW_EFFECT_WRITE,
+} HwEffect;
+
+typedef enum {
+  HW_TARGET_CONNECTION,
+  HW_TARGET_PROJECT,
+  HW_TARGET_MULTI_PROJECT,
+} HwTarget;
+
+/* The pointers other than the schemas lead into the manifest. */
+typedef struct {
+  HwPlugin *plugin;
+  HwJson *manifest;
+  const char *name;
+  gboolean operator_action;
+
+  HwEffect effect;
+  HwTarget target;
+  HwRole role;
+  const char *confirmation; /* the class, or NULL for none */
+  const HwJson *scopes;
+  const HwJson *project_modes;  /* NULL for any */
+  const HwJson *project_states; /* NULL for the usual ones */
+  const char *missing_interface;
+
+  const HwJson *aliases;
+  gboolean lenient;
+  gboolean own_rendering;
+  gboolean host_keeps_keys;
+  HwSchema *input;
+  HwSchema *output;
+  HwJson *listed_input;
+
+  HwHandlerFunc handler;
+  const char *sql_file; /* for a tool that has no handler */
+} HwTool;
+
+/* Reads tools/@file from the plugin's resource. */
+HwTool *hw_tool_load (HwPlugin *plugin, const char *file, GError **error);
+void hw_tool_free (HwTool *tool);
+/* The entry in tools/list, with what a peer of that protocol revision understands. */
+HwJson *hw_tool_define (const HwTool *tool, gboolean fixed_project, const char *revision);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwTool, hw_tool_free)

@@ -1,0 +1,27 @@
+/* The managed server's files: made once, and recorded in the home's postgres.state. */
+#pragma once
+
+#include "postgres/installation.h"
+#include "postgres/process.h"
+
+#define HW_CLUSTER_ADMIN "postgres"
+#define HW_CLUSTER_DATA "data"
+#define HW_CLUSTER_LOG "server.log"
+
+typedef struct {
+  char *folder; /* holds the data folder and the log */
+  char *sealed_password;
+  guint major; /* 0 until initdb has finished */
+  guint port;
+} HwCluster;
+
+/* Without a record, a cluster whose members are all unset. */
+HwCluster *hw_cluster_read (HwServer *server, GError **error);
+gboolean hw_cluster_save (HwServer *server, const HwCluster *cluster, GError **error);
+/* Runs initdb. It takes up safely where a killed attempt left off. Needs the home's lock. */
+gboolean hw_cluster_create (HwServer *server, HwCluster *cluster, GError **error);
+/* The account that owns the data. Fails if the data is gone. */
+gboolean hw_cluster_get_account (const HwCluster *cluster, HwAccount *account, GError **error);
+void hw_cluster_free (HwCluster *cluster);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwCluster, hw_cluster_free)

@@ -1,0 +1,22 @@
+/* PostgreSQL's programs on this machine. */
+#pragma once
+
+#include "core/server.h"
+
+typedef struct {
+  char *bindir;
+  guint major;
+  char *pgvector; /* its version, or NULL if there is none that is new enough */
+} HwInstallation;
+
+/* The best one of version @major, or of any from 15 on for 0. pgvector counts before newness. */
+HwInstallation *hw_installation_find (HwServer *server, guint major, GError **error);
+/* Whether micromamba is there for hw_installation_add(). */
+gboolean hw_installation_can_add (void);
+/* Installs conda-forge's PostgreSQL and pgvector into the shared cache. */
+gboolean hw_installation_add (HwServer *server, guint major, GError **error);
+/* How to get PostgreSQL with pgvector, for a hint. */
+const char *hw_installation_get_advice (void);
+void hw_installation_free (HwInstallation *installation);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwInstallation, hw_installation_free)

@@ -1,0 +1,12 @@
+/* The managed server. Every Howdah process of a home shares it, and it outlives them. */
+#pragma once
+
+#include "postgres/cluster.h"
+
+/* Makes the cluster if there is none, and starts it if it is not running. */
+gboolean hw_managed_start (HwServer *server, GError **error);
+gboolean hw_managed_stop (HwServer *server, GError **error);
+/* Its process id, or 0 if it is not running. */
+pid_t hw_managed_find_process (const HwCluster *cluster);
+/* The administrator's URL, for the port that is recorded now. Starts nothing. */
+char *hw_managed_dup_url (HwServer *server, GError **error);

@@ -1,0 +1,205 @@
+/* Profiles, and the roles and databases that Howdah makes on them. */
+#include "postgres/profile.h"
+#include "postgres/managed.h"
+
+#include <glib/gi18n-lib.h>
+
+gboolean
+hw_profile_is_managed (const char *profile)
+{
+  return strcmp (profile, HW_MANAGED_PROFILE) == 0;
+}
+
+static void
+add_once (HwJson *names, const char *name)
+{
+  if (!hw_json_contains (names, name))
+    hw_json_append (names, hw_json_new_string (name));
+}
+
+HwJson *
+hw_profile_list (HwServer *server)
+{
+  g_auto (GStrv) external = hw_config_list_external_profiles (server->config);
+  HwJson *names = hw_json_new_array ();
+
+  add_once (names, server->config->profile);
+  add_once (names, server->config->store_profile);
+  for (GStrv name = external; *name != NULL; name++)
+    add_once (names, *name);
+  return names;
+}
+
+gboolean
+hw_profile_wake (HwServer *server, const char *profile, GError **error)
+{
+  return !hw_profile_is_managed (profile) || hw_managed_start (server, error);
+}
+
+/* Reads KEY, or the variable that KEY_env names. Neither being there is no error. */
+static gboolean
+read_secret (const HwConfig *config, const char *group, const char *key, char **secret,
+             GError **error)
+{
+  g_autofree char *variable_key = g_strconcat (key, "_env", NULL);
+  g_autofree char *variable = hw_config_dup_value (config, group, variable_key);
+
+  *secret =
+      variable != NULL ? g_strdup (g_getenv (variable)) : hw_config_dup_value (config, group, key);
+  if (variable != NULL && (*secret == NULL || **secret == '\0'))
+    return hw_fail (error, HW_CODE_UNAVAILABLE,
+                    _("Set it in the environment that Howdah runs in."),
+                       _("the variable that [%s] %s names is not set"), group, variable_key);
+  return TRUE;
+}
+
+static char *
+dup_external_url (const HwConfig *config, const char *profile, GError **error)
+{
+  g_autofree char *group = g_strconcat ("profile ", profile, NULL);
+  g_autofree char *url = NULL, *password = NULL;
+
+  if (!read_secret (config, group, "url", &url, error)
+      || !read_secret (config, group, "password", &password, error))
+    return NULL;
+  if (url == NULL) {
+    hw_fail (error, HW_CODE_UNAVAILABLE,
+             _("Add it to howdah.conf again."), _("there is no [%s]"), group);
+    return NULL;
+  }
+  return hw_url_change (url, error, "password", password, NULL);
+}
+
+char *
+hw_profile_dup_url (HwServer *server, const char *profile, const char *database, const char *role,
+                    const char *password, GError **error)
+{
+  g_autofree char *admin = hw_profile_is_managed (profile)
+                               ? hw_managed_dup_url (server, error)
+                               : dup_external_url (server->config, profile, error);
+
+  return admin != NULL ? hw_url_change (admin, error, "dbname", database, "user", role, "password",
+                                        password, NULL)
+                       : NULL;
+}
+
+HwConnection *
+hw_profile_connect (HwServer *server, const char *profile, const char *database,
+                    GCancellable *cancellable, GError **error)
+{
+  g_autofree char *url = hw_profile_dup_url (server, profile, database, NULL, NULL, error);
+
+  return url != NULL ? hw_connect_once (url, cancellable, error) : NULL;
+}
+
+static gboolean
+find (HwConnection *admin, const char *sql, const char *name, gboolean *found, GError **error)
+{
+  g_autoptr (HwResult) result = hw_connection_query (admin, sql, HW_PARAMETERS (name), error);
+
+  *found = result != NULL && hw_result_count_rows (result) > 0;
+  return result != NULL;
+}
+
+static gboolean
+find_database (HwConnection *admin, const char *name, gboolean *found, GError **error)
+{
+  return find (admin, "SELECT FROM pg_catalog.pg_database WHERE datname = $1", name, found, error);
+}
+
+gboolean
+hw_profile_make_database (HwConnection *admin, const char *name, const char *owner, GError **error)
+{
+  g_autofree char *quoted_owner =
+      owner != NULL ? hw_quote_identifier (owner) : g_strdup ("DEFAULT");
+  g_autoptr (GError) failure = NULL;
+  gboolean found;
+
+  if (!find_database (admin, name, &found, error))
+    return FALSE;
+  /* template0 has no sessions to wait for, and nothing that someone added. Another host may get
+   * there first, which PostgreSQL reports in either of two ways. */
+  if (!found
+      && !hw_connection_execute_alone (
+          admin, &failure, "CREATE DATABASE %I OWNER %S TEMPLATE template0 ENCODING 'UTF8'", name,
+          quoted_owner)
+      && !hw_error_has_sqlstate (failure, "42P04") && !hw_error_has_sqlstate (failure, "23505")) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  return hw_connection_execute_alone (admin, error, "REVOKE ALL ON DATABASE %I FROM PUBLIC", name);
+}
+
+static gboolean
+make_role (HwConnection *admin, const char *name, const char *password, GError **error)
+{
+  g_autofree char *verifier = hw_connection_hash_password (admin, name, password, error);
+  gboolean found;
+
+  if (verifier == NULL
+      || !find (admin, "SELECT FROM pg_catalog.pg_roles WHERE rolname = $1", name, &found, error))
+    return FALSE;
+  /* An administrator who is no superuser must be a member in order to give it a database. */
+  return found
+         || (hw_connection_begin (admin, HW_ACCESS_WRITE, error)
+             && hw_connection_execute (admin, error, "CREATE ROLE %I LOGIN PASSWORD %L", name,
+                                       verifier)
+             && hw_connection_execute (admin, error, "GRANT %I TO CURRENT_USER", name)
+             && hw_connection_commit (admin, error));
+}
+
+static gboolean
+add_pgvector (HwConnection *admin, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gboolean available;
+
+  if (!find (admin, "SELECT FROM pg_catalog.pg_available_extensions WHERE name = $1", "vector",
+             &available, error))
+    return FALSE;
+  /* A project is of use without vectors, so an administrator who may not add them is no failure. */
+  if (!available
+      || hw_connection_execute_alone (admin, &failure,
+                                      "CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
+      || hw_error_has_sqlstate (failure, "42501"))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+gboolean
+hw_profile_make_tenant (HwServer *server, const char *profile, const char *name,
+                        const char *password, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwConnection) admin =
+      hw_profile_wake (server, profile, error)
+          ? hw_profile_connect (server, profile, NULL, cancellable, error)
+          : NULL;
+  g_autoptr (HwConnection) inside = NULL;
+
+  if (admin == NULL || !make_role (admin, name, password, error)
+      || !hw_profile_make_database (admin, name, name, error))
+    return FALSE;
+  inside = hw_profile_connect (server, profile, name, cancellable, error);
+  return inside != NULL && add_pgvector (inside, error);
+}
+
+gboolean
+hw_profile_drop_tenant (HwServer *server, const char *profile, const char *name,
+                        GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwConnection) admin =
+      hw_profile_wake (server, profile, error)
+          ? hw_profile_connect (server, profile, NULL, cancellable, error)
+          : NULL;
+  gboolean found;
+
+  if (admin == NULL || !find_database (admin, name, &found, error))
+    return FALSE;
+  /* Its owner may have made it a template, which cannot be dropped. This fails, harmlessly, on a
+   * database that an interrupted DROP left invalid. */
+  if (found)
+    hw_connection_execute_alone (admin, NULL, "ALTER DATABASE %I IS_TEMPLATE false", name);
+  return hw_connection_execute_alone (admin, error, "DROP DATABASE IF EXISTS %I WITH (FORCE)", name)
+         && hw_connection_execute_alone (admin, error, "DROP ROLE IF EXISTS %I", name);
+}

@@ -1,0 +1,253 @@
+/* The cache of tokens and projects.
+ *
+ * It is trusted for one second after the store's epoch was last seen unchanged, and not a moment
+ * longer: when the store cannot be asked, calls fail rather than run on rights that may be gone. */
+#include "store/directory.h"
+#include "store/projects.h"
+#include "store/store.h"
+
+#define TRUSTED_FOR G_TIME_SPAN_SECOND
+
+struct HwDirectory {
+  HwServer *server;
+  HwProject *unrecorded;
+
+  GMutex mutex;
+  GHashTable *callers;  /* by token hash */
+  GHashTable *projects; /* by id */
+  GHashTable *pools;    /* by project id; they outlast the projects' descriptions */
+  gint64 epoch;
+  gint64 trusted_until;
+  guint generation; /* so that an answer fetched before a clearing is not kept after it */
+};
+
+HwDirectory *
+hw_directory_new (HwServer *server)
+{
+  HwDirectory *directory = g_new0 (HwDirectory, 1);
+
+  directory->server = server;
+  directory->callers =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hw_caller_unref);
+  directory->projects =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hw_project_unref);
+  directory->pools =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hw_pool_unref);
+  g_mutex_init (&directory->mutex);
+  return directory;
+}
+
+void
+hw_directory_free (HwDirectory *directory)
+{
+  hw_project_unref (directory->unrecorded);
+  g_hash_table_unref (directory->callers);
+  g_hash_table_unref (directory->projects);
+  g_hash_table_unref (directory->pools);
+  g_mutex_clear (&directory->mutex);
+  g_free (directory);
+}
+
+static void
+clear_locked (HwDirectory *directory)
+{
+  g_hash_table_remove_all (directory->callers);
+  g_hash_table_remove_all (directory->projects);
+  directory->generation++;
+}
+
+void
+hw_directory_forget (HwDirectory *directory)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&directory->mutex);
+
+  clear_locked (directory);
+}
+
+/* Callers and projects are both atomically counted boxes. */
+static gpointer
+find_trusted (HwDirectory *directory, GHashTable *table, const char *key)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&directory->mutex);
+  gpointer entry =
+      g_get_monotonic_time () < directory->trusted_until ? g_hash_table_lookup (table, key) : NULL;
+
+  return entry != NULL ? g_atomic_rc_box_acquire (entry) : NULL;
+}
+
+static gboolean
+check_epoch (HwDirectory *directory, GCancellable *cancellable, guint *generation, GError **error)
+{
+  gint64 asked = g_get_monotonic_time ();
+  g_autoptr (HwResult) state =
+      hw_store_query (directory->server->store, cancellable,
+                      "SELECT access_epoch FROM howdah.state", HW_NO_PARAMETERS, error);
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&directory->mutex);
+
+  if (state == NULL)
+    return FALSE;
+  if (hw_result_get_integer (state, 0, "access_epoch") != directory->epoch)
+    clear_locked (directory);
+  directory->epoch = hw_result_get_integer (state, 0, "access_epoch");
+  directory->trusted_until = MAX (directory->trusted_until, asked + TRUSTED_FOR);
+  *generation = directory->generation;
+  return TRUE;
+}
+
+typedef struct {
+  GHashTable *table;
+  const char *sql;
+  gpointer (*read) (HwDirectory *directory, const HwResult *result);
+  gboolean (*fail_absent) (GError **error);
+} Kind;
+
+static gpointer
+fetch (HwDirectory *directory, const Kind *kind, const char *key, GCancellable *cancellable,
+       GError **error)
+{
+  g_autoptr (HwResult) result =
+      hw_store_query (directory->server->store, cancellable, kind->sql, HW_PARAMETERS (key), error);
+
+  if (result != NULL && hw_result_count_rows (result) > 0)
+    return kind->read (directory, result);
+  if (result != NULL)
+    kind->fail_absent (error);
+  return NULL;
+}
+
+static gpointer
+find (HwDirectory *directory, const Kind *kind, const char *key, HwLookup lookup,
+      GCancellable *cancellable, GError **error)
+{
+  gpointer entry = lookup != HW_LOOKUP_CURRENT ? find_trusted (directory, kind->table, key) : NULL;
+  g_autoptr (GMutexLocker) lock = NULL;
+  guint generation;
+
+  if (entry != NULL)
+    return entry;
+  if (lookup == HW_LOOKUP_CACHED) {
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, "the store must be asked");
+    return NULL;
+  }
+  if (!hw_store_exists (directory->server->store)) {
+    kind->fail_absent (error);
+    return NULL;
+  }
+  if (lookup == HW_LOOKUP_CURRENT)
+    return fetch (directory, kind, key, cancellable, error);
+  if (!check_epoch (directory, cancellable, &generation, error))
+    return NULL;
+  if ((entry = find_trusted (directory, kind->table, key)) != NULL
+      || (entry = fetch (directory, kind, key, cancellable, error)) == NULL)
+    return entry;
+
+  lock = g_mutex_locker_new (&directory->mutex);
+  /* An abandoned provisioning turns into a failure by time alone, with no change of epoch. */
+  if (generation == directory->generation
+      && (kind->table != directory->projects
+          || strcmp (hw_project_get_status (entry), "provisioning") != 0))
+    g_hash_table_insert (kind->table, g_strdup (key), g_atomic_rc_box_acquire (entry));
+  return entry;
+}
+
+static gpointer
+read_caller (G_GNUC_UNUSED HwDirectory *directory, const HwResult *result)
+{
+  return hw_caller_new_for_token (hw_result_get_object (result, 0));
+}
+
+HwCaller *
+hw_directory_find_caller (HwDirectory *directory, const char *token_hash, HwLookup lookup,
+                          GCancellable *cancellable, GError **error)
+{
+  Kind kind = { directory->callers,
+                "SELECT id, hash, name, role, scopes, project_id, read_only FROM howdah.tokens "
+                "WHERE hash = $1 AND revoked_at IS NULL",
+                read_caller, hw_fail_invalid_token };
+
+  return find (directory, &kind, token_hash, lookup, cancellable, error);
+}
+
+HwProject *
+hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint row)
+{
+  g_autoptr (HwJson) fields = hw_result_get_object (result, row);
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&directory->mutex);
+  HwProject *project = hw_project_new ();
+  HwPool *pool;
+
+  project->id = g_strdup (hw_json_get_string (fields, "id"));
+  project->name = g_strdup (hw_json_get_string (fields, "name"));
+  project->mode = g_strdup (hw_json_get_string (fields, "mode"));
+  project->status = g_strdup (hw_json_get_string (fields, "status"));
+  project->status_reason = g_strdup (hw_json_get_string (fields, "status_reason"));
+  project->profile = g_strdup (hw_json_get_string (fields, "profile"));
+  project->created_at = g_strdup (hw_json_get_string (fields, "created_at"));
+  if ((pool = g_hash_table_lookup (directory->pools, project->id)) == NULL) {
+    pool = hw_projects_new_pool (directory->server, project, hw_json_get_string (fields, "secret"));
+    g_hash_table_insert (directory->pools, g_strdup (project->id), pool);
+  }
+  project->pool = hw_pool_ref (pool);
+  return project;
+}
+
+static gpointer
+read_project (HwDirectory *directory, const HwResult *result)
+{
+  return hw_directory_read_project (directory, result, 0);
+}
+
+gboolean
+hw_fail_no_project (GError **error)
+{
+  return hw_fail_field (error, "PROJECT_NOT_FOUND", "project_id",
+                        "Take the id from list_projects, or from `howdah project list`.",
+                        "there is no such project");
+}
+
+HwProject *
+hw_directory_find_project (HwDirectory *directory, const char *id, HwLookup lookup,
+                           GCancellable *cancellable, GError **error)
+{
+  Kind kind = { directory->projects, "SELECT * FROM howdah.live_projects WHERE id = $1",
+                read_project, hw_fail_no_project };
+
+  if (hw_directory_is_unrecorded (directory, id))
+    return hw_project_ref (directory->unrecorded);
+  if (!hw_projects_is_id (id)) {
+    hw_fail_field (error, "PROJECT_ID_INVALID", "project_id",
+                   "Use the id from list_projects, not the project's name.",
+                   "a project's id is p and 23 lower-case letters or digits");
+    return NULL;
+  }
+  return find (directory, &kind, id, lookup, cancellable, error);
+}
+
+const char *
+hw_directory_add_unrecorded (HwDirectory *directory, const char *url, GError **error)
+{
+  directory->unrecorded = hw_projects_new_unrecorded (directory->server, url, error);
+  if (directory->unrecorded == NULL)
+    return NULL;
+  g_hash_table_insert (directory->pools, g_strdup (directory->unrecorded->id),
+                       hw_pool_ref (directory->unrecorded->pool));
+  return directory->unrecorded->id;
+}
+
+gboolean
+hw_directory_is_unrecorded (const HwDirectory *directory, const char *id)
+{
+  return directory->unrecorded != NULL && g_strcmp0 (id, directory->unrecorded->id) == 0;
+}
+
+void
+hw_directory_trim (HwDirectory *directory, guint idle_seconds)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&directory->mutex);
+  GHashTableIter pools;
+  gpointer pool;
+
+  for (g_hash_table_iter_init (&pools, directory->pools);
+       g_hash_table_iter_next (&pools, NULL, &pool);)
+    hw_pool_trim (pool, idle_seconds);
+}

@@ -1,0 +1,29 @@
+/* Who holds a token, and what a project is: the store's answers, cached. Safe on any thread. */
+#pragma once
+
+#include "core/server.h"
+#include "pipeline/access.h"
+
+typedef enum {
+  HW_LOOKUP_CACHED,  /* never blocks: fails with G_IO_ERROR_WOULD_BLOCK instead */
+  HW_LOOKUP_RECENT,  /* at most a second old */
+  HW_LOOKUP_CURRENT, /* from the store itself, as every write needs */
+} HwLookup;
+
+HwDirectory *hw_directory_new (HwServer *server);
+void hw_directory_free (HwDirectory *directory);
+
+HwCaller *hw_directory_find_caller (HwDirectory *directory, const char *token_hash, HwLookup lookup,
+                                    GCancellable *cancellable, GError **error);
+HwProject *hw_directory_find_project (HwDirectory *directory, const char *id, HwLookup lookup,
+                                      GCancellable *cancellable, GError **error);
+/* Makes a project from a row of howdah.projects or howdah.live_projects. */
+HwProject *hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint row);
+/* Adds a project that only this process knows, and returns its id. Call it before serving. */
+const char *hw_directory_add_unrecorded (HwDirectory *directory, const char *url, GError **error);
+gboolean hw_directory_is_unrecorded (const HwDirectory *directory, const char *id);
+/* Makes a change by this process hold in it at once. */
+void hw_directory_forget (HwDirectory *directory);
+void hw_directory_trim (HwDirectory *directory, guint idle_seconds);
+
+gboolean hw_fail_no_project (GError **error);

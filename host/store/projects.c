@@ -1,0 +1,318 @@
+/* Projects' records and their lives. The record always comes before the database and goes after
+ * it, so no crash leaves a database or a role that the store does not know. */
+#include "store/projects.h"
+#include "postgres/profile.h"
+#include "store/directory.h"
+#include "store/store.h"
+
+#define ID_RANDOM_LENGTH 23
+#define PASSWORD_LENGTH 40
+#define MAX_NAME_LENGTH 80
+#define OLDEST_ATTACHED_VERSION 140000
+
+typedef struct {
+  HwServer *server;
+  char *profile;
+  char *tenant;
+  char *secret;
+  gboolean sealed;
+  gboolean woken;
+} Login;
+
+gboolean
+hw_projects_is_id (const char *text)
+{
+  return *text == 'p' && strlen (text + 1) == ID_RANDOM_LENGTH
+         && strspn (text + 1, G_CSET_a_2_z G_CSET_DIGITS) == ID_RANDOM_LENGTH;
+}
+
+char *
+hw_projects_resolve (HwServer *server, const char *id_or_name, GError **error)
+{
+  g_autoptr (HwJson) found =
+      hw_store_list (server->store, "SELECT id FROM howdah.live_projects WHERE $1 IN (id, name)",
+                     HW_PARAMETERS (id_or_name), error);
+
+  if (found != NULL && hw_json_length (found) == 0)
+    hw_fail_no_project (error);
+  return g_strdup (hw_json_get_string (hw_json_at (found, 0), "id"));
+}
+
+/* The name of both the role and the database. */
+static char *
+dup_tenant (const char *id)
+{
+  return g_strconcat ("howdah_", id, NULL);
+}
+
+static char *
+dup_login_url (gpointer data, GError **error)
+{
+  Login *login = data;
+  g_autofree char *secret = login->sealed
+                                ? hw_secrets_unseal (login->server->secrets, login->secret, error)
+                                : g_strdup (login->secret);
+
+  if (secret == NULL || login->profile == NULL)
+    return g_steal_pointer (&secret);
+  /* Only on first need: a server that stops later was stopped by someone who meant it. */
+  if (g_atomic_int_compare_and_exchange (&login->woken, FALSE, TRUE)
+      && !hw_profile_wake (login->server, login->profile, error))
+    return NULL;
+  return hw_profile_dup_url (login->server, login->profile, login->tenant, login->tenant, secret,
+                             error);
+}
+
+static void
+free_login (gpointer data)
+{
+  Login *login = data;
+
+  g_free (login->profile);
+  g_free (login->tenant);
+  g_free (login->secret);
+  g_free (login);
+}
+
+static HwPool *
+new_pool (HwServer *server, const HwProject *project, const char *secret, gboolean sealed)
+{
+  const HwConfig *config = server->config;
+  Login *login = g_new (Login, 1);
+
+  /* Opening the store has already woken the server that it is on. */
+  *login = (Login){ server,
+                    g_strdup (project->profile),
+                    dup_tenant (project->id),
+                    g_strdup (secret),
+                    sealed,
+                    g_strcmp0 (project->profile, config->store_profile) == 0 };
+  return hw_pool_new ((HwPoolLimits){ config->pool_size, config->statement_timeout * 1000 },
+                      dup_login_url, login, free_login);
+}
+
+HwPool *
+hw_projects_new_pool (HwServer *server, const HwProject *project, const char *sealed_secret)
+{
+  return new_pool (server, project, sealed_secret, TRUE);
+}
+
+HwProject *
+hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
+{
+  /* The same database gets the same id each time, and the id tells nothing of the password. */
+  g_autofree char *place = hw_url_change (url, error, "password", "", "sslpassword", "", NULL);
+  g_autofree char *hash = place != NULL ? hw_hash_text (place) : NULL;
+  HwProject *project;
+
+  if (place == NULL)
+    return NULL;
+  project = hw_project_new ();
+  project->id = g_strdup_printf ("p%.*s", ID_RANDOM_LENGTH, hash);
+  project->name = g_strdup ("database");
+  project->mode = g_strdup ("standard");
+  project->status = g_strdup ("ready");
+  project->pool = new_pool (server, project, url, FALSE);
+  return project;
+}
+
+GPtrArray *
+hw_projects_list (HwHost *host, const char *after, guint limit, GCancellable *cancellable,
+                  GError **error)
+{
+  HwServer *server = HW_SERVER (host);
+  g_autofree char *limit_text = g_strdup_printf ("%u", limit);
+  g_autoptr (HwResult) result = NULL;
+  GPtrArray *projects;
+
+  if (hw_store_exists (server->store)
+      && (result = hw_store_query (server->store, cancellable, hw_server_sql ("list-projects.sql"),
+                                   HW_PARAMETERS (after, limit_text), error))
+             == NULL)
+    return NULL;
+  projects = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_project_unref);
+  for (guint row = 0; result != NULL && row < hw_result_count_rows (result); row++)
+    g_ptr_array_add (projects, hw_directory_read_project (server->directory, result, row));
+  return projects;
+}
+
+gint64
+hw_projects_count (HwHost *host, GCancellable *cancellable, GError **error)
+{
+  HwStore *store = HW_SERVER (host)->store;
+  g_autoptr (HwResult) result = NULL;
+
+  if (!hw_store_exists (store))
+    return 0;
+  result = hw_store_query (store, cancellable, "SELECT count (*) FROM howdah.live_projects",
+                           HW_NO_PARAMETERS, error);
+  return result != NULL ? hw_result_get_integer (result, 0, "count") : -1;
+}
+
+static gboolean
+check_name (const char *name, GError **error)
+{
+  gboolean plain = g_utf8_validate (name, -1, NULL) && g_utf8_strlen (name, -1) <= MAX_NAME_LENGTH;
+  gboolean visible = FALSE;
+
+  for (const char *next = name; plain && *next != '\0'; next = g_utf8_next_char (next)) {
+    plain = !g_unichar_iscntrl (g_utf8_get_char (next));
+    visible = visible || !g_unichar_isspace (g_utf8_get_char (next));
+  }
+  if (plain && visible && !hw_projects_is_id (name))
+    return TRUE;
+  hw_fail_field (error, HW_CODE_VALIDATION, "name", "Choose another name.",
+                 "\"name\" must be 1 to 80 characters on one line, not blank, and not shaped like "
+                 "a project id");
+  hw_error_set_variant (error, "argument_format");
+  return FALSE;
+}
+
+static HwProject *
+record (HwServer *server, const char *name, const char *mode, const char *profile,
+        const char *secret, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *id = hw_random_text ("p", ID_RANDOM_LENGTH);
+  g_autofree char *sealed = hw_secrets_seal (server->secrets, secret, error);
+  g_autoptr (HwResult) result = NULL;
+
+  if (sealed == NULL)
+    return NULL;
+  result = hw_store_write (
+      server->store, cancellable,
+      "INSERT INTO howdah.projects (id, name, mode, status, profile, secret)"
+      " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING *",
+      HW_PARAMETERS (id, name, mode, profile != NULL ? "provisioning" : "ready", profile, sealed),
+      error);
+  if (result != NULL && hw_result_count_rows (result) > 0)
+    return hw_directory_read_project (server->directory, result, 0);
+  if (result != NULL)
+    hw_fail_field (error, "PROJECT_NAME_CONFLICT", "name",
+                   "Choose another name, or use the project that has this one.",
+                   "a project of that name exists");
+  return NULL;
+}
+
+HwProject *
+hw_projects_set_status (HwHost *host, const HwProject *project, const char *status,
+                        const char *reason, GCancellable *cancellable, GError **error)
+{
+  HwServer *server = HW_SERVER (host);
+  g_autoptr (HwResult) result =
+      hw_store_write (server->store, cancellable, hw_server_sql ("set-project-status.sql"),
+                      HW_PARAMETERS (project->id, status, reason, project->status), error);
+
+  hw_directory_forget (server->directory);
+  if (result != NULL && hw_result_count_rows (result) > 0)
+    return hw_directory_read_project (server->directory, result, 0);
+  if (result != NULL)
+    hw_fail (error, "PROJECT_NOT_READY", "Look at its status, then decide again.",
+             "the project's status changed meanwhile");
+  return NULL;
+}
+
+/* Takes a project whose status is "provisioning" to "ready" or "failed". */
+static HwProject *
+provision (HwServer *server, const HwProject *project, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *tenant = dup_tenant (project->id);
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwResult) stored = hw_store_query (server->store, cancellable,
+                                                "SELECT secret FROM howdah.projects WHERE id = $1",
+                                                HW_PARAMETERS (project->id), &failure);
+  g_autofree char *password =
+      stored != NULL
+          ? hw_secrets_unseal (server->secrets, hw_result_get_text_at (stored, 0, 0), &failure)
+          : NULL;
+
+  /* The outcome is recorded even if the call was cancelled. */
+  if (password != NULL
+      && hw_profile_make_tenant (server, project->profile, tenant, password, cancellable, &failure))
+    return hw_projects_set_status (&server->host, project, "ready", NULL, NULL, error);
+  return hw_projects_set_status (&server->host, project, "failed", failure->message, NULL, error);
+}
+
+HwProject *
+hw_projects_create (HwHost *host, const char *name, const char *mode, const char *profile,
+                    GCancellable *cancellable, GError **error)
+{
+  HwServer *server = HW_SERVER (host);
+  g_autoptr (HwJson) profiles = hw_profile_list (server);
+  g_autofree char *password = hw_random_text ("", PASSWORD_LENGTH);
+  g_autoptr (HwProject) project = NULL;
+
+  if (profile != NULL && !hw_json_contains (profiles, profile)) {
+    g_autofree char *listing = hw_json_to_string (profiles, HW_JSON_COMPACT);
+
+    hw_fail (error, "PROFILE_NOT_FOUND", "Name one of those, or none for the default.",
+             "there is no such profile; this deployment has %s", listing);
+    return NULL;
+  }
+  if (!check_name (name, error))
+    return NULL;
+  project = record (server, name, mode, profile != NULL ? profile : server->config->profile,
+                    password, cancellable, error);
+  return project != NULL ? provision (server, project, cancellable, error) : NULL;
+}
+
+HwProject *
+hw_projects_provision (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                       GError **error)
+{
+  g_autoptr (HwProject) claimed = NULL;
+
+  if (project->profile == NULL || strcmp (project->status, "failed") != 0) {
+    hw_fail (error, "PROVISIONING_RETRY_UNAVAILABLE",
+             "get_project_status says when a retry is possible.",
+             "the project's status is %s, not failed", project->status);
+    return NULL;
+  }
+  claimed = hw_projects_set_status (host, project, "provisioning", NULL, cancellable, error);
+  return claimed != NULL ? provision (HW_SERVER (host), claimed, cancellable, error) : NULL;
+}
+
+HwProject *
+hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellable *cancellable,
+                    GError **error)
+{
+  g_autoptr (HwConnection) connection =
+      check_name (name, error) ? hw_connect_once (url, cancellable, error) : NULL;
+  g_autoptr (HwResult) version =
+      connection != NULL
+          ? hw_connection_query (connection, "SHOW server_version_num", HW_NO_PARAMETERS, error)
+          : NULL;
+
+  if (version == NULL) {
+    if (error != NULL && hw_error_is (*error, HW_CODE_UNAVAILABLE))
+      hw_error_set_hint (error,
+                         "Check that psql can connect with the same URL. Nothing was attached.");
+    return NULL;
+  }
+  if (hw_result_get_integer (version, 0, "server_version_num") < OLDEST_ATTACHED_VERSION) {
+    hw_fail (error, "SOURCE_VERSION_UNSUPPORTED", "Upgrade the server first.",
+             "the database is older than PostgreSQL 14");
+    return NULL;
+  }
+  return record (HW_SERVER (host), name, "standard", NULL, url, cancellable, error);
+}
+
+gboolean
+hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                    GError **error)
+{
+  g_autofree char *tenant = dup_tenant (project->id);
+  g_autoptr (HwProject) deleting =
+      hw_projects_set_status (host, project, "deleting", NULL, cancellable, error);
+  g_autoptr (HwProject) deleted = NULL;
+
+  if (deleting == NULL)
+    return FALSE;
+  hw_pool_trim (project->pool, 0);
+  if (project->profile != NULL
+      && !hw_profile_drop_tenant (HW_SERVER (host), project->profile, tenant, cancellable, error)) {
+    hw_error_set_hint (error, "The project is marked as deleting; delete it again to finish.");
+    return FALSE;
+  }
+  deleted = hw_projects_set_status (host, deleting, "deleted", NULL, NULL, error);
+  return deleted != NULL;
+}

@@ -1,0 +1,26 @@
+/* Projects' records and their lives. The functions on HwHost are the SDK's hw_host ones. */
+#pragma once
+
+#include "core/server.h"
+
+gboolean hw_projects_is_id (const char *text);
+/* For the command line, where a name will do for an id. */
+char *hw_projects_resolve (HwServer *server, const char *id_or_name, GError **error);
+HwPool *hw_projects_new_pool (HwServer *server, const HwProject *project,
+                              const char *sealed_secret);
+/* A project for a database that the store knows nothing of. */
+HwProject *hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error);
+
+GPtrArray *hw_projects_list (HwHost *host, const char *after, guint limit,
+                             GCancellable *cancellable, GError **error);
+gint64 hw_projects_count (HwHost *host, GCancellable *cancellable, GError **error);
+HwProject *hw_projects_create (HwHost *host, const char *name, const char *mode,
+                               const char *profile, GCancellable *cancellable, GError **error);
+HwProject *hw_projects_attach (HwHost *host, const char *name, const char *url,
+                               GCancellable *cancellable, GError **error);
+HwProject *hw_projects_provision (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                                  GError **error);
+HwProject *hw_projects_set_status (HwHost *host, const HwProject *project, const char *status,
+                                   const char *reason, GCancellable *cancellable, GError **error);
+gboolean hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                             GError **error);

@@ -1,0 +1,195 @@
+/* Opens the store on first need. */
+#include "store/store.h"
+#include "host-resources.h"
+#include "plugins/registry.h"
+#include "postgres/managed.h"
+#include "postgres/profile.h"
+#include "private/resource-private.h"
+
+#include <glib/gi18n-lib.h>
+
+/* The store's statements are tiny; a call should soon learn that it has stopped answering. */
+#define STATEMENT_MILLISECONDS 10000
+#define HOST_COMPONENT "howdah"
+
+struct HwStore {
+  HwServer *server;
+  HwPool *pool;
+  GMutex opening;
+  gboolean open;
+};
+
+static char *
+dup_store_url (gpointer data, GError **error)
+{
+  HwServer *server = data;
+
+  return hw_profile_dup_url (server, server->config->store_profile, server->config->store_database,
+                             NULL, NULL, error);
+}
+
+HwStore *
+hw_store_new (HwServer *server)
+{
+  HwStore *store = g_new0 (HwStore, 1);
+
+  store->server = server;
+  store->pool =
+      hw_pool_new ((HwPoolLimits){ MAX (server->config->pool_size, 2), STATEMENT_MILLISECONDS },
+                   dup_store_url, server, NULL);
+  g_mutex_init (&store->opening);
+  return store;
+}
+
+void
+hw_store_free (HwStore *store)
+{
+  hw_pool_unref (store->pool);
+  g_mutex_clear (&store->opening);
+  g_free (store);
+}
+
+gboolean
+hw_store_exists (HwStore *store)
+{
+  g_autoptr (HwCluster) cluster = NULL;
+
+  if (g_atomic_int_get (&store->open)
+      || !hw_profile_is_managed (store->server->config->store_profile))
+    return TRUE;
+  /* A damaged record counts, so that opening reports it. */
+  cluster = hw_cluster_read (store->server, NULL);
+  return cluster == NULL || cluster->major != 0;
+}
+
+static HwConnection *
+connect_or_create (HwStore *store, GCancellable *cancellable, GError **error)
+{
+  const HwConfig *config = store->server->config;
+  HwConnection *connection = hw_pool_acquire (store->pool, cancellable, NULL);
+  g_autoptr (HwConnection) admin = NULL;
+
+  if (connection != NULL)
+    return connection;
+  if (!hw_profile_wake (store->server, config->store_profile, error)
+      || (admin =
+              hw_profile_connect (store->server, config->store_profile, NULL, cancellable, error))
+             == NULL)
+    return NULL;
+  /* Two hosts that close the new database at the same moment collide, and one must try again. */
+  if (!hw_profile_make_database (admin, config->store_database, NULL, NULL)
+      && !hw_profile_make_database (admin, config->store_database, NULL, error))
+    return NULL;
+  return hw_pool_acquire (store->pool, cancellable, error);
+}
+
+/* Hosts that share a store with different keys would each write what the others cannot read. */
+static gboolean
+check_key (HwStore *store, HwConnection *connection, GError **error)
+{
+  g_autofree char *fingerprint =
+      hw_secrets_sign (store->server->secrets, HW_KEY_FINGERPRINT, "", error);
+  g_autoptr (HwResult) state =
+      fingerprint != NULL ? hw_connection_query (
+          connection, "SELECT key_fingerprint FROM howdah.state", HW_NO_PARAMETERS, error)
+                          : NULL;
+
+  if (state != NULL && hw_result_get_text_at (state, 0, 0) == NULL) {
+    hw_result_free (state);
+    state = hw_connection_write (connection,
+                                 "UPDATE howdah.state SET key_fingerprint = coalesce "
+                                 "(key_fingerprint, $1) RETURNING key_fingerprint",
+                                 HW_PARAMETERS (fingerprint), error);
+  }
+  if (state == NULL)
+    return FALSE;
+  return g_strcmp0 (hw_result_get_text_at (state, 0, 0), fingerprint) == 0
+         || hw_fail (error, "KEY_INVALID",
+                     _("Copy secret.key from the home that made the store into this one."),
+                        _("the store was made with another key file"));
+}
+
+static gboolean
+migrate_plugin (HwConnection *connection, const HwPlugin *plugin, GError **error)
+{
+  g_autofree char *folder = g_strconcat (plugin->resource_root, "/migrations/store", NULL);
+  g_autofree char *component = g_strconcat ("plugin ", plugin->descriptor.name, NULL);
+  g_auto (GStrv) files = hw_resource_list (plugin->resource, folder);
+
+  return *files == NULL
+         || hw_connection_migrate (connection, component, plugin->resource, folder, error);
+}
+
+static gboolean
+open_store (HwStore *store, GCancellable *cancellable, GError **error)
+{
+  const GPtrArray *plugins = store->server->registry->plugins;
+  g_autoptr (HwConnection) connection = connect_or_create (store, cancellable, error);
+
+  if (connection == NULL)
+    return FALSE;
+  hw_connection_set_timeouts (connection, 0, 0);
+  if (!hw_connection_migrate (connection, HOST_COMPONENT, host_get_resource (),
+                              "/org/howdah/host/migrations", error)
+      || !check_key (store, connection, error))
+    return FALSE;
+  for (guint i = 0; i < plugins->len; i++)
+    if (!migrate_plugin (connection, plugins->pdata[i], error))
+      return FALSE;
+  g_atomic_int_set (&store->open, TRUE);
+  return TRUE;
+}
+
+HwConnection *
+hw_store_connect (HwStore *store, GCancellable *cancellable, GError **error)
+{
+  if (!g_atomic_int_get (&store->open)) {
+    g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&store->opening);
+
+    if (!store->open && !open_store (store, cancellable, error))
+      return NULL;
+  }
+  return hw_pool_acquire (store->pool, cancellable, error);
+}
+
+HwResult *
+hw_store_query (HwStore *store, GCancellable *cancellable, const char *sql, gsize n_parameters,
+                const char *const *parameters, GError **error)
+{
+  g_autoptr (HwConnection) connection = hw_store_connect (store, cancellable, error);
+
+  return connection != NULL ? hw_connection_query (connection, sql, n_parameters, parameters, error)
+                            : NULL;
+}
+
+HwResult *
+hw_store_write (HwStore *store, GCancellable *cancellable, const char *sql, gsize n_parameters,
+                const char *const *parameters, GError **error)
+{
+  g_autoptr (HwConnection) connection = hw_store_connect (store, cancellable, error);
+
+  return connection != NULL ? hw_connection_write (connection, sql, n_parameters, parameters, error)
+                            : NULL;
+}
+
+HwJson *
+hw_store_list (HwStore *store, const char *sql, gsize n_parameters, const char *const *parameters,
+               GError **error)
+{
+  g_autoptr (HwResult) result = NULL;
+  HwJson *items;
+
+  if (hw_store_exists (store)
+      && (result = hw_store_query (store, NULL, sql, n_parameters, parameters, error)) == NULL)
+    return NULL;
+  items = hw_json_new_array ();
+  for (guint row = 0; result != NULL && row < hw_result_count_rows (result); row++)
+    hw_json_append (items, hw_result_get_object (result, row));
+  return items;
+}
+
+void
+hw_store_trim (HwStore *store, guint idle_seconds)
+{
+  hw_pool_trim (store->pool, idle_seconds);
+}

@@ -1,0 +1,19 @@
+/* Bearer tokens. The store holds only their hashes. */
+#pragma once
+
+#include "core/server.h"
+#include "pipeline/access.h"
+
+typedef struct {
+  const char *name;
+  HwRole role;
+  const char *const *scopes; /* NULL for all that the role allows */
+  const char *project_id;
+  gboolean read_only;
+} HwTokenRights;
+
+/* Returns {id, token, ...}: the one time that the token can be seen. */
+HwJson *hw_tokens_create (HwServer *server, const HwTokenRights *rights, GError **error);
+/* The token that `howdah setup` shows. It stays the same until it is revoked. */
+char *hw_tokens_dup_starter (HwServer *server, GError **error);
+gboolean hw_tokens_revoke (HwServer *server, const char *id, GError **error);
