@@ -1,0 +1,11 @@
+/* What the files of the database plugin share. */
+#pragma once
+
+#include <howdah/howdah.h>
+
+gboolean database_list_tables (HwCall *call, GError **error);
+gboolean database_read_table_rows (HwCall *call, GError **error);
+gboolean database_validate_row_write (HwCall *call, GError **error);
+gboolean database_upsert_row (HwCall *call, GError **error);
+gboolean database_insert_row (HwCall *call, GError **error);
+gboolean database_insert_row_or_ignore (HwCall *call, GError **error);

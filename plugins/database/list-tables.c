@@ -1,0 +1,63 @@
+/* list_tables. */
+#include "database.h"
+
+static char *
+dup_scope (HwCall *call)
+{
+  return g_strdup_printf ("tables\n%s\n%d\n%s\n%s", hw_project_get_id (hw_call_get_project (call)),
+                          hw_call_get_boolean (call, "include_partitions"),
+                          hw_call_get_string (call, "schema_name") ?: "",
+                          hw_call_get_string (call, "search") ?: "");
+}
+
+static char *
+dup_next_cursor (const HwPage *page, const char *scope)
+{
+  const HwJson *last = hw_json_at (hw_page_get_items (page), hw_page_count (page) - 1);
+  g_autoptr (HwJson) position = hw_json_new_array ();
+
+  hw_json_append (position, hw_json_copy (hw_json_get (last, "schema_name")));
+  hw_json_append (position, hw_json_copy (hw_json_get (last, "table_name")));
+  return hw_cursor_encode (scope, position);
+}
+
+gboolean
+database_list_tables (HwCall *call, GError **error)
+{
+  const char *cursor = hw_call_get_string (call, "cursor");
+  guint limit = (guint) hw_call_get_integer (call, "limit");
+  g_autofree char *one_more = g_strdup_printf ("%u", limit + 1);
+  g_autofree char *scope = dup_scope (call), *next = NULL;
+  g_autoptr (HwPage) page = hw_page_new (limit, hw_call_get_page_bytes (call));
+  g_autoptr (HwJson) after = NULL;
+  g_autoptr (HwResult) tables = NULL;
+  HwConnection *connection;
+
+  if ((cursor != NULL && (after = hw_cursor_decode (scope, cursor, error)) == NULL)
+      || (connection = hw_call_get_connection (call, error)) == NULL)
+    return FALSE;
+  /* The planner overrates this statement, and would spend seconds compiling it. */
+  if (!hw_connection_begin (connection, HW_ACCESS_READ, error)
+      || !hw_connection_execute (connection, error, "SET LOCAL jit = off"))
+    return FALSE;
+  tables = hw_connection_query (
+      connection, hw_plugin_get_sql (hw_call_get_plugin (call), "list-tables.sql"),
+      HW_PARAMETERS (hw_call_get_string (call, "search"), hw_call_get_string (call, "schema_name"),
+                     hw_call_get_boolean (call, "include_partitions") ? "true" : "false",
+                     hw_json_as_string (hw_json_at (after, 0)),
+                     hw_json_as_string (hw_json_at (after, 1)), one_more),
+      error);
+  if (tables == NULL)
+    return FALSE;
+
+  for (guint row = 0; row < hw_result_count_rows (tables) && !hw_page_has_more (page); row++) {
+    HwJson *table = hw_json_parse (hw_result_get_text_at (tables, row, 0), -1, error);
+
+    if (table == NULL)
+      return FALSE;
+    hw_page_add (page, table);
+  }
+  next = dup_next_cursor (page, scope);
+  hw_page_finish (page, hw_call_get_result (call), "tables", next);
+  return TRUE;
+}

@@ -1,0 +1,168 @@
+/* read_table_rows: one generated statement, and one round trip. */
+#include "database.h"
+#include "keyset.h"
+#include "row-errors.h"
+
+#define CODE_DENIED "ROW_READ_PERMISSION_DENIED"
+
+typedef struct {
+  HwPage *page;
+  Keyset *keyset;
+} Reading;
+
+static const HwColumn *
+find_readable (const HwTable *table, const char *name, const char *field, GError **error)
+{
+  const HwColumn *column = row_errors_find_column (table, name, field, error);
+
+  if (column == NULL || hw_column_is (column, HW_COLUMN_READABLE))
+    return column;
+  row_errors_fail_column (error, CODE_DENIED, field, name,
+                          "Leave it out, or ask the database's owner for SELECT on it.",
+                          "may not be read by the project's role");
+  return NULL;
+}
+
+static const HwColumn *
+resolve_filter_key (const char *key, G_GNUC_UNUSED const HwJson **path, gpointer table,
+                    GError **error)
+{
+  return find_readable (table, key, "filter", error);
+}
+
+static gboolean
+choose_columns (const HwTable *table, const HwJson *names, GPtrArray *columns, GError **error)
+{
+  for (guint i = 0; i < hw_json_length (names); i++) {
+    const HwColumn *column =
+        find_readable (table, hw_json_as_string (hw_json_at (names, i)), "columns", error);
+
+    if (column == NULL)
+      return FALSE;
+    g_ptr_array_add (columns, (gpointer) column);
+  }
+  for (guint i = 0; names == NULL && i < hw_table_count_columns (table); i++)
+    if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_READABLE))
+      g_ptr_array_add (columns, (gpointer) hw_table_get_column (table, i));
+  if (columns->len == 0 && hw_table_count_columns (table) > 0)
+    return hw_fail (error, CODE_DENIED, "Ask the database's owner to grant it SELECT.",
+                    "the project's role may not read %s", hw_table_get_sql (table));
+  return columns->len > 0
+         || hw_fail (error, "ROW_TARGET_UNSUPPORTED", "Add a column to it first.",
+                     "%s has no columns", hw_table_get_sql (table));
+}
+
+static gboolean
+choose_order (const HwTable *table, const HwJson *order, Keyset *keyset, GError **error)
+{
+  for (guint i = 0; i < hw_json_length (order); i++) {
+    const char *name = hw_json_get_string (hw_json_at (order, i), "column");
+    const HwColumn *column = find_readable (table, name, "order_by", error);
+
+    if (column == NULL)
+      return FALSE;
+    if (!hw_column_is (column, HW_COLUMN_SORTABLE))
+      return row_errors_fail_column (error, "ROW_OPTION_INVALID", "order_by", name,
+                                     "Order by another column.", "has a type with no order");
+    keyset_add (keyset, column,
+                strcmp (hw_json_get_string (hw_json_at (order, i), "direction"), "desc") == 0);
+  }
+  return TRUE;
+}
+
+/* The columns and the limit may change from page to page; which rows are meant may not. */
+static char *
+dup_scope (HwCall *call, const HwTable *table)
+{
+  GString *scope = g_string_new (hw_project_get_id (hw_call_get_project (call)));
+
+  hw_json_write (hw_call_get (call, "filter"), HW_JSON_CANONICAL,
+                 g_string_append (scope, hw_table_get_sql (table)));
+  return g_string_free (scope, FALSE);
+}
+
+static HwJson *
+name_columns (const GPtrArray *columns, gsize *bytes)
+{
+  HwJson *names = hw_json_new_array ();
+
+  for (guint i = 0; i < columns->len; i++) {
+    hw_json_append (names, hw_json_new_string (hw_column_get_name (columns->pdata[i])));
+    *bytes += strlen (hw_column_get_name (columns->pdata[i])) + strlen ("\"\",");
+  }
+  return names;
+}
+
+static gboolean
+take_row (const HwResult *row, gpointer data)
+{
+  const Reading *reading = data;
+
+  if (!hw_page_add_row (reading->page, row, 0))
+    return FALSE;
+  keyset_pass (reading->keyset, row);
+  return TRUE;
+}
+
+static HwQuery *
+build_query (HwCall *call, const HwTable *table, const GPtrArray *columns, const Reading *reading,
+             GError **error)
+{
+  const HwJson *filter = hw_call_get (call, "filter");
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT ");
+
+  for (guint i = 0; i < columns->len; i++)
+    hw_page_select (reading->page, columns->pdata[i], query);
+  keyset_append_select (reading->keyset, columns, query);
+  hw_query_append (query, " FROM %S AS t WHERE %S", hw_table_get_sql (table),
+                   filter != NULL ? "" : "true");
+  if (filter != NULL
+      && !hw_filter_append (query, filter, "filter", resolve_filter_key, (gpointer) table, error))
+    return NULL;
+  keyset_append_condition (reading->keyset, query);
+  /* The extra row tells a full page from the last one. */
+  keyset_append_order (reading->keyset, (guint) hw_call_get_integer (call, "limit") + 1, query);
+  return g_steal_pointer (&query);
+}
+
+static gboolean
+read_page (HwConnection *connection, const HwTable *table, gpointer call, GError **error)
+{
+  g_autoptr (GPtrArray) columns = g_ptr_array_sized_new (hw_table_count_columns (table));
+  g_autoptr (Keyset) keyset = keyset_new (table);
+  g_autoptr (HwPage) page = NULL;
+  g_autoptr (HwQuery) query = NULL;
+  g_autofree char *scope = dup_scope (call, table), *next = NULL;
+  gsize page_bytes = hw_call_get_page_bytes (call), name_bytes = 0;
+  Reading reading;
+
+  if (hw_table_is (table, HW_TABLE_SYSTEM))
+    return row_errors_fail_system_table (table, error);
+  if (!choose_columns (table, hw_call_get (call, "columns"), columns, error)
+      || !choose_order (table, hw_call_get (call, "order_by"), keyset, error)
+      || !keyset_resume (keyset, scope, hw_call_get_string (call, "cursor"), error))
+    return FALSE;
+
+  hw_json_set (hw_call_get_result (call), "columns", name_columns (columns, &name_bytes));
+  page = hw_page_new ((guint) hw_call_get_integer (call, "limit"),
+                      page_bytes - MIN (name_bytes, page_bytes));
+  reading = (Reading){ page, keyset };
+  if ((query = build_query (call, table, columns, &reading, error)) == NULL
+      || !hw_table_stream (table, connection, query, take_row, &reading, error))
+    return FALSE;
+  next = hw_page_has_more (page) ? keyset_dup_cursor (keyset, scope) : NULL;
+  hw_page_finish (page, hw_call_get_result (call), "rows", next);
+  return TRUE;
+}
+
+gboolean
+database_read_table_rows (HwCall *call, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+
+  if (connection != NULL
+      && hw_table_use (connection, hw_call_get_string (call, "schema_name"),
+                       hw_call_get_string (call, "table_name"), read_page, call, error))
+    return TRUE;
+  return row_errors_translate_read (error, hw_call_get (call, "filter") != NULL);
+}

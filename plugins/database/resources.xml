@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/howdah/plugins/database">
+    <file>fragments/conflict-columns.json</file>
+    <file>fragments/name.json</file>
+    <file>fragments/returning.json</file>
+    <file>fragments/row.json</file>
+    <file>fragments/schema.json</file>
+    <file>fragments/table.json</file>
+    <file>fragments/update-columns.json</file>
+    <file>fragments/written.json</file>
+    <file>migrations/project/0001-row-writes.sql</file>
+    <file>migrations/store/0001-row-intents.sql</file>
+    <file>sql/claim-key.sql</file>
+    <file>sql/inspect-journal.sql</file>
+    <file>sql/keep-intent.sql</file>
+    <file>sql/keep-result.sql</file>
+    <file>sql/list-defaults.sql</file>
+    <file>sql/list-rules.sql</file>
+    <file>sql/list-tables.sql</file>
+    <file>sql/lock-key.sql</file>
+    <file>tools/insert_row.json</file>
+    <file>tools/insert_row_or_ignore.json</file>
+    <file>tools/list_tables.json</file>
+    <file>tools/read_table_rows.json</file>
+    <file>tools/upsert_row.json</file>
+    <file>tools/validate_row_write.json</file>
+  </gresource>
+</gresources>

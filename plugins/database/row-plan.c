@@ -1,0 +1,238 @@
+/* Holds a write's arguments against the table's description, for validation and writing alike. */
+#include "row-plan.h"
+#include "row-errors.h"
+
+#define MAX_REQUEST_BYTES ((gsize) 256 * 1024)
+#define CODE_CONFLICT "ROW_CONFLICT_CONSTRAINT_INVALID"
+#define CODE_DENIED "ROW_WRITE_PERMISSION_DENIED"
+
+void
+row_plan_free (RowPlan *plan)
+{
+  for (guint i = 0; i < plan->n_cells; i++)
+    g_free (plan->cells[i].text);
+  g_free (plan->cells);
+  g_ptr_array_unref (plan->returning);
+  hw_table_unref (plan->table);
+  g_free (plan);
+}
+
+const RowCell *
+row_plan_find_cell (const RowPlan *plan, const char *name)
+{
+  for (guint i = 0; i < plan->n_cells; i++)
+    if (strcmp (hw_column_get_name (plan->cells[i].column), name) == 0)
+      return &plan->cells[i];
+  return NULL;
+}
+
+static gboolean
+check_request (HwCall *call, RowMode mode, GError **error)
+{
+  g_autofree char *request = hw_json_to_string (hw_call_get_arguments (call), HW_JSON_COMPACT);
+  gboolean has_conflict = hw_call_get (call, "conflict_columns") != NULL;
+
+  if (strlen (request) > MAX_REQUEST_BYTES)
+    return hw_fail_field (error, "ROW_WRITE_REQUEST_TOO_LARGE", "row",
+                          "Write the large columns in separate calls.",
+                          "the request is larger than 256 KiB");
+  if (mode != ROW_INSERT && !has_conflict) {
+    hw_fail_field (error, HW_CODE_VALIDATION, "conflict_columns",
+                   "Name the columns of the primary key or of a unique key.",
+                   "\"conflict_columns\" is required, except in insert mode");
+    hw_error_set_variant (error, "argument_required");
+    return FALSE;
+  }
+  if (mode != ROW_UPSERT && hw_call_get (call, "update_columns") != NULL)
+    return hw_fail_field (error, "ROW_OPTION_INVALID", "update_columns",
+                          "Leave it out, or use upsert mode.",
+                          "\"update_columns\" is only for upsert mode");
+  return TRUE;
+}
+
+static gboolean
+check_target (const HwTable *table, GError **error)
+{
+  if (hw_table_is (table, HW_TABLE_SYSTEM) || hw_table_is (table, HW_TABLE_EXTENSION))
+    return row_errors_fail_system_table (table, error);
+  if (hw_table_get_kind (table) != HW_TABLE_ORDINARY
+      && hw_table_get_kind (table) != HW_TABLE_PARTITIONED)
+    return hw_fail (error, "ROW_TARGET_UNSUPPORTED", "Write to the table that it is made from.",
+                    "%s is a view or a foreign table", hw_table_get_sql (table));
+  return TRUE;
+}
+
+static gboolean
+read_cell (const RowPlan *plan, HwCall *call, const char *name, const HwJson *value, RowCell *cell,
+           GError **error)
+{
+  const HwJson *update_columns = hw_call_get (call, "update_columns");
+
+  if ((cell->column = row_errors_find_column (plan->table, name, "row.*", error)) == NULL)
+    return FALSE;
+  cell->conflict =
+      plan->mode != ROW_INSERT && hw_json_contains (hw_call_get (call, "conflict_columns"), name);
+  cell->updated =
+      plan->mode == ROW_UPSERT
+      && (update_columns != NULL ? hw_json_contains (update_columns, name) : !cell->conflict);
+
+  if (hw_column_is (cell->column, HW_COLUMN_GENERATED))
+    return row_errors_fail_column (error, "ROW_COLUMN_NOT_WRITABLE", "row.*", name,
+                                   "Leave it out; PostgreSQL fills it in.",
+                                   "is generated, and cannot be written");
+  if (!hw_column_is (cell->column, HW_COLUMN_INSERTABLE)
+      || (cell->updated && !hw_column_is (cell->column, HW_COLUMN_UPDATABLE))
+      || (cell->conflict && !hw_column_is (cell->column, HW_COLUMN_READABLE)))
+    return row_errors_fail_column (error, CODE_DENIED, "row.*", name,
+                                   "Ask the database's owner for SELECT, INSERT and UPDATE on it.",
+                                   "may not be written by the project's role");
+  if (!hw_value_from_json (cell->column, value, HW_VALUE_TO_STORE, &cell->text, error)) {
+    hw_error_set_code (error, "ROW_VALUE_TYPE_INVALID");
+    hw_error_set_detail (error, "field", hw_json_new_string ("row.*"));
+    return FALSE;
+  }
+  /* NULL equals nothing, so each such upsert would add another row. */
+  if (cell->conflict && cell->text == NULL && hw_column_is (cell->column, HW_COLUMN_NULLABLE))
+    return row_errors_fail_column (error, CODE_CONFLICT, "row.*", name,
+                                   "Give it a value, or use another key.",
+                                   "is null, so it cannot say which row is meant");
+  return TRUE;
+}
+
+static gboolean
+check_present (const RowPlan *plan, HwCall *call, const char *field, const char *code,
+               GError **error)
+{
+  const HwJson *names = hw_call_get (call, field);
+
+  for (guint i = 0; i < hw_json_length (names); i++) {
+    const char *name = hw_json_as_string (hw_json_at (names, i));
+
+    if (row_errors_find_column (plan->table, name, field, error) == NULL)
+      return FALSE;
+    if (row_plan_find_cell (plan, name) == NULL)
+      return row_errors_fail_column (error, code, field, name,
+                                     "Add it to row, or take it out of that list.",
+                                     "is listed, but has no value in row");
+  }
+  return TRUE;
+}
+
+static gboolean
+is_same_set (const HwJson *first, const HwJson *second)
+{
+  for (guint i = 0; i < hw_json_length (first); i++)
+    if (!hw_json_contains (second, hw_json_as_string (hw_json_at (first, i))))
+      return FALSE;
+  return hw_json_length (first) == hw_json_length (second);
+}
+
+static gboolean
+find_conflict_key (RowPlan *plan, const HwJson *names, GError **error)
+{
+  const HwJson *keys = hw_table_get_keys (plan->table);
+  g_autoptr (GString) usable = g_string_new (NULL);
+
+  for (guint i = 0; i < hw_json_length (keys); i++) {
+    const HwJson *key = hw_json_at (keys, i);
+
+    if (hw_json_as_boolean (hw_json_get (key, "deferrable")))
+      continue;
+    if (is_same_set (names, hw_json_get (key, "columns"))) {
+      plan->conflict_key = hw_json_get_string (key, "name");
+      return TRUE;
+    }
+    hw_json_write (hw_json_get (key, "columns"), HW_JSON_COMPACT,
+                   g_string_append (usable, usable->len > 0 ? " or " : ""));
+  }
+  hw_fail_field (
+      error, CODE_CONFLICT, "conflict_columns", "The table has none; its owner must add one.",
+      "\"conflict_columns\" are not those of a primary or unique key of %s that is not deferrable",
+      hw_table_get_sql (plan->table));
+  if (usable->len > 0)
+    hw_error_set_hint (error, "Use %s.", usable->str);
+  return FALSE;
+}
+
+static gboolean
+read_returning (RowPlan *plan, const HwJson *names, GError **error)
+{
+  for (guint i = 0; i < hw_json_length (names); i++) {
+    const char *name = hw_json_as_string (hw_json_at (names, i));
+    const HwColumn *column = row_errors_find_column (plan->table, name, "returning", error);
+
+    if (column == NULL)
+      return FALSE;
+    if (!hw_column_is (column, HW_COLUMN_READABLE))
+      return row_errors_fail_column (error, CODE_DENIED, "returning", name,
+                                     "Take it out of returning.",
+                                     "may not be read by the project's role");
+    g_ptr_array_add (plan->returning, (gpointer) column);
+  }
+  return TRUE;
+}
+
+RowPlan *
+row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **error)
+{
+  const HwJson *row = hw_call_get (call, "row");
+  g_autoptr (RowPlan) plan = g_new0 (RowPlan, 1);
+
+  plan->mode = mode;
+  plan->n_cells = hw_json_length (row);
+  plan->cells = g_new0 (RowCell, plan->n_cells);
+  plan->returning = g_ptr_array_new ();
+  if (!check_request (call, mode, error)
+      || (plan->table = hw_table_describe (connection, hw_call_get_string (call, "schema"),
+                                           hw_call_get_string (call, "table"), error))
+             == NULL
+      || !check_target (plan->table, error))
+    return NULL;
+  for (guint i = 0; i < plan->n_cells; i++)
+    if (!read_cell (plan, call, hw_json_key_at (row, i), hw_json_at (row, i), &plan->cells[i],
+                    error))
+      return NULL;
+  if (mode != ROW_INSERT
+      && (!check_present (plan, call, "conflict_columns", CODE_CONFLICT, error)
+          || !find_conflict_key (plan, hw_call_get (call, "conflict_columns"), error)))
+    return NULL;
+  if (!check_present (plan, call, "update_columns", "ROW_OPTION_INVALID", error)
+      || !read_returning (plan, hw_call_get (call, "returning"), error))
+    return NULL;
+  return g_steal_pointer (&plan);
+}
+
+void
+row_plan_append_table (const RowPlan *plan, HwQuery *query)
+{
+  hw_query_append (query, "%S%S", hw_table_is (plan->table, HW_TABLE_INHERITED) ? "ONLY " : "",
+                   hw_table_get_sql (plan->table));
+}
+
+void
+row_plan_append_match (const RowPlan *plan, HwQuery *query)
+{
+  hw_query_append (query, " WHERE true");
+  for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
+    if (cell->conflict)
+      hw_query_append (query, " AND %S OPERATOR(%I.=) %V", hw_column_get_sql (cell->column),
+                       hw_column_get_operator_schema (cell->column), cell->text);
+}
+
+gboolean
+row_plan_check_values (const RowPlan *plan, HwConnection *connection, GError **error)
+{
+  for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++) {
+    const char *type = hw_column_get_type_sql (cell->column);
+    /* A cast to varchar(3) cuts a longer value short, where storing it would fail as this does. */
+    const char *probe =
+        strchr (type, '(') != NULL
+            ? "SELECT FROM pg_catalog.json_to_record(pg_catalog.json_build_object('cell', "
+              "%V::text)) AS probe (cell %S)"
+            : "SELECT %V::%S IS NULL";
+
+    if (!hw_connection_execute (connection, error, probe, cell->text, type))
+      return row_errors_translate_value (error, cell->column);
+  }
+  return TRUE;
+}

@@ -1,0 +1,43 @@
+/* A row write whose arguments have been held against the table's description. */
+#pragma once
+
+#include <howdah/howdah.h>
+
+/* The contract's limits for a write. */
+#define ROW_STATEMENT_MILLISECONDS 5000
+#define ROW_LOCK_MILLISECONDS 1000
+
+typedef enum {
+  ROW_UPSERT,
+  ROW_INSERT,
+  ROW_IGNORE,
+} RowMode;
+
+typedef struct {
+  const HwColumn *column;
+  char *text;        /* NULL for SQL NULL */
+  gboolean conflict; /* it says which row is meant */
+  gboolean updated;  /* it is set if that row exists */
+} RowCell;
+
+typedef struct {
+  RowMode mode;
+  HwTable *table;
+  RowCell *cells;
+  guint n_cells;
+  const char *conflict_key; /* the name of the key that the conflict cells make up */
+  GPtrArray *returning;
+} RowPlan;
+
+RowPlan *row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **error);
+void row_plan_free (RowPlan *plan);
+const RowCell *row_plan_find_cell (const RowPlan *plan, const char *name);
+/* Appends the table, without its inheritance children, which its keys do not cover. */
+void row_plan_append_table (const RowPlan *plan, HwQuery *query);
+/* Appends the WHERE clause that finds the row by its conflict cells. */
+void row_plan_append_match (const RowPlan *plan, HwQuery *query);
+/* Has PostgreSQL read each value alone, so that a refusal can name its column. It changes
+ * nothing, and must run outside a transaction. */
+gboolean row_plan_check_values (const RowPlan *plan, HwConnection *connection, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (RowPlan, row_plan_free)

@@ -1,0 +1,11 @@
+bundled_plugins += shared_module('docs',
+  'manual.c',
+  'plugin.c',
+  'search.c',
+  gnome.compile_resources('docs-resources', 'resources.xml',
+    source_dir: ['.', '../../data/docs'],
+    c_name: 'docs',
+  ),
+  dependencies: [sdk, libm],
+  kwargs: bundled_plugin_options,
+)

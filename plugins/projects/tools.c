@@ -1,0 +1,249 @@
+/* The projects plugin's tools and operator actions. The host keeps the records. */
+#include "projects.h"
+
+#define CURSOR_SCOPE "projects"
+
+static HwJson *
+describe_project (const HwProject *project)
+{
+  HwJson *description = hw_json_new_object ();
+
+  hw_json_set_string (description, "id", hw_project_get_id (project));
+  hw_json_set_string (description, "external_id", hw_project_get_id (project));
+  hw_json_set_string (description, "name", hw_project_get_name (project));
+  hw_json_set_string (description, "status", hw_project_get_status (project));
+  hw_json_set_string (description, "status_reason", hw_project_get_status_reason (project));
+  hw_json_set_string (description, "project_mode", hw_project_get_mode (project));
+  hw_json_set_boolean (description, "attached", hw_project_get_profile (project) == NULL);
+  hw_json_set_string (description, "region", hw_project_get_profile (project));
+  hw_json_set_string (description, "created_at", hw_project_get_created_at (project));
+  return description;
+}
+
+/* Takes @project, which is NULL when making it has set the error. */
+static gboolean
+answer_with (HwCall *call, HwProject *project)
+{
+  g_autoptr (HwProject) owned = project;
+
+  if (project != NULL)
+    hw_json_set (hw_call_get_result (call), "project", describe_project (project));
+  return project != NULL;
+}
+
+static gboolean
+has_status (const HwProject *project, const char *status)
+{
+  return strcmp (hw_project_get_status (project), status) == 0;
+}
+
+static gboolean
+whoami (HwCall *call, GError **error)
+{
+  HwJson *result = hw_call_get_result (call);
+  HwJson *profile = hw_json_set_object (result, "profile");
+  HwJson *organization = hw_json_set_object (result, "organization");
+  HwJson *connection = hw_json_set (result, "connection", hw_call_describe_caller (call));
+  gint64 count =
+      hw_json_get (connection, "project_id") != NULL
+          ? 1
+          : hw_host_count_projects (hw_call_get_host (call), hw_call_get_cancellable (call), error);
+
+  hw_json_set (profile, "id", hw_json_steal (connection, "id"));
+  hw_json_set (profile, "name", hw_json_steal (connection, "name"));
+  hw_json_set (profile, "email", hw_json_new_null ());
+  /* A deployment is one organization, and only its active members get this far. */
+  hw_json_set_string (organization, "id", "howdah");
+  hw_json_set_string (organization, "name", "Howdah");
+  hw_json_set (organization, "role", hw_json_steal (connection, "role"));
+  hw_json_set_string (hw_json_set_object (result, "membership"), "status", "active");
+  hw_json_set_integer (result, "project_count", count);
+  return count >= 0;
+}
+
+static gboolean
+list_projects (HwCall *call, GError **error)
+{
+  const char *cursor = hw_call_get_string (call, "cursor");
+  guint limit = (guint) hw_call_get_integer (call, "limit");
+  g_autoptr (HwPage) page = hw_page_new (limit, hw_call_get_page_bytes (call));
+  g_autoptr (HwJson) after = NULL;
+  g_autoptr (GPtrArray) projects = NULL;
+  g_autofree char *next = NULL;
+
+  if (cursor != NULL && (after = hw_cursor_decode (CURSOR_SCOPE, cursor, error)) == NULL)
+    return FALSE;
+  if ((projects = hw_host_list_projects (hw_call_get_host (call), hw_json_as_string (after),
+                                         limit + 1, hw_call_get_cancellable (call), error))
+      == NULL)
+    return FALSE;
+  for (guint i = 0; i < projects->len; i++)
+    hw_page_add (page, describe_project (projects->pdata[i]));
+  next = hw_cursor_encode (
+      CURSOR_SCOPE,
+      hw_json_get (hw_json_at (hw_page_get_items (page), hw_page_count (page) - 1), "id"));
+  hw_page_finish (page, hw_call_get_result (call), "projects", next);
+  return TRUE;
+}
+
+static gboolean
+get_project (HwCall *call, G_GNUC_UNUSED GError **error)
+{
+  return answer_with (call, hw_project_ref (hw_call_get_project (call)));
+}
+
+/* A database that is down is the answer here, not a failure. */
+static void
+observe_database (HwCall *call, HwJson *status)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwResult) facts = hw_call_query (call, "observe.sql", &failure);
+  HwJson *storage;
+
+  hw_json_set_string (status, "database", facts != NULL ? "ready" : "unavailable");
+  if (facts == NULL) {
+    hw_json_set_string (status, "database_error", failure->message);
+    return;
+  }
+  hw_json_set_string (status, "postgres_version",
+                      hw_result_get_text (facts, 0, "postgres_version"));
+  hw_json_set_string (status, "pgvector_version",
+                      hw_result_get_text (facts, 0, "pgvector_version"));
+  storage = hw_json_set_object (status, "last_storage_measurement");
+  hw_json_set_integer (storage, "used_bytes", hw_result_get_integer (facts, 0, "used_bytes"));
+  hw_json_set (storage, "measured_at", hw_result_get_json (facts, 0, "measured_at"));
+}
+
+static gboolean
+get_project_status (HwCall *call, G_GNUC_UNUSED GError **error)
+{
+  /* The contract asks after these; no plugin of this release can set one up. */
+  static const char *const retrieval[] = { "graph", "vector", "hybrid", "text" };
+  const HwProject *project = hw_call_get_project (call);
+  HwJson *status = hw_json_set_object (hw_call_get_result (call), "status");
+
+  hw_json_set_string (status, "project", hw_project_get_status (project));
+  hw_json_set_string (status, has_status (project, "read_only") ? "read_only_reason" : "reason",
+                      hw_project_get_status_reason (project));
+  hw_json_set_string (status, "project_mode", hw_project_get_mode (project));
+  hw_json_set_string (status, "effective_tier_id", "free");
+  hw_json_set_boolean (status, "can_retry_provisioning",
+                       has_status (project, "failed") && hw_project_get_profile (project) != NULL);
+  if (has_status (project, "ready") || has_status (project, "read_only")
+      || has_status (project, "syncing"))
+    observe_database (call, status);
+  else
+    hw_json_set_string (status, "database", "not_checked");
+  for (gsize i = 0; i < G_N_ELEMENTS (retrieval); i++)
+    hw_json_set_boolean (hw_json_set_object (status, retrieval[i]), "ready", FALSE);
+  return TRUE;
+}
+
+static gboolean
+get_project_creation_options (HwCall *call, G_GNUC_UNUSED GError **error)
+{
+  HwJson *options = hw_json_set_object (hw_call_get_result (call), "options");
+  const HwJson *profiles =
+      hw_json_set (options, "regions", hw_host_list_profiles (hw_call_get_host (call)));
+  gboolean can_sync = hw_host_get_interface (hw_call_get_host (call), "sync", 1) != NULL;
+
+  hw_json_set (options, "region", hw_json_copy (hw_json_at (profiles, 0)));
+  hw_json_set_boolean (options, "synced_projects_enabled", can_sync);
+  hw_json_set_string (options, "disabled_reason",
+                      can_sync ? NULL : "the sync feature is not loaded");
+  hw_json_set_array (options, "egress_ips");
+  hw_json_set_boolean (hw_json_set_object (options, "capacity"), "unlimited", TRUE);
+  return TRUE;
+}
+
+static gboolean
+create_standard_project (HwCall *call, GError **error)
+{
+  if (hw_call_get (call, "quote_confirmation") != NULL)
+    return hw_fail_field (error, "CAPACITY_CONFIGURATION_INVALID", "quote_confirmation",
+                          "Leave it out: projects are free and unlimited.",
+                          "this deployment has no paid plan, and so no quotes");
+  if (hw_call_get (call, "capacity_selection") != NULL)
+    hw_json_append (
+        hw_json_set_array (hw_call_get_result (call), "warnings"),
+        hw_json_new_string (
+            "capacity_selection had no effect: this deployment's projects are unlimited"));
+  return answer_with (call, hw_host_create_project (hw_call_get_host (call),
+                                                    hw_call_get_string (call, "name"), "standard",
+                                                    hw_call_get_string (call, "region"),
+                                                    hw_call_get_cancellable (call), error));
+}
+
+static gboolean
+retry_project_provisioning (HwCall *call, GError **error)
+{
+  return answer_with (call, hw_host_provision_project (hw_call_get_host (call),
+                                                       hw_call_get_project (call),
+                                                       hw_call_get_cancellable (call), error));
+}
+
+static gboolean
+attach_project (HwCall *call, GError **error)
+{
+  return answer_with (call, hw_host_attach_project (hw_call_get_host (call),
+                                                    hw_call_get_string (call, "name"),
+                                                    hw_call_get_string (call, "url"),
+                                                    hw_call_get_cancellable (call), error));
+}
+
+static gboolean
+get_project_url (HwCall *call, GError **error)
+{
+  g_autofree char *url = hw_project_dup_url (hw_call_get_project (call), error);
+
+  hw_json_set_string (hw_call_get_result (call), "url", url);
+  return url != NULL;
+}
+
+static gboolean
+change_status (HwCall *call, const char *status, const char *reason, GError **error)
+{
+  return answer_with (call, hw_host_set_project_status (hw_call_get_host (call),
+                                                        hw_call_get_project (call), status, reason,
+                                                        hw_call_get_cancellable (call), error));
+}
+
+static gboolean
+pause_project (HwCall *call, GError **error)
+{
+  return change_status (call, "suspended", "an operator paused it, and can restore it", error);
+}
+
+static gboolean
+restore_project (HwCall *call, GError **error)
+{
+  return change_status (call, "ready", NULL, error);
+}
+
+static gboolean
+delete_project (HwCall *call, GError **error)
+{
+  const HwProject *project = hw_call_get_project (call);
+
+  hw_json_set_string (hw_call_get_result (call), "project_id", hw_project_get_id (project));
+  hw_json_set_boolean (hw_call_get_result (call), "database_dropped",
+                       hw_project_get_profile (project) != NULL);
+  return hw_host_delete_project (hw_call_get_host (call), project, hw_call_get_cancellable (call),
+                                 error);
+}
+
+const HwHandler projects_handlers[] = {
+  { "whoami", whoami },
+  { "list_projects", list_projects },
+  { "get_project", get_project },
+  { "get_project_status", get_project_status },
+  { "get_project_creation_options", get_project_creation_options },
+  { "create_standard_project", create_standard_project },
+  { "retry_project_provisioning", retry_project_provisioning },
+  { "attach_project", attach_project },
+  { "get_project_url", get_project_url },
+  { "pause_project", pause_project },
+  { "restore_project", restore_project },
+  { "delete_project", delete_project },
+  { NULL, NULL },
+};
