@@ -107,6 +107,21 @@ find_database (HwConnection *admin, const char *name, gboolean *found, GError **
   return find (admin, "SELECT FROM pg_catalog.pg_database WHERE datname = $1", name, found, error);
 }
 
+static gboolean
+close_database (HwConnection *admin, const char *name, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gboolean open;
+
+  if (hw_connection_execute_alone (admin, &failure, "REVOKE ALL ON DATABASE %I FROM PUBLIC", name))
+    return TRUE;
+  /* Of two hosts that do this at once, the second fails when the first has committed. */
+  if (find (admin, "SELECT WHERE pg_catalog.has_database_privilege('public', $1, 'CONNECT')", name, &open, NULL) && !open)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
 gboolean
 hw_profile_make_database (HwConnection *admin, const char *name, const char *owner, GError **error)
 {
@@ -127,7 +142,7 @@ hw_profile_make_database (HwConnection *admin, const char *name, const char *own
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
-  return hw_connection_execute_alone (admin, error, "REVOKE ALL ON DATABASE %I FROM PUBLIC", name);
+  return close_database (admin, name, error);
 }
 
 static gboolean

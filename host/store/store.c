@@ -76,9 +76,7 @@ connect_or_create (HwStore *store, GCancellable *cancellable, GError **error)
               hw_profile_connect (store->server, config->store_profile, NULL, cancellable, error))
              == NULL)
     return NULL;
-  /* Two hosts that close the new database at the same moment collide, and one must try again. */
-  if (!hw_profile_make_database (admin, config->store_database, NULL, NULL)
-      && !hw_profile_make_database (admin, config->store_database, NULL, error))
+  if (!hw_profile_make_database (admin, config->store_database, NULL, error))
     return NULL;
   return hw_pool_acquire (store->pool, cancellable, error);
 }

@@ -3,6 +3,7 @@
 #include "keyset.h"
 #include "row-errors.h"
 
+#define MAX_COLUMNS 512
 #define CODE_DENIED "ROW_READ_PERMISSION_DENIED"
 
 typedef struct {
@@ -44,6 +45,11 @@ choose_columns (const HwTable *table, const HwJson *names, GPtrArray *columns, G
   for (guint i = 0; names == NULL && i < hw_table_count_columns (table); i++)
     if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_READABLE))
       g_ptr_array_add (columns, (gpointer) hw_table_get_column (table, i));
+  if (columns->len > MAX_COLUMNS) {
+    hw_fail_field (error, HW_CODE_VALIDATION, "columns", "Name up to 512 of them in columns.", "%s has more than 512 columns", hw_table_get_sql (table));
+    hw_error_set_variant (error, "payload_object_exceeds_512_fields_read");
+    return FALSE;
+  }
   if (columns->len == 0 && hw_table_count_columns (table) > 0)
     return hw_fail (error, CODE_DENIED, "Ask the database's owner to grant it SELECT.",
                     "the project's role may not read %s", hw_table_get_sql (table));

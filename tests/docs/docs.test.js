@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, test } from 'node:test';
+import { root } from '../support/basics.js';
+import { Home } from '../support/home.js';
+
+const home = new Home();
+const peer = home.stdio(['--features', 'docs']);
+after(() => peer.close());
+const folder = path.join(root, 'data/docs');
+const pages = Object.fromEntries(fs.readdirSync(folder).map((file) => [path.basename(file, '.md'), fs.readFileSync(path.join(folder, file), 'utf8')]));
+
+test('every page is compiled in, and fits one answer', async () => {
+  for (const [id, text] of Object.entries(pages)) {
+    const page = await peer.call('get_doc', { document_id: id });
+    assert.deepEqual([page.content, page.truncated, `# ${page.title}`], [text, false, text.split('\n')[0]]);
+  }
+});
+
+test('max_characters cuts a page, and says so', async () => {
+  const page = await peer.call('get_doc', { document_id: 'rows', max_characters: 1000 });
+  assert.deepEqual([page.content, page.truncated], [pages.rows.slice(0, 1000), true]);
+  for (const id of ['nope', '../tools/get_doc.json']) {
+    const error = await peer.refused('get_doc', { document_id: id }, 'MCP_VALIDATION_ERROR');
+    assert.equal(error.variant, 'unknown_public_document_id');
+  }
+});
+
+test('the page that answers a question comes first', async () => {
+  const questions = {
+    'how do I filter rows by a range?': 'rows',
+    'why is my bigint a string': 'values',
+    'revoking tokens': 'access',
+    PgBouncer: 'operating',
+    'write a plugin manifest': 'plugins',
+    action_digest: 'calls',
+    'attach an existing database': 'projects',
+  };
+  for (const [query, id] of Object.entries(questions)) {
+    const [best] = (await peer.call('search_docs', { query })).results;
+    assert.equal(best.document_id, id, query);
+    assert.ok(best.excerpt.length > 0 && pages[id].includes(best.excerpt));
+  }
+  assert.equal((await peer.call('search_docs', { query: 'project', limit: 2 })).results.length, 2);
+  assert.deepEqual((await peer.call('search_docs', { query: 'zebra 中文' })).results, []);
+});
+
+test('the manual names every tool, action, command and setting, and its links lead somewhere', () => {
+  const manual = Object.values(pages).join('\n');
+  const plugins = home.json('plugins').plugins;
+  const settings = fs.readFileSync(path.join(root, 'host/core/config.c'), 'utf8').matchAll(/", KEY \((\w+)\)/g);
+  const names = [
+    ...plugins.flatMap((plugin) => [plugin.tools, plugin.operator_actions].flatMap((some) => some ?? [])),
+    ...[...home.say('--help').matchAll(/^ {2}([a-z]+)/gm)].map((match) => `howdah ${match[1]}`),
+    ...[...settings].map((match) => `\`${match[1]}\``),
+  ];
+  assert.deepEqual(names.filter((name) => !manual.includes(name)), []);
+  for (const [, id] of manual.matchAll(/\]\(([\w-]+)\.md/g)) assert.ok(id in pages, id);
+});

@@ -1,0 +1,143 @@
+// A Howdah home, and the processes that run in it.
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { atExit, build, howdah, makeFolder, until } from './basics.js';
+import { HttpPeer, StdioPeer } from './peers.js';
+import { sql } from './postgres.js';
+
+export const ALL_FEATURES = 'projects,database,docs,fixture';
+
+function assertClean(log) {
+  assert.doesNotMatch(log, /CRITICAL|-WARNING|Sanitizer|runtime error/);
+}
+
+class Running {
+  log = '';
+
+  constructor(child) {
+    this.child = child;
+    this.closed = once(child, 'close');
+    child.stderr.on('data', (chunk) => (this.log += chunk));
+    atExit(() => child.kill('SIGKILL'));
+  }
+
+  /** Waits for a clean exit: under the sanitizers, that also means no leak. */
+  async exit() {
+    const [status] = await this.closed;
+    assertClean(this.log);
+    assert.equal(status, 0, this.log);
+  }
+
+  stop() {
+    this.child.kill('SIGTERM');
+    return this.exit();
+  }
+
+  async kill() {
+    this.child.kill('SIGKILL');
+    await this.closed;
+  }
+
+  get descriptors() {
+    return fs.readdirSync(`/proc/${this.child.pid}/fd`).length;
+  }
+
+  /** A figure from /proc, such as VmRSS, in MB. */
+  memory(field) {
+    const status = fs.readFileSync(`/proc/${this.child.pid}/status`, 'utf8');
+    return Number(status.match(new RegExp(`${field}:\\s+(\\d+)`))[1]) / 1024;
+  }
+}
+
+export class Home {
+  constructor({ config, folder = makeFolder(), env = {} } = {}) {
+    this.folder = folder;
+    const plugins = [path.join(build, 'tests/plugins'), path.join(build, 'sdk')].join(':');
+    this.env = { ...process.env, HOWDAH_HOME: folder, HOWDAH_PLUGIN_PATH: plugins, ...env };
+    if (config) this.configure(config);
+    atExit(() => {
+      if (!fs.existsSync(path.join(folder, 'postgres.state'))) return;
+      this.configure('');
+      this.run(['postgres', 'stop']);
+    });
+  }
+
+  /** A home with the test plugin, a project named default and an owner's token. */
+  static ready({ server = '', config = '', ...options } = {}) {
+    const text = `[server]\nfeatures=${ALL_FEATURES}\n${server}\n${config}`;
+    const home = new Home({ config: text, ...options });
+    home.project = home.json('setup').project_id;
+    home.url = home.say('project', 'url', 'default');
+    home.token = home.say('token', 'create', '--role', 'owner');
+    return home;
+  }
+
+  configure(text) {
+    fs.writeFileSync(path.join(this.folder, 'howdah.conf'), text, { mode: 0o600 });
+  }
+
+  run(args, { env, input } = {}) {
+    const options = { env: { ...this.env, ...env }, input, encoding: 'utf8' };
+    const result = spawnSync(howdah, args, options);
+    assertClean(result.stderr);
+    return result;
+  }
+
+  /** Runs a command that must succeed, and returns what it printed. */
+  say(...args) {
+    const { status, stdout, stderr } = this.run(args);
+    assert.equal(status, 0, stderr);
+    return stdout.trim();
+  }
+
+  json(...args) {
+    return JSON.parse(this.say(...args, '--json'));
+  }
+
+  /** Runs a command that must fail, and returns its complaint. */
+  complaint(args, options) {
+    const { status, stderr } = this.run(args, options);
+    assert.equal(status, 1, stderr);
+    return stderr;
+  }
+
+  attach(name, url) {
+    const { status, stdout, stderr } = this.run(['project', 'attach', name, '--url-env', 'URL'], {
+      env: { URL: url },
+    });
+    assert.equal(status, 0, stderr);
+    return stdout.trim();
+  }
+
+  sql(text, values) {
+    return sql(this.url, text, values);
+  }
+
+  /** `prefix` is a command that runs the server, such as one that lowers a limit. */
+  async serve(args = [], { env, prefix = [] } = {}) {
+    const [command, ...rest] = [...prefix, howdah, 'serve', '--listen', '127.0.0.1:0', ...args];
+    const options = { env: { ...this.env, ...env }, stdio: ['ignore', 'ignore', 'pipe'] };
+    const server = new Running(spawn(command, rest, options));
+    server.url = await until('the server listens', () => {
+      assert.equal(server.child.exitCode, null, server.log);
+      return server.log.match(/serving (http\S+)/)?.[1];
+    });
+    server.port = Number(new URL(server.url).port);
+    server.peer = (query = '', token = this.token) => new HttpPeer(server.url + query, token);
+    server.inProject = (id = this.project) => server.peer(`?project_id=${id}`);
+    return server;
+  }
+
+  stdio(args = [], { env } = {}) {
+    const running = new Running(spawn(howdah, ['stdio', ...args], { env: { ...this.env, ...env } }));
+    return new StdioPeer(running);
+  }
+
+  /** Howdah on a database that the user already has. */
+  stdioOn(url, args = []) {
+    return this.stdio(['--database-url-env', 'DATABASE_URL', ...args], { env: { DATABASE_URL: url } });
+  }
+}

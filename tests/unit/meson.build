@@ -1,0 +1,14 @@
+foreach name : ['connection', 'json', 'query', 'schema']
+  executable('test-' + name, 'test-@0@.c'.format(name), dependencies: sdk_private)
+endforeach
+
+executable('test-embedding', 'test-embedding.c', dependencies: host)
+
+# The host's parts are hidden in its library, so this one is built from their source.
+executable('test-scheduler',
+  'test-scheduler.c',
+  '../../host/core/scheduler.c',
+  '../../host/core/source.c',
+  include_directories: '../../host',
+  dependencies: sdk,
+)
