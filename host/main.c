@@ -4,10 +4,12 @@
 #include <glib-unix.h>
 #include <libintl.h>
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
 #define ENOUGH_DESCRIPTORS 65536
+#define WARM_BYTES (1024 * 1024)
 
 /* Removing the source restores the default action, so the same signal again ends the process. */
 static gboolean
@@ -59,6 +61,18 @@ raise_descriptor_limit (void)
   setrlimit (RLIMIT_NOFILE, &limit);
 }
 
+/* By default glibc gives a large reply's memory back to the kernel and faults it in again for the
+ * next one, and sweeps its fast bins for each of libsoup's buffers. */
+static void
+keep_warm_memory (void)
+{
+#ifdef M_TRIM_THRESHOLD
+  mallopt (M_MXFAST, 0);
+  mallopt (M_MMAP_THRESHOLD, WARM_BYTES / 2);
+  mallopt (M_TRIM_THRESHOLD, WARM_BYTES);
+#endif
+}
+
 static void
 write_log (G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
            const char *message, G_GNUC_UNUSED gpointer data)
@@ -78,6 +92,7 @@ main (int argc, char **argv)
   g_log_writer_default_set_use_stderr (TRUE);
   g_log_set_handler (G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE | G_LOG_LEVEL_WARNING, write_log, NULL);
   raise_descriptor_limit ();
+  keep_warm_memory ();
   handle_signals (stop);
   return hw_cli_run (argc, argv, stop);
 }

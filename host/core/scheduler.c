@@ -1,6 +1,6 @@
 /* Runs blocking work on a bounded pool of threads.
  *
- * A job waits for its lane here on the main context, holding no worker. So a database that hangs
+ * A job waits for a place in its lane, holding no worker. So a database that hangs
  * takes up one lane's share of the workers, however many calls are made to it. */
 #include "core/scheduler.h"
 #include "core/source.h"
@@ -28,6 +28,7 @@ typedef struct {
 struct HwScheduler {
   GThreadPool *workers;
   guint workers_per_lane;
+  GMutex lanes_mutex;
   GHashTable *lanes;
   GQueue jobs;
   gboolean cancelling;
@@ -35,24 +36,33 @@ struct HwScheduler {
   GSource *finished_signal;
 };
 
-static void
-run_job (gpointer job_pointer, gpointer scheduler_pointer)
+/* Returns the next job of @lane, or else gives up the worker's place in it. */
+static Job *
+take_next (HwScheduler *scheduler, Lane *lane)
 {
-  HwScheduler *scheduler = scheduler_pointer;
-  Job *job = job_pointer;
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&scheduler->lanes_mutex);
+  Job *next = g_queue_pop_head (&lane->waiting);
 
-  job->work (job->data);
-  g_async_queue_push (scheduler->finished, job);
-  g_source_set_ready_time (scheduler->finished_signal, 0);
+  /* While lanes are waiting for workers, this one must queue behind them. */
+  if (next != NULL && g_thread_pool_unprocessed (scheduler->workers) > 0)
+    g_thread_pool_push (scheduler->workers, g_steal_pointer (&next), NULL);
+  else if (next == NULL && --lane->running == 0)
+    g_hash_table_remove (scheduler->lanes, lane->name);
+  return next;
 }
 
+/* Going straight on to the next job spares each a sleep and a wake-up. */
 static void
-leave_lane (HwScheduler *scheduler, Lane *lane)
+run_jobs (gpointer first, gpointer data)
 {
-  if (!g_queue_is_empty (&lane->waiting))
-    g_thread_pool_push (scheduler->workers, g_queue_pop_head (&lane->waiting), NULL);
-  else if (--lane->running == 0)
-    g_hash_table_remove (scheduler->lanes, lane->name);
+  HwScheduler *scheduler = data;
+
+  for (Job *job = first, *next; job != NULL; job = next) {
+    job->work (job->data);
+    next = take_next (scheduler, job->lane);
+    g_async_queue_push (scheduler->finished, job);
+    g_source_set_ready_time (scheduler->finished_signal, 0);
+  }
 }
 
 static gboolean
@@ -64,7 +74,6 @@ collect_finished (gpointer data)
   for (int count = g_async_queue_length (scheduler->finished); count > 0; count--) {
     Job *job = g_async_queue_pop (scheduler->finished);
 
-    leave_lane (scheduler, job->lane);
     g_queue_unlink (&scheduler->jobs, &job->link);
     job->done (job->data);
     g_clear_object (&job->cancellable);
@@ -85,9 +94,10 @@ hw_scheduler_new (GMainContext *context, guint workers, guint workers_per_lane)
 {
   HwScheduler *scheduler = g_new0 (HwScheduler, 1);
 
-  scheduler->workers = g_thread_pool_new (run_job, scheduler, (int) workers, FALSE, NULL);
+  scheduler->workers = g_thread_pool_new (run_jobs, scheduler, (int) workers, FALSE, NULL);
   scheduler->workers_per_lane = workers_per_lane;
   scheduler->lanes = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_lane);
+  g_mutex_init (&scheduler->lanes_mutex);
   scheduler->finished = g_async_queue_new ();
   scheduler->finished_signal = hw_source_new_signal (context, collect_finished, scheduler);
   return scheduler;
@@ -102,6 +112,7 @@ hw_scheduler_free (HwScheduler *scheduler)
   hw_source_clear (&scheduler->finished_signal);
   g_async_queue_unref (scheduler->finished);
   g_hash_table_unref (scheduler->lanes);
+  g_mutex_clear (&scheduler->lanes_mutex);
   g_free (scheduler);
 }
 
@@ -109,6 +120,7 @@ gboolean
 hw_scheduler_submit (HwScheduler *scheduler, const char *lane_name, GCancellable *cancellable,
                      HwJobFunc work, HwJobFunc done, gpointer data, GError **error)
 {
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&scheduler->lanes_mutex);
   Lane *lane = g_hash_table_lookup (scheduler->lanes, lane_name);
   Job *job;
 

@@ -344,8 +344,10 @@ hw_client_request_complete (HwClient *client)
 void
 hw_client_write (HwClient *client, const void *bytes, gsize count)
 {
-  /* Before it has the whole request, libsoup writes only 100 Continue, or a refusal with no body. */
-  if (client->state == READING_BODY && count > strlen ("HTTP/1.1 ") && ((const char *) bytes)[strlen ("HTTP/1.1 ")] != '1')
+  /* Before it has the whole request, libsoup writes only 100 Continue, or a refusal with no body.
+   */
+  if (client->state == READING_BODY && count > strlen ("HTTP/1.1 ")
+      && ((const char *) bytes)[strlen ("HTTP/1.1 ")] != '1')
     hw_client_refuse (client, 400);
   if (client->refused || client->state == CLOSED)
     return;

@@ -27,7 +27,9 @@ explain (guint status)
     hw_fail (&error, HW_CODE_DENIED, "Send the whole request at once.",
              "the request took too long to arrive");
   else if (status == SOUP_STATUS_BAD_REQUEST)
-    hw_fail (&error, HW_CODE_DENIED, "Percent-encode the URL, and send either one Content-Length of digits or chunks.", "the request's URL, headers or body length cannot be read");
+    hw_fail (&error, HW_CODE_DENIED,
+             "Percent-encode the URL, and send either one Content-Length of digits or chunks.",
+             "the request's URL, headers or body length cannot be read");
   else
     hw_fail (&error, HW_CODE_DENIED, "Send fewer or shorter headers.",
              "the request's head is larger than 32 KiB");

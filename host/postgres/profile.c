@@ -116,7 +116,9 @@ close_database (HwConnection *admin, const char *name, GError **error)
   if (hw_connection_execute_alone (admin, &failure, "REVOKE ALL ON DATABASE %I FROM PUBLIC", name))
     return TRUE;
   /* Of two hosts that do this at once, the second fails when the first has committed. */
-  if (find (admin, "SELECT WHERE pg_catalog.has_database_privilege('public', $1, 'CONNECT')", name, &open, NULL) && !open)
+  if (find (admin, "SELECT WHERE pg_catalog.has_database_privilege('public', $1, 'CONNECT')", name,
+            &open, NULL)
+      && !open)
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;

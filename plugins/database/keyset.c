@@ -273,12 +273,12 @@ keyset_append_order (const Keyset *keyset, guint limit, HwQuery *query)
 }
 
 void
-keyset_pass (Keyset *keyset, const HwResult *row)
+keyset_pass (Keyset *keyset, const HwResult *result, guint row)
 {
   keyset->passed++;
   g_string_truncate (keyset->last, 0);
   for (guint i = 0; keyset->unique && i < keyset->keys->len; i++) {
-    const char *text = hw_result_get_text_at (row, 0, KEY (keyset, i)->cell);
+    const char *text = hw_result_get_text_at (result, row, KEY (keyset, i)->cell);
 
     g_string_append_c (keyset->last, text != NULL ? 'v' : 'n');
     g_string_append_len (keyset->last, text ?: "", (gssize) strlen (text ?: "") + 1);

@@ -20,7 +20,7 @@ void keyset_append_condition (const Keyset *keyset, HwQuery *query);
 void keyset_append_order (const Keyset *keyset, guint limit, HwQuery *query);
 
 /* Moves past a row that the page has taken. */
-void keyset_pass (Keyset *keyset, const HwResult *row);
+void keyset_pass (Keyset *keyset, const HwResult *result, guint row);
 char *keyset_dup_cursor (const Keyset *keyset, const char *scope);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Keyset, keyset_free)

@@ -46,7 +46,8 @@ choose_columns (const HwTable *table, const HwJson *names, GPtrArray *columns, G
     if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_READABLE))
       g_ptr_array_add (columns, (gpointer) hw_table_get_column (table, i));
   if (columns->len > MAX_COLUMNS) {
-    hw_fail_field (error, HW_CODE_VALIDATION, "columns", "Name up to 512 of them in columns.", "%s has more than 512 columns", hw_table_get_sql (table));
+    hw_fail_field (error, HW_CODE_VALIDATION, "columns", "Name up to 512 of them in columns.",
+                   "%s has more than 512 columns", hw_table_get_sql (table));
     hw_error_set_variant (error, "payload_object_exceeds_512_fields_read");
     return FALSE;
   }
@@ -100,13 +101,13 @@ name_columns (const GPtrArray *columns, gsize *bytes)
 }
 
 static gboolean
-take_row (const HwResult *row, gpointer data)
+take_row (const HwResult *result, guint row, gpointer data)
 {
   const Reading *reading = data;
 
-  if (!hw_page_add_row (reading->page, row, 0))
+  if (!hw_page_add_row (reading->page, result, row))
     return FALSE;
-  keyset_pass (reading->keyset, row);
+  keyset_pass (reading->keyset, result, row);
   return TRUE;
 }
 

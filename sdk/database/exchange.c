@@ -146,7 +146,8 @@ accept_result (Pipeline *pipeline, const Step *step, PGresult *result)
     HwResult row = { result, exchange->row_types };
 
     exchange->delivered = TRUE;
-    pipeline->discarding = pipeline->discarding || !exchange->row_func (&row, exchange->row_data);
+    pipeline->discarding =
+        pipeline->discarding || !exchange->row_func (&row, 0, exchange->row_data);
   } else if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
     note_error (pipeline, result);
   } else if (step->kind == STEP_PREPARE) {

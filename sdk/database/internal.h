@@ -27,6 +27,7 @@ typedef struct {
   HwForm form; /* of the elements, for an array */
   gboolean array;
   gboolean unbounded;
+  gboolean stored_as_text;     /* so its length is known without reading it */
   const char *operator_schema; /* NULL if it cannot be sorted */
   const char *comparison_cast; /* what it must be cast to before it can be compared, if anything */
 } HwType;
@@ -56,11 +57,30 @@ struct HwColumn {
   guint traits;
 };
 
+struct HwTable {
+  char *schema;
+  char *name;
+  char *sql;
+  char *shape_sql;
+  PGresult *shape; /* PostgreSQL's own account of shape_sql, which selects every column */
+  HwTableKind kind;
+  guint traits;
+  HwJson *keys;
+  HwColumn *columns;
+  guint n_columns;
+  gboolean has_long_values; /* learnt by reading; the one member that changes */
+};
+
 /* Queries and results */
 
 struct HwQuery {
   GString *sql;
   GPtrArray *parameters;
+
+  /* Set by hw_page_select(). */
+  guint cut_parameter; /* the number of the one that says where long values are cut, or 0 */
+  gsize max_cut_cells; /* how many of a page's cells it applies to */
+  gboolean paged;
 };
 
 HwQuery *hw_query_new_valist (const char *format, va_list arguments);

@@ -69,20 +69,39 @@ add_member (HwPage *page, const char *name, HwType type)
   g_array_append_val (page->members, member);
 }
 
+static void
+append_cut (const HwPage *page, const HwColumn *column, HwQuery *query)
+{
+  int cut;
+
+  if (query->cut_parameter == 0) {
+    /* One more than fits, so that a value which SQL cut is always seen to be too long. */
+    g_ptr_array_add (query->parameters,
+                     g_strdup_printf ("%" G_GSIZE_FORMAT, get_longest_cell (page) + 1));
+    query->cut_parameter = query->parameters->len;
+  }
+  cut = (int) query->cut_parameter;
+  query->max_cut_cells += page->max_items + 1;
+
+  /* substr() counts characters, which would be a tenth of a read's whole cost. */
+  if (column->type.stored_as_text)
+    hw_query_append (query, "CASE WHEN pg_catalog.octet_length(%I) < $%d::int THEN %I::text ELSE ",
+                     column->name, cut, column->name);
+  hw_query_append (query, "pg_catalog.substr(%I%S, 1, $%d::int)%S", column->name,
+                   column->type.form == HW_FORM_BYTES && !column->type.array ? "" : "::text", cut,
+                   column->type.stored_as_text ? " END" : "");
+}
+
 void
 hw_page_select (HwPage *page, const HwColumn *column, HwQuery *query)
 {
-  /* One more than fits, so that a value which SQL cut is always seen to be too long. */
-  int cut = (int) get_longest_cell (page) + 1;
-
+  query->paged = TRUE;
   if (page->members->len > 0)
     hw_query_append (query, ", ");
-  if (!column->type.unbounded)
-    hw_query_append (query, "%I", column->name);
-  else if (column->type.form == HW_FORM_BYTES && !column->type.array)
-    hw_query_append (query, "pg_catalog.substr(%I, 1, %d)", column->name, cut / 2 + 1);
+  if (column->type.unbounded)
+    append_cut (page, column, query);
   else
-    hw_query_append (query, "pg_catalog.substr(%I::text, 1, %d)", column->name, cut);
+    hw_query_append (query, "%I", column->name);
   add_member (page, column->name, column->type);
 }
 
@@ -103,13 +122,15 @@ render_row (HwPage *page, const PGresult *rows, int row, gsize longest)
   gsize longest_whole = 0;
   guint key_start = 0;
 
-  g_string_assign (page->row, "{");
+  g_string_truncate (page->row, 0);
+  g_string_append_c (page->row, '{');
   for (guint i = 0; i < page->members->len; i++) {
     const Member *member = &g_array_index (page->members, Member, i);
-    const char *text = PQgetisnull (rows, row, (int) i) ? NULL : PQgetvalue (rows, row, (int) i);
     gsize length = (gsize) PQgetlength (rows, row, (int) i);
+    const char *text =
+        length == 0 && PQgetisnull (rows, row, (int) i) ? NULL : PQgetvalue (rows, row, (int) i);
 
-    g_string_append_len (page->row, page->keys->str + key_start, member->key_end - key_start);
+    hw_string_append (page->row, page->keys->str + key_start, member->key_end - key_start);
     key_start = member->key_end;
     if (text != NULL && length > longest) {
       write_preview (page->row, text, MIN (longest, page->capacity / PREVIEWS_PER_PAGE));

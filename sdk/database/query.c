@@ -51,7 +51,7 @@ append_valist (HwQuery *query, const char *format, va_list arguments)
 HwQuery *
 hw_query_new_valist (const char *format, va_list arguments)
 {
-  HwQuery *query = g_new (HwQuery, 1);
+  HwQuery *query = g_new0 (HwQuery, 1);
 
   query->sql = g_string_sized_new (500);
   query->parameters = g_ptr_array_new_with_free_func (g_free);

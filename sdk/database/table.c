@@ -1,25 +1,6 @@
-/* Descriptions of tables, and reads that notice when one has gone out of date.
- *
- * A description keeps PostgreSQL's own account of `SELECT * FROM table`. Asking for that again
- * runs nothing and fits into a read's round trip, so a changed column is never missed. */
+/* Descriptions of tables, from the catalog. */
 #include "internal.h"
 #include "private/resource-private.h"
-
-/* The first may find the description stale, and the second the prepared statement. */
-#define MAX_ATTEMPTS 3
-
-struct HwTable {
-  char *schema;
-  char *name;
-  char *sql;
-  char *shape_sql;
-  PGresult *shape;
-  HwTableKind kind;
-  guint traits;
-  HwJson *keys;
-  HwColumn *columns;
-  guint n_columns;
-};
 
 static void
 clear_table (gpointer data)
@@ -149,57 +130,6 @@ hw_table_describe (HwConnection *connection, const char *schema, const char *nam
   return read_catalog (connection, &(HwResult){ .rows = exchange.rows }, table, error)
              ? g_steal_pointer (&table)
              : NULL;
-}
-
-static gboolean
-deserves_another_attempt (const GError *failure, gboolean was_cached)
-{
-  if (hw_error_is (failure, HW_CODE_TABLE_CHANGED))
-    return TRUE;
-  return was_cached && !hw_error_is (failure, HW_CODE_TIMEOUT)
-         && !hw_error_is (failure, HW_CODE_CANCELLED)
-         && !hw_error_is (failure, HW_CODE_UNAVAILABLE);
-}
-
-gboolean
-hw_table_use (HwConnection *connection, const char *schema, const char *name, HwTableFunc func,
-              gpointer data, GError **error)
-{
-  /* No UTF-8 name holds this byte. */
-  g_autofree char *key = g_strconcat (schema, "\xFF", name, NULL);
-
-  for (guint attempt = 1;; attempt++) {
-    g_autoptr (HwTable) table = attempt == 1 ? hw_pool_find_table (connection->pool, key) : NULL;
-    g_autoptr (GError) failure = NULL;
-    gboolean was_cached = table != NULL;
-
-    if (!was_cached && (table = hw_table_describe (connection, schema, name, &failure)) != NULL)
-      hw_pool_keep_table (connection->pool, key, table);
-    if (table != NULL && func (connection, table, data, &failure))
-      return TRUE;
-    if (attempt == MAX_ATTEMPTS || !deserves_another_attempt (failure, was_cached)) {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
-  }
-}
-
-gboolean
-hw_table_stream (const HwTable *table, HwConnection *connection, const HwQuery *query,
-                 HwRowFunc func, gpointer data, GError **error)
-{
-  g_auto (HwExchange) exchange = {
-    .shape_sql = table->shape_sql,
-    .expected_shape = table->shape,
-    .sql = query->sql->str,
-    .n_parameters = query->parameters->len,
-    .parameters = (const char *const *) query->parameters->pdata,
-    .prepare = TRUE,
-    .row_func = func,
-    .row_data = data,
-  };
-
-  return hw_exchange_run (connection, &exchange, error);
 }
 
 const char *

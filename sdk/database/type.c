@@ -30,6 +30,7 @@ make_array (HwType *type)
 {
   type->array = TRUE;
   type->unbounded = TRUE;
+  type->stored_as_text = FALSE;
   if (type->operator_schema != NULL)
     type->operator_schema = "pg_catalog";
   if (type->form == HW_FORM_JSON)
@@ -45,6 +46,7 @@ hw_type_from_builtin (Oid oid, HwType *type)
     *type = (HwType){
       .form = builtins[i].form,
       .unbounded = builtins[i].unbounded,
+      .stored_as_text = builtins[i].unbounded && builtins[i].form == HW_FORM_TEXT,
       .operator_schema = "pg_catalog",
       .comparison_cast = builtins[i].form == HW_FORM_JSON ? "pg_catalog.jsonb" : NULL,
     };

@@ -13,7 +13,7 @@ static void
 write_quoted (GString *output, const char *text, gsize length)
 {
   g_string_append_c (output, '"');
-  g_string_append_len (output, text, (gssize) length);
+  hw_string_append (output, text, length);
   g_string_append_c (output, '"');
 }
 
@@ -127,7 +127,7 @@ write_scalar (GString *output, HwForm form, const char *text, gsize length, guin
   case HW_FORM_FLOAT:
     /* NaN and the infinities end in a letter. */
     if (g_ascii_isdigit (text[length - 1]))
-      g_string_append_len (output, text, (gssize) length);
+      hw_string_append (output, text, length);
     else
       write_quoted (output, text, length);
     break;
@@ -144,7 +144,7 @@ write_scalar (GString *output, HwForm form, const char *text, gsize length, guin
     break;
   case HW_FORM_VECTOR:
     if (*text == '[' && dimensions == 0 && count_commas (text, length) < HW_MAX_ITEMS)
-      g_string_append_len (output, text, (gssize) length);
+      hw_string_append (output, text, length);
     else
       hw_json_write_string (output, text, length);
     break;

@@ -146,9 +146,9 @@ hw_call_query (HwCall *call, const char *file, GError **error)
 }
 
 static gboolean
-add_row (const HwResult *row, gpointer page)
+add_row (const HwResult *result, guint row, gpointer page)
 {
-  return hw_page_add_row (page, row, 0);
+  return hw_page_add_row (page, result, row);
 }
 
 gboolean

@@ -3,7 +3,7 @@
 
 #define NUL_LEAD 0xC0
 #define LONGEST_ESCAPE 6
-#define BLOCK 4096
+#define BLOCK 1024
 
 /* The letter after the backslash, or 0 for a byte that stands for itself. */
 static const char escapes[256] = {
@@ -11,6 +11,60 @@ static const char escapes[256] = {
   ['\v'] = 'u',          ['\f'] = 'f',  ['\r'] = 'r',     [0x0E ... 0x1F] = 'u',
   ['"'] = '"',           ['\\'] = '\\', [NUL_LEAD] = 'u',
 };
+
+#define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
+
+/* Sets the top bit of the lowest byte that is below @limit, and of no byte under that one. */
+static guint64
+mark_below (guint64 word, guchar limit)
+{
+  return (word - EACH_BYTE (limit)) & ~word & EACH_BYTE (0x80);
+}
+
+/* Copies eight bytes, and returns how many of them, from the first, stand for themselves. */
+static guint
+copy_plain (char *out, const guchar *next)
+{
+  guint64 word, marks;
+
+  memcpy (&word, next, sizeof word);
+  memcpy (out, &word, sizeof word);
+  word = GUINT64_FROM_LE (word);
+  marks = mark_below (word, ' ') | mark_below (word ^ EACH_BYTE ('"'), 1)
+          | mark_below (word ^ EACH_BYTE ('\\'), 1) | mark_below (word ^ EACH_BYTE (NUL_LEAD), 1);
+  return marks == 0 ? sizeof word : (guint) __builtin_ctzll (marks) / 8;
+}
+
+/* Returns the end of what it wrote. */
+static char *
+escape_block (char *out, const guchar **position, const guchar *end)
+{
+  const guchar *next = *position;
+
+  while (next < end) {
+    if (end - next >= 8) {
+      guint plain = copy_plain (out, next);
+
+      out += plain;
+      next += plain;
+      if (plain == 8)
+        continue;
+    }
+    if (escapes[*next] == 0) {
+      *out++ = (char) *next++;
+      continue;
+    }
+    *out++ = '\\';
+    *out++ = escapes[*next];
+    if (G_UNLIKELY (out[-1] == 'u')) {
+      out += g_snprintf (out, 5, "%04x", *next == NUL_LEAD ? 0 : *next);
+      next += *next == NUL_LEAD;
+    }
+    next++;
+  }
+  *position = next;
+  return out;
+}
 
 /* Every byte of every result passes through here, some twice, so it writes straight into room
  * that it reserved a block at a time. */
@@ -21,27 +75,11 @@ hw_json_write_string (GString *output, const char *text, gsize length)
 
   g_string_append_c (output, '"');
   while (next < end) {
-    const guchar *block_end = next + MIN (end - next, BLOCK);
-    gsize used = output->len, needed = used + LONGEST_ESCAPE * (gsize) (block_end - next);
-    char *out;
+    gsize count = MIN (end - next, BLOCK), used = output->len;
 
-    if (needed >= output->allocated_len)
-      g_string_set_size (output, needed);
-    for (out = output->str + used; next < block_end; next++) {
-      char escape = escapes[*next];
-
-      if (G_LIKELY (escape == 0)) {
-        *out++ = (char) *next;
-        continue;
-      }
-      *out++ = '\\';
-      *out++ = escape;
-      if (escape == 'u')
-        out += g_snprintf (out, 5, "%04x", *next == NUL_LEAD ? 0 : *next);
-      if (*next == NUL_LEAD)
-        next++;
-    }
-    output->len = (gsize) (out - output->str);
+    if (used + LONGEST_ESCAPE * count >= output->allocated_len)
+      g_string_set_size (output, used + LONGEST_ESCAPE * count);
+    output->len = (gsize) (escape_block (output->str + used, &next, next + count) - output->str);
   }
   g_string_append_c (output, '"');
 }

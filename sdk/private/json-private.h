@@ -28,6 +28,19 @@ struct HwJson {
   char text[];
 };
 
+/* g_string_append_len() for the loops that run once a cell: before GLib 2.76 it is not inline. */
+static inline void
+hw_string_append (GString *string, const char *text, gsize length)
+{
+  if (G_UNLIKELY (string->len + length >= string->allocated_len)) {
+    g_string_append_len (string, text, (gssize) length);
+    return;
+  }
+  memcpy (string->str + string->len, text, length);
+  string->len += length;
+  string->str[string->len] = '\0';
+}
+
 /* Trusts that @text suits @kind. */
 HwJson *hw_json_new_scalar (HwJsonKind kind, const char *text, gsize length);
 /* Trusts that @text is a compact object within the bounds, nested @depth levels at most. */

@@ -90,9 +90,9 @@ test_prepared_statements (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 }
 
 static gboolean
-add_row (const HwResult *row, gpointer page)
+add_row (const HwResult *result, guint row, gpointer page)
 {
-  return hw_page_add_row (page, row, 0);
+  return hw_page_add_row (page, result, row);
 }
 
 static void

@@ -29,12 +29,13 @@ typedef enum {
 
 /**
  * HwRowFunc:
- * @row: a result of one row, valid during the call
+ * @result: valid during the call
+ * @row: the row of @result to look at
  *
  * Returns: TRUE for the next row, FALSE to discard the rest
  * Since: 1.0
  */
-typedef gboolean (*HwRowFunc) (const HwResult *row, gpointer data);
+typedef gboolean (*HwRowFunc) (const HwResult *result, guint row, gpointer data);
 
 /**
  * hw_connection_release:

@@ -1,0 +1,106 @@
+/* Reads that use a cached description, and notice when it has gone out of date.
+ *
+ * Asking PostgreSQL to describe the table's shape again runs nothing and fits into the read's own
+ * round trip, so a changed column is never missed. */
+#include "internal.h"
+
+/* The first may find the description stale, and the second the prepared statement. */
+#define MAX_ATTEMPTS 3
+#define SHORT_VALUE 1024
+#define MAX_FETCHED_CELLS 2048
+
+static gboolean
+deserves_another_attempt (const GError *failure, gboolean was_cached)
+{
+  if (hw_error_is (failure, HW_CODE_TABLE_CHANGED))
+    return TRUE;
+  return was_cached && !hw_error_is (failure, HW_CODE_TIMEOUT)
+         && !hw_error_is (failure, HW_CODE_CANCELLED)
+         && !hw_error_is (failure, HW_CODE_UNAVAILABLE);
+}
+
+gboolean
+hw_table_use (HwConnection *connection, const char *schema, const char *name, HwTableFunc func,
+              gpointer data, GError **error)
+{
+  /* No UTF-8 name holds this byte. */
+  g_autofree char *key = g_strconcat (schema, "\xFF", name, NULL);
+
+  for (guint attempt = 1;; attempt++) {
+    g_autoptr (HwTable) table = attempt == 1 ? hw_pool_find_table (connection->pool, key) : NULL;
+    g_autoptr (GError) failure = NULL;
+    gboolean was_cached = table != NULL;
+
+    if (!was_cached && (table = hw_table_describe (connection, schema, name, &failure)) != NULL)
+      hw_pool_keep_table (connection->pool, key, table);
+    if (table != NULL && func (connection, table, data, &failure))
+      return TRUE;
+    if (attempt == MAX_ATTEMPTS || !deserves_another_attempt (failure, was_cached)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  }
+}
+
+static gboolean
+has_long_value (const PGresult *rows)
+{
+  for (int row = 0; row < PQntuples (rows); row++)
+    for (int column = 0; column < PQnfields (rows); column++)
+      if (PQgetlength (rows, row, column) >= SHORT_VALUE)
+        return TRUE;
+  return FALSE;
+}
+
+/* Taking rows one at a time bounds memory, but costs libpq a tenth of a read's time. So a page is
+ * first fetched whole with its values cut short, which is just as bounded; nearly always nothing
+ * was cut, and that is the answer. Otherwise it leaves the exchange without rows. */
+static gboolean
+fetch_if_short (HwTable *table, HwConnection *connection, const HwQuery *query,
+                HwExchange *exchange, GError **error)
+{
+  const char *const *full = exchange->parameters;
+  g_autofree const char **parameters = NULL;
+  gboolean succeeded;
+
+  if (!query->paged || query->max_cut_cells > MAX_FETCHED_CELLS
+      || g_atomic_int_get (&table->has_long_values))
+    return TRUE;
+  exchange->parameters = parameters = g_memdup2 (full, exchange->n_parameters * sizeof *full);
+  if (query->cut_parameter != 0)
+    parameters[query->cut_parameter - 1] = G_STRINGIFY (SHORT_VALUE);
+  succeeded = hw_exchange_run (connection, exchange, error);
+  exchange->parameters = full;
+
+  if (succeeded && query->cut_parameter != 0 && has_long_value (exchange->rows)) {
+    g_atomic_int_set (&table->has_long_values, TRUE);
+    hw_exchange_clear (exchange);
+  }
+  return succeeded;
+}
+
+gboolean
+hw_table_stream (const HwTable *table, HwConnection *connection, const HwQuery *query,
+                 HwRowFunc func, gpointer data, GError **error)
+{
+  g_auto (HwExchange) exchange = {
+    .shape_sql = table->shape_sql,
+    .expected_shape = table->shape,
+    .sql = query->sql->str,
+    .n_parameters = query->parameters->len,
+    .parameters = (const char *const *) query->parameters->pdata,
+    .prepare = TRUE,
+  };
+  HwResult fetched = { 0 };
+
+  if (!fetch_if_short ((HwTable *) table, connection, query, &exchange, error))
+    return FALSE;
+  if ((fetched.rows = exchange.rows) != NULL) {
+    for (guint row = 0; row < hw_result_count_rows (&fetched) && func (&fetched, row, data);)
+      row++;
+    return TRUE;
+  }
+  exchange.row_func = func;
+  exchange.row_data = data;
+  return hw_exchange_run (connection, &exchange, error);
+}
