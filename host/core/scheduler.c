@@ -1,7 +1,10 @@
 /* Runs blocking work on a bounded pool of threads.
  *
- * A job waits for a place in its lane, holding no worker. So a database that hangs
- * takes up one lane's share of the workers, however many calls are made to it. */
+ * A job waits for a place in its lane, holding no worker. So a database that hangs takes up one
+ * lane's share of the workers, however many calls are made to it.
+ *
+ * The threads are not a GThreadPool's, because those cannot be joined: one that is still ending
+ * while the process exits races with OpenSSL's own clean-up. */
 #include "core/scheduler.h"
 #include "core/source.h"
 
@@ -12,7 +15,7 @@
 
 typedef struct {
   char *name;
-  guint running;
+  guint admitted;
   GQueue waiting;
 } Lane;
 
@@ -26,58 +29,83 @@ typedef struct {
 } Job;
 
 struct HwScheduler {
-  GThreadPool *workers;
+  guint max_workers;
   guint workers_per_lane;
-  GMutex lanes_mutex;
-  GHashTable *lanes;
+  GPtrArray *threads;
   GQueue jobs;
   gboolean cancelling;
-  GAsyncQueue *finished;
   GSource *finished_signal;
+
+  /* Shared with the workers. */
+  GMutex mutex;
+  GCond work_arrived;
+  guint free_workers;
+  gboolean closing;
+  GHashTable *lanes;
+  GQueue ready;
+  GQueue finished;
 };
 
-/* Returns the next job of @lane, or else gives up the worker's place in it. */
-static Job *
-take_next (HwScheduler *scheduler, Lane *lane)
+/* The lane's next job goes behind those of other lanes that are ready. */
+static void
+leave_lane (HwScheduler *scheduler, Lane *lane)
 {
-  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&scheduler->lanes_mutex);
-  Job *next = g_queue_pop_head (&lane->waiting);
-
-  /* While lanes are waiting for workers, this one must queue behind them. */
-  if (next != NULL && g_thread_pool_unprocessed (scheduler->workers) > 0)
-    g_thread_pool_push (scheduler->workers, g_steal_pointer (&next), NULL);
-  else if (next == NULL && --lane->running == 0)
+  if (!g_queue_is_empty (&lane->waiting))
+    g_queue_push_tail (&scheduler->ready, g_queue_pop_head (&lane->waiting));
+  else if (--lane->admitted == 0)
     g_hash_table_remove (scheduler->lanes, lane->name);
+}
+
+/* Hands back @finished, if there is one, and waits for another. NULL means that it is over. */
+static Job *
+exchange_job (HwScheduler *scheduler, Job *finished)
+{
+  Job *next;
+
+  g_mutex_lock (&scheduler->mutex);
+  if (finished != NULL) {
+    leave_lane (scheduler, finished->lane);
+    g_queue_push_tail (&scheduler->finished, finished);
+  }
+  next = g_queue_pop_head (&scheduler->ready);
+  scheduler->free_workers += next == NULL;
+  g_mutex_unlock (&scheduler->mutex);
+  if (finished != NULL)
+    g_source_set_ready_time (scheduler->finished_signal, 0);
+  if (next != NULL)
+    return next;
+
+  g_mutex_lock (&scheduler->mutex);
+  while ((next = g_queue_pop_head (&scheduler->ready)) == NULL && !scheduler->closing)
+    g_cond_wait (&scheduler->work_arrived, &scheduler->mutex);
+  scheduler->free_workers--;
+  g_mutex_unlock (&scheduler->mutex);
   return next;
 }
 
-/* Going straight on to the next job spares each a sleep and a wake-up. */
-static void
-run_jobs (gpointer first, gpointer data)
+static gpointer
+work_until_closed (gpointer scheduler)
 {
-  HwScheduler *scheduler = data;
-
-  for (Job *job = first, *next; job != NULL; job = next) {
+  for (Job *job = NULL; (job = exchange_job (scheduler, job)) != NULL;)
     job->work (job->data);
-    next = take_next (scheduler, job->lane);
-    g_async_queue_push (scheduler->finished, job);
-    g_source_set_ready_time (scheduler->finished_signal, 0);
-  }
+  return NULL;
 }
 
 static gboolean
 collect_finished (gpointer data)
 {
   HwScheduler *scheduler = data;
+  GQueue finished;
 
-  /* Only those that are here now, so that busy workers cannot starve the other sources. */
-  for (int count = g_async_queue_length (scheduler->finished); count > 0; count--) {
-    Job *job = g_async_queue_pop (scheduler->finished);
+  g_mutex_lock (&scheduler->mutex);
+  finished = scheduler->finished;
+  g_queue_init (&scheduler->finished);
+  g_mutex_unlock (&scheduler->mutex);
 
+  for (Job *job; (job = g_queue_pop_head (&finished)) != NULL; g_free (job)) {
     g_queue_unlink (&scheduler->jobs, &job->link);
     job->done (job->data);
     g_clear_object (&job->cancellable);
-    g_free (job);
   }
   return G_SOURCE_CONTINUE;
 }
@@ -94,12 +122,13 @@ hw_scheduler_new (GMainContext *context, guint workers, guint workers_per_lane)
 {
   HwScheduler *scheduler = g_new0 (HwScheduler, 1);
 
-  scheduler->workers = g_thread_pool_new (run_jobs, scheduler, (int) workers, FALSE, NULL);
+  scheduler->max_workers = workers;
   scheduler->workers_per_lane = workers_per_lane;
-  scheduler->lanes = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_lane);
-  g_mutex_init (&scheduler->lanes_mutex);
-  scheduler->finished = g_async_queue_new ();
+  scheduler->threads = g_ptr_array_new ();
   scheduler->finished_signal = hw_source_new_signal (context, collect_finished, scheduler);
+  scheduler->lanes = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_lane);
+  g_mutex_init (&scheduler->mutex);
+  g_cond_init (&scheduler->work_arrived);
   return scheduler;
 }
 
@@ -108,45 +137,76 @@ hw_scheduler_free (HwScheduler *scheduler)
 {
   g_warn_if_fail (hw_scheduler_is_idle (scheduler));
 
-  g_thread_pool_free (scheduler->workers, FALSE, TRUE);
+  g_mutex_lock (&scheduler->mutex);
+  scheduler->closing = TRUE;
+  g_cond_broadcast (&scheduler->work_arrived);
+  g_mutex_unlock (&scheduler->mutex);
+  for (guint i = 0; i < scheduler->threads->len; i++)
+    g_thread_join (scheduler->threads->pdata[i]);
+
+  g_ptr_array_unref (scheduler->threads);
   hw_source_clear (&scheduler->finished_signal);
-  g_async_queue_unref (scheduler->finished);
   g_hash_table_unref (scheduler->lanes);
-  g_mutex_clear (&scheduler->lanes_mutex);
+  g_cond_clear (&scheduler->work_arrived);
+  g_mutex_clear (&scheduler->mutex);
   g_free (scheduler);
 }
 
+/* Returns whether a worker is wanted for the job now. */
+static gboolean
+enter_lane (HwScheduler *scheduler, Job *job, const char *name)
+{
+  if ((job->lane = g_hash_table_lookup (scheduler->lanes, name)) == NULL) {
+    job->lane = g_new0 (Lane, 1);
+    job->lane->name = g_strdup (name);
+    g_hash_table_insert (scheduler->lanes, job->lane->name, job->lane);
+  }
+  if (job->lane->admitted == scheduler->workers_per_lane) {
+    g_queue_push_tail (&job->lane->waiting, job);
+    return FALSE;
+  }
+  job->lane->admitted++;
+  g_queue_push_tail (&scheduler->ready, job);
+  return TRUE;
+}
+
+static gboolean
+is_full (HwScheduler *scheduler, const char *lane_name)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&scheduler->mutex);
+  const Lane *lane = g_hash_table_lookup (scheduler->lanes, lane_name);
+
+  return scheduler->jobs.length >= MAX_JOBS
+         || (lane != NULL && lane->waiting.length >= MAX_WAITING_PER_LANE);
+}
+
 gboolean
-hw_scheduler_submit (HwScheduler *scheduler, const char *lane_name, GCancellable *cancellable,
+hw_scheduler_submit (HwScheduler *scheduler, const char *lane, GCancellable *cancellable,
                      HwJobFunc work, HwJobFunc done, gpointer data, GError **error)
 {
-  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&scheduler->lanes_mutex);
-  Lane *lane = g_hash_table_lookup (scheduler->lanes, lane_name);
+  gboolean wants_worker, none_free;
   Job *job;
 
-  if (scheduler->jobs.length >= MAX_JOBS
-      || (lane != NULL && lane->waiting.length >= MAX_WAITING_PER_LANE))
+  if (is_full (scheduler, lane))
     return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly, with fewer calls at once.",
                     "too many calls are waiting");
-  if (lane == NULL) {
-    lane = g_new0 (Lane, 1);
-    lane->name = g_strdup (lane_name);
-    g_hash_table_insert (scheduler->lanes, lane->name, lane);
-  }
-
   job = g_new (Job, 1);
   *job = (Job){
-    { .data = job }, lane, cancellable != NULL ? g_object_ref (cancellable) : NULL, work, done, data
+    { .data = job }, NULL, cancellable != NULL ? g_object_ref (cancellable) : NULL, work, done, data
   };
   g_queue_push_tail_link (&scheduler->jobs, &job->link);
   if (scheduler->cancelling)
     g_cancellable_cancel (cancellable);
-  if (lane->running < scheduler->workers_per_lane) {
-    lane->running++;
-    g_thread_pool_push (scheduler->workers, job, NULL);
-  } else {
-    g_queue_push_tail (&lane->waiting, job);
-  }
+
+  g_mutex_lock (&scheduler->mutex);
+  wants_worker = enter_lane (scheduler, job, lane);
+  none_free = scheduler->ready.length > scheduler->free_workers;
+  g_mutex_unlock (&scheduler->mutex);
+
+  if (wants_worker && none_free && scheduler->threads->len < scheduler->max_workers)
+    g_ptr_array_add (scheduler->threads, g_thread_new ("worker", work_until_closed, scheduler));
+  else if (wants_worker)
+    g_cond_signal (&scheduler->work_arrived);
   return TRUE;
 }
 

@@ -1,5 +1,6 @@
 /* One TCP connection: its buffers, its deadlines and its place in a request. */
 #include "http/client.h"
+#include "http/framing.h"
 #include "mcp/rpc.h"
 
 #include <errno.h>
@@ -8,7 +9,6 @@
 #include <sys/socket.h>
 
 #define READ_BYTES 65536
-#define MAX_HEAD_BYTES 32768
 /* Chunk framing counts too, hence the margin. */
 #define MAX_BODY_BYTES (HW_MAX_MESSAGE_BYTES + 65536)
 #define MAX_TOTAL_BODY_BYTES ((gsize) 64 * 1024 * 1024)
@@ -187,8 +187,9 @@ hw_client_handle_events (HwClient *client, guint32 events)
   note_change (client);
 }
 
-void
-hw_client_refuse (HwClient *client, guint status)
+/* Answers now with @status, fails the borrower's reads and writes, and closes. */
+static void
+refuse (HwClient *client, guint status)
 {
   g_autofree char *body = NULL, *response = NULL;
 
@@ -208,32 +209,22 @@ hw_client_refuse (HwClient *client, guint status)
   note_change (client);
 }
 
-/* Returns the length up to and including the first empty line, or 0. */
-static gsize
-measure_head (const GString *input)
-{
-  const char *end = input->str + input->len;
-
-  for (const char *line = input->str; (line = memchr (line, '\n', (gsize) (end - line))) != NULL;) {
-    line++;
-    if (line[0] == '\n' || (line[0] == '\r' && line[1] == '\n'))
-      return (gsize) (line - input->str) + (line[0] == '\r' ? 2 : 1);
-  }
-  return 0;
-}
-
 /* libsoup gets the connection only once the head is here, so a slow client costs it nothing. */
 static void
 look_for_request (HwClient *client)
 {
+  guint refusal = 0;
+
   if (client->input != NULL)
     drop (&client->input, strspn (client->input->str, "\r\n"));
   if (client->input != NULL && client->state == IDLE)
     enter (client, READING_HEAD);
-  client->head_left = client->input != NULL ? measure_head (client->input) : 0;
+  client->head_left = 0;
+  if (client->input != NULL)
+    refusal = hw_framing_inspect (client->input, &client->head_left);
 
-  if ((client->head_left > 0 ? client->head_left : length_of (client->input)) > MAX_HEAD_BYTES) {
-    hw_client_refuse (client, 431);
+  if (refusal != 0) {
+    refuse (client, refusal);
   } else if (client->head_left > 0) {
     client->state = READING_BODY;
     client->lent = TRUE;
@@ -278,7 +269,7 @@ hw_client_check_deadline (HwClient *client, gint64 now)
   gboolean late = waited > client->set->options.request_seconds * G_TIME_SPAN_SECOND;
 
   if ((client->state == READING_HEAD || client->state == READING_BODY) && late)
-    hw_client_refuse (client, 408);
+    refuse (client, 408);
   else if (client->state == IDLE ? waited > client->set->options.idle_seconds * G_TIME_SPAN_SECOND
            : client->state == LINGERING ? waited > LINGER
                                         : late && client->output != NULL)
@@ -301,9 +292,9 @@ gssize
 hw_client_read (HwClient *client, void *buffer, gsize count, GError **error)
 {
   if (client->body_bytes > MAX_BODY_BYTES)
-    hw_client_refuse (client, 413);
+    refuse (client, 413);
   else if (client->body_bytes > SMALL_BODY_BYTES && client->set->body_bytes > MAX_TOTAL_BODY_BYTES)
-    hw_client_refuse (client, 503);
+    refuse (client, 503);
   if (client->state != READING_BODY || client->input == NULL) {
     g_set_error_literal (error, G_IO_ERROR,
                          hw_client_is_readable (client) ? G_IO_ERROR_CONNECTION_CLOSED
@@ -348,7 +339,7 @@ hw_client_write (HwClient *client, const void *bytes, gsize count)
    */
   if (client->state == READING_BODY && count > strlen ("HTTP/1.1 ")
       && ((const char *) bytes)[strlen ("HTTP/1.1 ")] != '1')
-    hw_client_refuse (client, 400);
+    refuse (client, 400);
   if (client->refused || client->state == CLOSED)
     return;
   if (client->output == NULL && client->state == ANSWERING)

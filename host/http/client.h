@@ -17,8 +17,6 @@ void hw_client_write (HwClient *client, const void *bytes, gsize count);
 /* Holds the response back, so that its head and body leave in one packet. */
 void hw_client_hold_response (HwClient *client, gboolean keep_alive);
 gsize hw_client_get_backlog (const HwClient *client);
-/* Answers now with @status, fails the borrower's reads and writes, and closes. */
-void hw_client_refuse (HwClient *client, guint status);
 void hw_client_abort (HwClient *client);
 void hw_client_finish (HwClient *client);
 /* Cancelled when the client goes away. */

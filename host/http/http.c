@@ -1,4 +1,4 @@
-/* Joins the listener to libsoup, checks how a request is framed, and routes it. */
+/* Joins the listener to libsoup, and routes each request. */
 #include "http/http.h"
 #include "http/lease.h"
 #include "http/origin.h"
@@ -70,25 +70,6 @@ begin_exchange (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, gpoi
 
   *exchange = (HwHttpExchange){ .http = http, .message = message, .client = http->arriving };
   g_object_set_qdata_full (G_OBJECT (message), exchange_quark (), exchange, free_exchange);
-}
-
-/* libsoup takes a Content-Length that is no number for an empty body, and buffers a large one even
- * when a handler has already refused it. */
-static void
-check_framing (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message,
-               G_GNUC_UNUSED const char *path, G_GNUC_UNUSED GHashTable *query,
-               G_GNUC_UNUSED gpointer data)
-{
-  HwHttpExchange *exchange = g_object_get_qdata (G_OBJECT (message), exchange_quark ());
-  const char *length = hw_exchange_get_header (exchange, "Content-Length");
-
-  if (length == NULL)
-    return;
-  if (*length == '\0' || length[strspn (length, G_CSET_DIGITS)] != '\0'
-      || hw_exchange_get_header (exchange, "Transfer-Encoding") != NULL)
-    hw_client_refuse (exchange->client, SOUP_STATUS_BAD_REQUEST);
-  else if (g_ascii_strtoull (length, NULL, 10) > HW_MAX_MESSAGE_BYTES)
-    hw_client_refuse (exchange->client, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE);
 }
 
 static void
@@ -191,7 +172,6 @@ hw_http_new (HwServer *server, const char *address, gboolean authenticate, GErro
   http->ended_sessions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   http->soup = soup_server_new ("raw-paths", TRUE, NULL);
   g_signal_connect (http->soup, "request-started", G_CALLBACK (begin_exchange), http);
-  soup_server_add_early_handler (http->soup, NULL, check_framing, NULL, NULL);
   soup_server_add_handler (http->soup, NULL, route, NULL, NULL);
   if (!start_listening (http, address, error))
     g_clear_pointer (&http, hw_http_free);

@@ -89,8 +89,11 @@ enter_session (HwHttpExchange *exchange, HwPeer *peer, const HwJson *message)
                   SOUP_STATUS_OK, exchange);
     return created != NULL;
   }
-  /* What is wrong with these is better said by the protocol than as a missing session. */
-  if (g_strcmp0 (hw_json_get_string (message, "method"), "initialize") == 0)
+  /* A faulty initialize gets the protocol's own error, and a modern client's notification need not
+   * carry anything that marks it as modern. */
+  if (g_strcmp0 (hw_json_get_string (message, "method"), "initialize") == 0
+      || (session == NULL && hw_json_kind (message) == HW_JSON_OBJECT
+          && hw_json_get (message, "id") == NULL))
     return TRUE;
   if (session == NULL || (revision = check_session (exchange, session)) == NULL) {
     refuse_session (exchange, hw_json_get (message, "id"), session != NULL);

@@ -28,7 +28,7 @@ refuse (Reader *reader, const char *problem)
 static char
 peek (const Reader *reader)
 {
-  return reader->next < reader->end ? *reader->next : (char) 0;
+  return (char) (reader->next < reader->end ? *reader->next : 0);
 }
 
 static gboolean

@@ -247,7 +247,6 @@ validate_members (const Validation *validation, const HwSchema *schema, HwJson *
   for (guint i = 0; i < hw_json_length (object);) {
     Path member = { .parent = path, .key = hw_json_key_at (object, i), .index = i };
     const HwSchemaProperty *property = find_property (schema, member.key);
-    const HwSchema *rules = property != NULL ? property->schema : schema->other_properties;
 
     if (should_drop (validation, schema, property, hw_json_at (object, i))) {
       hw_json_free (hw_json_steal (object, member.key));
@@ -255,9 +254,11 @@ validate_members (const Validation *validation, const HwSchema *schema, HwJson *
     }
     if (property == NULL && schema->closed)
       return refuse_unknown (validation, schema, &member);
-    if (property == NULL)
-      member.key = "*";
-    if (rules != NULL && !validate_child (validation, rules, object, &member))
+    if (property != NULL && !validate_child (validation, property->schema, object, &member))
+      return FALSE;
+    member.key = "*";
+    if (property == NULL && schema->other_properties != NULL
+        && !validate_child (validation, schema->other_properties, object, &member))
       return FALSE;
     i++;
   }
