@@ -15,6 +15,8 @@ struct _HwLeaseInput {
 struct _HwLeaseOutput {
   GOutputStream parent;
   HwClient *client;
+  char ending[32];
+  gsize ending_length;
 };
 
 struct _HwLease {
@@ -95,13 +97,30 @@ hw_lease_input_init (G_GNUC_UNUSED HwLeaseInput *input)
 /* A write always succeeds: the client queues it, or drops it if nobody is there. So libsoup always
  * runs a message to its end, and an exchange cannot vanish under its handler. */
 static gssize
-write_output (GOutputStream *stream, const void *bytes, gsize count,
-              G_GNUC_UNUSED GCancellable *cancellable, G_GNUC_UNUSED GError **error)
+write_output_now (GPollableOutputStream *stream, const void *bytes, gsize count,
+                  G_GNUC_UNUSED GError **error)
 {
   HwClient *client = ((HwLeaseOutput *) stream)->client;
 
   if (client != NULL)
     hw_client_write (client, bytes, count);
+  return (gssize) count;
+}
+
+/* libsoup's one blocking write is the chunk that ends a stream, and it comes from another thread.
+ * libsoup waits for it before it closes the lease, so it is kept until then. */
+static gssize
+write_output (GOutputStream *stream, const void *bytes, gsize count,
+              G_GNUC_UNUSED GCancellable *cancellable, GError **error)
+{
+  HwLeaseOutput *output = (HwLeaseOutput *) stream;
+
+  if (count > sizeof output->ending - output->ending_length) {
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "not the end of a stream");
+    return -1;
+  }
+  memcpy (output->ending + output->ending_length, bytes, count);
+  output->ending_length += count;
   return (gssize) count;
 }
 
@@ -124,6 +143,7 @@ static void
 implement_pollable_output (GPollableOutputStreamInterface *interface)
 {
   interface->is_writable = is_writable;
+  interface->write_nonblocking = write_output_now;
   interface->create_source = create_output_source;
 }
 
@@ -162,6 +182,8 @@ close_lease (GIOStream *stream, G_GNUC_UNUSED GCancellable *cancellable,
 {
   HwLease *lease = (HwLease *) stream;
 
+  if (lease->output->ending_length > 0)
+    hw_client_write (lease->output->client, lease->output->ending, lease->output->ending_length);
   lease->output->client = NULL;
   hw_client_finish (g_steal_pointer (&lease->input->client));
   return TRUE;
