@@ -6,9 +6,4 @@ subdir('projects')
 subdir('database')
 subdir('docs')
 
-configure_file(
-  input: 'defaults.conf',
-  output: 'defaults.conf',
-  copy: true,
-  install_dir: plugin_install_dir,
-)
+import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)

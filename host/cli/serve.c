@@ -4,6 +4,7 @@
 #include "mcp/stdio.h"
 #include "store/directory.h"
 #include "store/projects.h"
+#include "store/store.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -56,6 +57,8 @@ serve (HwCommand *command, GError **error)
   if (hw_command_get_option (command, "print-client-config") != NULL
       && !print_client_configuration (run, url, authenticate, error))
     return FALSE;
+  if (authenticate && !hw_store_exists (run->server->store))
+    g_message ("%s", _("this home has no token yet; `howdah setup` makes one"));
   if (authenticate)
     g_message (_("serving %s"), url);
   else

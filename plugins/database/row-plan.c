@@ -220,19 +220,31 @@ row_plan_append_match (const RowPlan *plan, HwQuery *query)
 }
 
 gboolean
+row_plan_check_cell (const RowCell *cell, HwConnection *connection, GError **error)
+{
+  const char *type = hw_column_get_type_sql (cell->column);
+  /* A cast to varchar(3) cuts a longer value short, where storing it would fail as this does. */
+  const char *probe =
+      strchr (type, '(') != NULL
+          ? "SELECT FROM pg_catalog.json_to_record(pg_catalog.json_build_object('cell', %V::text))"
+            " AS probe (cell %S)"
+          : "SELECT %V::%S IS NULL";
+  g_autoptr (GError) refusal = NULL;
+
+  /* A role can write a column whose type lies in a schema that it may not name. */
+  if (hw_connection_execute (connection, &refusal, probe, cell->text, type)
+      || hw_error_has_sqlstate (refusal, "42501"))
+    return TRUE;
+  row_errors_translate_value (&refusal, cell->column);
+  g_propagate_error (error, g_steal_pointer (&refusal));
+  return FALSE;
+}
+
+gboolean
 row_plan_check_values (const RowPlan *plan, HwConnection *connection, GError **error)
 {
-  for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++) {
-    const char *type = hw_column_get_type_sql (cell->column);
-    /* A cast to varchar(3) cuts a longer value short, where storing it would fail as this does. */
-    const char *probe =
-        strchr (type, '(') != NULL
-            ? "SELECT FROM pg_catalog.json_to_record(pg_catalog.json_build_object('cell', "
-              "%V::text)) AS probe (cell %S)"
-            : "SELECT %V::%S IS NULL";
-
-    if (!hw_connection_execute (connection, error, probe, cell->text, type))
-      return row_errors_translate_value (error, cell->column);
-  }
+  for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
+    if (!row_plan_check_cell (cell, connection, error))
+      return FALSE;
   return TRUE;
 }

@@ -52,6 +52,10 @@ check_nulls (const Validation *validation, GError **error)
 
     if (!hw_column_is (column, HW_COLUMN_NULLABLE) && (cell != NULL ? cell->text == NULL : !filled))
       return row_errors_fail_constraint (error, "not_null", hw_column_get_name (column));
+    /* A domain may refuse the NULL that a column is left with. */
+    if (cell == NULL && !filled
+        && !row_plan_check_cell (&(RowCell){ .column = column }, validation->connection, error))
+      return FALSE;
   }
   return TRUE;
 }

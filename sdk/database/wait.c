@@ -11,6 +11,12 @@
 /* A cancel request that arrives between two statements is lost, so it is repeated. */
 #define CANCEL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 #define MAX_CANCELS 8
+#define CANCEL_PATIENCE (2 * G_TIME_SPAN_SECOND)
+
+enum {
+  DELIVERED = 1,
+  UNDELIVERED
+};
 
 HwWait
 hw_wait_begin (HwConnection *connection, GCancellable *cancellable)
@@ -23,17 +29,41 @@ hw_wait_begin (HwConnection *connection, GCancellable *cancellable)
   return wait;
 }
 
-static void
-send_cancel (HwWait *wait)
+typedef struct {
+  PGcancel *cancel;
+  GAsyncQueue *delivered;
+} Courier;
+
+static gpointer
+deliver_cancel (gpointer data)
 {
-  PGcancel *cancel = PQgetCancel (wait->connection->link);
+  g_autofree Courier *courier = data;
   char message[256];
 
-  if (cancel != NULL && !PQcancel (cancel, message, sizeof message))
-    wait->cancels_sent = MAX_CANCELS;
-  PQfreeCancel (cancel);
+  g_async_queue_push (courier->delivered,
+                      GINT_TO_POINTER (PQcancel (courier->cancel, message, sizeof message)
+                                           ? DELIVERED
+                                           : UNDELIVERED));
+  g_async_queue_unref (courier->delivered);
+  PQfreeCancel (courier->cancel);
+  return NULL;
+}
+
+/* PQcancel() waits without limit for a server that has frozen, so it gets a thread that can be
+ * left behind. FALSE means that the link must go: the request might yet hit a later statement. */
+static gboolean
+send_cancel (HwWait *wait)
+{
+  g_autoptr (GAsyncQueue) delivered = g_async_queue_new ();
+  Courier *courier = g_new (Courier, 1);
+
+  *courier = (Courier){ PQgetCancel (wait->connection->link), g_async_queue_ref (delivered) };
+  g_thread_unref (g_thread_new ("cancel", deliver_cancel, courier));
+  if (GPOINTER_TO_INT (g_async_queue_timeout_pop (delivered, CANCEL_PATIENCE)) != DELIVERED)
+    return FALSE;
   wait->cancels_sent++;
   wait->deadline = g_get_monotonic_time () + CANCEL_INTERVAL;
+  return TRUE;
 }
 
 static gboolean
@@ -45,9 +75,7 @@ keep_waiting (HwWait *wait)
     return !overdue;
   if (wait->cancels_sent >= MAX_CANCELS)
     return FALSE;
-  if (wait->cancels_sent == 0 || overdue)
-    send_cancel (wait);
-  return TRUE;
+  return (wait->cancels_sent > 0 && !overdue) || send_cancel (wait);
 }
 
 gboolean

@@ -114,6 +114,21 @@ test("a database that its owner made read-only stays so", async () => {
   await peer.close();
 });
 
+test('a server that has frozen does not keep Howdah from exiting', async () => {
+  const url = await postgres.database('stuck');
+  const peer = home.stdioOn(url);
+  peer.send(modern('tools/call', { name: 'fixture_sleep', arguments: { seconds: 600 } }));
+  await until('it sleeps', () => countWaiting(url));
+  const postmaster = parseInt(fs.readFileSync(path.join(postgres.folder, 'data/postmaster.pid'), 'utf8'));
+  process.kill(postmaster, 'SIGSTOP');
+  try {
+    peer.running.child.stdout.destroy();
+    await peer.close();
+  } finally {
+    process.kill(postmaster, 'SIGCONT');
+  }
+});
+
 test('verify-full connects with the right authority and name, and never falls back', async () => {
   const folder = makeFolder();
   const issue = (name, ...more) =>

@@ -14,7 +14,8 @@ await home.sql(`
     low int DEFAULT 5, high int, CONSTRAINT ordered CHECK (low <= high), ticket bigint GENERATED ALWAYS AS IDENTITY,
     twice int GENERATED ALWAYS AS (low * 2) STORED, later int UNIQUE DEFERRABLE);
   INSERT INTO item (id, code, name, high) VALUES (100, 'taken', 'first', 9), (101, 'other', 'second', 9);
-  CREATE VIEW item_view AS TABLE item`);
+  CREATE VIEW item_view AS TABLE item;
+  CREATE DOMAIN required AS text NOT NULL; CREATE TABLE named (id int PRIMARY KEY, name required)`);
 const server = await home.serve();
 after(() => server.stop());
 const peer = server.inProject();
@@ -42,6 +43,7 @@ test('validation and the write refuse the same rows, for the same reason', async
   const cases = [
     [{ id: 1 }, {}, VIOLATION, 'not_null'],
     [{ id: 100, name: null }, {}, VIOLATION, 'not_null'],
+    [{ id: 1 }, { table: 'named' }, VIOLATION, 'not_null'],
     [{ id: 1, name: 'x', high: 4 }, {}, VIOLATION, 'check'],
     [{ id: 100, low: 10 }, {}, VIOLATION, 'check'],
     [{ id: 1, name: 'x', code: 'taken' }, {}, VIOLATION, 'unique'],

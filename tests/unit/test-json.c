@@ -45,6 +45,23 @@ test_escapes (void)
   g_assert_cmpstr (hw_json_as_string (value), ==, "😀é/\b");
 }
 
+/* The writer takes eight bytes at a time, in blocks, so each escape is tried at each offset. */
+static void
+test_escapes_anywhere (void)
+{
+  static const char *const escapes[] = { "\\\"", "\\\\", "\\n", "\\u0001", "\\u0000", "é" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (escapes); i++)
+    for (guint offset = 0; offset < 1040; offset++) {
+      g_autofree char *start = repeat ("\"", "a", offset, escapes[i]);
+      g_autofree char *document = repeat (start, "!", offset % 11, "\"");
+      g_autoptr (HwJson) value = hw_json_parse (document, -1, NULL);
+      g_autofree char *text = hw_json_to_string (value, HW_JSON_COMPACT);
+
+      g_assert_cmpstr (text, ==, document);
+    }
+}
+
 static void
 test_refusals (void)
 {
@@ -187,6 +204,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/json/round-trip", test_round_trip);
   g_test_add_func ("/json/escapes", test_escapes);
+  g_test_add_func ("/json/escapes-anywhere", test_escapes_anywhere);
   g_test_add_func ("/json/refusals", test_refusals);
   g_test_add_func ("/json/deep-nesting", test_deep_nesting);
   g_test_add_func ("/json/mutations", test_mutations);
