@@ -40,7 +40,7 @@ static const Setting settings[] = {
   { "postgres", KEY (store_profile), TEXT, NULL, 0, 0 },
   { "postgres", KEY (store_database), TEXT, "howdah_store", 0, 0 },
   { "postgres", KEY (bindir), TEXT, NULL, 0, 0 },
-  { "postgres", KEY (pool_size), NUMBER, "8", 1, 512 },
+  { "postgres", KEY (pool_size), NUMBER, NULL, 1, 512 },
   { "postgres", KEY (statement_timeout), NUMBER, "30", 1, 3600 },
 };
 
@@ -226,6 +226,9 @@ read_settings (HwConfig *config, GError **error)
       return FALSE;
   if (config->store_profile == NULL)
     config->store_profile = g_strdup (config->profile);
+  /* With more than two for each processor, short reads lose more to switching than they gain. */
+  if (config->pool_size == 0)
+    config->pool_size = MIN (MAX (2 * g_get_num_processors (), 4), config->workers / 2);
   if (config->pool_size >= config->workers)
     return hw_fail (error, HW_CODE_VALIDATION, NULL,
                     _("[postgres] pool_size must be below [server] workers, or one slow database could take them all"));

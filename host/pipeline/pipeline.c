@@ -102,7 +102,7 @@ find_project (HwInvocation *invocation, GError **error)
     return TRUE;
   if (fixed == NULL && given == NULL) {
     hw_fail_field (error, HW_CODE_DENIED, "project_id",
-                   "Pass the id of one of the projects that list_projects returns.",
+                   "List the projects, and pass the id of one.",
                    "\"project_id\" is required, since this connection is not fixed to a project");
     hw_error_set_variant (error, "project_id_is_required_in_multi_project_mode");
     return FALSE;

@@ -201,8 +201,7 @@ gboolean
 hw_fail_no_project (GError **error)
 {
   return hw_fail_field (error, "PROJECT_NOT_FOUND", "project_id",
-                        "Take the id from list_projects, or from `howdah project list`.",
-                        "there is no such project");
+                        "List the projects to see those within reach.", "there is no such project");
 }
 
 HwProject *
@@ -216,7 +215,7 @@ hw_directory_find_project (HwDirectory *directory, const char *id, HwLookup look
     return hw_project_ref (directory->unrecorded);
   if (!hw_projects_is_id (id)) {
     hw_fail_field (error, "PROJECT_ID_INVALID", "project_id",
-                   "Use the id from list_projects, not the project's name.",
+                   "List the projects, and use an id rather than a name.",
                    "a project's id is p and 23 lower-case letters or digits");
     return NULL;
   }

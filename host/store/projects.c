@@ -263,7 +263,7 @@ hw_projects_provision (HwHost *host, const HwProject *project, GCancellable *can
 
   if (project->profile == NULL || strcmp (project->status, "failed") != 0) {
     hw_fail (error, "PROVISIONING_RETRY_UNAVAILABLE",
-             "get_project_status says when a retry is possible.",
+             "The project's status says when a retry is possible.",
              "the project's status is %s, not failed", project->status);
     return NULL;
   }
