@@ -49,6 +49,9 @@ hw_exchange_respond (HwHttpExchange *exchange, guint status, GBytes *body)
   g_autoptr (GBytes) owned = body;
   gboolean keep_alive = may_keep_alive (exchange);
 
+  /* libsoup would answer each of thousands of ranges with a copy of the body. */
+  soup_message_headers_remove (soup_server_message_get_request_headers (exchange->message),
+                               "Range");
   soup_server_message_set_status (exchange->message, status, NULL);
   if (body != NULL && g_bytes_get_size (body) > 0)
     soup_message_body_append_bytes (soup_server_message_get_response_body (exchange->message),

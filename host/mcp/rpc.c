@@ -96,7 +96,8 @@ hw_id_scanner_feed (HwIdScanner *scanner, const char *text, gsize length)
 HwJson *
 hw_id_scanner_finish (const HwIdScanner *scanner)
 {
-  return hw_json_parse (scanner->id, -1, NULL);
+  /* In a message that was cut short, what looks like the id may not be one. */
+  return scanner->depth == 0 && !scanner->in_string ? hw_json_parse (scanner->id, -1, NULL) : NULL;
 }
 
 GString *

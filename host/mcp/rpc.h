@@ -26,7 +26,7 @@ GString *hw_rpc_error_from (const HwJson *id, HwRpcCode code, const GError *erro
 GString *hw_rpc_begin_result (const HwJson *id, gsize expected_size);
 
 /* Without its id a client cannot match our error to its call, and waits for its timeout. This
- * looks for the id in text of any size, nesting or validity, a piece at a time. Zero it first. */
+ * looks for the id in a whole message of any size or nesting, a piece at a time. Zero it first. */
 typedef struct {
   guint depth;
   gboolean in_string, escaped;

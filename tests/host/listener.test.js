@@ -170,6 +170,35 @@ test('a stream ends when its client leaves, stops reading, or the server stops',
   assert.match(reader.text, /\r\n0\r\n\r\n$/);
 });
 
+test('ranges are ignored', async () => {
+  assert.equal(await statusOf(HEALTH.replace('\r\n\r\n', '\r\nRange: bytes=0-1,3-4\r\n\r\n')), 200);
+});
+
+test('damaged, cut and abandoned requests leave it serving, with nothing held', async () => {
+  const requests = [
+    HEALTH,
+    post(`Content-Length: ${INITIALIZE.length}`) + INITIALIZE,
+    `${post('Expect: 100-continue\r\nTransfer-Encoding: chunked')}2\r\n{}\r\n0\r\n\r\n`,
+    'GET /fixture/stream?chunks=3&bytes=9 HTTP/1.1\r\nHost: localhost\r\n\r\n',
+    'GET /readyz HTTP/1.0\r\n\r\n',
+  ];
+  let seed = 1;
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  const before = server.descriptors;
+  for (let round = 0; round < 100; round++) {
+    const sockets = await Promise.all(range(20).map(() => open()));
+    for (const socket of sockets) {
+      const bytes = Buffer.from(requests[below(requests.length)] + requests[below(requests.length)]);
+      if (below(2)) bytes[below(bytes.length)] = below(256);
+      socket.write(below(4) ? bytes : bytes.subarray(0, below(bytes.length)));
+    }
+    await sleep(below(10));
+    for (const socket of sockets) socket[below(2) ? 'destroy' : 'resetAndDestroy']();
+  }
+  assert.equal(await statusOf(HEALTH), 200);
+  await until('the descriptors are closed', () => server.descriptors <= before);
+});
+
 test('Host and Origin are each held against a list', async () => {
   const get = (host, origin) => statusOf(`GET /healthz HTTP/1.1\r\nHost: ${host}\r\n${origin ? `Origin: ${origin}\r\n` : ''}\r\n`);
   for (const host of ['localhost:1', '[::1]:80', 'DB.example']) assert.equal(await get(host), 200, host);

@@ -53,7 +53,7 @@ test('modern errors, in the order that they are checked', async () => {
 
 test('what is not a message', async () => {
   const version = { 'mcp-protocol-version': MODERN };
-  for (const text of ['', '{', '{"a":1,"a":2}', '['.repeat(100000)]) {
+  for (const text of ['', '{"id":1,"method":',  '{"a":1,"a":2}', '['.repeat(100000)]) {
     assert.ok(!('id' in (await assertError(text, version, 400, -32700))));
   }
   assert.equal((await assertError('{"params":"\\ud800","id":"x"}', version, 400, -32700)).id, 'x');
