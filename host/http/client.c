@@ -217,11 +217,12 @@ look_for_request (HwClient *client)
 
   if (client->input != NULL)
     drop (&client->input, strspn (client->input->str, "\r\n"));
-  if (client->input != NULL && client->state == IDLE)
-    enter (client, READING_HEAD);
   client->head_left = 0;
-  if (client->input != NULL)
+  if (client->input != NULL) {
+    if (client->state == IDLE)
+      enter (client, READING_HEAD);
     refusal = hw_framing_inspect (client->input, &client->head_left);
+  }
 
   if (refusal != 0) {
     refuse (client, refusal);
@@ -262,17 +263,26 @@ hw_client_advance (HwClient *client)
   }
 }
 
+static GTimeSpan
+get_patience (const HwClient *client)
+{
+  const HwListenerOptions *options = &client->set->options;
+
+  if (client->state == LINGERING)
+    return LINGER;
+  return (client->state == IDLE ? options->idle_seconds : options->request_seconds)
+         * G_TIME_SPAN_SECOND;
+}
+
 void
 hw_client_check_deadline (HwClient *client, gint64 now)
 {
-  gint64 waited = now - client->since;
-  gboolean late = waited > client->set->options.request_seconds * G_TIME_SPAN_SECOND;
-
-  if ((client->state == READING_HEAD || client->state == READING_BODY) && late)
+  if (now - client->since <= get_patience (client))
+    return;
+  /* A call may take as long as it needs; only the client can be late. */
+  if (client->state == READING_HEAD || client->state == READING_BODY)
     refuse (client, 408);
-  else if (client->state == IDLE ? waited > client->set->options.idle_seconds * G_TIME_SPAN_SECOND
-           : client->state == LINGERING ? waited > LINGER
-                                        : late && client->output != NULL)
+  else if (client->state == IDLE || client->state == LINGERING || client->output != NULL)
     hw_client_abort (client);
 }
 

@@ -23,14 +23,6 @@ hw_exchange_has_method (const HwHttpExchange *exchange, const char *method)
   return strcmp (soup_server_message_get_method (exchange->message), method) == 0;
 }
 
-void
-hw_exchange_resume (HwHttpExchange *exchange)
-{
-  if (exchange->paused)
-    soup_server_message_unpause (exchange->message);
-  exchange->paused = FALSE;
-}
-
 /* libsoup is lax about chunks and reads past their end, so nothing after them can be trusted. */
 static gboolean
 may_keep_alive (const HwHttpExchange *exchange)
@@ -59,7 +51,8 @@ hw_exchange_respond (HwHttpExchange *exchange, guint status, GBytes *body)
   if (!keep_alive)
     hw_exchange_set_header (exchange, "Connection", "close");
   hw_client_hold_response (exchange->client, keep_alive);
-  hw_exchange_resume (exchange);
+  if (exchange->paused)
+    soup_server_message_unpause (exchange->message);
 }
 
 void

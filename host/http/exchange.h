@@ -46,5 +46,3 @@ void hw_exchange_refuse_method (HwHttpExchange *exchange, const char *allowed);
 /* Runs @work on a worker and then @done here. FALSE means that it has been answered with 503. */
 gboolean hw_exchange_submit (HwHttpExchange *exchange, const char *lane, HwJobFunc work,
                              HwJobFunc done, gpointer data);
-/* Lets libsoup go on writing. */
-void hw_exchange_resume (HwHttpExchange *exchange);

@@ -103,6 +103,9 @@ static gboolean
 settle_intent (const Journal *journal, const HwResult *intent, gboolean *replayed, GError **error)
 {
   const char *earlier = hw_result_get_text (intent, 0, "transaction_id");
+  gboolean restarted = strcmp (hw_result_get_text (intent, 0, "incarnation"),
+                               hw_result_get_text (journal->transaction, 0, "incarnation"))
+                       != 0;
   g_autoptr (HwResult) answer = NULL;
   const char *status;
 
@@ -111,9 +114,7 @@ settle_intent (const Journal *journal, const HwResult *intent, gboolean *replaye
   /* An id that the server has not reached, or has just given to us, was lost in a crash. */
   if (g_ascii_strtoull (earlier, NULL, 10)
           >= (guint64) hw_result_get_integer (journal->transaction, 0, "transaction_id")
-      && strcmp (hw_result_get_text (intent, 0, "incarnation"),
-                 hw_result_get_text (journal->transaction, 0, "incarnation"))
-             != 0)
+      && restarted)
     return TRUE;
   if ((answer =
            hw_connection_query (journal->connection, "SELECT pg_catalog.pg_xact_status($1::xid8)",
@@ -124,10 +125,7 @@ settle_intent (const Journal *journal, const HwResult *intent, gboolean *replaye
   status = hw_result_get_text_at (answer, 0, 0);
   if (g_strcmp0 (status, "aborted") == 0)
     return TRUE;
-  if (g_strcmp0 (status, "committed") == 0
-      && strcmp (hw_result_get_text (intent, 0, "incarnation"),
-                 hw_result_get_text (journal->transaction, 0, "incarnation"))
-             == 0)
+  if (g_strcmp0 (status, "committed") == 0 && !restarted)
     return replay (journal, intent, replayed, error);
   return hw_fail (error, "ROW_WRITE_OUTCOME_AMBIGUOUS",
                   "Read the row. If it still needs the change, write it with a new key.",

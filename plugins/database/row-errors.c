@@ -164,13 +164,10 @@ row_errors_translate_write (GError **error)
 gboolean
 row_errors_translate_value (GError **error, const HwColumn *column)
 {
-  /* The input functions of some types raise syntax errors or plain ones. */
-  gboolean refused =
-      hw_error_is (*error, HW_CODE_DATABASE) && !hw_error_has_sqlstate (*error, "23");
-
   if (!hw_error_is (*error, HW_CODE_DATABASE))
     return FALSE;
-  if (refused)
+  /* The input functions of some types raise syntax errors or plain ones. */
+  if (!hw_error_has_sqlstate (*error, "23"))
     refuse_value (error, "row.*");
   g_prefix_error (error, "column \"%s\" (%s): ", hw_column_get_name (column),
                   hw_column_get_type_sql (column));

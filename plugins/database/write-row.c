@@ -50,7 +50,7 @@ build_update (const RowPlan *plan)
 static HwQuery *
 build_insert (const RowPlan *plan)
 {
-  HwQuery *query = hw_query_new ("INSERT INTO %S AS target (", hw_table_get_sql (plan->table));
+  HwQuery *query = hw_query_new ("INSERT INTO %S (", hw_table_get_sql (plan->table));
 
   append_cells (plan, NULL, "%I", query);
   for (guint i = 0; i < plan->n_cells; i++)
