@@ -1,61 +1,26 @@
+host_sources = []
+host_dependencies = [sdk_private, gmodule, libsoup, libsodium]
+subdir('capacity')
+subdir('cli')
+subdir('core')
+subdir('http')
+subdir('masking')
+subdir('mcp')
+subdir('oauth')
+subdir('operations')
+subdir('pipeline')
+subdir('plugins')
+subdir('postgres')
+subdir('store')
+
 host_library = shared_library('howdah-host',
-  'cli/call.c',
-  'cli/cli.c',
-  'cli/doctor.c',
-  'cli/plugins.c',
-  'cli/serve.c',
-  'cli/setup.c',
-  'cli/token.c',
-  'core/config.c',
-  'core/home.c',
-  'core/scheduler.c',
-  'core/secrets.c',
-  'core/server.c',
-  'core/source.c',
-  'http/client.c',
-  'http/exchange.c',
-  'http/framing.c',
-  'http/http.c',
-  'http/identify.c',
-  'http/lease.c',
-  'http/listener.c',
-  'http/origin.c',
-  'http/routes.c',
-  'http/status.c',
-  'mcp/modern.c',
-  'mcp/protocol.c',
-  'mcp/revision.c',
-  'mcp/rpc.c',
-  'mcp/stdio.c',
-  'mcp/streamable.c',
-  'pipeline/access.c',
-  'pipeline/arguments.c',
-  'pipeline/audit.c',
-  'pipeline/catalog.c',
-  'pipeline/executions.c',
-  'pipeline/pipeline.c',
-  'pipeline/proposals.c',
-  'plugins/background.c',
-  'plugins/loader.c',
-  'plugins/registry.c',
-  'plugins/schemas.c',
-  'plugins/services.c',
-  'plugins/tool.c',
-  'postgres/cluster.c',
-  'postgres/installation.c',
-  'postgres/managed.c',
-  'postgres/process.c',
-  'postgres/profile.c',
-  'store/directory.c',
-  'store/projects.c',
-  'store/store.c',
-  'store/tokens.c',
+  host_sources,
   gnome.compile_resources('host-resources', 'data/host.gresource.xml',
     source_dir: 'data',
     c_name: 'host',
   ),
   c_args: '-DHOWDAH_PLUGIN_FOLDER="@0@"'.format(plugin_folder),
-  dependencies: [sdk_private, gmodule, libsoup, libsodium],
+  dependencies: host_dependencies,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,-z,nodelete',
   install_rpath: '$ORIGIN',

@@ -2,38 +2,15 @@ sdk_public_include = include_directories('include')
 sdk_private_include = include_directories('.')
 sdk_version_script = meson.current_source_dir() / 'libhowdah.map'
 
+sdk_sources = []
+subdir('database')
+subdir('extension')
+subdir('feed')
+subdir('json')
+subdir('operations')
+
 sdk_library = shared_library('howdah',
-  'database/connection.c',
-  'database/cursor.c',
-  'database/exchange.c',
-  'database/filter.c',
-  'database/migrate.c',
-  'database/page.c',
-  'database/pool.c',
-  'database/query.c',
-  'database/result.c',
-  'database/session.c',
-  'database/table.c',
-  'database/table-read.c',
-  'database/type.c',
-  'database/url.c',
-  'database/value-decode.c',
-  'database/value-encode.c',
-  'database/wait.c',
-  'extension/call.c',
-  'extension/command.c',
-  'extension/error.c',
-  'extension/host.c',
-  'extension/plugin.c',
-  'extension/project.c',
-  'extension/request.c',
-  'extension/resource.c',
-  'json/json.c',
-  'json/json-bounds.c',
-  'json/json-parse.c',
-  'json/json-write.c',
-  'json/schema-compile.c',
-  'json/schema-validate.c',
+  sdk_sources,
   gnome.compile_resources('sdk-resources', 'data/sdk.gresource.xml',
     source_dir: 'data',
     c_name: 'sdk',

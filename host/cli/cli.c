@@ -22,8 +22,11 @@ typedef struct {
 static GArray *
 list_choices (const HwServer *server)
 {
-  const HwCommandEntry *tables[] = { hw_setup_commands, hw_serve_commands,  hw_call_commands,
-                                     hw_token_commands, hw_plugin_commands, hw_doctor_commands };
+  const HwCommandEntry *tables[] = {
+    hw_setup_commands,    hw_serve_commands,  hw_connect_commands, hw_call_commands,
+    hw_approval_commands, hw_audit_commands,  hw_token_commands,   hw_credit_commands,
+    hw_plugin_commands,   hw_doctor_commands,
+  };
   GArray *choices = g_array_new (TRUE, TRUE, sizeof (Choice));
 
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
@@ -210,7 +213,8 @@ int
 hw_cli_run (int argc, char **argv, GCancellable *stop)
 {
   g_autoptr (GHashTable) options = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  HwRun run = { .command = { .options = options, .call = hw_run_call }, .stop = stop };
+  HwRun run = { .command = { .options = options, .cancellable = stop, .call = hw_run_call },
+                .stop = stop };
   char **words = argv + MIN (argc, 1);
   g_autoptr (GError) error = NULL;
   gboolean succeeded = TRUE;

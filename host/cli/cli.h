@@ -15,7 +15,11 @@ typedef struct {
 #define HW_RUN(command) ((HwRun *) (command))
 
 /* Each ends with a NULL name. Their texts are translated when they are shown. */
+extern const HwCommandEntry hw_approval_commands[];
+extern const HwCommandEntry hw_audit_commands[];
 extern const HwCommandEntry hw_call_commands[];
+extern const HwCommandEntry hw_connect_commands[];
+extern const HwCommandEntry hw_credit_commands[];
 extern const HwCommandEntry hw_doctor_commands[];
 extern const HwCommandEntry hw_plugin_commands[];
 extern const HwCommandEntry hw_serve_commands[];

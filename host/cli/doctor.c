@@ -175,7 +175,7 @@ check_store (Doctor *doctor)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GPtrArray) projects =
-      hw_projects_list (&doctor->server->host, NULL, G_MAXINT, doctor->stop, &error);
+      hw_projects_list (&doctor->server->host, NULL, NULL, G_MAXINT, doctor->stop, &error);
 
   if (projects == NULL) {
     note_error (doctor, "store", error);

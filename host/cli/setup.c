@@ -62,7 +62,8 @@ ensure_first_project (HwRun *run, GError **error)
   g_autoptr (HwProject) project = NULL;
 
   if (id == NULL) {
-    project = hw_projects_create (&server->host, FIRST_PROJECT, "standard", NULL, run->stop, error);
+    project =
+        hw_projects_create (&server->host, NULL, FIRST_PROJECT, "standard", NULL, run->stop, error);
     if (project != NULL)
       hw_audit_note_command (server, "setup", project->id, NULL);
     return g_steal_pointer (&project);

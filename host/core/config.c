@@ -5,44 +5,35 @@
 
 #define PROFILE_PREFIX "profile "
 
-typedef enum {
-  TEXT,
-  LIST,
-  BOOLEAN,
-  NUMBER,
-} Kind;
-
-typedef struct {
-  const char *group;
-  const char *key;
-  gsize offset;
-  Kind kind;
-  const char *fallback;
-  guint minimum, maximum;
-} Setting;
-
 #define KEY(name) #name, G_STRUCT_OFFSET(HwConfig, name)
 
-static const Setting settings[] = {
-  { "server", KEY (listen), TEXT, "127.0.0.1:8080", 0, 0 },
-  { "server", KEY (features), LIST, NULL, 0, 0 },
-  { "server", KEY (allowed_hosts), LIST, "", 0, 0 },
-  { "server", KEY (allowed_origins), LIST, "", 0, 0 },
-  { "server", KEY (allow_plain_http), BOOLEAN, "false", 0, 0 },
-  { "server", KEY (workers), NUMBER, "32", 2, 1024 },
-  { "server", KEY (max_connections), NUMBER, "10000", 1, 1000000 },
-  { "server", KEY (request_timeout), NUMBER, "10", 1, 3600 },
-  { "server", KEY (idle_timeout), NUMBER, "120", 1, 86400 },
-  { "server", KEY (drain_timeout), NUMBER, "20", 0, 3600 },
+static const HwSetting settings[] = {
+  { "server", KEY (listen), HW_SETTING_TEXT, "127.0.0.1:8080", 0, 0 },
+  { "server", KEY (features), HW_SETTING_LIST, NULL, 0, 0 },
+  { "server", KEY (allowed_hosts), HW_SETTING_LIST, "", 0, 0 },
+  { "server", KEY (allowed_origins), HW_SETTING_LIST, "", 0, 0 },
+  { "server", KEY (allow_plain_http), HW_SETTING_BOOLEAN, "false", 0, 0 },
+  { "server", KEY (tls_certificate), HW_SETTING_TEXT, NULL, 0, 0 },
+  { "server", KEY (tls_key), HW_SETTING_TEXT, NULL, 0, 0 },
+  { "server", KEY (public_url), HW_SETTING_TEXT, NULL, 0, 0 },
+  { "server", KEY (workers), HW_SETTING_NUMBER, "32", 2, 1024 },
+  { "server", KEY (max_connections), HW_SETTING_NUMBER, "10000", 1, 1000000 },
+  { "server", KEY (request_timeout), HW_SETTING_NUMBER, "10", 1, 3600 },
+  { "server", KEY (idle_timeout), HW_SETTING_NUMBER, "120", 1, 86400 },
+  { "server", KEY (drain_timeout), HW_SETTING_NUMBER, "20", 0, 3600 },
   /* Escaping can triple a page, which must still be within the contract's 1 MiB. */
-  { "server", KEY (page_size), NUMBER, "65536", 8192, 327680 },
-  { "postgres", KEY (profile), TEXT, HW_MANAGED_PROFILE, 0, 0 },
-  { "postgres", KEY (store_profile), TEXT, NULL, 0, 0 },
-  { "postgres", KEY (store_database), TEXT, "howdah_store", 0, 0 },
-  { "postgres", KEY (bindir), TEXT, NULL, 0, 0 },
-  { "postgres", KEY (pool_size), NUMBER, NULL, 1, 512 },
-  { "postgres", KEY (statement_timeout), NUMBER, "30", 1, 3600 },
+  { "server", KEY (page_size), HW_SETTING_NUMBER, "65536", 8192, 327680 },
+  { "postgres", KEY (profile), HW_SETTING_TEXT, HW_MANAGED_PROFILE, 0, 0 },
+  { "postgres", KEY (store_profile), HW_SETTING_TEXT, NULL, 0, 0 },
+  { "postgres", KEY (store_database), HW_SETTING_TEXT, "howdah_store", 0, 0 },
+  { "postgres", KEY (bindir), HW_SETTING_TEXT, NULL, 0, 0 },
+  { "postgres", KEY (pool_size), HW_SETTING_NUMBER, NULL, 1, 512 },
+  { "postgres", KEY (statement_timeout), HW_SETTING_NUMBER, "30", 1, 3600 },
 };
+
+/* These, alone or with a name, are read by the part of the host that they concern. */
+static const char *const delegated_groups[] = { "capacity",   "masking", "oauth",
+                                                "operations", "plan",    NULL };
 
 static const char *const profile_keys[] = { "url", "url_env", "password", "password_env", NULL };
 
@@ -79,34 +70,35 @@ is_one_of (const char *value, const char *const *words)
 }
 
 static gboolean
-apply_setting (HwConfig *config, const Setting *setting, GError **error)
+apply_setting (const HwConfig *config, const char *group, const HwSetting *setting, gpointer target,
+               GError **error)
 {
-  g_autofree char *given = hw_config_dup_value (config, setting->group, setting->key);
+  g_autofree char *given = hw_config_dup_value (config, group, setting->key);
   const char *value = given != NULL && *given != '\0' ? given : setting->fallback;
-  gpointer member = G_STRUCT_MEMBER_P (config, setting->offset);
+  gpointer member = G_STRUCT_MEMBER_P (target, setting->offset);
   guint64 number;
 
   if (value == NULL)
     return TRUE;
   switch (setting->kind) {
-  case TEXT:
+  case HW_SETTING_TEXT:
     *(char **) member = g_strdup (value);
     return TRUE;
-  case LIST:
+  case HW_SETTING_LIST:
     *(GStrv *) member = hw_split_list (value);
     return TRUE;
-  case BOOLEAN:
+  case HW_SETTING_BOOLEAN:
     *(gboolean *) member = is_one_of (value, (const char *[]){ "true", "yes", "on", "1", NULL });
     if (*(gboolean *) member
         || is_one_of (value, (const char *[]){ "false", "no", "off", "0", NULL }))
       return TRUE;
     return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                    _("[%s] %s must be true or false"), setting->group, setting->key);
+                    _("[%s] %s must be true or false"), group, setting->key);
   default:
     if (!g_ascii_string_to_unsigned (value, 10, setting->minimum, setting->maximum, &number, NULL))
       return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                      _("[%s] %s must be a whole number from %u to %u, with no unit"),
-                         setting->group, setting->key, setting->minimum, setting->maximum);
+                      _("[%s] %s must be a whole number from %u to %u, with no unit"), group,
+                         setting->key, setting->minimum, setting->maximum);
     *(guint *) member = (guint) number;
     return TRUE;
   }
@@ -127,13 +119,12 @@ list_known_keys (const char *group)
 }
 
 static gboolean
-check_keys (const HwConfig *config, const char *group, GError **error)
+check_keys (const HwConfig *config, const char *group, GStrv known, GError **error)
 {
-  g_auto (GStrv) known = list_known_keys (group);
   g_auto (GStrv) keys = g_key_file_get_keys (config->file, group, NULL, NULL);
   g_autofree char *listing = g_strjoinv (", ", known);
 
-  for (GStrv key = keys; *key != NULL; key++) {
+  for (GStrv key = keys; key != NULL && *key != NULL; key++) {
     if (*known != NULL && !g_strv_contains ((const char *const *) known, *key))
       return hw_fail (error, HW_CODE_VALIDATION, NULL,
                       _("[%s] has no key \"%s\"; its keys are %s"), group, *key, listing);
@@ -218,11 +209,14 @@ read_settings (HwConfig *config, GError **error)
 {
   g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
 
-  for (GStrv group = groups; *group != NULL; group++)
-    if (!check_keys (config, *group, error))
+  for (GStrv group = groups; *group != NULL; group++) {
+    g_auto (GStrv) known = list_known_keys (*group);
+
+    if (!check_keys (config, *group, known, error))
       return FALSE;
+  }
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
-    if (!apply_setting (config, &settings[i], error))
+    if (!apply_setting (config, settings[i].group, &settings[i], config, error))
       return FALSE;
   if (config->store_profile == NULL)
     config->store_profile = g_strdup (config->profile);
@@ -235,6 +229,17 @@ read_settings (HwConfig *config, GError **error)
   return check_profiles (config, error);
 }
 
+gboolean
+hw_config_blame (const HwConfig *config, GError **error)
+{
+  g_prefix_error (error, "%s: ", config->path);
+  hw_error_set_code (error, "CONFIGURATION_INVALID");
+  if (error != NULL && hw_error_get_hint (*error) == NULL)
+    hw_error_set_hint (error, "%s",
+                       _("Correct the file; the manual's configuration page lists every key."));
+  return FALSE;
+}
+
 HwConfig *
 hw_config_load (const char *path, GError **error)
 {
@@ -244,21 +249,38 @@ hw_config_load (const char *path, GError **error)
   config->file = g_key_file_new ();
   if (read_file (config, error) && read_settings (config, error))
     return g_steal_pointer (&config);
-  g_prefix_error (error, "%s: ", path);
-  hw_error_set_code (error, "CONFIGURATION_INVALID");
-  hw_error_set_hint (error, "%s",
-                     _("Correct the file; the manual's configuration page lists every key."));
+  hw_config_blame (config, error);
   return NULL;
+}
+
+gboolean
+hw_config_read_group (const HwConfig *config, const char *group, const HwSetting *table,
+                      gsize length, gpointer target, GError **error)
+{
+  g_autofree const char **known = g_new0 (const char *, length + 1);
+
+  for (gsize i = 0; i < length; i++) {
+    known[i] = table[i].key;
+    if (!apply_setting (config, group, &table[i], target, error))
+      return hw_config_blame (config, error);
+  }
+  return check_keys (config, group, (GStrv) known, error) || hw_config_blame (config, error);
+}
+
+void
+hw_config_clear_settings (const HwSetting *table, gsize length, gpointer target)
+{
+  for (gsize i = 0; i < length; i++)
+    if (table[i].kind == HW_SETTING_TEXT)
+      g_free (G_STRUCT_MEMBER (char *, target, table[i].offset));
+    else if (table[i].kind == HW_SETTING_LIST)
+      g_strfreev (G_STRUCT_MEMBER (GStrv, target, table[i].offset));
 }
 
 void
 hw_config_free (HwConfig *config)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
-    if (settings[i].kind == TEXT)
-      g_free (G_STRUCT_MEMBER (char *, config, settings[i].offset));
-    else if (settings[i].kind == LIST)
-      g_strfreev (G_STRUCT_MEMBER (GStrv, config, settings[i].offset));
+  hw_config_clear_settings (settings, G_N_ELEMENTS (settings), config);
   g_key_file_unref (config->file);
   g_free (config->path);
   g_free (config);
@@ -272,21 +294,29 @@ hw_config_list_other_groups (const HwConfig *config)
 
   for (GStrv group = groups; *group != NULL; group++) {
     g_auto (GStrv) known = list_known_keys (*group);
+    g_autofree char *word = g_strndup (*group, strcspn (*group, " "));
 
-    if (*known == NULL)
+    if (*known == NULL && !g_strv_contains (delegated_groups, word))
       g_strv_builder_add (others, *group);
   }
   return g_strv_builder_end (others);
 }
 
 GStrv
-hw_config_list_external_profiles (const HwConfig *config)
+hw_config_list_named_groups (const HwConfig *config, const char *word)
 {
   g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
+  g_autofree char *prefix = g_strconcat (word, " ", NULL);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 
   for (GStrv group = groups; *group != NULL; group++)
-    if (g_str_has_prefix (*group, PROFILE_PREFIX))
-      g_strv_builder_add (names, *group + strlen (PROFILE_PREFIX));
+    if (g_str_has_prefix (*group, prefix))
+      g_strv_builder_add (names, *group + strlen (prefix));
   return g_strv_builder_end (names);
+}
+
+GStrv
+hw_config_list_external_profiles (const HwConfig *config)
+{
+  return hw_config_list_named_groups (config, "profile");
 }

@@ -3,9 +3,11 @@
 #include "core/source.h"
 #include "host-resources.h"
 #include "http/http.h"
+#include "masking/masking.h"
 #include "mcp/protocol.h"
 #include "mcp/stdio.h"
 #include "pipeline/executions.h"
+#include "pipeline/waiters.h"
 #include "plugins/background.h"
 #include "plugins/registry.h"
 #include "plugins/services.h"
@@ -32,7 +34,9 @@ hw_server_new (const char *home, const char *const *features, GError **error)
   server->home = hw_home_new (home);
   server->secrets = hw_secrets_new (server->home);
   server->registry = hw_registry_new ();
-  if ((server->config = hw_config_load (server->home->config_file, error)) == NULL)
+  server->waiters = hw_waiters_new ();
+  if ((server->config = hw_config_load (server->home->config_file, error)) == NULL
+      || (server->masking = hw_masking_new (server->config, error)) == NULL)
     return NULL;
   server->store = hw_store_new (server);
   server->directory = hw_directory_new (server);
@@ -111,6 +115,7 @@ hw_server_stop_within (HwServer *server, guint seconds)
                                          server->context, check_drained, server);
   if (server->background != NULL)
     hw_background_wind_down (server->background);
+  hw_mcp_drain (server->mcp);
   if (server->http != NULL)
     hw_http_drain (server->http);
   if (server->stdio != NULL)
@@ -138,6 +143,8 @@ hw_server_free (HwServer *server)
   hw_registry_free (server->registry);
   g_clear_pointer (&server->directory, hw_directory_free);
   g_clear_pointer (&server->store, hw_store_free);
+  hw_waiters_free (server->waiters);
+  g_clear_pointer (&server->masking, hw_masking_free);
   g_clear_pointer (&server->config, hw_config_free);
   hw_secrets_free (server->secrets);
   hw_home_free (server->home);

@@ -11,20 +11,24 @@ typedef struct HwBackground HwBackground;
 typedef struct HwDirectory HwDirectory;
 typedef struct HwExecutions HwExecutions;
 typedef struct HwHttp HwHttp;
+typedef struct HwMasking HwMasking;
 typedef struct HwMcp HwMcp;
 typedef struct HwRegistry HwRegistry;
 typedef struct HwStdio HwStdio;
 typedef struct HwStore HwStore;
+typedef struct HwWaiters HwWaiters;
 
 struct HwServer {
   HwHost host; /* first, so that a plugin's HwHost is its HwServer */
   HwHome *home;
   HwConfig *config;
+  HwMasking *masking;
   HwSecrets *secrets;
   HwRegistry *registry;
   HwStore *store;
   HwDirectory *directory;
   HwExecutions *executions;
+  HwWaiters *waiters;
 
   /* From hw_server_start() on. */
   GMainContext *context;

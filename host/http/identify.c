@@ -47,7 +47,8 @@ refuse_parameter (GError **error, const char *name, const char *rule)
   g_autofree char *valid = g_utf8_make_valid (name, MIN ((gssize) strlen (name), 64));
 
   hw_fail_field (error, HW_CODE_VALIDATION, valid,
-                 "The URL takes project_id=ID, read_only=true and features=A,B, each at most once.",
+                 "The URL takes project_id=ID, read_only=true, features=A,B and compact=true, each "
+                 "at most once.",
                  "the URL's parameter \"%s\" %s", valid, rule);
   hw_error_set_variant (error, "invalid_connection_parameters");
   return FALSE;
@@ -83,8 +84,9 @@ apply_parameter (HwView *view, const HwRegistry *registry, const char *name, con
 {
   if (strcmp (name, "features") == 0)
     return select_features (view, registry, value, error);
-  if (strcmp (name, "read_only") == 0) {
-    view->read_only = view->read_only || strcmp (value, "true") == 0;
+  if (strcmp (name, "read_only") == 0 || strcmp (name, "compact") == 0) {
+    *(strcmp (name, "compact") == 0 ? &view->compact : &view->read_only) |=
+        strcmp (value, "true") == 0;
     return strcmp (value, "true") == 0 || strcmp (value, "false") == 0
            || refuse_parameter (error, name, "must be true or false");
   }

@@ -458,3 +458,8 @@ hw_mcp_receive (HwMcp *mcp, const HwPeer *peer, HwJson *message, HwReplyFunc rep
   for (guint i = 0; i < hw_json_length (messages); i++)
     receive_one (mcp, peer, hw_json_copy (hw_json_at (messages, i)), collect_reply, batch);
 }
+
+void
+hw_mcp_drain (G_GNUC_UNUSED HwMcp *mcp)
+{
+}

@@ -21,6 +21,8 @@ typedef void (*HwReplyFunc) (GString *reply, guint http_status, gpointer data);
 
 HwMcp *hw_mcp_new (HwServer *server);
 void hw_mcp_free (HwMcp *mcp);
+/* Ends what would otherwise wait for ever: subscriptions, waits, and questions to clients. */
+void hw_mcp_drain (HwMcp *mcp);
 /* The revision that @message settles on, if it is a legacy initialize; otherwise NULL. */
 const char *hw_mcp_negotiate (const HwPeer *peer, const HwJson *message);
 /* Takes @message, which may be a batch. Calls @reply exactly once, perhaps before it returns. */

@@ -66,6 +66,12 @@ hw_caller_unref (HwCaller *caller)
 }
 
 gboolean
+hw_caller_reaches (const HwCaller *caller, const char *project_id)
+{
+  return caller->projects == NULL || hw_json_contains (caller->projects, project_id);
+}
+
+gboolean
 hw_fail_invalid_token (GError **error)
 {
   return hw_fail (error, HW_CODE_INVALID_TOKEN,

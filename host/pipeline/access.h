@@ -28,12 +28,17 @@ typedef struct {
   const HwJson *scopes;   /* NULL for all that the role allows */
   const char *project_id; /* the only one within reach, or NULL for all */
   gboolean read_only;
+  const HwJson *projects; /* the ids of those within reach, or NULL for all */
+  const char *member_id;  /* the person behind the token, if there is one */
+  const char *email;
+  gboolean is_installation; /* its token came from OAuth, so its client can ask for more */
 } HwCaller;
 
 /* Takes a row of howdah.tokens. */
 HwCaller *hw_caller_new_for_token (HwJson *record);
 HwCaller *hw_caller_new_local (void);
 void hw_caller_unref (HwCaller *caller);
+gboolean hw_caller_reaches (const HwCaller *caller, const char *project_id);
 gboolean hw_fail_invalid_token (GError **error);
 
 struct HwView {
@@ -41,6 +46,7 @@ struct HwView {
   char *project_id; /* NULL in multi-project mode */
   gboolean read_only;
   GStrv features; /* NULL for all that are loaded */
+  gboolean compact;
   gboolean operator_actions;
 };
 

@@ -154,6 +154,7 @@ hw_catalog_describe_view (const HwRegistry *registry, const HwView *view)
 
   hw_json_set_string (description, "id", view->caller->id);
   hw_json_set_string (description, "name", view->caller->name);
+  hw_json_set_string (description, "email", view->caller->email);
   hw_json_set_string (description, "role", hw_role_get_name (view->caller->role));
   hw_json_set_string (description, "targeting_mode",
                       view->project_id != NULL ? "fixed_project" : "multi_project");

@@ -114,6 +114,9 @@ find_project (HwInvocation *invocation, GError **error)
     hw_error_set_detail (error, "fixed_project_id", hw_json_new_string (fixed));
     return FALSE;
   }
+  if (hw_projects_is_id (fixed ?: given)
+      && !hw_caller_reaches (invocation->view->caller, fixed ?: given))
+    return hw_fail_no_project (error);
   invocation->project = hw_directory_find_project (
       invocation->server->directory, fixed != NULL ? fixed : given,
       writes (invocation) ? HW_LOOKUP_CURRENT : HW_LOOKUP_RECENT, invocation->cancellable, error);

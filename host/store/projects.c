@@ -1,6 +1,7 @@
 /* Projects' records and their lives. The record always comes before the database and goes after
  * it, so no crash leaves a database or a role that the store does not know. */
 #include "store/projects.h"
+#include "masking/masking.h"
 #include "postgres/profile.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -79,6 +80,7 @@ new_pool (HwServer *server, const HwProject *project, const char *secret, gboole
 {
   const HwConfig *config = server->config;
   Login *login = g_new (Login, 1);
+  HwPool *pool;
 
   /* Opening the store has already woken the server that it is on. */
   *login = (Login){ server,
@@ -87,8 +89,10 @@ new_pool (HwServer *server, const HwProject *project, const char *secret, gboole
                     g_strdup (secret),
                     sealed,
                     g_strcmp0 (project->profile, config->store_profile) == 0 };
-  return hw_pool_new ((HwPoolLimits){ config->pool_size, config->statement_timeout * 1000 },
+  pool = hw_pool_new ((HwPoolLimits){ config->pool_size, config->statement_timeout * 1000 },
                       dup_login_url, login, free_login);
+  hw_masking_apply (server->masking, project, pool);
+  return pool;
 }
 
 HwPool *
@@ -117,8 +121,8 @@ hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
 }
 
 GPtrArray *
-hw_projects_list (HwHost *host, const char *after, guint limit, GCancellable *cancellable,
-                  GError **error)
+hw_projects_list (HwHost *host, const HwView *view, const char *after, guint limit,
+                  GCancellable *cancellable, GError **error)
 {
   HwServer *server = HW_SERVER (host);
   g_autofree char *limit_text = g_strdup_printf ("%u", limit);
@@ -137,7 +141,7 @@ hw_projects_list (HwHost *host, const char *after, guint limit, GCancellable *ca
 }
 
 gint64
-hw_projects_count (HwHost *host, GCancellable *cancellable, GError **error)
+hw_projects_count (HwHost *host, const HwView *view, GCancellable *cancellable, GError **error)
 {
   HwStore *store = HW_SERVER (host)->store;
   g_autoptr (HwResult) result = NULL;
@@ -233,8 +237,8 @@ provision (HwServer *server, const HwProject *project, GCancellable *cancellable
 }
 
 HwProject *
-hw_projects_create (HwHost *host, const char *name, const char *mode, const char *profile,
-                    GCancellable *cancellable, GError **error)
+hw_projects_create (HwHost *host, const HwView *view, const char *name, const char *mode,
+                    const char *profile, GCancellable *cancellable, GError **error)
 {
   HwServer *server = HW_SERVER (host);
   g_autoptr (HwJson) profiles = hw_profile_list (server);

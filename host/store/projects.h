@@ -11,10 +11,11 @@ HwPool *hw_projects_new_pool (HwServer *server, const HwProject *project,
 /* A project for a database that the store knows nothing of. */
 HwProject *hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error);
 
-GPtrArray *hw_projects_list (HwHost *host, const char *after, guint limit,
+GPtrArray *hw_projects_list (HwHost *host, const HwView *view, const char *after, guint limit,
                              GCancellable *cancellable, GError **error);
-gint64 hw_projects_count (HwHost *host, GCancellable *cancellable, GError **error);
-HwProject *hw_projects_create (HwHost *host, const char *name, const char *mode,
+gint64 hw_projects_count (HwHost *host, const HwView *view, GCancellable *cancellable,
+                          GError **error);
+HwProject *hw_projects_create (HwHost *host, const HwView *view, const char *name, const char *mode,
                                const char *profile, GCancellable *cancellable, GError **error);
 HwProject *hw_projects_attach (HwHost *host, const char *name, const char *url,
                                GCancellable *cancellable, GError **error);

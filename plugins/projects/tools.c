@@ -45,13 +45,11 @@ whoami (HwCall *call, GError **error)
   HwJson *organization = hw_json_set_object (result, "organization");
   HwJson *connection = hw_json_set (result, "connection", hw_call_describe_caller (call));
   gint64 count =
-      hw_json_get (connection, "project_id") != NULL
-          ? 1
-          : hw_host_count_projects (hw_call_get_host (call), hw_call_get_cancellable (call), error);
+      hw_json_get (connection, "project_id") != NULL ? 1 : hw_call_count_projects (call, error);
 
   hw_json_set (profile, "id", hw_json_steal (connection, "id"));
   hw_json_set (profile, "name", hw_json_steal (connection, "name"));
-  hw_json_set (profile, "email", hw_json_new_null ());
+  hw_json_set (profile, "email", hw_json_steal (connection, "email") ?: hw_json_new_null ());
   /* A deployment is one organization, and only its active members get this far. */
   hw_json_set_string (organization, "id", "howdah");
   hw_json_set_string (organization, "name", "Howdah");
@@ -73,8 +71,7 @@ list_projects (HwCall *call, GError **error)
 
   if (cursor != NULL && (after = hw_cursor_decode (CURSOR_SCOPE, cursor, error)) == NULL)
     return FALSE;
-  if ((projects = hw_host_list_projects (hw_call_get_host (call), hw_json_as_string (after),
-                                         limit + 1, hw_call_get_cancellable (call), error))
+  if ((projects = hw_call_list_projects (call, hw_json_as_string (after), limit + 1, error))
       == NULL)
     return FALSE;
   for (guint i = 0; i < projects->len; i++)
@@ -168,10 +165,9 @@ create_standard_project (HwCall *call, GError **error)
         hw_json_set_array (hw_call_get_result (call), "warnings"),
         hw_json_new_string (
             "capacity_selection had no effect: this deployment's projects are unlimited"));
-  return answer_with (call, hw_host_create_project (hw_call_get_host (call),
-                                                    hw_call_get_string (call, "name"), "standard",
-                                                    hw_call_get_string (call, "region"),
-                                                    hw_call_get_cancellable (call), error));
+  return answer_with (call,
+                      hw_call_create_project (call, hw_call_get_string (call, "name"), "standard",
+                                              hw_call_get_string (call, "region"), error));
 }
 
 static gboolean

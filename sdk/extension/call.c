@@ -67,6 +67,32 @@ hw_call_describe_caller (HwCall *call)
   return host->services->describe_view (host, call->view);
 }
 
+GPtrArray *
+hw_call_list_projects (HwCall *call, const char *after, guint limit, GError **error)
+{
+  HwHost *host = hw_call_get_host (call);
+
+  return host->services->list_projects (host, call->view, after, limit, call->cancellable, error);
+}
+
+gint64
+hw_call_count_projects (HwCall *call, GError **error)
+{
+  HwHost *host = hw_call_get_host (call);
+
+  return host->services->count_projects (host, call->view, call->cancellable, error);
+}
+
+HwProject *
+hw_call_create_project (HwCall *call, const char *name, const char *mode, const char *profile,
+                        GError **error)
+{
+  HwHost *host = hw_call_get_host (call);
+
+  return host->services->create_project (host, call->view, name, mode, profile, call->cancellable,
+                                         error);
+}
+
 const HwJson *
 hw_call_get (HwCall *call, const char *name)
 {

@@ -35,20 +35,20 @@ GPtrArray *
 hw_host_list_projects (HwHost *host, const char *after, guint limit, GCancellable *cancellable,
                        GError **error)
 {
-  return host->services->list_projects (host, after, limit, cancellable, error);
+  return host->services->list_projects (host, NULL, after, limit, cancellable, error);
 }
 
 gint64
 hw_host_count_projects (HwHost *host, GCancellable *cancellable, GError **error)
 {
-  return host->services->count_projects (host, cancellable, error);
+  return host->services->count_projects (host, NULL, cancellable, error);
 }
 
 HwProject *
 hw_host_create_project (HwHost *host, const char *name, const char *mode, const char *profile,
                         GCancellable *cancellable, GError **error)
 {
-  return host->services->create_project (host, name, mode, profile, cancellable, error);
+  return host->services->create_project (host, NULL, name, mode, profile, cancellable, error);
 }
 
 HwProject *

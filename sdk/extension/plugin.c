@@ -39,6 +39,7 @@ hw_plugin_new (HwHost *host, const char *path, const HwPluginDescriptor *descrip
   plugin->routes = g_array_new (FALSE, FALSE, sizeof (HwRoute));
   plugin->commands = g_array_new (FALSE, FALSE, sizeof (HwCommandEntry));
   g_array_set_clear_func (plugin->commands, clear_command);
+  plugin->operation_kinds = g_ptr_array_new_with_free_func (g_free);
   index_sql (plugin);
   return plugin;
 }
@@ -48,6 +49,7 @@ hw_plugin_free (HwPlugin *plugin)
 {
   if (plugin->destroy_data != NULL)
     plugin->destroy_data (plugin->data);
+  g_ptr_array_unref (plugin->operation_kinds);
   g_array_unref (plugin->commands);
   g_array_unref (plugin->routes);
   g_array_unref (plugin->tasks);

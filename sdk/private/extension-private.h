@@ -11,16 +11,19 @@
 /* The host's account of who is calling, and what they may see. */
 typedef struct HwView HwView;
 
+/* Where a function takes a view, NULL stands for the host itself, which reaches every project. */
 typedef struct {
   gconstpointer (*get_interface) (HwHost *host, const char *name, guint version);
   gboolean (*has_store) (HwHost *host);
   HwConnection *(*connect_store) (HwHost *host, GCancellable *cancellable, GError **error);
   HwJson *(*list_profiles) (HwHost *host);
-  GPtrArray *(*list_projects) (HwHost *host, const char *after, guint limit,
+  GPtrArray *(*list_projects) (HwHost *host, const HwView *view, const char *after, guint limit,
                                GCancellable *cancellable, GError **error);
-  gint64 (*count_projects) (HwHost *host, GCancellable *cancellable, GError **error);
-  HwProject *(*create_project) (HwHost *host, const char *name, const char *mode,
-                                const char *profile, GCancellable *cancellable, GError **error);
+  gint64 (*count_projects) (HwHost *host, const HwView *view, GCancellable *cancellable,
+                            GError **error);
+  HwProject *(*create_project) (HwHost *host, const HwView *view, const char *name,
+                                const char *mode, const char *profile, GCancellable *cancellable,
+                                GError **error);
   HwProject *(*attach_project) (HwHost *host, const char *name, const char *url,
                                 GCancellable *cancellable, GError **error);
   HwProject *(*provision_project) (HwHost *host, const HwProject *project,
@@ -34,6 +37,8 @@ typedef struct {
 
 struct HwHost {
   const HwHostServices *services;
+  const struct HwOperationServices *operations;
+  const struct HwCapacityServices *capacity;
 };
 
 struct HwProject {
@@ -118,6 +123,7 @@ struct HwPlugin {
   GArray *tasks;
   GArray *routes;
   GArray *commands;
+  GPtrArray *operation_kinds;
 };
 
 HW_API HwPlugin *hw_plugin_new (HwHost *host, const char *path,
@@ -129,6 +135,7 @@ struct HwCommand {
   HwPlugin *plugin;
   char **arguments;
   GHashTable *options;
+  GCancellable *cancellable;
   HwJson *(*call) (HwCommand *command, const char *tool, const char *project,
                    const HwJson *arguments, HwConfirm confirm, GError **error);
 };

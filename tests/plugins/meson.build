@@ -33,3 +33,7 @@ foreach name, flags : broken_plugins
     kwargs: plugin_options,
   )
 endforeach
+
+subdir('feed')
+subdir('masking')
+subdir('operations')

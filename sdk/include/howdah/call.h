@@ -142,4 +142,34 @@ HW_API HwConnection *hw_call_get_connection (HwCall *call, GError **error);
  */
 HW_API HwResult *hw_call_query (HwCall *call, const char *file, GError **error);
 
+/**
+ * hw_call_list_projects:
+ *
+ * Like hw_host_list_projects(), without those that the caller may not see.
+ *
+ * Returns: (transfer full) (element-type HwProject) (nullable): at most @limit projects
+ * Since: 1.1
+ */
+HW_API GPtrArray *hw_call_list_projects (HwCall *call, const char *after, guint limit,
+                                         GError **error);
+
+/**
+ * hw_call_count_projects:
+ *
+ * Returns: the number of projects that the caller may see, or -1 with @error set
+ * Since: 1.1
+ */
+HW_API gint64 hw_call_count_projects (HwCall *call, GError **error);
+
+/**
+ * hw_call_create_project:
+ *
+ * Like hw_host_create_project(), and gives the caller access to the project.
+ *
+ * Returns: (transfer full) (nullable): the project
+ * Since: 1.1
+ */
+HW_API HwProject *hw_call_create_project (HwCall *call, const char *name, const char *mode,
+                                          const char *profile, GError **error);
+
 G_END_DECLS

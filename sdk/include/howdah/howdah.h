@@ -10,13 +10,18 @@
 #pragma once
 
 #include <howdah/call.h>
+#include <howdah/capacity.h>
 #include <howdah/command.h>
 #include <howdah/connection.h>
+#include <howdah/copy.h>
 #include <howdah/cursor.h>
 #include <howdah/error.h>
+#include <howdah/feed.h>
 #include <howdah/filter.h>
 #include <howdah/host.h>
 #include <howdah/json.h>
+#include <howdah/mask.h>
+#include <howdah/operation.h>
 #include <howdah/page.h>
 #include <howdah/plugin.h>
 #include <howdah/project.h>

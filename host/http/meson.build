@@ -1,0 +1,13 @@
+host_sources += files(
+  'client.c',
+  'exchange.c',
+  'framing.c',
+  'http.c',
+  'identify.c',
+  'lease.c',
+  'listener.c',
+  'origin.c',
+  'relay.c',
+  'routes.c',
+  'status.c',
+)

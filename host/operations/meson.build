@@ -1,0 +1,2 @@
+host_sources += files(
+)

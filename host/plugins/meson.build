@@ -1,0 +1,8 @@
+host_sources += files(
+  'background.c',
+  'loader.c',
+  'registry.c',
+  'schemas.c',
+  'services.c',
+  'tool.c',
+)

@@ -1,0 +1,7 @@
+host_sources += files(
+  'cluster.c',
+  'installation.c',
+  'managed.c',
+  'process.c',
+  'profile.c',
+)

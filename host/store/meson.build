@@ -1,0 +1,6 @@
+host_sources += files(
+  'directory.c',
+  'projects.c',
+  'store.c',
+  'tokens.c',
+)

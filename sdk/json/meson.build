@@ -1,0 +1,8 @@
+sdk_sources += files(
+  'json-bounds.c',
+  'json-parse.c',
+  'json-write.c',
+  'json.c',
+  'schema-compile.c',
+  'schema-validate.c',
+)
