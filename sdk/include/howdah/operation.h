@@ -1,3 +1,279 @@
+/* Durable operations: work that outlasts its call, and its process if need be.
+ *
+ * An operation is a row in the store. One process at a time holds its lease and runs it, on a
+ * thread that calls do not need. When that process stops or dies, the next one runs the kind's
+ * function again, from the top and with the last checkpoint, a bounded number of times.
+ *
+ * A description of one is `{id, project_id, operation_kind, kind, subject?, status, stage,
+ * processed_units, total_units?, details, result?, error?, attempts, retry_of?, retry_until,
+ * unattended?, created_at, started_at?, finished_at?, updated_at}`. `status` is "queued", "running"
+ * or "cancel_requested", and in the end "succeeded", "failed" or "cancelled". `error` is as
+ * hw_error_to_json() gives it, and is there for the last two. */
 #pragma once
 
 #include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+/* Give these the names that a tool's contract has for them with hw_error_set_code(). */
+#define HW_CODE_OPERATION_CANCELLED "OPERATION_CANCELLED"
+#define HW_CODE_OPERATION_CONFLICT "OPERATION_CONFLICT"
+#define HW_CODE_OPERATION_INTERRUPTED "OPERATION_INTERRUPTED"
+#define HW_CODE_OPERATION_LIMIT "OPERATION_CONCURRENCY_LIMIT"
+#define HW_CODE_OPERATION_NOT_CANCELLABLE "OPERATION_NOT_CANCELLABLE"
+#define HW_CODE_OPERATION_NOT_FOUND "OPERATION_NOT_FOUND"
+#define HW_CODE_OPERATION_NOT_RETRYABLE "OPERATION_NOT_RETRYABLE"
+
+/* One attempt at an operation, as the function that runs it sees it. */
+typedef struct HwOperation HwOperation;
+
+/**
+ * HwOperationFunc:
+ *
+ * Runs on a thread of its own and may block. If it fails once its cancellable is cancelled, the
+ * error is ignored: the operation ends as "cancelled" or goes back to the queue, whichever was
+ * meant. If it fails with a retryable error, it is run again later, while attempts remain.
+ *
+ * Returns: whether the work is done, which stands even if a cancellation came meanwhile
+ * Since: 1.1
+ */
+typedef gboolean (*HwOperationFunc) (HwOperation *operation, GError **error);
+
+/**
+ * HwOperationCleanFunc:
+ * @description: the operation as it ended
+ *
+ * Runs after an operation has ended in any way, even if it never began or its project is gone. It
+ * may block, and after a crash it may run a second time.
+ *
+ * Since: 1.1
+ */
+typedef void (*HwOperationCleanFunc) (HwPlugin *plugin, const HwJson *description,
+                                      const HwJson *parameters);
+
+/**
+ * HwOperationFlags:
+ * @HW_OPERATION_LOCAL: needs files of the machine that started it, so only processes of the same
+ *   home run it and clean up after it
+ * @HW_OPERATION_EXCLUSIVE: refused with %HW_CODE_OPERATION_CONFLICT while another of its family
+ *   with the same subject is active in the project
+ * @HW_OPERATION_SHRINKS: may run while the project is read-only for want of storage
+ *
+ * Since: 1.1
+ */
+typedef enum {
+  HW_OPERATION_DEFAULT = 0,
+  HW_OPERATION_LOCAL = 1 << 0,
+  HW_OPERATION_EXCLUSIVE = 1 << 1,
+  HW_OPERATION_SHRINKS = 1 << 2,
+} HwOperationFlags;
+
+/**
+ * hw_plugin_add_operation_kind:
+ * @family: the description's `operation_kind`, such as "import"
+ * @kind: the description's `kind`, unique in the plugin
+ * @max_active: how many of @family a project may have unfinished, or 0 for any number
+ * @clean_up: (nullable): what follows the end
+ *
+ * Call it from the descriptor's init function.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_plugin_add_operation_kind (HwPlugin *plugin, const char *family, const char *kind,
+                                          HwOperationFlags flags, guint max_active,
+                                          HwOperationFunc run, HwOperationCleanFunc clean_up);
+
+/* Starting and following. These block, and check no rights. */
+
+/**
+ * hw_plugin_start_operation:
+ * @subject: (nullable): what it works on, such as a collection's id
+ * @parameters: (nullable): an object that only the kind's functions see; it is stored as it is, so
+ *   it must hold no secret
+ * @details: (nullable): an object that every description shows
+ *
+ * Queues an operation. A process that does not serve runs what it has queued before it exits.
+ * Fails with %HW_CODE_OPERATION_LIMIT beyond the kind's limit, and then nothing is cleaned up.
+ *
+ * Returns: (transfer full) (nullable): its description
+ * Since: 1.1
+ */
+HW_API HwJson *hw_plugin_start_operation (HwPlugin *plugin, const HwProject *project,
+                                          const char *kind, const char *subject,
+                                          const HwJson *parameters, const HwJson *details,
+                                          GCancellable *cancellable, GError **error);
+
+/**
+ * hw_host_get_operation:
+ * @id: (nullable): any text, or NULL for the latest of @family
+ *
+ * Returns: (transfer full) (nullable): a description, or NULL with %HW_CODE_OPERATION_NOT_FOUND
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_get_operation (HwHost *host, const HwProject *project, const char *family,
+                                      const char *id, GCancellable *cancellable, GError **error);
+
+/**
+ * hw_call_list_operations:
+ * @filter: (nullable): an object with any of the strings `status`, `kind` and `subject`
+ *
+ * One page of the operations of the call's project, newest first, by the call's `limit` and
+ * `cursor`. It sets `has_more` and `next_cursor` in the call's result.
+ *
+ * Returns: (transfer full) (nullable): an array of descriptions
+ * Since: 1.1
+ */
+HW_API HwJson *hw_call_list_operations (HwCall *call, const char *family, const HwJson *filter,
+                                        GError **error);
+
+/**
+ * hw_host_cancel_operation:
+ *
+ * A queued operation is cancelled at once, and a running one becomes "cancel_requested". Fails with
+ * %HW_CODE_OPERATION_NOT_CANCELLABLE once it has ended or has entered hw_operation_commit().
+ *
+ * Returns: (transfer full) (nullable): its description afterwards
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_cancel_operation (HwHost *host, const HwProject *project, const char *family,
+                                         const char *id, GCancellable *cancellable, GError **error);
+
+/**
+ * hw_command_await_operation:
+ * @operation: a description, or any object with an operation's `id`
+ *
+ * Waits for the end, and runs the operation here if no other process does. A terminal gets a
+ * progress bar. Ctrl-C cancels the operation, and the wait goes on until that has taken effect.
+ *
+ * Returns: (transfer full) (nullable): its description if it succeeded, or NULL with its error
+ * Since: 1.1
+ */
+HW_API HwJson *hw_command_await_operation (HwCommand *command, const HwJson *operation,
+                                           GError **error);
+
+/* Inside an HwOperationFunc. */
+
+/**
+ * hw_operation_get_plugin:
+ *
+ * Returns: (transfer none): the plugin that added the kind
+ * Since: 1.1
+ */
+HW_API HwPlugin *hw_operation_get_plugin (HwOperation *operation);
+
+/**
+ * hw_operation_get_id:
+ *
+ * Returns: (transfer none): a UUID
+ * Since: 1.1
+ */
+HW_API const char *hw_operation_get_id (HwOperation *operation);
+
+/**
+ * hw_operation_get_project:
+ *
+ * Returns: (transfer none): the project, as it was when this attempt began
+ * Since: 1.1
+ */
+HW_API const HwProject *hw_operation_get_project (HwOperation *operation);
+
+/**
+ * hw_operation_get_parameters:
+ *
+ * Returns: (transfer none): the object that it was started with
+ * Since: 1.1
+ */
+HW_API const HwJson *hw_operation_get_parameters (HwOperation *operation);
+
+/**
+ * hw_operation_get_cancellable:
+ *
+ * Returns: (transfer none): cancelled on request, when the host stops, when the project is paused
+ *   or deleted, and when the lease is lost
+ * Since: 1.1
+ */
+HW_API GCancellable *hw_operation_get_cancellable (HwOperation *operation);
+
+/**
+ * hw_operation_connect:
+ *
+ * The connection is outside the pool that calls use and has no time limit. The operation's
+ * cancellable stops its statements. Release it before the function returns.
+ *
+ * Returns: (transfer full) (nullable): a connection to the project
+ * Since: 1.1
+ */
+HW_API HwConnection *hw_operation_connect (HwOperation *operation, GError **error);
+
+/**
+ * hw_operation_set_stage:
+ *
+ * This and the next two never block, are cheap, and may be called from any thread. The store learns
+ * of them within a moment. The last stage stays if the operation succeeds.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_operation_set_stage (HwOperation *operation, const char *stage);
+
+/**
+ * hw_operation_set_progress:
+ * @total: -1 if it is not known
+ *
+ * Since: 1.1
+ */
+HW_API void hw_operation_set_progress (HwOperation *operation, gint64 processed, gint64 total);
+
+/**
+ * hw_operation_set_detail:
+ * @value: (transfer full): a member of the description's `details`
+ *
+ * Since: 1.1
+ */
+HW_API void hw_operation_set_detail (HwOperation *operation, const char *key, HwJson *value);
+
+/**
+ * hw_operation_get_checkpoint:
+ *
+ * Returns: (transfer none) (nullable): what an earlier attempt saved last
+ * Since: 1.1
+ */
+HW_API const HwJson *hw_operation_get_checkpoint (HwOperation *operation);
+
+/**
+ * hw_operation_save_checkpoint:
+ * @checkpoint: (nullable): NULL keeps the last one
+ *
+ * Stores it, and renews the lease. A crash may come between a step and its checkpoint, so a step
+ * must bear being done twice.
+ *
+ * Returns: whether the operation is still this process's to go on with
+ * Since: 1.1
+ */
+HW_API gboolean hw_operation_save_checkpoint (HwOperation *operation, const HwJson *checkpoint,
+                                              GError **error);
+
+/**
+ * hw_operation_get_result:
+ *
+ * Returns: (transfer none): the object to fill in, which descriptions show after success
+ * Since: 1.1
+ */
+HW_API HwJson *hw_operation_get_result (HwOperation *operation);
+
+/**
+ * hw_operation_commit:
+ * @connection: from hw_operation_connect(), in a transaction that writes
+ *
+ * Commits the transaction that completes the operation, exactly once: fill in the result first, and
+ * return what this returns. It rolls back instead if the lease is lost or a cancellation was
+ * accepted, and once it has begun no cancellation is accepted. If the process or the link dies
+ * meanwhile, PostgreSQL is asked what became of the transaction, and the operation either succeeds
+ * with that result or runs again.
+ *
+ * Returns: whether the transaction is known to have committed
+ * Since: 1.1
+ */
+HW_API gboolean hw_operation_commit (HwOperation *operation, HwConnection *connection,
+                                     GError **error);
+
+G_END_DECLS
