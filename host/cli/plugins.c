@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "plugins/loader.h"
 #include "plugins/registry.h"
+#include "private/operation-private.h"
 
 static void
 add_name (HwJson *description, const char *key, const char *name)
@@ -41,6 +42,9 @@ describe_loaded (HwJson *description, const HwRegistry *registry, const HwPlugin
     add_name (description, "services", g_array_index (plugin->services, HwService, i).name);
   for (guint i = 0; i < plugin->tasks->len; i++)
     add_name (description, "tasks", g_array_index (plugin->tasks, HwTask, i).name);
+  for (guint i = 0; i < plugin->operation_kinds->len; i++)
+    add_name (description, "operation_kinds",
+              ((const HwOperationKind *) plugin->operation_kinds->pdata[i])->name);
   for (guint i = 0; i < plugin->routes->len; i++)
     add_name (description, "routes", g_array_index (plugin->routes, HwRoute, i).path);
   for (guint i = 0; i < plugin->commands->len; i++)

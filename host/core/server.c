@@ -6,6 +6,7 @@
 #include "masking/masking.h"
 #include "mcp/protocol.h"
 #include "mcp/stdio.h"
+#include "operations/operations.h"
 #include "pipeline/executions.h"
 #include "pipeline/waiters.h"
 #include "plugins/background.h"
@@ -41,7 +42,8 @@ hw_server_new (const char *home, const char *const *features, GError **error)
   server->store = hw_store_new (server);
   server->directory = hw_directory_new (server);
   server->executions = hw_executions_new (server);
-  if (!hw_registry_load (
+  if ((server->operations = hw_operations_new (server, error)) == NULL
+      || !hw_registry_load (
           server, features != NULL ? features : (const char *const *) server->config->features,
           error))
     return NULL;
@@ -60,8 +62,10 @@ hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stoppe
   server->scheduler =
       hw_scheduler_new (context, server->config->workers, server->config->pool_size);
   server->mcp = hw_mcp_new (server);
-  server->background = hw_background_start (server, error);
-  return server->background != NULL;
+  if ((server->background = hw_background_start (server, error)) == NULL)
+    return FALSE;
+  hw_operations_serve (server->operations);
+  return TRUE;
 }
 
 const char *
@@ -84,7 +88,7 @@ check_drained (gpointer data)
     hw_scheduler_cancel_all (server->scheduler);
   if (overdue >= FLUSH_ALLOWANCE && server->http != NULL)
     hw_http_abort (server->http);
-  if (!hw_scheduler_is_idle (server->scheduler)
+  if (!hw_scheduler_is_idle (server->scheduler) || !hw_operations_is_idle (server->operations)
       || (server->http != NULL && !hw_http_is_idle (server->http)))
     return G_SOURCE_CONTINUE;
   if (server->stdio != NULL && !hw_stdio_is_idle (server->stdio) && overdue < FLUSH_ALLOWANCE)
@@ -115,6 +119,7 @@ hw_server_stop_within (HwServer *server, guint seconds)
                                          server->context, check_drained, server);
   if (server->background != NULL)
     hw_background_wind_down (server->background);
+  hw_operations_wind_down (server->operations);
   hw_mcp_drain (server->mcp);
   if (server->http != NULL)
     hw_http_drain (server->http);
@@ -131,6 +136,9 @@ hw_server_stop (HwServer *server)
 void
 hw_server_free (HwServer *server)
 {
+  /* First, since operations use plugins and the store, and wake calls. */
+  if (server->operations != NULL)
+    hw_operations_close (server->operations);
   hw_source_clear (&server->drain_check);
   g_clear_pointer (&server->stdio, hw_stdio_free);
   g_clear_pointer (&server->http, hw_http_free);
@@ -141,6 +149,7 @@ hw_server_free (HwServer *server)
   g_clear_pointer (&server->executions, hw_executions_free);
   /* Plugins may still use the store as they shut down. */
   hw_registry_free (server->registry);
+  g_clear_pointer (&server->operations, hw_operations_free);
   g_clear_pointer (&server->directory, hw_directory_free);
   g_clear_pointer (&server->store, hw_store_free);
   hw_waiters_free (server->waiters);

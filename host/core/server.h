@@ -8,11 +8,13 @@
 #include "private/extension-private.h"
 
 typedef struct HwBackground HwBackground;
+typedef struct HwCapacity HwCapacity;
 typedef struct HwDirectory HwDirectory;
 typedef struct HwExecutions HwExecutions;
 typedef struct HwHttp HwHttp;
 typedef struct HwMasking HwMasking;
 typedef struct HwMcp HwMcp;
+typedef struct HwOperations HwOperations;
 typedef struct HwRegistry HwRegistry;
 typedef struct HwStdio HwStdio;
 typedef struct HwStore HwStore;
@@ -29,6 +31,8 @@ struct HwServer {
   HwDirectory *directory;
   HwExecutions *executions;
   HwWaiters *waiters;
+  HwOperations *operations;
+  HwCapacity *capacity;
 
   /* From hw_server_start() on. */
   GMainContext *context;

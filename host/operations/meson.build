@@ -1,2 +1,10 @@
 host_sources += files(
+  'attempt.c',
+  'await.c',
+  'commit.c',
+  'lease.c',
+  'queue.c',
+  'records.c',
+  'runner.c',
 )
+host_sources += gnome.compile_resources('operations-resources', 'resources.xml', c_name: 'operations')

@@ -1,2 +1,4 @@
 sdk_sources += files(
+  'attempt.c',
+  'operation.c',
 )

@@ -139,6 +139,43 @@ HW_API HwJson *hw_host_cancel_operation (HwHost *host, const HwProject *project,
                                          const char *id, GCancellable *cancellable, GError **error);
 
 /**
+ * hw_host_retry_operation:
+ *
+ * Queues a failed or cancelled operation again, from the top and under a new id. Fails with
+ * %HW_CODE_OPERATION_NOT_RETRYABLE if that was done already, too often, or after `retry_until`.
+ *
+ * Returns: (transfer full) (nullable): the description of the new one
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_retry_operation (HwHost *host, const HwProject *project, const char *family,
+                                        const char *id, GCancellable *cancellable, GError **error);
+
+/**
+ * HwOperationAction:
+ * @HW_OPERATION_CANCEL: hw_host_cancel_operation()
+ * @HW_OPERATION_RETRY: hw_host_retry_operation()
+ *
+ * Since: 1.1
+ */
+typedef enum {
+  HW_OPERATION_CANCEL,
+  HW_OPERATION_RETRY,
+} HwOperationAction;
+
+/**
+ * hw_host_check_operation:
+ *
+ * Changes nothing, and fails as @action would for the state that the operation is in. It suits a
+ * manifest's `check`.
+ *
+ * Returns: (transfer full) (nullable): its description
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_check_operation (HwHost *host, const HwProject *project, const char *family,
+                                        const char *id, HwOperationAction action,
+                                        GCancellable *cancellable, GError **error);
+
+/**
  * hw_command_await_operation:
  * @operation: a description, or any object with an operation's `id`
  *

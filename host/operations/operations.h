@@ -1,0 +1,15 @@
+/* The runner of durable operations, as the server sees it. Plugins reach it through the SDK. */
+#pragma once
+
+#include "core/server.h"
+
+/* Reads [operations]. Until it serves, it runs only what this process asks for. */
+HwOperations *hw_operations_new (HwServer *server, GError **error);
+/* From now on, takes up any operation whose kind is loaded. */
+void hw_operations_serve (HwOperations *operations);
+/* Claims nothing more, and asks what is running to hand itself back. */
+void hw_operations_wind_down (HwOperations *operations);
+gboolean hw_operations_is_idle (HwOperations *operations);
+/* Lets a command's own operations finish, winds down, and joins every thread. */
+void hw_operations_close (HwOperations *operations);
+void hw_operations_free (HwOperations *operations);

@@ -1,0 +1,346 @@
+/* Claims operations and gives each a thread. One keeper thread does all the polling. */
+#include "operations-resources.h"
+#include "operations/internal.h"
+#include "plugins/registry.h"
+#include "private/resource-private.h"
+#include "store/directory.h"
+
+#include <glib/gi18n-lib.h>
+
+/* What a process starts, it claims at once. Polling is for what others left behind. */
+#define POLL_INTERVAL G_TIME_SPAN_SECOND
+#define HOME_FILE "home.id"
+
+#define KEY(name) NULL, #name, G_STRUCT_OFFSET (HwOperations, name), HW_SETTING_NUMBER
+
+static const HwSetting settings[] = {
+  { KEY (workers), "4", 1, 256 },
+  { KEY (lease), "10", 2, 3600 },
+  { KEY (attempts), "5", 1, 100 },
+  { KEY (retries), "5", 0, 100 },
+};
+
+static const HwOperationServices services = {
+  .start = hw_operations_start,
+  .get = hw_operations_get,
+  .cancel = hw_operations_cancel,
+  .retry = hw_operations_retry,
+  .check = hw_operations_check,
+  .list = hw_operations_list,
+  .await = hw_operations_await,
+  .connect = hw_attempt_connect,
+  .save_checkpoint = hw_attempt_save_checkpoint,
+  .commit = hw_attempt_commit,
+};
+
+const char *
+hw_operations_sql (const char *file)
+{
+  return hw_resource_get_text (operations_get_resource (), "/org/howdah/operations/sql", file);
+}
+
+HwOperations *
+hw_operations_new (HwServer *server, GError **error)
+{
+  g_autofree HwOperations *operations = g_new0 (HwOperations, 1);
+
+  if (!hw_config_read_group (server->config, "operations", settings, G_N_ELEMENTS (settings),
+                             operations, error))
+    return NULL;
+  server->host.operations = &services;
+  operations->server = server;
+  operations->running = g_ptr_array_new ();
+  operations->adopted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  operations->started = g_ptr_array_new_with_free_func (g_free);
+  g_mutex_init (&operations->dispatching);
+  g_mutex_init (&operations->mutex);
+  g_cond_init (&operations->changed);
+  return g_steal_pointer (&operations);
+}
+
+void
+hw_operations_free (HwOperations *operations)
+{
+  g_clear_object (&operations->interrupt);
+  g_ptr_array_unref (operations->started);
+  g_hash_table_unref (operations->adopted);
+  g_ptr_array_unref (operations->running);
+  g_free (operations->home);
+  g_cond_clear (&operations->changed);
+  g_mutex_clear (&operations->mutex);
+  g_mutex_clear (&operations->dispatching);
+  g_free (operations);
+}
+
+/* A file beside the state, not the host's name: a container keeps the one and changes the other. */
+static char *
+read_or_make_home (const HwHome *home, GError **error)
+{
+  g_autofree char *path = hw_home_prepare_file (home, HOME_FILE, error);
+  g_autofree char *lock_path = g_strconcat (path, ".lock", NULL);
+  g_autoptr (HwFileLock) lock = path != NULL ? hw_file_lock (lock_path, error) : NULL;
+  g_autofree char *id = NULL;
+
+  if (lock == NULL)
+    return NULL;
+  if (g_file_get_contents (path, &id, NULL, NULL) && g_uuid_string_is_valid (g_strstrip (id)))
+    return g_steal_pointer (&id);
+  g_free (id);
+  id = g_uuid_string_random ();
+  return g_file_set_contents (path, id, -1, error) ? g_steal_pointer (&id) : NULL;
+}
+
+const char *
+hw_operations_get_home (HwOperations *operations, GError **error)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
+
+  if (operations->home == NULL)
+    operations->home = read_or_make_home (operations->server->home, error);
+  return operations->home;
+}
+
+static gpointer
+run_attempt (gpointer data)
+{
+  HwAttempt *attempt = data;
+  HwOperations *operations = attempt->operations;
+
+  hw_attempt_run (attempt);
+  g_mutex_lock (&operations->mutex);
+  attempt->done = operations->poked = TRUE;
+  g_cond_broadcast (&operations->changed);
+  g_mutex_unlock (&operations->mutex);
+  return NULL;
+}
+
+/* Counts the busy threads, of one operation or project if @id is given. Needs the mutex. */
+static guint
+count_busy (const HwOperations *operations, const char *id)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < operations->running->len; i++) {
+    const HwAttempt *attempt = operations->running->pdata[i];
+
+    count += !attempt->done
+             && (id == NULL || strcmp (id, attempt->operation.id) == 0
+                 || strcmp (id, attempt->project_id) == 0);
+  }
+  return count;
+}
+
+/* Needs the mutex. */
+static void
+reap (HwOperations *operations)
+{
+  for (guint i = operations->running->len; i-- > 0;) {
+    HwAttempt *attempt = operations->running->pdata[i];
+
+    if (attempt->done) {
+      g_thread_join (attempt->thread);
+      hw_attempt_free (g_ptr_array_steal_index_fast (operations->running, i));
+    }
+  }
+}
+
+static gboolean
+has_room (HwOperations *operations, const HwResult *candidates, guint row)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
+  guint busy = count_busy (operations, NULL);
+
+  if (operations->winding_down
+      || count_busy (operations, hw_result_get_text (candidates, row, "id")) > 0)
+    return FALSE;
+  /* Ending takes a moment, and should not have to wait for long work. */
+  if (hw_result_get_boolean (candidates, row, "only_ending"))
+    return busy < 2 * operations->workers;
+  /* No project gets the last worker as well. */
+  return busy < operations->workers
+         && count_busy (operations, hw_result_get_text (candidates, row, "project_id"))
+                < MAX (operations->workers - 1, 1);
+}
+
+static gboolean
+claim (HwOperations *operations, const HwResult *candidates, guint row, GError **error)
+{
+  HwServer *server = operations->server;
+  const HwOperationKind *kind = hw_plugin_find_operation_kind (
+      hw_registry_find_plugin (server->registry, hw_result_get_text (candidates, row, "plugin")),
+      hw_result_get_text (candidates, row, "kind"));
+  gint64 asked = g_get_monotonic_time ();
+  g_autoptr (HwResult) record = hw_store_write (
+      server->store, NULL, hw_operations_sql ("claim.sql"),
+      HW_PARAMETERS (hw_result_get_text (candidates, row, "id"), HW_DIGITS (operations->lease),
+                     operations->serving ? "false" : "true"),
+      error);
+  g_autoptr (GMutexLocker) lock = NULL;
+  HwAttempt *attempt;
+
+  if (record == NULL || hw_result_count_rows (record) == 0)
+    return record != NULL;
+  attempt = hw_attempt_new (operations, kind, g_steal_pointer (&record), asked);
+  lock = g_mutex_locker_new (&operations->mutex);
+  if (operations->winding_down)
+    hw_attempt_stop (attempt, HW_STOP_HAND_BACK);
+  g_ptr_array_add (operations->running, attempt);
+  attempt->thread = g_thread_new ("operation", run_attempt, attempt);
+  return TRUE;
+}
+
+/* As list-claimable.sql takes them. Empty if no plugin has any. */
+static char *
+dup_kinds (const HwRegistry *registry)
+{
+  GString *kinds = g_string_new (NULL);
+
+  for (guint i = 0; i < registry->plugins->len; i++) {
+    const HwPlugin *plugin = registry->plugins->pdata[i];
+
+    for (guint j = 0; j < plugin->operation_kinds->len; j++)
+      g_string_append_printf (kinds, "%s %s\n", plugin->descriptor.name,
+                              ((const HwOperationKind *) plugin->operation_kinds->pdata[j])->name);
+  }
+  return g_string_free (kinds, FALSE);
+}
+
+/* NULL for a host that serves. */
+static char *
+dup_adopted (HwOperations *operations)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
+  g_autofree gpointer *ids = g_hash_table_get_keys_as_array (operations->adopted, NULL);
+
+  return operations->serving ? NULL : g_strjoinv (",", (GStrv) ids);
+}
+
+gboolean
+hw_operations_dispatch (HwOperations *operations, GError **error)
+{
+  HwServer *server = operations->server;
+  g_autoptr (GMutexLocker) dispatching = g_mutex_locker_new (&operations->dispatching);
+  g_autofree char *kinds = dup_kinds (server->registry), *adopted = dup_adopted (operations);
+  g_autoptr (HwResult) candidates = NULL;
+
+  if (*kinds == '\0' || g_strcmp0 (adopted, "") == 0 || !hw_store_exists (server->store))
+    return TRUE;
+  /* A home that cannot be written to has started nothing of its own, and may still run the rest. */
+  candidates = hw_store_query (
+      server->store, NULL, hw_operations_sql ("list-claimable.sql"),
+      HW_PARAMETERS (kinds, hw_operations_get_home (operations, NULL), adopted), error);
+  for (guint row = 0; candidates != NULL && row < hw_result_count_rows (candidates); row++) {
+    gboolean reachable = hw_result_get_boolean (candidates, row, "recorded")
+                         || hw_directory_is_unrecorded (
+                             server->directory, hw_result_get_text (candidates, row, "project_id"));
+
+    if (reachable && has_room (operations, candidates, row)
+        && !claim (operations, candidates, row, error))
+      return FALSE;
+  }
+  return candidates != NULL;
+}
+
+static gpointer
+keep (gpointer data)
+{
+  HwOperations *operations = data;
+  gint64 next_poll = 0;
+
+  g_mutex_lock (&operations->mutex);
+  while (!operations->closing) {
+    g_autoptr (GError) error = NULL;
+
+    if (!operations->poked && g_get_monotonic_time () < next_poll) {
+      g_cond_wait_until (&operations->changed, &operations->mutex, next_poll);
+      continue;
+    }
+    operations->poked = FALSE;
+    reap (operations);
+    g_mutex_unlock (&operations->mutex);
+    /* Calls report a store that is away; anything else would go unnoticed. */
+    if (!hw_operations_dispatch (operations, &error) && hw_error_is (error, HW_CODE_DATABASE))
+      g_warning (_("operations cannot be claimed: %s"), error->message);
+    next_poll = g_get_monotonic_time () + POLL_INTERVAL;
+    g_mutex_lock (&operations->mutex);
+  }
+  g_mutex_unlock (&operations->mutex);
+  return NULL;
+}
+
+void
+hw_operations_poke (HwOperations *operations)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
+
+  if (operations->keeper == NULL && !operations->closing)
+    operations->keeper = g_thread_new ("operations", keep, operations);
+  operations->poked = TRUE;
+  g_cond_broadcast (&operations->changed);
+}
+
+void
+hw_operations_adopt (HwOperations *operations, const char *id)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
+
+  if (!operations->serving)
+    g_hash_table_add (operations->adopted, g_strdup (id));
+}
+
+void
+hw_operations_serve (HwOperations *operations)
+{
+  g_autofree char *kinds = dup_kinds (operations->server->registry);
+
+  g_mutex_lock (&operations->mutex);
+  operations->serving = TRUE;
+  g_mutex_unlock (&operations->mutex);
+  if (*kinds != '\0')
+    hw_operations_poke (operations);
+}
+
+void
+hw_operations_wind_down (HwOperations *operations)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
+
+  operations->winding_down = TRUE;
+  for (guint i = 0; i < operations->running->len; i++)
+    hw_attempt_stop (operations->running->pdata[i], HW_STOP_HAND_BACK);
+}
+
+gboolean
+hw_operations_is_idle (HwOperations *operations)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
+
+  return count_busy (operations, NULL) == 0;
+}
+
+void
+hw_operations_join (HwOperations *operations, const char *id)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
+
+  while (count_busy (operations, id) > 0)
+    g_cond_wait (&operations->changed, &operations->mutex);
+  reap (operations);
+}
+
+void
+hw_operations_close (HwOperations *operations)
+{
+  if (!operations->serving) {
+    hw_operations_await_started (operations);
+    /* For the clean-up after whatever this command cancelled. */
+    hw_operations_dispatch (operations, NULL);
+  }
+  hw_operations_wind_down (operations);
+  g_mutex_lock (&operations->mutex);
+  operations->closing = TRUE;
+  g_cond_broadcast (&operations->changed);
+  g_mutex_unlock (&operations->mutex);
+  g_clear_pointer (&operations->keeper, g_thread_join);
+  hw_operations_join (operations, NULL);
+}

@@ -1,0 +1,17 @@
+-- What a process with the plugins $1 and the home $2 could take up, with each project's first
+-- operation before any project's second. $3 is the ids that a command attends to, or NULL for all.
+SELECT operation.id, project_id, plugin, kind, project.id IS NOT NULL AS recorded, only_ending
+FROM howdah.operations AS operation
+LEFT JOIN howdah.projects AS project ON project.id = project_id,
+LATERAL (SELECT operation.status NOT IN ('queued', 'running')
+                OR coalesce(project.status IN ('deleting', 'deleted'), false)) AS e (only_ending)
+WHERE NOT cleaned
+  AND plugin || ' ' || kind = ANY (string_to_array($1, E'\n'))
+  AND (home IS NULL OR home = $2)
+  AND ($3::text IS NULL OR operation.id = ANY (string_to_array($3, ',')::uuid[]))
+  AND (lease_until <= now() OR ($3 IS NOT NULL AND claim = 0))
+  AND (only_ending OR project.id IS NULL OR project.status IN ('ready', 'syncing', 'read_only'))
+ORDER BY only_ending DESC,
+         row_number() OVER (PARTITION BY project_id, only_ending ORDER BY operation.position),
+         operation.position
+LIMIT 200

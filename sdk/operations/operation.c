@@ -1,0 +1,94 @@
+/* Kinds of operation, and the way to the host that starts and follows them. */
+#include "private/operation-private.h"
+
+const HwOperationKind *
+hw_plugin_find_operation_kind (const HwPlugin *plugin, const char *name)
+{
+  for (guint i = 0; i < plugin->operation_kinds->len; i++) {
+    const HwOperationKind *kind = plugin->operation_kinds->pdata[i];
+
+    if (g_strcmp0 (kind->name, name) == 0)
+      return kind;
+  }
+  return NULL;
+}
+
+void
+hw_plugin_add_operation_kind (HwPlugin *plugin, const char *family, const char *kind,
+                              HwOperationFlags flags, guint max_active, HwOperationFunc run,
+                              HwOperationCleanFunc clean_up)
+{
+  HwOperationKind added = {
+    plugin, g_intern_string (family), g_intern_string (kind), flags, max_active, run, clean_up
+  };
+
+  g_return_if_fail (plugin->registering && family != NULL && kind != NULL && run != NULL);
+  g_return_if_fail (hw_plugin_find_operation_kind (plugin, kind) == NULL);
+
+  g_ptr_array_add (plugin->operation_kinds, g_memdup2 (&added, sizeof added));
+}
+
+HwJson *
+hw_plugin_start_operation (HwPlugin *plugin, const HwProject *project, const char *kind,
+                           const char *subject, const HwJson *parameters, const HwJson *details,
+                           GCancellable *cancellable, GError **error)
+{
+  HwOperationRequest request = { hw_plugin_find_operation_kind (plugin, kind), project, subject,
+                                 parameters, details };
+
+  if (request.kind != NULL)
+    return plugin->host->operations->start (plugin->host, &request, cancellable, error);
+  hw_fail (error, HW_CODE_INTERNAL, NULL, "%s has added no kind of operation named %s",
+           plugin->descriptor.name, kind);
+  return NULL;
+}
+
+HwJson *
+hw_host_get_operation (HwHost *host, const HwProject *project, const char *family, const char *id,
+                       GCancellable *cancellable, GError **error)
+{
+  return host->operations->get (host, &(HwOperationKey){ project, family, id }, cancellable, error);
+}
+
+HwJson *
+hw_call_list_operations (HwCall *call, const char *family, const HwJson *filter, GError **error)
+{
+  g_return_val_if_fail (call->project != NULL, NULL);
+
+  return call->plugin->host->operations->list (call, family, filter, error);
+}
+
+HwJson *
+hw_host_cancel_operation (HwHost *host, const HwProject *project, const char *family,
+                          const char *id, GCancellable *cancellable, GError **error)
+{
+  return host->operations->cancel (host, &(HwOperationKey){ project, family, id }, cancellable,
+                                   error);
+}
+
+HwJson *
+hw_host_retry_operation (HwHost *host, const HwProject *project, const char *family, const char *id,
+                         GCancellable *cancellable, GError **error)
+{
+  return host->operations->retry (host, &(HwOperationKey){ project, family, id }, cancellable,
+                                  error);
+}
+
+HwJson *
+hw_host_check_operation (HwHost *host, const HwProject *project, const char *family, const char *id,
+                         HwOperationAction action, GCancellable *cancellable, GError **error)
+{
+  return host->operations->check (host, &(HwOperationKey){ project, family, id }, action,
+                                  cancellable, error);
+}
+
+HwJson *
+hw_command_await_operation (HwCommand *command, const HwJson *operation, GError **error)
+{
+  HwHost *host = command->plugin->host;
+  const char *id = hw_json_get_string (operation, "id");
+
+  g_return_val_if_fail (id != NULL, NULL);
+
+  return host->operations->await (host, id, command->cancellable, error);
+}

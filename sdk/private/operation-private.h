@@ -1,0 +1,70 @@
+/* What the host fills in for operations, and the table through which the SDK reaches it. */
+#pragma once
+
+#include "private/extension-private.h"
+
+/* The strings are interned. */
+typedef struct {
+  HwPlugin *plugin;
+  const char *family;
+  const char *name;
+  HwOperationFlags flags;
+  guint max_active;
+  HwOperationFunc run;
+  HwOperationCleanFunc clean_up;
+} HwOperationKind;
+
+/* Returns NULL if @plugin has no such kind. */
+HW_API const HwOperationKind *hw_plugin_find_operation_kind (const HwPlugin *plugin,
+                                                             const char *name);
+
+struct HwOperation {
+  const HwOperationKind *kind;
+  char *id;
+  HwProject *project;
+  HwJson *parameters;
+  HwJson *checkpoint;
+  HwJson *result;
+  GCancellable *cancellable;
+
+  /* What the function has reported, which the host's heartbeat carries to the store. */
+  GMutex mutex;
+  char *stage;
+  gint64 processed;
+  gint64 total;
+  HwJson *details;
+};
+
+typedef struct {
+  const HwOperationKind *kind;
+  const HwProject *project;
+  const char *subject;
+  const HwJson *parameters;
+  const HwJson *details;
+} HwOperationRequest;
+
+/* Names an operation as a caller may: within a project and a family. */
+typedef struct {
+  const HwProject *project;
+  const char *family;
+  const char *id;
+} HwOperationKey;
+
+typedef HwJson *(*HwOperationKeyFunc) (HwHost *host, const HwOperationKey *key,
+                                       GCancellable *cancellable, GError **error);
+
+typedef struct HwOperationServices {
+  HwJson *(*start) (HwHost *host, const HwOperationRequest *request, GCancellable *cancellable,
+                    GError **error);
+  HwOperationKeyFunc get;
+  HwOperationKeyFunc cancel;
+  HwOperationKeyFunc retry;
+  HwJson *(*check) (HwHost *host, const HwOperationKey *key, HwOperationAction action,
+                    GCancellable *cancellable, GError **error);
+  HwJson *(*list) (HwCall *call, const char *family, const HwJson *filter, GError **error);
+  HwJson *(*await) (HwHost *host, const char *id, GCancellable *interrupt, GError **error);
+
+  HwConnection *(*connect) (HwOperation *operation, GError **error);
+  gboolean (*save_checkpoint) (HwOperation *operation, const HwJson *checkpoint, GError **error);
+  gboolean (*commit) (HwOperation *operation, HwConnection *connection, GError **error);
+} HwOperationServices;

@@ -1,0 +1,67 @@
+// A home with the test plugin `jobs`, and the gates at which its operations can be held.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { atExit, build, howdah, until } from '../support/basics.js';
+import { Home } from '../support/home.js';
+import { connect, sql } from '../support/postgres.js';
+
+export const FEATURES = '[server]\nfeatures=projects,database,jobs\n';
+export const env = { HOWDAH_PLUGIN_PATH: path.join(build, 'tests/plugins/operations') };
+
+export class JobsHome extends Home {
+  static async create(config = '') {
+    const home = new JobsHome({ config: FEATURES + config, env });
+    home.project = home.json('setup').project_id;
+    home.url = home.say('project', 'url', 'default');
+    home.token = home.say('token', 'create', '--role', 'owner');
+    home.log = path.join(home.folder, 'cleaned.log');
+    await home.sql('CREATE TABLE done (operation uuid, step int)');
+    return home;
+  }
+
+  async addProject(name) {
+    const id = this.say('project', 'create', name);
+    const url = this.say('project', 'url', id);
+    await sql(url, 'CREATE TABLE done (operation uuid, step int)');
+    return { id, url };
+  }
+
+  /** The steps that an operation has committed. */
+  async steps(id) {
+    const rows = await this.sql('SELECT step FROM done WHERE operation = $1 ORDER BY step', [id]);
+    return rows.map((row) => row.step);
+  }
+
+  /** The status with which the clean-up saw an operation, for each time that it ran. */
+  cleanups(id) {
+    const lines = fs.existsSync(this.log) ? fs.readFileSync(this.log, 'utf8').split('\n') : [];
+    return lines.filter((line) => line.startsWith(id)).map((line) => line.split(' ')[1]);
+  }
+
+  /** Runs a command beside the test. `ended` resolves with its status and output. */
+  spawn(args, prefix = []) {
+    const [command, ...rest] = [...prefix, howdah, ...args];
+    const child = spawn(command, rest, { env: this.env });
+    const output = { stdout: '', stderr: '' };
+    for (const name of Object.keys(output)) child[name].on('data', (chunk) => (output[name] += chunk));
+    atExit(() => child.kill('SIGKILL'));
+    return { child, output, ended: once(child, 'close').then(([status]) => ({ status, ...output })) };
+  }
+}
+
+/** Holds every operation that comes to the stage `name` until `open` is called. */
+export async function closeGate(url, name) {
+  const client = await connect(url);
+  await client.query('SELECT pg_advisory_lock(hashtext($1))', [name]);
+  const waiting = async () => {
+    const { rows } = await client.query('SELECT pid FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))');
+    return rows.map((row) => row.pid);
+  };
+  return {
+    waiting,
+    holds: (count) => until(`${count} wait at ${name}`, async () => (await waiting()).length === count),
+    open: () => client.end(),
+  };
+}
