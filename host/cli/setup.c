@@ -1,5 +1,6 @@
 /* `howdah setup` and `howdah postgres`. */
 #include "cli/cli.h"
+#include "http/address.h"
 #include "http/http.h"
 #include "pipeline/audit.h"
 #include "postgres/managed.h"
@@ -81,12 +82,14 @@ setup (HwCommand *command, GError **error)
   const HwConfig *config = run->server->config;
   gboolean managed =
       hw_profile_is_managed (config->profile) || hw_profile_is_managed (config->store_profile);
-  g_autofree char *url = g_strconcat ("http://", config->listen, HW_MCP_PATH, NULL);
+  g_autofree char *url = hw_http_dup_configured_url (config);
   g_autoptr (HwProject) project = NULL;
   g_autoptr (HwJson) result = NULL;
   g_autofree char *text = NULL;
 
-  if ((managed && (!ensure_programs (run->server, error) || !hw_managed_start (run->server, error)))
+  if (!hw_address_check_config (config, error)
+      || (managed
+          && (!ensure_programs (run->server, error) || !hw_managed_start (run->server, error)))
       || (project = ensure_first_project (run, error)) == NULL)
     return FALSE;
   if (strcmp (project->status, "failed") == 0)

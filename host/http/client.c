@@ -1,6 +1,7 @@
 /* One TCP connection: its buffers, its deadlines and its place in a request. */
 #include "http/client.h"
 #include "http/framing.h"
+#include "http/tls.h"
 #include "mcp/rpc.h"
 
 #include <errno.h>
@@ -32,6 +33,7 @@ struct HwClient {
   GList link;
   GList changed_link;
   int descriptor;
+  HwTls *tls; /* if set, the input is already decrypted and the output already encrypted */
   guint32 interest;
   State state;
   gint64 since; /* when the state began, or the client last took some output */
@@ -116,6 +118,8 @@ hw_client_add (HwClientSet *set, int descriptor)
                         .descriptor = descriptor,
                         .interest = EPOLLIN,
                         .cancellable = g_cancellable_new () };
+  if (set->options.certificate != NULL)
+    client->tls = hw_tls_new (set->options.certificate, &client->input, &client->output);
   enter (client, IDLE);
   g_queue_push_tail_link (&set->clients, &client->link);
   if (epoll_ctl (set->epoll, EPOLL_CTL_ADD, descriptor,
@@ -158,33 +162,12 @@ flush (HwClient *client)
 }
 
 static void
-receive (HwClient *client)
+queue_output (HwClient *client, const void *bytes, gsize count)
 {
-  char buffer[READ_BYTES];
-  gssize count = recv (client->descriptor, buffer, sizeof buffer, 0);
-
-  if (count < 0 && errno != EAGAIN && errno != EINTR) {
+  if (client->tls == NULL)
+    put (&client->output, bytes, count);
+  else if (!hw_tls_encrypt (client->tls, bytes, count))
     hw_client_abort (client);
-  } else if (count == 0) {
-    /* It may only have shut its own side, so an answer is still worth sending. */
-    client->input_ended = TRUE;
-    g_cancellable_cancel (client->cancellable);
-  } else if (count > 0 && !client->refused && client->state != LINGERING) {
-    put (&client->input, buffer, (gsize) count);
-  }
-  wake_reader (client);
-}
-
-void
-hw_client_handle_events (HwClient *client, guint32 events)
-{
-  if (client->state != CLOSED && (events & EPOLLOUT) != 0)
-    flush (client);
-  if (client->state != CLOSED && (events & EPOLLIN) != 0)
-    receive (client);
-  if ((events & (EPOLLERR | EPOLLHUP)) != 0)
-    hw_client_abort (client);
-  note_change (client);
 }
 
 /* Answers now with @status, fails the borrower's reads and writes, and closes. */
@@ -203,9 +186,65 @@ refuse (HwClient *client, guint status)
   client->keep_alive = FALSE;
   enter (client, SENDING);
   drop (&client->input, G_MAXSIZE);
-  put (&client->output, response, strlen (response));
+  queue_output (client, response, strlen (response));
   flush (client);
   wake_reader (client);
+  note_change (client);
+}
+
+/* It may only have shut its own side, so an answer is still worth sending. */
+static void
+end_input (HwClient *client)
+{
+  client->input_ended = TRUE;
+  g_cancellable_cancel (client->cancellable);
+}
+
+static void
+decrypt (HwClient *client, const char *bytes, gsize count)
+{
+  HwTlsState state = hw_tls_decrypt (client->tls, bytes, count);
+
+  if (!client->holding)
+    flush (client);
+  if (state == HW_TLS_ENDED) {
+    end_input (client);
+  } else if (state == HW_TLS_FAILED) {
+    hw_client_abort (client);
+  } else if (state == HW_TLS_ABSENT) {
+    g_clear_pointer (&client->tls, hw_tls_free);
+    refuse (client, HW_STATUS_TLS_REQUIRED);
+  }
+}
+
+static void
+receive (HwClient *client)
+{
+  char buffer[READ_BYTES];
+  gssize count = recv (client->descriptor, buffer, sizeof buffer, 0);
+
+  if (count < 0 && errno != EAGAIN && errno != EINTR) {
+    hw_client_abort (client);
+  } else if (count == 0) {
+    end_input (client);
+  } else if (count > 0 && !client->refused && client->state != LINGERING) {
+    if (client->tls != NULL)
+      decrypt (client, buffer, (gsize) count);
+    else
+      put (&client->input, buffer, (gsize) count);
+  }
+  wake_reader (client);
+}
+
+void
+hw_client_handle_events (HwClient *client, guint32 events)
+{
+  if (client->state != CLOSED && (events & EPOLLOUT) != 0)
+    flush (client);
+  if (client->state != CLOSED && (events & EPOLLIN) != 0)
+    receive (client);
+  if ((events & (EPOLLERR | EPOLLHUP)) != 0)
+    hw_client_abort (client);
   note_change (client);
 }
 
@@ -222,6 +261,9 @@ look_for_request (HwClient *client)
     if (client->state == IDLE)
       enter (client, READING_HEAD);
     refusal = hw_framing_inspect (client->input, &client->head_left);
+  } else if (client->tls != NULL && hw_tls_is_midway (client->tls) == (client->state == IDLE)) {
+    /* Half a handshake or half a record has no more time than half a head. */
+    enter (client, client->state == IDLE ? READING_HEAD : IDLE);
   }
 
   if (refusal != 0) {
@@ -243,6 +285,10 @@ hw_client_advance (HwClient *client)
     g_queue_unlink (&client->set->changed, &client->changed_link);
   client->changed_link.data = NULL;
 
+  if (client->tls != NULL && client->state == SENDING && !client->keep_alive) {
+    hw_tls_end (client->tls);
+    flush (client);
+  }
   if (client->state == SENDING && client->output == NULL) {
     enter (client, client->keep_alive ? IDLE : LINGERING);
     if (client->state == LINGERING) {
@@ -258,6 +304,7 @@ hw_client_advance (HwClient *client)
 
   if (client->state == CLOSED && !client->lent && client->changed_link.data == NULL) {
     g_queue_unlink (&client->set->clients, &client->link);
+    g_clear_pointer (&client->tls, hw_tls_free);
     g_object_unref (client->cancellable);
     g_free (client);
   }
@@ -354,7 +401,7 @@ hw_client_write (HwClient *client, const void *bytes, gsize count)
     return;
   if (client->output == NULL && client->state == ANSWERING)
     client->since = g_get_monotonic_time ();
-  put (&client->output, bytes, count);
+  queue_output (client, bytes, count);
   if (!client->holding)
     flush (client);
 }

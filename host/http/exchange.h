@@ -3,6 +3,7 @@
 
 #include "core/server.h"
 #include "http/client.h"
+#include "http/presence.h"
 #include "pipeline/access.h"
 
 #include <libsoup/soup.h>
@@ -11,8 +12,15 @@ struct HwHttp {
   HwServer *server;
   SoupServer *soup;
   HwListener *listener;
+  HwCertificate *certificate;
+  HwPresence *presence;
   char *host; /* as the operator wrote it */
-  char *url;
+  guint16 port;
+  char *url;        /* of the MCP endpoint, where the server listens */
+  char *client_url; /* the same, as clients should know it */
+  char *base;       /* the part of that before the server's own paths */
+  char *origin;     /* of that */
+  char *name;       /* and its host */
   gboolean authenticate;
   gboolean draining;
   HwClient *arriving;

@@ -1,5 +1,6 @@
 /* Joins the listener to libsoup, and routes each request. */
 #include "http/http.h"
+#include "http/address.h"
 #include "http/lease.h"
 #include "http/origin.h"
 #include "http/routes.h"
@@ -26,6 +27,9 @@ explain (guint status)
   else if (status == SOUP_STATUS_REQUEST_TIMEOUT)
     hw_fail (&error, HW_CODE_DENIED, "Send the whole request at once.",
              "the request took too long to arrive");
+  else if (status == HW_STATUS_TLS_REQUIRED)
+    hw_fail (&error, HW_CODE_DENIED, "Begin the URL with https://.",
+             "this server speaks only HTTPS");
   else if (status == SOUP_STATUS_BAD_REQUEST)
     hw_fail (&error, HW_CODE_DENIED,
              "Percent-encode the URL, and send either one Content-Length of digits or chunks.",
@@ -93,61 +97,45 @@ route (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, const char *p
   }
 }
 
-static GSocketAddress *
-resolve (const char *address, char **host, GError **error)
+static void
+name_server (HwHttp *http)
 {
-  const char *colon = strrchr (address, ':');
-  g_autoptr (GInetAddress) ip = NULL;
-  g_autofree char *bare = NULL;
-  guint64 port;
+  const HwConfig *config = http->server->config;
+  g_autofree char *authority = NULL;
+  g_autoptr (GUri) base = NULL;
+  const char *name;
 
-  if (colon != NULL && g_ascii_string_to_unsigned (colon + 1, 10, 0, G_MAXUINT16, &port, NULL)) {
-    *host = g_strndup (address, (gsize) (colon - address));
-    bare = **host == '[' && g_str_has_suffix (*host, "]")
-               ? g_strndup (*host + 1, strlen (*host) - 2)
-               : g_strdup (*host);
-    ip = g_inet_address_new_from_string (g_ascii_strcasecmp (bare, "localhost") == 0 ? "127.0.0.1"
-                                                                                     : bare);
-    if (ip != NULL && (g_inet_address_get_family (ip) == G_SOCKET_FAMILY_IPV6) == (**host == '['))
-      return g_inet_socket_address_new (ip, (guint16) port);
-  }
-  hw_fail (error, HW_CODE_VALIDATION,
-           _("Give an IP address and a port, such as 127.0.0.1:8080 or [::1]:8080."),
-              _("cannot listen on \"%s\""), address);
-  return NULL;
-}
-
-static gboolean
-check_exposure (const HwHttp *http, GSocketAddress *address, GError **error)
-{
-  if (g_inet_address_get_is_loopback (
-          g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (address))))
-    return TRUE;
-  if (!http->authenticate)
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Listen on 127.0.0.1, or leave out --no-auth."),
-                       _("--no-auth is allowed only on a loopback address, and %s is not one"),
-                          http->host);
-  return http->server->config->allow_plain_http
-         || hw_fail (error, HW_CODE_VALIDATION,
-                     _("Put a TLS proxy in front, then set allow_plain_http=true and allowed_hosts under [server]."),
-                        _("on %s, tokens and rows would cross the network unencrypted"),
-                           http->host);
+  http->port = g_inet_socket_address_get_port (
+      G_INET_SOCKET_ADDRESS (hw_listener_get_address (http->listener)));
+  authority = g_strdup_printf ("%s:%u", http->host, http->port);
+  http->url = g_strconcat (hw_address_get_scheme (config), "://", authority, HW_MCP_PATH, NULL);
+  http->base = hw_address_dup_base (config, authority);
+  http->client_url = g_strconcat (http->base, HW_MCP_PATH, NULL);
+  base = g_uri_parse (http->base, G_URI_FLAGS_ENCODED, NULL);
+  http->origin = base != NULL ? hw_address_dup_origin (base) : g_strdup (http->base);
+  name = base != NULL ? g_uri_get_host (base) : http->host;
+  http->name = g_strdup_printf (base != NULL && strchr (name, ':') != NULL ? "[%s]" : "%s", name);
+  if (http->authenticate)
+    http->presence = hw_presence_announce (http->server->home, http->base);
 }
 
 static gboolean
 start_listening (HwHttp *http, const char *address_text, GError **error)
 {
   const HwConfig *config = http->server->config;
-  HwListenerOptions options = { config->max_connections,
-                                config->request_timeout,
-                                config->idle_timeout,
-                                lend_client,
-                                explain,
-                                http };
-  g_autoptr (GSocketAddress) address = resolve (address_text, &http->host, error);
+  HwListenerOptions options = { .max_connections = config->max_connections,
+                                .request_seconds = config->request_timeout,
+                                .idle_seconds = config->idle_timeout,
+                                .serve = lend_client,
+                                .explain = explain,
+                                .data = http };
+  g_autoptr (GSocketAddress) address = hw_address_parse (address_text, &http->host, error);
 
-  if (address == NULL || !check_exposure (http, address, error))
+  if (address == NULL || !hw_address_check_config (config, error)
+      || !hw_address_check_exposure (config, address, http->authenticate, error))
+    return FALSE;
+  if (config->tls_certificate != NULL
+      && (options.certificate = http->certificate = hw_certificate_load (config, error)) == NULL)
     return FALSE;
   if ((http->listener = hw_listener_new (address, &options, http->server->context, error))
       == NULL) {
@@ -156,9 +144,7 @@ start_listening (HwHttp *http, const char *address_text, GError **error)
                        _("Stop what is using the address, or choose another with --listen."));
     return FALSE;
   }
-  http->url = g_strdup_printf ("http://%s:%u" HW_MCP_PATH, http->host,
-                               g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (
-                                   hw_listener_get_address (http->listener))));
+  name_server (http);
   return TRUE;
 }
 
@@ -183,9 +169,15 @@ hw_http_free (HwHttp *http)
 {
   g_object_unref (http->soup);
   g_clear_pointer (&http->listener, hw_listener_free);
+  g_clear_pointer (&http->certificate, hw_certificate_free);
+  g_clear_pointer (&http->presence, hw_presence_withdraw);
   g_hash_table_unref (http->ended_sessions);
   g_free (http->host);
   g_free (http->url);
+  g_free (http->client_url);
+  g_free (http->base);
+  g_free (http->origin);
+  g_free (http->name);
   g_free (http);
 }
 
@@ -193,6 +185,12 @@ const char *
 hw_http_get_url (const HwHttp *http)
 {
   return http->url;
+}
+
+const char *
+hw_http_get_client_url (const HwHttp *http)
+{
+  return http->client_url;
 }
 
 void

@@ -7,7 +7,12 @@
 
 HwHttp *hw_http_new (HwServer *server, const char *address, gboolean authenticate, GError **error);
 void hw_http_free (HwHttp *http);
+/* The MCP endpoint at the address that the server listens on. */
 const char *hw_http_get_url (const HwHttp *http);
+/* The MCP endpoint as clients should know it, which may be a proxy's URL. */
+const char *hw_http_get_client_url (const HwHttp *http);
+/* The same, from the configuration alone. */
+char *hw_http_dup_configured_url (const HwConfig *config);
 /* Takes no new requests, and ends the streams. */
 void hw_http_drain (HwHttp *http);
 void hw_http_abort (HwHttp *http);

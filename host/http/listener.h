@@ -1,7 +1,10 @@
 /* Accepts TCP connections and owns them for life, lending each to libsoup for one request. */
 #pragma once
 
-#include <gio/gio.h>
+#include "http/certificate.h"
+
+/* Upgrade Required: how plain HTTP is turned away from a listener that has a certificate. */
+#define HW_STATUS_TLS_REQUIRED 426
 
 typedef struct HwListener HwListener;
 typedef struct HwClient HwClient;
@@ -15,6 +18,7 @@ typedef struct {
   /* The JSON body with which to turn a request away. */
   char *(*explain) (guint status);
   gpointer data;
+  HwCertificate *certificate; /* NULL for plain HTTP */
 } HwListenerOptions;
 
 HwListener *hw_listener_new (GSocketAddress *address, const HwListenerOptions *options,

@@ -1,4 +1,7 @@
+host_dependencies += dependency('openssl', version: '>= 3.0', include_type: 'system')
 host_sources += files(
+  'address.c',
+  'certificate.c',
   'client.c',
   'exchange.c',
   'framing.c',
@@ -7,7 +10,9 @@ host_sources += files(
   'lease.c',
   'listener.c',
   'origin.c',
+  'presence.c',
   'relay.c',
   'routes.c',
   'status.c',
+  'tls.c',
 )

@@ -1,6 +1,7 @@
 /* Each is held against a list. That they agree with each other proves nothing: under DNS
  * rebinding they do. */
 #include "http/origin.h"
+#include "http/address.h"
 
 static gboolean
 has_name (const char *authority, const char *name)
@@ -25,7 +26,19 @@ allows_host (const HwHttp *http, const char *host)
   for (GStrv name = http->server->config->allowed_hosts; *name != NULL; name++)
     if (has_name (host, *name))
       return TRUE;
-  return is_loopback (host) || has_name (host, http->host);
+  return is_loopback (host) || has_name (host, http->host) || has_name (host, http->name);
+}
+
+/* The origin of the server's own pages: its public one, or an allowed name at its own port. */
+static gboolean
+is_own_origin (const HwHttp *http, const char *origin)
+{
+  g_autoptr (GUri) uri = g_uri_parse (origin, G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
+
+  return strcmp (origin, http->origin) == 0
+         || (uri != NULL && g_uri_get_host (uri) != NULL && g_uri_get_port (uri) == http->port
+             && strcmp (g_uri_get_scheme (uri), hw_address_get_scheme (http->server->config)) == 0
+             && allows_host (http, strstr (origin, "//") + 2));
 }
 
 static gboolean
@@ -69,7 +82,7 @@ hw_origin_admit (HwHttpExchange *exchange)
       && g_strv_contains ((const char *const *) exchange->http->server->config->allowed_origins,
                           origin))
     return share_with (exchange, origin);
-  if (origin == NULL || is_local_origin (origin))
+  if (origin == NULL || is_local_origin (origin) || is_own_origin (exchange->http, origin))
     return TRUE;
   hw_exchange_refuse (exchange, SOUP_STATUS_FORBIDDEN,
                       "The operator can add it to allowed_origins under [server].",

@@ -4,7 +4,14 @@ endforeach
 
 executable('test-embedding', 'test-embedding.c', dependencies: host)
 
-# The host's parts are hidden in its library, so this one is built from their source.
+# The host's parts are hidden in its library, so these are built from their source.
+executable('test-address',
+  'test-address.c',
+  '../../host/core/config.c',
+  '../../host/http/address.c',
+  include_directories: '../../host',
+  dependencies: sdk_private,
+)
 executable('test-scheduler',
   'test-scheduler.c',
   '../../host/core/scheduler.c',

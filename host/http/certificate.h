@@ -1,0 +1,13 @@
+/* The server's certificate and key. A renewed pair is picked up without a restart. */
+#pragma once
+
+#include "core/config.h"
+
+#include <openssl/types.h>
+
+typedef struct HwCertificate HwCertificate;
+
+HwCertificate *hw_certificate_load (const HwConfig *config, GError **error);
+void hw_certificate_free (HwCertificate *certificate);
+/* What a new connection should use. Valid until the next call. */
+SSL_CTX *hw_certificate_get_context (HwCertificate *certificate);
