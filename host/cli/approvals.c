@@ -1,3 +1,72 @@
+/* `howdah approvals`, `howdah approve` and `howdah deny`. */
+#include "pipeline/approvals.h"
 #include "cli/cli.h"
 
-const HwCommandEntry hw_approval_commands[] = { { 0 } };
+/* An agent wrote it, and a person is about to trust it: nothing may hide or reorder the text. */
+static char *
+dup_visible_json (const HwJson *value)
+{
+  g_autofree char *json = hw_json_to_string (value, HW_JSON_PRETTY);
+  GString *text = g_string_new (NULL);
+
+  for (const char *next = json; *next != '\0'; next = g_utf8_next_char (next)) {
+    gunichar character = g_utf8_get_char (next);
+
+    if (character == '\n' || g_unichar_isprint (character))
+      g_string_append_unichar (text, character);
+    else
+      g_string_append_printf (text, "\\u{%x}", character);
+  }
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+list (HwCommand *command, GError **error)
+{
+  HwJson *approvals =
+      hw_approvals_list (HW_RUN (command)->server, hw_command_get_argument (command, 0), error);
+  g_autoptr (HwJson) result = hw_json_new_object ();
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (approvals == NULL)
+    return FALSE;
+  hw_json_set (result, "approvals", approvals);
+  for (guint i = 0; i < hw_json_length (approvals); i++) {
+    g_autofree char *description = dup_visible_json (hw_json_at (approvals, i));
+
+    g_string_append_printf (text, "%s%s", i > 0 ? "\n" : "", description);
+  }
+  hw_command_print (command, result, text->len > 0 ? text->str : _("Nothing waits for approval."));
+  return TRUE;
+}
+
+static gboolean
+decide (HwCommand *command, gboolean approved, GError **error)
+{
+  g_autoptr (HwCaller) person = hw_caller_new_local ();
+  g_autoptr (HwJson) approval = hw_approvals_decide (
+      HW_RUN (command)->server, person, hw_command_get_argument (command, 0), approved, error);
+  g_autofree char *text = dup_visible_json (approval);
+
+  if (approval != NULL)
+    hw_command_print (command, approval, text);
+  return approval != NULL;
+}
+
+static gboolean
+approve (HwCommand *command, GError **error)
+{
+  return decide (command, TRUE, error);
+}
+
+static gboolean
+deny (HwCommand *command, GError **error)
+{
+  return decide (command, FALSE, error);
+}
+
+const HwCommandEntry hw_approval_commands[] = {
+  { "approvals", "[ID]", N_("Show the proposals that wait for a person"), NULL, list },
+    { "approve", "ID", N_("Let a proposal go ahead"), NULL, approve },
+      { "deny", "ID", N_("Refuse a proposal"), NULL, deny }, { 0 },
+    };

@@ -98,6 +98,7 @@ serve_stdio (HwCommand *command, GError **error)
 
   dup2 (STDERR_FILENO, STDOUT_FILENO);
   view->read_only = hw_command_get_option (command, "read-only") != NULL;
+  view->compact = hw_command_get_option (command, "compact") != NULL;
   if (!fix_project (command, view, error)
       || !hw_server_start (run->server, g_main_context_default (), NULL, NULL, error))
     return FALSE;
@@ -117,10 +118,11 @@ static const HwOption serve_options[] = {
 static const HwOption stdio_options[] = {
   { "project", "ID", N_("Fix the connection to a project, by id or name") },
     { "read-only", NULL, N_("Offer no tool that writes") },
-      { "database-url-env", "VAR",
-        N_("Serve the database whose URL is in this variable, with no set-up") },
-        { NULL, NULL, NULL },
-    };
+      { "compact", NULL, N_("List four tools that reach all the others") },
+        { "database-url-env", "VAR",
+          N_("Serve the database whose URL is in this variable, with no set-up") },
+          { NULL, NULL, NULL },
+      };
 
 const HwCommandEntry hw_serve_commands[] = {
   { "serve", "", N_("Serve MCP over HTTP"), serve_options, serve },

@@ -21,6 +21,8 @@ static const HwSetting settings[] = {
   { "server", KEY (request_timeout), HW_SETTING_NUMBER, "10", 1, 3600 },
   { "server", KEY (idle_timeout), HW_SETTING_NUMBER, "120", 1, 86400 },
   { "server", KEY (drain_timeout), HW_SETTING_NUMBER, "20", 0, 3600 },
+  { "server", KEY (rate_limit), HW_SETTING_NUMBER, "0", 0, 100000000 },
+  { "server", KEY (rate_burst), HW_SETTING_NUMBER, NULL, 1, 100000000 },
   /* Escaping can triple a page, which must still be within the contract's 1 MiB. */
   { "server", KEY (page_size), HW_SETTING_NUMBER, "65536", 8192, 327680 },
   { "postgres", KEY (profile), HW_SETTING_TEXT, HW_MANAGED_PROFILE, 0, 0 },
@@ -32,8 +34,8 @@ static const HwSetting settings[] = {
 };
 
 /* These, alone or with a name, are read by the part of the host that they concern. */
-static const char *const delegated_groups[] = { "capacity",   "masking", "oauth",
-                                                "operations", "plan",    NULL };
+static const char *const delegated_groups[] = { "approval",   "capacity", "masking", "oauth",
+                                                "operations", "plan",     NULL };
 
 static const char *const profile_keys[] = { "url", "url_env", "password", "password_env", NULL };
 
@@ -220,6 +222,8 @@ read_settings (HwConfig *config, GError **error)
       return FALSE;
   if (config->store_profile == NULL)
     config->store_profile = g_strdup (config->profile);
+  if (config->rate_burst == 0)
+    config->rate_burst = config->rate_limit;
   /* With more than two for each processor, short reads lose more to switching than they gain. */
   if (config->pool_size == 0)
     config->pool_size = MIN (MAX (2 * g_get_num_processors (), 4), config->workers / 2);

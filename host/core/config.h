@@ -22,6 +22,8 @@ typedef struct {
   guint request_timeout;
   guint idle_timeout;
   guint drain_timeout;
+  guint rate_limit; /* 0 for none */
+  guint rate_burst;
   guint page_size;
 
   char *profile;

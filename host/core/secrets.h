@@ -12,6 +12,7 @@ typedef enum {
   HW_KEY_SESSIONS = 3,
   HW_KEY_TOKENS = 4,
   HW_KEY_FINGERPRINT = 5,
+  HW_KEY_REQUEST_STATE = 6,
 } HwKeyPurpose;
 
 typedef struct HwSecrets HwSecrets;

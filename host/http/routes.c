@@ -3,7 +3,10 @@
 #include "core/source.h"
 #include "http/http.h"
 #include "http/identify.h"
+#include "http/relay.h"
 #include "http/status.h"
+#include "mcp/protocol.h"
+#include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 
 typedef struct {
@@ -38,8 +41,7 @@ end_relay (Relay *relay)
   hw_source_clear (&relay->disconnect);
   g_queue_unlink (&exchange->http->streams, &relay->link);
   g_free (relay);
-  soup_message_body_complete (soup_server_message_get_response_body (exchange->message));
-  soup_server_message_unpause (exchange->message);
+  hw_relay_end (exchange);
 }
 
 static gboolean
@@ -48,21 +50,12 @@ relay_bytes (gpointer data)
   Relay *relay = data;
   HwHttpExchange *exchange = relay->exchange;
   HwStreamState state;
-  g_autoptr (GBytes) bytes = hw_stream_take (relay->stream, &state);
-  gboolean behind = state == HW_STREAM_OVERFLOWED
-                    || hw_client_get_backlog (exchange->client) > HW_STREAM_BACKLOG_BYTES;
 
-  if (behind)
+  hw_relay_write (exchange, hw_stream_take (relay->stream, &state));
+  if (state == HW_STREAM_OVERFLOWED)
     hw_client_abort (exchange->client);
-  else if (g_bytes_get_size (bytes) > 0)
-    soup_message_body_append_bytes (soup_server_message_get_response_body (exchange->message),
-                                    bytes);
-
-  /* libsoup pauses a message by itself whenever it runs out of chunks. */
-  if (behind || state == HW_STREAM_CLOSED || exchange->http->draining)
+  if (state != HW_STREAM_OPEN || exchange->http->draining)
     end_relay (relay);
-  else
-    soup_server_message_unpause (exchange->message);
   return G_SOURCE_CONTINUE;
 }
 
@@ -85,15 +78,7 @@ begin_relay (HwHttpExchange *exchange, HwStream *stream)
       hw_source_start (g_cancellable_source_new (hw_client_get_cancellable (exchange->client)),
                        context, G_SOURCE_FUNC (lose_client), relay);
   g_queue_push_tail_link (&exchange->http->streams, &relay->link);
-
-  soup_server_message_set_status (exchange->message, SOUP_STATUS_OK, NULL);
-  soup_message_headers_set_encoding (soup_server_message_get_response_headers (exchange->message),
-                                     SOUP_ENCODING_CHUNKED);
-  /* Otherwise libsoup keeps every chunk until the response ends. */
-  soup_message_body_set_accumulate (soup_server_message_get_response_body (exchange->message),
-                                    FALSE);
-  hw_exchange_set_header (exchange, "Connection", "close");
-  hw_exchange_set_header (exchange, "X-Accel-Buffering", "no");
+  hw_relay_begin (exchange);
   hw_stream_attach (stream, relay->signal);
 }
 
@@ -228,6 +213,23 @@ visit_route (HwHttpExchange *exchange)
     free_visit (visit);
 }
 
+static void
+visit_as_caller (HwHttpExchange *exchange)
+{
+  HwServer *server = exchange->http->server;
+  g_autoptr (GError) error = NULL;
+
+  if (hw_rates_admit (hw_mcp_get_rates (server->mcp), exchange->view->caller, &error)) {
+    visit_route (exchange);
+    return;
+  }
+  hw_audit_note_refusal (server, exchange->view->caller, "route", error);
+  hw_exchange_set_header (
+      exchange, "Retry-After",
+      hw_json_as_digits (hw_json_get (hw_error_get_details (error), "retry_after_seconds")));
+  hw_exchange_fail (exchange, 429, error);
+}
+
 void
 hw_routes_serve (HwHttpExchange *exchange, const char *path)
 {
@@ -239,7 +241,7 @@ hw_routes_serve (HwHttpExchange *exchange, const char *path)
   if (route != NULL && route->access == HW_ROUTE_PUBLIC)
     visit_route (exchange);
   else if (route != NULL)
-    hw_identify (exchange, NULL, visit_route);
+    hw_identify (exchange, NULL, visit_as_caller);
   else if (other_method != NULL)
     hw_exchange_refuse_method (exchange, other_method);
   else

@@ -5,9 +5,8 @@
 
 #include <sodium.h>
 
-#define META_PREFIX "io.modelcontextprotocol/"
-#define VERSION_KEY META_PREFIX "protocolVersion"
-#define CAPABILITIES_KEY META_PREFIX "clientCapabilities"
+#define VERSION_KEY HW_META_PREFIX "protocolVersion"
+#define CAPABILITIES_KEY HW_META_PREFIX "clientCapabilities"
 #define BASE64_OPENING "=?base64?"
 #define BASE64_CLOSING "?="
 /* A project's state or a token's rights can change a listing at any moment. */
@@ -50,14 +49,17 @@ static const char *
 find_wrong_header (const HwPeer *peer, const HwJson *message, const char *version)
 {
   const char *method = hw_json_get_string (message, "method");
-  const char *name = hw_json_get_string (hw_json_get (message, "params"), "name");
+  gboolean named = strcmp (method, "tools/call") == 0 || strcmp (method, "prompts/get") == 0;
+  const char *name =
+      named || strcmp (method, "resources/read") == 0
+          ? hw_json_get_string (hw_json_get (message, "params"), named ? "name" : "uri")
+          : NULL;
 
   if (g_strcmp0 (peer->version_header, version) != 0)
     return "MCP-Protocol-Version";
   if (g_strcmp0 (peer->method_header, method) != 0)
     return "Mcp-Method";
-  if (strcmp (method, "tools/call") == 0 && name != NULL
-      && !header_equals (peer->name_header, name))
+  if (name != NULL && !header_equals (peer->name_header, name))
     return "Mcp-Name";
   return NULL;
 }
@@ -89,11 +91,18 @@ hw_modern_check (const HwPeer *peer, const HwJson *message)
                        ", or begin with initialize for an older one");
 }
 
-const char *
-hw_modern_get_result_members (void)
+const HwJson *
+hw_modern_get (const HwJson *message, const char *key)
 {
-  return "\"resultType\":\"complete\",\"_meta\":{\"" META_PREFIX
-         "serverInfo\":{\"name\":\"howdah\",\"version\":\"" HOWDAH_VERSION "\"}},";
+  return hw_json_get (get_meta (message), key);
+}
+
+void
+hw_modern_append_result_members (GString *text, const char *type)
+{
+  g_string_append (g_string_append (text, "\"resultType\":\""), type);
+  g_string_append (text, "\",\"_meta\":{\"" HW_META_PREFIX
+                         "serverInfo\":{\"name\":\"howdah\",\"version\":\"" HOWDAH_VERSION "\"}},");
 }
 
 void

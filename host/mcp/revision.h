@@ -14,6 +14,7 @@ const char *hw_revision_find_legacy (const char *name);
 const char *hw_revision_negotiate (const char *requested, gboolean over_http);
 /* All of them, newest first. */
 HwJson *hw_revision_list (void);
+/* Also sound, completion, and messages with progress. */
 gboolean hw_revision_has_annotations (const char *revision);
-/* Titles, output schemas and structured content. */
+/* Titles, output schemas, structured content and links. */
 gboolean hw_revision_has_structure (const char *revision);

@@ -1,4 +1,4 @@
-/* JSON-RPC's replies, and the rescue of an id from a message that cannot be read. */
+/* JSON-RPC's messages, and the rescue of an id from a message that cannot be read. */
 #include "mcp/rpc.h"
 #include "pipeline/pipeline.h"
 
@@ -42,6 +42,20 @@ hw_rpc_error_from (const HwJson *id, HwRpcCode code, const GError *error)
 {
   return hw_rpc_error (id, code, hw_error_to_envelope (error, NULL), "%s. %s", error->message,
                        hw_error_get_hint (error) ?: "");
+}
+
+GString *
+hw_rpc_message (const char *id, const char *method, HwJson *params)
+{
+  g_autoptr (HwJson) message = hw_json_new_object ();
+  GString *text = g_string_new (NULL);
+
+  hw_json_set_string (message, "jsonrpc", "2.0");
+  hw_json_set_string (message, "id", id);
+  hw_json_set_string (message, "method", method);
+  hw_json_set (message, "params", params);
+  hw_json_write (message, HW_JSON_COMPACT, text);
+  return text;
 }
 
 GString *

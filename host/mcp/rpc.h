@@ -1,4 +1,4 @@
-/* JSON-RPC's replies, and the rescue of an id from a message that cannot be read. */
+/* JSON-RPC's messages, and the rescue of an id from a message that cannot be read. */
 #pragma once
 
 #include <howdah/howdah.h>
@@ -12,8 +12,11 @@ typedef enum {
   HW_RPC_METHOD_NOT_FOUND = -32601,
   HW_RPC_INVALID_PARAMS = -32602,
   HW_RPC_INTERNAL_ERROR = -32603,
+  HW_RPC_LEGACY_NO_RESOURCE = -32002,
   HW_RPC_HEADER_MISMATCH = -32020,
+  HW_RPC_MISSING_CAPABILITY = -32021,
   HW_RPC_UNSUPPORTED_VERSION = -32022,
+  HW_RPC_RATE_LIMITED = 429, /* our own */
 } HwRpcCode;
 
 gboolean hw_rpc_is_id (const HwJson *id);
@@ -22,6 +25,8 @@ GString *hw_rpc_error (const HwJson *id, HwRpcCode code, HwJson *data, const cha
     G_GNUC_PRINTF (4, 5);
 /* The error's message and hint, with the contract's envelope as data. */
 GString *hw_rpc_error_from (const HwJson *id, HwRpcCode code, const GError *error);
+/* A request, or with a NULL @id a notification. Takes @params. */
+GString *hw_rpc_message (const char *id, const char *method, HwJson *params);
 /* Everything up to the result, which the caller appends and closes with a brace. */
 GString *hw_rpc_begin_result (const HwJson *id, gsize expected_size);
 

@@ -5,6 +5,7 @@
 #include "mcp/protocol.h"
 #include "mcp/revision.h"
 #include "mcp/rpc.h"
+#include "mcp/subscriptions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,7 @@
 
 #define READ_BYTES 65536
 /* Beyond these, reading waits, and the client's pipe fills instead of our memory. */
-#define MAX_IN_FLIGHT 256
+#define MAX_IN_FLIGHT 1024
 #define MAX_UNSENT_BYTES ((gsize) 8 * 1024 * 1024)
 /* A script may send its calls and close its end at once. It still gets the answers. */
 #define END_OF_INPUT_SECONDS 5
@@ -20,7 +21,7 @@
 struct HwStdio {
   HwServer *server;
   HwView *view;
-  const char *revision;
+  HwPeer peer;
   int input, output, output_flags;
   GSource *reader, *writer, *hangup;
   gboolean input_ended, draining, output_gone, consuming;
@@ -56,6 +57,23 @@ lose_output (G_GNUC_UNUSED int descriptor, G_GNUC_UNUSED GIOCondition condition,
   return G_SOURCE_REMOVE;
 }
 
+static gboolean
+lose_output_now (gpointer stdio)
+{
+  return lose_output (-1, G_IO_ERR, stdio);
+}
+
+/* Stopping ends subscriptions and waits, so it must not begin in the middle of a send. */
+static void
+note_lost_output (HwStdio *stdio)
+{
+  stdio->output_gone = TRUE;
+  g_string_truncate (stdio->unsent, 0);
+  hw_source_clear (&stdio->hangup);
+  stdio->hangup =
+      hw_source_start (g_idle_source_new (), stdio->server->context, lose_output_now, stdio);
+}
+
 static void flush (HwStdio *stdio);
 
 static gboolean
@@ -74,8 +92,8 @@ flush (HwStdio *stdio)
 
   if (written >= 0)
     g_string_erase (stdio->unsent, 0, written);
-  else if (errno != EAGAIN && errno != EINTR)
-    lose_output (stdio->output, G_IO_ERR, stdio);
+  else if (errno != EAGAIN && errno != EINTR && stdio->hangup != NULL)
+    note_lost_output (stdio);
 
   if (stdio->unsent->len == 0)
     hw_source_clear (&stdio->writer);
@@ -84,16 +102,26 @@ flush (HwStdio *stdio)
 }
 
 static void
+send_message (GString *message, gpointer data)
+{
+  HwStdio *stdio = data;
+  g_autoptr (GString) owned = message;
+
+  if (stdio->output_gone)
+    return;
+  g_string_append_c (g_string_append_len (stdio->unsent, message->str, (gssize) message->len),
+                     '\n');
+  flush (stdio);
+}
+
+static void
 send_reply (GString *reply, G_GNUC_UNUSED guint http_status, gpointer data)
 {
   HwStdio *stdio = data;
-  g_autoptr (GString) owned = reply;
 
   stdio->in_flight--;
-  if (reply != NULL && !stdio->output_gone) {
-    g_string_append_c (g_string_append_len (stdio->unsent, reply->str, (gssize) reply->len), '\n');
-    flush (stdio);
-  }
+  if (reply != NULL)
+    send_message (reply, stdio);
   consume (stdio);
 }
 
@@ -112,7 +140,6 @@ refuse_skipped_line (HwStdio *stdio)
 static void
 receive_line (HwStdio *stdio, const char *line, gsize length)
 {
-  HwPeer peer = { .view = stdio->view, .revision = stdio->revision, .session = "stdio" };
   g_autoptr (GError) error = NULL;
   HwJson *message;
 
@@ -125,8 +152,13 @@ receive_line (HwStdio *stdio, const char *line, gsize length)
   } else if ((message = hw_json_parse (line, (gssize) length, &error)) == NULL) {
     send_reply (hw_rpc_parse_error (line, length, error), 0, stdio);
   } else {
-    stdio->revision = hw_mcp_negotiate (&peer, message) ?: stdio->revision;
-    hw_mcp_receive (stdio->server->mcp, &peer, message, send_reply, stdio);
+    gboolean initializing = hw_mcp_negotiate (&stdio->peer, message);
+
+    hw_mcp_receive (stdio->server->mcp, &stdio->peer, message,
+                    (HwChannel){ send_reply, send_message, NULL, stdio });
+    if (initializing)
+      hw_subscriptions_attach (stdio->server->mcp, &stdio->peer,
+                               (HwChannel){ .send = send_message, .data = stdio });
   }
 }
 
@@ -203,7 +235,8 @@ hw_stdio_new (HwServer *server, const HwView *view, int input, int output)
 
   stdio->server = server;
   stdio->view = hw_view_ref (view);
-  stdio->revision = HW_REVISION_NEWEST_LEGACY;
+  stdio->peer =
+      (HwPeer){ .view = stdio->view, .revision = HW_REVISION_NEWEST_LEGACY, .session = "stdio" };
   stdio->input = input;
   stdio->output = output;
   stdio->output_flags = fcntl (output, F_GETFL);

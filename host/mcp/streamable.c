@@ -1,14 +1,17 @@
 /* MCP over Streamable HTTP.
  *
- * A legacy session is only its id: the revision, some randomness, and a signature that binds both
- * to the caller. So it costs no memory, survives a restart and works on every host that has the
- * key, which matters since some clients never initialize again. It is no credential. */
+ * A legacy session is only its id: the revision, a letter for what the client can be asked, some
+ * randomness, and a signature that binds them to the caller. So it costs no memory, survives a
+ * restart and works on every host that has the key, which matters since some clients never
+ * initialize again. It is no credential. */
 #include "mcp/streamable.h"
 #include "http/identify.h"
+#include "mcp/events.h"
 #include "mcp/modern.h"
 #include "mcp/protocol.h"
 #include "mcp/revision.h"
 #include "mcp/rpc.h"
+#include "mcp/subscriptions.h"
 
 #include <sodium.h>
 
@@ -48,45 +51,37 @@ check_session (const HwHttpExchange *exchange, const char *session)
 }
 
 static void
-send_reply (GString *reply, guint status, gpointer exchange)
-{
-  hw_exchange_respond_text (exchange, status, reply);
-}
-
-static void
 refuse_session (HwHttpExchange *exchange, const HwJson *id, gboolean given)
 {
-  if (given)
-    send_reply (hw_rpc_error (id, HW_RPC_INVALID_REQUEST, NULL,
-                              "the session is unknown or has ended; send initialize again"),
-                SOUP_STATUS_NOT_FOUND, exchange);
-  else
-    send_reply (
-        hw_rpc_error (
-            id, HW_RPC_INVALID_REQUEST, NULL,
-            "the " SESSION_HEADER
-            " header is missing; send initialize first, or use revision " HW_REVISION_MODERN),
-        SOUP_STATUS_BAD_REQUEST, exchange);
+  hw_exchange_respond_text (
+      exchange, given ? SOUP_STATUS_NOT_FOUND : SOUP_STATUS_BAD_REQUEST,
+      hw_rpc_error (
+          id, HW_RPC_INVALID_REQUEST, NULL, "%s",
+          given
+              ? "the session is unknown or has ended; send initialize again"
+              : "the " SESSION_HEADER
+                " header is missing; send initialize first, or use revision " HW_REVISION_MODERN));
 }
 
 /* FALSE means that the request has been answered. */
 static gboolean
 enter_session (HwHttpExchange *exchange, HwPeer *peer, const HwJson *message)
 {
-  const char *negotiated = hw_mcp_negotiate (peer, message);
   const char *session = hw_exchange_get_header (exchange, SESSION_HEADER);
   const char *revision;
 
-  if (negotiated != NULL) {
-    g_autofree char *start = hw_random_text (negotiated, RANDOM_LENGTH);
+  if (hw_mcp_negotiate (peer, message)) {
+    g_autofree char *settled = g_strdup_printf ("%s%c", peer->revision, 'A' + peer->can_ask);
+    g_autofree char *start = hw_random_text (settled, RANDOM_LENGTH - 1);
     g_autoptr (GError) error = NULL;
     g_autofree char *created = sign_session (exchange, start, &error);
 
     if (created != NULL)
       hw_exchange_set_header (exchange, SESSION_HEADER, created);
     else
-      send_reply (hw_rpc_error_from (hw_json_get (message, "id"), HW_RPC_INTERNAL_ERROR, error),
-                  SOUP_STATUS_OK, exchange);
+      hw_exchange_respond_text (
+          exchange, SOUP_STATUS_OK,
+          hw_rpc_error_from (hw_json_get (message, "id"), HW_RPC_INTERNAL_ERROR, error));
     return created != NULL;
   }
   /* A faulty initialize gets the protocol's own error, and a modern client's notification need not
@@ -100,6 +95,8 @@ enter_session (HwHttpExchange *exchange, HwPeer *peer, const HwJson *message)
     return FALSE;
   }
   peer->session = session;
+  /* In an id from release 1.0, that place has randomness, which is never upper case. */
+  peer->can_ask = g_ascii_isupper (session[REVISION_LENGTH]) ? session[REVISION_LENGTH] - 'A' : 0;
   peer->revision = hw_revision_find_legacy (peer->version_header) ?: revision;
   return TRUE;
 }
@@ -137,12 +134,12 @@ post (HwHttpExchange *exchange)
                         "Send the header `Content-Type: application/json`.",
                         "the body must be JSON");
   else if ((message = hw_json_parse (text, body->length, &error)) == NULL)
-    send_reply (hw_rpc_parse_error (text, (gsize) body->length, error), SOUP_STATUS_BAD_REQUEST,
-                exchange);
+    hw_exchange_respond_text (exchange, SOUP_STATUS_BAD_REQUEST,
+                              hw_rpc_parse_error (text, (gsize) body->length, error));
   else if (hw_modern_applies (message, peer.version_header)
            || enter_session (exchange, &peer, message))
-    hw_mcp_receive (exchange->http->server->mcp, &peer, g_steal_pointer (&message), send_reply,
-                    exchange);
+    hw_mcp_receive (exchange->http->server->mcp, &peer, g_steal_pointer (&message),
+                    hw_events_get_channel (exchange));
 }
 
 static void
@@ -158,19 +155,40 @@ end_session (HwHttpExchange *exchange, const char *session)
   if (g_hash_table_size (ended) >= MAX_ENDED_SESSIONS)
     g_hash_table_remove_all (ended);
   g_hash_table_add (ended, g_strdup (session));
+  hw_subscriptions_end_session (exchange->http->server->mcp, session);
   hw_exchange_respond (exchange, SOUP_STATUS_OK, NULL);
+}
+
+static void
+open_session_stream (HwHttpExchange *exchange, const char *session)
+{
+  HwPeer peer = { .view = exchange->view,
+                  .session = session,
+                  .disconnect = hw_client_get_cancellable (exchange->client) };
+
+  if (check_session (exchange, session) == NULL) {
+    refuse_session (exchange, NULL, TRUE);
+    return;
+  }
+  hw_events_begin (exchange);
+  hw_subscriptions_attach (exchange->http->server->mcp, &peer, hw_events_get_channel (exchange));
 }
 
 static void
 serve_identified (HwHttpExchange *exchange)
 {
   const char *session = hw_exchange_get_header (exchange, SESSION_HEADER);
+  gboolean in_session =
+      session != NULL
+      && !hw_modern_applies (NULL, hw_exchange_get_header (exchange, "MCP-Protocol-Version"));
 
   if (hw_exchange_has_method (exchange, "POST"))
     post (exchange);
-  else if (hw_exchange_has_method (exchange, "DELETE") && session != NULL
-           && !hw_modern_applies (NULL, hw_exchange_get_header (exchange, "MCP-Protocol-Version")))
+  else if (in_session && hw_exchange_has_method (exchange, "DELETE"))
     end_session (exchange, session);
+  else if (in_session && hw_exchange_has_method (exchange, "GET")
+           && hw_events_get_channel (exchange).send != NULL)
+    open_session_stream (exchange, session);
   else
     hw_exchange_refuse_method (exchange, "POST");
 }

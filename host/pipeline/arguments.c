@@ -5,7 +5,7 @@
 const char *
 hw_arguments_peek_project_id (const HwInvocation *invocation)
 {
-  const char *id = hw_json_get_string (invocation->arguments, "project_id");
+  const char *id = hw_json_get_string (invocation->envelope ?: invocation->arguments, "project_id");
 
   return id != NULL
              ? id

@@ -3,7 +3,7 @@
 
 #include "pipeline/pipeline.h"
 
-/* Before anything has been checked. */
+/* Also before anything has been checked. */
 const char *hw_arguments_peek_project_id (const HwInvocation *invocation);
 /* Checks the bounds, flattens the nested form, and moves the host's own to the envelope. */
 gboolean hw_arguments_unwrap (HwInvocation *invocation, GError **error);

@@ -3,8 +3,16 @@
 
 #include "pipeline/pipeline.h"
 
-/* Records a change, a proposal or a denial. An ordinary read leaves nothing. */
-void hw_audit_note_call (const HwInvocation *invocation);
+/* Records a change before it is made, so that a crash cannot hide it. */
+void hw_audit_begin_call (HwInvocation *invocation);
+/* Records how a change, a proposal or a denial ended. An ordinary read leaves nothing. */
+void hw_audit_note_call (HwInvocation *invocation);
 /* Records a change that one of the host's own commands made to @subject. */
 void hw_audit_note_command (HwServer *server, const char *command, const char *project_id,
                             const char *subject);
+void hw_audit_note (HwServer *server, const char *caller, const char *action,
+                    const char *project_id, const char *outcome, const char *code);
+/* For a request that is turned away on the main context. It never blocks. Anyone can cause these,
+ * so only so many a minute are kept. @caller may be NULL. */
+void hw_audit_note_refusal (HwServer *server, const HwCaller *caller, const char *action,
+                            const GError *error);

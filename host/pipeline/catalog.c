@@ -1,7 +1,10 @@
 /* What is visible: the intersection of features, mode, scopes, role, and the project's mode and
- * state. Which projects are within reach is settled by the view's fixed project. */
+ * state. Which projects are within reach is the caller's own property. */
 #include "pipeline/catalog.h"
+#include "private/error-private.h"
 #include "store/directory.h"
+
+#define HIDDEN_VARIANT "tool_not_available"
 
 static gboolean
 give_reason (GError **error, const char *reason)
@@ -10,14 +13,19 @@ give_reason (GError **error, const char *reason)
   return FALSE;
 }
 
-static gboolean
-deny (GError **error, const HwTool *tool, const char *reason, const char *hint, const char *cause,
-      const char *subject)
+gboolean
+hw_catalog_deny (GError **error, const char *tool, const char *reason, const char *hint,
+                 const char *cause, const char *subject)
 {
-  hw_fail (error, HW_CODE_VALIDATION, hint, "%s is not available: %s%s", tool->name, cause,
-           subject);
-  hw_error_set_variant (error, "tool_not_available");
+  hw_fail (error, HW_CODE_VALIDATION, hint, "%s is not available: %s%s", tool, cause, subject);
+  hw_error_set_variant (error, HIDDEN_VARIANT);
   return give_reason (error, reason);
+}
+
+gboolean
+hw_error_is_hidden_tool (const GError *error)
+{
+  return g_strcmp0 (hw_error_get_variant (error), HIDDEN_VARIANT) == 0;
 }
 
 static gboolean
@@ -26,46 +34,63 @@ has_feature (const HwView *view, const char *feature)
   return view->features == NULL || g_strv_contains ((const char *const *) view->features, feature);
 }
 
-static const char *
-find_missing_scope (const HwCaller *caller, const HwTool *tool)
+gboolean
+hw_catalog_require_scope (const HwView *view, const char *tool, const char *scope, GError **error)
 {
-  for (guint i = 0; caller->scopes != NULL && i < hw_json_length (tool->scopes); i++)
-    if (!hw_json_contains (caller->scopes, hw_json_as_string (hw_json_at (tool->scopes, i))))
-      return hw_json_as_string (hw_json_at (tool->scopes, i));
-  return NULL;
+  if (view->caller->scopes == NULL || hw_json_contains (view->caller->scopes, scope))
+    return TRUE;
+  return hw_catalog_deny (error, tool, "scope_denied",
+                          "Ask the operator for a token with that scope.",
+                          "the token lacks the scope ", scope);
+}
+
+static gboolean
+has_scopes (const HwView *view, const HwTool *tool, GError **error)
+{
+  for (guint i = 0; i < hw_json_length (tool->scopes); i++)
+    if (!hw_catalog_require_scope (view, tool->name,
+                                   hw_json_as_string (hw_json_at (tool->scopes, i)), error))
+      return FALSE;
+  for (guint i = hw_json_length (tool->any_scopes); i > 0; i--)
+    if (hw_catalog_require_scope (view, tool->name,
+                                  hw_json_as_string (hw_json_at (tool->any_scopes, i - 1)),
+                                  i == 1 ? error : NULL))
+      return TRUE;
+  return tool->any_scopes == NULL;
 }
 
 static gboolean
 allows_connection (const HwView *view, const HwTool *tool, GError **error)
 {
   const char *feature = hw_plugin_get_name (tool->plugin);
-  const char *scope = find_missing_scope (view->caller, tool);
 
   if (tool->operator_action && !view->operator_actions)
-    return deny (error, tool, "role_permission_denied", "An operator runs it with `howdah call`.",
-                 "it is an operator action", "");
-  if (!has_feature (view, feature))
-    return deny (error, tool, "feature_denied", "Add the feature to the connection's `features`.",
-                 "this connection leaves out the feature ", feature);
+    return hw_catalog_deny (error, tool->name, "role_permission_denied",
+                            "An operator runs it with `howdah call`.", "it is an operator action",
+                            "");
+  if (!tool->built_in && !has_feature (view, feature))
+    return hw_catalog_deny (error, tool->name, "feature_denied",
+                            "Add the feature to the connection's `features`.",
+                            "this connection leaves out the feature ", feature);
   if (tool->missing_interface != NULL)
-    return deny (error, tool, "component_version_denied",
-                 "The operator must enable the feature that offers it.",
-                 "no loaded plugin offers a recent enough interface ", tool->missing_interface);
+    return hw_catalog_deny (error, tool->name, "component_version_denied",
+                            "The operator must enable the feature that offers it.",
+                            "no loaded plugin offers a recent enough interface ",
+                            tool->missing_interface);
   if (tool->target == HW_TARGET_MULTI_PROJECT && view->project_id != NULL)
-    return deny (error, tool, "targeting_mode_denied",
-                 "Use a connection that is not fixed to a project.",
-                 "this connection is fixed to one project", "");
+    return hw_catalog_deny (error, tool->name, "targeting_mode_denied",
+                            "Use a connection that is not fixed to a project.",
+                            "this connection is fixed to one project", "");
   if (view->read_only && tool->effect == HW_EFFECT_WRITE)
-    return deny (error, tool, "read_only_denied",
-                 "Use a connection and a token that are not read-only.",
-                 "this connection is read-only", "");
-  if (scope != NULL)
-    return deny (error, tool, "scope_denied", "Ask the operator for a token with that scope.",
-                 "the token lacks the scope ", scope);
+    return hw_catalog_deny (error, tool->name, "read_only_denied",
+                            "Use a connection and a token that are not read-only.",
+                            "this connection is read-only", "");
+  if (!has_scopes (view, tool, error))
+    return FALSE;
   if (view->caller->role < tool->role)
-    return deny (error, tool, "role_permission_denied",
-                 "Ask the operator for a token with that role.", "it needs at least the role ",
-                 hw_role_get_name (tool->role));
+    return hw_catalog_deny (error, tool->name, "role_permission_denied",
+                            "Ask the operator for a token with that role.",
+                            "it needs at least the role ", hw_role_get_name (tool->role));
   return TRUE;
 }
 
@@ -86,8 +111,9 @@ allows_project (const HwTool *tool, const HwProject *project, GError **error)
            read_only = strcmp (project->status, "read_only") == 0;
 
   if (tool->project_modes != NULL && !hw_json_contains (tool->project_modes, project->mode)) {
-    deny (error, tool, "project_mode_denied", "Use a tool that is listed for this project's mode.",
-          "the project's mode is ", project->mode);
+    hw_catalog_deny (error, tool->name, "project_mode_denied",
+                     "Use a tool that is listed for this project's mode.", "the project's mode is ",
+                     project->mode);
     if (strcmp (project->mode, "synced") == 0)
       hw_error_set_code (error, "SYNCED_PROJECT_SURFACE_UNAVAILABLE");
     return FALSE;
@@ -112,24 +138,32 @@ hw_catalog_allows (const HwView *view, const HwTool *tool, const HwProject *proj
              || allows_project (tool, project, error));
 }
 
-HwJson *
-hw_catalog_list (HwServer *server, const HwView *view, const char *revision,
-                 GCancellable *cancellable, GError **error)
+GPtrArray *
+hw_catalog_list (HwServer *server, const HwView *view, HwListing listing, GCancellable *cancellable,
+                 GError **error)
 {
-  const GPtrArray *tools = server->registry->tools;
+  const GPtrArray *all = hw_registry_get_listing (server->registry, listing);
   g_autoptr (HwProject) project = NULL;
-  HwJson *definitions;
+  GPtrArray *visible;
 
   if (view->project_id != NULL
       && (project = hw_directory_find_project (server->directory, view->project_id,
                                                HW_LOOKUP_RECENT, cancellable, error))
              == NULL)
     return NULL;
-  definitions = hw_json_new_array ();
-  for (guint i = 0; i < tools->len; i++)
-    if (hw_catalog_allows (view, tools->pdata[i], project, NULL))
-      hw_json_append (definitions, hw_tool_define (tools->pdata[i], project != NULL, revision));
-  return definitions;
+  visible = g_ptr_array_new ();
+  for (guint i = 0; i < all->len; i++)
+    if (hw_catalog_allows (view, all->pdata[i], project, NULL))
+      g_ptr_array_add (visible, all->pdata[i]);
+  return visible;
+}
+
+static void
+add_new_items (HwJson *set, const HwJson *items)
+{
+  for (guint i = 0; i < hw_json_length (items); i++)
+    if (!hw_json_contains (set, hw_json_as_string (hw_json_at (items, i))))
+      hw_json_append (set, hw_json_copy (hw_json_at (items, i)));
 }
 
 /* The scopes that are of use: those of the tools that the view may call. */
@@ -139,10 +173,10 @@ add_scopes (HwJson *scopes, const HwRegistry *registry, const HwView *view)
   for (guint i = 0; i < registry->tools->len; i++) {
     const HwTool *tool = registry->tools->pdata[i];
 
-    for (guint j = 0;
-         j < hw_json_length (tool->scopes) && hw_catalog_allows (view, tool, NULL, NULL); j++)
-      if (!hw_json_contains (scopes, hw_json_as_string (hw_json_at (tool->scopes, j))))
-        hw_json_append (scopes, hw_json_copy (hw_json_at (tool->scopes, j)));
+    if (hw_catalog_allows (view, tool, NULL, NULL)) {
+      add_new_items (scopes, tool->scopes);
+      add_new_items (scopes, tool->any_scopes);
+    }
   }
 }
 

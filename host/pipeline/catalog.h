@@ -7,8 +7,14 @@
  * contract's `reason`. */
 gboolean hw_catalog_allows (const HwView *view, const HwTool *tool, const HwProject *project,
                             GError **error);
-/* The definitions of the tools that @view may call. It blocks to look up a fixed project. */
-HwJson *hw_catalog_list (HwServer *server, const HwView *view, const char *revision,
-                         GCancellable *cancellable, GError **error);
+/* Fails with "@tool is not available: @cause@subject". */
+gboolean hw_catalog_deny (GError **error, const char *tool, const char *reason, const char *hint,
+                          const char *cause, const char *subject);
+gboolean hw_error_is_hidden_tool (const GError *error);
+gboolean hw_catalog_require_scope (const HwView *view, const char *tool, const char *scope,
+                                   GError **error);
+/* The HwTools that @view may call. It blocks to look up a fixed project. */
+GPtrArray *hw_catalog_list (HwServer *server, const HwView *view, HwListing listing,
+                            GCancellable *cancellable, GError **error);
 /* See hw_call_describe_caller(). */
 HwJson *hw_catalog_describe_view (const HwRegistry *registry, const HwView *view);

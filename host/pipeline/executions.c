@@ -161,6 +161,16 @@ hw_executions_recall (HwInvocation *invocation, GError **error)
 }
 
 gboolean
+hw_executions_recall_instead (HwInvocation *invocation, GError **error)
+{
+  if (invocation->execution_id == NULL || !await_record (invocation, NULL)
+      || invocation->result == NULL)
+    return FALSE;
+  g_clear_error (error);
+  return TRUE;
+}
+
+gboolean
 hw_executions_claim (HwInvocation *invocation, GError **error)
 {
   /* Each further round means that a rival claimed it, failed, and let it go. */

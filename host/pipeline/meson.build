@@ -1,10 +1,15 @@
 host_sources += files(
   'access.c',
+  'approvals.c',
   'arguments.c',
   'audit.c',
   'catalog.c',
   'executions.c',
+  'handler.c',
   'pipeline.c',
   'proposals.c',
+  'rates.c',
+  'recheck.c',
+  'state.c',
   'waiters.c',
 )

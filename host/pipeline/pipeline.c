@@ -4,7 +4,10 @@
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 #include "pipeline/executions.h"
+#include "pipeline/handler.h"
 #include "pipeline/proposals.h"
+#include "pipeline/recheck.h"
+#include "pipeline/state.h"
 #include "private/error-private.h"
 #include "store/directory.h"
 #include "store/projects.h"
@@ -40,20 +43,34 @@ hw_invocation_new (HwServer *server, const HwView *view, const HwTool *tool, HwJ
   invocation->arguments = arguments != NULL ? arguments : hw_json_new_object ();
   invocation->cancellable = g_object_ref (cancellable);
   invocation->request_id = hw_new_request_id ();
+  invocation->began = g_get_monotonic_time ();
   return invocation;
+}
+
+static void
+forget_round (HwInvocation *invocation)
+{
+  g_clear_pointer (&invocation->dialogue.questions, hw_json_free);
+  g_clear_pointer (&invocation->dialogue.topic, g_free);
+  g_clear_pointer (&invocation->project, hw_project_unref);
+  g_clear_pointer (&invocation->binding, g_free);
+  g_clear_pointer (&invocation->approval_id, g_free);
+  g_clear_pointer (&invocation->execution_id, g_free);
+  invocation->dialogue.cannot_ask = 0;
 }
 
 void
 hw_invocation_free (HwInvocation *invocation)
 {
+  forget_round (invocation);
+  hw_json_free (invocation->dialogue.answers);
+  hw_json_free (invocation->dialogue.memory);
   hw_view_unref (invocation->view);
   hw_json_free (invocation->arguments);
   g_object_unref (invocation->cancellable);
   g_free (invocation->request_id);
   hw_json_free (invocation->envelope);
-  hw_project_unref (invocation->project);
-  g_free (invocation->binding);
-  g_free (invocation->execution_id);
+  g_free (invocation->audit_position);
   hw_json_free (invocation->result);
   g_clear_error (&invocation->error);
   g_free (invocation);
@@ -62,8 +79,7 @@ hw_invocation_free (HwInvocation *invocation)
 const char *
 hw_invocation_get_lane (const HwInvocation *invocation)
 {
-  const char *id = invocation->view->project_id != NULL ? invocation->view->project_id
-                                                        : hw_arguments_peek_project_id (invocation);
+  const char *id = invocation->view->project_id ?: hw_arguments_peek_project_id (invocation);
 
   return invocation->tool->target == HW_TARGET_PROJECT && id != NULL && hw_projects_is_id (id)
              ? id
@@ -76,20 +92,15 @@ writes (const HwInvocation *invocation)
   return invocation->tool->effect == HW_EFFECT_WRITE;
 }
 
-/* The transport identified the caller from a cache. A write does not rest on that. */
+/* The transport identified the caller from a cache. Neither a write nor a later round rests on
+ * that. */
 static gboolean
 identify (HwInvocation *invocation, GError **error)
 {
-  const char *token_hash = invocation->view->caller->token_hash;
-  g_autoptr (HwCaller) current = NULL;
-
-  if (!writes (invocation) || token_hash == NULL)
-    return TRUE;
-  current = hw_directory_find_caller (invocation->server->directory, token_hash, HW_LOOKUP_CURRENT,
-                                      invocation->cancellable, error);
-  return current != NULL
-         && (hw_json_equal (current->record, invocation->view->caller->record)
-             || hw_fail_invalid_token (error));
+  return (!writes (invocation) && invocation->envelope == NULL)
+         || hw_recheck_view (invocation->server, &invocation->view,
+                             writes (invocation) ? HW_LOOKUP_CURRENT : HW_LOOKUP_RECENT,
+                             invocation->cancellable, error);
 }
 
 static gboolean
@@ -114,8 +125,8 @@ find_project (HwInvocation *invocation, GError **error)
     hw_error_set_detail (error, "fixed_project_id", hw_json_new_string (fixed));
     return FALSE;
   }
-  if (hw_projects_is_id (fixed ?: given)
-      && !hw_caller_reaches (invocation->view->caller, fixed ?: given))
+  if (!hw_caller_reaches (invocation->view->caller, fixed ?: given)
+      && hw_projects_is_id (fixed ?: given))
     return hw_fail_no_project (error);
   invocation->project = hw_directory_find_project (
       invocation->server->directory, fixed != NULL ? fixed : given,
@@ -125,106 +136,66 @@ find_project (HwInvocation *invocation, GError **error)
 }
 
 static gboolean
-call_handler (HwInvocation *invocation, GError **error)
+admit (HwInvocation *invocation, GError **error)
 {
-  const HwTool *tool = invocation->tool;
-  g_autoptr (HwJson) result = hw_json_new_object ();
-  g_autoptr (GError) failure = NULL;
-  HwCall call = {
-    .plugin = tool->plugin,
-    .tool_name = tool->name,
-    .request_id = invocation->request_id,
-    .cancellable = invocation->cancellable,
-    .view = invocation->view,
-    .arguments = invocation->arguments,
-    .result = result,
-    .page_bytes = invocation->server->config->page_size,
-    .project = invocation->project,
-  };
-  gboolean succeeded = tool->handler != NULL
-                           ? tool->handler (&call, &failure)
-                           : hw_call_answer_with_rows (&call, tool->sql_file, &failure);
+  gboolean first_round = invocation->envelope == NULL;
 
-  hw_connection_release (call.connection);
-  if (succeeded)
-    invocation->result = g_steal_pointer (&result);
-  else if (failure != NULL)
-    g_propagate_error (error, g_steal_pointer (&failure));
-  else
-    hw_fail (error, HW_CODE_INTERNAL, NULL, "%s failed without giving a cause", tool->name);
-  return succeeded;
+  return identify (invocation, error)
+         && hw_catalog_allows (invocation->view, invocation->tool, NULL, error)
+         && (!first_round || hw_arguments_unwrap (invocation, error))
+         && find_project (invocation, error)
+         && (!first_round || invocation->choosing
+             || (hw_arguments_validate (invocation, error) && hw_state_open (invocation, error)));
 }
 
 /* Leaves a result, which may be an earlier one or a proposal. */
 static gboolean
 answer (HwInvocation *invocation, GError **error)
 {
+  g_autoptr (HwJson) preview = NULL;
   gboolean succeeded;
 
-  if (!hw_executions_recall (invocation, error)
-      || (invocation->result == NULL && !hw_proposals_confirm (invocation, error))
+  if (!hw_executions_recall (invocation, error))
+    return FALSE;
+  if (invocation->result != NULL)
+    return TRUE;
+  /* A twin of this call may have run meanwhile, and be the very thing that the check minds. */
+  if ((preview = hw_handler_check (invocation, error)) == NULL)
+    return hw_executions_recall_instead (invocation, error);
+  if (!hw_proposals_confirm (invocation, preview, error)
       || (invocation->result == NULL && !hw_executions_claim (invocation, error)))
     return FALSE;
   if (invocation->result != NULL)
     return TRUE;
-  succeeded = call_handler (invocation, error);
+  hw_audit_begin_call (invocation);
+  succeeded = hw_handler_run (invocation, error);
   hw_executions_settle (invocation, *error);
   return succeeded;
 }
 
 static gboolean
-refuse_oversized (const HwInvocation *invocation, const GError *broken, GError **error)
+produce (HwInvocation *invocation, GError **error)
 {
-  const char *bound = hw_error_get_variant (broken);
-  gboolean pageable = hw_json_get (invocation->arguments, "limit") != NULL
-                      && (strstr (bound, "mib") != NULL || strstr (bound, "items") != NULL);
-  g_autofree char *variant = g_strconcat (bound,
-                                          writes (invocation) ? "_write"
-                                          : pageable          ? "_page"
-                                                              : "_read",
-                                          NULL);
-
-  hw_fail (error, HW_CODE_VALIDATION,
-           writes (invocation) ? "The change may have been made: read before you repeat it."
-           : pageable          ? "Lower the limit."
-                               : "Ask for less.",
-           "the result cannot be sent: %s", broken->message);
-  hw_error_set_variant (error, g_str_has_prefix (bound, "payload_") ? variant : "output_invalid");
-  hw_error_set_detail (error, "direction", hw_json_new_string ("output"));
-  return FALSE;
+  if (invocation->choosing)
+    return hw_handler_run_choices (invocation, error);
+  return answer (invocation, error) && hw_handler_bound_result (invocation, error);
 }
 
-static gboolean
-bound_result (HwInvocation *invocation, GError **error)
+gboolean
+hw_invocation_step (HwInvocation *invocation)
 {
-  g_autoptr (GError) failure = NULL;
-
-  if (!invocation->tool->own_rendering || invocation->proposed)
-    hw_json_set_string (invocation->result, "request_id", invocation->request_id);
-  if (!hw_json_check_bounds (invocation->result, &failure))
-    return refuse_oversized (invocation, failure, error);
-  if (invocation->proposed
-      || hw_schema_check (invocation->tool->output, invocation->result, &failure))
-    return TRUE;
-  hw_fail (error, HW_CODE_VALIDATION,
-           "This is a fault in the tool; give the request_id to the operator.",
-           "the result breaks the tool's output schema: %s", failure->message);
-  hw_error_set_variant (error, "output_invalid");
-  return FALSE;
-}
-
-void
-hw_invocation_run (HwInvocation *invocation)
-{
+  HwDialogue *dialogue = &invocation->dialogue;
   GError **error = &invocation->error;
 
+  forget_round (invocation);
+  invocation->wake_clock = hw_waiters_read_clock (invocation->server->waiters);
+  dialogue->waited =
+      invocation->last_round
+          ? G_MAXUINT
+          : (guint) ((g_get_monotonic_time () - invocation->began) / G_TIME_SPAN_MILLISECOND);
   if (g_cancellable_set_error_if_cancelled (invocation->cancellable, error))
-    return;
-  if (!identify (invocation, error)
-      || !hw_catalog_allows (invocation->view, invocation->tool, NULL, error)
-      || !hw_arguments_unwrap (invocation, error) || !find_project (invocation, error)
-      || !hw_arguments_validate (invocation, error) || !answer (invocation, error)
-      || !bound_result (invocation, error)) {
+    return TRUE;
+  if (!admit (invocation, error) || !produce (invocation, error)) {
     g_clear_pointer (&invocation->result, hw_json_free);
     hw_arguments_locate_error (invocation, error);
   }
@@ -233,4 +204,25 @@ hw_invocation_run (HwInvocation *invocation)
     g_warning (_("%s failed in request %s: %s"), invocation->tool->name, invocation->request_id,
                   (*error)->message);
   hw_audit_note_call (invocation);
+
+  if (!hw_error_is (*error, HW_CODE_PAUSED)
+      || (dialogue->questions == NULL && dialogue->topic == NULL))
+    return TRUE;
+  g_clear_error (error);
+  return FALSE;
+}
+
+HwWaitTerms
+hw_invocation_get_wait (const HwInvocation *invocation)
+{
+  return (HwWaitTerms){ invocation->dialogue.topic, invocation->wake_clock,
+                        invocation->dialogue.wait_milliseconds, invocation->cancellable };
+}
+
+/* Nobody can be asked here, so only a wait can pause it. */
+void
+hw_invocation_run (HwInvocation *invocation)
+{
+  while (!hw_invocation_step (invocation))
+    hw_waiters_block (invocation->server->waiters, hw_invocation_get_wait (invocation));
 }

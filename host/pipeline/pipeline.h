@@ -1,6 +1,7 @@
 /* The way of one call, whichever door it came through. */
 #pragma once
 
+#include "pipeline/waiters.h"
 #include "plugins/registry.h"
 
 typedef struct {
@@ -10,6 +11,11 @@ typedef struct {
   HwJson *arguments;
   GCancellable *cancellable;
   char *request_id;
+  gboolean choosing; /* run the manifest's `choices` on whatever has been typed so far */
+  HwDialogue dialogue;
+  const char *request_state; /* from an earlier round; it comes with dialogue.answers set */
+  gint64 began;
+  gboolean last_round; /* the host is stopping */
 
   /* Learnt on the way. */
   HwJson *envelope; /* project_id and confirmation, taken out of the arguments */
@@ -17,8 +23,11 @@ typedef struct {
   HwProject *project;
   char *binding;      /* a keyed hash of caller, tool, project and arguments */
   char *execution_id; /* set if the call must run only once */
+  char *approval_id;
+  char *audit_position;
+  guint64 wake_clock; /* as it stood when the round began */
 
-  /* At the end, one of these is set. */
+  /* At the end, one of these is set. Between rounds, neither is. */
   HwJson *result;
   GError *error;
   gboolean proposed;
@@ -31,6 +40,10 @@ HwInvocation *hw_invocation_new (HwServer *server, const HwView *view, const HwT
 void hw_invocation_free (HwInvocation *invocation);
 /* The scheduler's lane: the project that the call will wait on, or else its plugin. */
 const char *hw_invocation_get_lane (const HwInvocation *invocation);
+/* Runs one round. FALSE means that the handler has questions or a topic, in the dialogue, and that
+ * another round is to follow. */
+gboolean hw_invocation_step (HwInvocation *invocation);
+HwWaitTerms hw_invocation_get_wait (const HwInvocation *invocation);
 /* Blocks until the invocation has a result or an error. */
 void hw_invocation_run (HwInvocation *invocation);
 

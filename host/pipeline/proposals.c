@@ -3,6 +3,8 @@
 #include "pipeline/proposals.h"
 #include "store/store.h"
 
+#define APPROVAL_ID_LENGTH 9
+
 static HwJson *
 describe_action (const HwInvocation *invocation)
 {
@@ -18,9 +20,12 @@ describe_action (const HwInvocation *invocation)
 gboolean
 hw_proposals_bind (HwInvocation *invocation, GError **error)
 {
-  g_autoptr (HwJson) action = describe_action (invocation);
+  g_autoptr (HwJson) action = NULL;
   g_autofree char *canonical = NULL;
 
+  if (invocation->binding != NULL)
+    return TRUE;
+  action = describe_action (invocation);
   hw_json_set_string (action, "caller", invocation->view->caller->id);
   canonical = hw_json_to_string (action, HW_JSON_CANONICAL);
   invocation->binding =
@@ -38,55 +43,142 @@ hw_proposals_get_digest (const HwInvocation *invocation)
              : NULL;
 }
 
+/* Whoever is at the command line could approve it anyway. */
 static gboolean
-propose (HwInvocation *invocation, GError **error)
+needs_person (const HwInvocation *invocation)
 {
-  /* Each proposal has a digest of its own, so that the same action can be done again on purpose. */
-  g_autofree char *salted = hw_random_text (invocation->binding, 32);
-  g_autofree char *digest =
-      hw_secrets_sign (invocation->server->secrets, HW_KEY_PROPOSALS, salted, error);
-  g_autoptr (HwResult) stored = NULL;
-  HwJson *result, *confirmation;
+  return invocation->tool->needs_person && !invocation->view->operator_actions;
+}
 
-  if (digest == NULL
-      || (stored = hw_store_write (invocation->server->store, invocation->cancellable,
-                                   hw_server_sql ("propose.sql"),
-                                   HW_PARAMETERS (digest, invocation->binding), error))
-             == NULL)
-    return FALSE;
+static char *
+dup_hint (const HwInvocation *invocation, const char *digest)
+{
+  const char *given = hw_proposals_get_digest (invocation);
+  const char *opening = given != NULL && strcmp (given, digest) != 0
+                            ? "Nothing has changed: that digest has expired or is for another call."
+                            : "Nothing has changed yet.";
+
+  if (invocation->approval_id != NULL)
+    return g_strdup_printf (
+        "%s A person must approve this, and you cannot. Show proposed_action to the "
+        "user, and ask them to have an operator run `howdah approve %s`. Then repeat the call "
+        "unchanged "
+        "with this confirmation.",
+        opening, invocation->approval_id);
+  return g_strconcat (opening,
+                      " Show proposed_action to the user; if they agree, repeat the "
+                      "call unchanged with this confirmation.",
+                      NULL);
+}
+
+/* @stored has the columns that propose.sql returns. */
+static void
+present (HwInvocation *invocation, const HwResult *stored, const HwJson *preview)
+{
+  const char *digest = hw_result_get_text (stored, 0, "digest");
+  HwJson *result = invocation->result = hw_json_new_object ();
+  g_autofree char *hint = dup_hint (invocation, digest);
+  HwJson *confirmation;
+
   invocation->proposed = TRUE;
-  invocation->result = result = hw_json_new_object ();
   hw_json_set_string (result, "status", "action_required");
   hw_json_set (result, "proposed_action", describe_action (invocation));
+  if (hw_json_length (preview) > 0)
+    hw_json_set (result, "preview", hw_json_copy (preview));
   hw_json_set_string (result, "confirmation_class", invocation->tool->confirmation);
   hw_json_set_string (result, "action_digest", digest);
   confirmation = hw_json_set_object (result, "confirmation");
   hw_json_set_boolean (confirmation, "confirmed", TRUE);
   hw_json_set_string (confirmation, "action_digest", digest);
+  if (invocation->approval_id != NULL) {
+    HwJson *approval = hw_json_set_object (result, "approval");
+
+    hw_json_set_string (approval, "id", invocation->approval_id);
+    hw_json_set_string (approval, "status", "pending");
+  }
   hw_json_set (result, "expires_at", hw_result_get_json (stored, 0, "expires_at"));
-  hw_json_set_string (
-      result, "hint",
-      hw_proposals_get_digest (invocation) != NULL
-          ? "Nothing has changed: that digest has expired or is for another call. Show this "
-            "proposal to the user; if they agree, repeat the call with this confirmation."
-          : "Nothing has changed yet. Show proposed_action to the user; if they agree, repeat the "
-            "call unchanged with this confirmation.");
-  return TRUE;
+  hw_json_set_string (result, "hint", hint);
+}
+
+static char *
+seal_particulars (const HwInvocation *invocation, const HwJson *preview, GError **error)
+{
+  g_autoptr (HwJson) particulars = hw_json_new_object ();
+  g_autofree char *text = NULL;
+
+  hw_json_set (particulars, "arguments", hw_json_copy (invocation->arguments));
+  if (hw_json_length (preview) > 0)
+    hw_json_set (particulars, "preview", hw_json_copy (preview));
+  text = hw_json_to_string (particulars, HW_JSON_COMPACT);
+  return hw_secrets_seal (invocation->server->secrets, text, error);
+}
+
+static HwResult *
+record (const HwInvocation *invocation, const HwJson *preview, GError **error)
+{
+  /* Each proposal has a digest of its own, so that the same action can be done again on purpose. */
+  g_autofree char *salted = hw_random_text (invocation->binding, 32);
+  g_autofree char *digest =
+      hw_secrets_sign (invocation->server->secrets, HW_KEY_PROPOSALS, salted, error);
+  g_autofree char *id = needs_person (invocation) ? hw_random_text ("a", APPROVAL_ID_LENGTH) : NULL;
+  g_autofree char *particulars = NULL;
+  const HwCaller *caller = invocation->view->caller;
+
+  if (digest == NULL
+      || (id != NULL && (particulars = seal_particulars (invocation, preview, error)) == NULL))
+    return NULL;
+  return hw_store_write (
+      invocation->server->store, invocation->cancellable, hw_server_sql ("propose.sql"),
+      HW_PARAMETERS (digest, invocation->binding, id, caller->id, caller->name,
+                     invocation->tool->name,
+                     invocation->project != NULL ? invocation->project->id : NULL,
+                     invocation->tool->confirmation, particulars),
+      error);
+}
+
+/* The proposal that has the caller's digest, or else one that already waits for a person, who
+ * should not be asked the same thing twice. A digest from before the policy counts for nothing. */
+static HwResult *
+find (const HwInvocation *invocation, GError **error)
+{
+  return hw_store_query (
+      invocation->server->store, invocation->cancellable,
+      "SELECT digest, expires_at, approval.id AS approval_id, status"
+      " FROM howdah.proposals LEFT JOIN howdah.approvals AS approval USING (digest)"
+      " WHERE binding = $1 AND expires_at > now ()"
+      " AND (digest = $2 AND (status IS NOT NULL OR NOT $3) OR status = 'pending' AND $3)"
+      " ORDER BY digest = $2 DESC LIMIT 1",
+      HW_PARAMETERS (invocation->binding, hw_proposals_get_digest (invocation) ?: "",
+                     needs_person (invocation) ? "t" : "f"),
+      error);
 }
 
 gboolean
-hw_proposals_confirm (HwInvocation *invocation, GError **error)
+hw_proposals_confirm (HwInvocation *invocation, const HwJson *preview, GError **error)
 {
-  const char *digest = hw_proposals_get_digest (invocation);
-  g_autoptr (HwResult) found = NULL;
+  g_autoptr (HwResult) stored = NULL;
+  const char *status;
+  gboolean is_new;
 
   if (invocation->tool->confirmation == NULL)
     return TRUE;
-  if (digest == NULL)
-    return propose (invocation, error);
-  found = hw_store_query (
-      invocation->server->store, invocation->cancellable,
-      "SELECT FROM howdah.proposals WHERE digest = $1 AND binding = $2 AND expires_at > now ()",
-      HW_PARAMETERS (digest, invocation->binding), error);
-  return found != NULL && (hw_result_count_rows (found) > 0 || propose (invocation, error));
+  if ((stored = find (invocation, error)) == NULL)
+    return FALSE;
+  if ((is_new = hw_result_count_rows (stored) == 0)) {
+    hw_result_free (stored);
+    if ((stored = record (invocation, preview, error)) == NULL)
+      return FALSE;
+  }
+  invocation->approval_id = g_strdup (hw_result_get_text (stored, 0, "approval_id"));
+  status = hw_result_get_text (stored, 0, "status");
+  if (g_strcmp0 (status, "denied") == 0) {
+    hw_fail (error, "APPROVAL_DENIED",
+             "Nothing has changed. Tell the user, and do not propose it again unless they ask.",
+             "a person has denied this action");
+    hw_error_set_detail (error, "reason", hw_json_new_string ("approval_denied"));
+    return FALSE;
+  }
+  if (is_new || g_strcmp0 (status, "pending") == 0)
+    present (invocation, stored, preview);
+  return TRUE;
 }

@@ -7,5 +7,6 @@
 gboolean hw_proposals_bind (HwInvocation *invocation, GError **error);
 /* The digest that the caller confirmed, or NULL. */
 const char *hw_proposals_get_digest (const HwInvocation *invocation);
-/* Unless the call needs no digest or has a good one, makes a proposal its result. */
-gboolean hw_proposals_confirm (HwInvocation *invocation, GError **error);
+/* Unless the call needs no digest or has a good one, approved if need be, makes a proposal its
+ * result. */
+gboolean hw_proposals_confirm (HwInvocation *invocation, const HwJson *preview, GError **error);

@@ -1,8 +1,11 @@
 host_sources += files(
   'background.c',
   'loader.c',
+  'offer.c',
   'registry.c',
   'schemas.c',
   'services.c',
   'tool.c',
+  'uri.c',
 )
+host_sources += gnome.compile_resources('offer-resources', 'resources.xml', c_name: 'offer')

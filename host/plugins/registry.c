@@ -1,7 +1,10 @@
 /* Loads the enabled plugins, each whole or not at all. */
 #include "plugins/registry.h"
 #include "http/routes.h"
+#include "pipeline/approvals.h"
 #include "plugins/loader.h"
+#include "plugins/offer.h"
+#include "plugins/uri.h"
 #include "private/resource-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -13,6 +16,8 @@ hw_registry_new (void)
 
   registry->plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_plugin_free);
   registry->tools = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+  registry->prompts = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+  registry->resources = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
   registry->tools_by_name = g_hash_table_new (g_str_hash, g_str_equal);
   registry->claims = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return registry;
@@ -29,6 +34,8 @@ hw_registry_free (HwRegistry *registry)
   }
   g_hash_table_unref (registry->claims);
   g_hash_table_unref (registry->tools_by_name);
+  g_ptr_array_unref (registry->resources);
+  g_ptr_array_unref (registry->prompts);
   g_ptr_array_unref (registry->tools);
   g_ptr_array_unref (registry->plugins);
   g_free (registry);
@@ -81,34 +88,63 @@ compare_effects (gconstpointer first, gconstpointer second)
 }
 
 static gboolean
-add_tools (HwRegistry *registry, HwPlugin *plugin, GError **error)
+add_manifest (HwRegistry *registry, HwPlugin *plugin, HwListing listing, const char *file,
+              GPtrArray *added, GError **error)
 {
-  g_autofree char *folder = g_strconcat (plugin->resource_root, "/tools", NULL);
-  g_auto (GStrv) files = hw_resource_list (plugin->resource, folder);
-  g_autoptr (GPtrArray) tools = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+  HwTool *tool = listing == HW_LISTING_TOOLS ? hw_tool_load (plugin, file, error)
+                                             : hw_offer_load (plugin, listing, file, error);
 
-  if (*files == NULL && plugin->descriptor.handlers != NULL)
-    return hw_fail (error, HW_CODE_INTERNAL,
-                    _("Check the prefix in its gresource.xml."),
-                       _("it has handlers, but no manifest under %s"), folder);
-  for (GStrv file = files; *file != NULL; file++) {
-    HwTool *tool = hw_tool_load (plugin, *file, error);
-
-    if (tool == NULL) {
-      hw_error_set_hint (error, "%s",
-                         _("Correct the manifest and rebuild the plugin; the manual's plugin page has the format."));
-      return FALSE;
-    }
-    g_ptr_array_add (tools, tool);
-    if (!claim (registry, plugin, "tool", tool->name, error))
-      return FALSE;
+  if (tool == NULL) {
+    g_prefix_error (error, "%s/%s: ", hw_listing_get_name (listing), file);
+    hw_error_set_hint (error, "%s",
+                       _("Correct the manifest and rebuild the plugin; the manual's plugin page has the format."));
+    return FALSE;
   }
-  g_ptr_array_sort (tools, compare_effects);
-  for (guint i = 0; i < tools->len; i++)
-    g_hash_table_insert (registry->tools_by_name, (gpointer) ((HwTool *) tools->pdata[i])->name,
-                         tools->pdata[i]);
-  g_ptr_array_extend_and_steal (registry->tools, g_steal_pointer (&tools));
+  g_ptr_array_add (added, tool);
+  if (listing == HW_LISTING_RESOURCES)
+    return claim (registry, plugin, "resource", hw_offer_get_uri (tool), error);
+  return claim (registry, plugin, listing == HW_LISTING_TOOLS ? "tool" : "prompt", tool->name,
+                error);
+}
+
+static gboolean
+add_listing (HwRegistry *registry, HwPlugin *plugin, HwListing listing, guint *count,
+             GError **error)
+{
+  g_autofree char *folder =
+      g_strconcat (plugin->resource_root, "/", hw_listing_get_name (listing), NULL);
+  g_auto (GStrv) files = hw_resource_list (plugin->resource, folder);
+  g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+
+  for (GStrv file = files; *file != NULL; file++)
+    if ((listing == HW_LISTING_TOOLS || g_str_has_suffix (*file, ".json"))
+        && !add_manifest (registry, plugin, listing, *file, added, error))
+      return FALSE;
+  g_ptr_array_sort (added, compare_effects);
+  for (guint i = 0; listing == HW_LISTING_TOOLS && i < added->len; i++)
+    g_hash_table_insert (registry->tools_by_name, (gpointer) ((HwTool *) added->pdata[i])->name,
+                         added->pdata[i]);
+  *count += added->len;
+  g_ptr_array_extend_and_steal (hw_registry_get_listing (registry, listing),
+                                g_steal_pointer (&added));
   return TRUE;
+}
+
+static gboolean
+add_manifests (HwRegistry *registry, HwPlugin *plugin, GError **error)
+{
+  /* Under ABI 1.0, the other two folders were the plugin's to use as it liked. */
+  HwListing last = plugin->descriptor.abi_minor > 0 ? HW_LISTING_RESOURCES : HW_LISTING_TOOLS;
+  guint count = 0;
+
+  for (HwListing listing = HW_LISTING_TOOLS; listing <= last; listing++)
+    if (!add_listing (registry, plugin, listing, &count, error))
+      return FALSE;
+  return count > 0 || plugin->descriptor.handlers == NULL
+         || hw_fail (error, HW_CODE_INTERNAL,
+                     _("Check the prefix in its gresource.xml."),
+                        _("it has handlers, but no manifest under %s/tools"),
+                           plugin->resource_root);
 }
 
 static gboolean
@@ -139,7 +175,7 @@ load_file (HwServer *server, const char *name, const char *path, GError **error)
     return FALSE;
   g_ptr_array_add (server->registry->plugins, g_steal_pointer (&opened));
   return claim_registrations (server->registry, plugin, error)
-         && add_tools (server->registry, plugin, error);
+         && add_manifests (server->registry, plugin, error);
 }
 
 static gboolean
@@ -172,16 +208,18 @@ check_config_groups (const HwConfig *config, GError **error)
     g_autofree char *path = hw_loader_find (*group);
 
     if (path == NULL)
-      return hw_fail (error, "CONFIGURATION_INVALID",
-                      _("The groups are [server], [postgres], [profile NAME], and one named after each plugin."),
-                         _("%s: there is no group [%s]"), config->path, *group);
+      return hw_fail (
+          error, "CONFIGURATION_INVALID",
+          _("The manual's configuration page lists the groups; a plugin's own bears its name."),
+             _("%s: there is no group [%s]"), config->path, *group);
   }
   return TRUE;
 }
 
 static void
-note_missing_interface (const HwRegistry *registry, HwTool *tool)
+note_missing_interface (gpointer data, gpointer registry)
 {
+  HwTool *tool = data;
   const HwJson *needed = hw_json_get (tool->manifest, "interfaces");
 
   for (guint i = 0; i < hw_json_length (needed); i++)
@@ -206,9 +244,10 @@ hw_registry_load (HwServer *server, const char *const *features, GError **error)
     return hw_fail (error, "FEATURE_UNKNOWN",
                     _("Name at least one with --features or in howdah.conf."),
                        _("no feature is enabled"));
-  for (guint i = 0; i < server->registry->tools->len; i++)
-    note_missing_interface (server->registry, g_ptr_array_index (server->registry->tools, i));
-  return TRUE;
+  for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
+    g_ptr_array_foreach (hw_registry_get_listing (server->registry, listing),
+                         note_missing_interface, server->registry);
+  return hw_approvals_apply_policy (server->config, server->registry, error);
 }
 
 HwPlugin *
@@ -226,6 +265,33 @@ hw_registry_find_tool (const HwRegistry *registry, const char *name)
   return g_hash_table_lookup (registry->tools_by_name, name);
 }
 
+GPtrArray *
+hw_registry_get_listing (const HwRegistry *registry, HwListing listing)
+{
+  return (GPtrArray *[]){ registry->tools, registry->prompts, registry->resources }[listing];
+}
+
+const HwTool *
+hw_registry_find_prompt (const HwRegistry *registry, const char *name)
+{
+  for (guint i = 0; i < registry->prompts->len; i++)
+    if (strcmp (((const HwTool *) registry->prompts->pdata[i])->name, name) == 0)
+      return registry->prompts->pdata[i];
+  return NULL;
+}
+
+const HwTool *
+hw_registry_find_resource (const HwRegistry *registry, const char *uri, HwJson **values,
+                           GError **error)
+{
+  for (guint i = 0; i < registry->resources->len; i++)
+    if ((*values = hw_uri_match (hw_offer_get_uri (registry->resources->pdata[i]), uri)) != NULL)
+      return registry->resources->pdata[i];
+  hw_fail (error, HW_CODE_RESOURCE_NOT_FOUND, "List the resources and their templates.",
+           "there is no such resource");
+  return NULL;
+}
+
 gconstpointer
 hw_registry_find_interface (const HwRegistry *registry, const char *name, guint version)
 {
@@ -240,6 +306,17 @@ hw_registry_find_interface (const HwRegistry *registry, const char *name, guint 
     }
   }
   return NULL;
+}
+
+gboolean
+hw_registry_has_all_features (const HwRegistry *registry, const HwConfig *config)
+{
+  g_auto (GStrv) defaults = hw_loader_list_defaults ();
+
+  for (GStrv name = config->features ?: defaults; *name != NULL; name++)
+    if (hw_registry_find_plugin (registry, *name) == NULL)
+      return FALSE;
+  return TRUE;
 }
 
 HwJson *

@@ -7,6 +7,8 @@
 struct HwRegistry {
   GPtrArray *plugins;
   GPtrArray *tools; /* in a stable order: by plugin, then reads first, then by file name */
+  GPtrArray *prompts;
+  GPtrArray *resources;
   GHashTable *tools_by_name;
   GHashTable *claims; /* every name that must be unique, to the plugin that has it */
 };
@@ -17,6 +19,13 @@ void hw_registry_free (HwRegistry *registry);
 gboolean hw_registry_load (HwServer *server, const char *const *features, GError **error);
 HwPlugin *hw_registry_find_plugin (const HwRegistry *registry, const char *name);
 const HwTool *hw_registry_find_tool (const HwRegistry *registry, const char *name);
+GPtrArray *hw_registry_get_listing (const HwRegistry *registry, HwListing listing);
+const HwTool *hw_registry_find_prompt (const HwRegistry *registry, const char *name);
+/* Sets *values to those of its template's variables. */
+const HwTool *hw_registry_find_resource (const HwRegistry *registry, const char *uri,
+                                         HwJson **values, GError **error);
 gconstpointer hw_registry_find_interface (const HwRegistry *registry, const char *name,
                                           guint version);
+/* FALSE if --features has left out some that the deployment enables. */
+gboolean hw_registry_has_all_features (const HwRegistry *registry, const HwConfig *config);
 HwJson *hw_registry_list_features (const HwRegistry *registry);

@@ -1,6 +1,7 @@
 /* Turns the schemas in a manifest into those that are enforced and those that are listed. */
 #include "plugins/schemas.h"
 #include "host-resources.h"
+#include "plugins/offer-resources.h"
 #include "private/json-private.h"
 #include "private/resource-private.h"
 
@@ -12,15 +13,30 @@
 
 typedef struct {
   HwJson *additions;
-  HwSchema *manifest;
+  HwSchema *manifests[HW_LISTING_RESOURCES + 1];
   HwSchema *envelope;
 } Constants;
 
 static HwJson *
-parse_own (const char *file)
+parse_own (GResource *resource, const char *file)
 {
-  return hw_json_parse (hw_resource_get_text (host_get_resource (), "/org/howdah/host", file), -1,
-                        NULL);
+  return hw_json_parse (hw_resource_get_text (resource, "/org/howdah/host", file), -1, NULL);
+}
+
+/* A prompt's or a resource's manifest has its own keys, and some of a tool's. */
+static HwSchema *
+compile_offer_schema (const HwJson *tool_schema, const char *kind)
+{
+  g_autoptr (HwJson) offers = parse_own (offer_get_resource (), "offer.schema.json");
+  const HwJson *shared = hw_json_get (offers, "shared");
+
+  for (guint i = 0; i < hw_json_length (shared); i++) {
+    const char *key = hw_json_as_string (hw_json_at (shared, i));
+
+    hw_json_set (hw_json_edit (hw_json_edit (offers, kind), "properties"), key,
+                 hw_json_copy (hw_json_get (hw_json_get (tool_schema, "properties"), key)));
+  }
+  return hw_schema_new (hw_json_get (offers, kind), NULL);
 }
 
 static const Constants *
@@ -30,12 +46,14 @@ get_constants (void)
   static gsize made;
 
   if (g_once_init_enter (&made)) {
-    g_autoptr (HwJson) manifest = parse_own ("manifest.schema.json");
+    g_autoptr (HwJson) manifest = parse_own (host_get_resource (), "manifest.schema.json");
     g_autoptr (HwJson) envelope = hw_json_new_object ();
     HwJson *properties = hw_json_set_object (envelope, "properties");
 
-    constants.additions = parse_own ("additions.json");
-    constants.manifest = hw_schema_new (manifest, NULL);
+    constants.additions = parse_own (host_get_resource (), "additions.json");
+    constants.manifests[HW_LISTING_TOOLS] = hw_schema_new (manifest, NULL);
+    constants.manifests[HW_LISTING_PROMPTS] = compile_offer_schema (manifest, "prompt");
+    constants.manifests[HW_LISTING_RESOURCES] = compile_offer_schema (manifest, "resource");
     hw_json_set (properties, "project_id",
                  hw_json_copy (hw_json_get (constants.additions, "project_id")));
     hw_json_set (properties, "confirmation",
@@ -54,9 +72,9 @@ hw_schemas_get_addition (const char *name)
 }
 
 const HwSchema *
-hw_schemas_get_manifest_schema (void)
+hw_schemas_get_manifest_schema (HwListing listing)
 {
-  return get_constants ()->manifest;
+  return get_constants ()->manifests[listing];
 }
 
 const HwSchema *

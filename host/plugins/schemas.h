@@ -13,5 +13,5 @@ HwJson *hw_schemas_copy_for_listing (const HwJson *schema, gboolean lenient);
 /* Adds one of the host's own properties, from data/additions.json. */
 void hw_schemas_add_property (HwJson *schema, const char *name, gboolean required);
 const HwJson *hw_schemas_get_addition (const char *name);
-const HwSchema *hw_schemas_get_manifest_schema (void);
+const HwSchema *hw_schemas_get_manifest_schema (HwListing listing);
 const HwSchema *hw_schemas_get_envelope_schema (void);

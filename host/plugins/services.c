@@ -1,6 +1,8 @@
 /* The table through which the SDK's hw_host functions reach this host. */
 #include "plugins/services.h"
+#include "mcp/subscriptions.h"
 #include "pipeline/catalog.h"
+#include "pipeline/waiters.h"
 #include "plugins/registry.h"
 #include "postgres/profile.h"
 #include "store/projects.h"
@@ -36,6 +38,20 @@ describe_view (HwHost *host, const HwView *view)
   return hw_catalog_describe_view (HW_SERVER (host)->registry, view);
 }
 
+static void
+wake (HwHost *host, const char *topic)
+{
+  hw_waiters_wake (HW_SERVER (host)->waiters, topic);
+}
+
+/* A one-off command has nobody to tell. */
+static void
+announce (HwHost *host, HwListing listing, const char *uri)
+{
+  if (HW_SERVER (host)->mcp != NULL)
+    hw_subscriptions_announce (HW_SERVER (host)->mcp, listing, uri);
+}
+
 const HwHostServices hw_host_services = {
   .get_interface = get_interface,
   .has_store = has_store,
@@ -49,4 +65,7 @@ const HwHostServices hw_host_services = {
   .set_project_status = hw_projects_set_status,
   .delete_project = hw_projects_delete,
   .describe_view = describe_view,
+  .require_scope = hw_catalog_require_scope,
+  .wake = wake,
+  .announce = announce,
 };

@@ -40,11 +40,13 @@ read_fields (HwTool *tool)
                            ? NULL
                            : hw_json_get_string (manifest, "confirmation");
   tool->scopes = hw_json_get (manifest, "scopes");
+  tool->any_scopes = hw_json_get (manifest, "anyScopes");
   tool->project_modes = hw_json_get (manifest, "projectModes");
   tool->project_states = hw_json_get (manifest, "projectStates");
   tool->aliases = hw_json_get (manifest, "aliases");
   tool->lenient = has_value (manifest, "arguments", "lenient");
   tool->own_rendering = has_value (manifest, "rendering", "own");
+  tool->gives_content = has_value (manifest, "rendering", "content");
   tool->host_keeps_keys = has_value (hw_json_get (manifest, "idempotency"), "keeper", "host");
   tool->sql_file = hw_json_get_string (manifest, "sql");
   if (!hw_role_parse (hw_json_get_string (manifest, "role"), &tool->role))
@@ -52,27 +54,42 @@ read_fields (HwTool *tool)
 }
 
 static gboolean
+find_function (const HwTool *tool, const char *name, HwHandlerFunc *func, GError **error)
+{
+  for (const HwHandler *handler = tool->plugin->descriptor.handlers;
+       name != NULL && handler != NULL && handler->name != NULL; handler++)
+    if (strcmp (handler->name, name) == 0)
+      *func = handler->func;
+  return name == NULL || *func != NULL
+         || hw_fail (error, HW_CODE_INTERNAL, NULL,
+                     _("the descriptor has no handler \"%s\""), name);
+}
+
+static gboolean
 find_handler (HwTool *tool, GError **error)
 {
   const char *name = hw_json_get_string (tool->manifest, "handler");
+  const char *text_file = hw_json_get_string (tool->manifest, "text");
 
+  if (text_file != NULL) {
+    g_autofree char *folder = g_strconcat (tool->plugin->resource_root, "/prompts", NULL);
+
+    if ((tool->text = hw_resource_get_text (tool->plugin->resource, folder, text_file)) == NULL)
+      return hw_fail (error, HW_CODE_INTERNAL, NULL, _("there is no file prompts/%s"), text_file);
+    return name == NULL
+           || hw_fail (error, HW_CODE_INTERNAL, NULL,
+                       _("\"text\" is for a prompt that has no handler"));
+  }
   if (tool->sql_file != NULL) {
-    if (name != NULL || tool->effect != HW_EFFECT_READ || tool->target != HW_TARGET_PROJECT)
+    if (name != NULL || tool->effect != HW_EFFECT_READ || tool->target != HW_TARGET_PROJECT
+        || tool->gives_content)
       return hw_fail (error, HW_CODE_INTERNAL, NULL,
                       _("\"sql\" is for a tool that reads a project and has no handler"));
     if (g_hash_table_lookup (tool->plugin->sql, tool->sql_file) == NULL)
       return hw_fail (error, HW_CODE_INTERNAL, NULL, _("there is no file sql/%s"), tool->sql_file);
     return TRUE;
   }
-  if (name == NULL)
-    name = tool->name;
-  for (const HwHandler *handler = tool->plugin->descriptor.handlers;
-       handler != NULL && handler->name != NULL; handler++)
-    if (strcmp (handler->name, name) == 0)
-      tool->handler = handler->func;
-  return tool->handler != NULL
-         || hw_fail (error, HW_CODE_INTERNAL, NULL,
-                     _("the descriptor has no handler \"%s\""), name);
+  return find_function (tool, name ?: tool->name, &tool->handler, error);
 }
 
 static gboolean
@@ -84,6 +101,10 @@ check_consistency (const HwTool *tool, GError **error)
   if (tool->effect != HW_EFFECT_WRITE && (tool->confirmation != NULL || tool->host_keeps_keys))
     return hw_fail (error, HW_CODE_INTERNAL, NULL,
                     _("only a tool that writes can be confirmed or have its keys kept"));
+  if (tool->gives_content != (tool->output == NULL))
+    return hw_fail (
+        error, HW_CODE_INTERNAL, NULL,
+        _("\"outputSchema\" is required, unless \"rendering\" is \"content\", which has none"));
   if (tool->own_rendering && tool->plugin->render == NULL)
     return hw_fail (error, HW_CODE_INTERNAL, NULL,
                     _("\"rendering\" is \"own\", but the plugin has set no renderer"));
@@ -135,6 +156,8 @@ compile_output (HwTool *tool, GError **error)
 {
   HwJson *schema = hw_json_edit (tool->manifest, "outputSchema");
 
+  if (schema == NULL)
+    return TRUE;
   if (!check_schema (tool, schema, error))
     return FALSE;
   if (!tool->own_rendering)
@@ -142,38 +165,47 @@ compile_output (HwTool *tool, GError **error)
   return (tool->output = hw_schema_new (schema, error)) != NULL;
 }
 
-static gboolean
-read_manifest (HwTool *tool, const char *text, GError **error)
+HwTool *
+hw_tool_new (HwPlugin *plugin, HwListing listing, HwJson *manifest, GError **error)
 {
-  if (text == NULL)
-    return hw_fail (error, HW_CODE_INTERNAL, NULL, _("it must be a file, stored uncompressed"));
-  if ((tool->manifest = hw_json_parse (text, -1, error)) == NULL
-      || !hw_schema_apply (hw_schemas_get_manifest_schema (), tool->manifest, HW_SCHEMA_STRICT,
-                           error))
-    return FALSE;
+  g_autoptr (HwTool) tool = g_new (HwTool, 1);
+
+  *tool = (HwTool){ .plugin = plugin, .manifest = manifest, .listing = listing };
   read_fields (tool);
-  if (!compile_input (tool, error)) {
+  if (!compile_input (tool, error))
     g_prefix_error (error, "inputSchema: ");
-    return FALSE;
-  }
-  if (!compile_output (tool, error)) {
+  else if (!compile_output (tool, error))
     g_prefix_error (error, "outputSchema: ");
-    return FALSE;
-  }
-  return check_consistency (tool, error) && find_handler (tool, error);
+  else if (check_consistency (tool, error) && find_handler (tool, error)
+           && find_function (tool, hw_json_get_string (manifest, "check"), &tool->check, error)
+           && find_function (tool, hw_json_get_string (manifest, "choices"), &tool->choices, error))
+    return g_steal_pointer (&tool);
+  return NULL;
+}
+
+HwJson *
+hw_tool_read_manifest (HwPlugin *plugin, const char *folder, const char *file,
+                       const HwSchema *schema, GError **error)
+{
+  g_autofree char *path = g_strconcat (plugin->resource_root, "/", folder, NULL);
+  const char *text = hw_resource_get_text (plugin->resource, path, file);
+  g_autoptr (HwJson) manifest = NULL;
+
+  if (text == NULL)
+    hw_fail (error, HW_CODE_INTERNAL, NULL, _("it must be a file, stored uncompressed"));
+  else if ((manifest = hw_json_parse (text, -1, error)) != NULL
+           && hw_schema_apply (schema, manifest, HW_SCHEMA_STRICT, error))
+    return g_steal_pointer (&manifest);
+  return NULL;
 }
 
 HwTool *
 hw_tool_load (HwPlugin *plugin, const char *file, GError **error)
 {
-  g_autoptr (HwTool) tool = g_new0 (HwTool, 1);
-  g_autofree char *folder = g_strconcat (plugin->resource_root, "/tools", NULL);
+  HwJson *manifest = hw_tool_read_manifest (
+      plugin, "tools", file, hw_schemas_get_manifest_schema (HW_LISTING_TOOLS), error);
 
-  tool->plugin = plugin;
-  if (read_manifest (tool, hw_resource_get_text (plugin->resource, folder, file), error))
-    return g_steal_pointer (&tool);
-  g_prefix_error (error, "tools/%s: ", file);
-  return NULL;
+  return manifest != NULL ? hw_tool_new (plugin, HW_LISTING_TOOLS, manifest, error) : NULL;
 }
 
 void
@@ -237,7 +269,7 @@ hw_tool_define (const HwTool *tool, gboolean fixed_project, const char *revision
   if (tool->confirmation != NULL)
     hw_schemas_add_property (input, "confirmation", FALSE);
 
-  if (hw_revision_has_structure (revision))
+  if (hw_revision_has_structure (revision) && !tool->gives_content)
     hw_json_set (definition, "outputSchema", define_output (tool));
   if (hw_revision_has_annotations (revision))
     hw_json_set (definition, "annotations", define_annotations (tool));

@@ -5,20 +5,6 @@
 /* A word in a heading says more about a section than one in its text. */
 #define HEADING_WEIGHT 3
 
-static void
-count_terms (Section *section, const char *text, guint weight)
-{
-  g_autoptr (GPtrArray) terms = search_split_terms (text);
-
-  for (guint i = 0; i < terms->len; i++) {
-    guint count = GPOINTER_TO_UINT (g_hash_table_lookup (section->counts, terms->pdata[i]));
-
-    g_hash_table_insert (section->counts, g_strdup (terms->pdata[i]),
-                         GUINT_TO_POINTER (count + weight));
-  }
-  section->length += terms->len;
-}
-
 static char *
 dup_heading (const char *line)
 {
@@ -35,10 +21,9 @@ add_section (Manual *manual, const Document *document, const char *start, const 
   section->document = document;
   section->heading = dup_heading (start);
   section->text = g_strstrip (g_strndup (body, (gsize) (end - body)));
-  section->counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  count_terms (section, document->title, 1);
-  count_terms (section, section->heading, HEADING_WEIGHT);
-  count_terms (section, section->text, 1);
+  hw_ranking_add (manual->ranking, manual->sections->len, document->title, 1);
+  hw_ranking_add (manual->ranking, manual->sections->len, section->heading, HEADING_WEIGHT);
+  hw_ranking_add (manual->ranking, manual->sections->len, section->text, 1);
   g_ptr_array_add (manual->sections, section);
 }
 
@@ -77,7 +62,6 @@ free_section (gpointer data)
 
   g_free (section->heading);
   g_free (section->text);
-  g_hash_table_unref (section->counts);
   g_free (section);
 }
 
@@ -89,6 +73,7 @@ manual_load (GResource *resource, const char *folder)
 
   manual->documents = g_ptr_array_new_with_free_func (free_document);
   manual->sections = g_ptr_array_new_with_free_func (free_section);
+  manual->ranking = hw_ranking_new ();
   for (GStrv file = files; file != NULL && *file != NULL; file++) {
     g_autofree char *path = g_strconcat (folder, "/", *file, NULL);
     g_autoptr (GBytes) bytes = g_resource_lookup_data (resource, path, 0, NULL);
@@ -106,6 +91,7 @@ manual_load (GResource *resource, const char *folder)
 void
 manual_free (Manual *manual)
 {
+  hw_ranking_free (manual->ranking);
   g_ptr_array_unref (manual->sections);
   g_ptr_array_unref (manual->documents);
   g_free (manual);

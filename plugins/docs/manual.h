@@ -13,13 +13,12 @@ typedef struct {
   const Document *document;
   char *heading;
   char *text;
-  GHashTable *counts; /* term to how often it occurs */
-  guint length;
 } Section;
 
 typedef struct {
   GPtrArray *documents;
   GPtrArray *sections;
+  HwRanking *ranking; /* of the sections */
 } Manual;
 
 typedef struct {
@@ -31,9 +30,7 @@ Manual *manual_load (GResource *resource, const char *folder);
 void manual_free (Manual *manual);
 const Document *manual_find (const Manual *manual, const char *id);
 
-/* The words of @text, in lower case and without their endings. */
-GPtrArray *search_split_terms (const char *text);
 /* One Hit for each document that matches, best first. */
-GArray *search_manual (const Manual *manual, const GPtrArray *terms);
-/* The part of a section that says most about @terms. */
-char *search_dup_excerpt (const Manual *manual, const Section *section, const GPtrArray *terms);
+GArray *search_manual (const Manual *manual, const char *query);
+/* The part of a section that says most about @query. */
+char *search_dup_excerpt (const Section *section, const char *query);

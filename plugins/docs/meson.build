@@ -6,6 +6,6 @@ bundled_plugins += shared_module('docs',
     source_dir: ['.', '../../data/docs'],
     c_name: 'docs',
   ),
-  dependencies: [sdk, libm],
+  dependencies: sdk,
   kwargs: bundled_plugin_options,
 )

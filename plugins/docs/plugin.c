@@ -1,4 +1,4 @@
-/* search_docs and get_doc. */
+/* The manual, as tools and as resources. */
 #include "docs-resources.h"
 #include "manual.h"
 
@@ -32,14 +32,13 @@ describe_document (HwCall *call, const Document *document, HwJson *description)
 static gboolean
 search_docs (HwCall *call, G_GNUC_UNUSED GError **error)
 {
-  const Manual *manual = get_manual (call);
-  g_autoptr (GPtrArray) terms = search_split_terms (hw_call_get_string (call, "query"));
-  g_autoptr (GArray) hits = search_manual (manual, terms);
+  const char *query = hw_call_get_string (call, "query");
+  g_autoptr (GArray) hits = search_manual (get_manual (call), query);
   HwJson *results = hw_json_set_array (hw_call_get_result (call), "results");
 
   for (guint i = 0; i < hits->len && i < hw_call_get_integer (call, "limit"); i++) {
     const Section *section = g_array_index (hits, Hit, i).section;
-    g_autofree char *excerpt = search_dup_excerpt (manual, section, terms);
+    g_autofree char *excerpt = search_dup_excerpt (section, query);
     HwJson *result = hw_json_append (results, hw_json_new_object ());
 
     describe_document (call, section->document, result);
@@ -71,6 +70,31 @@ get_doc (HwCall *call, GError **error)
   return TRUE;
 }
 
+static gboolean
+read_page (HwCall *call, GError **error)
+{
+  const Document *document = manual_find (get_manual (call), hw_call_get_string (call, "page"));
+
+  if (document == NULL)
+    return hw_fail (error, HW_CODE_RESOURCE_NOT_FOUND, "The list of resources has every page.",
+                    "the manual has no such page");
+  hw_call_add_text (call, document->text);
+  return TRUE;
+}
+
+static gboolean
+choose_page (HwCall *call, G_GNUC_UNUSED GError **error)
+{
+  const GPtrArray *documents = get_manual (call)->documents;
+
+  for (guint i = 0; i < documents->len; i++) {
+    const Document *document = documents->pdata[i];
+
+    hw_call_add_choice (call, document->title, "page", document->id, NULL);
+  }
+  return TRUE;
+}
+
 static void
 free_state (gpointer data)
 {
@@ -88,10 +112,9 @@ init (HwPlugin *plugin, G_GNUC_UNUSED GError **error)
 }
 
 static const HwHandler handlers[] = {
-  { "search_docs", search_docs },
-  { "get_doc", get_doc },
-  { NULL, NULL },
+  { "search_docs", search_docs }, { "get_doc", get_doc }, { "read_page", read_page },
+  { "choose_page", choose_page }, { NULL, NULL },
 };
 
-HW_DEFINE_PLUGIN (.name = "docs", .summary = "The manual", .get_resource = docs_get_resource,
-                  .handlers = handlers, .init = init)
+HW_DEFINE_PLUGIN (.name = "docs", .summary = "The manual, and prompts for the main workflows",
+                  .get_resource = docs_get_resource, .handlers = handlers, .init = init)

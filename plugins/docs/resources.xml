@@ -1,6 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/docs">
+    <file>prompts/build_graph.json</file>
+    <file>prompts/build_graph.md</file>
+    <file>prompts/recover_operation.json</file>
+    <file>prompts/recover_operation.md</file>
+    <file>prompts/set_up_search.json</file>
+    <file>prompts/set_up_search.md</file>
+    <file>prompts/start_sync.json</file>
+    <file>prompts/start_sync.md</file>
+    <file>resources/manual.json</file>
     <file>tools/get_doc.json</file>
     <file>tools/search_docs.json</file>
   </gresource>

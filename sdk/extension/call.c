@@ -67,6 +67,13 @@ hw_call_describe_caller (HwCall *call)
   return host->services->describe_view (host, call->view);
 }
 
+gboolean
+hw_call_require_scope (HwCall *call, const char *scope, GError **error)
+{
+  return hw_call_get_host (call)->services->require_scope (call->view, call->tool_name, scope,
+                                                           error);
+}
+
 GPtrArray *
 hw_call_list_projects (HwCall *call, const char *after, guint limit, GError **error)
 {

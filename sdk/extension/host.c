@@ -78,3 +78,25 @@ hw_host_delete_project (HwHost *host, const HwProject *project, GCancellable *ca
 {
   return host->services->delete_project (host, project, cancellable, error);
 }
+
+void
+hw_host_wake (HwHost *host, const char *topic)
+{
+  host->services->wake (host, topic);
+}
+
+void
+hw_host_announce_listing (HwHost *host, HwListing listing)
+{
+  g_return_if_fail (listing <= HW_LISTING_RESOURCES);
+
+  host->services->announce (host, listing, NULL);
+}
+
+void
+hw_host_announce_resource (HwHost *host, const char *uri)
+{
+  g_return_if_fail (uri != NULL);
+
+  host->services->announce (host, HW_LISTING_RESOURCES, uri);
+}

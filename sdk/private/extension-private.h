@@ -33,6 +33,10 @@ typedef struct {
   gboolean (*delete_project) (HwHost *host, const HwProject *project, GCancellable *cancellable,
                               GError **error);
   HwJson *(*describe_view) (HwHost *host, const HwView *view);
+  gboolean (*require_scope) (const HwView *view, const char *tool, const char *scope,
+                             GError **error);
+  void (*wake) (HwHost *host, const char *topic);
+  void (*announce) (HwHost *host, HwListing listing, const char *uri);
 } HwHostServices;
 
 struct HwHost {
@@ -54,6 +58,28 @@ struct HwProject {
 
 HW_API HwProject *hw_project_new (void);
 
+/* The code with which a handler returns in order to be run again. */
+#define HW_CODE_PAUSED "CALL_PAUSED"
+#define HW_CODE_CANNOT_ASK "CLIENT_CAPABILITY_MISSING"
+
+/* What lasts through all the runs of one call's handler. All zero, it is a client that hears
+ * nothing and can be asked nothing. */
+typedef struct {
+  void (*report) (gpointer client, double progress, double total, const char *message);
+  void (*log) (gpointer client, HwLogLevel level, const char *message);
+  gpointer client;
+  HwQuestion can_ask;
+  HwJson *answers;
+  HwJson *memory;
+  guint waited;
+
+  /* What the last run asked for. */
+  HwJson *questions; /* by key: {method, params} */
+  HwQuestion cannot_ask;
+  char *topic;
+  guint wait_milliseconds;
+} HwDialogue;
+
 struct HwCall {
   HwPlugin *plugin;
   const char *tool_name;
@@ -65,6 +91,7 @@ struct HwCall {
   gsize page_bytes;
   const HwProject *project;
   HwConnection *connection;
+  HwDialogue *dialogue;
 };
 
 /* The handler of a tool that is only a statement: fills in `rows` and `truncated`. */

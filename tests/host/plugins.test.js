@@ -13,7 +13,7 @@ after(async () => {
 const at = (path) => new URL(path, server.url);
 
 const broken = {
-  wrong_major: /built for ABI 2\.0, and this host has ABI 1\.1/,
+  wrong_major: /built for ABI 2\.1, and this host has ABI 1\.1/,
   newer_minor: /built for ABI 1\.2/,
   without_entry: /no symbol howdah_plugin_describe/,
   needs_newer_host: /undefined symbol: hw_function_from_the_future[^]*newer Howdah/,

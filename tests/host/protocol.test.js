@@ -23,7 +23,8 @@ async function assertError(message, headers, status, code) {
 test('discovery, and the fields of modern results', async () => {
   const { result } = await peer.exchange(modern('server/discover'));
   assert.deepEqual(result.supportedVersions, [MODERN, '2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05']);
-  assert.deepEqual(result.capabilities, { tools: {} });
+  const changing = { listChanged: true };
+  assert.deepEqual(result.capabilities, { tools: changing, prompts: changing, resources: { ...changing, subscribe: true }, completions: {}, logging: {} });
   assert.equal(result._meta['io.modelcontextprotocol/serverInfo'].name, 'howdah');
   const listing = (await peer.exchange(modern('tools/list'))).result;
   assert.deepEqual([listing.resultType, listing.cacheScope, 'nextCursor' in listing], ['complete', 'private', false]);

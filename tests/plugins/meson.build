@@ -1,4 +1,9 @@
-foreach name, sources : {'fixture': ['fixture/plugin.c', 'fixture/tools.c'], 'consumer': ['consumer/consumer.c']}
+working_plugins = {
+  'conformance': ['conformance/conformance.c'],
+  'consumer': ['consumer/consumer.c'],
+  'fixture': ['fixture/plugin.c', 'fixture/tools.c'],
+}
+foreach name, sources : working_plugins
   shared_module(name,
     sources,
     gnome.compile_resources(name + '-resources', name / 'resources.xml', source_dir: name, c_name: name),

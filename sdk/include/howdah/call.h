@@ -56,6 +56,16 @@ HW_API GCancellable *hw_call_get_cancellable (HwCall *call);
 HW_API HwJson *hw_call_describe_caller (HwCall *call);
 
 /**
+ * hw_call_require_scope:
+ *
+ * For a tool whose scope depends on its arguments, and whose manifest has `anyScopes`.
+ *
+ * Returns: whether the caller has @scope
+ * Since: 1.1
+ */
+HW_API gboolean hw_call_require_scope (HwCall *call, const char *scope, GError **error);
+
+/**
  * hw_call_get_arguments:
  *
  * Returns: (transfer none): the arguments, without `project_id` and `confirmation`

@@ -130,4 +130,45 @@ HW_API HwProject *hw_host_set_project_status (HwHost *host, const HwProject *pro
 HW_API gboolean hw_host_delete_project (HwHost *host, const HwProject *project,
                                         GCancellable *cancellable, GError **error);
 
+/**
+ * hw_host_wake:
+ *
+ * Resumes this process's calls that are in hw_call_wait() on @topic. It never blocks.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_host_wake (HwHost *host, const char *topic);
+
+/**
+ * HwListing:
+ *
+ * What a client can list.
+ *
+ * Since: 1.1
+ */
+typedef enum {
+  HW_LISTING_TOOLS,
+  HW_LISTING_PROMPTS,
+  HW_LISTING_RESOURCES,
+} HwListing;
+
+/**
+ * hw_host_announce_listing:
+ *
+ * Tells this process's subscribed clients to list again. It never blocks. The host does so itself
+ * when a caller's rights or a project's state change.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_host_announce_listing (HwHost *host, HwListing listing);
+
+/**
+ * hw_host_announce_resource:
+ *
+ * Tells this process's clients that subscribed to @uri that it has changed. It never blocks.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_host_announce_resource (HwHost *host, const char *uri);
+
 G_END_DECLS

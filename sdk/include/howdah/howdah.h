@@ -13,8 +13,10 @@
 #include <howdah/capacity.h>
 #include <howdah/command.h>
 #include <howdah/connection.h>
+#include <howdah/content.h>
 #include <howdah/copy.h>
 #include <howdah/cursor.h>
+#include <howdah/dialogue.h>
 #include <howdah/error.h>
 #include <howdah/feed.h>
 #include <howdah/filter.h>
@@ -26,6 +28,7 @@
 #include <howdah/plugin.h>
 #include <howdah/project.h>
 #include <howdah/query.h>
+#include <howdah/ranking.h>
 #include <howdah/request.h>
 #include <howdah/result.h>
 #include <howdah/schema.h>

@@ -1,0 +1,150 @@
+/* Which calls need a person, and that person's decision. proposals.c holds the calls back. */
+#include "pipeline/approvals.h"
+#include "private/json-private.h"
+#include "store/store.h"
+
+#include <glib/gi18n-lib.h>
+
+#define GROUP "approval"
+#define CODE_NOT_PENDING "APPROVAL_NOT_PENDING"
+
+typedef struct {
+  char *classes[4];
+  GStrv tools;
+} Policy;
+
+#define CLASS(index, name)                                                                         \
+  {                                                                                                \
+    NULL, name, G_STRUCT_OFFSET (Policy, classes[index]), HW_SETTING_TEXT, "digest", 0, 0          \
+  }
+
+static const HwSetting settings[] = {
+  CLASS (0, "write"),
+  CLASS (1, "destructive"),
+  CLASS (2, "resource_intensive"),
+  CLASS (3, "external_financial"),
+  { NULL, "tools", G_STRUCT_OFFSET (Policy, tools), HW_SETTING_LIST, "", 0, 0 },
+};
+
+static void
+clear_policy (Policy *policy)
+{
+  hw_config_clear_settings (settings, G_N_ELEMENTS (settings), policy);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Policy, clear_policy)
+
+static gboolean
+apply_class (HwRegistry *registry, const char *class, const char *value, GError **error)
+{
+  if (g_ascii_strcasecmp (value, "human") != 0)
+    return g_ascii_strcasecmp (value, "digest") == 0
+           || hw_fail (error, HW_CODE_VALIDATION, NULL,
+                       _("[approval] %s must be human or digest"), class);
+  for (guint i = 0; i < registry->tools->len; i++) {
+    HwTool *tool = registry->tools->pdata[i];
+
+    tool->needs_person |= g_strcmp0 (tool->confirmation, class) == 0;
+  }
+  return TRUE;
+}
+
+/* A name that is misspelt must not quietly guard nothing. When --features leaves out some of the
+ * deployment's plugins, it may be one of theirs. */
+static gboolean
+apply_tool (const HwConfig *config, HwRegistry *registry, const char *name, GError **error)
+{
+  HwTool *tool = (HwTool *) hw_registry_find_tool (registry, name);
+
+  if (tool == NULL && !hw_registry_has_all_features (registry, config))
+    return TRUE;
+  if (tool == NULL || tool->effect != HW_EFFECT_WRITE
+      || (tool->confirmation == NULL
+          && hw_json_get (hw_json_get (tool->listed_input, "properties"), "confirmation") != NULL))
+    return hw_fail (error, HW_CODE_VALIDATION,
+                    _("`howdah plugins` lists the tools."),
+                       _("[approval] tools names \"%s\", which is not a tool that writes and can be confirmed"),
+                          name);
+  tool->confirmation = tool->confirmation ?: "write";
+  tool->needs_person = TRUE;
+  return TRUE;
+}
+
+gboolean
+hw_approvals_apply_policy (const HwConfig *config, HwRegistry *registry, GError **error)
+{
+  g_auto (GStrv) named = hw_config_list_named_groups (config, GROUP);
+  g_auto (Policy) policy = { 0 };
+
+  if (*named != NULL) {
+    hw_fail (error, HW_CODE_VALIDATION, NULL,
+             _("[approval] holds for every project, and takes no name"));
+    return hw_config_blame (config, error);
+  }
+  if (!hw_config_read_group (config, GROUP, settings, G_N_ELEMENTS (settings), &policy, error))
+    return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (policy.classes); i++)
+    if (!apply_class (registry, settings[i].key, policy.classes[i], error))
+      return hw_config_blame (config, error);
+  for (GStrv name = policy.tools; *name != NULL; name++)
+    if (!apply_tool (config, registry, *name, error))
+      return hw_config_blame (config, error);
+  return TRUE;
+}
+
+static gboolean
+unseal_particulars (HwServer *server, HwJson *approval, GError **error)
+{
+  g_autoptr (HwJson) sealed = hw_json_steal (approval, "particulars");
+  g_autofree char *text = hw_secrets_unseal (server->secrets, hw_json_as_string (sealed), error);
+  g_autoptr (HwJson) particulars = text != NULL ? hw_json_parse (text, -1, error) : NULL;
+
+  hw_json_merge (approval, particulars);
+  return particulars != NULL;
+}
+
+HwJson *
+hw_approvals_list (HwServer *server, const char *id, GError **error)
+{
+  g_autoptr (HwJson) approvals = hw_store_list (server->store, hw_server_sql ("list-approvals.sql"),
+                                                HW_PARAMETERS (id), error);
+
+  for (guint i = 0; i < hw_json_length (approvals); i++)
+    if (!unseal_particulars (server, hw_json_edit_at (approvals, i), error))
+      return NULL;
+  if (approvals == NULL || id == NULL || hw_json_length (approvals) > 0)
+    return g_steal_pointer (&approvals);
+  hw_fail (error, "APPROVAL_NOT_FOUND",
+           _("`howdah approvals` lists those that wait. After 15 minutes, the agent must propose again."),
+              _("no approval has that id, or it has expired"));
+  return NULL;
+}
+
+HwJson *
+hw_approvals_decide (HwServer *server, const HwCaller *person, const char *id, gboolean approved,
+                     GError **error)
+{
+  const char *status = approved ? "approved" : "denied";
+  g_autoptr (HwJson) found = hw_approvals_list (server, id, error);
+  g_autofree char *request_id = hw_new_request_id ();
+  g_autoptr (HwResult) decided = NULL;
+  HwJson *approval;
+
+  if (found == NULL)
+    return NULL;
+  decided = hw_store_write (server->store, NULL, hw_server_sql ("decide-approval.sql"),
+                            HW_PARAMETERS (hw_json_get_string (hw_json_at (found, 0), "id"), status,
+                                           request_id, person->id, person->name),
+                            error);
+  if (decided == NULL)
+    return NULL;
+  if (hw_result_count_affected (decided) == 0) {
+    hw_fail (error, CODE_NOT_PENDING,
+             _("A decision is final; the agent can propose again."),
+                _("that approval has already been decided"));
+    return NULL;
+  }
+  approval = hw_json_copy (hw_json_at (found, 0));
+  hw_json_set_string (approval, "status", status);
+  return approval;
+}

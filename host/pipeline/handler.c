@@ -1,0 +1,158 @@
+/* Runs a plugin's code for a call, and holds what it returns to the bounds. */
+#include "pipeline/handler.h"
+#include "pipeline/catalog.h"
+#include "private/error-private.h"
+#include "private/json-private.h"
+
+static HwJson *
+run (HwInvocation *invocation, HwHandlerFunc func, GError **error)
+{
+  const HwTool *tool = invocation->tool;
+  g_autoptr (HwJson) result = hw_json_new_object ();
+  g_autoptr (GError) failure = NULL;
+  HwCall call = {
+    .plugin = tool->plugin,
+    .tool_name = tool->name,
+    .request_id = invocation->request_id,
+    .cancellable = invocation->cancellable,
+    .view = invocation->view,
+    .arguments = invocation->arguments,
+    .result = result,
+    .page_bytes = invocation->server->config->page_size,
+    .project = invocation->project,
+    .dialogue = &invocation->dialogue,
+  };
+  gboolean succeeded = func != NULL ? func (&call, &failure)
+                                    : hw_call_answer_with_rows (&call, tool->sql_file, &failure);
+
+  hw_connection_release (call.connection);
+  if (succeeded)
+    return g_steal_pointer (&result);
+  if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  else
+    hw_fail (error, HW_CODE_INTERNAL, NULL, "%s failed without giving a cause", tool->name);
+  return NULL;
+}
+
+static void
+note_missing_tools (HwCall *call, const HwJson *names, GString *text)
+{
+  const HwRegistry *registry = HW_SERVER (hw_call_get_host (call))->registry;
+  g_autoptr (GString) missing = g_string_new (NULL);
+
+  for (guint i = 0; i < hw_json_length (names); i++) {
+    const char *name = hw_json_as_string (hw_json_at (names, i));
+    const HwTool *tool = hw_registry_find_tool (registry, name);
+
+    if (tool == NULL || !hw_catalog_allows (call->view, tool, NULL, NULL))
+      g_string_append_printf (missing, "%s%s", missing->len > 0 ? ", " : "", name);
+  }
+  if (missing->len > 0)
+    g_string_append_printf (text,
+                            "\nThis connection does not offer: %s. Before you begin, tell me "
+                            "which steps cannot be done, and do not work around them.\n",
+                            missing->str);
+}
+
+/* The arguments follow as JSON rather than being woven in, so that they cannot pass for steps. */
+static gboolean
+recite_prompt (HwCall *call, G_GNUC_UNUSED GError **error)
+{
+  const HwTool *prompt =
+      hw_registry_find_prompt (HW_SERVER (hw_call_get_host (call))->registry, call->tool_name);
+  g_autoptr (GString) text = g_string_new (prompt->text);
+  g_autoptr (HwJson) choices = hw_json_copy (call->arguments);
+
+  if (call->project != NULL)
+    hw_json_set_string (choices, "project_id", call->project->id);
+  if (hw_json_length (choices) > 0) {
+    hw_json_write (choices, HW_JSON_COMPACT, g_string_append (text, "\nMy choices, as JSON: "));
+    g_string_append_c (text, '\n');
+  }
+  note_missing_tools (call, hw_json_get (prompt->manifest, "tools"), text);
+  hw_call_add_text (call, text->str);
+  return TRUE;
+}
+
+gboolean
+hw_handler_run (HwInvocation *invocation, GError **error)
+{
+  const HwTool *tool = invocation->tool;
+
+  invocation->result = run (invocation, tool->text != NULL ? recite_prompt : tool->handler, error);
+  return invocation->result != NULL;
+}
+
+gboolean
+hw_handler_run_choices (HwInvocation *invocation, GError **error)
+{
+  return (invocation->result = run (invocation, invocation->tool->choices, error)) != NULL;
+}
+
+HwJson *
+hw_handler_check (HwInvocation *invocation, GError **error)
+{
+  return invocation->tool->check != NULL ? run (invocation, invocation->tool->check, error)
+                                         : hw_json_new_object ();
+}
+
+static gboolean
+refuse_oversized (const HwInvocation *invocation, const GError *broken, GError **error)
+{
+  const char *bound = hw_error_get_variant (broken);
+  gboolean pageable = hw_json_get (invocation->arguments, "limit") != NULL
+                      && (strstr (bound, "mib") != NULL || strstr (bound, "items") != NULL);
+  gboolean writes = invocation->tool->effect == HW_EFFECT_WRITE;
+  g_autofree char *variant = g_strconcat (bound,
+                                          writes     ? "_write"
+                                          : pageable ? "_page"
+                                                     : "_read",
+                                          NULL);
+
+  hw_fail (error, HW_CODE_VALIDATION,
+           writes     ? "The change may have been made: read before you repeat it."
+           : pageable ? "Lower the limit."
+                      : "Ask for less.",
+           "the result cannot be sent: %s", broken->message);
+  hw_error_set_variant (error, g_str_has_prefix (bound, "payload_") ? variant : "output_invalid");
+  hw_error_set_detail (error, "direction", hw_json_new_string ("output"));
+  return FALSE;
+}
+
+/* Media and documents are single long strings, so only their size is bounded. */
+static gboolean
+bound_size (HwInvocation *invocation, GError **error)
+{
+  g_autofree char *text = hw_json_to_string (invocation->result, HW_JSON_COMPACT);
+  g_autoptr (GError) failure = NULL;
+
+  if (strlen (text) <= HW_MAX_BYTES)
+    return TRUE;
+  hw_fail (&failure, HW_CODE_VALIDATION, NULL, "it is larger than 1 MiB");
+  hw_error_set_variant (&failure, "payload_exceeds_the_1_mib_mcp_limit");
+  return refuse_oversized (invocation, failure, error);
+}
+
+gboolean
+hw_handler_bound_result (HwInvocation *invocation, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (invocation->tool->gives_content && !invocation->proposed)
+    return bound_size (invocation, error);
+  if (!invocation->tool->own_rendering || invocation->proposed)
+    hw_json_set_string (invocation->result, "request_id", invocation->request_id);
+  if (invocation->tool->trusted_result)
+    return bound_size (invocation, error);
+  if (!hw_json_check_bounds (invocation->result, &failure))
+    return refuse_oversized (invocation, failure, error);
+  if (invocation->proposed
+      || hw_schema_check (invocation->tool->output, invocation->result, &failure))
+    return TRUE;
+  hw_fail (error, HW_CODE_VALIDATION,
+           "This is a fault in the tool; give the request_id to the operator.",
+           "the result breaks the tool's output schema: %s", failure->message);
+  hw_error_set_variant (error, "output_invalid");
+  return FALSE;
+}

@@ -1,0 +1,11 @@
+/* Runs a plugin's code for a call, and holds what it returns to the bounds. */
+#pragma once
+
+#include "pipeline/pipeline.h"
+
+/* Each sets the invocation's result. */
+gboolean hw_handler_run (HwInvocation *invocation, GError **error);
+gboolean hw_handler_run_choices (HwInvocation *invocation, GError **error);
+/* Returns what the manifest's `check` found; an empty object if there is none. */
+HwJson *hw_handler_check (HwInvocation *invocation, GError **error);
+gboolean hw_handler_bound_result (HwInvocation *invocation, GError **error);

@@ -1,0 +1,16 @@
+/* How often each caller may call. All of it is called on the main context. */
+#pragma once
+
+#include "core/config.h"
+#include "pipeline/access.h"
+
+#define HW_CODE_RATE_LIMITED "RATE_LIMITED"
+
+typedef struct HwRates HwRates;
+
+HwRates *hw_rates_new (const HwConfig *config);
+void hw_rates_free (HwRates *rates);
+/* Counts one call, or fails with `retry_after_seconds` in the details. */
+gboolean hw_rates_admit (HwRates *rates, const HwCaller *caller, GError **error);
+/* Whether the audit trail has room for one more refusal of that caller with that code. */
+gboolean hw_rates_admit_record (HwRates *rates, const char *caller_id, const char *code);

@@ -1,0 +1,45 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/howdah/plugins/conformance">
+    <file>forms.json</file>
+    <file>prompts/test_input_required_result_prompt.json</file>
+    <file>prompts/test_prompt_with_arguments.json</file>
+    <file>prompts/test_prompt_with_embedded_resource.json</file>
+    <file>prompts/test_prompt_with_image.json</file>
+    <file>prompts/test_simple_prompt.json</file>
+    <file>resources/static_binary.json</file>
+    <file>resources/static_text.json</file>
+    <file>resources/template.json</file>
+    <file>resources/watched.json</file>
+    <file>tools/test_audio_content.json</file>
+    <file>tools/test_elicitation.json</file>
+    <file>tools/test_elicitation_sep1034_defaults.json</file>
+    <file>tools/test_elicitation_sep1330_enums.json</file>
+    <file>tools/test_elicitation_url.json</file>
+    <file>tools/test_embedded_resource.json</file>
+    <file>tools/test_error_handling.json</file>
+    <file>tools/test_image_content.json</file>
+    <file>tools/test_input_required_result_capabilities.json</file>
+    <file>tools/test_input_required_result_elicitation.json</file>
+    <file>tools/test_input_required_result_list_roots.json</file>
+    <file>tools/test_input_required_result_multi_round.json</file>
+    <file>tools/test_input_required_result_multiple_inputs.json</file>
+    <file>tools/test_input_required_result_request_state.json</file>
+    <file>tools/test_input_required_result_sampling.json</file>
+    <file>tools/test_input_required_result_tampered_state.json</file>
+    <file>tools/test_logging_tool.json</file>
+    <file>tools/test_missing_capability.json</file>
+    <file>tools/test_multiple_content_types.json</file>
+    <file>tools/test_resource_link.json</file>
+    <file>tools/test_sampling.json</file>
+    <file>tools/test_simple_text.json</file>
+    <file>tools/test_streaming_elicitation.json</file>
+    <file>tools/test_tool_with_logging.json</file>
+    <file>tools/test_tool_with_progress.json</file>
+    <file>tools/test_trigger_prompt_change.json</file>
+    <file>tools/test_trigger_resource_change.json</file>
+    <file>tools/test_trigger_tool_change.json</file>
+    <file>tools/test_wait.json</file>
+    <file>tools/test_wake.json</file>
+  </gresource>
+</gresources>
