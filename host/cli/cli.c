@@ -23,9 +23,10 @@ static GArray *
 list_choices (const HwServer *server)
 {
   const HwCommandEntry *tables[] = {
-    hw_setup_commands,    hw_serve_commands,  hw_connect_commands, hw_call_commands,
-    hw_approval_commands, hw_audit_commands,  hw_token_commands,   hw_credit_commands,
-    hw_plugin_commands,   hw_doctor_commands,
+    hw_setup_commands,        hw_serve_commands, hw_connect_commands, hw_call_commands,
+    hw_approval_commands,     hw_audit_commands, hw_member_commands,  hw_login_commands,
+    hw_installation_commands, hw_token_commands, hw_credit_commands,  hw_plugin_commands,
+    hw_doctor_commands,
   };
   GArray *choices = g_array_new (TRUE, TRUE, sizeof (Choice));
 
@@ -58,7 +59,7 @@ print_overview (const GArray *choices, const char *prefix)
         g_strjoin (" ", choice->entry->name, choice->entry->arguments, NULL);
 
     if (g_str_has_prefix (choice->entry->name, prefix))
-      g_print ("  %-22s %s\n", synopsis, translate (choice, choice->entry->summary));
+      g_print ("  %-24s %s\n", synopsis, translate (choice, choice->entry->summary));
   }
   g_print (
       "\n%s\n",

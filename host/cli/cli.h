@@ -21,11 +21,16 @@ extern const HwCommandEntry hw_call_commands[];
 extern const HwCommandEntry hw_connect_commands[];
 extern const HwCommandEntry hw_credit_commands[];
 extern const HwCommandEntry hw_doctor_commands[];
+extern const HwCommandEntry hw_installation_commands[];
+extern const HwCommandEntry hw_login_commands[];
+extern const HwCommandEntry hw_member_commands[];
 extern const HwCommandEntry hw_plugin_commands[];
 extern const HwCommandEntry hw_serve_commands[];
 extern const HwCommandEntry hw_setup_commands[];
 extern const HwCommandEntry hw_token_commands[];
 
+/* @role is the value of --role, or NULL. */
+gboolean hw_check_role_option (const char *role, GError **error);
 /* What hw_command_call() runs. */
 HwJson *hw_run_call (HwCommand *command, const char *tool, const char *project,
                      const HwJson *arguments, HwConfirm confirm, GError **error);

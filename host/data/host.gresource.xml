@@ -9,15 +9,35 @@
     <file>migrations/0003-approvals.sql</file>
     <file>migrations/0004-operations.sql</file>
     <file>migrations/0005-capacity.sql</file>
+    <file>pages/account.html</file>
+    <file>pages/consent.html</file>
+    <file>pages/error.html</file>
+    <file>pages/head.html</file>
+    <file>pages/link.html</file>
+    <file>pages/sign-in.html</file>
+    <file>pages/style.css</file>
+    <file>sql/add-installation.sql</file>
+    <file>sql/add-sign-in-link.sql</file>
+    <file>sql/change-member.sql</file>
     <file>sql/claim-execution.sql</file>
     <file>sql/decide-approval.sql</file>
+    <file>sql/find-caller.sql</file>
     <file>sql/find-execution.sql</file>
+    <file>sql/find-installation.sql</file>
+    <file>sql/find-project.sql</file>
+    <file>sql/find-sign-in.sql</file>
     <file>sql/inspect-profile.sql</file>
+    <file>sql/issue-tokens.sql</file>
     <file>sql/list-approvals.sql</file>
     <file>sql/list-audit.sql</file>
+    <file>sql/list-installations.sql</file>
+    <file>sql/list-member-projects.sql</file>
+    <file>sql/list-members.sql</file>
     <file>sql/list-projects.sql</file>
     <file>sql/list-tokens.sql</file>
+    <file>sql/open-session.sql</file>
     <file>sql/propose.sql</file>
+    <file>sql/record-project.sql</file>
     <file>sql/set-project-status.sql</file>
   </gresource>
 </gresources>

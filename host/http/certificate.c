@@ -23,14 +23,20 @@ struct HwCertificate {
   gint64 checked;
 };
 
-static gboolean
-check_readable (const char *key, const char *path, GError **error)
+char *
+hw_certificate_locate (const HwConfig *config, const char *setting, const char *written,
+                       GError **error)
 {
-  return access (path, R_OK) == 0
-         || hw_fail (
-             error, HW_CODE_VALIDATION,
-             _("Name a file that this user can read; a relative path starts beside howdah.conf."),
-                _("[server] %s: cannot read %s: %s"), key, path, g_strerror (errno));
+  g_autofree char *file = g_canonicalize_filename (config->path, NULL);
+  g_autofree char *folder = g_path_get_dirname (file);
+  g_autofree char *path = g_canonicalize_filename (written, folder);
+
+  if (access (path, R_OK) == 0)
+    return g_steal_pointer (&path);
+  hw_fail (error, HW_CODE_VALIDATION,
+           _("Name a file that this user can read; a relative path starts beside howdah.conf."),
+              _("%s: cannot read %s: %s"), setting, path, g_strerror (errno));
+  return NULL;
 }
 
 static gboolean
@@ -97,9 +103,7 @@ new_context (const HwCertificate *certificate, GError **error)
   SSL_CTX_set_session_cache_mode (context, SSL_SESS_CACHE_OFF);
 
   ERR_clear_error ();
-  loaded = check_readable ("tls_certificate", certificate->chain_path, error)
-           && check_readable ("tls_key", certificate->key_path, error)
-           && use_chain (context, certificate->chain_path, error)
+  loaded = use_chain (context, certificate->chain_path, error)
            && use_key (context, certificate->key_path, error);
   ERR_clear_error ();
   return loaded ? g_steal_pointer (&context) : NULL;
@@ -119,14 +123,18 @@ dup_stamp (const HwCertificate *certificate)
 HwCertificate *
 hw_certificate_load (const HwConfig *config, GError **error)
 {
-  g_autofree char *file = g_canonicalize_filename (config->path, NULL);
-  g_autofree char *folder = g_path_get_dirname (file);
   HwCertificate *certificate = g_new0 (HwCertificate, 1);
 
-  certificate->chain_path = g_canonicalize_filename (config->tls_certificate, folder);
-  certificate->key_path = g_canonicalize_filename (config->tls_key, folder);
-  certificate->stamp = dup_stamp (certificate);
-  if ((certificate->context = new_context (certificate, error)) != NULL)
+  if ((certificate->chain_path = hw_certificate_locate (config, "[server] tls_certificate",
+                                                        config->tls_certificate, error))
+          != NULL
+      && (certificate->key_path =
+              hw_certificate_locate (config, "[server] tls_key", config->tls_key, error))
+             != NULL) {
+    certificate->stamp = dup_stamp (certificate);
+    certificate->context = new_context (certificate, error);
+  }
+  if (certificate->context != NULL)
     return certificate;
   hw_certificate_free (certificate);
   hw_config_blame (config, error);

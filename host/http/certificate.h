@@ -7,6 +7,9 @@
 
 typedef struct HwCertificate HwCertificate;
 
+/* The path of a readable PEM file that @setting names. A relative one starts beside howdah.conf. */
+char *hw_certificate_locate (const HwConfig *config, const char *setting, const char *written,
+                             GError **error);
 HwCertificate *hw_certificate_load (const HwConfig *config, GError **error);
 void hw_certificate_free (HwCertificate *certificate);
 /* What a new connection should use. Valid until the next call. */

@@ -1,5 +1,7 @@
 /* Reads a request's headers, and answers it. */
 #include "http/exchange.h"
+#include "http/address.h"
+#include "http/http.h"
 #include "pipeline/pipeline.h"
 
 const char *
@@ -21,6 +23,26 @@ gboolean
 hw_exchange_has_method (const HwHttpExchange *exchange, const char *method)
 {
   return strcmp (soup_server_message_get_method (exchange->message), method) == 0;
+}
+
+gboolean
+hw_exchange_is_for_mcp (const HwHttpExchange *exchange)
+{
+  const char *path = g_uri_get_path (soup_server_message_get_uri (exchange->message));
+
+  return strcmp (path, HW_MCP_PATH) == 0 || strcmp (path, HW_MCP_PATH "/") == 0;
+}
+
+/* Host has been held against the allowed names. It is right even through a forwarded port. */
+char *
+hw_exchange_dup_base (const HwHttpExchange *exchange)
+{
+  const HwConfig *config = exchange->http->server->config;
+  g_autofree char *host = g_ascii_strdown (hw_exchange_get_header (exchange, "Host"), -1);
+
+  return config->public_url != NULL
+             ? g_strdup (exchange->http->base)
+             : g_strconcat (hw_address_get_scheme (config), "://", host, NULL);
 }
 
 /* libsoup is lax about chunks and reads past their end, so nothing after them can be trusted. */

@@ -8,12 +8,15 @@
 
 #include <libsoup/soup.h>
 
+typedef struct HwOAuth HwOAuth;
+
 struct HwHttp {
   HwServer *server;
   SoupServer *soup;
   HwListener *listener;
   HwCertificate *certificate;
   HwPresence *presence;
+  HwOAuth *oauth;
   char *host; /* as the operator wrote it */
   guint16 port;
   char *url;        /* of the MCP endpoint, where the server listens */
@@ -41,6 +44,9 @@ typedef void (*HwExchangeFunc) (HwHttpExchange *exchange);
 const char *hw_exchange_get_header (const HwHttpExchange *exchange, const char *name);
 void hw_exchange_set_header (HwHttpExchange *exchange, const char *name, const char *value);
 gboolean hw_exchange_has_method (const HwHttpExchange *exchange, const char *method);
+gboolean hw_exchange_is_for_mcp (const HwHttpExchange *exchange);
+/* The base URL by which this request's client knows the server. */
+char *hw_exchange_dup_base (const HwHttpExchange *exchange);
 /* Takes @body, which may be NULL. */
 void hw_exchange_respond (HwHttpExchange *exchange, guint status, GBytes *body);
 /* Each takes its body. */

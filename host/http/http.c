@@ -7,6 +7,7 @@
 #include "http/status.h"
 #include "mcp/rpc.h"
 #include "mcp/streamable.h"
+#include "oauth/oauth.h"
 #include "pipeline/pipeline.h"
 
 #include <glib/gi18n-lib.h>
@@ -86,9 +87,9 @@ route (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, const char *p
     hw_exchange_respond (exchange, SOUP_STATUS_BAD_REQUEST, NULL);
   else if (!hw_origin_admit (exchange))
     return;
-  else if (strcmp (path, HW_MCP_PATH) == 0 || strcmp (path, HW_MCP_PATH "/") == 0)
+  else if (hw_exchange_is_for_mcp (exchange))
     hw_streamable_serve (exchange);
-  else if (!hw_status_serve (exchange, path))
+  else if (!hw_status_serve (exchange, path) && !hw_oauth_serve (exchange, path))
     hw_routes_serve (exchange, path);
 
   if (soup_server_message_get_status (message) == SOUP_STATUS_NONE) {
@@ -159,7 +160,8 @@ hw_http_new (HwServer *server, const char *address, gboolean authenticate, GErro
   http->soup = soup_server_new ("raw-paths", TRUE, NULL);
   g_signal_connect (http->soup, "request-started", G_CALLBACK (begin_exchange), http);
   soup_server_add_handler (http->soup, NULL, route, NULL, NULL);
-  if (!start_listening (http, address, error))
+  if ((http->oauth = hw_oauth_new (server, error)) == NULL
+      || !start_listening (http, address, error))
     g_clear_pointer (&http, hw_http_free);
   return http;
 }
@@ -170,6 +172,7 @@ hw_http_free (HwHttp *http)
   g_object_unref (http->soup);
   g_clear_pointer (&http->listener, hw_listener_free);
   g_clear_pointer (&http->certificate, hw_certificate_free);
+  g_clear_pointer (&http->oauth, hw_oauth_free);
   g_clear_pointer (&http->presence, hw_presence_withdraw);
   g_hash_table_unref (http->ended_sessions);
   g_free (http->host);

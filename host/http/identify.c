@@ -1,16 +1,23 @@
 /* Finds out who is behind a request. Nearly always the cache knows, and no worker is needed. */
 #include "http/identify.h"
-#include "plugins/registry.h"
+#include "http/parameters.h"
+#include "oauth/oauth.h"
+#include "pipeline/audit.h"
+#include "private/error-private.h"
 #include "store/directory.h"
+#include "store/installations.h"
+#include "store/projects.h"
 
 #define BEARER "Bearer "
 #define CODE_AUTH_REQUIRED "AUTH_REQUIRED"
+#define VARIANT_OTHER_URL "connection_url_does_not_match_the_approved_installation"
 
 typedef struct {
   HwHttpExchange *exchange;
   HwExchangeFunc next;
   const char *authorization; /* these two belong to the paused message */
   const char *query;
+  HwCaller *caller;
   GError *error;
 } Identification;
 
@@ -32,7 +39,8 @@ find_caller (const Identification *identification, HwLookup lookup, GError **err
   }
   if (header == NULL || g_ascii_strncasecmp (header, BEARER, strlen (BEARER)) != 0) {
     hw_fail (error, CODE_AUTH_REQUIRED,
-             "Send the header `Authorization: Bearer TOKEN`; `howdah token create` makes a token.",
+             "Sign in with OAuth, or send the header `Authorization: Bearer TOKEN`; `howdah token "
+             "create` makes a token.",
              "a bearer token is required");
     return NULL;
   }
@@ -42,87 +50,63 @@ find_caller (const Identification *identification, HwLookup lookup, GError **err
 }
 
 static gboolean
-refuse_parameter (GError **error, const char *name, const char *rule)
+deny_url (const char *approved, GError **error)
 {
-  g_autofree char *valid = g_utf8_make_valid (name, MIN ((gssize) strlen (name), 64));
-
-  hw_fail_field (error, HW_CODE_VALIDATION, valid,
-                 "The URL takes project_id=ID, read_only=true, features=A,B and compact=true, each "
-                 "at most once.",
-                 "the URL's parameter \"%s\" %s", valid, rule);
-  hw_error_set_variant (error, "invalid_connection_parameters");
+  hw_fail (error, HW_CODE_DENIED, NULL, "this URL is not the one that was approved");
+  hw_error_set_variant (error, VARIANT_OTHER_URL);
+  hw_error_set_hint (error, "Connect to " HW_MCP_PATH "%s%s, or authorize again for this URL.",
+                     *approved != '\0' ? "?" : "", approved);
   return FALSE;
 }
 
+/* Some clients leave the query out of `resource`. Their approved URL is the first that they use,
+ * and like any URL it can only narrow what the member allowed. */
 static gboolean
-select_features (HwView *view, const HwRegistry *registry, const char *list, GError **error)
+check_approved_url (const Identification *identification, const HwConnectionParameters *asked,
+                    HwLookup lookup, GError **error)
 {
-  g_autoptr (HwJson) loaded = NULL;
-  g_autofree char *listing = NULL, *rule = NULL;
-  GStrv name;
+  const HwCaller *caller = identification->caller;
+  const char *approved = caller->approved_parameters;
+  g_autofree char *spelling = hw_parameters_spell (asked);
+  g_autofree char *fixed = NULL;
 
-  view->features = g_strsplit (list, ",", -1);
-  for (name = view->features; *name != NULL && hw_registry_find_plugin (registry, *name) != NULL;
-       name++)
-    if (g_strv_contains ((const char *const *) name + 1, *name))
-      return refuse_parameter (error, "features", "names a feature twice");
-  if (*name == NULL && name != view->features)
-    return TRUE;
-
-  loaded = hw_registry_list_features (registry);
-  listing = hw_json_to_string (loaded, HW_JSON_COMPACT);
-  rule = g_strdup_printf ("names \"%.64s\", which is not loaded; the loaded features are %s",
-                          *name != NULL ? *name : "", listing);
-  refuse_parameter (error, "features", rule);
-  hw_error_set_detail (error, "loaded_features", g_steal_pointer (&loaded));
-  return FALSE;
+  if (!hw_exchange_is_for_mcp (identification->exchange))
+    return deny_url (approved ?: "", error);
+  if (approved == NULL && lookup == HW_LOOKUP_CACHED)
+    return hw_fail_would_block (error);
+  if (approved == NULL)
+    approved = fixed = hw_installations_fix_url (identification->exchange->http->server, caller->id,
+                                                 spelling, error);
+  return approved != NULL && (strcmp (approved, spelling) == 0 || deny_url (approved, error));
 }
 
 static gboolean
-apply_parameter (HwView *view, const HwRegistry *registry, const char *name, const char *value,
-                 GError **error)
+narrow (HwView *view, const HwConnectionParameters *asked, GError **error)
 {
-  if (strcmp (name, "features") == 0)
-    return select_features (view, registry, value, error);
-  if (strcmp (name, "read_only") == 0 || strcmp (name, "compact") == 0) {
-    *(strcmp (name, "compact") == 0 ? &view->compact : &view->read_only) |=
-        strcmp (value, "true") == 0;
-    return strcmp (value, "true") == 0 || strcmp (value, "false") == 0
-           || refuse_parameter (error, name, "must be true or false");
-  }
-  if (strcmp (name, "project_id") != 0)
-    return refuse_parameter (error, name, "is not known");
   /* To a token for one project, the others look absent. */
-  if (view->project_id != NULL)
-    return strcmp (view->project_id, value) == 0 || hw_fail_no_project (error);
-  view->project_id = g_strdup (value);
+  if (asked->project_id != NULL && view->project_id != NULL
+      && strcmp (asked->project_id, view->project_id) != 0)
+    return hw_fail_no_project (error);
+  if (view->project_id == NULL)
+    view->project_id = g_strdup (asked->project_id);
+  view->read_only |= asked->read_only;
+  view->compact = asked->compact;
+  if (asked->features != NULL)
+    hw_view_limit_features (view, (const char *const *) asked->features);
   return TRUE;
 }
 
-/* A misspelt read_only must not quietly give a connection that can write. */
 static gboolean
-apply_query (HwView *view, const HwRegistry *registry, const char *query, GError **error)
+check_project (HwServer *server, const HwView *view, HwLookup lookup, GError **error)
 {
-  g_auto (GStrv) pairs = g_strsplit (query, "&", -1);
-  g_autoptr (GPtrArray) seen = g_ptr_array_new ();
+  g_autoptr (HwProject) project = NULL;
 
-  for (GStrv pair = pairs; *pair != NULL; pair++) {
-    char *equals = strchr (*pair, '=');
-    g_autofree char *value = equals != NULL ? g_uri_unescape_string (equals + 1, NULL) : NULL;
-
-    if (**pair == '\0')
-      continue;
-    if (equals != NULL)
-      *equals = '\0';
-    if (value == NULL)
-      return refuse_parameter (error, *pair, "has no readable value");
-    if (g_ptr_array_find_with_equal_func (seen, *pair, g_str_equal, NULL))
-      return refuse_parameter (error, *pair, "is given twice");
-    g_ptr_array_add (seen, *pair);
-    if (!apply_parameter (view, registry, *pair, value, error))
-      return FALSE;
-  }
-  return TRUE;
+  if (view->project_id == NULL)
+    return TRUE;
+  if (!hw_caller_reaches (view->caller, view->project_id) && hw_projects_is_id (view->project_id))
+    return hw_fail_no_project (error);
+  project = hw_directory_find_project (server->directory, view->project_id, lookup, NULL, error);
+  return project != NULL;
 }
 
 static void
@@ -130,55 +114,73 @@ look_up (Identification *identification, HwLookup lookup)
 {
   HwServer *server = identification->exchange->http->server;
   GError **error = &identification->error;
-  HwCaller *caller = find_caller (identification, lookup, error);
-  g_autoptr (HwView) view = caller != NULL ? hw_view_new (caller) : NULL;
-  g_autoptr (HwProject) project = NULL;
+  g_auto (HwConnectionParameters) asked = { 0 };
+  g_autoptr (HwView) view = NULL;
+  HwCaller *caller;
 
-  if (view == NULL
-      || (identification->query != NULL
-          && !apply_query (view, server->registry, identification->query, error)))
+  if ((caller = identification->caller = find_caller (identification, lookup, error)) == NULL
+      || !hw_parameters_parse (&asked, server->registry, identification->query, error))
     return;
-  if (view->project_id == NULL
-      || (project =
-              hw_directory_find_project (server->directory, view->project_id, lookup, NULL, error))
-             != NULL)
+  if (caller->approved_parameters != NULL
+      && !check_approved_url (identification, &asked, lookup, error))
+    return;
+  view = hw_view_new (hw_caller_ref (caller));
+  /* A first URL becomes the approved one only once it is known to work. */
+  if (narrow (view, &asked, error) && check_project (server, view, lookup, error)
+      && (!caller->is_installation || caller->approved_parameters != NULL
+          || check_approved_url (identification, &asked, lookup, error)))
     identification->exchange->view = g_steal_pointer (&view);
 }
 
-static void
-refuse (HwHttpExchange *exchange, const GError *error)
+void
+hw_identify_challenge_scope (HwHttpExchange *exchange, const char *space_separated_scopes)
 {
+  hw_oauth_challenge (exchange, "insufficient_scope", space_separated_scopes);
+}
+
+static guint
+choose_status (const GError *error)
+{
+  if (hw_error_is (error, CODE_AUTH_REQUIRED) || hw_error_is (error, HW_CODE_INVALID_TOKEN))
+    return SOUP_STATUS_UNAUTHORIZED;
+  /* Not 404, which a legacy client takes for a lost session. */
+  if (hw_error_is (error, "PROJECT_NOT_FOUND")
+      || g_strcmp0 (hw_error_get_variant (error), VARIANT_OTHER_URL) == 0)
+    return SOUP_STATUS_FORBIDDEN;
+  if (hw_error_is (error, HW_CODE_VALIDATION) || hw_error_is (error, HW_CODE_DENIED)
+      || hw_error_is (error, "PROJECT_ID_INVALID"))
+    return SOUP_STATUS_BAD_REQUEST;
+  return SOUP_STATUS_SERVICE_UNAVAILABLE;
+}
+
+static void
+refuse (HwHttpExchange *exchange, const HwCaller *caller, const GError *error)
+{
+  guint status = choose_status (error);
+  gboolean presented = !hw_error_is (error, CODE_AUTH_REQUIRED);
   g_autoptr (GError) unavailable = NULL;
 
-  if (hw_error_is (error, CODE_AUTH_REQUIRED) || hw_error_is (error, HW_CODE_INVALID_TOKEN)) {
-    hw_exchange_set_header (exchange, "WWW-Authenticate",
-                            hw_error_is (error, CODE_AUTH_REQUIRED)
-                                ? "Bearer realm=\"howdah\""
-                                : "Bearer realm=\"howdah\", error=\"invalid_token\"");
-    hw_exchange_fail (exchange, SOUP_STATUS_UNAUTHORIZED, error);
-  } else if (hw_error_is (error, "PROJECT_NOT_FOUND")) {
-    /* Not 404, which a legacy client takes for a lost session. */
-    hw_exchange_fail (exchange, SOUP_STATUS_FORBIDDEN, error);
-  } else if (hw_error_is (error, HW_CODE_VALIDATION) || hw_error_is (error, HW_CODE_DENIED)
-             || hw_error_is (error, "PROJECT_ID_INVALID")) {
-    hw_exchange_fail (exchange, SOUP_STATUS_BAD_REQUEST, error);
-  } else {
-    /* The cause names hosts and paths, and we do not know who is asking. */
+  /* The cause names hosts and paths, and we do not know who is asking. */
+  if (status == SOUP_STATUS_SERVICE_UNAVAILABLE)
     hw_fail (&unavailable, HW_CODE_UNAVAILABLE,
              "Try again shortly; if it persists, the operator should run `howdah doctor`.",
              "the store cannot be reached, so access cannot be checked");
-    hw_exchange_fail (exchange, SOUP_STATUS_SERVICE_UNAVAILABLE, unavailable);
-  }
+  else if (presented)
+    hw_audit_note_refusal (exchange->http->server, caller, "connect", error);
+  if (status == SOUP_STATUS_UNAUTHORIZED)
+    hw_oauth_challenge (exchange, presented ? "invalid_token" : NULL, NULL);
+  hw_exchange_fail (exchange, status, unavailable ?: error);
 }
 
 static void
 conclude (gpointer data)
 {
   g_autofree Identification *identification = data;
+  g_autoptr (HwCaller) caller = identification->caller;
   g_autoptr (GError) error = identification->error;
 
   if (error != NULL)
-    refuse (identification->exchange, error);
+    refuse (identification->exchange, caller, error);
   else
     identification->next (identification->exchange);
 }
@@ -205,6 +207,7 @@ hw_identify (HwHttpExchange *exchange, const char *query, HwExchangeFunc next)
     return;
   }
   g_clear_error (&identification->error);
+  g_clear_pointer (&identification->caller, hw_caller_unref);
   if (!hw_exchange_submit (exchange, "the store", ask_store, conclude, identification))
     g_free (identification);
 }

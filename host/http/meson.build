@@ -10,6 +10,7 @@ host_sources += files(
   'lease.c',
   'listener.c',
   'origin.c',
+  'parameters.c',
   'presence.c',
   'relay.c',
   'routes.c',

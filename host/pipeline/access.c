@@ -32,6 +32,8 @@ HwCaller *
 hw_caller_new_for_token (HwJson *record)
 {
   HwCaller *caller = g_atomic_rc_box_new0 (HwCaller);
+  const char *expiry = hw_json_get_string (record, "expires_at");
+  HwRole own_role = HW_ROLE_OWNER, member_role = HW_ROLE_OWNER;
 
   caller->record = record;
   caller->id = hw_json_get_string (record, "id");
@@ -40,7 +42,17 @@ hw_caller_new_for_token (HwJson *record)
   caller->scopes = hw_json_get (record, "scopes");
   caller->project_id = hw_json_get_string (record, "project_id");
   caller->read_only = hw_json_as_boolean (hw_json_get (record, "read_only"));
-  hw_role_parse (hw_json_get_string (record, "role"), &caller->role);
+  caller->projects = hw_json_get (record, "projects");
+  caller->member_id = hw_json_get_string (record, "member_id");
+  caller->email = hw_json_get_string (record, "email");
+  caller->is_installation = hw_json_as_boolean (hw_json_get (record, "is_installation"));
+  caller->features = hw_json_get (record, "features");
+  caller->approved_parameters = hw_json_get_string (record, "parameters");
+  caller->expires_at = expiry != NULL ? g_ascii_strtoll (expiry, NULL, 10) : G_MAXINT64;
+  /* The store sees to it that at least one of the two is there. */
+  hw_role_parse (hw_json_get_string (record, "role"), &own_role);
+  hw_role_parse (hw_json_get_string (record, "member_role"), &member_role);
+  caller->role = MIN (own_role, member_role);
   return caller;
 }
 
@@ -49,8 +61,16 @@ hw_caller_new_local (void)
 {
   HwCaller *caller = g_atomic_rc_box_new0 (HwCaller);
 
-  *caller = (HwCaller){ .id = HW_LOCAL_CALLER, .name = "local user", .role = HW_ROLE_OWNER };
+  *caller = (HwCaller){
+    .id = HW_LOCAL_CALLER, .name = "local user", .role = HW_ROLE_OWNER, .expires_at = G_MAXINT64
+  };
   return caller;
+}
+
+HwCaller *
+hw_caller_ref (HwCaller *caller)
+{
+  return g_atomic_rc_box_acquire (caller);
 }
 
 static void
@@ -87,7 +107,22 @@ hw_view_new (HwCaller *caller)
   view->caller = caller;
   view->project_id = g_strdup (caller->project_id);
   view->read_only = caller->read_only;
+  if (caller->features != NULL)
+    view->features = g_new0 (char *, hw_json_length (caller->features) + 1);
+  for (guint i = 0; caller->features != NULL && i < hw_json_length (caller->features); i++)
+    view->features[i] = g_strdup (hw_json_as_string (hw_json_at (caller->features, i)));
   return view;
+}
+
+void
+hw_view_limit_features (HwView *view, const char *const *features)
+{
+  g_auto (GStrv) before = view->features;
+  GStrv kept = view->features = g_new0 (char *, g_strv_length ((GStrv) features) + 1);
+
+  for (; *features != NULL; features++)
+    if (before == NULL || g_strv_contains ((const char *const *) before, *features))
+      *kept++ = g_strdup (*features);
 }
 
 HwView *

@@ -31,12 +31,16 @@ typedef struct {
   const HwJson *projects; /* the ids of those within reach, or NULL for all */
   const char *member_id;  /* the person behind the token, if there is one */
   const char *email;
-  gboolean is_installation; /* its token came from OAuth, so its client can ask for more */
+  gboolean is_installation;        /* its token came from OAuth, so its client can ask for more */
+  const HwJson *features;          /* NULL for all that are loaded */
+  const char *approved_parameters; /* of an installation's URL, or NULL until they are known */
+  gint64 expires_at;               /* as g_get_real_time() counts */
 } HwCaller;
 
-/* Takes a row of howdah.tokens. */
+/* Takes a row of find-caller.sql. */
 HwCaller *hw_caller_new_for_token (HwJson *record);
 HwCaller *hw_caller_new_local (void);
+HwCaller *hw_caller_ref (HwCaller *caller);
 void hw_caller_unref (HwCaller *caller);
 gboolean hw_caller_reaches (const HwCaller *caller, const char *project_id);
 gboolean hw_fail_invalid_token (GError **error);
@@ -52,6 +56,8 @@ struct HwView {
 
 /* Takes @caller, and starts from its limits. */
 HwView *hw_view_new (HwCaller *caller);
+/* Leaves the view only those of its features that are among @features. */
+void hw_view_limit_features (HwView *view, const char *const *features);
 HwView *hw_view_ref (const HwView *view);
 void hw_view_unref (HwView *view);
 

@@ -64,6 +64,21 @@ hw_directory_forget (HwDirectory *directory)
   clear_locked (directory);
 }
 
+/* A cache's second is counted from before it asked for the epoch. */
+void
+hw_directory_outwait_caches (void)
+{
+  g_usleep (TRUSTED_FOR);
+}
+
+static gboolean
+has_expired (G_GNUC_UNUSED gpointer hash, gpointer caller, G_GNUC_UNUSED gpointer data)
+{
+  gint64 expires_at = ((const HwCaller *) caller)->expires_at;
+
+  return expires_at != G_MAXINT64 && expires_at <= g_get_real_time ();
+}
+
 /* Callers and projects are both atomically counted boxes. */
 static gpointer
 find_trusted (HwDirectory *directory, GHashTable *table, const char *key)
@@ -72,7 +87,9 @@ find_trusted (HwDirectory *directory, GHashTable *table, const char *key)
   gpointer entry =
       g_get_monotonic_time () < directory->trusted_until ? g_hash_table_lookup (table, key) : NULL;
 
-  return entry != NULL ? g_atomic_rc_box_acquire (entry) : NULL;
+  if (entry == NULL || (table == directory->callers && has_expired (NULL, entry, NULL)))
+    return NULL;
+  return g_atomic_rc_box_acquire (entry);
 }
 
 static gboolean
@@ -96,8 +113,8 @@ check_epoch (HwDirectory *directory, GCancellable *cancellable, guint *generatio
 
 typedef struct {
   GHashTable *table;
-  const char *sql;
-  gpointer (*read) (HwDirectory *directory, const HwResult *result);
+  const char *sql_file;
+  gpointer (*read) (HwDirectory *directory, const HwResult *result, GError **error);
   gboolean (*fail_absent) (GError **error);
 } Kind;
 
@@ -106,13 +123,21 @@ fetch (HwDirectory *directory, const Kind *kind, const char *key, GCancellable *
        GError **error)
 {
   g_autoptr (HwResult) result =
-      hw_store_query (directory->server->store, cancellable, kind->sql, HW_PARAMETERS (key), error);
+      hw_store_query (directory->server->store, cancellable, hw_server_sql (kind->sql_file),
+                      HW_PARAMETERS (key), error);
 
   if (result != NULL && hw_result_count_rows (result) > 0)
-    return kind->read (directory, result);
+    return kind->read (directory, result, error);
   if (result != NULL)
     kind->fail_absent (error);
   return NULL;
+}
+
+gboolean
+hw_fail_would_block (GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, "the store must be asked");
+  return FALSE;
 }
 
 static gpointer
@@ -126,7 +151,7 @@ find (HwDirectory *directory, const Kind *kind, const char *key, HwLookup lookup
   if (entry != NULL)
     return entry;
   if (lookup == HW_LOOKUP_CACHED) {
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, "the store must be asked");
+    hw_fail_would_block (error);
     return NULL;
   }
   if (!hw_store_exists (directory->server->store)) {
@@ -151,19 +176,29 @@ find (HwDirectory *directory, const Kind *kind, const char *key, HwLookup lookup
 }
 
 static gpointer
-read_caller (G_GNUC_UNUSED HwDirectory *directory, const HwResult *result)
+read_caller (G_GNUC_UNUSED HwDirectory *directory, const HwResult *result, GError **error)
 {
-  return hw_caller_new_for_token (hw_result_get_object (result, 0));
+  gboolean revoked = hw_result_get_boolean (result, 0, "revoked");
+
+  if (!revoked && !hw_result_get_boolean (result, 0, "expired"))
+    return hw_caller_new_for_token (hw_result_get_object (result, 0));
+  if (!revoked) {
+    hw_fail (error, HW_CODE_INVALID_TOKEN, "Use the refresh token.",
+             "the access token has expired");
+  } else if (hw_result_get_boolean (result, 0, "is_installation")) {
+    hw_fail (error, HW_CODE_INVALID_TOKEN, "Authorize again.", "the installation has been revoked");
+    hw_error_set_detail (error, "reason", hw_json_new_string ("installation_revoked"));
+  } else {
+    hw_fail_invalid_token (error);
+  }
+  return NULL;
 }
 
 HwCaller *
 hw_directory_find_caller (HwDirectory *directory, const char *token_hash, HwLookup lookup,
                           GCancellable *cancellable, GError **error)
 {
-  Kind kind = { directory->callers,
-                "SELECT id, hash, name, role, scopes, project_id, read_only FROM howdah.tokens "
-                "WHERE hash = $1 AND revoked_at IS NULL",
-                read_caller, hw_fail_invalid_token };
+  Kind kind = { directory->callers, "find-caller.sql", read_caller, hw_fail_invalid_token };
 
   return find (directory, &kind, token_hash, lookup, cancellable, error);
 }
@@ -192,7 +227,7 @@ hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint
 }
 
 static gpointer
-read_project (HwDirectory *directory, const HwResult *result)
+read_project (HwDirectory *directory, const HwResult *result, G_GNUC_UNUSED GError **error)
 {
   return hw_directory_read_project (directory, result, 0);
 }
@@ -208,8 +243,7 @@ HwProject *
 hw_directory_find_project (HwDirectory *directory, const char *id, HwLookup lookup,
                            GCancellable *cancellable, GError **error)
 {
-  Kind kind = { directory->projects, "SELECT * FROM howdah.live_projects WHERE id = $1",
-                read_project, hw_fail_no_project };
+  Kind kind = { directory->projects, "find-project.sql", read_project, hw_fail_no_project };
 
   if (hw_directory_is_unrecorded (directory, id))
     return hw_project_ref (directory->unrecorded);
@@ -246,6 +280,7 @@ hw_directory_trim (HwDirectory *directory, guint idle_seconds)
   GHashTableIter pools;
   gpointer pool;
 
+  g_hash_table_foreach_remove (directory->callers, has_expired, NULL);
   for (g_hash_table_iter_init (&pools, directory->pools);
        g_hash_table_iter_next (&pools, NULL, &pool);)
     hw_pool_trim (pool, idle_seconds);

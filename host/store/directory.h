@@ -24,6 +24,9 @@ const char *hw_directory_add_unrecorded (HwDirectory *directory, const char *url
 gboolean hw_directory_is_unrecorded (const HwDirectory *directory, const char *id);
 /* Makes a change by this process hold in it at once. */
 void hw_directory_forget (HwDirectory *directory);
+/* Returns once no other process can still act on what it cached before this call. */
+void hw_directory_outwait_caches (void);
 void hw_directory_trim (HwDirectory *directory, guint idle_seconds);
 
+gboolean hw_fail_would_block (GError **error);
 gboolean hw_fail_no_project (GError **error);

@@ -120,18 +120,32 @@ hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
   return project;
 }
 
+/* The ids of the projects that @view may see, for string_to_array(); or NULL for all. */
+static char *
+dup_reach (const HwView *view)
+{
+  const HwCaller *caller = view != NULL ? view->caller : NULL;
+
+  if (caller == NULL)
+    return NULL;
+  if (caller->project_id != NULL)
+    return g_strdup (hw_caller_reaches (caller, caller->project_id) ? caller->project_id : "");
+  return hw_store_join (caller->projects);
+}
+
 GPtrArray *
 hw_projects_list (HwHost *host, const HwView *view, const char *after, guint limit,
                   GCancellable *cancellable, GError **error)
 {
   HwServer *server = HW_SERVER (host);
   g_autofree char *limit_text = g_strdup_printf ("%u", limit);
+  g_autofree char *reach = dup_reach (view);
   g_autoptr (HwResult) result = NULL;
   GPtrArray *projects;
 
   if (hw_store_exists (server->store)
       && (result = hw_store_query (server->store, cancellable, hw_server_sql ("list-projects.sql"),
-                                   HW_PARAMETERS (after, limit_text), error))
+                                   HW_PARAMETERS (after, limit_text, reach), error))
              == NULL)
     return NULL;
   projects = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_project_unref);
@@ -144,12 +158,15 @@ gint64
 hw_projects_count (HwHost *host, const HwView *view, GCancellable *cancellable, GError **error)
 {
   HwStore *store = HW_SERVER (host)->store;
+  g_autofree char *reach = dup_reach (view);
   g_autoptr (HwResult) result = NULL;
 
   if (!hw_store_exists (store))
     return 0;
-  result = hw_store_query (store, cancellable, "SELECT count (*) FROM howdah.live_projects",
-                           HW_NO_PARAMETERS, error);
+  result = hw_store_query (store, cancellable,
+                           "SELECT count (*) FROM howdah.live_projects"
+                           " WHERE $1::text IS NULL OR id = ANY (string_to_array ($1, ' '))",
+                           HW_PARAMETERS (reach), error);
   return result != NULL ? hw_result_get_integer (result, 0, "count") : -1;
 }
 
@@ -173,8 +190,8 @@ check_name (const char *name, GError **error)
 }
 
 static HwProject *
-record (HwServer *server, const char *name, const char *mode, const char *profile,
-        const char *secret, GCancellable *cancellable, GError **error)
+record (HwServer *server, const HwCaller *creator, const char *name, const char *mode,
+        const char *profile, const char *secret, GCancellable *cancellable, GError **error)
 {
   g_autofree char *id = hw_random_text ("p", ID_RANDOM_LENGTH);
   g_autofree char *sealed = hw_secrets_seal (server->secrets, secret, error);
@@ -182,12 +199,12 @@ record (HwServer *server, const char *name, const char *mode, const char *profil
 
   if (sealed == NULL)
     return NULL;
-  result = hw_store_write (
-      server->store, cancellable,
-      "INSERT INTO howdah.projects (id, name, mode, status, profile, secret)"
-      " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING *",
-      HW_PARAMETERS (id, name, mode, profile != NULL ? "provisioning" : "ready", profile, sealed),
-      error);
+  result =
+      hw_store_write (server->store, cancellable, hw_server_sql ("record-project.sql"),
+                      HW_PARAMETERS (id, name, mode, profile != NULL ? "provisioning" : "ready",
+                                     profile, sealed, creator != NULL ? creator->member_id : NULL,
+                                     creator != NULL ? creator->id : NULL),
+                      error);
   if (result != NULL && hw_result_count_rows (result) > 0)
     return hw_directory_read_project (server->directory, result, 0);
   if (result != NULL)
@@ -254,8 +271,9 @@ hw_projects_create (HwHost *host, const HwView *view, const char *name, const ch
   }
   if (!check_name (name, error))
     return NULL;
-  project = record (server, name, mode, profile != NULL ? profile : server->config->profile,
-                    password, cancellable, error);
+  project =
+      record (server, view != NULL ? view->caller : NULL, name, mode,
+              profile != NULL ? profile : server->config->profile, password, cancellable, error);
   return project != NULL ? provision (server, project, cancellable, error) : NULL;
 }
 
@@ -297,7 +315,7 @@ hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellabl
              "the database is older than PostgreSQL 14");
     return NULL;
   }
-  return record (HW_SERVER (host), name, "standard", NULL, url, cancellable, error);
+  return record (HW_SERVER (host), NULL, name, "standard", NULL, url, cancellable, error);
 }
 
 gboolean

@@ -170,20 +170,48 @@ hw_store_write (HwStore *store, GCancellable *cancellable, const char *sql, gsiz
                             : NULL;
 }
 
+/* Takes @result, which is NULL when the statement has set the error. */
+static HwJson *
+list_rows (HwResult *result)
+{
+  g_autoptr (HwResult) owned = result;
+  HwJson *items = result != NULL ? hw_json_new_array () : NULL;
+
+  for (guint row = 0; result != NULL && row < hw_result_count_rows (result); row++)
+    hw_json_append (items, hw_result_get_object (result, row));
+  return items;
+}
+
 HwJson *
 hw_store_list (HwStore *store, const char *sql, gsize n_parameters, const char *const *parameters,
                GError **error)
 {
-  g_autoptr (HwResult) result = NULL;
-  HwJson *items;
+  return hw_store_exists (store)
+             ? list_rows (hw_store_query (store, NULL, sql, n_parameters, parameters, error))
+             : hw_json_new_array ();
+}
 
-  if (hw_store_exists (store)
-      && (result = hw_store_query (store, NULL, sql, n_parameters, parameters, error)) == NULL)
+HwJson *
+hw_store_change (HwStore *store, const char *sql, gsize n_parameters, const char *const *parameters,
+                 GError **error)
+{
+  return hw_store_exists (store)
+             ? list_rows (hw_store_write (store, NULL, sql, n_parameters, parameters, error))
+             : hw_json_new_array ();
+}
+
+char *
+hw_store_join (const HwJson *words)
+{
+  GString *joined;
+
+  if (words == NULL)
     return NULL;
-  items = hw_json_new_array ();
-  for (guint row = 0; result != NULL && row < hw_result_count_rows (result); row++)
-    hw_json_append (items, hw_result_get_object (result, row));
-  return items;
+  joined = g_string_new (NULL);
+  for (guint i = 0; i < hw_json_length (words); i++)
+    g_string_append_printf (joined, "%s%s", i > 0 ? " " : "",
+                            hw_json_as_string (hw_json_at (words, i)));
+  return g_string_free (joined, FALSE);
 }
 
 void

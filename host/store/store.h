@@ -17,4 +17,9 @@ HwResult *hw_store_write (HwStore *store, GCancellable *cancellable, const char 
 /* All the rows of a query, as an array of objects; empty on a fresh home. */
 HwJson *hw_store_list (HwStore *store, const char *sql, gsize n_parameters,
                        const char *const *parameters, GError **error);
+/* The same for a statement that changes rows, of which a fresh home has none. */
+HwJson *hw_store_change (HwStore *store, const char *sql, gsize n_parameters,
+                         const char *const *parameters, GError **error);
+/* An array of words as one parameter, for string_to_array ($1, ' '). NULL gives NULL. */
+char *hw_store_join (const HwJson *words);
 void hw_store_trim (HwStore *store, guint idle_seconds);

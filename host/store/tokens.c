@@ -55,12 +55,12 @@ insert (HwServer *server, const char *id, const char *token, const HwTokenRights
     return NULL;
   result = hw_store_write (
       server->store, NULL,
-      "INSERT INTO howdah.tokens (id, hash, name, role, scopes, project_id, read_only, derived)"
-      " VALUES ($1, $2, $3, $4, string_to_array ($5, ','), $6, $7, $8)"
-      " RETURNING id, name, role, scopes, project_id, read_only",
-      HW_PARAMETERS (id, hash, rights->name != NULL ? rights->name : id,
-                     hw_role_get_name (rights->role), scopes, rights->project_id,
-                     rights->read_only ? "t" : "f", derived ? "t" : "f"),
+      "INSERT INTO howdah.tokens (id, hash, name, role, scopes, project_id, read_only, derived,"
+      " member_id) VALUES ($1, $2, $3, $4, string_to_array ($5, ','), $6, $7, $8, $9)"
+      " RETURNING id, name, role, scopes, project_id, read_only, member_id",
+      HW_PARAMETERS (id, hash, rights->name != NULL ? rights->name : id, rights->role, scopes,
+                     rights->project_id, rights->read_only ? "t" : "f", derived ? "t" : "f",
+                     rights->member_id),
       error);
   if (result == NULL)
     return NULL;
@@ -84,7 +84,7 @@ hw_tokens_create (HwServer *server, const HwTokenRights *rights, GError **error)
 char *
 hw_tokens_dup_starter (HwServer *server, GError **error)
 {
-  static const HwTokenRights rights = { .name = "setup", .role = HW_ROLE_DEVELOPER };
+  static const HwTokenRights rights = { .name = "setup", .role = "developer" };
   g_autoptr (HwJson) existing = hw_store_list (
       server->store,
       "SELECT id FROM howdah.tokens WHERE derived AND revoked_at IS NULL ORDER BY created_at",

@@ -6,7 +6,8 @@
 
 typedef struct {
   const char *name;
-  HwRole role;
+  const char *role;          /* NULL to follow the member's */
+  const char *member_id;     /* whose rights bound the token's, or NULL */
   const char *const *scopes; /* NULL for all that the role allows */
   const char *project_id;
   gboolean read_only;

@@ -1,0 +1,1 @@
+SELECT * FROM howdah.live_projects WHERE id = $1

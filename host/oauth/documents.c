@@ -1,0 +1,115 @@
+/* Only a document that could be read is kept; a failure is tried again the next time. */
+#include "oauth/documents.h"
+#include "oauth/fetch.h"
+#include "oauth/redirects.h"
+
+#define MAX_KEPT 256
+
+typedef struct {
+  HwJson *document;
+  gint64 fresh_until;
+} Entry;
+
+struct HwDocuments {
+  GMutex mutex;
+  GHashTable *entries; /* by URL */
+};
+
+static void
+free_entry (gpointer entry)
+{
+  hw_json_free (((Entry *) entry)->document);
+  g_free (entry);
+}
+
+HwDocuments *
+hw_documents_new (void)
+{
+  HwDocuments *documents = g_new (HwDocuments, 1);
+
+  g_mutex_init (&documents->mutex);
+  documents->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_entry);
+  return documents;
+}
+
+void
+hw_documents_free (HwDocuments *documents)
+{
+  g_hash_table_unref (documents->entries);
+  g_mutex_clear (&documents->mutex);
+  g_free (documents);
+}
+
+static HwJson *
+recall (HwDocuments *documents, const char *url)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&documents->mutex);
+  const Entry *entry = g_hash_table_lookup (documents->entries, url);
+
+  return entry != NULL && g_get_monotonic_time () < entry->fresh_until
+             ? hw_json_copy (entry->document)
+             : NULL;
+}
+
+static void
+keep (HwDocuments *documents, const char *url, const HwJson *document, gint64 seconds)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&documents->mutex);
+  Entry entry = { hw_json_copy (document), g_get_monotonic_time () + seconds * G_TIME_SPAN_SECOND };
+
+  if (g_hash_table_size (documents->entries) >= MAX_KEPT)
+    g_hash_table_remove_all (documents->entries);
+  g_hash_table_insert (documents->entries, g_strdup (url), g_memdup2 (&entry, sizeof entry));
+}
+
+static GUri *
+parse_url (const char *url, GError **error)
+{
+  g_autoptr (GUri) uri = hw_redirects_parse (url);
+
+  if (uri != NULL && strlen (g_uri_get_path (uri)) > 1
+      && !g_regex_match_simple ("/(\\.|%2e){1,2}(/|\\?|$)", url, G_REGEX_CASELESS, 0))
+    return g_steal_pointer (&uri);
+  hw_fail (error, "invalid_client", "Its maker must correct it.",
+           "a client_id that is a URL needs a path, and no user, fragment or dot segment");
+  return NULL;
+}
+
+static gboolean
+may_be_private (const HwOAuth *oauth, GUri *uri)
+{
+  g_autofree char *bracketed = g_strdup_printf ("[%s]", g_uri_get_host (uri));
+
+  for (GStrv host = oauth->private_hosts; *host != NULL; host++)
+    if (g_ascii_strcasecmp (*host, g_uri_get_host (uri)) == 0
+        || g_ascii_strcasecmp (*host, bracketed) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+HwJson *
+hw_documents_get (const HwOAuth *oauth, const char *url, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwJson) document = recall (oauth->documents, url);
+  g_autoptr (GUri) uri = document == NULL ? parse_url (url, error) : NULL;
+  g_autoptr (GString) text = NULL;
+  gint64 fresh_seconds;
+
+  if (uri == NULL)
+    return g_steal_pointer (&document);
+  if ((text = hw_fetch (url, may_be_private (oauth, uri), oauth->ca_file, &fresh_seconds,
+                        cancellable, error))
+      == NULL) {
+    g_prefix_error (error, "the client's metadata document cannot be fetched: ");
+    return NULL;
+  }
+  document = hw_json_parse (text->str, (gssize) text->len, NULL);
+  if (hw_json_kind (document) != HW_JSON_OBJECT || !hw_json_check_bounds (document, NULL)) {
+    hw_fail (error, "invalid_client", "Its maker must correct it.",
+             "the client's metadata document is not a JSON object of plain values");
+    return NULL;
+  }
+  if (fresh_seconds > 0)
+    keep (oauth->documents, url, document, fresh_seconds);
+  return g_steal_pointer (&document);
+}

@@ -1,0 +1,27 @@
+/* One-time links and the browser sessions that they open, as the store keeps them: by hash. */
+#pragma once
+
+#include "core/server.h"
+
+#define HW_ACCOUNT_PATH "/account"
+#define HW_SIGN_IN_PATH HW_ACCOUNT_PATH "/sign-in"
+#define HW_SIGN_OUT_PATH HW_ACCOUNT_PATH "/sign-out"
+#define HW_LINK_MINUTES 15
+#define HW_SESSION_SECONDS 43200
+
+typedef enum {
+  HW_SIGN_IN_LINK,
+  HW_SIGN_IN_SESSION,
+} HwSignInKind;
+
+/* Returns {url, expires_at}. */
+HwJson *hw_sessions_make_link (HwServer *server, const char *base, const char *member_id,
+                               GError **error);
+/* Sets *member to {id, name, role}, or to NULL if @secret is no live link or session. */
+gboolean hw_sessions_find (HwServer *server, HwSignInKind kind, const char *secret, HwJson **member,
+                           GError **error);
+/* Uses a link up. Sets *session to the new session's secret, or to NULL if the link is not live. */
+gboolean hw_sessions_open (HwServer *server, const char *link, char **session, GError **error);
+gboolean hw_sessions_end (HwServer *server, const char *session, GError **error);
+/* Also the links that are still unused. */
+gboolean hw_sessions_end_all (HwServer *server, const char *member_id, GError **error);
