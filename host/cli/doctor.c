@@ -1,5 +1,6 @@
 /* `howdah doctor`: looks at everything that the host depends on, and starts nothing. */
 #include "cli/cli.h"
+#include "masking/masking.h"
 #include "postgres/managed.h"
 #include "postgres/profile.h"
 #include "store/projects.h"
@@ -171,6 +172,12 @@ check_project (Doctor *doctor, const HwProject *project)
 }
 
 static void
+note_mask (gboolean fatal, const char *message, const char *hint, gpointer doctor)
+{
+  note (doctor, fatal ? FAIL : hint != NULL ? WARNING : PASS, "masking", hint, "%s", message);
+}
+
+static void
 check_store (Doctor *doctor)
 {
   g_autoptr (GError) error = NULL;
@@ -184,6 +191,7 @@ check_store (Doctor *doctor)
   note (doctor, PASS, "store", NULL, _("it is current, and matches the key file"));
   for (guint i = 0; i < projects->len; i++)
     check_project (doctor, projects->pdata[i]);
+  hw_masking_review (doctor->server->masking, projects, doctor->stop, note_mask, doctor);
 }
 
 static gboolean

@@ -1,3 +1,5 @@
 host_sources += files(
   'masking.c',
+  'pattern.c',
+  'review.c',
 )

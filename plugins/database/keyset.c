@@ -100,6 +100,18 @@ find_row_key (const HwTable *table)
   return NULL;
 }
 
+/* A materialized view lies as its query left it, which DISTINCT may have sorted by any column. */
+static gboolean
+has_innocent_positions (const HwTable *table)
+{
+  HwTableKind kind = hw_table_get_kind (table);
+
+  for (guint i = 0; kind == HW_TABLE_MATERIALIZED_VIEW && i < hw_table_count_columns (table); i++)
+    if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_MASKED))
+      return FALSE;
+  return kind != HW_TABLE_VIEW && kind != HW_TABLE_FOREIGN;
+}
+
 /* Ties go the way of the last sort column, so that one index can serve the whole order. */
 static void
 break_ties (Keyset *keyset)
@@ -115,14 +127,14 @@ break_ties (Keyset *keyset)
   if (keyset->unique)
     return;
 
-  keyset->unique =
-      kind != HW_TABLE_VIEW && kind != HW_TABLE_FOREIGN && hw_table_is (table, HW_TABLE_READABLE);
+  keyset->unique = has_innocent_positions (table) && hw_table_is (table, HW_TABLE_READABLE);
   if (keyset->unique && (kind == HW_TABLE_PARTITIONED || hw_table_is (table, HW_TABLE_INHERITED)))
     add_system_column (keyset, "tableoid", descending);
   if (keyset->unique)
     add_system_column (keyset, "ctid", descending);
   for (guint i = 0; !keyset->unique && i < hw_table_count_columns (table); i++)
-    if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_READABLE))
+    if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_READABLE)
+        && !hw_column_is (hw_table_get_column (table, i), HW_COLUMN_MASKED))
       keyset_add (keyset, hw_table_get_column (table, i), descending);
 }
 

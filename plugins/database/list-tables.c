@@ -21,6 +21,70 @@ dup_next_cursor (const HwPage *page, const char *scope)
   return hw_cursor_encode (scope, position);
 }
 
+/* @masks is this table's entry of hw_masks_list(). */
+static void
+mark_masks (HwJson *table, const HwJson *masks)
+{
+  g_autoptr (HwJson) columns = hw_json_steal (table, "columns");
+  HwJson *marked = hw_json_set_array (table, "columns");
+
+  for (guint i = 0; i < hw_json_length (columns); i++) {
+    HwJson *column = hw_json_append (marked, hw_json_copy (hw_json_at (columns, i)));
+
+    if (!hw_json_contains (hw_json_get (masks, "columns"), hw_json_get_string (column, "name")))
+      continue;
+    hw_json_set_boolean (column, "masked", TRUE);
+    /* It is the value of every row that was given none. */
+    hw_json_free (hw_json_steal (column, "default"));
+  }
+  hw_json_set_string (table, "blocked", hw_json_get_string (masks, "blocked"));
+  if (hw_json_get (masks, "blocked") != NULL)
+    hw_json_set_integer (table, "estimated_rows", 0);
+}
+
+static gboolean
+is_same_table (const HwJson *first, const HwJson *second)
+{
+  return hw_json_equal (hw_json_get (first, "table_name"), hw_json_get (second, "table_name"))
+         && hw_json_equal (hw_json_get (first, "schema_name"), hw_json_get (second, "schema_name"));
+}
+
+static HwJson *
+list_masks (HwConnection *connection, const HwResult *tables, GError **error)
+{
+  g_autoptr (HwJson) names = hw_json_new_array ();
+
+  for (guint row = 0; row < hw_result_count_rows (tables); row++) {
+    HwJson *name = hw_json_append (names, hw_json_new_object ());
+
+    hw_json_set_string (name, "schema_name", hw_result_get_text (tables, row, "schema_name"));
+    hw_json_set_string (name, "table_name", hw_result_get_text (tables, row, "table_name"));
+  }
+  return hw_masks_list (connection, names, error);
+}
+
+static gboolean
+fill_page (HwCall *call, HwConnection *connection, const HwResult *tables, HwPage *page,
+           GError **error)
+{
+  g_autoptr (HwJson) masks = NULL;
+
+  if (hw_project_has_masks (hw_call_get_project (call))
+      && (masks = list_masks (connection, tables, error)) == NULL)
+    return FALSE;
+  for (guint row = 0; row < hw_result_count_rows (tables) && !hw_page_has_more (page); row++) {
+    HwJson *table = hw_json_parse (hw_result_get_text_at (tables, row, 0), -1, error);
+
+    if (table == NULL)
+      return FALSE;
+    for (guint i = 0; i < hw_json_length (masks); i++)
+      if (is_same_table (table, hw_json_at (masks, i)))
+        mark_masks (table, hw_json_at (masks, i));
+    hw_page_add (page, table);
+  }
+  return TRUE;
+}
+
 gboolean
 database_list_tables (HwCall *call, GError **error)
 {
@@ -47,16 +111,8 @@ database_list_tables (HwCall *call, GError **error)
                      hw_json_as_string (hw_json_at (after, 0)),
                      hw_json_as_string (hw_json_at (after, 1)), one_more),
       error);
-  if (tables == NULL)
+  if (tables == NULL || !fill_page (call, connection, tables, page, error))
     return FALSE;
-
-  for (guint row = 0; row < hw_result_count_rows (tables) && !hw_page_has_more (page); row++) {
-    HwJson *table = hw_json_parse (hw_result_get_text_at (tables, row, 0), -1, error);
-
-    if (table == NULL)
-      return FALSE;
-    hw_page_add (page, table);
-  }
   next = dup_next_cursor (page, scope);
   hw_page_finish (page, hw_call_get_result (call), "tables", next);
   return TRUE;

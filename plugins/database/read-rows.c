@@ -66,7 +66,7 @@ choose_order (const HwTable *table, const HwJson *order, Keyset *keyset, GError 
     const char *name = hw_json_get_string (hw_json_at (order, i), "column");
     const HwColumn *column = find_readable (table, name, "order_by", error);
 
-    if (column == NULL)
+    if (column == NULL || !hw_column_check_unmasked (column, "ordering", "order_by", error))
       return FALSE;
     if (!hw_column_is (column, HW_COLUMN_SORTABLE))
       return row_errors_fail_column (error, "ROW_OPTION_INVALID", "order_by", name,
@@ -129,6 +129,7 @@ build_query (HwCall *call, const HwTable *table, const GPtrArray *columns, const
   keyset_append_condition (reading->keyset, query);
   /* The extra row tells a full page from the last one. */
   keyset_append_order (reading->keyset, (guint) hw_call_get_integer (call, "limit") + 1, query);
+  hw_query_vouch (query);
   return g_steal_pointer (&query);
 }
 

@@ -142,7 +142,7 @@ row_errors_translate_write (GError **error)
   if (hw_error_has_sqlstate (*error, "23") || hw_error_has_sqlstate (*error, "P0")) {
     hw_error_set_variant (error, "trigger");
     return recode (error, "ROW_CONSTRAINT_VIOLATION", FALSE,
-                   "A trigger refused the row; its message says why.");
+                   "A trigger refused the row; its message, unless withheld, says why.");
   }
   if (hw_error_has_sqlstate (*error, "42501"))
     return recode (

@@ -76,6 +76,9 @@ read_cell (const RowPlan *plan, HwCall *call, const char *name, const HwJson *va
       plan->mode == ROW_UPSERT
       && (update_columns != NULL ? hw_json_contains (update_columns, name) : !cell->conflict);
 
+  if (cell->conflict
+      && !hw_column_check_unmasked (cell->column, "finding a row", "conflict_columns", error))
+    return FALSE;
   if (hw_column_is (cell->column, HW_COLUMN_GENERATED))
     return row_errors_fail_column (error, "ROW_COLUMN_NOT_WRITABLE", "row.*", name,
                                    "Leave it out; PostgreSQL fills it in.",
@@ -229,11 +232,14 @@ row_plan_check_cell (const RowCell *cell, HwConnection *connection, GError **err
           ? "SELECT FROM pg_catalog.json_to_record(pg_catalog.json_build_object('cell', %V::text))"
             " AS probe (cell %S)"
           : "SELECT %V::%S IS NULL";
+  g_autoptr (HwQuery) query = hw_query_new (probe, cell->text, type);
   g_autoptr (GError) refusal = NULL;
+  g_autoptr (HwResult) result = NULL;
 
+  hw_query_vouch (query);
+  result = hw_connection_run (connection, query, &refusal);
   /* A role can write a column whose type lies in a schema that it may not name. */
-  if (hw_connection_execute (connection, &refusal, probe, cell->text, type)
-      || hw_error_has_sqlstate (refusal, "42501"))
+  if (result != NULL || hw_error_has_sqlstate (refusal, "42501"))
     return TRUE;
   row_errors_translate_value (&refusal, cell->column);
   g_propagate_error (error, g_steal_pointer (&refusal));

@@ -25,6 +25,7 @@ find_row (Validation *validation, GError **error)
     return TRUE;
   row_plan_append_table (validation->plan, query);
   row_plan_append_match (validation->plan, query);
+  hw_query_vouch (query);
   found = hw_connection_run (validation->connection, query, error);
   validation->row_exists = found != NULL && hw_result_count_rows (found) > 0;
   return found != NULL;
@@ -77,7 +78,8 @@ append_value (const Validation *validation, const char *name, HwQuery *query)
   const RowCell *cell = find_stored_cell (validation, name);
   const char *fallback = find_default (validation, name);
 
-  if (column == NULL || hw_column_is (column, HW_COLUMN_GENERATED))
+  if (column == NULL || hw_column_is (column, HW_COLUMN_GENERATED)
+      || (cell == NULL && hw_column_is (column, HW_COLUMN_MASKED)))
     return FALSE;
   if (cell != NULL)
     hw_query_append (query, ", %V::%S", cell->text, hw_column_get_type_sql (column));
@@ -90,6 +92,16 @@ append_value (const Validation *validation, const char *name, HwQuery *query)
     return FALSE;
   hw_query_append (query, " AS %I", name);
   return TRUE;
+}
+
+/* Whether a key refuses a masked value would tell whether some row has it. */
+static gboolean
+would_probe_mask (const Validation *validation, guint rule, const char *name)
+{
+  const HwColumn *column = hw_table_find_column (validation->plan->table, name);
+
+  return column != NULL && hw_column_is (column, HW_COLUMN_MASKED)
+         && strcmp (hw_result_get_text (validation->rules, rule, "kind"), "check") != 0;
 }
 
 /* Returns a query that has a row if the rule is broken, or NULL if that cannot be known. */
@@ -108,7 +120,8 @@ build_check (const Validation *validation, guint rule)
   for (guint i = 0; i < hw_json_length (columns); i++) {
     const char *name = hw_json_as_string (hw_json_at (columns, i));
 
-    if (g_hash_table_add (added, (gpointer) name) && !append_value (validation, name, query))
+    if (would_probe_mask (validation, rule, name)
+        || (g_hash_table_add (added, (gpointer) name) && !append_value (validation, name, query)))
       return NULL;
   }
   if (validation->row_exists) {
@@ -134,9 +147,9 @@ check_rule (const Validation *validation, guint rule, HwJson *unchecked, GError 
 
   if (broken != NULL)
     return hw_result_count_rows (broken) == 0 || row_errors_fail_constraint (error, kind, name);
-  /* The role may not look, or the check itself would write. */
+  /* The role may not look, masks forbid it, or the check itself would write. */
   if (failure != NULL && !hw_error_has_sqlstate (failure, "42")
-      && !hw_error_has_sqlstate (failure, "25006")) {
+      && !hw_error_is (failure, HW_CODE_MASKED) && !hw_error_has_sqlstate (failure, "25006")) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }

@@ -80,6 +80,7 @@ run_statement (HwCall *call, HwConnection *connection, const RowPlan *plan, HwQu
     hw_query_append (query, " RETURNING ");
   for (guint i = 0; i < plan->returning->len; i++)
     hw_page_select (page, plan->returning->pdata[i], query);
+  hw_query_vouch (query);
   if ((result = hw_connection_run (connection, query, error)) == NULL)
     return FALSE;
   if (hw_result_count_affected (result) > 1)
@@ -143,6 +144,24 @@ blame_column (HwConnection *connection, const RowPlan *plan, GError **error)
   return FALSE;
 }
 
+/* An earlier result may be older than a mask. Without a plan, nothing says which cells are safe. */
+static gboolean
+mask_replay (HwCall *call, const RowPlan *plan)
+{
+  HwJson *returned = hw_json_edit (hw_call_get_result (call), "returned");
+
+  if (!hw_project_has_masks (hw_call_get_project (call)))
+    return TRUE;
+  for (guint i = 0; i < hw_json_length (returned); i++) {
+    const char *name = hw_json_key_at (returned, i);
+    const HwColumn *column = plan != NULL ? hw_table_find_column (plan->table, name) : NULL;
+
+    if (column == NULL || hw_column_is (column, HW_COLUMN_MASKED))
+      hw_json_set (returned, name, hw_value_new_masked ());
+  }
+  return TRUE;
+}
+
 static gboolean
 write_once (HwCall *call, HwConnection *connection, RowMode mode, GError **error)
 {
@@ -155,12 +174,12 @@ write_once (HwCall *call, HwConnection *connection, RowMode mode, GError **error
   if (plan == NULL) {
     /* The table may have changed since an earlier attempt succeeded. */
     if (!hw_error_is (refusal, HW_CODE_UNAVAILABLE) && journal_recall (call, connection))
-      return TRUE;
+      return mask_replay (call, NULL);
     g_propagate_error (error, g_steal_pointer (&refusal));
     return FALSE;
   }
   if ((journal = journal_begin (call, connection, &replayed, error)) == NULL || replayed)
-    return journal != NULL;
+    return journal != NULL && mask_replay (call, plan);
   return execute (call, connection, plan, error) ? journal_commit (journal, error)
                                                  : blame_column (connection, plan, error);
 }

@@ -6,6 +6,11 @@
     <file>fragments/limit.json</file>
     <file>sql/describe-table.sql</file>
     <file>sql/describe-type.sql</file>
+    <file>sql/find-names.sql</file>
+    <file>sql/find-tables.sql</file>
     <file>sql/migration-state.sql</file>
+    <file>sql/stamp-lineage.sql</file>
+    <file>sql/trace-functions.sql</file>
+    <file>sql/trace-relations.sql</file>
   </gresource>
 </gresources>

@@ -1,5 +1,6 @@
 /* Statements and transactions, as plugins see them. */
 #include "internal.h"
+#include "private/resource-private.h"
 
 void
 hw_connection_release (HwConnection *connection)
@@ -36,37 +37,55 @@ resolve_types (HwConnection *connection, const PGresult *rows, HwType **types, G
 }
 
 static HwResult *
-fetch (HwConnection *connection, const char *sql, gsize n_parameters, const char *const *parameters,
-       gboolean prepare, GError **error)
+fetch (HwConnection *connection, const HwExchange *statement, GError **error)
 {
-  g_auto (HwExchange) exchange = {
-    .sql = sql, .n_parameters = n_parameters, .parameters = parameters, .prepare = prepare
-  };
+  g_auto (HwExchange) exchange = *statement;
   g_autoptr (HwResult) result = g_new0 (HwResult, 1);
 
-  if (!hw_exchange_run (connection, &exchange, error)
+  if (!hw_exchange_run_masked (connection, &exchange, error)
       || !resolve_types (connection, exchange.rows, &result->types, error))
     return NULL;
   result->rows = g_steal_pointer (&exchange.rows);
+  result->masked = g_steal_pointer (&exchange.masked);
   return g_steal_pointer (&result);
+}
+
+static HwResult *
+fetch_prepared (HwConnection *connection, const char *sql, gsize n_parameters,
+                const char *const *parameters, gboolean vouched, GError **error)
+{
+  const HwExchange statement = { .sql = sql,
+                                 .n_parameters = n_parameters,
+                                 .parameters = parameters,
+                                 .prepare = TRUE,
+                                 .vouched = vouched };
+  g_autoptr (GError) failure = NULL;
+  HwResult *result;
+
+  g_return_val_if_fail (sql != NULL, NULL);
+
+  if ((result = fetch (connection, &statement, &failure)) != NULL)
+    return result;
+  /* It was prepared before a change of schema, and has been forgotten since. */
+  if (hw_error_is (failure, HW_CODE_TABLE_CHANGED) && !connection->in_transaction)
+    return fetch (connection, &statement, error);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return NULL;
 }
 
 HwResult *
 hw_connection_query (HwConnection *connection, const char *sql, gsize n_parameters,
                      const char *const *parameters, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-  HwResult *result;
+  return fetch_prepared (connection, sql, n_parameters, parameters, FALSE, error);
+}
 
-  g_return_val_if_fail (sql != NULL, NULL);
-
-  if ((result = fetch (connection, sql, n_parameters, parameters, TRUE, &failure)) != NULL)
-    return result;
-  /* It was prepared before a change of schema, and has been forgotten since. */
-  if (hw_error_is (failure, HW_CODE_TABLE_CHANGED) && !connection->in_transaction)
-    return fetch (connection, sql, n_parameters, parameters, TRUE, error);
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return NULL;
+HwResult *
+hw_connection_query_catalog (HwConnection *connection, const char *file, gsize n_parameters,
+                             const char *const *parameters, GError **error)
+{
+  return fetch_prepared (connection, hw_sdk_get_text ("sql", file), n_parameters, parameters, TRUE,
+                         error);
 }
 
 HwResult *
@@ -89,8 +108,14 @@ hw_connection_write (HwConnection *connection, const char *sql, gsize n_paramete
 HwResult *
 hw_connection_run (HwConnection *connection, const HwQuery *query, GError **error)
 {
-  return fetch (connection, query->sql->str, query->parameters->len,
-                (const char *const *) query->parameters->pdata, FALSE, error);
+  const HwExchange statement = {
+    .sql = query->sql->str,
+    .n_parameters = query->parameters->len,
+    .parameters = (const char *const *) query->parameters->pdata,
+    .vouched = query->vouched,
+  };
+
+  return fetch (connection, &statement, error);
 }
 
 gboolean
@@ -103,6 +128,7 @@ hw_connection_stream (HwConnection *connection, const HwQuery *query, HwRowFunc 
     .sql = query->sql->str,
     .n_parameters = query->parameters->len,
     .parameters = (const char *const *) query->parameters->pdata,
+    .vouched = query->vouched,
     .row_func = func,
     .row_data = data,
   };
@@ -114,7 +140,7 @@ hw_connection_stream (HwConnection *connection, const HwQuery *query, HwRowFunc 
   exchange.shape_sql = types != NULL ? query->sql->str : NULL;
   exchange.expected_shape = description.shape;
   exchange.row_types = types;
-  return hw_exchange_run (connection, &exchange, error);
+  return hw_exchange_run_masked (connection, &exchange, error);
 }
 
 gboolean
@@ -152,6 +178,8 @@ hw_connection_execute_alone (HwConnection *connection, GError **error, const cha
   va_end (arguments);
   g_return_val_if_fail (query->parameters->len == 0 && !connection->in_transaction, FALSE);
 
+  if (!hw_masks_check_statement (connection, query->sql->str, error))
+    return FALSE;
   /* Even where there is nothing to lift, a harmless first word finds out a link that has died. */
   if (!say (connection,
             connection->direct ? "RESET default_transaction_read_only; RESET statement_timeout"

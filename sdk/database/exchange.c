@@ -8,6 +8,7 @@ typedef enum {
   STEP_OTHER,
   STEP_PREPARE,
   STEP_SHAPE,
+  STEP_STAMP,
   STEP_ROWS,
 } StepKind;
 
@@ -21,7 +22,7 @@ typedef struct {
   HwConnection *connection;
   HwExchange *exchange;
   HwWait wait;
-  Step steps[5];
+  Step steps[7];
   guint n_steps;
   gboolean discarding;
   GError *failure;
@@ -80,6 +81,11 @@ send_all (Pipeline *pipeline)
                                      exchange->prepare && exchange->expected_shape != NULL);
 
     add_step (pipeline, STEP_SHAPE, PQsendDescribePrepared (link, name));
+  }
+  if (exchange->expected_stamp != NULL) {
+    const char *name = send_prepare (pipeline, exchange->stamp_sql, 0, TRUE);
+
+    add_step (pipeline, STEP_STAMP, PQsendQueryPrepared (link, name, 0, NULL, NULL, NULL, 0));
   }
   if (exchange->sql != NULL) {
     const char *name =
@@ -143,7 +149,7 @@ accept_result (Pipeline *pipeline, const Step *step, PGresult *result)
   if (pipeline->failure != NULL)
     return;
   if (status == PGRES_SINGLE_TUPLE) {
-    HwResult row = { result, exchange->row_types };
+    HwResult row = { result, exchange->row_types, exchange->masked };
 
     exchange->delivered = TRUE;
     pipeline->discarding =
@@ -157,6 +163,9 @@ accept_result (Pipeline *pipeline, const Step *step, PGresult *result)
     if (exchange->expected_shape != NULL && !same_shape (exchange->expected_shape, result))
       note_changed_table (pipeline);
     exchange->shape = g_steal_pointer (&owned);
+  } else if (step->kind == STEP_STAMP) {
+    if (strcmp (PQgetvalue (result, 0, 0), exchange->expected_stamp) != 0)
+      note_changed_table (pipeline);
   } else if (step->kind == STEP_ROWS) {
     exchange->rows = g_steal_pointer (&owned);
   }
@@ -193,7 +202,8 @@ run_pipeline (HwConnection *connection, HwExchange *exchange, GError **error)
   Pipeline pipeline = { connection, exchange,
                         .wait = hw_wait_begin (connection, connection->cancellable) };
 
-  hw_exchange_clear (exchange);
+  g_clear_pointer (&exchange->shape, PQclear);
+  g_clear_pointer (&exchange->rows, PQclear);
   if (!send_all (&pipeline) || !receive_all (&pipeline)) {
     connection->spent = TRUE;
     if (pipeline.failure == NULL)
@@ -237,6 +247,7 @@ hw_exchange_clear (HwExchange *exchange)
 {
   g_clear_pointer (&exchange->shape, PQclear);
   g_clear_pointer (&exchange->rows, PQclear);
+  g_clear_pointer (&exchange->masked, g_free);
 }
 
 static PGresult *

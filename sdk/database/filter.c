@@ -275,7 +275,8 @@ append_condition (Compiler *compiler, const HwJson *condition)
 
   compiler->path = NULL;
   if ((compiler->column = compiler->resolve (key, &compiler->path, compiler->data, compiler->error))
-      == NULL) {
+          == NULL
+      || !hw_column_check_unmasked (compiler->column, "filtering", NULL, compiler->error)) {
     g_autofree char *field = dup_field (compiler, "key");
 
     hw_error_set_detail (compiler->error, "field", hw_json_new_string (field));

@@ -1,6 +1,7 @@
 /* What the files of the database layer share. No libpq type leaves this folder. */
 #pragma once
 
+#include "private/mask-private.h"
 #include "private/pool-private.h"
 
 #include <howdah/howdah.h>
@@ -30,6 +31,7 @@ typedef struct {
   gboolean stored_as_text;     /* so its length is known without reading it */
   const char *operator_schema; /* NULL if it cannot be sorted */
   const char *comparison_cast; /* what it must be cast to before it can be compared, if anything */
+  gboolean masked;             /* of a column, whose cells then all read as the mark */
 } HwType;
 
 /* Returns FALSE, and plain text, for a type that takes a look at the catalog. */
@@ -42,8 +44,11 @@ gboolean hw_type_resolve (HwConnection *connection, Oid oid, HwType *type, GErro
 #define HW_CELL_DEPTH 3
 #define HW_JSON_MARK "$json"
 #define HW_TRUNCATED_MARK "$truncated"
+#define HW_MASKED_MARK "$masked"
+#define HW_MASKED_TEXT "{\"" HW_MASKED_MARK "\":true}"
 
 void hw_value_write (GString *output, const HwType *type, const char *text, gsize length);
+gboolean hw_value_is_masked_mark (const HwJson *value);
 HwJson *hw_value_decode (const HwType *type, const char *text);
 /* Returns NULL and sets *text, or returns the rule that @value breaks. */
 const char *hw_value_encode (const HwType *type, const HwJson *value, HwValuePurpose purpose,
@@ -69,13 +74,24 @@ struct HwTable {
   HwColumn *columns;
   guint n_columns;
   gboolean has_long_values; /* learnt by reading; the one member that changes */
+
+  /* Under masks: a statement, and what it answers for as long as the masked columns are these. */
+  char *stamp_sql;
+  char *stamp;
 };
+
+/* Marks the masked columns and drops the keys that have one, or fails if the table is blocked. */
+gboolean hw_table_apply_masks (HwTable *table, HwConnection *connection, Oid oid, GError **error);
+/* The pool's description, or else a fresh one that the pool then keeps. */
+HwTable *hw_table_recall (HwConnection *connection, const char *schema, const char *name,
+                          GError **error);
 
 /* Queries and results */
 
 struct HwQuery {
   GString *sql;
   GPtrArray *parameters;
+  gboolean vouched;
 
   /* Set by hw_page_select(). */
   guint cut_parameter; /* the number of the one that says where long values are cut, or 0 */
@@ -88,7 +104,11 @@ HwQuery *hw_query_new_valist (const char *format, va_list arguments);
 struct HwResult {
   PGresult *rows;
   HwType *types; /* NULL if the built-in ones are enough */
+  char *masked;  /* a letter for each column, or NULL if none is masked */
 };
+
+#define HW_CELL_MASKED 'm'
+#define HW_CELL_SHOWN '-'
 
 HwType hw_result_get_type_at (const HwResult *result, guint column);
 
@@ -117,6 +137,7 @@ struct HwConnection {
   GHashTable *statements; /* SQL to the name of its prepared statement */
   guint statements_made;
   GHashTable *types;
+  GHashTable *harmless; /* SQL that is known to reach no masked column */
 };
 
 HwConnection *hw_session_new (HwPool *pool, guint default_milliseconds);
@@ -129,7 +150,14 @@ void hw_session_forget (HwConnection *connection);
 /* Makes the connection fit for the next borrower, or returns FALSE. */
 gboolean hw_session_reset (HwConnection *connection);
 
+/* Runs a file of the SDK's own SQL, which masks do not concern. */
+HwResult *hw_connection_query_catalog (HwConnection *connection, const char *file,
+                                       gsize n_parameters, const char *const *parameters,
+                                       GError **error);
+
 void hw_pool_return (HwPool *pool, HwConnection *connection);
+/* Its HwMasks, or NULL if it has none. */
+const GPtrArray *hw_pool_get_masks (const HwPool *pool);
 /* A table's description, if it is fresh enough, or NULL. */
 HwTable *hw_pool_find_table (HwPool *pool, const char *key);
 void hw_pool_keep_table (HwPool *pool, const char *key, HwTable *table);
@@ -138,10 +166,13 @@ void hw_pool_keep_table (HwPool *pool, const char *key, HwTable *table);
 typedef struct {
   const char *shape_sql;
   const PGresult *expected_shape;
+  const char *stamp_sql; /* run in between, if there is an expected_stamp */
+  const char *expected_stamp;
   const char *sql;
   gsize n_parameters;
   const char *const *parameters;
   gboolean prepare;
+  gboolean vouched;
   HwRowFunc row_func;
   gpointer row_data;
   HwType *row_types;
@@ -150,9 +181,14 @@ typedef struct {
   PGresult *shape;
   PGresult *rows;
   gboolean delivered;
+  char *masked; /* as in HwResult */
 } HwExchange;
 
 gboolean hw_exchange_run (HwConnection *connection, HwExchange *exchange, GError **error);
+/* The same for a plugin's SQL, which masks may refuse or leave their mark on. */
+gboolean hw_exchange_run_masked (HwConnection *connection, HwExchange *exchange, GError **error);
+/* Only the refusal, for a statement that returns no rows and is sent some other way. */
+gboolean hw_masks_check_statement (HwConnection *connection, const char *sql, GError **error);
 void hw_exchange_clear (HwExchange *exchange);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwExchange, hw_exchange_clear)
 

@@ -98,7 +98,9 @@ hw_page_select (HwPage *page, const HwColumn *column, HwQuery *query)
   query->paged = TRUE;
   if (page->members->len > 0)
     hw_query_append (query, ", ");
-  if (column->type.unbounded)
+  if (column->type.masked)
+    hw_query_append (query, "NULL");
+  else if (column->type.unbounded)
     append_cut (page, column, query);
   else
     hw_query_append (query, "%I", column->name);
@@ -132,7 +134,9 @@ render_row (HwPage *page, const PGresult *rows, int row, gsize longest)
 
     hw_string_append (page->row, page->keys->str + key_start, member->key_end - key_start);
     key_start = member->key_end;
-    if (text != NULL && length > longest) {
+    if (member->type.masked) {
+      g_string_append (page->row, HW_MASKED_TEXT);
+    } else if (text != NULL && length > longest) {
       write_preview (page->row, text, MIN (longest, page->capacity / PREVIEWS_PER_PAGE));
     } else {
       hw_value_write (page->row, &member->type, text, length);
@@ -206,6 +210,9 @@ hw_page_add_row (HwPage *page, const HwResult *result, guint row)
     return FALSE;
   if (page->members->len == 0)
     add_result_members (page, result);
+  for (guint i = 0; result->masked != NULL && i < page->members->len; i++)
+    g_array_index (page->members, Member, i).type.masked |=
+        hw_result_get_type_at (result, i).masked;
   render_row_to_fit (page, result->rows, (int) row);
   if (!claim_room (page, page->row->len))
     return FALSE;

@@ -14,6 +14,7 @@ struct HwPool {
   HwUrlFunc dup_url;
   gpointer url_data;
   GDestroyNotify destroy_url_data;
+  GPtrArray *masks;
 
   GMutex mutex;
   GCond changed;
@@ -59,6 +60,7 @@ clear_pool (gpointer data)
 
   g_queue_clear_full (&pool->idle, (GDestroyNotify) hw_session_free);
   g_hash_table_unref (pool->tables);
+  g_clear_pointer (&pool->masks, g_ptr_array_unref);
   g_clear_error (&pool->last_failure);
   if (pool->destroy_url_data != NULL)
     pool->destroy_url_data (pool->url_data);
@@ -76,6 +78,20 @@ char *
 hw_pool_dup_url (HwPool *pool, GError **error)
 {
   return pool->dup_url (pool->url_data, error);
+}
+
+void
+hw_pool_add_mask (HwPool *pool, HwMask *mask)
+{
+  if (pool->masks == NULL)
+    pool->masks = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_mask_unref);
+  g_ptr_array_add (pool->masks, g_atomic_rc_box_acquire (mask));
+}
+
+const GPtrArray *
+hw_pool_get_masks (const HwPool *pool)
+{
+  return pool->masks;
 }
 
 /* Called with the lock, which it gives up meanwhile. */

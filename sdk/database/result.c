@@ -8,6 +8,7 @@ hw_result_free (HwResult *result)
     return;
   PQclear (result->rows);
   g_free (result->types);
+  g_free (result->masked);
   g_free (result);
 }
 
@@ -29,14 +30,24 @@ hw_result_count_affected (const HwResult *result)
   return g_ascii_strtoull (PQcmdTuples (result->rows), NULL, 10);
 }
 
+static gboolean
+is_masked (const HwResult *result, guint column)
+{
+  /* A column that appeared after the statement was examined is not trusted either. */
+  return result->masked != NULL
+         && (column >= strlen (result->masked) || result->masked[column] == HW_CELL_MASKED);
+}
+
 HwType
 hw_result_get_type_at (const HwResult *result, guint column)
 {
   HwType type;
 
   if (result->types != NULL && column < hw_result_count_columns (result))
-    return result->types[column];
-  hw_type_from_builtin (PQftype (result->rows, (int) column), &type);
+    type = result->types[column];
+  else
+    hw_type_from_builtin (PQftype (result->rows, (int) column), &type);
+  type.masked = is_masked (result, column);
   return type;
 }
 
@@ -54,6 +65,8 @@ find_column (const HwResult *result, const char *name)
 const char *
 hw_result_get_text_at (const HwResult *result, guint row, guint column)
 {
+  if (is_masked (result, column))
+    return HW_MASKED_TEXT;
   if (PQgetisnull (result->rows, (int) row, (int) column))
     return NULL;
   return PQgetvalue (result->rows, (int) row, (int) column);

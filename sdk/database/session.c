@@ -24,6 +24,7 @@ hw_session_new (HwPool *pool, guint default_milliseconds)
   connection->statement_milliseconds = default_milliseconds;
   connection->statements = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   connection->types = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  connection->harmless = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return connection;
 }
 
@@ -33,6 +34,7 @@ hw_session_free (HwConnection *connection)
   PQfinish (connection->link);
   g_hash_table_unref (connection->statements);
   g_hash_table_unref (connection->types);
+  g_hash_table_unref (connection->harmless);
   g_free (connection);
 }
 

@@ -1,7 +1,8 @@
 /* Reads that use a cached description, and notice when it has gone out of date.
  *
  * Asking PostgreSQL to describe the table's shape again runs nothing and fits into the read's own
- * round trip, so a changed column is never missed. */
+ * round trip, so a changed column is never missed. Under masks a stamp goes along too, since a view
+ * can come to show a masked column without changing its shape. */
 #include "internal.h"
 
 /* The first may find the description stale, and the second the prepared statement. */
@@ -19,20 +20,54 @@ deserves_another_attempt (const GError *failure, gboolean was_cached)
          && !hw_error_is (failure, HW_CODE_UNAVAILABLE);
 }
 
+/* No UTF-8 name holds this byte. */
+static char *
+dup_key (const char *schema, const char *name)
+{
+  return g_strconcat (schema, "\xFF", name, NULL);
+}
+
+static HwTable *
+describe_and_keep (HwConnection *connection, const char *schema, const char *name, GError **error)
+{
+  g_autoptr (HwTable) table = hw_table_describe (connection, schema, name, error);
+  g_autofree char *key = dup_key (schema, name);
+
+  if (table == NULL)
+    return NULL;
+  if (table->stamp_sql != NULL) {
+    g_auto (HwExchange) exchange = { .sql = table->stamp_sql, .prepare = TRUE };
+
+    if (!hw_exchange_run (connection, &exchange, error))
+      return NULL;
+    table->stamp = g_strdup (PQgetvalue (exchange.rows, 0, 0));
+  }
+  hw_pool_keep_table (connection->pool, key, table);
+  return g_steal_pointer (&table);
+}
+
+HwTable *
+hw_table_recall (HwConnection *connection, const char *schema, const char *name, GError **error)
+{
+  g_autofree char *key = dup_key (schema, name);
+
+  return hw_pool_find_table (connection->pool, key)
+             ?: describe_and_keep (connection, schema, name, error);
+}
+
 gboolean
 hw_table_use (HwConnection *connection, const char *schema, const char *name, HwTableFunc func,
               gpointer data, GError **error)
 {
-  /* No UTF-8 name holds this byte. */
-  g_autofree char *key = g_strconcat (schema, "\xFF", name, NULL);
+  g_autofree char *key = dup_key (schema, name);
 
   for (guint attempt = 1;; attempt++) {
     g_autoptr (HwTable) table = attempt == 1 ? hw_pool_find_table (connection->pool, key) : NULL;
     g_autoptr (GError) failure = NULL;
     gboolean was_cached = table != NULL;
 
-    if (!was_cached && (table = hw_table_describe (connection, schema, name, &failure)) != NULL)
-      hw_pool_keep_table (connection->pool, key, table);
+    if (!was_cached)
+      table = describe_and_keep (connection, schema, name, &failure);
     if (table != NULL && func (connection, table, data, &failure))
       return TRUE;
     if (attempt == MAX_ATTEMPTS || !deserves_another_attempt (failure, was_cached)) {
@@ -69,7 +104,7 @@ fetch_if_short (HwTable *table, HwConnection *connection, const HwQuery *query,
   exchange->parameters = parameters = g_memdup2 (full, exchange->n_parameters * sizeof *full);
   if (query->cut_parameter != 0)
     parameters[query->cut_parameter - 1] = G_STRINGIFY (SHORT_VALUE);
-  succeeded = hw_exchange_run (connection, exchange, error);
+  succeeded = hw_exchange_run_masked (connection, exchange, error);
   exchange->parameters = full;
 
   if (succeeded && query->cut_parameter != 0 && has_long_value (exchange->rows)) {
@@ -86,21 +121,25 @@ hw_table_stream (const HwTable *table, HwConnection *connection, const HwQuery *
   g_auto (HwExchange) exchange = {
     .shape_sql = table->shape_sql,
     .expected_shape = table->shape,
+    .stamp_sql = table->stamp_sql,
+    .expected_stamp = table->stamp,
     .sql = query->sql->str,
     .n_parameters = query->parameters->len,
     .parameters = (const char *const *) query->parameters->pdata,
     .prepare = TRUE,
+    .vouched = query->vouched,
   };
   HwResult fetched = { 0 };
 
   if (!fetch_if_short ((HwTable *) table, connection, query, &exchange, error))
     return FALSE;
   if ((fetched.rows = exchange.rows) != NULL) {
+    fetched.masked = exchange.masked;
     for (guint row = 0; row < hw_result_count_rows (&fetched) && func (&fetched, row, data);)
       row++;
     return TRUE;
   }
   exchange.row_func = func;
   exchange.row_data = data;
-  return hw_exchange_run (connection, &exchange, error);
+  return hw_exchange_run_masked (connection, &exchange, error);
 }

@@ -15,6 +15,8 @@ clear_table (gpointer data)
   g_free (table->columns);
   hw_json_free (table->keys);
   PQclear (table->shape);
+  g_free (table->stamp);
+  g_free (table->stamp_sql);
   g_free (table->shape_sql);
   g_free (table->sql);
   g_free (table->name);
@@ -115,6 +117,7 @@ hw_table_describe (HwConnection *connection, const char *schema, const char *nam
     .parameters = (const char *const[]){ schema, name },
     .prepare = TRUE,
   };
+  HwResult catalog = { 0 };
 
   if (!hw_exchange_run (connection, &exchange, &failure) && !means_no_such_table (failure)) {
     g_propagate_error (error, g_steal_pointer (&failure));
@@ -127,9 +130,13 @@ hw_table_describe (HwConnection *connection, const char *schema, const char *nam
     return NULL;
   }
   table->shape = g_steal_pointer (&exchange.shape);
-  return read_catalog (connection, &(HwResult){ .rows = exchange.rows }, table, error)
-             ? g_steal_pointer (&table)
-             : NULL;
+  catalog.rows = exchange.rows;
+  if (!read_catalog (connection, &catalog, table, error)
+      || (hw_pool_get_masks (connection->pool) != NULL
+          && !hw_table_apply_masks (table, connection,
+                                    (Oid) hw_result_get_integer (&catalog, 0, "oid"), error)))
+    return NULL;
+  return g_steal_pointer (&table);
 }
 
 const char *

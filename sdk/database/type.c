@@ -1,6 +1,5 @@
 /* Finds out what form a PostgreSQL type takes in JSON, and how it compares. */
 #include "internal.h"
-#include "private/resource-private.h"
 
 /* These numbers are fixed in PostgreSQL's pg_type.dat. */
 static const struct {
@@ -89,8 +88,8 @@ hw_type_resolve (HwConnection *connection, Oid oid, HwType *type, GError **error
   }
 
   g_snprintf (number, sizeof number, "%u", oid);
-  result = hw_connection_query (connection, hw_sdk_get_text ("sql", "describe-type.sql"),
-                                HW_PARAMETERS (number), error);
+  result =
+      hw_connection_query_catalog (connection, "describe-type.sql", HW_PARAMETERS (number), error);
   if (result == NULL)
     return FALSE;
   if (hw_result_count_rows (result) > 0)

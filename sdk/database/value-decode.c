@@ -77,6 +77,12 @@ numbers_survive (const HwJson *value)
   return TRUE;
 }
 
+gboolean
+hw_value_is_masked_mark (const HwJson *value)
+{
+  return hw_json_length (value) == 1 && hw_json_as_boolean (hw_json_get (value, HW_MASKED_MARK));
+}
+
 /* Whether writing the bare value back would store something else: null would be SQL NULL, a mark
  * would be unwrapped, and an array inside an array would be one more dimension. */
 static gboolean
@@ -84,7 +90,7 @@ is_ambiguous (const HwJson *value, guint dimensions)
 {
   if (hw_json_kind (value) == HW_JSON_ARRAY)
     return dimensions > 0;
-  return hw_json_kind (value) == HW_JSON_NULL
+  return hw_json_kind (value) == HW_JSON_NULL || hw_value_is_masked_mark (value)
          || (hw_json_length (value) == 1
              && (hw_json_get (value, HW_JSON_MARK) != NULL
                  || hw_json_get (value, HW_TRUNCATED_MARK) != NULL));
@@ -203,7 +209,9 @@ hw_value_write (GString *output, const HwType *type, const char *text, gsize len
 {
   gsize start = output->len;
 
-  if (text == NULL) {
+  if (type->masked) {
+    g_string_append (output, HW_MASKED_TEXT);
+  } else if (text == NULL) {
     g_string_append (output, "null");
   } else if (!type->array) {
     write_scalar (output, type->form, text, length, 0);

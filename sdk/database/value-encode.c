@@ -132,6 +132,8 @@ encode_scalar (HwForm form, const HwJson *value, HwValuePurpose purpose, GString
 
   if (get_marked (value, HW_TRUNCATED_MARK) != NULL)
     return "a whole value, not one that was shortened for reading; leave the column out to keep it";
+  if (hw_value_is_masked_mark (value))
+    return "a real value, not the mark of a masked one; leave the column out to keep it";
   if (form == HW_FORM_JSON)
     string = get_marked (value, HW_JSON_MARK);
   else if (string != NULL)
@@ -195,7 +197,8 @@ hw_value_encode (const HwType *type, const HwJson *value, HwValuePurpose purpose
     rule = encode_scalar (type->form, value, purpose, output);
   else if (hw_json_kind (value) == HW_JSON_ARRAY)
     rule = encode_dimension (type->form, value, purpose, 1, output);
-  else if (hw_json_kind (value) == HW_JSON_STRING || get_marked (value, HW_TRUNCATED_MARK) != NULL)
+  else if (hw_json_kind (value) == HW_JSON_STRING || get_marked (value, HW_TRUNCATED_MARK) != NULL
+           || hw_value_is_masked_mark (value))
     rule = encode_scalar (HW_FORM_TEXT, value, purpose, output); /* PostgreSQL's own literal */
   else
     rule = "an array";

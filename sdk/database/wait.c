@@ -116,16 +116,49 @@ copy_field (GError **error, const char *key, const PGresult *result, int field)
     hw_error_set_detail (error, key, hw_json_new_string (text));
 }
 
+/* Whether PostgreSQL itself worded the error, and from nothing but names and what was sent to it.
+ * Code in the database can raise any state with any text, but then the error has a context. */
+static gboolean
+is_free_of_values (const PGresult *result)
+{
+  /* Connection, constraint, read-only, login, rollback, privilege, resources, locks, shutdown. */
+  static const char *const states[] = {
+    "08", "23", "25", "28", "40", "42501", "53", "55P03", "57"
+  };
+  const char *sqlstate = PQresultErrorField (result, PG_DIAG_SQLSTATE);
+  const char *context = PQresultErrorField (result, PG_DIAG_CONTEXT);
+
+  if (context != NULL)
+    return g_regex_match_simple ("\\A(unnamed portal parameter \\$\\d+|COPY .*, line \\d+).*\\z",
+                                 context, 0, 0);
+  for (gsize i = 0; sqlstate != NULL && i < G_N_ELEMENTS (states); i++)
+    if (g_str_has_prefix (sqlstate, states[i]))
+      return TRUE;
+  return sqlstate == NULL || PQresultErrorField (result, PG_DIAG_STATEMENT_POSITION) != NULL;
+}
+
+static char *
+dup_message (const HwWait *wait, const PGresult *result, gboolean withheld)
+{
+  /* Never the detail, which quotes whole rows. */
+  const char *primary = PQresultErrorField (result, PG_DIAG_MESSAGE_PRIMARY);
+
+  if (withheld)
+    return g_strdup_printf ("PostgreSQL raised SQLSTATE %s; its message is withheld, as it could "
+                            "hold a masked value",
+                            PQresultErrorField (result, PG_DIAG_SQLSTATE));
+  return primary != NULL ? g_utf8_make_valid (primary, MIN ((gssize) strlen (primary), 1000))
+                         : hw_link_dup_message (wait->connection->link);
+}
+
 gboolean
 hw_wait_fail (const HwWait *wait, const PGresult *result, GError **error)
 {
   const char *sqlstate = PQresultErrorField (result, PG_DIAG_SQLSTATE);
   const char *severity = PQresultErrorField (result, PG_DIAG_SEVERITY_NONLOCALIZED);
-  /* Never the detail, which quotes whole rows. */
-  const char *primary = PQresultErrorField (result, PG_DIAG_MESSAGE_PRIMARY);
-  g_autofree char *message =
-      primary != NULL ? g_utf8_make_valid (primary, MIN ((gssize) strlen (primary), 1000))
-                      : hw_link_dup_message (wait->connection->link);
+  gboolean withheld =
+      hw_pool_get_masks (wait->connection->pool) != NULL && !is_free_of_values (result);
+  g_autofree char *message = dup_message (wait, result, withheld);
 
   if (sqlstate == NULL || g_strcmp0 (severity, "ERROR") != 0)
     wait->connection->spent = TRUE;
@@ -143,8 +176,13 @@ hw_wait_fail (const HwWait *wait, const PGresult *result, GError **error)
              "the statement ran out of time and was stopped");
   else
     hw_fail (error, HW_CODE_DATABASE,
-             "PostgreSQL refused the statement; mend what the message names.", "%s", message);
+             withheld ? "Look up that state; the operator can find the message in PostgreSQL's log."
+                      : "PostgreSQL refused the statement; mend what the message names.",
+             "%s", message);
   copy_field (error, "sqlstate", result, PG_DIAG_SQLSTATE);
+  /* RAISE can put anything into the other fields too. */
+  if (withheld)
+    return FALSE;
   copy_field (error, "constraint", result, PG_DIAG_CONSTRAINT_NAME);
   copy_field (error, "column", result, PG_DIAG_COLUMN_NAME);
   return FALSE;

@@ -35,7 +35,7 @@ SELECT json_strip_nulls(json_build_object(
   'unique_keys', keys.unique_keys,
   'foreign_keys', foreign_keys.list,
   'columns', coalesce(columns.list, '[]')
-))::text
+))::text, page.nspname AS schema_name, page.relname AS table_name
 FROM page,
 
 -- The catalog is walked by hand, since pg_partition_tree() would lock every partition.

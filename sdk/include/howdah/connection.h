@@ -1,7 +1,7 @@
 /* A connection to PostgreSQL, lent by a pool. Every function blocks, so call them on a worker;
  * the call's cancellation ends the running statement. Outside a transaction that was begun with
  * HW_ACCESS_WRITE, PostgreSQL holds every statement to read-only. Nothing may rely on the
- * session: a pooler may sit in between. */
+ * session: a pooler may sit in between. On a project with masks, see mask.h. */
 #pragma once
 
 #include <howdah/types.h>

@@ -20,7 +20,8 @@ typedef const HwColumn *(*HwFilterKeyFunc) (const char *key, const HwJson **path
  * hw_filter_append:
  * @field: the argument's name, for errors
  *
- * Appends one parenthesised condition to @query. Every operand is a bound parameter.
+ * Appends one parenthesised condition to @query. Every operand is a bound parameter. A masked
+ * column is refused.
  *
  * Returns: whether @filter is valid; if not, @query is unusable
  * Since: 1.0

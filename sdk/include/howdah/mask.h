@@ -1,3 +1,89 @@
+/* Masks: the columns whose values the operator keeps from every caller.
+ *
+ * They hold on a project's connection whether or not a plugin knows of them. A masked cell reads
+ * as `{"$masked": true}`, also as text. A statement that does more with a masked column than return
+ * it fails with HW_CODE_MASKED, and so does describing a table whose key is masked. What is here
+ * lets a plugin refuse early and clearly, and guard what it keeps outside the user's tables. */
 #pragma once
 
 #include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+#define HW_CODE_MASKED "COLUMN_MASKED"
+
+/**
+ * hw_project_has_masks:
+ *
+ * If so, a plugin must withhold any text that may quote a value and that it did not get through
+ * the project's connection, such as a log or another program's messages.
+ *
+ * Returns: whether the operator has set any mask for @project
+ * Since: 1.1
+ */
+HW_API gboolean hw_project_has_masks (const HwProject *project);
+
+/**
+ * hw_column_check_unmasked:
+ * @use: completes "cannot be used for", such as "ordering" or "embedding"
+ * @field: (nullable): the argument that names the column
+ *
+ * Call it before filtering, ordering, grouping, indexing or embedding by @column.
+ *
+ * Returns: TRUE, or FALSE with %HW_CODE_MASKED
+ * Since: 1.1
+ */
+HW_API gboolean hw_column_check_unmasked (const HwColumn *column, const char *use,
+                                          const char *field, GError **error);
+
+/**
+ * hw_masks_check_built:
+ * @what: the subject of the message, such as `collection "docs"`
+ * @columns: an array of the names of the columns that it was made from
+ *
+ * Call it before each use of an index, a copy or anything else that was made from a table's values,
+ * since a mask may have been set after it was made. It costs nothing without masks; with them, it
+ * uses a description that may be a second old. A column that is gone counts as masked, as it may
+ * have been renamed.
+ *
+ * Returns: TRUE, or FALSE with %HW_CODE_MASKED or the reason why the table cannot be described
+ * Since: 1.1
+ */
+HW_API gboolean hw_masks_check_built (HwConnection *connection, const char *what,
+                                      const char *schema, const char *table, const HwJson *columns,
+                                      GError **error);
+
+/**
+ * hw_masks_list:
+ * @tables: (nullable): an array of objects with `schema_name` and `table_name`, or NULL for all
+ *
+ * Finds which of these tables and views have masked columns, by a pattern or through what they are
+ * made from. `blocked` says why one may not be used at all, if so; its `key` is then true if that
+ * is because a key is masked.
+ *
+ * Returns: (transfer full) (nullable): an array of
+ *   `{schema_name, table_name, columns[], blocked?, key?}`
+ * Since: 1.1
+ */
+HW_API HwJson *hw_masks_list (HwConnection *connection, const HwJson *tables, GError **error);
+
+/**
+ * hw_query_vouch:
+ *
+ * Says that @query reads no column but those of an #HwTable that went through hw_page_select(),
+ * hw_filter_append() or hw_column_check_unmasked(). It then runs unexamined, which under masks
+ * saves several round trips.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_query_vouch (HwQuery *query);
+
+/**
+ * hw_value_new_masked:
+ *
+ * Returns: (transfer full): the mark that stands for a masked cell
+ * Since: 1.1
+ */
+HW_API HwJson *hw_value_new_masked (void);
+
+G_END_DECLS

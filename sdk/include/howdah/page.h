@@ -29,7 +29,7 @@ HW_API void hw_page_free (HwPage *page);
  *
  * Makes @column the next member of each row, and appends its expression to the select list that
  * @query is building. A long value is cut in SQL, before it can cost memory here. The query must
- * have a LIMIT of at most one more than the page's items.
+ * have a LIMIT of at most one more than the page's items. A masked column is not selected at all.
  *
  * Since: 1.0
  */

@@ -40,7 +40,8 @@ HW_API guint64 hw_result_count_affected (const HwResult *result);
 /**
  * hw_result_get_text_at:
  *
- * Returns: (transfer none) (nullable): PostgreSQL's text for a cell, or NULL for SQL NULL
+ * Returns: (transfer none) (nullable): PostgreSQL's text for a cell, or NULL for SQL NULL; for a
+ *   masked cell, the text of its mark
  * Since: 1.0
  */
 HW_API const char *hw_result_get_text_at (const HwResult *result, guint row, guint column);

@@ -45,6 +45,7 @@ typedef enum {
  * @HW_COLUMN_READABLE: the role has SELECT on it
  * @HW_COLUMN_INSERTABLE: the role has INSERT on it
  * @HW_COLUMN_UPDATABLE: the role has UPDATE on it
+ * @HW_COLUMN_MASKED: its values are hidden, so it is not sortable and in no key (since 1.1)
  *
  * Since: 1.0
  */
@@ -56,6 +57,7 @@ typedef enum {
   HW_COLUMN_READABLE = 1 << 4,
   HW_COLUMN_INSERTABLE = 1 << 5,
   HW_COLUMN_UPDATABLE = 1 << 6,
+  HW_COLUMN_MASKED = 1 << 7,
 } HwColumnTrait;
 
 /**
@@ -70,7 +72,8 @@ typedef gboolean (*HwTableFunc) (HwConnection *connection, const HwTable *table,
 /**
  * hw_table_describe:
  *
- * Reads the catalog now. Fails with %HW_CODE_TABLE_NOT_FOUND unless both names match exactly.
+ * Reads the catalog now. Fails with %HW_CODE_TABLE_NOT_FOUND unless both names match exactly,
+ * and with %HW_CODE_MASKED if masks block the whole table.
  *
  * Returns: (transfer full) (nullable): the description
  * Since: 1.0
@@ -179,7 +182,8 @@ HW_API const HwColumn *hw_table_find_column (const HwTable *table, const char *n
 /**
  * hw_table_get_keys:
  *
- * The unique indexes over plain columns and all rows, the primary key first.
+ * The unique indexes over plain columns and all rows, the primary key first. Those with a masked
+ * column are left out.
  *
  * Returns: (transfer none): an array of `{name, primary, deferrable, columns[]}`
  * Since: 1.0

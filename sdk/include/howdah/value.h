@@ -3,7 +3,7 @@
  * times are ISO 8601 and have an offset only if their type does; arrays and vectors are arrays.
  * A json cell is itself, unless a client would round it, it breaks the bounds or it is JSON
  * null: then it is `{"$json": text}`. A cell too long for a page is `{"$truncated": its
- * beginning}`. */
+ * beginning}`, and a masked one `{"$masked": true}`. */
 #pragma once
 
 #include <howdah/types.h>

@@ -1,0 +1,10 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/howdah/plugins/masking">
+    <file>sql/people.sql</file>
+    <file>tools/masking_built.json</file>
+    <file>tools/masking_embed.json</file>
+    <file>tools/masking_people.json</file>
+    <file>tools/masking_run.json</file>
+  </gresource>
+</gresources>
