@@ -1,0 +1,22 @@
+-- What stands in the way of watching table $1 by the key $2. It needs nothing of Howdah's in the
+-- database, so that a refusal leaves nothing there.
+WITH RECURSIVE family (member) AS (
+  SELECT $1::text::regclass::oid
+  UNION
+  SELECT inhrelid FROM pg_catalog.pg_inherits JOIN family ON inhparent = member
+)
+SELECT $1::text::regclass::oid AS relation,
+       bool_and(relkind IN ('r', 'p') AND relpersistence <> 't' AND oid >= 16384)
+         AND NOT starts_with($1::text, '"howdah"."feed_') AS supported,
+       bool_and(pg_catalog.pg_has_role(relowner, 'USAGE')) AS owned,
+       EXISTS (
+         SELECT FROM pg_catalog.pg_attribute
+         WHERE attrelid = $1::text::regclass AND attname = ANY ($2::text[]) AND attgenerated = 'v'
+       ) AS virtual_key,
+       -- A new table would join a publication of all tables, and stop subscribers that lack it.
+       EXISTS (SELECT FROM pg_catalog.pg_publication WHERE puballtables)
+         AND NOT EXISTS (
+           SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'howdah' AND tablename = 'migrations'
+         ) AS would_publish
+FROM family
+JOIN pg_catalog.pg_class ON oid = member
