@@ -1,3 +1,10 @@
 host_sources += files(
   'commands.c',
+  'ledger.c',
+  'limits.c',
+  'plans.c',
+  'purchases.c',
+  'quotes.c',
+  'sampler.c',
 )
+host_sources += gnome.compile_resources('capacity-resources', 'resources.xml', c_name: 'capacity')

@@ -1,5 +1,6 @@
 /* A host's life: made, started, drained and freed. */
 #include "core/server.h"
+#include "capacity/capacity.h"
 #include "core/source.h"
 #include "host-resources.h"
 #include "http/http.h"
@@ -43,6 +44,7 @@ hw_server_new (const char *home, const char *const *features, GError **error)
   server->directory = hw_directory_new (server);
   server->executions = hw_executions_new (server);
   if ((server->operations = hw_operations_new (server, error)) == NULL
+      || (server->capacity = hw_capacity_new (server, error)) == NULL
       || !hw_registry_load (
           server, features != NULL ? features : (const char *const *) server->config->features,
           error))
@@ -150,6 +152,7 @@ hw_server_free (HwServer *server)
   /* Plugins may still use the store as they shut down. */
   hw_registry_free (server->registry);
   g_clear_pointer (&server->operations, hw_operations_free);
+  g_clear_pointer (&server->capacity, hw_capacity_free);
   g_clear_pointer (&server->directory, hw_directory_free);
   g_clear_pointer (&server->store, hw_store_free);
   hw_waiters_free (server->waiters);

@@ -1,5 +1,6 @@
 /* What runs unasked while the host serves: plugins' services and tasks, and housekeeping. */
 #include "plugins/background.h"
+#include "capacity/capacity.h"
 #include "core/source.h"
 #include "plugins/registry.h"
 #include "store/directory.h"
@@ -12,7 +13,8 @@
 
 typedef struct {
   HwBackground *background;
-  HwPlugin *plugin;
+  HwJobFunc run;
+  HwPlugin *plugin; /* NULL, like the task, for the host's own */
   const HwTask *task;
   GSource *timer;
   gboolean running;
@@ -44,6 +46,17 @@ run_task (gpointer data)
 }
 
 static void
+sample_capacity (gpointer data)
+{
+  HwBackground *background = ((Schedule *) data)->background;
+  g_autoptr (GError) error = NULL;
+
+  if (!hw_capacity_sample (background->server->capacity, background->cancellable, &error)
+      && !hw_error_is (error, HW_CODE_CANCELLED))
+    g_warning (_("the projects' capacity could not be checked: %s"), error->message);
+}
+
+static void
 end_task (gpointer data)
 {
   ((Schedule *) data)->running = FALSE;
@@ -58,7 +71,7 @@ begin_task (gpointer data)
   if (!schedule->running && !g_cancellable_is_cancelled (background->cancellable))
     schedule->running =
         hw_scheduler_submit (background->server->scheduler, "background tasks",
-                             background->cancellable, run_task, end_task, schedule, NULL);
+                             background->cancellable, schedule->run, end_task, schedule, NULL);
   return G_SOURCE_CONTINUE;
 }
 
@@ -67,6 +80,19 @@ free_schedule (gpointer data)
 {
   hw_source_clear (&((Schedule *) data)->timer);
   g_free (data);
+}
+
+static Schedule *
+add_schedule (HwBackground *background, guint interval_milliseconds, HwJobFunc run)
+{
+  Schedule *schedule = g_new0 (Schedule, 1);
+
+  schedule->background = background;
+  schedule->run = run;
+  schedule->timer = hw_source_start (g_timeout_source_new (interval_milliseconds),
+                                     background->server->context, begin_task, schedule);
+  g_ptr_array_add (background->schedules, schedule);
+  return schedule;
 }
 
 static gboolean
@@ -84,14 +110,11 @@ start_plugin (HwBackground *background, HwPlugin *plugin, GError **error)
     g_array_prepend_val (background->started, started);
   }
   for (guint i = 0; i < plugin->tasks->len; i++) {
-    Schedule *schedule = g_new0 (Schedule, 1);
+    const HwTask *task = &g_array_index (plugin->tasks, HwTask, i);
+    Schedule *schedule = add_schedule (background, task->interval_milliseconds, run_task);
 
-    *schedule = (Schedule){ .background = background,
-                            .plugin = plugin,
-                            .task = &g_array_index (plugin->tasks, HwTask, i) };
-    schedule->timer = hw_source_start (g_timeout_source_new (schedule->task->interval_milliseconds),
-                                       background->server->context, begin_task, schedule);
-    g_ptr_array_add (background->schedules, schedule);
+    schedule->plugin = plugin;
+    schedule->task = task;
   }
   return TRUE;
 }
@@ -111,6 +134,7 @@ HwBackground *
 hw_background_start (HwServer *server, GError **error)
 {
   HwBackground *background = g_new0 (HwBackground, 1);
+  guint sample_milliseconds = hw_capacity_get_sample_milliseconds (server->capacity);
   gboolean started = TRUE;
 
   background->server = server;
@@ -119,6 +143,11 @@ hw_background_start (HwServer *server, GError **error)
   background->started = g_array_new (FALSE, FALSE, sizeof (Started));
   background->trim_timer = hw_source_start (g_timeout_source_new (TRIM_MILLISECONDS),
                                             server->context, trim_pools, server);
+
+  /* The first round comes at once, since a session on stdio may be shorter than the interval. */
+  if (sample_milliseconds > 0)
+    g_source_set_ready_time (add_schedule (background, sample_milliseconds, sample_capacity)->timer,
+                             0);
 
   g_main_context_push_thread_default (server->context);
   for (guint i = 0; started && i < server->registry->plugins->len; i++)

@@ -1,4 +1,5 @@
 sdk_sources += files(
   'attempt.c',
+  'capacity.c',
   'operation.c',
 )

@@ -1,5 +1,9 @@
-/* What a project may hold. Plans are the operator's; with none configured, nothing is limited and
- * these functions ask no database. They block, and check no rights. */
+/* What a project may hold, and the buying of more. Plans are the operator's; with none configured,
+ * nothing is limited. Functions with a GCancellable block, and check no rights.
+ *
+ * A quote is `{quote_id?, plan, capacity{storage_mib?, storage_gib?, context_capacity?,
+ * graph_capacity?}, monthly_price_cents, amount_due_cents, currency, expires_at?}`. What `capacity`
+ * leaves out is unlimited. */
 #pragma once
 
 #include <howdah/types.h>
@@ -9,15 +13,119 @@ G_BEGIN_DECLS
 #define HW_CAPACITY_UNLIMITED G_MAXINT64
 
 /**
+ * HwUnits:
+ * @HW_UNITS_CONTEXT: points
+ * @HW_UNITS_GRAPH: nodes, and a tenth for each edge
+ *
+ * Since: 1.1
+ */
+typedef enum {
+  HW_UNITS_CONTEXT,
+  HW_UNITS_GRAPH,
+} HwUnits;
+
+/**
  * hw_host_measure_headroom:
  *
- * Measures the project's database now. What an open transaction has written counts as used, so
- * long work may call this as it goes.
+ * Measures the project's database now, unless it has no limit. What an open transaction has written
+ * counts as used, so long work may call this as it goes.
  *
  * Returns: how many bytes it may still grow, %HW_CAPACITY_UNLIMITED, or -1 with @error set
  * Since: 1.1
  */
 HW_API gint64 hw_host_measure_headroom (HwHost *host, const HwProject *project,
                                         GCancellable *cancellable, GError **error);
+
+/**
+ * hw_host_reserve_units:
+ * @holder: what holds them, such as a collection's id
+ * @count: all that @holder is to hold, not the increase, so that a repeat changes nothing
+ *
+ * Call it before growing. Growth fails with CAPACITY_GRACE_CEILING_EXCEEDED if it would take the
+ * project beyond its limit and the grace above that, and with CAPACITY_CAPABILITY_PAUSED if the
+ * project is there already.
+ *
+ * Returns: whether @holder may hold that many, which is then recorded
+ * Since: 1.1
+ */
+HW_API gboolean hw_host_reserve_units (HwHost *host, const HwProject *project, HwUnits units,
+                                       const char *holder, gint64 count, GCancellable *cancellable,
+                                       GError **error);
+
+/**
+ * hw_host_record_units:
+ * @count: 0 once @holder is gone
+ *
+ * Like hw_host_reserve_units() for what is already so, which no limit can refuse.
+ *
+ * Returns: whether it was recorded
+ * Since: 1.1
+ */
+HW_API gboolean hw_host_record_units (HwHost *host, const HwProject *project, HwUnits units,
+                                      const char *holder, gint64 count, GCancellable *cancellable,
+                                      GError **error);
+
+/**
+ * hw_host_review_capacity:
+ *
+ * Measures storage that has a limit, and makes the project "read_only" or "ready" to suit.
+ * `storage`, `context` and `graph` are each `{used?, limit?, state}`, the first in bytes.
+ *
+ * Returns: (transfer full) (nullable): `{plan, unlimited, monthly_price_cents, paid_until?,
+ *   lapsed_plan?, storage, context, graph, project_status, project_status_reason?}`
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_review_capacity (HwHost *host, const HwProject *project,
+                                        GCancellable *cancellable, GError **error);
+
+/**
+ * hw_host_describe_plans:
+ *
+ * Returns: (transfer full): `{unlimited, currency?, default_plan?, upgrade_plan?, plans[]?}`
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_describe_plans (HwHost *host);
+
+/**
+ * hw_host_quote_capacity:
+ * @project: (nullable): NULL for one that is yet to be made, which gets the default plan for
+ *   nothing if that is enough
+ * @selection: any of `plan`, `storage_mib`, `context_capacity` and `graph_capacity`; the rest stay
+ *   as they are, or rise to what the plan includes
+ * @binding: whether to record the quote, and give it an id and an expiry
+ *
+ * Returns: (transfer full) (nullable): a quote
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_quote_capacity (HwHost *host, const HwProject *project,
+                                       const HwJson *selection, gboolean binding,
+                                       GCancellable *cancellable, GError **error);
+
+/**
+ * HwPurchaseFlags:
+ * @HW_PURCHASE_NEW_PROJECT: the quote was for a project that was yet to be made
+ * @HW_PURCHASE_CHECK: fail as the purchase would, but change nothing
+ *
+ * Since: 1.1
+ */
+typedef enum {
+  HW_PURCHASE_DEFAULT = 0,
+  HW_PURCHASE_NEW_PROJECT = 1 << 0,
+  HW_PURCHASE_CHECK = 1 << 1,
+} HwPurchaseFlags;
+
+/**
+ * hw_host_buy_capacity:
+ * @project: (nullable): NULL only with both flags
+ *
+ * Takes the amount due from the credit ledger and gives the project the capacity, in one
+ * transaction. A quote is charged once: the project that bought it gets it back with `replayed`.
+ *
+ * Returns: (transfer full) (nullable): the quote
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_buy_capacity (HwHost *host, const HwProject *project, const char *quote_id,
+                                     gint64 maximum_cents, HwPurchaseFlags flags,
+                                     GCancellable *cancellable, GError **error);
 
 G_END_DECLS
