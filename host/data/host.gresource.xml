@@ -2,7 +2,6 @@
 <gresources>
   <gresource prefix="/org/howdah/host">
     <file>additions.json</file>
-    <file>compact.json</file>
     <file>manifest.schema.json</file>
     <file>migrations/0001-store.sql</file>
     <file>migrations/0002-members.sql</file>

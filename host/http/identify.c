@@ -1,5 +1,6 @@
 /* Finds out who is behind a request. Nearly always the cache knows, and no worker is needed. */
 #include "http/identify.h"
+#include "http/http.h"
 #include "http/parameters.h"
 #include "oauth/oauth.h"
 #include "pipeline/audit.h"
