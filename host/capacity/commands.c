@@ -16,9 +16,9 @@ parse_amount (HwCommand *command, gint64 *microcredits, GError **error)
   g_autofree char *whole = NULL, *decimals = NULL, *digits = NULL;
 
   if (!g_regex_match (pattern, hw_command_get_argument (command, 0), 0, &match))
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("A credit pays for one cent, so 1600 is 16.00."),
-                       _("CREDITS must be a number such as 1600 or 0.25, with at most 12 digits and 6 decimals"));
+    return hw_fail (
+        error, HW_CODE_VALIDATION, _ ("A credit pays for one cent, so 1600 is 16.00."),
+        _ ("CREDITS must be a number such as 1600 or 0.25, with at most 12 digits and 6 decimals"));
   whole = g_match_info_fetch (match, 1);
   decimals = g_match_info_fetch (match, 2);
   digits = g_strdelimit (g_strdup_printf ("%s%-6s", whole, decimals ?: ""), " ", '0');
@@ -49,9 +49,8 @@ grant (HwCommand *command, GError **error)
       || !hw_ledger_open (&ledger, HW_RUN (command)->server, command->cancellable, error))
     return FALSE;
   if (amount > (withdrawing ? ledger.balance : MAX_BALANCE - ledger.balance))
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("`howdah credits show` prints the balance."),
-                       _("the balance must stay between 0 and a million million credits"));
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("`howdah credits show` prints the balance."),
+                    _ ("the balance must stay between 0 and a million million credits"));
   if (!hw_ledger_enter (&ledger, withdrawing ? "withdrawal" : "grant",
                         withdrawing ? -amount : amount, NULL,
                         hw_command_get_option (command, "note"), error)
@@ -73,9 +72,8 @@ allow (HwCommand *command, GError **error)
   gint64 amount = 0;
 
   if ((project != NULL) == (hw_command_get_option (command, "new-projects") != NULL))
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("See `howdah credits allow --help`."),
-                       _("give either --project or --new-projects"));
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("See `howdah credits allow --help`."),
+                    _ ("give either --project or --new-projects"));
   if (!parse_amount (command, &amount, error)
       || (project != NULL && (id = hw_projects_resolve (server, project, error)) == NULL))
     return FALSE;
@@ -115,18 +113,18 @@ print_sections (HwCommand *command, const HwJson *result)
   const HwJson *projects = hw_json_get (result, "projects");
   const HwJson *entries = hw_json_get (result, "entries");
   g_autofree char *balance =
-      g_strdup_printf (_("Balance: %s credits"), hw_json_get_string (result, "balance"));
+      g_strdup_printf (_ ("Balance: %s credits"), hw_json_get_string (result, "balance"));
 
   hw_command_print (command, result, balance);
   if (hw_command_get_option (command, "json") != NULL)
     return;
   if (hw_json_length (projects) > 0) {
-    g_print ("\n%s\n", _("This month's spending (the row without a project is for new ones):"));
+    g_print ("\n%s\n", _ ("This month's spending (the row without a project is for new ones):"));
     hw_command_print_table (command, result, projects,
                             (const char *[]){ "project_id", "spent", "limit", "name", NULL });
   }
   if (hw_json_length (entries) > 0) {
-    g_print ("\n%s\n", _("The latest entries:"));
+    g_print ("\n%s\n", _ ("The latest entries:"));
     hw_command_print_table (command, result, entries,
                             (const char *[]){ "at", "kind", "amount", "project_id", "note", NULL });
   }
@@ -169,26 +167,28 @@ show (HwCommand *command, GError **error)
 }
 
 static const HwOption grant_options[] = {
-  { "note", "TEXT", N_("What the ledger should say of it") },
-    { "withdraw", NULL, N_("Take the amount away instead") }, { NULL, NULL, NULL },
-  };
+  { "note", "TEXT", N_ ("What the ledger should say of it") },
+  { "withdraw", NULL, N_ ("Take the amount away instead") },
+  { NULL, NULL, NULL },
+};
 
 static const HwOption allow_options[] = {
-  { "project", "ID", N_("The project, by id or name") },
-    { "new-projects", NULL, N_("Each project that is made with paid capacity") },
-      { NULL, NULL, NULL },
-  };
+  { "project", "ID", N_ ("The project, by id or name") },
+  { "new-projects", NULL, N_ ("Each project that is made with paid capacity") },
+  { NULL, NULL, NULL },
+};
 
 static const HwOption show_options[] = {
-  { "project", "ID", N_("Only this project, by id or name") }, { NULL, NULL, NULL },
+  { "project", "ID", N_ ("Only this project, by id or name") },
+  { NULL, NULL, NULL },
 };
 
 const HwCommandEntry hw_credit_commands[] = {
-  { "credits grant", "CREDITS",
-    N_("Add to the deployment's credit, and print the balance"), grant_options, grant },
-    { "credits allow", "CREDITS",
-      N_("Let a project spend this much a month; 0 forbids it"), allow_options, allow },
-      { "credits show", "",
-        N_("Show the balance, the limits and the latest entries"), show_options, show },
-        { 0 },
-    };
+  { "credits grant", "CREDITS", N_ ("Add to the deployment's credit, and print the balance"),
+    grant_options, grant },
+  { "credits allow", "CREDITS", N_ ("Let a project spend this much a month; 0 forbids it"),
+    allow_options, allow },
+  { "credits show", "", N_ ("Show the balance, the limits and the latest entries"), show_options,
+    show },
+  { 0 },
+};

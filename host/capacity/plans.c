@@ -138,13 +138,13 @@ check_range (HwPlan *plan, HwResource resource, GError **error)
 
   if (extensible && plan->included[resource] == 0)
     return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                    _("[plan %s] has %s_step_cents, but no %s for the steps to add to"),
-                       plan->name, info->name, info->key);
+                    _ ("[plan %s] has %s_step_cents, but no %s for the steps to add to"),
+                    plan->name, info->name, info->key);
   if (plan->maximum[resource] > 0
       && (!extensible || plan->maximum[resource] < plan->included[resource]))
     return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                    _("[plan %s] max_%s needs %s_step_cents, and must be at least %s"), plan->name,
-                       info->key, info->name, info->key);
+                    _ ("[plan %s] max_%s needs %s_step_cents, and must be at least %s"), plan->name,
+                    info->key, info->name, info->key);
   if (!extensible)
     plan->maximum[resource] = plan->included[resource];
   return TRUE;
@@ -172,7 +172,7 @@ choose_plan (const HwCapacity *capacity, const char *name, const HwPlan **plan, 
 {
   return name == NULL || (*plan = hw_capacity_find_plan (capacity, name)) != NULL
          || hw_fail (error, HW_CODE_VALIDATION, NULL,
-                     _("[capacity] names a plan, but there is no [plan %s]"), name);
+                     _ ("[capacity] names a plan, but there is no [plan %s]"), name);
 }
 
 /* Unless it is said, projects start on the first plan that has no price, or else on the first. */
@@ -199,8 +199,8 @@ choose_plans (HwCapacity *capacity, GError **error)
     return FALSE;
   return capacity->upgrade_plan == NULL || hw_plan_is_for_sale (capacity->upgrade_plan)
          || hw_fail (error, HW_CODE_VALIDATION, NULL,
-                     _("[capacity] upgrade_plan names [plan %s], which has no price_cents"),
-                        capacity->upgrade_plan->name);
+                     _ ("[capacity] upgrade_plan names [plan %s], which has no price_cents"),
+                     capacity->upgrade_plan->name);
 }
 
 static gboolean
@@ -210,7 +210,7 @@ read_configuration (HwCapacity *capacity, GError **error)
   g_auto (GStrv) names = hw_config_list_named_groups (config, "plan");
 
   if (g_key_file_has_group (config->file, "plan")) {
-    hw_fail (error, HW_CODE_VALIDATION, NULL, _("[plan] needs a name, as in [plan free]"));
+    hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[plan] needs a name, as in [plan free]"));
     return hw_config_blame (config, error);
   }
   for (GStrv name = names; *name != NULL; name++)

@@ -36,7 +36,7 @@ list (HwCommand *command, GError **error)
 
     g_string_append_printf (text, "%s%s", i > 0 ? "\n" : "", description);
   }
-  hw_command_print (command, result, text->len > 0 ? text->str : _("Nothing waits for approval."));
+  hw_command_print (command, result, text->len > 0 ? text->str : _ ("Nothing waits for approval."));
   return TRUE;
 }
 
@@ -66,7 +66,8 @@ deny (HwCommand *command, GError **error)
 }
 
 const HwCommandEntry hw_approval_commands[] = {
-  { "approvals", "[ID]", N_("Show the proposals that wait for a person"), NULL, list },
-    { "approve", "ID", N_("Let a proposal go ahead"), NULL, approve },
-      { "deny", "ID", N_("Refuse a proposal"), NULL, deny }, { 0 },
-    };
+  { "approvals", "[ID]", N_ ("Show the proposals that wait for a person"), NULL, list },
+  { "approve", "ID", N_ ("Let a proposal go ahead"), NULL, approve },
+  { "deny", "ID", N_ ("Refuse a proposal"), NULL, deny },
+  { 0 },
+};

@@ -16,9 +16,8 @@ dup_since (const char *text, GError **error)
   g_autoptr (GDateTime) time = g_date_time_new_from_iso8601 (full, zone);
 
   if (time == NULL)
-    hw_fail (error, HW_CODE_VALIDATION,
-             _("Write it as 2031-03-09 or 2031-03-09T14:30:00."),
-                _("--since is not a date or a time"));
+    hw_fail (error, HW_CODE_VALIDATION, _ ("Write it as 2031-03-09 or 2031-03-09T14:30:00."),
+             _ ("--since is not a date or a time"));
   return time != NULL ? g_date_time_format_iso8601 (time) : NULL;
 }
 
@@ -28,12 +27,11 @@ check_options (const char *limit, const char *outcome, GError **error)
   g_autofree char *listing = g_strjoinv (", ", (GStrv) outcomes);
 
   if (!g_ascii_string_to_unsigned (limit, 10, 1, 1000000, NULL, NULL))
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Leave it out for the latest 100."),
-                       _("--limit must be a whole number from 1 to 1000000"));
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave it out for the latest 100."),
+                    _ ("--limit must be a whole number from 1 to 1000000"));
   return outcome == NULL || g_strv_contains (outcomes, outcome)
-         || hw_fail (error, HW_CODE_VALIDATION,
-                     _("Leave it out for all."), _("--outcome must be one of %s"), listing);
+         || hw_fail (error, HW_CODE_VALIDATION, _ ("Leave it out for all."),
+                     _ ("--outcome must be one of %s"), listing);
 }
 
 static gboolean
@@ -64,14 +62,15 @@ audit (HwCommand *command, GError **error)
 }
 
 static const HwOption options[] = {
-  { "limit", "N", N_("How many of the latest records to show") },
-    { "project", "ID", N_("Only this project's, by id or name") },
-      { "caller", "ID", N_("Only this caller's, by id or name") },
-        { "outcome", "OUTCOME", N_("Only those that ended so, such as denied") },
-          { "since", "TIME", N_("Only those from this date or time on") }, { NULL, NULL, NULL },
-        };
+  { "limit", "N", N_ ("How many of the latest records to show") },
+  { "project", "ID", N_ ("Only this project's, by id or name") },
+  { "caller", "ID", N_ ("Only this caller's, by id or name") },
+  { "outcome", "OUTCOME", N_ ("Only those that ended so, such as denied") },
+  { "since", "TIME", N_ ("Only those from this date or time on") },
+  { NULL, NULL, NULL },
+};
 
 const HwCommandEntry hw_audit_commands[] = {
-  { "audit", "", N_("Show the latest changes, proposals, approvals and denials"), options, audit },
-    { 0 },
+  { "audit", "", N_ ("Show the latest changes, proposals, approvals and denials"), options, audit },
+  { 0 },
 };

@@ -47,8 +47,8 @@ call_with_consent (HwRun *run, const char *name, const char *project, const HwJs
 
   if (tool == NULL) {
     hw_fail (error, HW_CODE_VALIDATION,
-             _("`howdah plugins` lists the tools and operator actions."),
-                _("there is no tool \"%s\""), name);
+             _ ("`howdah plugins` lists the tools and operator actions."),
+             _ ("there is no tool \"%s\""), name);
     hw_error_set_variant (error, "tool_not_available");
   }
   if (view == NULL)
@@ -84,8 +84,8 @@ ask (HwCommand *command, const HwInvocation *proposal)
     return has_yes (command, proposal);
   g_printerr ("%s\n", hw_json_get_string (proposal->tool->manifest, "description"));
   if (proposal->project != NULL)
-    g_printerr (_("Project: %s (%s)\n"), proposal->project->name, proposal->project->id);
-  g_printerr ("%s", _("Go ahead? [y/N] "));
+    g_printerr (_ ("Project: %s (%s)\n"), proposal->project->name, proposal->project->id);
+  g_printerr ("%s", _ ("Go ahead? [y/N] "));
   return fgets (answer, sizeof answer, stdin) != NULL && rpmatch (answer) == 1;
 }
 
@@ -100,8 +100,8 @@ hw_run_call (HwCommand *command, const char *tool, const char *project, const Hw
 
   if (!proposed)
     return g_steal_pointer (&result);
-  hw_fail (error, "CONFIRMATION_REQUIRED",
-           _("Add --yes to go ahead."), _("%s was not confirmed, and nothing has changed"), tool);
+  hw_fail (error, "CONFIRMATION_REQUIRED", _ ("Add --yes to go ahead."),
+           _ ("%s was not confirmed, and nothing has changed"), tool);
   return NULL;
 }
 
@@ -117,8 +117,8 @@ parse_arguments (const char *text, GError **error)
   else if ((arguments = hw_json_parse (input != NULL ? input : text, (gssize) length, error))
                != NULL
            && hw_json_kind (arguments) != HW_JSON_OBJECT)
-    hw_fail (error, HW_CODE_VALIDATION,
-             _("Write them as '{\"name\": value}'."), _("the arguments must be a JSON object"));
+    hw_fail (error, HW_CODE_VALIDATION, _ ("Write them as '{\"name\": value}'."),
+             _ ("the arguments must be a JSON object"));
   return hw_json_kind (arguments) == HW_JSON_OBJECT ? g_steal_pointer (&arguments) : NULL;
 }
 
@@ -140,16 +140,17 @@ call (HwCommand *command, GError **error)
     return FALSE;
   hw_command_print (command, result, NULL);
   if (proposed)
-    g_printerr ("%s\n", _("This is only a proposal. Add --yes to go ahead."));
+    g_printerr ("%s\n", _ ("This is only a proposal. Add --yes to go ahead."));
   return TRUE;
 }
 
 static const HwOption call_options[] = {
-  { "project", "ID", N_("The project, by id or name") }, { NULL, NULL, NULL },
+  { "project", "ID", N_ ("The project, by id or name") },
+  { NULL, NULL, NULL },
 };
 
 const HwCommandEntry hw_call_commands[] = {
-  { "call", "TOOL [JSON]",
-    N_("Call a tool or an operator action; - reads the JSON from stdin"), call_options, call },
-    { 0 },
+  { "call", "TOOL [JSON]", N_ ("Call a tool or an operator action; - reads the JSON from stdin"),
+    call_options, call },
+  { 0 },
 };

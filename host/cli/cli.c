@@ -8,10 +8,11 @@
 #define FEATURES_OPTION "--features"
 
 static const HwOption common_options[] = {
-  { "features", "A,B", N_("Load these plugins instead of the configured ones") },
-    { "json", NULL, N_("Print the result as JSON") },
-      { "yes", NULL, N_("Confirm the action") }, { NULL, NULL, NULL },
-    };
+  { "features", "A,B", N_ ("Load these plugins instead of the configured ones") },
+  { "json", NULL, N_ ("Print the result as JSON") },
+  { "yes", NULL, N_ ("Confirm the action") },
+  { NULL, NULL, NULL },
+};
 
 typedef struct {
   const HwCommandEntry *entry;
@@ -53,7 +54,7 @@ translate (const Choice *choice, const char *text)
 static void
 print_overview (const GArray *choices, const char *prefix)
 {
-  g_print ("%s\n\n", _("Usage: howdah COMMAND [OPTION...]"));
+  g_print ("%s\n\n", _ ("Usage: howdah COMMAND [OPTION...]"));
   for (const Choice *choice = (gpointer) choices->data; choice->entry != NULL; choice++) {
     g_autofree char *synopsis =
         g_strjoin (" ", choice->entry->name, choice->entry->arguments, NULL);
@@ -63,7 +64,7 @@ print_overview (const GArray *choices, const char *prefix)
   }
   g_print (
       "\n%s\n",
-      _("Each command takes --help. HOWDAH_HOME names the folder for configuration and state."));
+      _ ("Each command takes --help. HOWDAH_HOME names the folder for configuration and state."));
 }
 
 /* Returns how many words of @words the command's name takes, or 0 if it is another. */
@@ -84,7 +85,7 @@ keep_option (const char *name, const char *value, gpointer options, GError **err
   if (g_hash_table_insert (options, g_strdup (name + strlen ("--")),
                            g_strdup (value != NULL ? value : "")))
     return TRUE;
-  return hw_fail (error, HW_CODE_VALIDATION, NULL, _("%s is given twice"), name);
+  return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("%s is given twice"), name);
 }
 
 static void
@@ -110,9 +111,9 @@ check_arguments (const HwCommandEntry *entry, char **arguments, GError **error)
   guint given = g_strv_length (arguments);
 
   if (given > g_strv_length (names))
-    return hw_fail (error, HW_CODE_VALIDATION, NULL, _("too many arguments"));
+    return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("too many arguments"));
   return names[given] == NULL || *names[given] == '['
-         || hw_fail (error, HW_CODE_VALIDATION, NULL, _("%s is missing"), names[given]);
+         || hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("%s is missing"), names[given]);
 }
 
 /* @words begins with the last word of the command's name, which stands in for the program's. */
@@ -138,7 +139,7 @@ parse_words (HwCommand *command, const Choice *choice, char **words, GError **er
       return TRUE;
   }
   hw_error_set_code (error, HW_CODE_VALIDATION);
-  hw_error_set_hint (error, _("See `howdah %s --help`."), choice->entry->name);
+  hw_error_set_hint (error, _ ("See `howdah %s --help`."), choice->entry->name);
   return FALSE;
 }
 
@@ -168,12 +169,11 @@ run_words (HwRun *run, char **words, GError **error)
   }
   if (!has_family)
     return hw_fail (error, HW_CODE_VALIDATION,
-                    _("`howdah --help` lists those of the host and of the enabled plugins."),
-                       _("there is no command \"%s\""), words[0]);
+                    _ ("`howdah --help` lists those of the host and of the enabled plugins."),
+                    _ ("there is no command \"%s\""), words[0]);
   if (words[1] == NULL || !is_help (words[1]))
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Add --help to list them."), _("\"%s\" needs one of its subcommands"),
-                                                       words[0]);
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Add --help to list them."),
+                    _ ("\"%s\" needs one of its subcommands"), words[0]);
   print_overview (choices, family);
   return TRUE;
 }
@@ -186,8 +186,8 @@ load_server (HwRun *run, char **words, GError **error)
 
   for (char **word = words; *word != NULL; word++) {
     if (!g_utf8_validate (*word, -1, NULL))
-      return hw_fail (error, HW_CODE_VALIDATION,
-                      _("Use a UTF-8 locale."), _("an argument is not valid UTF-8"));
+      return hw_fail (error, HW_CODE_VALIDATION, _ ("Use a UTF-8 locale."),
+                      _ ("an argument is not valid UTF-8"));
     if (features == NULL && g_str_has_prefix (*word, FEATURES_OPTION "="))
       features = hw_split_list (*word + strlen (FEATURES_OPTION "="));
     else if (features == NULL && strcmp (*word, FEATURES_OPTION) == 0 && word[1] != NULL)

@@ -52,7 +52,7 @@ note_error (Doctor *doctor, const char *name, const GError *error)
 
   /* An agent is told to send for the doctor, who is here. */
   if (hint != NULL && strstr (hint, "howdah doctor") != NULL)
-    hint = _("Check that the server runs, and that psql can connect with the same URL.");
+    hint = _ ("Check that the server runs, and that psql can connect with the same URL.");
   note (doctor, FAIL, name, hint, "%s", error->message);
 }
 
@@ -62,8 +62,8 @@ check_private (Doctor *doctor, const char *name, const char *path)
   GStatBuf status;
 
   if (g_stat (path, &status) == 0 && (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
-    note (doctor, WARNING, name,
-          _("Give it mode 0600."), _("%s holds a secret, and other users can read it"), path);
+    note (doctor, WARNING, name, _ ("Give it mode 0600."),
+          _ ("%s holds a secret, and other users can read it"), path);
 }
 
 static void
@@ -74,9 +74,9 @@ check_files (Doctor *doctor)
   g_autofree char *text = g_key_file_to_data (config->file, NULL, NULL);
 
   note (doctor, PASS, "configuration", NULL,
-        g_file_test (config->path, G_FILE_TEST_EXISTS)
-        ? _("%s is valid, and its plugins load")
-        : _("there is no %s, so the defaults hold"), config->path);
+        g_file_test (config->path, G_FILE_TEST_EXISTS) ? _ ("%s is valid, and its plugins load")
+                                                       : _ ("there is no %s, so the defaults hold"),
+        config->path);
   if (g_regex_match_simple ("^(password=|url=.*(:[^/]*@|password=))", text, G_REGEX_MULTILINE, 0))
     check_private (doctor, "configuration", config->path);
   check_private (doctor, "key", key);
@@ -100,10 +100,10 @@ check_managed (Doctor *doctor, const char *name)
   note (doctor, PASS, "programs", NULL, "PostgreSQL %u, %s", installation->major,
         installation->bindir);
   if (cluster->major == 0)
-    note (doctor, FAIL, name, _("Run `howdah setup`."), _("this home has no managed server"));
+    note (doctor, FAIL, name, _ ("Run `howdah setup`."), _ ("this home has no managed server"));
   else if (hw_managed_find_process (cluster) == 0)
-    note (doctor, FAIL, name,
-          _("Run `howdah postgres start`."), _("the managed server is stopped"));
+    note (doctor, FAIL, name, _ ("Run `howdah postgres start`."),
+          _ ("the managed server is stopped"));
   return hw_managed_find_process (cluster) != 0;
 }
 
@@ -127,29 +127,27 @@ check_profile (Doctor *doctor, const char *profile)
     return FALSE;
   }
   if (hw_result_get_boolean (facts, 0, "new_enough"))
-    note (doctor, PASS, name, NULL,
-          _("PostgreSQL %s answers"), hw_result_get_text (facts, 0, "version"));
+    note (doctor, PASS, name, NULL, _ ("PostgreSQL %s answers"),
+          hw_result_get_text (facts, 0, "version"));
   else
-    note (doctor, FAIL, name,
-          _("A profile needs version 15 or later."), _("PostgreSQL %s is too old"),
-                                                         hw_result_get_text (facts, 0, "version"));
+    note (doctor, FAIL, name, _ ("A profile needs version 15 or later."),
+          _ ("PostgreSQL %s is too old"), hw_result_get_text (facts, 0, "version"));
   if (!hw_result_get_boolean (facts, 0, "can_create"))
-    note (doctor, FAIL, name,
-          _("Give it CREATEDB and CREATEROLE."),
-             _("the administrator's role cannot make projects"));
+    note (doctor, FAIL, name, _ ("Give it CREATEDB and CREATEROLE."),
+          _ ("the administrator's role cannot make projects"));
   if (hw_result_get_text (facts, 0, "pgvector") != NULL)
-    note (doctor, PASS, name, NULL,
-          _("pgvector %s is available"), hw_result_get_text (facts, 0, "pgvector"));
+    note (doctor, PASS, name, NULL, _ ("pgvector %s is available"),
+          hw_result_get_text (facts, 0, "pgvector"));
   else
     note (doctor, WARNING, name,
-          managed ? hw_installation_get_advice ()
-                  : _("Install it on that server."), _("pgvector is not available"));
+          managed ? hw_installation_get_advice () : _ ("Install it on that server."),
+          _ ("pgvector is not available"));
   /* On the managed server, pg_hba.conf keeps each role to its own database. */
   if (!managed && hw_result_get_text (facts, 0, "open_databases") != NULL)
     note (doctor, WARNING, name,
-          _("Run REVOKE CONNECT ON DATABASE ... FROM PUBLIC for each, or restrict pg_hba.conf."),
-             _("projects' roles may also connect to: %s"),
-                hw_result_get_text (facts, 0, "open_databases"));
+          _ ("Run REVOKE CONNECT ON DATABASE ... FROM PUBLIC for each, or restrict pg_hba.conf."),
+          _ ("projects' roles may also connect to: %s"),
+          hw_result_get_text (facts, 0, "open_databases"));
   return TRUE;
 }
 
@@ -163,12 +161,12 @@ check_project (Doctor *doctor, const HwProject *project)
 
   if (strcmp (project->status, "ready") != 0)
     note (doctor, strcmp (project->status, "failed") == 0 ? FAIL : WARNING, name,
-          project->status_reason, _("its status is %s"), project->status);
+          project->status_reason, _ ("its status is %s"), project->status);
   else if ((url = hw_project_dup_url (project, &error)) == NULL
            || (connection = hw_connect_once (url, doctor->stop, &error)) == NULL)
     note_error (doctor, name, error);
   else
-    note (doctor, PASS, name, NULL, _("its database answers"));
+    note (doctor, PASS, name, NULL, _ ("its database answers"));
 }
 
 static void
@@ -188,7 +186,7 @@ check_store (Doctor *doctor)
     note_error (doctor, "store", error);
     return;
   }
-  note (doctor, PASS, "store", NULL, _("it is current, and matches the key file"));
+  note (doctor, PASS, "store", NULL, _ ("it is current, and matches the key file"));
   for (guint i = 0; i < projects->len; i++)
     check_project (doctor, projects->pdata[i]);
   hw_masking_review (doctor->server->masking, projects, doctor->stop, note_mask, doctor);
@@ -220,11 +218,11 @@ examine (HwCommand *command, GError **error)
   /* The report is the one JSON document on stdout; no error envelope must follow it. */
   g_hash_table_remove (command->options, "json");
   return doctor.failures == 0
-         || hw_fail (error, HW_CODE_UNAVAILABLE, NULL,
-                     _("checks that failed: %u"), doctor.failures);
+         || hw_fail (error, HW_CODE_UNAVAILABLE, NULL, _ ("checks that failed: %u"),
+                     doctor.failures);
 }
 
 const HwCommandEntry hw_doctor_commands[] = {
-  { "doctor", "", N_("Check the configuration, the servers and the projects"), NULL, examine },
-    { 0 },
+  { "doctor", "", N_ ("Check the configuration, the servers and the projects"), NULL, examine },
+  { 0 },
 };

@@ -37,7 +37,7 @@ revoke_installation (HwCommand *command, GError **error)
 }
 
 const HwCommandEntry hw_installation_commands[] = {
-  { "installation list", "", N_("List what members have allowed OAuth clients"), NULL, list },
-    { "installation revoke", "ID", N_("Revoke an installation"), NULL, revoke_installation },
-      { 0 },
-  };
+  { "installation list", "", N_ ("List what members have allowed OAuth clients"), NULL, list },
+  { "installation revoke", "ID", N_ ("Revoke an installation"), NULL, revoke_installation },
+  { 0 },
+};

@@ -28,9 +28,8 @@ choose_member (HwCommand *command, gboolean may_add, GError **error)
     }
   if (owners == 1)
     return hw_json_copy (owner);
-  hw_fail (error, HW_CODE_VALIDATION,
-           _("Name the member; `howdah member list` shows them."),
-              owners == 0 ? _("no member is an owner") : _("several members are owners"));
+  hw_fail (error, HW_CODE_VALIDATION, _ ("Name the member; `howdah member list` shows them."),
+           owners == 0 ? _ ("no member is an owner") : _ ("several members are owners"));
   return NULL;
 }
 
@@ -49,9 +48,9 @@ log_in (HwCommand *command, GError **error)
       || (link = hw_sessions_make_link (server, base, hw_json_get_string (member, "id"), error))
              == NULL)
     return FALSE;
-  g_printerr (_("Open this link within %d minutes to sign in as %s (%s). It works once.\n"),
-                 HW_LINK_MINUTES, hw_json_get_string (member, "name"),
-                 hw_json_get_string (member, "role"));
+  g_printerr (_ ("Open this link within %d minutes to sign in as %s (%s). It works once.\n"),
+              HW_LINK_MINUTES, hw_json_get_string (member, "name"),
+              hw_json_get_string (member, "role"));
   hw_json_set (link, "member", g_steal_pointer (&member));
   hw_command_print (command, link, hw_json_get_string (link, "url"));
   return TRUE;
@@ -70,6 +69,7 @@ log_out (HwCommand *command, GError **error)
 }
 
 const HwCommandEntry hw_login_commands[] = {
-  { "login", "[MEMBER]", N_("Print a one-time link that signs a browser in"), NULL, log_in },
-    { "logout", "[MEMBER]", N_("Sign a member out of every browser"), NULL, log_out }, { 0 },
-  };
+  { "login", "[MEMBER]", N_ ("Print a one-time link that signs a browser in"), NULL, log_in },
+  { "logout", "[MEMBER]", N_ ("Sign a member out of every browser"), NULL, log_out },
+  { 0 },
+};

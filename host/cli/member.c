@@ -12,8 +12,8 @@ hw_check_role_option (const char *role, GError **error)
 
   return hw_role_parse (role, &parsed)
          || hw_fail (error, HW_CODE_VALIDATION,
-                     _("A developer can read and write rows; a viewer only reads."),
-                        _("--role must be owner, admin, developer or viewer"));
+                     _ ("A developer can read and write rows; a viewer only reads."),
+                     _ ("--role must be owner, admin, developer or viewer"));
 }
 
 /* Only commas separate, since a project's name may hold spaces. */
@@ -48,9 +48,8 @@ read_rights (HwCommand *command, HwMemberRights *rights, char **projects, GError
     .all_projects = hw_command_get_option (command, "all-projects") != NULL,
   };
   if (list != NULL && rights->all_projects)
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Leave one of them out."),
-                       _("--projects and --all-projects each choose the projects"));
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave one of them out."),
+                    _ ("--projects and --all-projects each choose the projects"));
   if (rights->role != NULL && !hw_check_role_option (rights->role, error))
     return FALSE;
   return list == NULL
@@ -104,8 +103,8 @@ set (HwCommand *command, GError **error)
     return FALSE;
   if (rights.email == NULL && rights.role == NULL && projects == NULL && !rights.all_projects)
     return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Give --role, --projects, --all-projects or --email."),
-                       _("there is nothing to change"));
+                    _ ("Give --role, --projects, --all-projects or --email."),
+                    _ ("there is nothing to change"));
   if ((member = hw_members_change (server, hw_json_get_string (before, "id"), &rights, error))
       == NULL)
     return FALSE;
@@ -129,19 +128,19 @@ remove_member (HwCommand *command, GError **error)
 }
 
 static const HwOption rights_options[] = {
-  { "role", "ROLE", N_("owner, admin, developer or viewer") },
-    { "projects", "A,B", N_("Only these projects, by id or name") },
-      { "all-projects", NULL, N_("Every project, now and later; a new member's default") },
-        { "email", "ADDRESS", N_("What whoami reports; nothing is sent to it") },
-          { NULL, NULL, NULL },
-      };
+  { "role", "ROLE", N_ ("owner, admin, developer or viewer") },
+  { "projects", "A,B", N_ ("Only these projects, by id or name") },
+  { "all-projects", NULL, N_ ("Every project, now and later; a new member's default") },
+  { "email", "ADDRESS", N_ ("What whoami reports; nothing is sent to it") },
+  { NULL, NULL, NULL },
+};
 
 const HwCommandEntry hw_member_commands[] = {
-  { "member add", "NAME",
-    N_("Add a person who may sign in and hold tokens"), rights_options, add },
-    { "member list", "", N_("List the members"), NULL, list },
-      { "member set", "NAME", N_("Change a member's role or projects"), rights_options, set },
-        { "member remove", "NAME",
-          N_("Remove a member, with their tokens and installations"), NULL, remove_member },
-          { 0 },
-      };
+  { "member add", "NAME", N_ ("Add a person who may sign in and hold tokens"), rights_options,
+    add },
+  { "member list", "", N_ ("List the members"), NULL, list },
+  { "member set", "NAME", N_ ("Change a member's role or projects"), rights_options, set },
+  { "member remove", "NAME", N_ ("Remove a member, with their tokens and installations"), NULL,
+    remove_member },
+  { 0 },
+};

@@ -22,7 +22,7 @@ describe_tools (HwJson *description, const HwRegistry *registry, const HwPlugin 
       continue;
     if (tool->missing_interface != NULL)
       hidden =
-          g_strdup_printf (_("%s (needs the interface %s)"), tool->name, tool->missing_interface);
+          g_strdup_printf (_ ("%s (needs the interface %s)"), tool->name, tool->missing_interface);
     add_name (description,
               hidden != NULL          ? "hidden_tools"
               : tool->operator_action ? "operator_actions"
@@ -58,7 +58,8 @@ append_text (GString *text, const HwJson *description)
                           hw_json_get_string (description, "name"),
                           hw_json_as_boolean (hw_json_get (description, "loaded"))
                               ? hw_json_get_string (description, "summary") ?: ""
-                              : _("not enabled"), hw_json_get_string (description, "file"));
+                              : _ ("not enabled"),
+                          hw_json_get_string (description, "file"));
   for (guint i = 0; i < hw_json_length (description); i++) {
     const HwJson *names = hw_json_at (description, i);
 
@@ -96,5 +97,6 @@ list_plugins (HwCommand *command, G_GNUC_UNUSED GError **error)
 }
 
 const HwCommandEntry hw_plugin_commands[] = {
-  { "plugins", "", N_("List the plugins and what they offer"), NULL, list_plugins }, { 0 },
+  { "plugins", "", N_ ("List the plugins and what they offer"), NULL, list_plugins },
+  { 0 },
 };

@@ -36,7 +36,7 @@ print_client_configuration (HwRun *run, const char *url, gboolean authenticate, 
 
   if (configuration == NULL)
     return FALSE;
-  g_printerr ("%s\n", _("Paste this into your MCP client's configuration:"));
+  g_printerr ("%s\n", _ ("Paste this into your MCP client's configuration:"));
   puts (text);
   (void) fflush (stdout);
   return TRUE;
@@ -58,11 +58,11 @@ serve (HwCommand *command, GError **error)
       && !print_client_configuration (run, url, authenticate, error))
     return FALSE;
   if (authenticate && !hw_store_exists (run->server->store))
-    g_message ("%s", _("this home has no token yet; `howdah setup` makes one"));
+    g_message ("%s", _ ("this home has no token yet; `howdah setup` makes one"));
   if (authenticate)
-    g_message (_("serving %s"), url);
+    g_message (_ ("serving %s"), url);
   else
-    g_message (_("serving %s without authentication: every local user is the owner"), url);
+    g_message (_ ("serving %s without authentication: every local user is the owner"), url);
   run_until_stopped (run);
   return TRUE;
 }
@@ -78,9 +78,8 @@ fix_project (HwCommand *command, HwView *view, GError **error)
     return project == NULL
            || (view->project_id = hw_projects_resolve (server, project, error)) != NULL;
   if (project != NULL)
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Leave one of them out."),
-                       _("--project and --database-url-env each choose the project"));
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave one of them out."),
+                    _ ("--project and --database-url-env each choose the project"));
   url = hw_command_get_secret (command, "database-url-env", error);
   return url != NULL
          && (view->project_id =
@@ -108,24 +107,24 @@ serve_stdio (HwCommand *command, GError **error)
 }
 
 static const HwOption serve_options[] = {
-  { "listen", "HOST:PORT", N_("The address; by default 127.0.0.1:8080") },
-    { "no-auth", NULL, N_("Ask for no token; allowed only on loopback") },
-      { "print-client-config", NULL,
-        N_("Print a client configuration, with the token of `howdah setup`") },
-        { NULL, NULL, NULL },
-    };
+  { "listen", "HOST:PORT", N_ ("The address; by default 127.0.0.1:8080") },
+  { "no-auth", NULL, N_ ("Ask for no token; allowed only on loopback") },
+  { "print-client-config", NULL,
+    N_ ("Print a client configuration, with the token of `howdah setup`") },
+  { NULL, NULL, NULL },
+};
 
 static const HwOption stdio_options[] = {
-  { "project", "ID", N_("Fix the connection to a project, by id or name") },
-    { "read-only", NULL, N_("Offer no tool that writes") },
-      { "compact", NULL, N_("List four tools that reach all the others") },
-        { "database-url-env", "VAR",
-          N_("Serve the database whose URL is in this variable, with no set-up") },
-          { NULL, NULL, NULL },
-      };
+  { "project", "ID", N_ ("Fix the connection to a project, by id or name") },
+  { "read-only", NULL, N_ ("Offer no tool that writes") },
+  { "compact", NULL, N_ ("List four tools that reach all the others") },
+  { "database-url-env", "VAR",
+    N_ ("Serve the database whose URL is in this variable, with no set-up") },
+  { NULL, NULL, NULL },
+};
 
 const HwCommandEntry hw_serve_commands[] = {
-  { "serve", "", N_("Serve MCP over HTTP"), serve_options, serve },
-    { "stdio", "", N_("Serve MCP on standard input and output"), stdio_options, serve_stdio },
-      { 0 },
-  };
+  { "serve", "", N_ ("Serve MCP over HTTP"), serve_options, serve },
+  { "stdio", "", N_ ("Serve MCP on standard input and output"), stdio_options, serve_stdio },
+  { 0 },
+};

@@ -43,15 +43,15 @@ ensure_programs (HwServer *server, GError **error)
   if (installation != NULL && installation->pgvector != NULL)
     return TRUE;
   if (server->config->bindir == NULL && hw_installation_can_add ()) {
-    g_message (_("installing PostgreSQL and pgvector into %s"), server->home->cache_folder);
+    g_message (_ ("installing PostgreSQL and pgvector into %s"), server->home->cache_folder);
     if (!hw_installation_add (server, cluster->major, &failure))
       g_warning ("%s", failure->message);
   }
   g_clear_pointer (&installation, hw_installation_free);
   if ((installation = hw_installation_find (server, cluster->major, error)) != NULL
       && installation->pgvector == NULL)
-    g_warning (_("PostgreSQL %u has no pgvector, so projects will have no vectors. %s"),
-                  installation->major, hw_installation_get_advice ());
+    g_warning (_ ("PostgreSQL %u has no pgvector, so projects will have no vectors. %s"),
+               installation->major, hw_installation_get_advice ());
   return installation != NULL;
 }
 
@@ -93,11 +93,10 @@ setup (HwCommand *command, GError **error)
       || (project = ensure_first_project (run, error)) == NULL)
     return FALSE;
   if (strcmp (project->status, "failed") == 0)
-    return hw_fail (error, "PROJECT_PROVISIONING_FAILED",
-                    _("Mend the cause, then run `howdah setup` again."),
-                       _("the project \"%s\" could not be made: %s"), FIRST_PROJECT,
-                          project->status_reason);
-  g_message (_("the project \"%s\" has the id %s"), FIRST_PROJECT, project->id);
+    return hw_fail (
+        error, "PROJECT_PROVISIONING_FAILED", _ ("Mend the cause, then run `howdah setup` again."),
+        _ ("the project \"%s\" could not be made: %s"), FIRST_PROJECT, project->status_reason);
+  g_message (_ ("the project \"%s\" has the id %s"), FIRST_PROJECT, project->id);
   if (hw_command_get_option (command, "no-client-config") != NULL)
     return TRUE;
 
@@ -106,7 +105,7 @@ setup (HwCommand *command, GError **error)
   text = hw_json_to_string (result, HW_JSON_PRETTY);
   hw_json_set_string (result, "project_id", project->id);
   g_printerr ("%s\n",
-              _("Run `howdah serve`, and paste this into your MCP client's configuration:"));
+              _ ("Run `howdah serve`, and paste this into your MCP client's configuration:"));
   hw_command_print (command, result, text);
   return TRUE;
 }
@@ -128,7 +127,7 @@ postgres_status (HwCommand *command, GError **error)
                       : cluster->major != 0 ? "stopped"
                                             : "absent");
   if (cluster->major == 0) {
-    hw_command_print (command, result, _("absent: `howdah setup` makes it"));
+    hw_command_print (command, result, _ ("absent: `howdah setup` makes it"));
     return TRUE;
   }
   data = g_build_filename (cluster->folder, HW_CLUSTER_DATA, NULL);
@@ -142,9 +141,9 @@ postgres_status (HwCommand *command, GError **error)
   if ((installation = hw_installation_find (HW_RUN (command)->server, cluster->major, NULL))
       != NULL)
     hw_json_set_string (result, "bindir", installation->bindir);
-  text = g_strdup_printf (_("%s: PostgreSQL %u on 127.0.0.1:%u\ndata: %s\nlog: %s"), process != 0
-                             ? _("running")
-                             : _("stopped"), cluster->major, cluster->port, data, log);
+  text = g_strdup_printf (_ ("%s: PostgreSQL %u on 127.0.0.1:%u\ndata: %s\nlog: %s"),
+                          process != 0 ? _ ("running") : _ ("stopped"), cluster->major,
+                          cluster->port, data, log);
   hw_command_print (command, result, text);
   return TRUE;
 }
@@ -162,14 +161,15 @@ postgres_stop (HwCommand *command, GError **error)
 }
 
 static const HwOption setup_options[] = {
-  { "no-client-config", NULL, N_("Make and print no token") }, { NULL, NULL, NULL },
+  { "no-client-config", NULL, N_ ("Make and print no token") },
+  { NULL, NULL, NULL },
 };
 
 const HwCommandEntry hw_setup_commands[] = {
-  { "setup", "",
-    N_("Install and start PostgreSQL, and make a project and a token"), setup_options, setup },
-    { "postgres start", "", N_("Start the managed PostgreSQL"), NULL, postgres_start },
-      { "postgres stop", "", N_("Stop it"), NULL, postgres_stop },
-        { "postgres status", "", N_("Say whether it runs, and where"), NULL, postgres_status },
-          { 0 },
-      };
+  { "setup", "", N_ ("Install and start PostgreSQL, and make a project and a token"), setup_options,
+    setup },
+  { "postgres start", "", N_ ("Start the managed PostgreSQL"), NULL, postgres_start },
+  { "postgres stop", "", N_ ("Stop it"), NULL, postgres_stop },
+  { "postgres status", "", N_ ("Say whether it runs, and where"), NULL, postgres_status },
+  { 0 },
+};

@@ -13,8 +13,8 @@ check_reach (const HwJson *member, const char *project_id, GError **error)
 
   return projects == NULL || hw_json_contains (projects, project_id)
          || hw_fail (error, HW_CODE_VALIDATION,
-                     _("Give it to them first, with `howdah member set`."),
-                        _("the member has no access to that project"));
+                     _ ("Give it to them first, with `howdah member set`."),
+                     _ ("the member has no access to that project"));
 }
 
 static gboolean
@@ -81,17 +81,19 @@ revoke_token (HwCommand *command, GError **error)
 }
 
 static const HwOption create_options[] = {
-  { "role", "ROLE", N_("owner, admin, developer or viewer") },
-    { "member", "NAME", N_("Never more than this member may do at the time") },
-      { "scopes", "A,B", N_("Only these scopes, such as rows:read") },
-        { "project", "ID", N_("Only this project, by id or name") },
-          { "read-only", NULL, N_("No tool that writes") },
-            { "name", "NAME", N_("What to call it in lists") }, { NULL, NULL, NULL },
-          };
+  { "role", "ROLE", N_ ("owner, admin, developer or viewer") },
+  { "member", "NAME", N_ ("Never more than this member may do at the time") },
+  { "scopes", "A,B", N_ ("Only these scopes, such as rows:read") },
+  { "project", "ID", N_ ("Only this project, by id or name") },
+  { "read-only", NULL, N_ ("No tool that writes") },
+  { "name", "NAME", N_ ("What to call it in lists") },
+  { NULL, NULL, NULL },
+};
 
 const HwCommandEntry hw_token_commands[] = {
-  { "token create", "",
-    N_("Make a bearer token, and print it this once"), create_options, create },
-    { "token list", "", N_("List the tokens"), NULL, list },
-      { "token revoke", "ID", N_("Revoke a token"), NULL, revoke_token }, { 0 },
-    };
+  { "token create", "", N_ ("Make a bearer token, and print it this once"), create_options,
+    create },
+  { "token list", "", N_ ("List the tokens"), NULL, list },
+  { "token revoke", "ID", N_ ("Revoke a token"), NULL, revoke_token },
+  { 0 },
+};

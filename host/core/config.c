@@ -94,13 +94,13 @@ apply_setting (const HwConfig *config, const char *group, const HwSetting *setti
     if (*(gboolean *) member
         || is_one_of (value, (const char *[]){ "false", "no", "off", "0", NULL }))
       return TRUE;
-    return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                    _("[%s] %s must be true or false"), group, setting->key);
+    return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[%s] %s must be true or false"), group,
+                    setting->key);
   default:
     if (!g_ascii_string_to_unsigned (value, 10, setting->minimum, setting->maximum, &number, NULL))
       return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                      _("[%s] %s must be a whole number from %u to %u, with no unit"), group,
-                         setting->key, setting->minimum, setting->maximum);
+                      _ ("[%s] %s must be a whole number from %u to %u, with no unit"), group,
+                      setting->key, setting->minimum, setting->maximum);
     *(guint *) member = (guint) number;
     return TRUE;
   }
@@ -129,9 +129,9 @@ check_keys (const HwConfig *config, const char *group, GStrv known, GError **err
   for (GStrv key = keys; key != NULL && *key != NULL; key++) {
     if (*known != NULL && !g_strv_contains ((const char *const *) known, *key))
       return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                      _("[%s] has no key \"%s\"; its keys are %s"), group, *key, listing);
+                      _ ("[%s] has no key \"%s\"; its keys are %s"), group, *key, listing);
     if (g_strv_contains ((const char *const *) key + 1, *key))
-      return hw_fail (error, HW_CODE_VALIDATION, NULL, _("[%s] sets %s twice"), group, *key);
+      return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[%s] sets %s twice"), group, *key);
   }
   return TRUE;
 }
@@ -147,17 +147,17 @@ check_profiles (const HwConfig *config, GError **error)
 
     if (strcmp (*name, HW_MANAGED_PROFILE) == 0)
       return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                      _("[%s] takes the name of the managed server"), group);
+                      _ ("[%s] takes the name of the managed server"), group);
     if (g_key_file_has_key (config->file, group, "url", NULL)
         == g_key_file_has_key (config->file, group, "url_env", NULL))
-      return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                      _("[%s] needs either url or url_env"), group);
+      return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[%s] needs either url or url_env"),
+                      group);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (used); i++)
     if (strcmp (used[i], HW_MANAGED_PROFILE) != 0
         && !g_strv_contains ((const char *const *) names, used[i]))
       return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                      _("[postgres] names a profile, but there is no [profile %s]"), used[i]);
+                      _ ("[postgres] names a profile, but there is no [profile %s]"), used[i]);
   return TRUE;
 }
 
@@ -169,7 +169,7 @@ decode (const char *bytes, gsize length, GError **error)
     return g_convert (bytes, (gssize) length, "UTF-8", "UTF-16", NULL, NULL, error);
   if (g_utf8_validate_len (bytes, length, NULL))
     return g_strdup (bytes + (g_str_has_prefix (bytes, "\xEF\xBB\xBF") ? 3 : 0));
-  hw_fail (error, HW_CODE_VALIDATION, NULL, _("the file is not in UTF-8"));
+  hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("the file is not in UTF-8"));
   return NULL;
 }
 
@@ -185,8 +185,8 @@ parse (HwConfig *config, const char *text, GError **error)
     if (!g_key_file_load_from_data (config->file, so_far->str, so_far->len,
                                     G_KEY_FILE_KEEP_TRANSLATIONS, NULL))
       return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                      _("line %u is not a [group], a key=value inside a group, or a # comment"),
-                         i + 1);
+                      _ ("line %u is not a [group], a key=value inside a group, or a # comment"),
+                      i + 1);
   }
   return TRUE;
 }
@@ -229,7 +229,8 @@ read_settings (HwConfig *config, GError **error)
     config->pool_size = MIN (MAX (2 * g_get_num_processors (), 4), config->workers / 2);
   if (config->pool_size >= config->workers)
     return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                    _("[postgres] pool_size must be below [server] workers, or one slow database could take them all"));
+                    _ ("[postgres] pool_size must be below [server] workers, or one slow database "
+                       "could take them all"));
   return check_profiles (config, error);
 }
 
@@ -240,7 +241,7 @@ hw_config_blame (const HwConfig *config, GError **error)
   hw_error_set_code (error, "CONFIGURATION_INVALID");
   if (error != NULL && hw_error_get_hint (*error) == NULL)
     hw_error_set_hint (error, "%s",
-                       _("Correct the file; the manual's configuration page lists every key."));
+                       _ ("Correct the file; the manual's configuration page lists every key."));
   return FALSE;
 }
 

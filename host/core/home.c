@@ -61,8 +61,8 @@ hw_fail_file (GError **error, const char *action, const char *path)
   g_autofree char *what = g_strdup_printf (action, path);
 
   return hw_fail (error, HW_CODE_UNAVAILABLE,
-                  _("Check the folder's owner and free space, or set HOWDAH_HOME to another one."),
-                     "%s: %s", what, cause);
+                  _ ("Check the folder's owner and free space, or set HOWDAH_HOME to another one."),
+                  "%s: %s", what, cause);
 }
 
 char *
@@ -70,7 +70,7 @@ hw_home_prepare_file (const HwHome *home, const char *name, GError **error)
 {
   /* Root's PostgreSQL runs under another account, which must be able to pass through. */
   if (g_mkdir_with_parents (home->state_folder, geteuid () == 0 ? 0711 : 0700) != 0) {
-    hw_fail_file (error, _("cannot create %s"), home->state_folder);
+    hw_fail_file (error, _ ("cannot create %s"), home->state_folder);
     return NULL;
   }
   return g_build_filename (home->state_folder, name, NULL);
@@ -87,7 +87,7 @@ hw_file_lock (const char *path, GError **error)
     if (errno != EINTR)
       break;
   }
-  hw_fail_file (error, _("cannot lock %s"), path);
+  hw_fail_file (error, _ ("cannot lock %s"), path);
   if (lock.descriptor >= 0)
     close (lock.descriptor);
   return NULL;

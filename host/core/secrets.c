@@ -59,7 +59,7 @@ create_key_file (const char *path, GError **error)
                                  error))
     return FALSE;
   linked = link (temporary, path) == 0 || errno == EEXIST
-           || hw_fail_file (error, _("cannot create %s"), path);
+           || hw_fail_file (error, _ ("cannot create %s"), path);
   unlink (temporary);
   return linked;
 }
@@ -77,8 +77,8 @@ load_key (HwSecrets *secrets, GError **error)
   if (sodium_hex2bin (secrets->key, KEY_BYTES, text, length, "\r\n", &length, NULL) != 0
       || length != KEY_BYTES)
     return hw_fail (error, "KEY_INVALID",
-                    _("Restore it from a backup: stored passwords cannot be read without it."),
-                       _("the key file %s is damaged"), path);
+                    _ ("Restore it from a backup: stored passwords cannot be read without it."),
+                    _ ("the key file %s is damaged"), path);
   secrets->loaded = TRUE;
   return TRUE;
 }
@@ -127,9 +127,8 @@ hw_secrets_unseal (HwSecrets *secrets, const char *sealed, GError **error)
                                      box, key)
              == 0)
     return g_steal_pointer (&secret);
-  hw_fail (error, "KEY_INVALID",
-           _("Put back the secret.key that this home was set up with."),
-              _("a stored password does not open with this home's key file"));
+  hw_fail (error, "KEY_INVALID", _ ("Put back the secret.key that this home was set up with."),
+           _ ("a stored password does not open with this home's key file"));
   return NULL;
 }
 

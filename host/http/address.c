@@ -25,8 +25,8 @@ hw_address_parse (const char *text, char **host, GError **error)
       return g_inet_socket_address_new (ip, (guint16) port);
   }
   hw_fail (error, HW_CODE_VALIDATION,
-           _("Give an IP address and a port, such as 127.0.0.1:8080 or [::1]:8080."),
-              _("cannot listen on \"%s\""), text);
+           _ ("Give an IP address and a port, such as 127.0.0.1:8080 or [::1]:8080."),
+           _ ("cannot listen on \"%s\""), text);
   return NULL;
 }
 
@@ -94,12 +94,11 @@ hw_address_check_config (const HwConfig *config, GError **error)
   if (config->public_url != NULL && base == NULL)
     hw_fail (
         error, HW_CODE_VALIDATION,
-        _("Give the URL as clients see it, such as https://howdah.example."),
-           _("[server] public_url must be an http or https URL with no user, query or fragment"));
+        _ ("Give the URL as clients see it, such as https://howdah.example."),
+        _ ("[server] public_url must be an http or https URL with no user, query or fragment"));
   else if ((config->tls_certificate == NULL) != (config->tls_key == NULL))
-    hw_fail (error, HW_CODE_VALIDATION,
-             _("Set both; they may name the same file."),
-                _("[server] has only one of tls_certificate and tls_key"));
+    hw_fail (error, HW_CODE_VALIDATION, _ ("Set both; they may name the same file."),
+             _ ("[server] has only one of tls_certificate and tls_key"));
   else
     return TRUE;
   return hw_config_blame (config, error);
@@ -119,19 +118,17 @@ hw_address_check_exposure (const HwConfig *config, GSocketAddress *address, gboo
   g_autofree char *public = hw_address_dup_public_base (config);
 
   if (!authenticate && !g_inet_address_get_is_loopback (get_ip (address)))
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Listen on 127.0.0.1, or leave out --no-auth."),
-                       _("--no-auth is allowed only on a loopback address, and %s is not one"),
-                          ip);
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Listen on 127.0.0.1, or leave out --no-auth."),
+                    _ ("--no-auth is allowed only on a loopback address, and %s is not one"), ip);
   if (!authenticate && public != NULL)
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Leave out --no-auth, or remove public_url."),
-                       _("--no-auth would make everyone who reaches %s the owner"), public);
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave out --no-auth, or remove public_url."),
+                    _ ("--no-auth would make everyone who reaches %s the owner"), public);
   return g_inet_address_get_is_loopback (get_ip (address)) || config->tls_certificate != NULL
          || (public != NULL && g_str_has_prefix (public, "https:")) || config->allow_plain_http
          || hw_fail (error, HW_CODE_VALIDATION,
-                     _("Under [server], set tls_certificate and tls_key, or the https public_url of a proxy, or else allow_plain_http=true."),
-                        _("on %s, tokens and rows would cross the network unencrypted"), ip);
+                     _ ("Under [server], set tls_certificate and tls_key, or the https public_url "
+                        "of a proxy, or else allow_plain_http=true."),
+                     _ ("on %s, tokens and rows would cross the network unencrypted"), ip);
 }
 
 const char *

@@ -34,8 +34,8 @@ hw_certificate_locate (const HwConfig *config, const char *setting, const char *
   if (access (path, R_OK) == 0)
     return g_steal_pointer (&path);
   hw_fail (error, HW_CODE_VALIDATION,
-           _("Name a file that this user can read; a relative path starts beside howdah.conf."),
-              _("%s: cannot read %s: %s"), setting, path, g_strerror (errno));
+           _ ("Name a file that this user can read; a relative path starts beside howdah.conf."),
+           _ ("%s: cannot read %s: %s"), setting, path, g_strerror (errno));
   return NULL;
 }
 
@@ -44,11 +44,11 @@ use_chain (SSL_CTX *context, const char *path, GError **error)
 {
   if (SSL_CTX_use_certificate_chain_file (context, path) != 1)
     return hw_fail (error, HW_CODE_VALIDATION,
-                    _("It must be in PEM form: the server's certificate, then any intermediates."),
-                       _("[server] tls_certificate: %s holds no usable certificate (%s)"), path,
-                          ERR_reason_error_string (ERR_peek_error ()) ?: "?");
+                    _ ("It must be in PEM form: the server's certificate, then any intermediates."),
+                    _ ("[server] tls_certificate: %s holds no usable certificate (%s)"), path,
+                    ERR_reason_error_string (ERR_peek_error ()) ?: "?");
   if (X509_cmp_current_time (X509_get0_notAfter (SSL_CTX_get0_certificate (context))) < 0)
-    g_warning (_("the certificate in %s has expired, so clients will refuse it"), path);
+    g_warning (_ ("the certificate in %s has expired, so clients will refuse it"), path);
   return TRUE;
 }
 
@@ -71,18 +71,17 @@ use_key (SSL_CTX *context, const char *path, GError **error)
 
   if (key == NULL && encrypted)
     return hw_fail (error, HW_CODE_VALIDATION,
-                    _("Remove it with `openssl pkey`, and let only this user read the file."),
-                       _("[server] tls_key: the key in %s has a passphrase"), path);
+                    _ ("Remove it with `openssl pkey`, and let only this user read the file."),
+                    _ ("[server] tls_key: the key in %s has a passphrase"), path);
   if (key == NULL)
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("It must be in PEM form."), _("[server] tls_key: %s holds no private key"),
-                                                      path);
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("It must be in PEM form."),
+                    _ ("[server] tls_key: %s holds no private key"), path);
   return (X509_check_private_key (SSL_CTX_get0_certificate (context), key) == 1
           && SSL_CTX_use_PrivateKey (context, key) == 1)
          || hw_fail (
              error, HW_CODE_VALIDATION,
-             _("Use the key that the first certificate in tls_certificate was issued for."),
-                _("[server] tls_key: the key in %s does not match the certificate"), path);
+             _ ("Use the key that the first certificate in tls_certificate was issued for."),
+             _ ("[server] tls_key: the key in %s does not match the certificate"), path);
 }
 
 static SSL_CTX *
@@ -92,7 +91,7 @@ new_context (const HwCertificate *certificate, GError **error)
   gboolean loaded;
 
   if (context == NULL || SSL_CTX_set_cipher_list (context, CIPHERS) != 1) {
-    hw_fail (error, HW_CODE_INTERNAL, _("Check OpenSSL's configuration."), _("TLS cannot start"));
+    hw_fail (error, HW_CODE_INTERNAL, _ ("Check OpenSSL's configuration."), _ ("TLS cannot start"));
     return NULL;
   }
   if (SSL_CTX_get_min_proto_version (context) < TLS1_2_VERSION)
@@ -162,7 +161,7 @@ renew (HwCertificate *certificate)
   if (strcmp (previous, certificate->stamp) == 0)
     return;
   if ((context = new_context (certificate, &error)) == NULL) {
-    g_warning (_("keeping the previous certificate: %s"), error->message);
+    g_warning (_ ("keeping the previous certificate: %s"), error->message);
     return;
   }
   /* Each connection holds a reference of its own. */

@@ -140,9 +140,9 @@ start_listening (HwHttp *http, const char *address_text, GError **error)
     return FALSE;
   if ((http->listener = hw_listener_new (address, &options, http->server->context, error))
       == NULL) {
-    g_prefix_error (error, _("cannot listen on %s: "), address_text);
+    g_prefix_error (error, _ ("cannot listen on %s: "), address_text);
     hw_error_set_hint (error, "%s",
-                       _("Stop what is using the address, or choose another with --listen."));
+                       _ ("Stop what is using the address, or choose another with --listen."));
     return FALSE;
   }
   name_server (http);

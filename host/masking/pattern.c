@@ -38,9 +38,9 @@ read_part (const char **text, GString *glob)
     bytes += quoted || **text != '*' ? (gsize) length : 0;
   }
   if (quoted)
-    return _("has a double quote that is never closed");
+    return _ ("has a double quote that is never closed");
   if (bytes > MAX_NAME_BYTES)
-    return _("has a name of over 63 bytes, which PostgreSQL would have cut short");
+    return _ ("has a name of over 63 bytes, which PostgreSQL would have cut short");
   return NULL;
 }
 
@@ -70,9 +70,9 @@ read_pattern (const char **text, HwMask **mask)
   } while (**text == '.');
 
   if (!is_at_end (*text))
-    return _("has a space or another character that needs double quotes, or lacks a semicolon");
+    return _ ("has a space or another character that needs double quotes, or lacks a semicolon");
   if (!complete || parts->len != PARTS)
-    return _("is not three names with dots between them");
+    return _ ("is not three names with dots between them");
   *mask = hw_mask_new (parts->pdata[0], parts->pdata[1], parts->pdata[2]);
   return NULL;
 }
@@ -91,9 +91,9 @@ hw_patterns_parse (const char *group, const char *project, const char *list, GPt
     if (fault != NULL)
       return hw_fail (
           error, HW_CODE_VALIDATION,
-          _("Write schema.table.column, with * for any text and double quotes around an unusual "
-            "name, as in: columns=public.users.email;*.*.*_token;hr.\"Pay slips\".amount"),
-             _("[%s] columns: %s %s"), group, text, fault);
+          _ ("Write schema.table.column, with * for any text and double quotes around an unusual "
+             "name, as in: columns=public.users.email;*.*.*_token;hr.\"Pay slips\".amount"),
+          _ ("[%s] columns: %s %s"), group, text, fault);
     pattern = g_new (HwPattern, 1);
     *pattern =
         (HwPattern){ g_strdup (group), g_strdup (project), g_strdup (g_strchomp (text)), mask };

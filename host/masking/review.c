@@ -50,15 +50,14 @@ report_tables (const Review *review, const HwProject *project, const HwJson *tab
     n_columns += hw_json_length (hw_json_get (table, "columns"));
     if (hw_json_get (table, "blocked") != NULL)
       say (review, key,
-           key ? _("Narrow the pattern, or give the table another key.")
-               : _("If agents need the view, take that column out of its conditions and order."),
-                    _("in project %s, %s.%s cannot be used: %s"), project->name,
-                       hw_json_get_string (table, "schema_name"),
-                       hw_json_get_string (table, "table_name"),
-                       hw_json_get_string (table, "blocked"));
+           key ? _ ("Narrow the pattern, or give the table another key.")
+               : _ ("If agents need the view, take that column out of its conditions and order."),
+           _ ("in project %s, %s.%s cannot be used: %s"), project->name,
+           hw_json_get_string (table, "schema_name"), hw_json_get_string (table, "table_name"),
+           hw_json_get_string (table, "blocked"));
   }
   if (n_columns > 0)
-    say (review, FALSE, NULL, _("masked columns in project %s: %u"), project->name, n_columns);
+    say (review, FALSE, NULL, _ ("masked columns in project %s: %u"), project->name, n_columns);
 }
 
 static void
@@ -72,10 +71,9 @@ review_project (const Review *review, const HwProject *project)
   g_autoptr (HwJson) tables = connection != NULL ? hw_masks_list (connection, NULL, &error) : NULL;
 
   if (tables == NULL)
-    say (review, FALSE,
-         _("They hold all the same. Run this again once the project answers."),
-            _("the masks of project %s could not be checked: %s"), project->name,
-               error != NULL ? error->message : project->status);
+    say (review, FALSE, _ ("They hold all the same. Run this again once the project answers."),
+         _ ("the masks of project %s could not be checked: %s"), project->name,
+         error != NULL ? error->message : project->status);
   report_tables (review, project, tables);
   for (guint i = 0; i < review->patterns->len; i++) {
     HwPattern *pattern = review->patterns->pdata[i];
@@ -104,12 +102,11 @@ hw_masking_review (const HwMasking *masking, const GPtrArray *projects, GCancell
     for (guint j = 0; !has_project && j < projects->len; j++)
       has_project = hw_pattern_concerns (pattern, projects->pdata[j]);
     if (!has_project)
-      say (&review, FALSE,
-           _("Use an id or a name from `howdah project list`."),
-              _("[%s] names no project, so %s hides nothing"), pattern->group, pattern->text);
+      say (&review, FALSE, _ ("Use an id or a name from `howdah project list`."),
+           _ ("[%s] names no project, so %s hides nothing"), pattern->group, pattern->text);
     else if (!g_hash_table_contains (settled, pattern))
       say (&review, FALSE,
-           _("Check its spelling, and whether the table or the column was renamed."),
-              _("[%s] %s matches no column"), pattern->group, pattern->text);
+           _ ("Check its spelling, and whether the table or the column was renamed."),
+           _ ("[%s] %s matches no column"), pattern->group, pattern->text);
   }
 }

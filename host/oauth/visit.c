@@ -134,7 +134,7 @@ answer_error (HwVisit *visit, const GError *error)
   HwJson *body = hw_json_new_object ();
 
   if (ours && !hw_error_is (error, HW_CODE_UNAVAILABLE))
-    g_warning (_("a request to %s failed: %s"), visit->endpoint->path, error->message);
+    g_warning (_ ("a request to %s failed: %s"), visit->endpoint->path, error->message);
   hw_json_set_string (body, "error", ours ? "temporarily_unavailable" : hw_error_get_code (error));
   hw_json_set_string (body, "error_description",
                       ours ? "the server cannot use its store or its key file" : error->message);

@@ -128,8 +128,8 @@ write_outcome (HwAttempt *attempt, const char *file, gsize n_parameters,
     if (changed != NULL)
       return hw_result_count_rows (changed) > 0;
     if (g_get_monotonic_time () > attempt->lease_end) {
-      g_warning (_("the outcome of operation %s could not be stored: %s"), attempt->operation.id,
-                    error->message);
+      g_warning (_ ("the outcome of operation %s could not be stored: %s"), attempt->operation.id,
+                 error->message);
       return FALSE;
     }
   }
@@ -143,7 +143,7 @@ end (HwAttempt *attempt, const char *status, const GError *failure)
       failure == NULL ? hw_json_to_string (attempt->operation.result, HW_JSON_COMPACT) : NULL;
 
   if (hw_error_is (failure, HW_CODE_INTERNAL))
-    g_warning (_("operation %s failed: %s"), attempt->operation.id, failure->message);
+    g_warning (_ ("operation %s failed: %s"), attempt->operation.id, failure->message);
   return write_outcome (attempt, "end.sql",
                         HW_PARAMETERS (attempt->operation.id, attempt->claim, status, result, error,
                                        HW_DIGITS (attempt->operations->lease)));

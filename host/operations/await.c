@@ -35,7 +35,7 @@ draw (const HwJson *description)
   } else if (processed > 0) {
     g_string_append_printf (line, "%" G_GINT64_FORMAT " ", processed);
   }
-  g_string_append (line, cancelling ? _("cancelling") : hw_json_get_string (description, "stage"));
+  g_string_append (line, cancelling ? _ ("cancelling") : hw_json_get_string (description, "stage"));
   (void) fputs (line->str, stderr);
 }
 
@@ -83,7 +83,7 @@ follow (HwOperations *operations, const char *id, GCancellable *interrupt, GErro
     } else if (interrupted || !hw_error_is (failure, HW_CODE_UNAVAILABLE)
                || g_get_monotonic_time () > last_answer + PATIENCE) {
       hw_error_set_hint (&failure,
-                         _("Operation %s may not have ended; the next host takes it up."), id);
+                         _ ("Operation %s may not have ended; the next host takes it up."), id);
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
     }
@@ -141,6 +141,6 @@ hw_operations_await_started (HwOperations *operations)
     hw_json_free (
         hw_operations_await (&operations->server->host, id, operations->interrupt, &error));
     if (error != NULL)
-      g_message (_("operation %s did not succeed: %s"), id, error->message);
+      g_message (_ ("operation %s did not succeed: %s"), id, error->message);
   }
 }

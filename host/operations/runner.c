@@ -260,7 +260,7 @@ keep (gpointer data)
     g_mutex_unlock (&operations->mutex);
     /* Calls report a store that is away; anything else would go unnoticed. */
     if (!hw_operations_dispatch (operations, &error) && hw_error_is (error, HW_CODE_DATABASE))
-      g_warning (_("operations cannot be claimed: %s"), error->message);
+      g_warning (_ ("operations cannot be claimed: %s"), error->message);
     next_poll = g_get_monotonic_time () + POLL_INTERVAL;
     g_mutex_lock (&operations->mutex);
   }

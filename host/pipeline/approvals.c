@@ -39,8 +39,8 @@ apply_class (HwRegistry *registry, const char *class, const char *value, GError 
 {
   if (g_ascii_strcasecmp (value, "human") != 0)
     return g_ascii_strcasecmp (value, "digest") == 0
-           || hw_fail (error, HW_CODE_VALIDATION, NULL,
-                       _("[approval] %s must be human or digest"), class);
+           || hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[approval] %s must be human or digest"),
+                       class);
   for (guint i = 0; i < registry->tools->len; i++) {
     HwTool *tool = registry->tools->pdata[i];
 
@@ -61,10 +61,10 @@ apply_tool (const HwConfig *config, HwRegistry *registry, const char *name, GErr
   if (tool == NULL || tool->effect != HW_EFFECT_WRITE
       || (tool->confirmation == NULL
           && hw_json_get (hw_json_get (tool->listed_input, "properties"), "confirmation") != NULL))
-    return hw_fail (error, HW_CODE_VALIDATION,
-                    _("`howdah plugins` lists the tools."),
-                       _("[approval] tools names \"%s\", which is not a tool that writes and can be confirmed"),
-                          name);
+    return hw_fail (
+        error, HW_CODE_VALIDATION, _ ("`howdah plugins` lists the tools."),
+        _ ("[approval] tools names \"%s\", which is not a tool that writes and can be confirmed"),
+        name);
   tool->confirmation = tool->confirmation ?: "write";
   tool->needs_person = TRUE;
   return TRUE;
@@ -78,7 +78,7 @@ hw_approvals_apply_policy (const HwConfig *config, HwRegistry *registry, GError 
 
   if (*named != NULL) {
     hw_fail (error, HW_CODE_VALIDATION, NULL,
-             _("[approval] holds for every project, and takes no name"));
+             _ ("[approval] holds for every project, and takes no name"));
     return hw_config_blame (config, error);
   }
   if (!hw_config_read_group (config, GROUP, settings, G_N_ELEMENTS (settings), &policy, error))
@@ -115,8 +115,9 @@ hw_approvals_list (HwServer *server, const char *id, GError **error)
   if (approvals == NULL || id == NULL || hw_json_length (approvals) > 0)
     return g_steal_pointer (&approvals);
   hw_fail (error, "APPROVAL_NOT_FOUND",
-           _("`howdah approvals` lists those that wait. After 15 minutes, the agent must propose again."),
-              _("no approval has that id, or it has expired"));
+           _ ("`howdah approvals` lists those that wait. After 15 minutes, the agent must propose "
+              "again."),
+           _ ("no approval has that id, or it has expired"));
   return NULL;
 }
 
@@ -139,9 +140,8 @@ hw_approvals_decide (HwServer *server, const HwCaller *person, const char *id, g
   if (decided == NULL)
     return NULL;
   if (hw_result_count_affected (decided) == 0) {
-    hw_fail (error, CODE_NOT_PENDING,
-             _("A decision is final; the agent can propose again."),
-                _("that approval has already been decided"));
+    hw_fail (error, CODE_NOT_PENDING, _ ("A decision is final; the agent can propose again."),
+             _ ("that approval has already been decided"));
     return NULL;
   }
   approval = hw_json_copy (hw_json_at (found, 0));

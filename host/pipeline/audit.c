@@ -20,9 +20,9 @@ typedef struct {
 static void
 write_to_log (const Record *record)
 {
-  g_message (_("audit: request %s, caller %s, tool %s, project %s: %s %s"), record->request_id,
-                record->caller, record->tool, record->project_id ?: "-", record->outcome,
-                record->code ?: "");
+  g_message (_ ("audit: request %s, caller %s, tool %s, project %s: %s %s"), record->request_id,
+             record->caller, record->tool, record->project_id ?: "-", record->outcome,
+             record->code ?: "");
 }
 
 /* Someone who only points Howdah at their own database must not have a server started. */

@@ -209,6 +209,6 @@ hw_executions_settle (HwInvocation *invocation, const GError *failure)
     hw_result_free (hw_store_write (store, NULL, "DELETE FROM howdah.executions WHERE id = $1",
                                     HW_PARAMETERS (invocation->execution_id), &error));
   if (error != NULL)
-    g_warning (_("the outcome of request %s could not be stored: %s"), invocation->request_id,
-                  error->message);
+    g_warning (_ ("the outcome of request %s could not be stored: %s"), invocation->request_id,
+               error->message);
 }

@@ -201,8 +201,8 @@ hw_invocation_step (HwInvocation *invocation)
   }
   if (hw_error_is (*error, HW_CODE_INTERNAL)
       || g_strcmp0 (hw_error_get_variant (*error), "output_invalid") == 0)
-    g_warning (_("%s failed in request %s: %s"), invocation->tool->name, invocation->request_id,
-                  (*error)->message);
+    g_warning (_ ("%s failed in request %s: %s"), invocation->tool->name, invocation->request_id,
+               (*error)->message);
   hw_audit_note_call (invocation);
 
   if (!hw_error_is (*error, HW_CODE_PAUSED)

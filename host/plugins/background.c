@@ -41,8 +41,8 @@ run_task (gpointer data)
 
   if (!schedule->task->func (schedule->plugin, schedule->background->cancellable, &error)
       && !hw_error_is (error, HW_CODE_CANCELLED))
-    g_warning (_("the task \"%s\" of %s failed: %s"), schedule->task->name,
-                  hw_plugin_get_name (schedule->plugin), error != NULL ? error->message : "?");
+    g_warning (_ ("the task \"%s\" of %s failed: %s"), schedule->task->name,
+               hw_plugin_get_name (schedule->plugin), error != NULL ? error->message : "?");
 }
 
 static void
@@ -53,7 +53,7 @@ sample_capacity (gpointer data)
 
   if (!hw_capacity_sample (background->server->capacity, background->cancellable, &error)
       && !hw_error_is (error, HW_CODE_CANCELLED))
-    g_warning (_("the projects' capacity could not be checked: %s"), error->message);
+    g_warning (_ ("the projects' capacity could not be checked: %s"), error->message);
 }
 
 static void
@@ -105,8 +105,8 @@ start_plugin (HwBackground *background, HwPlugin *plugin, GError **error)
 
     if (!service->start (plugin, &failure))
       return hw_fail (error, "PLUGIN_INVALID", hw_error_get_hint (failure),
-                      _("%s: the service \"%s\" did not start: %s"), plugin->path, service->name,
-                         failure != NULL ? failure->message : "?");
+                      _ ("%s: the service \"%s\" did not start: %s"), plugin->path, service->name,
+                      failure != NULL ? failure->message : "?");
     g_array_prepend_val (background->started, started);
   }
   for (guint i = 0; i < plugin->tasks->len; i++) {

@@ -125,21 +125,21 @@ hw_loader_list_defaults (void)
 static gboolean
 check_descriptor (const HwPluginDescriptor *descriptor, const char *name, GError **error)
 {
-  const char *hint = _("Rebuild the plugin against this release's SDK, or install the Howdah that it was built for.");
+  const char *hint = _ ("Rebuild the plugin against this release's SDK, or install the Howdah that "
+                        "it was built for.");
 
   if (descriptor == NULL)
-    return hw_fail (error, HW_CODE_INTERNAL, hint, _("%s returned no descriptor"), ENTRY_SYMBOL);
+    return hw_fail (error, HW_CODE_INTERNAL, hint, _ ("%s returned no descriptor"), ENTRY_SYMBOL);
   if (descriptor->abi_major != HW_ABI_MAJOR || descriptor->abi_minor > HW_ABI_MINOR)
     return hw_fail (error, HW_CODE_INTERNAL, hint,
-                    _("it was built for ABI %u.%u, and this host has ABI %u.%u"),
-                       descriptor->abi_major, descriptor->abi_minor, HW_ABI_MAJOR, HW_ABI_MINOR);
+                    _ ("it was built for ABI %u.%u, and this host has ABI %u.%u"),
+                    descriptor->abi_major, descriptor->abi_minor, HW_ABI_MAJOR, HW_ABI_MINOR);
   if (descriptor->size < FIRST_DESCRIPTOR_SIZE)
-    return hw_fail (error, HW_CODE_INTERNAL, hint, _("its descriptor is too small for its ABI"));
+    return hw_fail (error, HW_CODE_INTERNAL, hint, _ ("its descriptor is too small for its ABI"));
   if (g_strcmp0 (descriptor->name, name) != 0)
-    return hw_fail (error, HW_CODE_INTERNAL,
-                    _("Give the file and the descriptor the same name."),
-                       _("its descriptor names it \"%s\""),
-                          descriptor->name != NULL ? descriptor->name : "");
+    return hw_fail (error, HW_CODE_INTERNAL, _ ("Give the file and the descriptor the same name."),
+                    _ ("its descriptor names it \"%s\""),
+                    descriptor->name != NULL ? descriptor->name : "");
   return TRUE;
 }
 
@@ -154,16 +154,15 @@ hw_loader_open (HwHost *host, const char *name, const char *path, GError **error
   if (module == NULL) {
     hw_fail (
         error, HW_CODE_INTERNAL,
-        _("A missing hw_ symbol or HOWDAH_ version means that the plugin needs a newer Howdah."),
-           _("it cannot be opened: %s"), g_module_error ());
+        _ ("A missing hw_ symbol or HOWDAH_ version means that the plugin needs a newer Howdah."),
+        _ ("it cannot be opened: %s"), g_module_error ());
     return NULL;
   }
   /* Its types, quarks and resources are registered for good, so it can never be unloaded. */
   g_module_make_resident (module);
   if (!g_module_symbol (module, ENTRY_SYMBOL, (gpointer *) &describe)) {
-    hw_fail (error, HW_CODE_INTERNAL,
-             _("A plugin defines it with HW_DEFINE_PLUGIN."), _("it has no symbol %s"),
-                                                                  ENTRY_SYMBOL);
+    hw_fail (error, HW_CODE_INTERNAL, _ ("A plugin defines it with HW_DEFINE_PLUGIN."),
+             _ ("it has no symbol %s"), ENTRY_SYMBOL);
     return NULL;
   }
   descriptor = describe ();

@@ -48,9 +48,8 @@ claim (HwRegistry *registry, HwPlugin *plugin, const char *kind, const char *nam
   const HwPlugin *holder = g_hash_table_lookup (registry->claims, key);
 
   if (holder != NULL)
-    return hw_fail (error, HW_CODE_INTERNAL,
-                    _("Rename one of the two, or enable only one."),
-                       _("duplicate name: %s is already registered by %s"), key, holder->path);
+    return hw_fail (error, HW_CODE_INTERNAL, _ ("Rename one of the two, or enable only one."),
+                    _ ("duplicate name: %s is already registered by %s"), key, holder->path);
   g_hash_table_insert (registry->claims, g_steal_pointer (&key), plugin);
   return TRUE;
 }
@@ -71,9 +70,8 @@ claim_registrations (HwRegistry *registry, HwPlugin *plugin, GError **error)
     g_autofree char *name = g_strjoin (" ", route->method, route->path, NULL);
 
     if (hw_routes_is_reserved (route->path))
-      return hw_fail (error, HW_CODE_INTERNAL,
-                      _("Choose another path."), _("the route %s is the host's own"),
-                                                     route->path);
+      return hw_fail (error, HW_CODE_INTERNAL, _ ("Choose another path."),
+                      _ ("the route %s is the host's own"), route->path);
     if (!claim (registry, plugin, "route", name, error))
       return FALSE;
   }
@@ -97,7 +95,8 @@ add_manifest (HwRegistry *registry, HwPlugin *plugin, HwListing listing, const c
   if (tool == NULL) {
     g_prefix_error (error, "%s/%s: ", hw_listing_get_name (listing), file);
     hw_error_set_hint (error, "%s",
-                       _("Correct the manifest and rebuild the plugin; the manual's plugin page has the format."));
+                       _ ("Correct the manifest and rebuild the plugin; the manual's plugin page "
+                          "has the format."));
     return FALSE;
   }
   g_ptr_array_add (added, tool);
@@ -141,10 +140,8 @@ add_manifests (HwRegistry *registry, HwPlugin *plugin, GError **error)
     if (!add_listing (registry, plugin, listing, &count, error))
       return FALSE;
   return count > 0 || plugin->descriptor.handlers == NULL
-         || hw_fail (error, HW_CODE_INTERNAL,
-                     _("Check the prefix in its gresource.xml."),
-                        _("it has handlers, but no manifest under %s/tools"),
-                           plugin->resource_root);
+         || hw_fail (error, HW_CODE_INTERNAL, _ ("Check the prefix in its gresource.xml."),
+                     _ ("it has handlers, but no manifest under %s/tools"), plugin->resource_root);
 }
 
 static gboolean
@@ -162,7 +159,7 @@ initialize (const HwConfig *config, HwPlugin *plugin, GError **error)
   plugin->registering = FALSE;
   return ready
          || hw_fail (error, HW_CODE_INTERNAL, hw_error_get_hint (failure),
-                     _("its init failed: %s"), failure != NULL ? failure->message : "?");
+                     _ ("its init failed: %s"), failure != NULL ? failure->message : "?");
 }
 
 static gboolean
@@ -187,9 +184,8 @@ load_feature (HwServer *server, const char *name, GError **error)
     g_auto (GStrv) available = hw_loader_list_available ();
     g_autofree char *listing = g_strjoinv (", ", available);
 
-    return hw_fail (error, "FEATURE_UNKNOWN",
-                    _("HOWDAH_PLUGIN_PATH adds folders to look in."),
-                       _("there is no plugin \"%s\"; the available ones are: %s"), name, listing);
+    return hw_fail (error, "FEATURE_UNKNOWN", _ ("HOWDAH_PLUGIN_PATH adds folders to look in."),
+                    _ ("there is no plugin \"%s\"; the available ones are: %s"), name, listing);
   }
   if (hw_registry_find_plugin (server->registry, name) != NULL
       || load_file (server, name, path, error))
@@ -210,8 +206,8 @@ check_config_groups (const HwConfig *config, GError **error)
     if (path == NULL)
       return hw_fail (
           error, "CONFIGURATION_INVALID",
-          _("The manual's configuration page lists the groups; a plugin's own bears its name."),
-             _("%s: there is no group [%s]"), config->path, *group);
+          _ ("The manual's configuration page lists the groups; a plugin's own bears its name."),
+          _ ("%s: there is no group [%s]"), config->path, *group);
   }
   return TRUE;
 }
@@ -242,8 +238,8 @@ hw_registry_load (HwServer *server, const char *const *features, GError **error)
       return FALSE;
   if (server->registry->plugins->len == 0)
     return hw_fail (error, "FEATURE_UNKNOWN",
-                    _("Name at least one with --features or in howdah.conf."),
-                       _("no feature is enabled"));
+                    _ ("Name at least one with --features or in howdah.conf."),
+                    _ ("no feature is enabled"));
   for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
     g_ptr_array_foreach (hw_registry_get_listing (server->registry, listing),
                          note_missing_interface, server->registry);

@@ -107,11 +107,11 @@ read_fragment (HwPlugin *plugin, const char *name, GError **error)
   HwJson *fragment;
 
   if (text == NULL) {
-    hw_fail (error, HW_CODE_INTERNAL, NULL, _("there is no fragment \"%s\""), name);
+    hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("there is no fragment \"%s\""), name);
     return NULL;
   }
   if ((fragment = hw_json_parse (text, -1, error)) == NULL)
-    g_prefix_error (error, _("fragment \"%s\": "), name);
+    g_prefix_error (error, _ ("fragment \"%s\": "), name);
   return fragment;
 }
 
@@ -119,7 +119,7 @@ static gboolean
 inline_fragments (HwPlugin *plugin, HwJson *node, guint nesting, GError **error)
 {
   if (nesting > MAX_NESTING)
-    return hw_fail (error, HW_CODE_INTERNAL, NULL, _("a fragment includes itself"));
+    return hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("a fragment includes itself"));
 
   if (hw_json_get_string (node, "$fragment") != NULL) {
     g_autoptr (HwJson) name = hw_json_steal (node, "$fragment");
@@ -148,7 +148,7 @@ static gboolean
 refuse_unportable (GError **error, const char *what)
 {
   return hw_fail (error, HW_CODE_INTERNAL, NULL,
-                  _("some clients refuse %s; check that rule in the handler instead"), what);
+                  _ ("some clients refuse %s; check that rule in the handler instead"), what);
 }
 
 static gboolean
@@ -158,11 +158,11 @@ check_node (const HwJson *schema, GError **error)
   const char *type = hw_json_get_string (schema, "type");
 
   if (type == NULL)
-    return refuse_unportable (error, _("a schema without exactly one type"));
+    return refuse_unportable (error, _ ("a schema without exactly one type"));
   if (strcmp (type, "array") == 0 && hw_json_get (schema, "items") == NULL)
-    return refuse_unportable (error, _("an array without items"));
+    return refuse_unportable (error, _ ("an array without items"));
   if (strcmp (type, "string") != 0 && hw_json_get (schema, "enum") != NULL)
-    return refuse_unportable (error, _("an enum of anything but strings"));
+    return refuse_unportable (error, _ ("an enum of anything but strings"));
   for (gsize i = 0; i < G_N_ELEMENTS (refused); i++)
     if (hw_json_get (schema, refused[i]) != NULL)
       return refuse_unportable (error, refused[i]);

@@ -61,8 +61,8 @@ find_function (const HwTool *tool, const char *name, HwHandlerFunc *func, GError
     if (strcmp (handler->name, name) == 0)
       *func = handler->func;
   return name == NULL || *func != NULL
-         || hw_fail (error, HW_CODE_INTERNAL, NULL,
-                     _("the descriptor has no handler \"%s\""), name);
+         || hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("the descriptor has no handler \"%s\""),
+                     name);
 }
 
 static gboolean
@@ -75,18 +75,18 @@ find_handler (HwTool *tool, GError **error)
     g_autofree char *folder = g_strconcat (tool->plugin->resource_root, "/prompts", NULL);
 
     if ((tool->text = hw_resource_get_text (tool->plugin->resource, folder, text_file)) == NULL)
-      return hw_fail (error, HW_CODE_INTERNAL, NULL, _("there is no file prompts/%s"), text_file);
+      return hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("there is no file prompts/%s"), text_file);
     return name == NULL
            || hw_fail (error, HW_CODE_INTERNAL, NULL,
-                       _("\"text\" is for a prompt that has no handler"));
+                       _ ("\"text\" is for a prompt that has no handler"));
   }
   if (tool->sql_file != NULL) {
     if (name != NULL || tool->effect != HW_EFFECT_READ || tool->target != HW_TARGET_PROJECT
         || tool->gives_content)
       return hw_fail (error, HW_CODE_INTERNAL, NULL,
-                      _("\"sql\" is for a tool that reads a project and has no handler"));
+                      _ ("\"sql\" is for a tool that reads a project and has no handler"));
     if (g_hash_table_lookup (tool->plugin->sql, tool->sql_file) == NULL)
-      return hw_fail (error, HW_CODE_INTERNAL, NULL, _("there is no file sql/%s"), tool->sql_file);
+      return hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("there is no file sql/%s"), tool->sql_file);
     return TRUE;
   }
   return find_function (tool, name ?: tool->name, &tool->handler, error);
@@ -100,23 +100,22 @@ check_consistency (const HwTool *tool, GError **error)
 
   if (tool->effect != HW_EFFECT_WRITE && (tool->confirmation != NULL || tool->host_keeps_keys))
     return hw_fail (error, HW_CODE_INTERNAL, NULL,
-                    _("only a tool that writes can be confirmed or have its keys kept"));
+                    _ ("only a tool that writes can be confirmed or have its keys kept"));
   if (tool->gives_content != (tool->output == NULL))
     return hw_fail (
         error, HW_CODE_INTERNAL, NULL,
-        _("\"outputSchema\" is required, unless \"rendering\" is \"content\", which has none"));
+        _ ("\"outputSchema\" is required, unless \"rendering\" is \"content\", which has none"));
   if (tool->own_rendering && tool->plugin->render == NULL)
     return hw_fail (error, HW_CODE_INTERNAL, NULL,
-                    _("\"rendering\" is \"own\", but the plugin has set no renderer"));
+                    _ ("\"rendering\" is \"own\", but the plugin has set no renderer"));
   if ((tool->target == HW_TARGET_PROJECT && hw_json_get (properties, "project_id") != NULL)
       || (tool->confirmation != NULL && hw_json_get (properties, "confirmation") != NULL))
     return hw_fail (error, HW_CODE_INTERNAL, NULL,
-                    _("the host adds project_id and confirmation itself"));
+                    _ ("the host adds project_id and confirmation itself"));
   for (guint i = 0; i < hw_json_length (tool->aliases); i++)
     if (hw_json_get (properties, hw_json_as_string (hw_json_at (tool->aliases, i))) == NULL)
-      return hw_fail (error, HW_CODE_INTERNAL, NULL,
-                      _("the alias \"%s\" leads to no argument"),
-                         hw_json_key_at (tool->aliases, i));
+      return hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("the alias \"%s\" leads to no argument"),
+                      hw_json_key_at (tool->aliases, i));
   return TRUE;
 }
 
@@ -130,7 +129,7 @@ check_schema (HwTool *tool, HwJson *schema, GError **error)
       || (compiled = hw_schema_new (schema, error)) == NULL)
     return FALSE;
   return has_value (schema, "type", "object")
-         || hw_fail (error, HW_CODE_INTERNAL, NULL, _("its type must be \"object\""));
+         || hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("its type must be \"object\""));
 }
 
 static gboolean
@@ -192,7 +191,7 @@ hw_tool_read_manifest (HwPlugin *plugin, const char *folder, const char *file,
   g_autoptr (HwJson) manifest = NULL;
 
   if (text == NULL)
-    hw_fail (error, HW_CODE_INTERNAL, NULL, _("it must be a file, stored uncompressed"));
+    hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("it must be a file, stored uncompressed"));
   else if ((manifest = hw_json_parse (text, -1, error)) != NULL
            && hw_schema_apply (schema, manifest, HW_SCHEMA_STRICT, error))
     return g_steal_pointer (&manifest);

@@ -54,8 +54,8 @@ hw_cluster_read (HwServer *server, GError **error)
   cluster->port = (guint) g_key_file_get_integer (file, GROUP, "port", NULL);
   if (folder == NULL || cluster->sealed_password == NULL) {
     hw_fail (error, HW_CODE_UNAVAILABLE,
-             _("Run Howdah as the user who owns the home, or restore the file from a backup."),
-                _("%s is damaged or cannot be read"), path);
+             _ ("Run Howdah as the user who owns the home, or restore the file from a backup."),
+             _ ("%s is damaged or cannot be read"), path);
     return NULL;
   }
   cluster->folder = g_canonicalize_filename (folder, server->home->state_folder);
@@ -90,8 +90,8 @@ hw_cluster_get_account (const HwCluster *cluster, HwAccount *account, GError **e
   if (g_stat (data, &status) != 0)
     return hw_fail (
         error, HW_CODE_UNAVAILABLE,
-        _("Put it back, or remove postgres.state from the home to start again with no data."),
-           _("the managed server's data folder %s is missing"), data);
+        _ ("Put it back, or remove postgres.state from the home to start again with no data."),
+        _ ("the managed server's data folder %s is missing"), data);
   *account = (HwAccount){ status.st_uid, status.st_gid };
   return TRUE;
 }
@@ -100,7 +100,7 @@ static gboolean
 make_passable_folder (const char *path, GError **error)
 {
   return (g_mkdir_with_parents (path, 0711) == 0 && g_chmod (path, 0711) == 0)
-         || hw_fail_file (error, _("cannot create %s"), path);
+         || hw_fail_file (error, _ ("cannot create %s"), path);
 }
 
 /* The record comes first, so that no crash leaves files that nothing knows of. */
@@ -121,8 +121,8 @@ plan (HwServer *server, HwCluster *cluster, const HwAccount *account, GError **e
   if (g_file_test (data, G_FILE_TEST_EXISTS))
     return hw_fail (
         error, HW_CODE_UNAVAILABLE,
-        _("Restore postgres.state from a backup, or move the folder away to start again."),
-           _("%s holds data, but the home has no record of it"), data);
+        _ ("Restore postgres.state from a backup, or move the folder away to start again."),
+        _ ("%s holds data, but the home has no record of it"), data);
   cluster->sealed_password = hw_secrets_seal (server->secrets, password, error);
   return cluster->sealed_password != NULL && hw_cluster_save (server, cluster, error);
 }
@@ -141,7 +141,7 @@ give_file (const HwCluster *cluster, const HwAccount *account, const char *name,
     return FALSE;
   return ((text != NULL || g_mkdir (path, 0700) == 0)
           && lchown (path, account->user, account->group) == 0)
-         || hw_fail_file (error, _("cannot create %s"), path);
+         || hw_fail_file (error, _ ("cannot create %s"), path);
 }
 
 static gboolean
@@ -168,8 +168,9 @@ run_initdb (HwServer *server, const HwCluster *cluster, const HwAccount *account
 
   if (!hw_account_can_reach (account, initdb))
     return hw_fail (error, HW_CODE_UNAVAILABLE,
-                    _("Let other users pass through its folders, or set HOWDAH_CACHE to a place where they can."),
-                       _("the server's account cannot run %s"), initdb);
+                    _ ("Let other users pass through its folders, or set HOWDAH_CACHE to a place "
+                       "where they can."),
+                    _ ("the server's account cannot run %s"), initdb);
   g_free (hw_process_run (NULL, cluster->folder, (const char *[]){ "/bin/rm", "-rf", DRAFT, NULL },
                           NULL));
   if (password != NULL && give_file (cluster, account, DRAFT, NULL, error)
@@ -191,7 +192,7 @@ make_data (HwServer *server, const HwCluster *cluster, const HwAccount *account,
          && give_file (cluster, account, DRAFT "/pg_hba.conf", access_rules, error)
          && give_file (cluster, account, DRAFT "/postgresql.auto.conf", settings, error)
          && give_file (cluster, account, HW_CLUSTER_LOG, "", error)
-         && (g_rename (draft, data) == 0 || hw_fail_file (error, _("cannot create %s"), data));
+         && (g_rename (draft, data) == 0 || hw_fail_file (error, _ ("cannot create %s"), data));
 }
 
 gboolean

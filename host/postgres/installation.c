@@ -23,8 +23,9 @@ hw_installation_free (HwInstallation *installation)
 const char *
 hw_installation_get_advice (void)
 {
-  return _("Put micromamba on the PATH (https://mamba.readthedocs.io), or install the distribution's "
-           "postgresql and postgresql-NN-pgvector; then run `howdah setup`.");
+  return _ (
+      "Put micromamba on the PATH (https://mamba.readthedocs.io), or install the distribution's "
+      "postgresql and postgresql-NN-pgvector; then run `howdah setup`.");
 }
 
 static char *
@@ -130,12 +131,12 @@ hw_installation_find (HwServer *server, guint major, GError **error)
 
   if (major != 0)
     hw_fail (error, HW_CODE_UNAVAILABLE, hw_installation_get_advice (),
-             _("this home's data needs PostgreSQL %u, whose programs were not found"), major);
+             _ ("this home's data needs PostgreSQL %u, whose programs were not found"), major);
   else
     hw_fail (error, HW_CODE_UNAVAILABLE, hw_installation_get_advice (),
-             _("no PostgreSQL server of version %u or later was found"), OLDEST_MAJOR);
+             _ ("no PostgreSQL server of version %u or later was found"), OLDEST_MAJOR);
   if (server->config->bindir != NULL)
-    hw_error_set_hint (error, _("Check [postgres] bindir, which is %s."), server->config->bindir);
+    hw_error_set_hint (error, _ ("Check [postgres] bindir, which is %s."), server->config->bindir);
   return NULL;
 }
 
@@ -176,7 +177,7 @@ hw_installation_add (HwServer *server, guint major, GError **error)
   g_return_val_if_fail (micromamba != NULL, FALSE);
 
   if (g_mkdir_with_parents (cache, 0755) != 0 || g_chmod (cache, 0755) != 0)
-    return hw_fail_file (error, _("cannot create %s"), cache);
+    return hw_fail_file (error, _ ("cannot create %s"), cache);
   if ((lock = hw_file_lock (lock_path, error)) == NULL)
     return FALSE;
   if (g_file_test (mark, G_FILE_TEST_EXISTS))

@@ -59,8 +59,8 @@ hw_managed_dup_url (HwServer *server, GError **error)
   if (cluster == NULL)
     return NULL;
   if (cluster->major == 0) {
-    hw_fail (error, HW_CODE_UNAVAILABLE,
-             _("Run `howdah setup`."), _("this home has no managed server"));
+    hw_fail (error, HW_CODE_UNAVAILABLE, _ ("Run `howdah setup`."),
+             _ ("this home has no managed server"));
     return NULL;
   }
   password = hw_secrets_unseal (server->secrets, cluster->sealed_password, error);
@@ -124,8 +124,8 @@ fail_with_log (const HwCluster *cluster, const GError *failure, GError **error)
   }
   tail = hw_process_dup_tail (log);
   return hw_fail (error, HW_CODE_UNAVAILABLE,
-                  _("Mend what the log names, then run `howdah postgres start`."),
-                     _("the managed PostgreSQL did not start; %s ends:\n%s"), path, tail);
+                  _ ("Mend what the log names, then run `howdah postgres start`."),
+                  _ ("the managed PostgreSQL did not start; %s ends:\n%s"), path, tail);
 }
 
 /* A server that is there may still be recovering, or on its way down. */
@@ -154,8 +154,8 @@ hw_managed_start (HwServer *server, GError **error)
     return TRUE;
   if (hw_managed_find_process (cluster) != 0)
     return hw_fail (error, HW_CODE_UNAVAILABLE,
-                    _("Wait, or read the log that `howdah postgres status` names."),
-                       _("the managed PostgreSQL is running but accepts no connections"));
+                    _ ("Wait, or read the log that `howdah postgres status` names."),
+                    _ ("the managed PostgreSQL is running but accepts no connections"));
 
   for (int attempt = 1;; attempt++) {
     g_autoptr (GError) failure = NULL;

@@ -42,11 +42,10 @@ hw_account_choose (HwAccount *account, GError **error)
   /* It may fail only because another process has just added the account. */
   g_free (hw_process_run (NULL, NULL, add, &failure));
   return find_account (ACCOUNT_NAME, account)
-         || hw_fail (
-             error, HW_CODE_UNAVAILABLE,
-             _("Add that system account yourself, or run Howdah as an ordinary user."),
-                _("PostgreSQL cannot run as root, and the account %s could not be added: %s"),
-                   ACCOUNT_NAME, failure != NULL ? failure->message : "?");
+         || hw_fail (error, HW_CODE_UNAVAILABLE,
+                     _ ("Add that system account yourself, or run Howdah as an ordinary user."),
+                     _ ("PostgreSQL cannot run as root, and the account %s could not be added: %s"),
+                     ACCOUNT_NAME, failure != NULL ? failure->message : "?");
 }
 
 gboolean
@@ -99,7 +98,7 @@ hw_process_run (const HwAccount *account, const char *folder, const char *const 
   if (g_spawn_check_wait_status (status, NULL))
     return g_steal_pointer (&output);
   tail = hw_process_dup_tail (*complaints != '\0' ? complaints : output);
-  hw_fail (error, HW_CODE_UNAVAILABLE,
-           _("Run `howdah doctor`."), _("%s failed: %s"), argv[0], tail);
+  hw_fail (error, HW_CODE_UNAVAILABLE, _ ("Run `howdah doctor`."), _ ("%s failed: %s"), argv[0],
+           tail);
   return NULL;
 }

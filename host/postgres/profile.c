@@ -48,8 +48,8 @@ read_secret (const HwConfig *config, const char *group, const char *key, char **
       variable != NULL ? g_strdup (g_getenv (variable)) : hw_config_dup_value (config, group, key);
   if (variable != NULL && (*secret == NULL || **secret == '\0'))
     return hw_fail (error, HW_CODE_UNAVAILABLE,
-                    _("Set it in the environment that Howdah runs in."),
-                       _("the variable that [%s] %s names is not set"), group, variable_key);
+                    _ ("Set it in the environment that Howdah runs in."),
+                    _ ("the variable that [%s] %s names is not set"), group, variable_key);
   return TRUE;
 }
 
@@ -63,8 +63,8 @@ dup_external_url (const HwConfig *config, const char *profile, GError **error)
       || !read_secret (config, group, "password", &password, error))
     return NULL;
   if (url == NULL) {
-    hw_fail (error, HW_CODE_UNAVAILABLE,
-             _("Add it to howdah.conf again."), _("there is no [%s]"), group);
+    hw_fail (error, HW_CODE_UNAVAILABLE, _ ("Add it to howdah.conf again."), _ ("there is no [%s]"),
+             group);
     return NULL;
   }
   return hw_url_change (url, error, "password", password, NULL);

@@ -27,8 +27,8 @@ hw_members_find (HwServer *server, const char *id_or_name, GError **error)
     return hw_json_copy (hw_json_at (found, 0));
   if (found != NULL)
     hw_fail (error, "MEMBER_NOT_FOUND",
-             _("`howdah member list` shows them, and `howdah member add` adds one."),
-                _("no member has that name or id"));
+             _ ("`howdah member list` shows them, and `howdah member add` adds one."),
+             _ ("no member has that name or id"));
   return NULL;
 }
 
@@ -43,8 +43,8 @@ check_email (const char *email, GError **error)
 {
   return email == NULL || *email == '\0' || is_email (email)
          || hw_fail (error, HW_CODE_VALIDATION,
-                     _("Write it as name@example.com, or leave it out."),
-                        _("that is not an email address"));
+                     _ ("Write it as name@example.com, or leave it out."),
+                     _ ("that is not an email address"));
 }
 
 /* The trail says what the member may do from now on. */
@@ -71,9 +71,8 @@ hw_members_add (HwServer *server, const char *name, const HwMemberRights *rights
   g_autoptr (HwResult) result = NULL;
 
   if (!g_regex_match_simple (NAME_PATTERN, name, 0, 0)) {
-    hw_fail (error, HW_CODE_VALIDATION,
-             _("Choose another name."),
-                _("a member's name is 1 to 80 characters on one line, with no space around them"));
+    hw_fail (error, HW_CODE_VALIDATION, _ ("Choose another name."),
+             _ ("a member's name is 1 to 80 characters on one line, with no space around them"));
     return NULL;
   }
   if (!check_email (email, error)
@@ -87,8 +86,8 @@ hw_members_add (HwServer *server, const char *name, const HwMemberRights *rights
   if (hw_result_count_affected (result) > 0)
     return note_rights (server, "member add", id, error);
   hw_fail (error, "MEMBER_NAME_CONFLICT",
-           _("Choose another name, or change that member with `howdah member set`."),
-              _("a member of that name exists"));
+           _ ("Choose another name, or change that member with `howdah member set`."),
+           _ ("a member of that name exists"));
   return NULL;
 }
 

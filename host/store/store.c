@@ -103,8 +103,8 @@ check_key (HwStore *store, HwConnection *connection, GError **error)
     return FALSE;
   return g_strcmp0 (hw_result_get_text_at (state, 0, 0), fingerprint) == 0
          || hw_fail (error, "KEY_INVALID",
-                     _("Copy secret.key from the home that made the store into this one."),
-                        _("the store was made with another key file"));
+                     _ ("Copy secret.key from the home that made the store into this one."),
+                     _ ("the store was made with another key file"));
 }
 
 static gboolean

@@ -34,8 +34,8 @@ join_scopes (HwServer *server, const char *const *scopes, GError **error)
     if (!is_known_scope (server->registry, scope)) {
       g_autofree char *known = g_strjoinv (", ", (GStrv) hw_contract_scopes);
 
-      hw_fail (error, HW_CODE_VALIDATION, NULL, _("there is no scope \"%s\""), scope);
-      hw_error_set_hint (error, _("Use those of an enabled plugin, or: %s."), known);
+      hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("there is no scope \"%s\""), scope);
+      hw_error_set_hint (error, _ ("Use those of an enabled plugin, or: %s."), known);
       return NULL;
     }
     g_string_append_printf (joined, "%s%s", joined->len > 0 ? "," : "", scope);
@@ -117,8 +117,8 @@ hw_tokens_revoke (HwServer *server, const char *id, GError **error)
              == NULL)
     return FALSE;
   if (result == NULL || hw_result_count_affected (result) == 0)
-    return hw_fail (error, "TOKEN_NOT_FOUND",
-                    _("`howdah token list` shows the ids."), _("no token has that id"));
+    return hw_fail (error, "TOKEN_NOT_FOUND", _ ("`howdah token list` shows the ids."),
+                    _ ("no token has that id"));
   hw_directory_forget (server->directory);
   hw_audit_note_command (server, "token revoke", NULL, id);
   return TRUE;

@@ -19,12 +19,12 @@ make_project (HwCommand *command, const char *tool, const char *key, const char 
   project = hw_json_get (result, "project");
   if (strcmp (hw_json_get_string (project, "status"), "failed") == 0) {
     hw_fail (error, "PROJECT_PROVISIONING_FAILED", NULL,
-             _("the project's database could not be made: %s"),
-                hw_json_get_string (project, "status_reason"));
+             _ ("the project's database could not be made: %s"),
+             hw_json_get_string (project, "status_reason"));
     hw_error_set_hint (
         error,
-        _("Mend the cause, then run `howdah call retry_project_provisioning --project %s --yes`."),
-           hw_json_get_string (project, "id"));
+        _ ("Mend the cause, then run `howdah call retry_project_provisioning --project %s --yes`."),
+        hw_json_get_string (project, "id"));
     return FALSE;
   }
   hw_command_print (command, result, hw_json_get_string (project, "id"));
@@ -111,26 +111,26 @@ delete_project (HwCommand *command, GError **error)
 void
 projects_add_commands (HwPlugin *plugin)
 {
-  const HwOption create_options[] = { { "profile", "NAME", _("The server to make it on") },
-                                        { 0 } };
+  const HwOption create_options[] = { { "profile", "NAME", _ ("The server to make it on") },
+                                      { 0 } };
   const HwOption attach_options[] = {
-    { "url-env", "VAR", _("The variable that holds the database's URL") }, { 0 }
+    { "url-env", "VAR", _ ("The variable that holds the database's URL") }, { 0 }
   };
 
   hw_plugin_add_command (plugin, "project create", "NAME",
-                         _("Make a project with a new database, and print its id"), create_options,
-                            create);
+                         _ ("Make a project with a new database, and print its id"), create_options,
+                         create);
   hw_plugin_add_command (plugin, "project attach", "NAME",
-                         _("Make a project of an existing database, and print its id"),
-                            attach_options, attach);
-  hw_plugin_add_command (plugin, "project list", "", _("List the projects"), NULL, list);
+                         _ ("Make a project of an existing database, and print its id"),
+                         attach_options, attach);
+  hw_plugin_add_command (plugin, "project list", "", _ ("List the projects"), NULL, list);
   hw_plugin_add_command (plugin, "project url", "ID",
-                         _("Print the database's URL, with its password"), NULL, print_url);
-  hw_plugin_add_command (plugin, "project pause", "ID",
-                         _("Keep tools away from a project's data"), NULL, pause_project);
-  hw_plugin_add_command (plugin, "project restore", "ID",
-                         _("Make a paused project ready again"), NULL, restore_project);
+                         _ ("Print the database's URL, with its password"), NULL, print_url);
+  hw_plugin_add_command (plugin, "project pause", "ID", _ ("Keep tools away from a project's data"),
+                         NULL, pause_project);
+  hw_plugin_add_command (plugin, "project restore", "ID", _ ("Make a paused project ready again"),
+                         NULL, restore_project);
   hw_plugin_add_command (plugin, "project delete", "ID",
-                         _("Delete a project, and its database unless that was attached"), NULL,
-                            delete_project);
+                         _ ("Delete a project, and its database unless that was attached"), NULL,
+                         delete_project);
 }

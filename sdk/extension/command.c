@@ -26,19 +26,19 @@ const char *
 hw_command_get_secret (HwCommand *command, const char *name, GError **error)
 {
   const char *variable = hw_command_get_option (command, name);
-  const char *hint = _("Export the secret in a variable, and give that variable's name.");
+  const char *hint = _ ("Export the secret in a variable, and give that variable's name.");
   const char *secret;
 
   /* Someone who passed the secret itself must not see it printed. */
   if (variable == NULL || *variable == '\0'
       || variable[strspn (variable, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")] != '\0') {
-    hw_fail (error, HW_CODE_VALIDATION, hint,
-             _("--%s needs the name of an environment variable"), name);
+    hw_fail (error, HW_CODE_VALIDATION, hint, _ ("--%s needs the name of an environment variable"),
+             name);
     return NULL;
   }
   if ((secret = g_getenv (variable)) == NULL || *secret == '\0') {
-    hw_fail (error, HW_CODE_VALIDATION, hint,
-             _("the environment variable %s is not set"), variable);
+    hw_fail (error, HW_CODE_VALIDATION, hint, _ ("the environment variable %s is not set"),
+             variable);
     return NULL;
   }
   return secret;
