@@ -1,0 +1,43 @@
+#include "words.h"
+
+#include <string.h>
+
+static const char *const trues[] = { "true",       "wahr", "vrai", "verdadero",
+                                     "verdadeiro", "vero", "waar", NULL };
+static const char *const falses[] = { "false", "falsch", "faux", "falso", "onwaar", NULL };
+static const char *const yeses[] = { "t",   "1",  "y",  "yes", "on", "ja",
+                                     "oui", "si", "sí", "sim", NULL };
+static const char *const noes[] = { "f", "0", "n", "no", "off", "nein", "non", "nee", "não", NULL };
+
+gboolean
+words_contain (const char *const *words, const char *text)
+{
+  for (; *words != NULL; words++)
+    if ((**words | 0x20) == (*text | 0x20) && g_ascii_strcasecmp (*words, text) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+Truth
+words_read_truth (const char *text)
+{
+  return words_contain (trues, text)    ? TRUTH_TRUE
+         : words_contain (falses, text) ? TRUTH_FALSE
+                                        : TRUTH_NONE;
+}
+
+Truth
+words_read_answer (const char *text)
+{
+  return words_read_truth (text)
+             ?: words_contain (yeses, text) ? TRUTH_TRUE
+            : words_contain (noes, text)    ? TRUTH_FALSE
+                                            : TRUTH_NONE;
+}
+
+gboolean
+words_is_null (const char *text)
+{
+  return (*text == '\\' && strcmp (text, "\\N") == 0)
+         || ((*text | 0x20) == 'n' && g_ascii_strcasecmp (text, "null") == 0);
+}
