@@ -1,6 +1,7 @@
 /* `howdah credits`. Amounts are typed in credits, and are whole microcredits from there on. */
 #include "capacity/internal.h"
 #include "cli/cli.h"
+#include "pipeline/audit.h"
 #include "store/projects.h"
 
 /* Up to 12 digits and 6 decimals, which is less than a ninth of what 64 bits hold. */
@@ -56,6 +57,10 @@ grant (HwCommand *command, GError **error)
                         hw_command_get_option (command, "note"), error)
       || !hw_connection_commit (ledger.store, error))
     return FALSE;
+  g_clear_pointer (&ledger.store, hw_connection_release);
+  hw_audit_note_command (HW_RUN (command)->server,
+                         withdrawing ? "credits withdraw" : "credits grant", NULL,
+                         hw_command_get_argument (command, 0));
   set_amount (result, "balance", ledger.balance);
   hw_command_print (command, result, hw_json_get_string (result, "balance"));
   return TRUE;
@@ -71,23 +76,24 @@ allow (HwCommand *command, GError **error)
   g_autofree char *id = NULL;
   gint64 amount = 0;
 
-  if ((project != NULL) == (hw_command_get_option (command, "new-projects") != NULL))
-    return hw_fail (error, HW_CODE_VALIDATION, _ ("See `howdah credits allow --help`."),
-                    _ ("give either --project or --new-projects"));
+  if (project == NULL)
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("`howdah project list` shows them."),
+                    _ ("--project must name the project that may spend"));
   if (!parse_amount (command, &amount, error)
-      || (project != NULL && (id = hw_projects_resolve (server, project, error)) == NULL))
+      || (id = hw_projects_resolve (server, project, error)) == NULL)
     return FALSE;
   if (amount > 0)
     changed = hw_store_write (server->store, command->cancellable,
                               "INSERT INTO howdah.spending_limits VALUES ($1, $2) "
                               "ON CONFLICT (project_id) DO UPDATE SET microcredits = $2",
-                              HW_PARAMETERS (id ?: HW_NEW_PROJECTS, HW_DIGITS (amount)), error);
+                              HW_PARAMETERS (id, HW_DIGITS (amount)), error);
   else
     changed = hw_store_write (server->store, command->cancellable,
                               "DELETE FROM howdah.spending_limits WHERE project_id = $1",
-                              HW_PARAMETERS (id ?: HW_NEW_PROJECTS), error);
+                              HW_PARAMETERS (id), error);
   if (changed == NULL)
     return FALSE;
+  hw_audit_note_command (server, "credits allow", id, hw_command_get_argument (command, 0));
   hw_json_set_string (result, "project_id", id);
   set_amount (result, "limit", amount);
   hw_command_print (command, result, NULL);
@@ -119,7 +125,7 @@ print_sections (HwCommand *command, const HwJson *result)
   if (hw_command_get_option (command, "json") != NULL)
     return;
   if (hw_json_length (projects) > 0) {
-    g_print ("\n%s\n", _ ("This month's spending (the row without a project is for new ones):"));
+    g_print ("\n%s\n", _ ("This month's spending:"));
     hw_command_print_table (command, result, projects,
                             (const char *[]){ "project_id", "spent", "limit", "name", NULL });
   }
@@ -174,7 +180,6 @@ static const HwOption grant_options[] = {
 
 static const HwOption allow_options[] = {
   { "project", "ID", N_ ("The project, by id or name") },
-  { "new-projects", NULL, N_ ("Each project that is made with paid capacity") },
   { NULL, NULL, NULL },
 };
 

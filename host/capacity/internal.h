@@ -11,8 +11,6 @@
 
 #define HW_MIB ((gint64) 1024 * 1024)
 #define HW_MICROCREDITS_PER_CENT ((gint64) 1000000)
-/* In place of a project's id: those that are yet to be made. */
-#define HW_NEW_PROJECTS ""
 #define HW_NOT_FOR_SALE G_MAXUINT
 
 typedef enum {
@@ -44,6 +42,9 @@ struct HwCapacity {
   GArray *plans;
   const HwPlan *default_plan; /* NULL if there is no plan */
   const HwPlan *upgrade_plan; /* NULL if none is for sale */
+
+  GMutex meter_mutex;
+  GHashTable *rooms; /* by project, the bytes that may be written before it is measured again */
 
   /* [capacity] */
   char *default_plan_name;
@@ -80,7 +81,7 @@ HwJson *hw_capacity_describe_amounts (const gint64 *amounts);
 
 /* limits.c */
 
-/* @project may be NULL for one that is yet to be made, and @store for a connection of its own. */
+/* @store may be NULL, for a connection of its own. */
 gboolean hw_standing_read (HwStanding *standing, HwCapacity *capacity, const HwProject *project,
                            HwConnection *store, GCancellable *cancellable, GError **error);
 void hw_standing_clear (HwStanding *standing);

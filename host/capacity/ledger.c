@@ -76,10 +76,10 @@ hw_ledger_check (const HwLedger *ledger, const char *project_id, gint64 microcre
             microcredits);
   else
     return TRUE;
-  hw_error_set_hint (
-      error,
-      "Nothing was charged. The operator permits it with `howdah credits allow CREDITS %s%s`.",
-      strcmp (project_id, HW_NEW_PROJECTS) == 0 ? "--new-projects" : "--project ", project_id);
+  hw_error_set_hint (error,
+                     "Nothing was charged. The operator permits it with `howdah credits allow "
+                     "CREDITS --project %s`.",
+                     project_id);
   return FALSE;
 }
 

@@ -1,5 +1,6 @@
 /* A project's limits, what it uses of them, and what follows from that. */
 #include "capacity/internal.h"
+#include "pipeline/audit.h"
 #include "store/directory.h"
 #include "store/projects.h"
 
@@ -10,7 +11,7 @@
 static gboolean
 is_unrecorded (const HwCapacity *capacity, const HwProject *project)
 {
-  return project != NULL && hw_directory_is_unrecorded (capacity->server->directory, project->id);
+  return hw_directory_is_unrecorded (capacity->server->directory, project->id);
 }
 
 gboolean
@@ -21,7 +22,7 @@ hw_standing_read (HwStanding *standing, HwCapacity *capacity, const HwProject *p
   const char *sql = hw_capacity_sql ("read-standing.sql");
   const HwResult *row = NULL;
 
-  if (project != NULL && !is_unrecorded (capacity, project)) {
+  if (!is_unrecorded (capacity, project)) {
     row = standing->row = store != NULL
                               ? hw_connection_query (store, sql, HW_PARAMETERS (project->id), error)
                               : hw_store_query (capacity->server->store, cancellable, sql,
@@ -41,7 +42,7 @@ hw_standing_read (HwStanding *standing, HwCapacity *capacity, const HwProject *p
     standing->limits[i] = standing->subscribed ? hw_result_get_integer (row, 0, hw_resources[i].key)
                                                : plan->included[i];
   /* An attached database takes up its owner's disk, not the operator's. */
-  if (project != NULL && project->profile == NULL)
+  if (project->profile == NULL)
     standing->limits[HW_RESOURCE_STORAGE] = 0;
   return TRUE;
 }
@@ -171,6 +172,9 @@ enforce (HwServer *server, const HwProject *project, gint64 bytes, gint64 limit_
                                       cancellable, error);
   if (changed == NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
+  else
+    hw_audit_note (server, "capacity", full ? "make read-only" : "make writable", project->id,
+                   "succeeded", NULL);
   return changed;
 }
 

@@ -2,6 +2,7 @@ host_sources += files(
   'commands.c',
   'ledger.c',
   'limits.c',
+  'meter.c',
   'plans.c',
   'purchases.c',
   'quotes.c',

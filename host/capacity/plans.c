@@ -237,6 +237,8 @@ hw_capacity_new (HwServer *server, GError **error)
   server->host.capacity = &services;
   capacity->server = server;
   capacity->plans = g_array_new (FALSE, FALSE, sizeof (HwPlan));
+  capacity->rooms = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_mutex_init (&capacity->meter_mutex);
   if (!read_configuration (capacity, error))
     g_clear_pointer (&capacity, hw_capacity_free);
   return capacity;
@@ -248,6 +250,8 @@ hw_capacity_free (HwCapacity *capacity)
   for (guint i = 0; i < capacity->plans->len; i++)
     g_free (g_array_index (capacity->plans, HwPlan, i).name);
   g_array_unref (capacity->plans);
+  g_hash_table_unref (capacity->rooms);
+  g_mutex_clear (&capacity->meter_mutex);
   hw_config_clear_settings (settings, G_N_ELEMENTS (settings), capacity);
   g_free (capacity);
 }

@@ -13,11 +13,8 @@ find_quote (const HwLedger *ledger, const HwPurchase *purchase, GError **error)
       && (quote = hw_connection_query (
               ledger->store,
               "SELECT *, expires_at <= clock_timestamp () AS expired FROM howdah.quotes "
-              "WHERE id = $1 AND (project_id = $2 OR project_id IS NULL AND $3)",
-              HW_PARAMETERS (purchase->quote_id,
-                             purchase->project != NULL ? purchase->project->id : NULL,
-                             purchase->for_new_project ? "true" : "false"),
-              error))
+              "WHERE id = $1 AND project_id = $2",
+              HW_PARAMETERS (purchase->quote_id, purchase->project->id), error))
              == NULL)
     return NULL;
   if (quote != NULL && hw_result_count_rows (quote) > 0)
@@ -34,7 +31,7 @@ check_price (HwCapacity *capacity, const HwLedger *ledger, const HwPurchase *pur
 {
   HwOffer offer = { .plan =
                         hw_capacity_find_plan (capacity, hw_result_get_text (quote, 0, "plan")) };
-  const HwProject *project = purchase->for_new_project ? NULL : purchase->project;
+  const HwProject *project = purchase->project;
   g_auto (HwStanding) standing = { 0 };
   gboolean same;
 
@@ -67,18 +64,11 @@ static gboolean
 subscribe (HwLedger *ledger, const HwPurchase *purchase, gint64 microcredits, GError **error)
 {
   const char *id = purchase->project->id;
-  g_autoptr (HwResult) subscribed =
-      hw_connection_query (ledger->store, hw_capacity_sql ("subscribe.sql"),
-                           HW_PARAMETERS (purchase->quote_id, id), error);
+  g_autoptr (HwResult) subscribed = hw_connection_query (
+      ledger->store, hw_capacity_sql ("subscribe.sql"), HW_PARAMETERS (purchase->quote_id), error);
 
   return subscribed != NULL
          && hw_ledger_enter (ledger, "capacity", -microcredits, id, purchase->quote_id, error)
-         && (!purchase->for_new_project
-             || hw_connection_execute (ledger->store, error,
-                                       "INSERT INTO howdah.spending_limits SELECT %V, microcredits "
-                                       "FROM howdah.spending_limits WHERE project_id = %V "
-                                       "ON CONFLICT DO NOTHING",
-                                       id, HW_NEW_PROJECTS))
          && hw_connection_commit (ledger->store, error);
 }
 
@@ -108,9 +98,7 @@ hw_capacity_buy (HwHost *host, const HwPurchase *purchase, GCancellable *cancell
   }
   microcredits = hw_result_get_integer (quote, 0, "due_cents") * HW_MICROCREDITS_PER_CENT;
   if (!check_price (capacity, &ledger, purchase, quote, cancellable, error)
-      || !hw_ledger_check (&ledger,
-                           purchase->for_new_project ? HW_NEW_PROJECTS : purchase->project->id,
-                           microcredits, error)
+      || !hw_ledger_check (&ledger, purchase->project->id, microcredits, error)
       || (!purchase->only_check && !subscribe (&ledger, purchase, microcredits, error)))
     return NULL;
   return g_steal_pointer (&description);

@@ -6,8 +6,7 @@ gboolean
 hw_capacity_check_market (const HwCapacity *capacity, const HwProject *project, GError **error)
 {
   if (capacity->default_plan == NULL
-      || (project != NULL
-          && hw_directory_is_unrecorded (capacity->server->directory, project->id))) {
+      || hw_directory_is_unrecorded (capacity->server->directory, project->id)) {
     hw_fail (error, HW_CODE_CAPACITY_INVALID, "Go on without an upgrade: nothing is limited.",
              "the project is unlimited, since no plan applies to it, so there is nothing to buy");
     hw_error_set_detail (error, "unlimited", hw_json_new_boolean (TRUE));
@@ -54,7 +53,7 @@ hw_offer_price (HwOffer *offer, const HwProject *project, const HwStanding *stan
     gint64 steps = 0;
 
     /* An attached database has no limit on storage, and so pays for none. */
-    if (i == HW_RESOURCE_STORAGE && project != NULL && project->profile == NULL)
+    if (i == HW_RESOURCE_STORAGE && project->profile == NULL)
       offer->amounts[i] = 0;
     else if ((steps = count_steps (plan, i, &offer->amounts[i], error)) < 0)
       return FALSE;
@@ -68,7 +67,7 @@ gboolean
 hw_offer_check_fit (const HwOffer *offer, const HwProject *project, const HwStanding *standing,
                     GCancellable *cancellable, GError **error)
 {
-  for (int i = 0; project != NULL && i < HW_N_RESOURCES; i++) {
+  for (int i = 0; i < HW_N_RESOURCES; i++) {
     gint64 amount = offer->amounts[i], used = standing->used[i];
 
     if (amount == 0 || (standing->limits[i] > 0 && amount >= standing->limits[i]))
@@ -126,18 +125,6 @@ get_selected (const HwJson *selection, HwResource resource, gint64 fallback)
 }
 
 static gboolean
-is_covered (const HwJson *selection, const HwStanding *standing)
-{
-  gboolean covered = hw_json_get (selection, "plan") == NULL;
-
-  for (int i = 0; i < HW_N_RESOURCES; i++)
-    covered =
-        covered
-        && (standing->limits[i] == 0 || get_selected (selection, i, 0) <= standing->limits[i]);
-  return covered;
-}
-
-static gboolean
 choose (HwOffer *offer, const HwCapacity *capacity, const HwJson *selection,
         const HwStanding *standing, GError **error)
 {
@@ -165,7 +152,7 @@ record (HwCapacity *capacity, const HwOffer *offer, const HwProject *project,
 {
   g_autoptr (HwResult) row =
       hw_store_write (capacity->server->store, cancellable, hw_capacity_sql ("add-quote.sql"),
-                      HW_PARAMETERS (project != NULL ? project->id : NULL, offer->plan->name,
+                      HW_PARAMETERS (project->id, offer->plan->name,
                                      HW_DIGITS (offer->amounts[HW_RESOURCE_STORAGE]),
                                      HW_DIGITS (offer->amounts[HW_RESOURCE_CONTEXT]),
                                      HW_DIGITS (offer->amounts[HW_RESOURCE_GRAPH]),
@@ -184,11 +171,8 @@ hw_capacity_quote (HwHost *host, const HwProject *project, const HwJson *selecti
   g_auto (HwStanding) standing = { 0 };
   HwOffer offer = { 0 };
 
-  if (!hw_standing_read (&standing, capacity, project, NULL, cancellable, error))
-    return NULL;
-  if (project == NULL && is_covered (selection, &standing))
-    return describe (standing.plan, standing.limits, 0, 0, capacity->currency);
   if (!hw_capacity_check_market (capacity, project, error)
+      || !hw_standing_read (&standing, capacity, project, NULL, cancellable, error)
       || !choose (&offer, capacity, selection, &standing, error)
       || !hw_offer_price (&offer, project, &standing, error)
       || !hw_offer_check_fit (&offer, project, &standing, cancellable, error))

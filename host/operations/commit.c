@@ -16,7 +16,9 @@ connect_named (HwAttempt *attempt, GCancellable *cancellable, GError **error)
   g_autofree char *url =
       plain != NULL ? hw_url_change (plain, error, "application_name", name, NULL) : NULL;
 
-  return url != NULL ? hw_connect_once (url, cancellable, error) : NULL;
+  return url != NULL
+             ? hw_pool_connect_aside (attempt->operation.project->pool, url, cancellable, error)
+             : NULL;
 }
 
 HwConnection *

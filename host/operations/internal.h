@@ -27,7 +27,8 @@ struct HwOperations {
   gboolean winding_down;
   gboolean closing;
   char *home;
-  GPtrArray *running; /* of HwAttempt */
+  GPtrArray *running;  /* of HwAttempt */
+  GHashTable *watched; /* by id, the monotonic time until which a call waits for its end */
   /* For a process that does not serve: the ids that it may claim, and those that it must see to
    * their end unless @interrupt comes first. */
   GHashTable *adopted;
@@ -140,6 +141,12 @@ HwConnection *hw_attempt_connect (HwOperation *operation, GError **error);
 gboolean hw_attempt_commit (HwOperation *operation, HwConnection *connection, GError **error);
 /* Ends what earlier holders left running in the project, and settles a commit that is in doubt. */
 gboolean hw_attempt_take_over (HwAttempt *attempt, GError **error);
+
+/* watch.c */
+
+void hw_operations_watch (HwHost *host, const char *id, guint milliseconds);
+/* Wakes the calls whose operations have ended. Returns whether any call was waiting. */
+gboolean hw_operations_wake_watchers (HwOperations *operations);
 
 /* await.c */
 

@@ -6,5 +6,6 @@ host_sources += files(
   'queue.c',
   'records.c',
   'runner.c',
+  'watch.c',
 )
 host_sources += gnome.compile_resources('operations-resources', 'resources.xml', c_name: 'operations')

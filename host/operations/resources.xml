@@ -9,7 +9,7 @@
     <file>sql/evict.sql</file>
     <file>sql/find.sql</file>
     <file>sql/insert.sql</file>
-    <file>sql/list-changed.sql</file>
+    <file>sql/list-ended.sql</file>
     <file>sql/list-claimable.sql</file>
     <file>sql/list.sql</file>
     <file>sql/release.sql</file>

@@ -28,6 +28,7 @@ static const HwOperationServices services = {
   .check = hw_operations_check,
   .list = hw_operations_list,
   .await = hw_operations_await,
+  .watch = hw_operations_watch,
   .connect = hw_attempt_connect,
   .save_checkpoint = hw_attempt_save_checkpoint,
   .commit = hw_attempt_commit,
@@ -51,6 +52,7 @@ hw_operations_new (HwServer *server, GError **error)
   operations->server = server;
   operations->running = g_ptr_array_new ();
   operations->adopted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  operations->watched = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   operations->started = g_ptr_array_new_with_free_func (g_free);
   g_mutex_init (&operations->dispatching);
   g_mutex_init (&operations->mutex);
@@ -63,6 +65,7 @@ hw_operations_free (HwOperations *operations)
 {
   g_clear_object (&operations->interrupt);
   g_ptr_array_unref (operations->started);
+  g_hash_table_unref (operations->watched);
   g_hash_table_unref (operations->adopted);
   g_ptr_array_unref (operations->running);
   g_free (operations->home);
@@ -261,7 +264,8 @@ keep (gpointer data)
     /* Calls report a store that is away; anything else would go unnoticed. */
     if (!hw_operations_dispatch (operations, &error) && hw_error_is (error, HW_CODE_DATABASE))
       g_warning (_ ("operations cannot be claimed: %s"), error->message);
-    next_poll = g_get_monotonic_time () + POLL_INTERVAL;
+    next_poll = hw_operations_wake_watchers (operations) ? HW_BEAT_INTERVAL : POLL_INTERVAL;
+    next_poll += g_get_monotonic_time ();
     g_mutex_lock (&operations->mutex);
   }
   g_mutex_unlock (&operations->mutex);

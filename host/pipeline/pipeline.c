@@ -1,5 +1,6 @@
 /* identify -> catalog -> validate -> idempotency lookup -> confirm -> handler -> bound -> audit */
 #include "pipeline/pipeline.h"
+#include "capacity/capacity.h"
 #include "pipeline/arguments.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
@@ -170,6 +171,9 @@ answer (HwInvocation *invocation, GError **error)
   hw_audit_begin_call (invocation);
   succeeded = hw_handler_run (invocation, error);
   hw_executions_settle (invocation, *error);
+  if (succeeded && writes (invocation) && invocation->project != NULL)
+    hw_capacity_note_write (invocation->server->capacity, invocation->project,
+                            invocation->arguments);
   return succeeded;
 }
 

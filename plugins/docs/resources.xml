@@ -16,8 +16,10 @@
   <gresource prefix="/org/howdah/plugins/docs/manual">
     <file>access.md</file>
     <file>calls.md</file>
+    <file>change-feed.md</file>
     <file>configuration.md</file>
     <file>getting-started.md</file>
+    <file>masking.md</file>
     <file>operating.md</file>
     <file>performance.md</file>
     <file>plugins.md</file>

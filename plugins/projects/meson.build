@@ -1,5 +1,7 @@
 bundled_plugins += shared_module('projects',
+  'capacity.c',
   'commands.c',
+  'operations.c',
   'plugin.c',
   'tools.c',
   gnome.compile_resources('projects-resources', 'resources.xml', c_name: 'projects'),

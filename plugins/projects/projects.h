@@ -6,3 +6,20 @@
 extern const HwHandler projects_handlers[];
 
 void projects_add_commands (HwPlugin *plugin);
+
+/* capacity.c */
+gboolean check_capacity_selection (HwCall *call, GError **error);
+gboolean preview_capacity_upgrade (HwCall *call, GError **error);
+gboolean check_capacity_upgrade_quote (HwCall *call, GError **error);
+gboolean create_capacity_upgrade_quote (HwCall *call, GError **error);
+gboolean check_project_capacity_upgrade (HwCall *call, GError **error);
+gboolean upgrade_project_capacity (HwCall *call, GError **error);
+
+/* operations.c */
+gboolean list_operations (HwCall *call, GError **error);
+gboolean get_operation (HwCall *call, GError **error);
+gboolean wait_for_operation (HwCall *call, GError **error);
+gboolean check_cancel_operation (HwCall *call, GError **error);
+gboolean cancel_operation (HwCall *call, GError **error);
+gboolean check_retry_operation (HwCall *call, GError **error);
+gboolean retry_operation (HwCall *call, GError **error);

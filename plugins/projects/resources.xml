@@ -1,22 +1,39 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/projects">
+    <file>fragments/amount.json</file>
+    <file>fragments/capacity.json</file>
     <file>fragments/name.json</file>
+    <file>fragments/operation-id.json</file>
+    <file>fragments/operation-kind.json</file>
+    <file>fragments/operation-result.json</file>
+    <file>fragments/operation.json</file>
     <file>fragments/project-result.json</file>
     <file>fragments/project.json</file>
+    <file>fragments/quote.json</file>
     <file>fragments/readiness.json</file>
+    <file>fragments/selection.json</file>
+    <file>fragments/standing.json</file>
     <file>sql/observe.sql</file>
     <file>tools/attach_project.json</file>
+    <file>tools/cancel_operation.json</file>
+    <file>tools/create_capacity_upgrade_quote.json</file>
     <file>tools/create_standard_project.json</file>
     <file>tools/delete_project.json</file>
+    <file>tools/get_operation.json</file>
     <file>tools/get_project.json</file>
     <file>tools/get_project_creation_options.json</file>
     <file>tools/get_project_status.json</file>
     <file>tools/get_project_url.json</file>
+    <file>tools/list_operations.json</file>
     <file>tools/list_projects.json</file>
     <file>tools/pause_project.json</file>
+    <file>tools/preview_capacity_upgrade.json</file>
     <file>tools/restore_project.json</file>
+    <file>tools/retry_operation.json</file>
     <file>tools/retry_project_provisioning.json</file>
+    <file>tools/upgrade_project_capacity.json</file>
+    <file>tools/wait_for_operation.json</file>
     <file>tools/whoami.json</file>
   </gresource>
 </gresources>

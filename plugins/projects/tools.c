@@ -1,4 +1,4 @@
-/* The projects plugin's tools and operator actions. The host keeps the records. */
+/* Identity, and the tools and operator actions of a project's life. The host keeps the records. */
 #include "projects.h"
 
 #define CURSOR_SCOPE "projects"
@@ -112,18 +112,23 @@ observe_database (HwCall *call, HwJson *status)
 }
 
 static gboolean
-get_project_status (HwCall *call, G_GNUC_UNUSED GError **error)
+get_project_status (HwCall *call, GError **error)
 {
   /* The contract asks after these; no plugin of this release can set one up. */
   static const char *const retrieval[] = { "graph", "vector", "hybrid", "text" };
   const HwProject *project = hw_call_get_project (call);
   HwJson *status = hw_json_set_object (hw_call_get_result (call), "status");
+  g_autoptr (HwJson) review = hw_host_review_capacity (hw_call_get_host (call), project,
+                                                       hw_call_get_cancellable (call), error);
+  const char *state = hw_json_get_string (review, "project_status");
 
-  hw_json_set_string (status, "project", hw_project_get_status (project));
-  hw_json_set_string (status, has_status (project, "read_only") ? "read_only_reason" : "reason",
-                      hw_project_get_status_reason (project));
+  if (review == NULL)
+    return FALSE;
+  hw_json_set_string (status, "project", state);
+  hw_json_set_string (status, strcmp (state, "read_only") == 0 ? "read_only_reason" : "reason",
+                      hw_json_get_string (review, "project_status_reason"));
   hw_json_set_string (status, "project_mode", hw_project_get_mode (project));
-  hw_json_set_string (status, "effective_tier_id", "free");
+  hw_json_set_string (status, "effective_tier_id", hw_json_get_string (review, "plan"));
   hw_json_set_boolean (status, "can_retry_provisioning",
                        has_status (project, "failed") && hw_project_get_profile (project) != NULL);
   if (has_status (project, "ready") || has_status (project, "read_only")
@@ -149,25 +154,17 @@ get_project_creation_options (HwCall *call, G_GNUC_UNUSED GError **error)
   hw_json_set_string (options, "disabled_reason",
                       can_sync ? NULL : "the sync feature is not loaded");
   hw_json_set_array (options, "egress_ips");
-  hw_json_set_boolean (hw_json_set_object (options, "capacity"), "unlimited", TRUE);
+  hw_json_set (options, "capacity", hw_host_describe_plans (hw_call_get_host (call)));
   return TRUE;
 }
 
 static gboolean
 create_standard_project (HwCall *call, GError **error)
 {
-  if (hw_call_get (call, "quote_confirmation") != NULL)
-    return hw_fail_field (error, "CAPACITY_CONFIGURATION_INVALID", "quote_confirmation",
-                          "Leave it out: projects are free and unlimited.",
-                          "this deployment has no paid plan, and so no quotes");
-  if (hw_call_get (call, "capacity_selection") != NULL)
-    hw_json_append (
-        hw_json_set_array (hw_call_get_result (call), "warnings"),
-        hw_json_new_string (
-            "capacity_selection had no effect: this deployment's projects are unlimited"));
-  return answer_with (call,
-                      hw_call_create_project (call, hw_call_get_string (call, "name"), "standard",
-                                              hw_call_get_string (call, "region"), error));
+  return check_capacity_selection (call, error)
+         && answer_with (call, hw_call_create_project (call, hw_call_get_string (call, "name"),
+                                                       "standard",
+                                                       hw_call_get_string (call, "region"), error));
 }
 
 static gboolean
@@ -196,24 +193,36 @@ get_project_url (HwCall *call, GError **error)
   return url != NULL;
 }
 
-static gboolean
+static HwProject *
 change_status (HwCall *call, const char *status, const char *reason, GError **error)
 {
-  return answer_with (call, hw_host_set_project_status (hw_call_get_host (call),
-                                                        hw_call_get_project (call), status, reason,
-                                                        hw_call_get_cancellable (call), error));
+  return hw_host_set_project_status (hw_call_get_host (call), hw_call_get_project (call), status,
+                                     reason, hw_call_get_cancellable (call), error);
 }
 
 static gboolean
 pause_project (HwCall *call, GError **error)
 {
-  return change_status (call, "suspended", "an operator paused it, and can restore it", error);
+  return answer_with (
+      call, change_status (call, "suspended", "an operator paused it, and can restore it", error));
 }
 
 static gboolean
 restore_project (HwCall *call, GError **error)
 {
-  return change_status (call, "ready", NULL, error);
+  g_autoptr (HwJson) review = NULL;
+  HwJson *description;
+
+  if (!answer_with (call, change_status (call, "ready", NULL, error)))
+    return FALSE;
+  /* A project that was full when it was paused may still be. */
+  review = hw_host_review_capacity (hw_call_get_host (call), hw_call_get_project (call),
+                                    hw_call_get_cancellable (call), NULL);
+  description = hw_json_edit (hw_call_get_result (call), "project");
+  hw_json_set_string (description, "status", hw_json_get_string (review, "project_status"));
+  hw_json_set_string (description, "status_reason",
+                      hw_json_get_string (review, "project_status_reason"));
+  return TRUE;
 }
 
 static gboolean
@@ -241,5 +250,17 @@ const HwHandler projects_handlers[] = {
   { "pause_project", pause_project },
   { "restore_project", restore_project },
   { "delete_project", delete_project },
+  { "list_operations", list_operations },
+  { "get_operation", get_operation },
+  { "wait_for_operation", wait_for_operation },
+  { "check_cancel_operation", check_cancel_operation },
+  { "cancel_operation", cancel_operation },
+  { "check_retry_operation", check_retry_operation },
+  { "retry_operation", retry_operation },
+  { "preview_capacity_upgrade", preview_capacity_upgrade },
+  { "check_capacity_upgrade_quote", check_capacity_upgrade_quote },
+  { "create_capacity_upgrade_quote", create_capacity_upgrade_quote },
+  { "check_project_capacity_upgrade", check_project_capacity_upgrade },
+  { "upgrade_project_capacity", upgrade_project_capacity },
   { NULL, NULL },
 };

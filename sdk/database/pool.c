@@ -229,12 +229,26 @@ dup_fixed_url (gpointer url, G_GNUC_UNUSED GError **error)
   return g_strdup (url);
 }
 
-HwConnection *
-hw_connect_once (const char *url, GCancellable *cancellable, GError **error)
+static HwConnection *
+connect_alone (const char *url, GPtrArray *masks, GCancellable *cancellable, GError **error)
 {
   /* The connection holds the last reference, so the pool ends with it. */
   g_autoptr (HwPool) pool =
       hw_pool_new ((HwPoolLimits){ 1, ONCE_MILLISECONDS }, dup_fixed_url, g_strdup (url), g_free);
 
+  pool->masks = masks != NULL ? g_ptr_array_ref (masks) : NULL;
   return hw_pool_acquire (pool, cancellable, error);
+}
+
+HwConnection *
+hw_connect_once (const char *url, GCancellable *cancellable, GError **error)
+{
+  return connect_alone (url, NULL, cancellable, error);
+}
+
+HwConnection *
+hw_pool_connect_aside (const HwPool *pool, const char *url, GCancellable *cancellable,
+                       GError **error)
+{
+  return connect_alone (url, pool->masks, cancellable, error);
 }

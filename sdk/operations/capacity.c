@@ -56,11 +56,9 @@ hw_host_buy_capacity (HwHost *host, const HwProject *project, const char *quote_
                       gint64 maximum_cents, HwPurchaseFlags flags, GCancellable *cancellable,
                       GError **error)
 {
-  HwPurchase purchase = { project, quote_id, maximum_cents, (flags & HW_PURCHASE_NEW_PROJECT) != 0,
-                          (flags & HW_PURCHASE_CHECK) != 0 };
+  HwPurchase purchase = { project, quote_id, maximum_cents, (flags & HW_PURCHASE_CHECK) != 0 };
 
   g_return_val_if_fail (quote_id != NULL, NULL);
-  g_return_val_if_fail (project != NULL || (purchase.for_new_project && purchase.only_check), NULL);
 
   return host->capacity->buy (host, &purchase, cancellable, error);
 }

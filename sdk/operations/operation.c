@@ -82,6 +82,24 @@ hw_host_check_operation (HwHost *host, const HwProject *project, const char *fam
                                   cancellable, error);
 }
 
+gboolean
+hw_call_await_operation (HwCall *call, const HwJson *operation, guint milliseconds,
+                         guint report_milliseconds, GError **error)
+{
+  HwHost *host = call->plugin->host;
+  const char *id = hw_json_get_string (operation, "id");
+
+  g_return_val_if_fail (id != NULL && g_uuid_string_is_valid (id), FALSE);
+
+  hw_call_report_progress (call, hw_json_as_double (hw_json_get (operation, "processed_units"), 0),
+                           hw_json_as_double (hw_json_get (operation, "total_units"), 0),
+                           hw_json_get_string (operation, "stage"));
+  host->operations->watch (host, id, milliseconds);
+  if (call->dialogue->report != NULL)
+    milliseconds = MIN (milliseconds, report_milliseconds);
+  return hw_call_wait (call, id, milliseconds, error);
+}
+
 HwJson *
 hw_command_await_operation (HwCommand *command, const HwJson *operation, GError **error)
 {

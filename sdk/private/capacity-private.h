@@ -12,10 +12,9 @@ typedef struct {
 } HwHolding;
 
 typedef struct {
-  const HwProject *project; /* NULL for one that is yet to be made */
+  const HwProject *project;
   const char *quote_id;
   gint64 maximum_cents;
-  gboolean for_new_project;
   gboolean only_check;
 } HwPurchase;
 

@@ -63,6 +63,7 @@ typedef struct HwOperationServices {
                     GCancellable *cancellable, GError **error);
   HwJson *(*list) (HwCall *call, const char *family, const HwJson *filter, GError **error);
   HwJson *(*await) (HwHost *host, const char *id, GCancellable *interrupt, GError **error);
+  void (*watch) (HwHost *host, const char *id, guint milliseconds);
 
   HwConnection *(*connect) (HwOperation *operation, GError **error);
   gboolean (*save_checkpoint) (HwOperation *operation, const HwJson *checkpoint, GError **error);

@@ -24,6 +24,9 @@ HW_API void hw_pool_trim (HwPool *pool, guint idle_seconds);
 
 /* One connection outside any shared pool, closed on release. */
 HW_API HwConnection *hw_connect_once (const char *url, GCancellable *cancellable, GError **error);
+/* The same to the database of @pool, under its masks. */
+HW_API HwConnection *hw_pool_connect_aside (const HwPool *pool, const char *url,
+                                            GCancellable *cancellable, GError **error);
 /* A verifier for CREATE ROLE, so that the password itself reaches no server log. */
 HW_API char *hw_connection_hash_password (HwConnection *connection, const char *role,
                                           const char *password, GError **error);

@@ -10,6 +10,9 @@ import { connect, sql } from '../support/postgres.js';
 export const FEATURES = '[server]\nfeatures=projects,database,jobs\n';
 export const env = { HOWDAH_PLUGIN_PATH: path.join(build, 'tests/plugins/operations') };
 
+/** The arguments that name an operation. */
+export const named = ({ operation_kind, id }) => ({ operation_kind, operation_id: id });
+
 export class JobsHome extends Home {
   static async create(config = '') {
     const home = new JobsHome({ config: FEATURES + config, env });
@@ -63,5 +66,7 @@ export async function closeGate(url, name) {
     waiting,
     holds: (count) => until(`${count} wait at ${name}`, async () => (await waiting()).length === count),
     open: () => client.end(),
+    /** For a gate whose database is about to be dropped. */
+    expectEnd: () => client.on('error', () => {}),
   };
 }

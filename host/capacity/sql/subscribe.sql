@@ -1,6 +1,6 @@
--- Gives the project $2 what the quote $1 describes. A month that is under way keeps its end.
+-- Gives its project what the quote $1 describes. A month that is under way keeps its end.
 WITH quote AS (
-  UPDATE howdah.quotes SET bought_at = now(), project_id = $2 WHERE id = $1 RETURNING *
+  UPDATE howdah.quotes SET bought_at = now() WHERE id = $1 RETURNING *
 )
 INSERT INTO howdah.subscriptions AS old (project_id, plan, storage_mib, context_capacity,
                                          graph_capacity, monthly_cents, paid_cents, paid_until)

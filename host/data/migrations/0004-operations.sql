@@ -52,7 +52,6 @@ SELECT id, position, project_id, family AS operation_kind, kind, subject, status
        processed_units, total_units, details, error, attempts, retries, retry_of, retry_until,
        CASE WHEN status = 'succeeded' THEN result END AS result,
        created_at, started_at, finished_at, updated_at,
-       xmin::text AS version,
        commit_id IS NOT NULL AS committing,
        CASE WHEN finished_at IS NOT NULL THEN false
             WHEN held THEN lease_until < now()

@@ -19,7 +19,7 @@ CREATE INDEX ON howdah.ledger (project_id, at);
 
 -- What a project may spend in a calendar month. Without a row, it may spend nothing.
 CREATE TABLE howdah.spending_limits (
-  project_id text PRIMARY KEY, -- '' for what a project gets that is made with paid capacity
+  project_id text PRIMARY KEY REFERENCES howdah.projects,
   microcredits bigint NOT NULL CHECK (microcredits > 0)
 );
 
@@ -33,7 +33,7 @@ FROM howdah.spending_limits AS limits;
 -- In these two, a capacity of 0 is no limit.
 CREATE TABLE howdah.quotes (
   id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
-  project_id text REFERENCES howdah.projects, -- NULL until a project that is yet to be made buys it
+  project_id text NOT NULL REFERENCES howdah.projects,
   plan text NOT NULL,
   storage_mib bigint NOT NULL,
   context_capacity bigint NOT NULL,

@@ -88,8 +88,6 @@ HW_API HwJson *hw_host_describe_plans (HwHost *host);
 
 /**
  * hw_host_quote_capacity:
- * @project: (nullable): NULL for one that is yet to be made, which gets the default plan for
- *   nothing if that is enough
  * @selection: any of `plan`, `storage_mib`, `context_capacity` and `graph_capacity`; the rest stay
  *   as they are, or rise to what the plan includes
  * @binding: whether to record the quote, and give it an id and an expiry
@@ -103,20 +101,17 @@ HW_API HwJson *hw_host_quote_capacity (HwHost *host, const HwProject *project,
 
 /**
  * HwPurchaseFlags:
- * @HW_PURCHASE_NEW_PROJECT: the quote was for a project that was yet to be made
  * @HW_PURCHASE_CHECK: fail as the purchase would, but change nothing
  *
  * Since: 1.1
  */
 typedef enum {
   HW_PURCHASE_DEFAULT = 0,
-  HW_PURCHASE_NEW_PROJECT = 1 << 0,
-  HW_PURCHASE_CHECK = 1 << 1,
+  HW_PURCHASE_CHECK = 1 << 0,
 } HwPurchaseFlags;
 
 /**
  * hw_host_buy_capacity:
- * @project: (nullable): NULL only with both flags
  *
  * Takes the amount due from the credit ledger and gives the project the capacity, in one
  * transaction. A quote is charged once: the project that bought it gets it back with `replayed`.

@@ -176,6 +176,20 @@ HW_API HwJson *hw_host_check_operation (HwHost *host, const HwProject *project, 
                                         GCancellable *cancellable, GError **error);
 
 /**
+ * hw_call_await_operation:
+ * @operation: a description of one that has not ended
+ * @report_milliseconds: how often the handler is to run meanwhile, if the client hears of progress
+ *
+ * Reports its progress, and then does as hw_call_wait(): the handler runs again when the operation
+ * has ended, in whichever process, or after @milliseconds.
+ *
+ * Returns: FALSE, for the handler to return
+ * Since: 1.1
+ */
+HW_API gboolean hw_call_await_operation (HwCall *call, const HwJson *operation, guint milliseconds,
+                                         guint report_milliseconds, GError **error);
+
+/**
  * hw_command_await_operation:
  * @operation: a description, or any object with an operation's `id`
  *

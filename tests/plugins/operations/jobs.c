@@ -88,6 +88,20 @@ run_load (HwOperation *operation, GError **error)
          && pass (operation, connection, "committed", error);
 }
 
+static gboolean
+run_peek (HwOperation *operation, GError **error)
+{
+  g_autoptr (HwConnection) connection = hw_operation_connect (operation, error);
+  g_autoptr (HwResult) rows =
+      connection != NULL
+          ? hw_connection_query (connection, "SELECT * FROM done", HW_NO_PARAMETERS, error)
+          : NULL;
+
+  if (rows != NULL)
+    hw_json_set (hw_operation_get_result (operation), "row", hw_result_get_object (rows, 0));
+  return rows != NULL;
+}
+
 static void
 clean_up (G_GNUC_UNUSED HwPlugin *plugin, const HwJson *description, const HwJson *parameters)
 {
@@ -110,6 +124,17 @@ jobs_start (HwCall *call, GError **error)
       hw_call_get_cancellable (call), error);
 
   return operation != NULL && hw_json_set (hw_call_get_result (call), "operation", operation);
+}
+
+static gboolean
+jobs_hold (HwCall *call, GError **error)
+{
+  HwUnits units = hw_call_get_boolean (call, "graph") ? HW_UNITS_GRAPH : HW_UNITS_CONTEXT;
+
+  return (hw_call_get_boolean (call, "already") ? hw_host_record_units : hw_host_reserve_units) (
+      hw_call_get_host (call), hw_call_get_project (call), units,
+      hw_call_get_string (call, "holder"), hw_call_get_integer (call, "count"),
+      hw_call_get_cancellable (call), error);
 }
 
 static gboolean
@@ -138,13 +163,16 @@ init (HwPlugin *plugin, G_GNUC_UNUSED GError **error)
                                 HW_OPERATION_EXCLUSIVE | HW_OPERATION_SHRINKS, 0, run_steps, NULL);
   hw_plugin_add_operation_kind (plugin, "import", "load", HW_OPERATION_LOCAL, 3, run_load,
                                 clean_up);
+  hw_plugin_add_operation_kind (plugin, "context", "peek", HW_OPERATION_DEFAULT, 0, run_peek, NULL);
   hw_plugin_add_operation_kind (plugin, "graph", "build", HW_OPERATION_DEFAULT, 0, run_steps, NULL);
   hw_plugin_add_operation_kind (plugin, "sync", "copy", HW_OPERATION_DEFAULT, 0, run_steps, NULL);
   hw_plugin_add_command (plugin, "job", "PROJECT JSON", "Run an operation", NULL, run_command);
   return TRUE;
 }
 
-static const HwHandler handlers[] = { { "jobs_start", jobs_start }, { NULL, NULL } };
+static const HwHandler handlers[] = { { "jobs_start", jobs_start },
+                                      { "jobs_hold", jobs_hold },
+                                      { NULL, NULL } };
 
 HW_DEFINE_PLUGIN (.name = "jobs", .get_resource = jobs_get_resource, .handlers = handlers,
                   .init = init)

@@ -1,0 +1,155 @@
+/* The tools that price and buy capacity. The host keeps the plans and the ledger. */
+#include "projects.h"
+
+#define MIB_PER_GIB 1024
+#define CODE_INVALID "CAPACITY_CONFIGURATION_INVALID"
+#define UPGRADE_HINT "Create the project without it, then use preview_capacity_upgrade."
+
+static const HwJson *
+find_default_plan (const HwJson *offer)
+{
+  const HwJson *plans = hw_json_get (offer, "plans");
+
+  for (guint i = 0; i < hw_json_length (plans); i++)
+    if (hw_json_equal (hw_json_get (hw_json_at (plans, i), "id"),
+                       hw_json_get (offer, "default_plan")))
+      return hw_json_at (plans, i);
+  return NULL;
+}
+
+/* Creating never charges: that would spend money under the confirmation of a plain write. */
+gboolean
+check_capacity_selection (HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) offer = hw_host_describe_plans (hw_call_get_host (call));
+  const HwJson *plan = find_default_plan (offer);
+  const HwJson *selection = hw_call_get (call, "capacity_selection");
+
+  if (hw_call_get (call, "quote_confirmation") != NULL)
+    return hw_fail_field (error, CODE_INVALID, "quote_confirmation",
+                          plan != NULL ? UPGRADE_HINT
+                                       : "Leave it out: projects are free and unlimited.",
+                          "a new project is free, and takes no quote");
+  if (selection != NULL && plan == NULL)
+    hw_json_append (
+        hw_json_set_array (hw_call_get_result (call), "warnings"),
+        hw_json_new_string (
+            "capacity_selection had no effect: this deployment's projects are unlimited"));
+  for (guint i = 0; i < hw_json_length (selection); i++) {
+    const char *key = hw_json_key_at (selection, i);
+    gint64 included =
+        hw_json_as_integer (hw_json_get (hw_json_get (plan, key), "included"), G_MAXINT64);
+
+    if (hw_json_as_integer (hw_json_at (selection, i), 0) > included)
+      return hw_fail_field (error, CODE_INVALID, "capacity_selection", UPGRADE_HINT,
+                            "a new project has a %s of %" G_GINT64_FORMAT, key, included);
+  }
+  return TRUE;
+}
+
+/* The contract spells each amount in two ways: inside `capacity`, and flat with a prefix. */
+static gboolean
+select_amount (HwCall *call, const char *name, HwJson *selection, const char *key, gint64 factor,
+               GError **error)
+{
+  g_autofree char *flat_name = g_strconcat ("configured_", name, NULL);
+  gint64 nested = hw_json_as_integer (hw_json_get (hw_call_get (call, "capacity"), name), 0);
+  gint64 flat = hw_call_get_integer (call, flat_name);
+
+  if (nested != 0 && flat != 0 && nested != flat)
+    return hw_fail_field (error, CODE_INVALID, flat_name, "Give only one.",
+                          "capacity.%s and %s disagree", name, flat_name);
+  if (nested != 0 || flat != 0)
+    hw_json_set_integer (selection, key, MAX (nested, flat) * factor);
+  return TRUE;
+}
+
+static gboolean
+quote (HwCall *call, gboolean binding, GError **error)
+{
+  g_autoptr (HwJson) selection = hw_json_new_object ();
+  HwJson *made;
+
+  hw_json_set_string (selection, "plan", hw_call_get_string (call, "plan"));
+  if (!select_amount (call, "storage_gib", selection, "storage_mib", MIB_PER_GIB, error)
+      || !select_amount (call, "context_capacity", selection, "context_capacity", 1, error)
+      || !select_amount (call, "graph_capacity", selection, "graph_capacity", 1, error))
+    return FALSE;
+  made = hw_host_quote_capacity (hw_call_get_host (call), hw_call_get_project (call), selection,
+                                 binding, hw_call_get_cancellable (call), error);
+  return made != NULL && hw_json_set (hw_call_get_result (call), "quote", made) != NULL;
+}
+
+static gboolean
+add_current (HwCall *call, GError **error)
+{
+  HwJson *review = hw_host_review_capacity (hw_call_get_host (call), hw_call_get_project (call),
+                                            hw_call_get_cancellable (call), error);
+
+  return review != NULL && hw_json_set (hw_call_get_result (call), "current", review) != NULL;
+}
+
+gboolean
+preview_capacity_upgrade (HwCall *call, GError **error)
+{
+  HwJson *result = hw_call_get_result (call);
+  g_autoptr (HwJson) plans = hw_host_describe_plans (hw_call_get_host (call));
+  g_autoptr (GError) failure = NULL;
+  gboolean quoted = quote (call, FALSE, &failure);
+
+  if (!quoted && !hw_json_as_boolean (hw_json_get (hw_error_get_details (failure), "unlimited"))) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  hw_json_set_boolean (result, "unlimited", !quoted);
+  if (quoted)
+    hw_json_set (result, "plans", hw_json_steal (plans, "plans"));
+  else
+    hw_json_set_string (result, "message", failure->message);
+  return add_current (call, error);
+}
+
+gboolean
+check_capacity_upgrade_quote (HwCall *call, GError **error)
+{
+  return quote (call, FALSE, error);
+}
+
+gboolean
+create_capacity_upgrade_quote (HwCall *call, GError **error)
+{
+  return quote (call, TRUE, error);
+}
+
+static gboolean
+buy (HwCall *call, HwPurchaseFlags flags, GError **error)
+{
+  HwJson *result = hw_call_get_result (call);
+  HwJson *bought = hw_host_buy_capacity (hw_call_get_host (call), hw_call_get_project (call),
+                                         hw_call_get_string (call, "quote_id"),
+                                         hw_call_get_integer (call, "maximum_charge_cents"), flags,
+                                         hw_call_get_cancellable (call), error);
+
+  if (bought == NULL)
+    return FALSE;
+  hw_json_set (result, "capacity", hw_json_copy (hw_json_get (bought, "capacity")));
+  hw_json_set (result, "quote", bought);
+  return TRUE;
+}
+
+gboolean
+check_project_capacity_upgrade (HwCall *call, GError **error)
+{
+  return buy (call, HW_PURCHASE_CHECK, error);
+}
+
+gboolean
+upgrade_project_capacity (HwCall *call, GError **error)
+{
+  if (!buy (call, HW_PURCHASE_DEFAULT, error))
+    return FALSE;
+  /* The review makes a full project writable again. The money is spent, so its failure must not
+   * look like the purchase's; the sampler would catch up. */
+  add_current (call, NULL);
+  return TRUE;
+}
