@@ -14,6 +14,12 @@ get_interface (HwHost *host, const char *name, guint version)
   return hw_registry_find_interface (HW_SERVER (host)->registry, name, version);
 }
 
+static char *
+prepare_state_file (HwHost *host, const char *name, GError **error)
+{
+  return hw_home_prepare_file (HW_SERVER (host)->home, name, error);
+}
+
 static gboolean
 has_store (HwHost *host)
 {
@@ -54,6 +60,7 @@ announce (HwHost *host, HwListing listing, const char *uri)
 
 const HwHostServices hw_host_services = {
   .get_interface = get_interface,
+  .prepare_state_file = prepare_state_file,
   .has_store = has_store,
   .connect_store = connect_store,
   .list_profiles = list_profiles,

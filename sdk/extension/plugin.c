@@ -2,6 +2,8 @@
 #include "private/extension-private.h"
 #include "private/resource-private.h"
 
+#include <errno.h>
+
 static void
 clear_command (gpointer data)
 {
@@ -78,6 +80,20 @@ const char *
 hw_plugin_get_setting (HwPlugin *plugin, const char *key)
 {
   return g_hash_table_lookup (plugin->settings, key);
+}
+
+char *
+hw_plugin_dup_state_folder (HwPlugin *plugin, GError **error)
+{
+  g_autofree char *name = g_build_filename ("plugin-state", plugin->descriptor.name, NULL);
+  g_autofree char *path = plugin->host->services->prepare_state_file (plugin->host, name, error);
+
+  if (path == NULL || g_mkdir_with_parents (path, 0700) == 0)
+    return g_steal_pointer (&path);
+  hw_fail (error, HW_CODE_UNAVAILABLE, "The operator must make the state folder writable.",
+           "cannot create a folder for the feature %s: %s", plugin->descriptor.name,
+           g_strerror (errno));
+  return NULL;
 }
 
 const char *

@@ -14,6 +14,7 @@ typedef struct HwView HwView;
 /* Where a function takes a view, NULL stands for the host itself, which reaches every project. */
 typedef struct {
   gconstpointer (*get_interface) (HwHost *host, const char *name, guint version);
+  char *(*prepare_state_file) (HwHost *host, const char *name, GError **error);
   gboolean (*has_store) (HwHost *host);
   HwConnection *(*connect_store) (HwHost *host, GCancellable *cancellable, GError **error);
   HwJson *(*list_profiles) (HwHost *host);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { range, until } from '../support/basics.js';
+import { assertHas, range, until } from '../support/basics.js';
 import { closeGate, JobsHome, named } from './support.js';
 
 const home = await JobsHome.create('[operations]\nlease=2\nattempts=3\n');
@@ -34,7 +34,7 @@ test('an operation that kills every process fails cleanly in the end', async () 
   await server.closed;
   for (let attempt = 2; attempt <= 3; attempt++) await home.spawn(['serve', '--listen', '127.0.0.1:0']).ended;
   server = await home.serve();
-  assert.partialDeepStrictEqual(await end(server, operation), { status: 'failed', attempts: 3, error: { code: 'OPERATION_INTERRUPTED' } });
+  assertHas(await end(server, operation), { status: 'failed', attempts: 3, error: { code: 'OPERATION_INTERRUPTED' } });
   assert.deepEqual(await home.steps(operation.id), []);
   await server.stop();
 });
@@ -73,7 +73,7 @@ test('a host that stops hands its operation back without spending an attempt', a
   await first.stop();
   await gate.open();
   const next = await home.serve();
-  assert.partialDeepStrictEqual(await end(next, operation), { status: 'succeeded', attempts: 1 });
+  assertHas(await end(next, operation), { status: 'succeeded', attempts: 1 });
   assert.deepEqual(await home.steps(operation.id), [0, 1, 2]);
   await next.stop();
 });

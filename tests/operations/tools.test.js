@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { after, test } from 'node:test';
-import { range, until } from '../support/basics.js';
+import { assertHas, range, until } from '../support/basics.js';
 import { closeGate, JobsHome, named } from './support.js';
 
 const home = await JobsHome.create();
@@ -16,7 +16,7 @@ test('an operation runs to its end, and is described as the contract has it', as
   const queued = await start({ kind: 'steps', subject: 'books' });
   const { operation, terminal, timed_out: timedOut } = await peer.call('wait_for_operation', named(queued));
   assert.deepEqual([queued.status, queued.stage, terminal, timedOut], ['queued', 'queued', true, false]);
-  assert.partialDeepStrictEqual(operation, {
+  assertHas(operation, {
     id: queued.id, collection_id: 'books', kind: 'steps', status: 'succeeded', stage: 'ready',
     processed_units: 3, total_units: 3, attempts: 1, result: { steps: 3 },
   });
@@ -33,7 +33,7 @@ test('each tool takes exactly the kinds that the contract gives it', async () =>
       const tool = action === 'list' ? 'list_operations' : `${action}_operation`;
       const error = await peer.refused(tool, { operation_kind: kind, ...more }, 'MCP_VALIDATION_ERROR');
       assert.equal(error.variant, 'selected_operations_only_support_observation');
-      assert.partialDeepStrictEqual(error.details, { action, operation_kind: kind });
+      assertHas(error.details, { action, operation_kind: kind });
     }
     await peer.refused('get_operation', { operation_kind: kind }, 'OPERATION_NOT_FOUND');
     const started = await start({ kind: kind === 'graph' ? 'build' : 'copy' });
@@ -79,7 +79,7 @@ test('a wait that runs out gives the latest state', async () => {
   const operation = await start({ kind: 'steps', gate: 'slow' });
   await gate.holds(1);
   const waited = await peer.call('wait_for_operation', { ...named(operation), timeout_seconds: 1 });
-  assert.partialDeepStrictEqual(waited, { terminal: false, timed_out: true, operation: { status: 'running', stage: 'step_1', processed_units: 1 } });
+  assertHas(waited, { terminal: false, timed_out: true, operation: { status: 'running', stage: 'step_1', processed_units: 1 } });
   await gate.open();
   assert.equal((await end(operation)).status, 'succeeded');
 });
@@ -105,7 +105,7 @@ test('a cancellation stops the statement and rolls back, and an ended operation 
   const operation = await start({ kind: 'load', gate: 'stop' });
   await gate.holds(1);
   await peer.confirmed('cancel_operation', named(operation));
-  assert.partialDeepStrictEqual(await end(operation), { status: 'cancelled', stage: 'cancelled', error: { http_status: 409 } });
+  assertHas(await end(operation), { status: 'cancelled', stage: 'cancelled', error: { http_status: 409 } });
   await gate.holds(0);
   await gate.open();
   assert.deepEqual(await home.steps(operation.id), []);
@@ -115,7 +115,7 @@ test('a cancellation stops the statement and rolls back, and an ended operation 
 
 test('a failed operation is retried once, under a new id', async () => {
   const failed = await end(await start({ kind: 'steps', fail: 'BROKEN' }));
-  assert.partialDeepStrictEqual(failed, { status: 'failed', stage: 'failed', error: { code: 'BROKEN', details: { line: 7 }, http_status: 422 } });
+  assertHas(failed, { status: 'failed', stage: 'failed', error: { code: 'BROKEN', details: { line: 7 }, http_status: 422 } });
   const args = { ...named(failed), idempotency_key: 'again' };
   const { operation } = await peer.confirmed('retry_operation', args);
   assert.notEqual(operation.id, failed.id);

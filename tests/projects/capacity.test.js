@@ -2,16 +2,14 @@ import assert from 'node:assert/strict';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { after, test } from 'node:test';
 import { FEATURES, JobsHome } from '../operations/support.js';
-import { range, until } from '../support/basics.js';
+import { assertHas, range, until } from '../support/basics.js';
 import { upsertOf } from '../support/peers.js';
 import { Postgres, sql } from '../support/postgres.js';
 
 const postgres = await Postgres.create();
+const profile = `[postgres]\nprofile=main\n[profile main]\nurl=${postgres.url()}`;
 const plans = ({ price = 1600, capacity = 'sample_interval=3600' } = {}) => `
-[postgres]
-profile=main
-[profile main]
-url=${postgres.url()}
+${profile}
 [capacity]
 ${capacity}
 [plan free]
@@ -54,10 +52,10 @@ const quoteFor = async (peer, args) => (await peer.confirmed('create_capacity_up
 const order = (quote, more) => ({ quote_id: quote.quote_id, maximum_charge_cents: quote.amount_due_cents, idempotency_key: randomUUID(), ...more });
 
 test('with no plan, projects are unlimited and the tools say so', async () => {
-  const plain = await serveWith('');
+  const plain = await serveWith(profile);
   const peer = plain.inProject();
   const preview = await peer.call('preview_capacity_upgrade');
-  assert.partialDeepStrictEqual(preview, { unlimited: true, current: { unlimited: true } });
+  assertHas(preview, { unlimited: true, current: { unlimited: true } });
   assert.equal(preview.quote, undefined);
   for (const [tool, args] of [['create_capacity_upgrade_quote'], ['upgrade_project_capacity', order({ quote_id: randomUUID(), amount_due_cents: 1 })]]) {
     assert.match((await peer.refused(tool, args, 'CAPACITY_CONFIGURATION_INVALID')).message, /unlimited/);
@@ -112,7 +110,7 @@ test('a quote is charged once, whoever replays it, and the next costs the differ
   assert.deepEqual(await peer.call('upgrade_project_capacity', orders[0]), results[0]);
   await peer.refused('upgrade_project_capacity', { ...orders[0], maximum_charge_cents: 9999 }, 'BILLING_IDEMPOTENCY_CONFLICT');
   assert.equal(before - balance(), 1600_000000n);
-  assert.partialDeepStrictEqual(await quoteFor(peer, { configured_storage_gib: 3 }), { monthly_price_cents: 1800, amount_due_cents: 200 });
+  assertHas(await quoteFor(peer, { configured_storage_gib: 3 }), { monthly_price_cents: 1800, amount_due_cents: 200 });
 });
 
 test('a quote is refused if it has expired, changed in price, costs too much or is for another project', async () => {

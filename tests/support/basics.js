@@ -55,3 +55,12 @@ export async function freePort() {
 }
 
 export const range = (count, first = 0) => Array.from({ length: count }, (_, i) => first + i);
+
+function pick(actual, expected) {
+  const isRecord = (value) => value?.constructor === Object;
+  if (!isRecord(actual) || !isRecord(expected)) return actual;
+  return Object.fromEntries(Object.keys(expected).map((key) => [key, pick(actual[key], expected[key])]));
+}
+
+/** Like deepEqual, but `actual` may have more members, at any depth. */
+export const assertHas = (actual, expected) => assert.deepEqual(pick(actual, expected), expected);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,6 +43,17 @@ input_clear (Input *input)
   hw_json_free (input->findings);
   hw_json_free (input->notes);
   *input = (Input){ 0 };
+}
+
+char *
+input_dup_stamp (const Input *input)
+{
+  struct stat status;
+
+  if (fstat (input->descriptor, &status) != 0)
+    return NULL;
+  return g_strdup_printf ("%jd %jd.%ld", (intmax_t) status.st_size,
+                          (intmax_t) status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 gssize

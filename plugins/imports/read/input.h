@@ -24,6 +24,8 @@ struct Input {
 gboolean input_open (Input *input, const char *path, const Options *options,
                      GCancellable *cancellable, GError **error);
 void input_clear (Input *input);
+/* What differs once the file has been written to or replaced. */
+char *input_dup_stamp (const Input *input);
 /* Returns fewer than @size bytes only at the end, or -1 with @error set. */
 gssize input_read (Input *input, guint64 offset, void *buffer, gsize size, GError **error);
 /* Every pass over the file makes the same notes, so a repeated one is dropped. */

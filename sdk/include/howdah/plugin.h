@@ -176,6 +176,16 @@ HW_API const char *hw_plugin_get_name (HwPlugin *plugin);
 HW_API const char *hw_plugin_get_setting (HwPlugin *plugin, const char *key);
 
 /**
+ * hw_plugin_dup_state_folder:
+ *
+ * Creates it on first need. It is this machine's, unlike the store, and closed to other users.
+ *
+ * Returns: (transfer full) (nullable): the path of a folder for the plugin's own files
+ * Since: 1.1
+ */
+HW_API char *hw_plugin_dup_state_folder (HwPlugin *plugin, GError **error);
+
+/**
  * hw_plugin_get_sql:
  * @file: a file in the plugin's `sql` folder; a missing one is a programming error
  *

@@ -1,0 +1,143 @@
+/* The operation: plan, load and commit, in one transaction. */
+#include "convert.h"
+#include "diagnose.h"
+#include "imports.h"
+#include "table.h"
+
+#define PIECE_BYTES ((gsize) 256 * 1024)
+
+typedef struct {
+  HwOperation *operation;
+  HwConnection *connection;
+  Input *input;
+  Plan *plan;
+  Gauge gauge;
+  guint64 row_count;
+} Load;
+
+static gboolean
+report_offset (gpointer data, guint64 offset, G_GNUC_UNUSED GError **error)
+{
+  const Load *load = data;
+
+  hw_operation_set_progress (load->operation, (gint64) offset, (gint64) load->input->size);
+  return TRUE;
+}
+
+static gboolean
+send_piece (Load *load, HwCopy *copy, GString *piece, GError **error)
+{
+  gboolean sent = hw_copy_write (copy, piece->str, piece->len, error)
+                  && gauge_add (&load->gauge, piece->len, error);
+
+  g_string_truncate (piece, 0);
+  return sent;
+}
+
+static gboolean
+copy_rows (Load *load, GError **error)
+{
+  g_autoptr (GString) piece = g_string_sized_new (2 * PIECE_BYTES);
+  g_auto (Converter) converter = { 0 };
+  g_autoptr (HwCopy) copy = NULL;
+  gint64 stored;
+
+  if (!converter_open (&converter, load->plan, error)
+      || (copy = table_begin_copy (load->plan, load->connection, TRUE, error)) == NULL)
+    return FALSE;
+  while (converter_next (&converter, piece, error)) {
+    if (converter.objection.reason != NULL)
+      return hw_fail (error, CODE_BAD_ROWS, "Mend the file, and import it again.",
+                      "line %" G_GUINT64_FORMAT ": %s", converter.line, converter.objection.reason);
+    if (piece->len < PIECE_BYTES)
+      continue;
+    if (!send_piece (load, copy, piece, error))
+      return FALSE;
+    hw_operation_set_detail (load->operation, "rows_read",
+                             hw_json_new_integer ((gint64) converter.count));
+  }
+  if (*error != NULL || !send_piece (load, copy, piece, error)
+      || (stored = hw_copy_finish (copy, error)) < 0)
+    return FALSE;
+  hw_operation_set_detail (load->operation, "rows_read",
+                           hw_json_new_integer ((gint64) converter.count));
+  load->row_count = stored;
+  return TRUE;
+}
+
+static gboolean
+check_unchanged (const Load *load, GError **error)
+{
+  const HwJson *parameters = hw_operation_get_parameters (load->operation);
+  g_autofree char *stamp = input_dup_stamp (load->input);
+
+  return g_strcmp0 (stamp, hw_json_get_string (parameters, "stamp")) == 0
+         || hw_fail (error, CODE_FILE_INVALID, "Import it again once it is complete.",
+                     "the file has changed since the import was started");
+}
+
+static gboolean
+load_and_commit (Load *load, GError **error)
+{
+  HwJson *result = hw_operation_get_result (load->operation);
+
+  hw_operation_set_stage (load->operation, "loading");
+  if (!table_prepare (load->plan, load->connection, error) || !copy_rows (load, error))
+    return FALSE;
+  hw_operation_set_stage (load->operation, "verifying");
+  if (!table_complete (load->plan, load->connection, load->row_count, error)
+      || !gauge_measure (&load->gauge, error) || !check_unchanged (load, error))
+    return FALSE;
+  hw_json_set_integer (result, "rows_imported", (gint64) load->row_count);
+  describe_plan (load->plan, result);
+  if (!hw_operation_commit (load->operation, load->connection, error))
+    return FALSE;
+  hw_operation_set_progress (load->operation, (gint64) load->input->size,
+                             (gint64) load->input->size);
+  hw_operation_set_stage (load->operation, "complete");
+  return TRUE;
+}
+
+static void
+recover (Load *load, GError **failure)
+{
+  /* In the other modes, the rollback drops the files that were written. */
+  const char *appended = load->plan->options->mode == MODE_APPEND ? load->plan->table_sql : NULL;
+
+  hw_connection_rollback (load->connection);
+  gauge_reclaim (&load->gauge, appended);
+  if (!diagnose_applies (*failure))
+    return;
+  hw_operation_set_stage (load->operation, "finding_bad_rows");
+  diagnose (load->plan, load->connection, &load->gauge, failure);
+  gauge_reclaim (&load->gauge, appended);
+}
+
+gboolean
+run_import (HwOperation *operation, GError **error)
+{
+  const HwJson *parameters = hw_operation_get_parameters (operation);
+  g_autoptr (HwConnection) connection = NULL;
+  g_auto (Input) input = { 0 };
+  g_autoptr (Plan) plan = NULL;
+  Load load = { operation, .input = &input, .gauge = { operation } };
+  Options options;
+
+  hw_operation_set_stage (operation, "reading");
+  if (!options_read (&options, parameters, error)
+      || !input_open (&input, hw_json_get_string (parameters, "path"), &options,
+                      hw_operation_get_cancellable (operation), error)
+      || !check_unchanged (&load, error) || !gauge_measure (&load.gauge, error)
+      || (load.connection = connection = hw_operation_connect (operation, error)) == NULL)
+    return FALSE;
+  input.watch = report_offset;
+  input.watch_data = &load;
+  if ((load.plan = plan =
+           plan_make (hw_operation_get_plugin (operation), &input, connection, error))
+      == NULL)
+    return FALSE;
+  if (load_and_commit (&load, error))
+    return TRUE;
+  recover (&load, error);
+  return FALSE;
+}

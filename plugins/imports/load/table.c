@@ -1,0 +1,191 @@
+#include "table.h"
+
+#define SQLSTATE_UNSUPPORTED "0A000"
+#define SQLSTATE_DUPLICATE "23505"
+#define SQLSTATE_TOO_LARGE "54000"
+
+static gboolean
+run (HwConnection *connection, const HwQuery *query, GError **error)
+{
+  g_autoptr (HwResult) result = hw_connection_run (connection, query, error);
+
+  return result != NULL;
+}
+
+static gboolean
+create (const Plan *plan, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new ("CREATE TABLE %S (", plan->table_sql);
+  g_autoptr (HwResult) schema =
+      hw_connection_query (connection, "SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1",
+                           HW_PARAMETERS (plan->options->schema), error);
+
+  if (plan->numbering != NULL)
+    hw_query_append (query, "%I bigint, ", plan->numbering);
+  for (guint i = 0; i < plan->columns->len; i++)
+    hw_query_append (query, i + 1 < plan->columns->len ? "%I %S, " : "%I %S)",
+                     plan_get (plan, i)->name, plan_get (plan, i)->type_sql);
+  /* IF NOT EXISTS would need the right to create schemas even where there is one. */
+  return schema != NULL
+         && (hw_result_count_rows (schema) > 0
+             || hw_connection_execute (connection, error, "CREATE SCHEMA %I",
+                                       plan->options->schema))
+         && run (connection, query, error);
+}
+
+static gboolean
+empty (const Plan *plan, HwConnection *connection, GError **error)
+{
+  if (hw_connection_execute (connection, error, "TRUNCATE %S", plan->table_sql))
+    return TRUE;
+  if (hw_error_has_sqlstate (*error, SQLSTATE_UNSUPPORTED)) {
+    hw_error_set_code (error, CODE_TARGET_UNSUPPORTED);
+    hw_error_set_hint (error,
+                       "Other tables refer to its rows. Append to it, or import into a new one.");
+  }
+  return FALSE;
+}
+
+static gboolean
+set_time_zone (const char *zone, HwConnection *connection, GError **error)
+{
+  /* By name only: to PostgreSQL, an offset such as +02:00 lies west of Greenwich here. */
+  g_autoptr (HwResult) set = hw_connection_query (
+      connection,
+      "SELECT pg_catalog.set_config ('TimeZone', name, true) FROM pg_catalog.pg_timezone_names "
+      "WHERE lower (name) = lower ($1)",
+      HW_PARAMETERS (zone), error);
+
+  return set != NULL
+         && (hw_result_count_rows (set) > 0
+             || hw_fail_field (error, HW_CODE_VALIDATION, "time_zone",
+                               "Give a name such as UTC or Europe/Berlin.",
+                               "that time zone is not known"));
+}
+
+gboolean
+table_prepare (const Plan *plan, HwConnection *connection, GError **error)
+{
+  const Options *options = plan->options;
+
+  return hw_connection_begin (connection, HW_ACCESS_WRITE, error)
+         && (options->time_zone == NULL || set_time_zone (options->time_zone, connection, error))
+         && (options->mode != MODE_CREATE || create (plan, connection, error))
+         && (options->mode != MODE_REPLACE || empty (plan, connection, error));
+}
+
+HwCopy *
+table_begin_copy (const Plan *plan, HwConnection *connection, gboolean first, GError **error)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+
+  if (plan->numbering != NULL)
+    g_ptr_array_add (names, plan->numbering);
+  for (guint i = 0; i < plan->columns->len; i++)
+    g_ptr_array_add (names, plan_get (plan, i)->name);
+  g_ptr_array_add (names, NULL);
+  /* Frozen rows need no second writing when the key's index, or the first reader, visits them. */
+  return hw_copy_begin (connection, plan->table_sql, (const char *const *) names->pdata,
+                        first && plan->table == NULL ? "FREEZE" : NULL, error);
+}
+
+gboolean
+table_add_key (const Plan *plan, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new ("ALTER TABLE %S ADD PRIMARY KEY (", plan->table_sql);
+
+  for (guint i = 0; i < plan->key->len; i++)
+    hw_query_append (query, i + 1 < plan->key->len ? "%I, " : "%I)", (char *) plan->key->pdata[i]);
+  return run (connection, query, error);
+}
+
+static gboolean
+try_guessed_key (Plan *plan, HwConnection *connection, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  char *name;
+
+  if (!hw_connection_execute (connection, error, "SAVEPOINT guess"))
+    return FALSE;
+  if (table_add_key (plan, connection, &failure))
+    return TRUE;
+  if (!hw_error_has_sqlstate (failure, SQLSTATE_DUPLICATE)
+      && !hw_error_has_sqlstate (failure, SQLSTATE_TOO_LARGE)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  g_ptr_array_set_size (plan->key, 0);
+  g_ptr_array_add (plan->key, name = plan_dup_free_key_name (plan));
+  input_note (plan->survey.input, "Column \"id\" cannot be the key, so \"%s\" was added for that.",
+              name);
+  return hw_connection_execute (connection, error, "ROLLBACK TO guess")
+         && hw_connection_execute (
+             connection, error,
+             "ALTER TABLE %S ADD %I bigint GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY",
+             plan->table_sql, name);
+}
+
+static gboolean
+complete_new (Plan *plan, HwConnection *connection, guint64 row_count, GError **error)
+{
+  g_autofree char *next = g_strdup_printf ("%" G_GUINT64_FORMAT, row_count + 1);
+
+  if (plan->key_is_guessed)
+    return try_guessed_key (plan, connection, error);
+  return table_add_key (plan, connection, error)
+         && (plan->numbering == NULL
+             || hw_connection_execute (
+                 connection, error,
+                 "ALTER TABLE %S ALTER %I ADD GENERATED BY DEFAULT AS IDENTITY (START WITH %S)",
+                 plan->table_sql, plan->numbering, next));
+}
+
+/* Otherwise the next row that takes the default would collide with an imported one. */
+static gboolean
+advance_sequence (Plan *plan, HwConnection *connection, const char *column, const char *sequence,
+                  GError **error)
+{
+  if (!hw_connection_execute (connection, error, "SAVEPOINT advance"))
+    return FALSE;
+  if (hw_connection_execute (connection, NULL,
+                             "SELECT pg_catalog.setval (seqrelid, highest) "
+                             "FROM (SELECT max (%I) AS highest FROM %S) AS imported, %S, "
+                             "pg_catalog.pg_sequence WHERE seqrelid = %V::text::regclass "
+                             "AND seqincrement > 0 AND highest >= last_value",
+                             column, plan->table_sql, sequence, sequence))
+    return TRUE;
+  input_note (plan->survey.input, "The sequence %s could not be moved past the imported values.",
+              sequence);
+  return hw_connection_execute (connection, error, "ROLLBACK TO advance");
+}
+
+static gboolean
+complete_existing (Plan *plan, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwResult) targets = NULL;
+
+  /* Checked here, a deferred constraint fails like any other, and not in the midst of the commit.
+   */
+  if (!hw_connection_execute (connection, error, "SET CONSTRAINTS ALL IMMEDIATE")
+      || (targets = hw_connection_query (connection,
+                                         hw_plugin_get_sql (plan->plugin, "describe-target.sql"),
+                                         HW_PARAMETERS (plan->table_sql), error))
+             == NULL)
+    return FALSE;
+  for (guint i = 0; i < hw_result_count_rows (targets); i++) {
+    const char *name = hw_result_get_text (targets, i, "name");
+    const char *sequence = hw_result_get_text (targets, i, "sequence");
+
+    if (sequence != NULL && plan_find_name (plan, name) != NULL
+        && !advance_sequence (plan, connection, name, sequence, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+table_complete (Plan *plan, HwConnection *connection, guint64 row_count, GError **error)
+{
+  return plan->table != NULL ? complete_existing (plan, connection, error)
+                             : complete_new (plan, connection, row_count, error);
+}

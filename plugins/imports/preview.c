@@ -1,0 +1,77 @@
+/* What an import would do, without doing it. */
+#include "imports.h"
+
+#define MAX_CELL_CHARACTERS 200
+#define MAX_SAMPLE_BYTES ((gsize) 100 * 1024)
+
+void
+describe_plan (const Plan *plan, HwJson *result)
+{
+  const Input *input = plan->survey.input;
+
+  hw_json_set (result, "file", hw_json_copy (input->findings));
+  hw_json_set (result, "columns", plan_describe_columns (plan));
+  if (plan->key->len > 0) {
+    HwJson *key = hw_json_set_array (result, "primary_key");
+
+    for (guint i = 0; i < plan->key->len; i++)
+      hw_json_append (key, hw_json_new_string (plan->key->pdata[i]));
+  }
+  hw_json_set (result, "notes", hw_json_copy (input->notes));
+}
+
+/* Returns roughly how many bytes that added. */
+static gsize
+add_row (const Plan *plan, const Record *record, HwJson *rows)
+{
+  HwJson *row = hw_json_append (rows, hw_json_new_array ());
+  gsize size = 0;
+
+  for (guint i = 0; i < plan->columns->len; i++) {
+    guint source = plan_get (plan, i)->source;
+    const Cell *cell = source < record->count ? &record->cells[source] : &empty_cell;
+    g_autofree char *text =
+        g_utf8_substring (cell->text, 0, MIN (g_utf8_strlen (cell->text, -1), MAX_CELL_CHARACTERS));
+
+    hw_json_append (row,
+                    hw_json_new_string (cell->length > 0 || cell->kind != CELL_BARE ? text : NULL));
+    size += strlen (text) + sizeof "null";
+  }
+  return size;
+}
+
+static gboolean
+add_sample (const Plan *plan, guint count, HwJson *sample, GError **error)
+{
+  g_autoptr (Rows) rows = rows_open (plan->survey.input, plan->expected, error);
+  const Record *record;
+
+  for (gsize size = 0; rows != NULL && hw_json_length (sample) < count && size < MAX_SAMPLE_BYTES
+                       && (record = rows_next (rows, error)) != NULL;)
+    if (record->fault == NULL)
+      size += add_row (plan, record, sample);
+  return *error == NULL;
+}
+
+gboolean
+preview_import (HwCall *call, GError **error)
+{
+  HwJson *result = hw_call_get_result (call);
+  g_autoptr (HwJson) arguments = locate_file (call, error);
+  g_auto (Input) input = { 0 };
+  g_autoptr (Plan) plan = NULL;
+  HwConnection *connection;
+  Options options;
+
+  if (arguments == NULL || !options_read (&options, arguments, error)
+      || !input_open (&input, hw_json_get_string (arguments, "path"), &options,
+                      hw_call_get_cancellable (call), error)
+      || (connection = hw_call_get_connection (call, error)) == NULL
+      || (plan = plan_make (hw_call_get_plugin (call), &input, connection, error)) == NULL
+      || !plan_settle_by_whole_file (plan, error))
+    return FALSE;
+  hw_json_set_integer (result, "row_count", (gint64) plan->survey.row_count);
+  describe_plan (plan, result);
+  return add_sample (plan, (guint) hw_call_get_integer (call, "sample_row_count"),
+                     hw_json_set_array (result, "sample_rows"), error);
+}
