@@ -1,9 +1,7 @@
 // A home with the test plugin `jobs`, and the gates at which its operations can be held.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { atExit, build, howdah, until } from '../support/basics.js';
+import { build, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { connect, sql } from '../support/postgres.js';
 
@@ -41,16 +39,6 @@ export class JobsHome extends Home {
   cleanups(id) {
     const lines = fs.existsSync(this.log) ? fs.readFileSync(this.log, 'utf8').split('\n') : [];
     return lines.filter((line) => line.startsWith(id)).map((line) => line.split(' ')[1]);
-  }
-
-  /** Runs a command beside the test. `ended` resolves with its status and output. */
-  spawn(args, prefix = []) {
-    const [command, ...rest] = [...prefix, howdah, ...args];
-    const child = spawn(command, rest, { env: this.env });
-    const output = { stdout: '', stderr: '' };
-    for (const name of Object.keys(output)) child[name].on('data', (chunk) => (output[name] += chunk));
-    atExit(() => child.kill('SIGKILL'));
-    return { child, output, ended: once(child, 'close').then(([status]) => ({ status, ...output })) };
   }
 }
 

@@ -8,7 +8,7 @@ import { atExit, build, howdah, makeFolder, until } from './basics.js';
 import { HttpPeer, StdioPeer } from './peers.js';
 import { sql } from './postgres.js';
 
-export const ALL_FEATURES = 'projects,database,docs,fixture';
+export const ALL_FEATURES = 'projects,database,imports,docs,fixture';
 
 function assertClean(log) {
   assert.doesNotMatch(log, /CRITICAL|-WARNING|Sanitizer|runtime error/);
@@ -102,6 +102,16 @@ export class Home {
     const { status, stderr } = this.run(args, options);
     assert.equal(status, 1, stderr);
     return stderr;
+  }
+
+  /** Runs a command beside the test. `ended` resolves with its status and output. */
+  spawn(args, prefix = []) {
+    const [command, ...rest] = [...prefix, howdah, ...args];
+    const child = spawn(command, rest, { env: this.env });
+    const output = { stdout: '', stderr: '' };
+    for (const name of Object.keys(output)) child[name].on('data', (chunk) => (output[name] += chunk));
+    atExit(() => child.kill('SIGKILL'));
+    return { child, output, ended: once(child, 'close').then(([status]) => ({ status, ...output })) };
   }
 
   attach(name, url) {
