@@ -1,6 +1,5 @@
 /* `howdah login` and `howdah logout`. */
 #include "cli/cli.h"
-#include "http/address.h"
 #include "http/presence.h"
 #include "oauth/sessions.h"
 #include "store/members.h"
@@ -37,14 +36,10 @@ static gboolean
 log_in (HwCommand *command, GError **error)
 {
   HwServer *server = HW_RUN (command)->server;
-  g_autofree char *configured = hw_address_dup_base (server->config, server->config->listen);
-  g_autofree char *base = server->config->public_url != NULL
-                              ? g_strdup (configured)
-                              : hw_presence_dup_base (server->home, configured);
+  g_autofree char *base = hw_presence_dup_client_base (server, error);
   g_autoptr (HwJson) member = NULL, link = NULL;
 
-  if (!hw_address_check_config (server->config, error)
-      || (member = choose_member (command, TRUE, error)) == NULL
+  if (base == NULL || (member = choose_member (command, TRUE, error)) == NULL
       || (link = hw_sessions_make_link (server, base, hw_json_get_string (member, "id"), error))
              == NULL)
     return FALSE;

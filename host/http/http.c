@@ -190,12 +190,6 @@ hw_http_get_url (const HwHttp *http)
   return http->url;
 }
 
-const char *
-hw_http_get_client_url (const HwHttp *http)
-{
-  return http->client_url;
-}
-
 void
 hw_http_drain (HwHttp *http)
 {

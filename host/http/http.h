@@ -10,7 +10,6 @@ void hw_http_free (HwHttp *http);
 /* The MCP endpoint at the address that the server listens on. */
 const char *hw_http_get_url (const HwHttp *http);
 /* The MCP endpoint as clients should know it, which may be a proxy's URL. */
-const char *hw_http_get_client_url (const HwHttp *http);
 /* The same, from the configuration alone. */
 char *hw_http_dup_configured_url (const HwConfig *config);
 /* Takes no new requests, and ends the streams. */

@@ -133,12 +133,6 @@ look_up (Identification *identification, HwLookup lookup)
     identification->exchange->view = g_steal_pointer (&view);
 }
 
-void
-hw_identify_challenge_scope (HwHttpExchange *exchange, const char *space_separated_scopes)
-{
-  hw_oauth_challenge (exchange, "insufficient_scope", space_separated_scopes);
-}
-
 static guint
 choose_status (const GError *error)
 {

@@ -6,5 +6,3 @@
 /* Sets the exchange's view and calls @next, now or later; or else answers the request.
  * @query is the connection's parameters, or NULL for none. */
 void hw_identify (HwHttpExchange *exchange, const char *query, HwExchangeFunc next);
-/* Adds the header with which a 403 tells an OAuth client to ask for these scopes. */
-void hw_identify_challenge_scope (HwHttpExchange *exchange, const char *space_separated_scopes);

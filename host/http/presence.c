@@ -1,6 +1,7 @@
 /* Each server keeps its URL in a file that it has locked, so one that crashed is told apart. */
 #include "http/presence.h"
 #include "core/secrets.h"
+#include "http/address.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -73,8 +74,8 @@ hw_presence_withdraw (HwPresence *presence)
   g_free (presence);
 }
 
-char *
-hw_presence_dup_base (const HwHome *home, const char *preferred)
+static char *
+dup_running_base (const HwHome *home, const char *preferred)
 {
   g_autoptr (GPtrArray) bases = list_living (home);
 
@@ -82,4 +83,16 @@ hw_presence_dup_base (const HwHome *home, const char *preferred)
                            || g_ptr_array_find_with_equal_func (bases, preferred, g_str_equal, NULL)
                        ? preferred
                        : bases->pdata[0]);
+}
+
+char *
+hw_presence_dup_client_base (const HwServer *server, GError **error)
+{
+  const HwConfig *config = server->config;
+  g_autofree char *configured = hw_address_dup_base (config, config->listen);
+
+  if (!hw_address_check_config (config, error))
+    return NULL;
+  return config->public_url != NULL ? g_steal_pointer (&configured)
+                                    : dup_running_base (server->home, configured);
 }

@@ -3,6 +3,7 @@
 #include "core/source.h"
 #include "http/relay.h"
 #include "mcp/request.h"
+#include "oauth/oauth.h"
 
 /* Proxies close a connection that is silent for long. */
 #define KEEP_ALIVE_SECONDS 15
@@ -78,6 +79,13 @@ send_reply (GString *reply, guint status, gpointer data)
   hw_relay_end (exchange);
 }
 
+static void
+challenge (const char *scopes, gpointer exchange)
+{
+  if (!hw_relay_has_begun (exchange))
+    hw_oauth_challenge (exchange, "insufficient_scope", scopes);
+}
+
 HwChannel
 hw_events_get_channel (HwHttpExchange *exchange)
 {
@@ -86,5 +94,5 @@ hw_events_get_channel (HwHttpExchange *exchange)
       accepted != NULL && strcasestr (accepted, "text/event-stream") != NULL
       && soup_server_message_get_http_version (exchange->message) != SOUP_HTTP_1_0;
 
-  return (HwChannel){ send_reply, takes_events ? send_event : NULL, NULL, exchange };
+  return (HwChannel){ send_reply, takes_events ? send_event : NULL, challenge, exchange };
 }

@@ -5,6 +5,7 @@
 #include "mcp/revision.h"
 #include "pipeline/state.h"
 #include "private/json-private.h"
+#include "store/store.h"
 
 /* Text and structure must each suffice alone. An error is text only, since some clients hold any
  * structured content against the output schema. */
@@ -109,13 +110,33 @@ render_content (const HwRpcRequest *request)
              : hw_rpc_request_render (request, HW_RESULT_COMPLETE, result);
 }
 
+/* Only an OAuth client can go and ask for more. It gets a new grant in place of its old one, so
+ * what it holds is named along with what it lacks. */
+static char *
+dup_wanted_scopes (const HwRpcRequest *request)
+{
+  const HwInvocation *invocation = request->invocation;
+  const char *lacking =
+      hw_json_get_string (hw_error_get_details (invocation->error), "required_scope");
+  g_autoptr (HwJson) wanted = NULL;
+
+  if (lacking == NULL || !invocation->view->caller->is_installation
+      || request->channel.challenge == NULL)
+    return NULL;
+  wanted = hw_json_copy (invocation->view->caller->scopes);
+  hw_json_append (wanted, hw_json_new_string (lacking));
+  hw_scopes_add (wanted, invocation->tool->scopes);
+  return hw_store_join (wanted);
+}
+
 void
 hw_rendering_render (HwRpcRequest *request)
 {
   const HwInvocation *invocation = request->invocation;
   const GError *error = invocation->error;
 
-  request->status = 200;
+  request->wanted_scopes = error != NULL ? dup_wanted_scopes (request) : NULL;
+  request->status = request->wanted_scopes != NULL ? 403 : 200;
   if (request->modern && hw_error_is (error, HW_CODE_CANNOT_ASK)) {
     request->text = hw_questions_render_incapable (request);
     request->status = 400;

@@ -45,6 +45,8 @@ hw_rpc_request_finish (HwRpcRequest *request, GString *text, guint modern_status
     g_hash_table_remove (request->mcp->cancellable_requests, request->key);
   if (request->withdrawn && text != NULL)
     g_string_free (g_steal_pointer (&text), TRUE);
+  if (request->wanted_scopes != NULL)
+    request->channel.challenge (request->wanted_scopes, request->channel.data);
   request->channel.reply (text,
                           text == NULL                              ? 202
                           : request->modern || modern_status == 403 ? modern_status
@@ -56,6 +58,7 @@ hw_rpc_request_finish (HwRpcRequest *request, GString *text, guint modern_status
   g_clear_object (&request->cancellable);
   g_free (request->session);
   g_free (request->key);
+  g_free (request->wanted_scopes);
   hw_json_free (request->scratch);
   hw_json_free (request->message);
   g_free (request);

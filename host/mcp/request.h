@@ -50,6 +50,7 @@ typedef struct {
   guint open_questions, question_rounds;
   GString *text;
   guint status;
+  char *wanted_scopes; /* for a 403 */
 } HwRpcRequest;
 
 typedef void (*HwMethodFunc) (HwRpcRequest *request, const HwPeer *peer);

@@ -38,7 +38,7 @@ name_tools (const HwVisit *visit, const HwAuthorization *authorization, const Hw
 
     if (!tool->operator_action && has_feature (authorization, hw_plugin_get_name (tool->plugin))
         && !(authorization->url.read_only && tool->effect == HW_EFFECT_WRITE)
-        && (tool->plugin == plugin || (scope != NULL && hw_json_contains (tool->scopes, scope)))
+        && (tool->plugin == plugin || (scope != NULL && hw_tool_uses_scope (tool, scope)))
         && ++count <= MAX_TOOLS_NAMED)
       g_string_append_printf (names, "%s%s", count > 1 ? ", " : "", tool->name);
   }

@@ -44,9 +44,10 @@ list_scopes (const HwRegistry *registry)
   for (guint i = 0; i < registry->tools->len; i++) {
     const HwTool *tool = registry->tools->pdata[i];
 
-    for (guint j = 0; !tool->operator_action && j < hw_json_length (tool->scopes); j++)
-      if (!hw_json_contains (scopes, hw_json_as_string (hw_json_at (tool->scopes, j))))
-        hw_json_append (scopes, hw_json_copy (hw_json_at (tool->scopes, j)));
+    if (!tool->operator_action) {
+      hw_scopes_add (scopes, tool->scopes);
+      hw_scopes_add (scopes, tool->any_scopes);
+    }
   }
   return scopes;
 }

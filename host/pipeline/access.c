@@ -11,6 +11,14 @@ const char *const hw_contract_scopes[] = {
   "mcp:context:manage",  "mcp:graph:read",      "mcp:graph:manage",    NULL,
 };
 
+void
+hw_scopes_add (HwJson *set, const HwJson *scopes)
+{
+  for (guint i = 0; i < hw_json_length (scopes); i++)
+    if (!hw_json_contains (set, hw_json_as_string (hw_json_at (scopes, i))))
+      hw_json_append (set, hw_json_copy (hw_json_at (scopes, i)));
+}
+
 gboolean
 hw_role_parse (const char *name, HwRole *role)
 {

@@ -16,6 +16,8 @@ typedef enum {
 
 extern const char *const hw_contract_scopes[];
 
+/* Appends those of @scopes that the array @set lacks. */
+void hw_scopes_add (HwJson *set, const HwJson *scopes);
 gboolean hw_role_parse (const char *name, HwRole *role);
 const char *hw_role_get_name (HwRole role);
 

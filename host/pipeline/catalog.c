@@ -39,9 +39,10 @@ hw_catalog_require_scope (const HwView *view, const char *tool, const char *scop
 {
   if (view->caller->scopes == NULL || hw_json_contains (view->caller->scopes, scope))
     return TRUE;
-  return hw_catalog_deny (error, tool, "scope_denied",
-                          "Ask the operator for a token with that scope.",
-                          "the token lacks the scope ", scope);
+  hw_catalog_deny (error, tool, "scope_denied", "Ask the operator for a token with that scope.",
+                   "the token lacks the scope ", scope);
+  hw_error_set_detail (error, "required_scope", hw_json_new_string (scope));
+  return FALSE;
 }
 
 static gboolean
@@ -158,14 +159,6 @@ hw_catalog_list (HwServer *server, const HwView *view, HwListing listing, GCance
   return visible;
 }
 
-static void
-add_new_items (HwJson *set, const HwJson *items)
-{
-  for (guint i = 0; i < hw_json_length (items); i++)
-    if (!hw_json_contains (set, hw_json_as_string (hw_json_at (items, i))))
-      hw_json_append (set, hw_json_copy (hw_json_at (items, i)));
-}
-
 /* The scopes that are of use: those of the tools that the view may call. */
 static void
 add_scopes (HwJson *scopes, const HwRegistry *registry, const HwView *view)
@@ -174,8 +167,8 @@ add_scopes (HwJson *scopes, const HwRegistry *registry, const HwView *view)
     const HwTool *tool = registry->tools->pdata[i];
 
     if (hw_catalog_allows (view, tool, NULL, NULL)) {
-      add_new_items (scopes, tool->scopes);
-      add_new_items (scopes, tool->any_scopes);
+      hw_scopes_add (scopes, tool->scopes);
+      hw_scopes_add (scopes, tool->any_scopes);
     }
   }
 }

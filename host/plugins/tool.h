@@ -61,6 +61,7 @@ HwTool *hw_tool_new (HwPlugin *plugin, HwListing listing, HwJson *manifest, GErr
 HwJson *hw_tool_read_manifest (HwPlugin *plugin, const char *folder, const char *file,
                                const HwSchema *schema, GError **error);
 void hw_tool_free (HwTool *tool);
+gboolean hw_tool_uses_scope (const HwTool *tool, const char *scope);
 /* The entry in tools/list, with what a peer of that protocol revision understands. */
 HwJson *hw_tool_define (const HwTool *tool, gboolean fixed_project, const char *revision);
 

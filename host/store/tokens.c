@@ -16,7 +16,7 @@ static gboolean
 is_known_scope (const HwRegistry *registry, const char *scope)
 {
   for (guint i = 0; i < registry->tools->len; i++)
-    if (hw_json_contains (((const HwTool *) registry->tools->pdata[i])->scopes, scope))
+    if (hw_tool_uses_scope (registry->tools->pdata[i], scope))
       return TRUE;
   return g_strv_contains (hw_contract_scopes, scope);
 }

@@ -4,6 +4,8 @@
 #include <howdah/howdah.h>
 
 gboolean database_list_tables (HwCall *call, GError **error);
+gboolean database_read_schema (HwCall *call, GError **error);
+gboolean database_choose_table (HwCall *call, GError **error);
 gboolean database_read_table_rows (HwCall *call, GError **error);
 gboolean database_validate_row_write (HwCall *call, GError **error);
 gboolean database_upsert_row (HwCall *call, GError **error);

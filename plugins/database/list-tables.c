@@ -1,5 +1,33 @@
-/* list_tables. */
+/* list_tables, and the same descriptions as resources. */
 #include "database.h"
+
+#define MAX_CHOICES 1000
+
+typedef struct {
+  const char *search, *schema, *table;
+  gboolean partitions, only_names;
+  const HwJson *after;
+  guint limit;
+} Selection;
+
+static HwResult *
+select_tables (HwCall *call, const Selection *selection, GError **error)
+{
+  g_autofree char *limit = g_strdup_printf ("%u", selection->limit);
+  HwConnection *connection = hw_call_get_connection (call, error);
+
+  /* The planner overrates this statement, and would spend seconds compiling it. */
+  if (connection == NULL || !hw_connection_begin (connection, HW_ACCESS_READ, error)
+      || !hw_connection_execute (connection, error, "SET LOCAL jit = off"))
+    return NULL;
+  return hw_connection_query (
+      connection, hw_plugin_get_sql (hw_call_get_plugin (call), "list-tables.sql"),
+      HW_PARAMETERS (selection->search, selection->schema, selection->partitions ? "true" : "false",
+                     hw_json_as_string (hw_json_at (selection->after, 0)),
+                     hw_json_as_string (hw_json_at (selection->after, 1)), limit, selection->table,
+                     selection->only_names ? "true" : "false"),
+      error);
+}
 
 static char *
 dup_scope (HwCall *call)
@@ -64,13 +92,14 @@ list_masks (HwConnection *connection, const HwResult *tables, GError **error)
 }
 
 static gboolean
-fill_page (HwCall *call, HwConnection *connection, const HwResult *tables, HwPage *page,
-           GError **error)
+fill_page (HwCall *call, const Selection *selection, HwPage *page, GError **error)
 {
+  g_autoptr (HwResult) tables = select_tables (call, selection, error);
   g_autoptr (HwJson) masks = NULL;
 
-  if (hw_project_has_masks (hw_call_get_project (call))
-      && (masks = list_masks (connection, tables, error)) == NULL)
+  if (tables == NULL
+      || (hw_project_has_masks (hw_call_get_project (call))
+          && (masks = list_masks (hw_call_get_connection (call, NULL), tables, error)) == NULL))
     return FALSE;
   for (guint row = 0; row < hw_result_count_rows (tables) && !hw_page_has_more (page); row++) {
     HwJson *table = hw_json_parse (hw_result_get_text_at (tables, row, 0), -1, error);
@@ -90,30 +119,59 @@ database_list_tables (HwCall *call, GError **error)
 {
   const char *cursor = hw_call_get_string (call, "cursor");
   guint limit = (guint) hw_call_get_integer (call, "limit");
-  g_autofree char *one_more = g_strdup_printf ("%u", limit + 1);
   g_autofree char *scope = dup_scope (call), *next = NULL;
   g_autoptr (HwPage) page = hw_page_new (limit, hw_call_get_page_bytes (call));
   g_autoptr (HwJson) after = NULL;
-  g_autoptr (HwResult) tables = NULL;
-  HwConnection *connection;
+  Selection selection = { hw_call_get_string (call, "search"),
+                          hw_call_get_string (call, "schema_name"),
+                          .partitions = hw_call_get_boolean (call, "include_partitions"),
+                          .limit = limit + 1 };
 
-  if ((cursor != NULL && (after = hw_cursor_decode (scope, cursor, error)) == NULL)
-      || (connection = hw_call_get_connection (call, error)) == NULL)
-    return FALSE;
-  /* The planner overrates this statement, and would spend seconds compiling it. */
-  if (!hw_connection_begin (connection, HW_ACCESS_READ, error)
-      || !hw_connection_execute (connection, error, "SET LOCAL jit = off"))
-    return FALSE;
-  tables = hw_connection_query (
-      connection, hw_plugin_get_sql (hw_call_get_plugin (call), "list-tables.sql"),
-      HW_PARAMETERS (hw_call_get_string (call, "search"), hw_call_get_string (call, "schema_name"),
-                     hw_call_get_boolean (call, "include_partitions") ? "true" : "false",
-                     hw_json_as_string (hw_json_at (after, 0)),
-                     hw_json_as_string (hw_json_at (after, 1)), one_more),
-      error);
-  if (tables == NULL || !fill_page (call, connection, tables, page, error))
+  if ((cursor != NULL
+       && (selection.after = after = hw_cursor_decode (scope, cursor, error)) == NULL)
+      || !fill_page (call, &selection, page, error))
     return FALSE;
   next = dup_next_cursor (page, scope);
   hw_page_finish (page, hw_call_get_result (call), "tables", next);
   return TRUE;
+}
+
+gboolean
+database_read_schema (HwCall *call, GError **error)
+{
+  Selection selection = { .schema = hw_call_get_string (call, "schema"),
+                          .table = hw_call_get_string (call, "table"),
+                          .partitions = TRUE,
+                          .limit = 1 };
+  g_autoptr (HwPage) page = hw_page_new (1, hw_call_get_page_bytes (call));
+  g_autoptr (HwJson) table = NULL;
+  g_autofree char *text = NULL;
+
+  if (!fill_page (call, &selection, page, error))
+    return FALSE;
+  if (hw_page_count (page) == 0)
+    return hw_fail (error, HW_CODE_RESOURCE_NOT_FOUND, "list_tables shows those that there are.",
+                    "the project has no such table");
+  table = hw_json_copy (hw_json_at (hw_page_get_items (page), 0));
+  /* Subscribers would hear of every insert. */
+  hw_json_free (hw_json_steal (table, "estimated_rows"));
+  hw_call_add_text (call, text = hw_json_to_string (table, HW_JSON_COMPACT));
+  return TRUE;
+}
+
+gboolean
+database_choose_table (HwCall *call, GError **error)
+{
+  Selection selection = { hw_call_get_string (call, "table") ?: hw_call_get_string (call, "schema"),
+                          .only_names = TRUE, .limit = MAX_CHOICES };
+  g_autoptr (HwResult) tables = select_tables (call, &selection, error);
+
+  for (guint row = 0; tables != NULL && row < hw_result_count_rows (tables); row++) {
+    const char *schema = hw_result_get_text (tables, row, "schema_name");
+    const char *table = hw_result_get_text (tables, row, "table_name");
+    g_autofree char *title = g_strconcat (schema, ".", table, NULL);
+
+    hw_call_add_choice (call, title, "schema", schema, "table", table, NULL);
+  }
+  return tables != NULL;
 }

@@ -3,6 +3,8 @@
 
 static const HwHandler handlers[] = {
   { "list_tables", database_list_tables },
+  { "read_schema", database_read_schema },
+  { "choose_table", database_choose_table },
   { "read_table_rows", database_read_table_rows },
   { "validate_row_write", database_validate_row_write },
   { "upsert_row", database_upsert_row },

@@ -11,6 +11,7 @@
     <file>fragments/written.json</file>
     <file>migrations/project/0001-row-writes.sql</file>
     <file>migrations/store/0001-row-intents.sql</file>
+    <file>resources/table.json</file>
     <file>sql/claim-key.sql</file>
     <file>sql/inspect-journal.sql</file>
     <file>sql/keep-intent.sql</file>

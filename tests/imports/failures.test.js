@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { closeGate } from '../operations/support.js';
 import { assertHas, range, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
+import { modern } from '../support/peers.js';
 import { Importer, save } from './support.js';
 
 const home = Home.ready({ config: '[operations]\nlease=2\n' });
@@ -166,7 +167,8 @@ test('a file is uploaded in pieces, previewed and started', async () => {
   assert.deepEqual(fs.readdirSync(path.join(home.folder, 'plugin-state/imports')), []);
 
   const peer = home.stdio(['--project', home.project]);
-  assert.equal((await peer.exchange({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'start_import', arguments: { path: save('id\n1\n'), target_table: 'x' } } })).result, undefined);
+  const reply = await peer.exchange(modern('tools/call', { name: 'start_import', arguments: { path: save('id\n1\n'), target_table: 'x' } }));
+  assert.match(reply.error.message, /start_import/);
   await peer.close();
 });
 

@@ -1,5 +1,5 @@
 -- One page of relations after ($4, $5), each as JSON. The page is chosen first, so that a database
--- of thousands of tables pays for the detail of only those it shows.
+-- of thousands of tables pays for the detail of only those it shows, and with $8 for none.
 WITH page AS MATERIALIZED (
   SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.relispartition, c.relrowsecurity
   FROM pg_catalog.pg_class AS c
@@ -9,6 +9,7 @@ WITH page AS MATERIALIZED (
     AND ($1::text IS NULL
          OR strpos(lower((n.nspname || '.' || c.relname) COLLATE "default"), lower($1)) > 0)
     AND ($2::text IS NULL OR n.nspname = $2)
+    AND ($7::text IS NULL OR c.relname = $7)
     AND ($3::boolean OR NOT c.relispartition)
     AND ($4::name IS NULL OR (n.nspname, c.relname) > ($4::name, $5::name))
     AND has_schema_privilege(n.oid, 'USAGE')
@@ -19,6 +20,8 @@ WITH page AS MATERIALIZED (
   ORDER BY n.nspname, c.relname
   LIMIT $6
 )
+SELECT NULL, nspname AS schema_name, relname AS table_name FROM page WHERE $8::boolean
+UNION ALL
 SELECT json_strip_nulls(json_build_object(
   'schema_name', page.nspname,
   'table_name', page.relname,
@@ -126,4 +129,5 @@ LATERAL (
     AND has_column_privilege(page.oid, a.attnum, 'SELECT, INSERT, UPDATE')
 ) AS columns
 
-ORDER BY page.nspname, page.relname
+WHERE NOT $8
+ORDER BY schema_name, table_name
