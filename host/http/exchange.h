@@ -19,11 +19,10 @@ struct HwHttp {
   HwOAuth *oauth;
   char *host; /* as the operator wrote it */
   guint16 port;
-  char *url;        /* of the MCP endpoint, where the server listens */
-  char *client_url; /* the same, as clients should know it */
-  char *base;       /* the part of that before the server's own paths */
-  char *origin;     /* of that */
-  char *name;       /* and its host */
+  char *url;    /* of the MCP endpoint, where the server listens */
+  char *base;   /* the URL that clients know, up to the server's own paths */
+  char *origin; /* of that */
+  char *name;   /* and its host */
   gboolean authenticate;
   gboolean draining;
   HwClient *arriving;

@@ -111,7 +111,6 @@ name_server (HwHttp *http)
   authority = g_strdup_printf ("%s:%u", http->host, http->port);
   http->url = g_strconcat (hw_address_get_scheme (config), "://", authority, HW_MCP_PATH, NULL);
   http->base = hw_address_dup_base (config, authority);
-  http->client_url = g_strconcat (http->base, HW_MCP_PATH, NULL);
   base = g_uri_parse (http->base, G_URI_FLAGS_ENCODED, NULL);
   http->origin = base != NULL ? hw_address_dup_origin (base) : g_strdup (http->base);
   name = base != NULL ? g_uri_get_host (base) : http->host;
@@ -177,7 +176,6 @@ hw_http_free (HwHttp *http)
   g_hash_table_unref (http->ended_sessions);
   g_free (http->host);
   g_free (http->url);
-  g_free (http->client_url);
   g_free (http->base);
   g_free (http->origin);
   g_free (http->name);

@@ -9,8 +9,7 @@ HwHttp *hw_http_new (HwServer *server, const char *address, gboolean authenticat
 void hw_http_free (HwHttp *http);
 /* The MCP endpoint at the address that the server listens on. */
 const char *hw_http_get_url (const HwHttp *http);
-/* The MCP endpoint as clients should know it, which may be a proxy's URL. */
-/* The same, from the configuration alone. */
+/* The MCP endpoint as the configuration has clients know it, which may be a proxy's URL. */
 char *hw_http_dup_configured_url (const HwConfig *config);
 /* Takes no new requests, and ends the streams. */
 void hw_http_drain (HwHttp *http);

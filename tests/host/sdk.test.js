@@ -30,7 +30,7 @@ test('every public function says since when, and who owns what it returns', () =
 
 test('plugins export one symbol, and use only the public SDK', () => {
   assert.doesNotMatch(headers, /libpq-fe|libsoup|sodium\.h/);
-  for (const name of ['projects', 'database', 'docs']) {
+  for (const name of ['projects', 'database', 'imports', 'docs']) {
     const file = `plugins/${name}/${name}.so`;
     assert.deepEqual(symbols(file, '--defined-only'), ['howdah_plugin_describe']);
     assert.deepEqual(symbols(file, '--undefined-only').filter((symbol) => /PRIVATE|^PQ|^soup_/.test(symbol)), []);

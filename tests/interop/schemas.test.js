@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 import Ajv from 'ajv/dist/2020.js';
-import { data, needsData } from '../support/basics.js';
+import { data, needsData, readManifests } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { initialize, legacy, modern } from '../support/peers.js';
 
@@ -14,13 +14,20 @@ home.token = home.say('token', 'create', '--role', 'owner');
 const server = await home.serve();
 after(() => server.stop());
 const tools = await server.peer().tools();
+const manifests = readManifests();
+const KINDS = {
+  list_operations: ['context', 'imports'],
+  get_operation: ['context', 'imports', 'graph', 'sync'],
+  wait_for_operation: ['context', 'imports', 'graph', 'sync'],
+  cancel_operation: ['context', 'imports'],
+  retry_operation: ['context'],
+};
 
 test("the loaded tools are the catalog's, row for row", needsData('../contract/catalog.tsv'), async () => {
   const [header, ...lines] = fs.readFileSync(path.join(data, '../contract/catalog.tsv'), 'utf8').trim().split('\n');
   const rows = lines.map((line) => Object.fromEntries(line.split('\t').map((cell, i) => [header.split('\t')[i], cell])));
   const { features } = await (await fetch(new URL('/compatibility', server.url))).json();
-  // Operations and capacity plans are not built, so their tools are not listed.
-  const expected = rows.filter((row) => features.includes(row.feature) && !/operation|capacity/.test(row.tool));
+  const expected = rows.filter((row) => features.includes(row.feature));
   const namesOf = (keep) => expected.filter(keep).map((row) => row.tool).sort();
 
   assert.deepEqual(await server.peer().names(), namesOf(() => true));
@@ -29,19 +36,18 @@ test("the loaded tools are the catalog's, row for row", needsData('../contract/c
   for (const feature of features) {
     assert.deepEqual(await server.peer(`?features=${feature}`).names(), namesOf((row) => row.feature === feature));
   }
-  for (const scope of new Set(expected.map((row) => row.scopes).filter((cell) => cell !== '-'))) {
+  const scopesOf = (row) => (KINDS[row.tool] ?? ['']).map((kind) => row.scopes.replace('<kind>', kind));
+  for (const scope of new Set(expected.flatMap(scopesOf).filter((cell) => cell !== '-'))) {
     const token = home.say('token', 'create', '--role', 'owner', '--scopes', scope);
-    assert.deepEqual(await server.peer('', token).names(), namesOf((row) => [scope, '-'].includes(row.scopes)));
+    assert.deepEqual(await server.peer('', token).names(), namesOf((row) => row.scopes === '-' || scopesOf(row).includes(scope)));
   }
 
-  const samples = { create_standard_project: { name: 'sample' }, retry_project_provisioning: { project_id: project } };
   for (const row of expected) {
     const { inputSchema, annotations } = tools.find((tool) => tool.name === row.tool);
     assert.equal('project_id' in inputSchema.properties, row.target === 'project', row.tool);
     assert.equal('confirmation' in inputSchema.properties, row.confirmation !== 'none', row.tool);
     assert.equal(annotations.readOnlyHint, row.effect !== 'write', row.tool);
-    if (row.confirmation === 'none') continue;
-    assert.equal((await server.peer().call(row.tool, samples[row.tool])).confirmation_class, row.confirmation);
+    assert.equal(manifests.find(({ name }) => name === row.tool).confirmation ?? 'none', row.confirmation, row.tool);
   }
 });
 

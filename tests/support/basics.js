@@ -19,6 +19,13 @@ export function needsData(name) {
   return fs.existsSync(path.join(data, name)) ? {} : { skip: `HOWDAH_TEST_DATA has no ${name}` };
 }
 
+/** The manifests of the bundled plugins' tools and operator actions, each with its `feature`. */
+export function readManifests() {
+  const folder = path.join(root, 'plugins');
+  const files = fs.readdirSync(folder, { recursive: true }).filter((file) => /^\w+\/tools\/.*\.json$/.test(file));
+  return files.map((file) => ({ feature: file.split('/')[0], ...JSON.parse(fs.readFileSync(path.join(folder, file))) }));
+}
+
 // At exit rather than in a hook, so that a failure at the top of a file still leaves nothing behind.
 const cleanups = [];
 process.on('exit', () => cleanups.reverse().forEach((cleanup) => cleanup()));

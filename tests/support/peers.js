@@ -110,7 +110,7 @@ export class HttpPeer extends Peer {
       authorization: this.token && `Bearer ${this.token}`,
       'mcp-protocol-version': version,
       'mcp-method': version && message.method,
-      'mcp-name': version && message.params.name,
+      'mcp-name': version && (message.params.name ?? message.params.uri),
       ...headers,
     };
     const response = await fetch(this.url, {
