@@ -36,10 +36,12 @@ static const HwEndpoint endpoints[] = {
   { HW_ACCOUNT_PATH, "GET", HW_ANSWER_PAGE, hw_sign_in_show_account },
 };
 
+/* The contract's come in its order, which keeps each subject's together on the consent page. */
 static HwJson *
 list_scopes (const HwRegistry *registry)
 {
-  HwJson *scopes = hw_json_new_array ();
+  g_autoptr (HwJson) scopes = hw_json_new_array ();
+  HwJson *ordered = hw_json_new_array ();
 
   for (guint i = 0; i < registry->tools->len; i++) {
     const HwTool *tool = registry->tools->pdata[i];
@@ -49,7 +51,11 @@ list_scopes (const HwRegistry *registry)
       hw_scopes_add (scopes, tool->any_scopes);
     }
   }
-  return scopes;
+  for (const char *const *scope = hw_contract_scopes; *scope != NULL; scope++)
+    if (hw_json_contains (scopes, *scope))
+      hw_json_append (ordered, hw_json_new_string (*scope));
+  hw_scopes_add (ordered, scopes);
+  return ordered;
 }
 
 static gboolean

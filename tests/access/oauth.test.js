@@ -32,7 +32,6 @@ after(() => Promise.all([browser.close(), server.stop()]));
 async function signIn(member) {
   const page = await browser.newPage();
   await page.goto(home.say('login', member));
-  await page.getByRole('button', { name: 'Sign in' }).click();
   await page.getByRole('heading', { name: `Signed in as ${member}` }).waitFor();
   return page;
 }
@@ -190,7 +189,6 @@ test('an access token expires', async () => {
   const running = await brief.serve();
   const tab = await browser.newPage();
   await tab.goto(brief.say('login'));
-  await tab.getByRole('button', { name: 'Sign in' }).click();
   await tab.getByRole('heading', { name: 'Signed in' }).waitFor();
   const provider = makeProvider();
   await (await connect(running.url, provider, undefined, { tab })).close();
@@ -231,7 +229,7 @@ test('a bad request gets no code, and the browser goes only where the client reg
     assert.equal(new URL(page.url()).searchParams.get('error'), error);
   }
   await page.goto((await begin({ redirect_uri: `${redirect}/elsewhere` })).url);
-  assert.match(await page.getByRole('alert').innerText(), /redirect_uri is not one/);
+  assert.match(await page.getByRole('alert').innerText(), /redirect_uri is not one/i);
   assert.equal((await register({ redirect_uris: ['javascript:alert(1)', 'http://example.com/'] })).error, 'invalid_redirect_uri');
   const denied = await consent((await begin()).url, undefined, { button: 'Deny' });
   assert.deepEqual([denied.get('error'), denied.get('code')], ['access_denied', null]);
@@ -244,8 +242,9 @@ test('consent needs the form of this page, and a link works once', async () => {
 
   const link = home.say('login', 'ada');
   const [first, second] = [await browser.newPage(), await browser.newPage()];
+  // As a chat program would, for its preview.
+  assert.match(await (await fetch(link)).text(), /Sign in as/);
   await first.goto(link);
-  await first.getByRole('button', { name: 'Sign in' }).click();
   await first.getByRole('heading', { name: 'Signed in' }).waitFor();
   await second.goto(link);
   assert.match(await second.getByRole('alert').innerText(), /has been used/);

@@ -1,11 +1,11 @@
 // What the change feed costs the user's writes: each beside the same write to a twin with no watch.
-// Usage: node tests/bench/feed.js [ROUNDS [ROWS]], after `./dev build`.
+// Usage: ./dev bench feed [ROUNDS [ROWS]]
 import assert from 'node:assert/strict';
-import os from 'node:os';
 import path from 'node:path';
 import { build, range } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { connect } from '../support/postgres.js';
+import { machine, median } from './report.js';
 
 const [rounds = 5, bulkRows = 100_000] = process.argv.slice(2).map(Number);
 const singleRows = bulkRows / 50;
@@ -22,8 +22,6 @@ const setups = [
   { name: 'row triggers', table: 'parted_1', twin: 'parted_0', watches: 1 },
 ];
 const tables = [...new Set(setups.flatMap(({ table, twin }) => [twin, table]))];
-
-const median = (samples) => samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)];
 
 async function time(work) {
   const start = performance.now();
@@ -94,7 +92,7 @@ async function measurePoll() {
   console.log(`\nAsking whether anything changed: ${(poll / lookup).toFixed(2)} times a lookup by key (${poll.toFixed(0)} against ${lookup.toFixed(0)} microseconds)`);
 }
 
-console.log(`${os.cpus().length} x ${os.cpus()[0].model}; one connection; medians of ${rounds} rounds`);
+console.log(`${machine}; one connection; medians of ${rounds} rounds`);
 await measure('One row to a transaction', writeSingly, singleRows);
 await client.query('SET synchronous_commit = off');
 await measure('The same without waiting for the disk', writeSingly, singleRows);

@@ -1,0 +1,60 @@
+// A table of a million rows, and wrk reading from it.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { range } from '../support/basics.js';
+import { Home } from '../support/home.js';
+import { modern, MODERN } from '../support/peers.js';
+
+const ROWS = 1_000_000;
+export const CONNECTIONS = 16;
+export const workloads = [
+  { rows: 1, target: 0.8, condition: (id) => ({ match: id }), sql: 'WHERE id = $1' },
+  { rows: 100, target: 3, condition: (id) => ({ range: { gte: id } }), sql: 'WHERE id >= $1 ORDER BY id LIMIT 100' },
+];
+
+export async function prepareHome(options) {
+  const home = new Home(options);
+  home.project = home.json('setup').project_id;
+  home.url = home.say('project', 'url', 'default');
+  home.token = home.say('token', 'create', '--role', 'developer');
+  await home.sql(`
+    CREATE TABLE items AS
+    SELECT id, 'Customer ' || id AS name, 'user' || id || '@example.org' AS email, id % 97 AS quantity,
+           (id % 100000 / 100.0)::numeric(10, 2) AS price, id % 2 = 0 AS active,
+           timestamptz '2030-01-01Z' + id * interval '1 s' AS created_at, md5(id::text) AS note
+    FROM generate_series(1, ${ROWS}) AS id;
+    ALTER TABLE items ADD PRIMARY KEY (id)`);
+  await home.sql('VACUUM ANALYZE items');
+  return home;
+}
+
+/** With a null `token`, it runs without authentication. */
+export async function startHowdah(home, token = home.token) {
+  const server = await home.serve(token ? [] : ['--no-auth']);
+  return {
+    name: 'Howdah',
+    server,
+    peer: server.peer(`?project_id=${home.project}`, token),
+    headers: { ...(token && { authorization: `Bearer ${token}` }), 'mcp-protocol-version': MODERN, 'mcp-method': 'tools/call', 'mcp-name': 'read_table_rows' },
+    message: ({ rows, condition }, id) =>
+      modern('tools/call', { name: 'read_table_rows', arguments: { table_name: 'items', limit: rows, filter: { must: [{ key: 'id', ...condition(id) }] } } }),
+    rowsOf: (result) => result.structuredContent.rows,
+  };
+}
+
+export async function checkAnswer(side, workload) {
+  const { body } = await side.peer.post(side.message(workload, 500), side.headers);
+  assert.deepEqual(side.rowsOf(body.result).map((row) => row.id), range(workload.rows, 500), side.name);
+}
+
+export async function measure(side, workload, duration) {
+  const headers = Object.entries({ 'content-type': 'application/json', ...side.headers }).flatMap(([name, value]) => ['-H', `${name}: ${value}`]);
+  const env = { ...process.env, BODY: JSON.stringify(side.message(workload, '{ID}')), HIGHEST_ID: ROWS - 100 };
+  const script = path.join(import.meta.dirname, 'load.lua');
+  const { stdout } = await promisify(execFile)('wrk', ['-t1', `-c${CONNECTIONS}`, `-d${duration}s`, '-s', script, ...headers, side.peer.url], { env });
+  const [rate, failed] = stdout.match(/RESULT (\S+) (\d+)/).slice(1).map(Number);
+  assert.equal(failed, 0, `${side.name} failed ${failed} calls`);
+  return rate;
+}
