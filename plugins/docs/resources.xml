@@ -16,11 +16,17 @@
   <gresource prefix="/org/howdah/plugins/docs/manual">
     <file>access.md</file>
     <file>calls.md</file>
+    <file>capacity.md</file>
     <file>change-feed.md</file>
+    <file>clients.md</file>
     <file>configuration.md</file>
     <file>getting-started.md</file>
+    <file>imports.md</file>
     <file>masking.md</file>
+    <file>oauth.md</file>
     <file>operating.md</file>
+    <file>operations.md</file>
+    <file>oversight.md</file>
     <file>performance.md</file>
     <file>plugins.md</file>
     <file>projects.md</file>

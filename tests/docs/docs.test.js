@@ -36,6 +36,9 @@ test('the page that answers a question comes first', async () => {
     'write a plugin manifest': 'plugins',
     action_digest: 'calls',
     'attach an existing database': 'projects',
+    'load an Excel file': 'imports',
+    'too many tools for my client': 'clients',
+    'have a person approve deletions': 'oversight',
   };
   for (const [query, id] of Object.entries(questions)) {
     const [best] = (await peer.call('search_docs', { query })).results;
@@ -49,7 +52,8 @@ test('the page that answers a question comes first', async () => {
 test('the manual names every tool, action, command and setting, and its links lead somewhere', () => {
   const manual = Object.values(pages).join('\n');
   const plugins = home.json('plugins').plugins;
-  const settings = fs.readFileSync(path.join(root, 'host/core/config.c'), 'utf8').matchAll(/", KEY \((\w+)\)/g);
+  const sources = ['core/config.c', 'oauth/oauth.c', 'operations/runner.c', 'capacity/plans.c'].map((file) => fs.readFileSync(path.join(root, 'host', file)));
+  const settings = sources.join().matchAll(/\{ (?:"\w+", )?(?:KEY|AMOUNT|CENTS) \("?(\w+)/g);
   const names = [
     ...plugins.flatMap((plugin) => [plugin.tools, plugin.operator_actions].flatMap((some) => some ?? [])),
     ...[...home.say('--help').matchAll(/^ {2}([a-z]+)/gm)].map((match) => `howdah ${match[1]}`),

@@ -20,7 +20,7 @@ for (const release of fs.readdirSync(stores)) {
     // What expires is made as young as it was.
     await postgres.sql(`${read('store.sql')} UPDATE howdah.proposals SET expires_at = now() + '10 min'`, 'howdah_store');
     const url = postgres.url(role, `${role}:${password}`);
-    await sql(url, `${read('project.sql').replace(/CREATE EXTENSION.*/, '')} UPDATE howdah.row_writes SET created_at = now(); UPDATE k SET v = 'later'`);
+    await sql(url, `${read('project.sql').replace(/CREATE EXTENSION.*/, '')} UPDATE howdah.row_writes SET expires_at = now() + '1 day'; UPDATE k SET v = 'later'`);
 
     const home = new Home({ config: `[postgres]\nprofile=main\n[profile main]\nurl=${postgres.url()}` });
     fs.writeFileSync(path.join(home.folder, 'secret.key'), facts.secret_key, { mode: 0o600 });
