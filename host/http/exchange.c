@@ -2,6 +2,7 @@
 #include "http/exchange.h"
 #include "http/address.h"
 #include "http/http.h"
+#include "http/pauses.h"
 #include "pipeline/pipeline.h"
 
 const char *
@@ -73,8 +74,7 @@ hw_exchange_respond (HwHttpExchange *exchange, guint status, GBytes *body)
   if (!keep_alive)
     hw_exchange_set_header (exchange, "Connection", "close");
   hw_client_hold_response (exchange->client, keep_alive);
-  if (exchange->paused)
-    soup_server_message_unpause (exchange->message);
+  hw_pauses_end (exchange);
 }
 
 void

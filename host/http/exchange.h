@@ -26,6 +26,8 @@ struct HwHttp {
   gboolean authenticate;
   gboolean draining;
   HwClient *arriving;
+  GQueue restless; /* paused exchanges that still have a source; see pauses.c */
+  GSource *settling;
   GQueue streams;
   GHashTable *ended_sessions;
 };
@@ -34,7 +36,8 @@ typedef struct {
   HwHttp *http;
   SoupServerMessage *message;
   HwClient *client;
-  gboolean paused;
+  gboolean paused, stirred;
+  GList restless_link;
   HwView *view; /* once the caller is identified */
 } HwHttpExchange;
 

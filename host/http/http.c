@@ -1,8 +1,10 @@
 /* Joins the listener to libsoup, and routes each request. */
 #include "http/http.h"
+#include "core/source.h"
 #include "http/address.h"
 #include "http/lease.h"
 #include "http/origin.h"
+#include "http/pauses.h"
 #include "http/routes.h"
 #include "http/status.h"
 #include "mcp/rpc.h"
@@ -63,6 +65,7 @@ free_exchange (gpointer data)
 {
   HwHttpExchange *exchange = data;
 
+  hw_pauses_forget (exchange);
   g_clear_pointer (&exchange->view, hw_view_unref);
   g_free (exchange);
 }
@@ -92,10 +95,8 @@ route (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, const char *p
   else if (!hw_status_serve (exchange, path) && !hw_oauth_serve (exchange, path))
     hw_routes_serve (exchange, path);
 
-  if (soup_server_message_get_status (message) == SOUP_STATUS_NONE) {
-    exchange->paused = TRUE;
-    soup_server_message_pause (message);
-  }
+  if (soup_server_message_get_status (message) == SOUP_STATUS_NONE)
+    hw_pauses_begin (exchange);
 }
 
 static void
@@ -175,6 +176,7 @@ hw_http_free (HwHttp *http)
   g_clear_pointer (&http->presence, hw_presence_withdraw);
   g_hash_table_unref (http->ended_sessions);
   g_free (http->host);
+  hw_source_clear (&http->settling);
   g_free (http->url);
   g_free (http->base);
   g_free (http->origin);

@@ -11,6 +11,7 @@ host_sources += files(
   'listener.c',
   'origin.c',
   'parameters.c',
+  'pauses.c',
   'presence.c',
   'relay.c',
   'routes.c',

@@ -1,6 +1,7 @@
 /* A response that is sent a piece at a time. It has no source of its own, so an open one costs
  * other requests nothing. */
 #include "http/relay.h"
+#include "http/pauses.h"
 
 void
 hw_relay_begin (HwHttpExchange *exchange)
@@ -15,9 +16,7 @@ hw_relay_begin (HwHttpExchange *exchange)
   hw_exchange_set_header (exchange, "X-Accel-Buffering", "no");
   /* libsoup pauses a message by itself whenever it runs out of chunks. Pausing it now makes that so
    * from the start, even if its handler has not yet returned. */
-  if (!exchange->paused)
-    soup_server_message_pause (exchange->message);
-  exchange->paused = TRUE;
+  hw_pauses_begin (exchange);
 }
 
 gboolean
@@ -35,7 +34,7 @@ hw_relay_write (HwHttpExchange *exchange, GBytes *bytes)
   if (!behind && g_bytes_get_size (bytes) > 0)
     soup_message_body_append_bytes (soup_server_message_get_response_body (exchange->message),
                                     bytes);
-  soup_server_message_unpause (exchange->message);
+  hw_pauses_interrupt (exchange);
   if (behind)
     hw_client_abort (exchange->client);
 }
@@ -44,5 +43,5 @@ void
 hw_relay_end (HwHttpExchange *exchange)
 {
   soup_message_body_complete (soup_server_message_get_response_body (exchange->message));
-  soup_server_message_unpause (exchange->message);
+  hw_pauses_end (exchange);
 }

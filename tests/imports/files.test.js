@@ -78,8 +78,7 @@ for (const [name, content] of Object.entries(variants)) {
 
 test('csv-spectrum', needsData('csv/csv-spectrum'), async () => {
   const folder = path.join(data, 'csv/csv-spectrum');
-  // The two files of location_coordinates disagree with each other.
-  const names = fs.readdirSync(path.join(folder, 'csvs')).filter((name) => name !== 'location_coordinates.csv');
+  const names = fs.readdirSync(path.join(folder, 'csvs'));
   assert.ok(names.length >= 11);
   for (const name of names) {
     const wanted = JSON.parse(fs.readFileSync(path.join(folder, 'json', name.replace('.csv', '.json'))));
