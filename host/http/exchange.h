@@ -12,7 +12,9 @@ typedef struct HwOAuth HwOAuth;
 
 struct HwHttp {
   HwServer *server;
-  SoupServer *soup;
+  /* Ending a request searches a list of all that its SoupServer has open, so several take turns. */
+  SoupServer *soups[16];
+  guint turn;
   HwListener *listener;
   HwCertificate *certificate;
   HwPresence *presence;

@@ -55,7 +55,8 @@ lend_client (HwClient *client, gpointer data)
    * default context. It wants a peer address, which nothing here uses. */
   http->arriving = client;
   g_main_context_push_thread_default (http->server->context);
-  soup_server_accept_iostream (http->soup, lease, address, address, NULL);
+  soup_server_accept_iostream (http->soups[http->turn++ % G_N_ELEMENTS (http->soups)], lease,
+                               address, address, NULL);
   g_main_context_pop_thread_default (http->server->context);
   http->arriving = NULL;
 }
@@ -157,9 +158,11 @@ hw_http_new (HwServer *server, const char *address, gboolean authenticate, GErro
   http->server = server;
   http->authenticate = authenticate;
   http->ended_sessions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  http->soup = soup_server_new ("raw-paths", TRUE, NULL);
-  g_signal_connect (http->soup, "request-started", G_CALLBACK (begin_exchange), http);
-  soup_server_add_handler (http->soup, NULL, route, NULL, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (http->soups); i++) {
+    http->soups[i] = soup_server_new ("raw-paths", TRUE, NULL);
+    g_signal_connect (http->soups[i], "request-started", G_CALLBACK (begin_exchange), http);
+    soup_server_add_handler (http->soups[i], NULL, route, NULL, NULL);
+  }
   if ((http->oauth = hw_oauth_new (server, error)) == NULL
       || !start_listening (http, address, error))
     g_clear_pointer (&http, hw_http_free);
@@ -169,7 +172,8 @@ hw_http_new (HwServer *server, const char *address, gboolean authenticate, GErro
 void
 hw_http_free (HwHttp *http)
 {
-  g_object_unref (http->soup);
+  for (gsize i = 0; i < G_N_ELEMENTS (http->soups); i++)
+    g_object_unref (http->soups[i]);
   g_clear_pointer (&http->listener, hw_listener_free);
   g_clear_pointer (&http->certificate, hw_certificate_free);
   g_clear_pointer (&http->oauth, hw_oauth_free);

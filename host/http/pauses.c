@@ -1,5 +1,5 @@
 /* libsoup leaves a source in the main context for each paused message, and every iteration visits
- * them all: 500 waiting calls would cost the others a sixth of their speed. Pausing a message a
+ * them all: 500 waiting calls would cost the others a tenth of their speed. Pausing a message a
  * second time removes its source, but also forgets a resumption that has not run yet. So that is
  * done to those that have lain still for a whole tick. */
 #include "http/pauses.h"

@@ -5,7 +5,7 @@ import { range, until } from '../support/basics.js';
 import { checkAnswer, measure, prepareHome, startHowdah, workloads } from './load.js';
 import { machine, median, report, spread } from './report.js';
 
-const [rounds = 21] = process.argv.slice(2).map(Number);
+const [rounds = 31] = process.argv.slice(2).map(Number);
 const WAITERS = 500;
 const [workload] = workloads;
 
