@@ -15,20 +15,22 @@ hw_format_credits (gint64 microcredits)
   return text;
 }
 
+static gboolean
+lock (HwLedger *ledger, GError **error)
+{
+  g_autoptr (HwResult) balance = hw_connection_query (
+      ledger->store, "SELECT microcredits FROM howdah.balance FOR UPDATE", HW_NO_PARAMETERS, error);
+
+  if (balance != NULL)
+    ledger->balance = hw_result_get_integer (balance, 0, "microcredits");
+  return balance != NULL;
+}
+
 gboolean
 hw_ledger_open (HwLedger *ledger, HwServer *server, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwResult) balance = NULL;
-
-  if ((ledger->store = hw_store_connect (server->store, cancellable, error)) == NULL
-      || !hw_connection_begin (ledger->store, HW_ACCESS_WRITE, error)
-      || (balance = hw_connection_query (ledger->store,
-                                         "SELECT microcredits FROM howdah.balance FOR UPDATE",
-                                         HW_NO_PARAMETERS, error))
-             == NULL)
-    return FALSE;
-  ledger->balance = hw_result_get_integer (balance, 0, "microcredits");
-  return TRUE;
+  return (ledger->store = hw_store_connect (server->store, cancellable, error)) != NULL
+         && hw_connection_begin (ledger->store, HW_ACCESS_WRITE, error) && lock (ledger, error);
 }
 
 void
@@ -94,4 +96,26 @@ hw_ledger_enter (HwLedger *ledger, const char *kind, gint64 microcredits, const 
   if (entered != NULL)
     ledger->balance += microcredits;
   return entered != NULL;
+}
+
+gboolean
+hw_ledger_spend (HwConnection *store, const char *project_id, gint64 microcredits, const char *kind, GError **error)
+{
+  HwLedger ledger = { .store = store };
+
+  return microcredits == 0
+         || (lock (&ledger, error) && hw_ledger_check (&ledger, project_id, MAX (microcredits, 0), error)
+             && hw_ledger_enter (&ledger, kind, -microcredits, project_id, NULL, error));
+}
+
+HwJson *
+hw_ledger_describe (HwHost *host, const HwProject *project, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwResult) row = hw_store_query (
+      HW_SERVER (host)->store, cancellable,
+      "SELECT microcredits AS balance, limit_microcredits AS limit, spent_microcredits AS spent "
+      "FROM howdah.balance LEFT JOIN howdah.spending ON project_id = $1",
+      HW_PARAMETERS (project->id), error);
+
+  return row != NULL ? hw_result_get_object (row, 0) : NULL;
 }

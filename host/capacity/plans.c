@@ -231,6 +231,8 @@ hw_capacity_new (HwServer *server, GError **error)
     .describe_plans = describe_plans,
     .quote = hw_capacity_quote,
     .buy = hw_capacity_buy,
+    .spend = hw_ledger_spend,
+    .describe_credit = hw_ledger_describe,
   };
   HwCapacity *capacity = g_new0 (HwCapacity, 1);
 

@@ -3,6 +3,7 @@
 #include "http/address.h"
 #include "http/http.h"
 #include "pipeline/audit.h"
+#include "plugins/registry.h"
 #include "postgres/managed.h"
 #include "postgres/profile.h"
 #include "store/directory.h"
@@ -55,6 +56,20 @@ ensure_programs (HwServer *server, GError **error)
   return installation != NULL;
 }
 
+static void
+run_installers (HwRun *run)
+{
+  const GPtrArray *plugins = run->server->registry->plugins;
+
+  for (guint i = 0; i < plugins->len; i++) {
+    HwPlugin *plugin = plugins->pdata[i];
+    g_autoptr (GError) failure = NULL;
+
+    if (plugin->install != NULL && !plugin->install (plugin, run->stop, &failure))
+      g_message ("%s. %s", failure->message, hw_error_get_hint (failure) ?: "");
+  }
+}
+
 static HwProject *
 ensure_first_project (HwRun *run, GError **error)
 {
@@ -96,6 +111,7 @@ setup (HwCommand *command, GError **error)
     return hw_fail (
         error, "PROJECT_PROVISIONING_FAILED", _ ("Mend the cause, then run `howdah setup` again."),
         _ ("the project \"%s\" could not be made: %s"), FIRST_PROJECT, project->status_reason);
+  run_installers (run);
   g_message (_ ("the project \"%s\" has the id %s"), FIRST_PROJECT, project->id);
   if (hw_command_get_option (command, "no-client-config") != NULL)
     return TRUE;

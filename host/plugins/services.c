@@ -5,6 +5,7 @@
 #include "pipeline/waiters.h"
 #include "plugins/registry.h"
 #include "postgres/profile.h"
+#include "store/directory.h"
 #include "store/projects.h"
 #include "store/store.h"
 
@@ -18,6 +19,42 @@ static char *
 prepare_state_file (HwHost *host, const char *name, GError **error)
 {
   return hw_home_prepare_file (HW_SERVER (host)->home, name, error);
+}
+
+static const char *
+get_cache_folder (HwHost *host)
+{
+  return HW_SERVER (host)->home->cache_folder;
+}
+
+static HwJson *
+describe_groups (HwHost *host, const char *word)
+{
+  const HwConfig *config = HW_SERVER (host)->config;
+  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
+  HwJson *description = hw_json_new_object ();
+
+  for (GStrv group = groups; *group != NULL; group++) {
+    gsize length = strcspn (*group, " ");
+    g_auto (GStrv) keys = g_key_file_get_keys (config->file, *group, NULL, NULL);
+    HwJson *settings;
+
+    if (length != strlen (word) || !g_str_has_prefix (*group, word))
+      continue;
+    settings = hw_json_set_object (description, *group + length + ((*group)[length] == ' '));
+    for (GStrv key = keys; *key != NULL; key++) {
+      g_autofree char *value = hw_config_dup_value (config, *group, *key);
+
+      hw_json_set_string (settings, *key, value);
+    }
+  }
+  return description;
+}
+
+static HwProject *
+find_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
+{
+  return hw_directory_find_project (HW_SERVER (host)->directory, id, HW_LOOKUP_RECENT, cancellable, error);
 }
 
 static gboolean
@@ -61,6 +98,9 @@ announce (HwHost *host, HwListing listing, const char *uri)
 const HwHostServices hw_host_services = {
   .get_interface = get_interface,
   .prepare_state_file = prepare_state_file,
+  .get_cache_folder = get_cache_folder,
+  .describe_groups = describe_groups,
+  .find_project = find_project,
   .has_store = has_store,
   .connect_store = connect_store,
   .list_profiles = list_profiles,

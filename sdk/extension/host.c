@@ -13,6 +13,24 @@ hw_host_get_interface (HwHost *host, const char *name, guint version)
   return host->services->get_interface (host, name, version);
 }
 
+const char *
+hw_host_get_cache_folder (HwHost *host)
+{
+  return host->services->get_cache_folder (host);
+}
+
+HwJson *
+hw_host_describe_groups (HwHost *host, const char *word)
+{
+  return host->services->describe_groups (host, word);
+}
+
+HwProject *
+hw_host_find_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
+{
+  return host->services->find_project (host, id, cancellable, error);
+}
+
 gboolean
 hw_host_has_store (HwHost *host)
 {

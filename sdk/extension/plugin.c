@@ -163,6 +163,14 @@ hw_plugin_add_task (HwPlugin *plugin, const char *name, guint interval_milliseco
 }
 
 void
+hw_plugin_set_installer (HwPlugin *plugin, HwTaskFunc install)
+{
+  g_return_if_fail (plugin->registering);
+
+  plugin->install = install;
+}
+
+void
 hw_plugin_add_route (HwPlugin *plugin, const char *method, const char *path, HwRouteAccess access,
                      HwRouteFunc func)
 {

@@ -15,6 +15,9 @@ typedef struct HwView HwView;
 typedef struct {
   gconstpointer (*get_interface) (HwHost *host, const char *name, guint version);
   char *(*prepare_state_file) (HwHost *host, const char *name, GError **error);
+  const char *(*get_cache_folder) (HwHost *host);
+  HwJson *(*describe_groups) (HwHost *host, const char *word);
+  HwProject *(*find_project) (HwHost *host, const char *id, GCancellable *cancellable, GError **error);
   gboolean (*has_store) (HwHost *host);
   HwConnection *(*connect_store) (HwHost *host, GCancellable *cancellable, GError **error);
   HwJson *(*list_profiles) (HwHost *host);
@@ -146,6 +149,7 @@ struct HwPlugin {
   gpointer data;
   GDestroyNotify destroy_data;
   HwRenderFunc render;
+  HwTaskFunc install;
   GArray *interfaces;
   GArray *services;
   GArray *tasks;

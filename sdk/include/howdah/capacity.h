@@ -123,4 +123,29 @@ HW_API HwJson *hw_host_buy_capacity (HwHost *host, const HwProject *project, con
                                      gint64 maximum_cents, HwPurchaseFlags flags,
                                      GCancellable *cancellable, GError **error);
 
+/**
+ * hw_host_spend_credit:
+ * @store: in a transaction that writes, with which the entry commits
+ * @microcredits: millionths of a cent; below zero to give back what was not used
+ * @kind: what the ledger is to call it
+ *
+ * Fails with CAPACITY_PAYMENT_FAILED, and the variant `credit_insufficient_balance`,
+ * `credit_spending_disabled` or `credit_limit_exceeded`.
+ *
+ * Returns: whether it was entered
+ * Since: 1.1
+ */
+HW_API gboolean hw_host_spend_credit (HwHost *host, HwConnection *store, const char *project_id, gint64 microcredits, const char *kind, GError **error);
+
+/**
+ * hw_host_describe_credit:
+ *
+ * The amounts are microcredits, as strings. The last two are for this month, and are there only if
+ * the project may spend.
+ *
+ * Returns: (transfer full) (nullable): `{balance, limit?, spent?}`
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_describe_credit (HwHost *host, const HwProject *project, GCancellable *cancellable, GError **error);
+
 G_END_DECLS

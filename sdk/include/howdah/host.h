@@ -23,6 +23,32 @@ HW_API const char *hw_host_get_version (HwHost *host);
 HW_API gconstpointer hw_host_get_interface (HwHost *host, const char *name, guint version);
 
 /**
+ * hw_host_get_cache_folder:
+ *
+ * Returns: (transfer none): the path for large downloads that all homes share; it may not exist yet
+ * Since: 1.1
+ */
+HW_API const char *hw_host_get_cache_folder (HwHost *host);
+
+/**
+ * hw_host_describe_groups:
+ * @word: the plugin's own name, or "model"
+ *
+ * Returns: (transfer full): for each group `[@word NAME]` of howdah.conf, a member NAME that holds
+ *   its settings as strings; `[@word]` itself is the member ""
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_describe_groups (HwHost *host, const char *word);
+
+/**
+ * hw_host_find_project:
+ *
+ * Returns: (transfer full) (nullable): the project, as it was up to a second ago
+ * Since: 1.1
+ */
+HW_API HwProject *hw_host_find_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error);
+
+/**
  * hw_host_has_store:
  *
  * Returns: whether a store is configured or has been made, so that opening it would create nothing

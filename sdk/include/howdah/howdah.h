@@ -14,6 +14,7 @@
 #include <howdah/command.h>
 #include <howdah/connection.h>
 #include <howdah/content.h>
+#include <howdah/context.h>
 #include <howdah/copy.h>
 #include <howdah/cursor.h>
 #include <howdah/dialogue.h>

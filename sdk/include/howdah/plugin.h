@@ -251,6 +251,15 @@ HW_API void hw_plugin_add_task (HwPlugin *plugin, const char *name, guint interv
                                 HwTaskFunc func);
 
 /**
+ * hw_plugin_set_installer:
+ *
+ * Sets what `howdah setup` runs to fetch what the plugin needs. Its failure is only a warning.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_plugin_set_installer (HwPlugin *plugin, HwTaskFunc install);
+
+/**
  * hw_plugin_add_route:
  * @path: an exact path, or a prefix if it ends in a slash
  *

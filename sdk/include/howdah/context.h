@@ -1,0 +1,28 @@
+/* The interface "context", which the plugin of that name offers to those that write rows. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+#define HW_CONTEXT_INTERFACE "context"
+
+/**
+ * HwContextInterface:
+ * @resolve: finds the collection of a write to @table, by the id or name @collection or else as the
+ *   only one, and checks that the object @row holds its key. Returns `{requested, collection_id,
+ *   source_key_column, source_key}`, or NULL with @error set.
+ * @reconcile: once the write has committed, brings the collection up to date with that row. It
+ *   bears being repeated.
+ *
+ * Both use the call's connection, outside a transaction. Later versions add members at the end.
+ *
+ * Since: 1.1
+ */
+typedef struct {
+  HwJson *(*resolve) (HwCall *call, const HwTable *table, const char *collection, const HwJson *row,
+                      GError **error);
+  gboolean (*reconcile) (HwCall *call, const HwJson *resolved, GError **error);
+} HwContextInterface;
+
+G_END_DECLS
