@@ -12,6 +12,7 @@
     <file>sql/list-ended.sql</file>
     <file>sql/list-claimable.sql</file>
     <file>sql/list.sql</file>
+    <file>sql/mark-cleaned.sql</file>
     <file>sql/release.sql</file>
     <file>sql/renew.sql</file>
   </gresource>

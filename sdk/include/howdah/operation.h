@@ -58,6 +58,8 @@ typedef void (*HwOperationCleanFunc) (HwPlugin *plugin, const HwJson *descriptio
  * @HW_OPERATION_EXCLUSIVE: refused with %HW_CODE_OPERATION_CONFLICT while another of its family
  *   with the same subject is active in the project
  * @HW_OPERATION_SHRINKS: may run while the project is read-only for want of storage
+ * @HW_OPERATION_ROUTINE: runs so often that a later one with the same subject takes the place of
+ *   its record, a minute after its end
  *
  * Since: 1.1
  */
@@ -66,6 +68,7 @@ typedef enum {
   HW_OPERATION_LOCAL = 1 << 0,
   HW_OPERATION_EXCLUSIVE = 1 << 1,
   HW_OPERATION_SHRINKS = 1 << 2,
+  HW_OPERATION_ROUTINE = 1 << 3,
 } HwOperationFlags;
 
 /**

@@ -1,0 +1,79 @@
+/* What all the files of the context plugin share. */
+#pragma once
+
+#include "model/models.h"
+
+#define CODE_REQUEST_INVALID "CONTEXT_REQUEST_INVALID"
+#define CODE_CAPABILITY_UNAVAILABLE "CONTEXT_CAPABILITY_UNAVAILABLE"
+#define MANAGED_SCHEMA "polygres_embeddings"
+
+/* The operations that tools start, and those that keep things up to date unasked. */
+#define FAMILY "context"
+#define UPKEEP_FAMILY "upkeep"
+
+/* A number as the text of a parameter, which lasts until the end of the enclosing block. */
+#define DIGITS(number) format_digits ((char[24]){ 0 }, number)
+
+typedef enum {
+  ALLOWANCE_GENERATION,
+  ALLOWANCE_QUERY,
+} Allowance;
+
+typedef struct {
+  Models *models;
+  gint64 allowances[2][2]; /* in microcredits, by whether the project pays, and by Allowance */
+  GMutex mutex;
+  GHashTable *narrow_filters; /* see search/dense.c */
+} State;
+
+static inline State *
+get_state (HwPlugin *plugin)
+{
+  return hw_plugin_get_data (plugin);
+}
+
+static inline Models *
+get_models (HwPlugin *plugin)
+{
+  return get_state (plugin)->models;
+}
+
+/* support.c */
+
+const char *format_digits (char *buffer, gint64 number);
+gint64 get_number (const HwJson *object, const char *key);
+gboolean get_flag (const HwJson *object, const char *key);
+const char *get_item (const HwJson *array, guint index);
+/* Copies the members that @keys names, separated by spaces, where @from has them. */
+void carry (HwJson *into, const HwJson *from, const char *keys);
+void set_copy (HwJson *object, const char *key, const HwJson *value);
+void append_string (HwJson *array, const char *text);
+/* As pgvector reads it. */
+char *format_vector (const float *numbers, guint count);
+
+/* These two take @query. */
+HwResult *fetch (HwConnection *connection, HwQuery *query, GError **error);
+gboolean execute (HwConnection *connection, HwQuery *query, GError **error);
+/* Like hw_connection_execute(), in a transaction of its own. */
+#define WRITE(connection, error, ...) write_query (connection, hw_query_new (__VA_ARGS__), error)
+gboolean write_query (HwConnection *connection, HwQuery *query, GError **error);
+/* An array of the JSON texts that the statement @file returns. Where the project has none of this
+ * plugin's tables yet, it is empty. */
+HwJson *list_objects (HwPlugin *plugin, HwConnection *connection, const char *file, gsize n_parameters,
+                      const char *const *parameters, GError **error);
+/* Until the transaction ends, nobody else changes what belongs to that configuration or collection. */
+gboolean lock_subject (HwConnection *connection, const char *id, GError **error);
+/* Returns the schema of pgvector, or fails with how to get it. */
+char *require_pgvector (HwPlugin *plugin, HwConnection *connection, GError **error);
+/* Makes the plugin's tables in the call's project, and has servers look after it. */
+gboolean enroll_project (HwCall *call, HwConnection *connection, GError **error);
+
+/* upkeep.c */
+
+void add_upkeep (HwPlugin *plugin);
+/* Starts an operation of UPKEEP_FAMILY, or finds the one that is at work. Returns its id. */
+char *start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id, GError **error);
+
+/* commands.c */
+
+void add_commands (HwPlugin *plugin);

@@ -1,0 +1,228 @@
+/* The operation that follows a configuration's source and works off its queue. What goes wrong is
+ * kept in the configuration, with the time of the next try. */
+#include "batch.h"
+#include "collections/collection.h"
+#include "follower.h"
+#include "usage.h"
+
+#define BATCH_SIZE 100
+/* A provider that is broken must not have every row held. */
+#define MAX_HELD_BATCHES 3
+#define MAX_PASSING_FAULTS 5
+#define MAX_PAUSE_SECONDS 30
+#define SECONDS_UNTIL_RETRY 60
+
+static gboolean
+apply (const HwJson *keys, gpointer data, GError **error)
+{
+  Run *run = data;
+  const Configuration *configuration = &run->configuration;
+
+  return queue_refresh (configuration, run->connection, &run->origin, keys, error)
+         && points_follow_chunks (run->operation, run->connection, configuration->id, &run->origin, keys, error)
+         && (keys != NULL
+             || hw_connection_execute (run->connection, error, "UPDATE " CONFIGURATIONS " SET rescan_requested = false WHERE id = %V",
+                                       configuration->id));
+}
+
+/* Tools change the record while this runs. */
+static gboolean
+reload (Run *run, GError **error)
+{
+  const char *id = hw_json_get_string (hw_operation_get_parameters (run->operation), "id");
+
+  origin_clear (&run->origin);
+  return configuration_load (&run->configuration, hw_operation_get_plugin (run->operation), run->connection, id, error);
+}
+
+static gboolean
+follow (Run *run, GError **error)
+{
+  const Configuration *configuration = &run->configuration;
+  Follower follower = { CONFIGURATIONS, configuration->id, &run->origin,
+                        (const char *[]){ configuration->text_column, NULL }, apply, run };
+
+  if (!open_source (&run->origin, run->connection, configuration->settings, CODE_SOURCE_CHANGED, error))
+    return FALSE;
+  if (get_flag (configuration->record, "rescan_requested"))
+    return follower_rescan (&follower, run->connection, error);
+  return !follower_is_behind (run->connection, hw_json_get_string (configuration->record, "feed_position"))
+         || follower_catch_up (&follower, run->connection, error);
+}
+
+/* Rows that were with the model when a process died. Only a provider may have charged for them, and
+ * not if the reservation was given back. */
+static gboolean
+recover (const Run *run, GError **error)
+{
+  HwPlugin *plugin = hw_operation_get_plugin (run->operation);
+  g_autoptr (HwResult) charges = fetch (
+      run->connection, hw_query_new ("SELECT DISTINCT charge_id FROM %S WHERE state = 'processing'", run->configuration.queue), error);
+
+  for (guint row = 0; charges != NULL && row < hw_result_count_rows (charges); row++) {
+    const char *id = hw_result_get_text_at (charges, row, 0);
+    gboolean held = FALSE;
+
+    if (!(run->model->url != NULL ? usage_hold (plugin, id, &held, error) : usage_settle (plugin, id, 0, NULL, error))
+        || !WRITE (run->connection, error, "UPDATE %S SET state = %V, error_code = %V WHERE charge_id = %V",
+                   run->configuration.queue, held ? "uncertain" : "pending", held ? CODE_OUTCOME_UNKNOWN : NULL, id))
+      return FALSE;
+  }
+  return charges != NULL;
+}
+
+static gboolean
+take_stock (const Run *run, gint64 done, GError **error)
+{
+  g_autoptr (HwResult) stock = fetch (
+      run->connection, hw_query_new ("SELECT count (*) FILTER (WHERE state = 'pending') AS pending, "
+                                     "count (DISTINCT charge_id) FILTER (WHERE state = 'uncertain') AS held FROM %S",
+                                     run->configuration.queue), error);
+
+  if (stock == NULL)
+    return FALSE;
+  hw_operation_set_progress (run->operation, done, done + hw_result_get_integer (stock, 0, "pending"));
+  return hw_result_get_integer (stock, 0, "held") < MAX_HELD_BATCHES
+         || hw_fail (error, CODE_OUTCOME_UNKNOWN, "The operator must settle them with `howdah embeddings reconcile`.",
+                     "the outcome of %d requests is unknown, so no more are made", MAX_HELD_BATCHES);
+}
+
+static gboolean
+pause_for (const Run *run, guint seconds, GError **error)
+{
+  GCancellable *cancellable = hw_operation_get_cancellable (run->operation);
+
+  for (gint64 end = g_get_monotonic_time () + seconds * G_TIME_SPAN_SECOND;
+       g_get_monotonic_time () < end && !g_cancellable_is_cancelled (cancellable);)
+    g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+typedef struct {
+  gint64 done;
+  gint64 counted_at;
+  guint passing_faults, rejected_rows; /* since the last success */
+  guint retry_seconds;
+  gboolean finished;
+} Tally;
+
+/* Takes @failure. Returns whether to go on. */
+static gboolean
+cope (Run *run, const Batch *batch, Tally *tally, GError *failure, GError **error)
+{
+  g_autoptr (GError) owned = failure;
+  gboolean passing = hw_error_is (failure, CODE_RATE_LIMITED) || hw_error_is (failure, CODE_PROVIDER_UNAVAILABLE);
+
+  tally->counted_at = 0;
+  if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN))
+    return TRUE;
+  if (hw_error_is (failure, CODE_REJECTED) && batch->refused_count > 1) {
+    run->max_texts = batch->refused_count / 2;
+    return TRUE;
+  }
+  if (hw_error_is (failure, CODE_REJECTED)) {
+    /* It was this one text, and not their number, unless the next is refused as well. */
+    run->max_texts = tally->rejected_rows++ == 0 ? BATCH_SIZE : 1;
+    return batch_mark (batch, run, "failed", CODE_REJECTED, NULL, error);
+  }
+  if (passing && batch->retry_seconds <= MAX_PAUSE_SECONDS && tally->passing_faults < MAX_PASSING_FAULTS) {
+    tally->passing_faults++;
+    return pause_for (run, batch->retry_seconds ?: 1U << (tally->passing_faults - 1) / 2, error);
+  }
+  tally->retry_seconds = batch->retry_seconds;
+  g_propagate_error (error, g_steal_pointer (&owned));
+  return FALSE;
+}
+
+/* If a tool has touched the record since it was read, what it asks for may be new. */
+static gboolean
+finish (const Run *run, Tally *tally, gboolean emptied, GError **error)
+{
+  const Configuration *configuration = &run->configuration;
+
+  tally->finished = TRUE;
+  return (tally->done < BATCH_SIZE || WRITE (run->connection, error, "ANALYZE %S", configuration->chunks))
+         && WRITE (run->connection, error,
+                   "UPDATE " CONFIGURATIONS " SET run_requested = false, has_work = has_work AND NOT %V, "
+                   "last_error = NULL, next_retry_at = NULL WHERE id = %V AND updated_at = %V",
+                   emptied ? "true" : "false", configuration->id, hw_json_get_string (configuration->record, "updated_at"));
+}
+
+static gboolean
+prepare_model (Run *run, GError **error)
+{
+  const Configuration *configuration = &run->configuration;
+
+  if (run->model != NULL)
+    return TRUE;
+  run->model = find_configured_model (hw_operation_get_plugin (run->operation), configuration->settings,
+                                      hw_json_get_string (hw_json_get (configuration->record, "model"), "revision"), error);
+  hw_operation_set_stage (run->operation, "embedding");
+  return run->model != NULL && recover (run, error) && model_check (run->model, error);
+}
+
+static gboolean
+step (Run *run, Tally *tally, GError **error)
+{
+  const Configuration *configuration = &run->configuration;
+  g_auto (Batch) batch = { 0 };
+  GError *failure = NULL;
+
+  if (!reload (run, error))
+    return FALSE;
+  if ((tally->finished = get_flag (configuration->record, "removed") || get_flag (configuration->record, "paused")))
+    return TRUE;
+  if (!follow (run, error))
+    return FALSE;
+  if (!get_flag (configuration->record, "run_requested") && strcmp (hw_json_get_string (configuration->settings, "mode"), "manual") == 0)
+    return finish (run, tally, FALSE, error);
+  if (!prepare_model (run, error))
+    return FALSE;
+  /* Counting a long queue for each batch would take longer than the batch. */
+  if (g_get_monotonic_time () > tally->counted_at + G_TIME_SPAN_SECOND) {
+    tally->counted_at = g_get_monotonic_time ();
+    if (!take_stock (run, tally->done, error))
+      return FALSE;
+  }
+  if (!batch_fill (&batch, run, error))
+    return FALSE;
+  if (batch.tokens == 0)
+    return !batch.exhausted || finish (run, tally, TRUE, error);
+  if (!batch_process (&batch, run, &failure))
+    return cope (run, &batch, tally, failure, error);
+  tally->done += hw_json_length (batch.keys);
+  tally->passing_faults = tally->rejected_rows = 0;
+  return TRUE;
+}
+
+static void
+note_failure (const Run *run, guint retry_seconds, GError **failure)
+{
+  g_autoptr (HwJson) description = hw_error_to_json (*failure);
+  g_autofree char *text = hw_json_to_string (description, HW_JSON_COMPACT);
+
+  hw_connection_rollback (run->connection);
+  WRITE (run->connection, NULL,
+         "UPDATE " CONFIGURATIONS " SET last_error = %V, next_retry_at = now () + pg_catalog.make_interval (secs => %d) "
+         "WHERE id = %V AND NOT removed",
+         text, retry_seconds ?: SECONDS_UNTIL_RETRY, hw_json_get_string (hw_operation_get_parameters (run->operation), "id"));
+  /* The upkeep tries again at that time, so the runner must not. */
+  hw_error_set_retryable (failure, FALSE);
+}
+
+gboolean
+run_generation (HwOperation *operation, GError **error)
+{
+  g_autoptr (HwConnection) connection = hw_operation_connect (operation, error);
+  Run run = { operation, connection, .max_texts = BATCH_SIZE };
+  Tally tally = { 0 };
+
+  hw_operation_set_stage (operation, "scanning");
+  while (connection != NULL && !tally.finished && step (&run, &tally, error))
+    ;
+  if (connection != NULL && *error != NULL)
+    note_failure (&run, tally.retry_seconds, error);
+  origin_clear (&run.origin);
+  configuration_clear (&run.configuration);
+  return *error == NULL;
+}

@@ -1,0 +1,91 @@
+/* Embeds the text of a query. With a key, it is asked for and charged only once. */
+#include "usage.h"
+
+static char *
+ask (const Model *model, Embedding *embedding, GCancellable *cancellable, GError **error)
+{
+  gboolean done = model_embed (model, embedding, cancellable, error);
+  g_autofree float *vector = embedding->vectors;
+
+  return done ? format_vector (vector, embedding->dimensions) : NULL;
+}
+
+/* Sets *earlier to the charge that has this key, if that can be built on. */
+static gboolean
+recall (const Charge *charge, HwResult **earlier, GError **error)
+{
+  g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, error);
+  g_autoptr (HwResult) found =
+      store != NULL ? fetch (store, hw_query_new ("SELECT id, settled, request_hash, vector, held_from <= now () AS held "
+                                                  "FROM howdah.embedding_charges WHERE project_id = %V AND query_key = %V",
+                                                  hw_project_get_id (charge->project), charge->query_key), error)
+                    : NULL;
+
+  if (found == NULL || hw_result_count_rows (found) == 0)
+    return found != NULL;
+  if (strcmp (hw_result_get_text (found, 0, "request_hash"), charge->request_hash) != 0)
+    return hw_fail (error, "EMBEDDING_USAGE_CONFLICT", "Use a new idempotency_key.", "that key was used for another text");
+  if (hw_result_get_boolean (found, 0, "settled"))
+    return (*earlier = g_steal_pointer (&found)) != NULL;
+  return hw_fail (error, CODE_OUTCOME_UNKNOWN,
+                  hw_result_get_boolean (found, 0, "held")
+                      ? "Keep the key. The operator must first run `howdah embeddings reconcile`."
+                      : "Repeat the call with the same key in a moment.",
+                  "the outcome of the earlier request with that key is not known yet");
+}
+
+/* The operator has found that the earlier request was charged, but its answer is lost. */
+static char *
+redo_for_nothing (const Charge *charge, const char *id, Embedding *embedding, GCancellable *cancellable, GError **error)
+{
+  char *vector = ask (charge->model, embedding, cancellable, error);
+  g_autoptr (HwConnection) store = vector != NULL ? hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, NULL) : NULL;
+
+  if (store != NULL)
+    WRITE (store, NULL, "UPDATE howdah.embedding_charges SET vector = %V WHERE id = %V", vector, id);
+  return vector;
+}
+
+static char *
+ask_and_charge (const Charge *charge, Embedding *embedding, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *id = usage_reserve (charge, &failure);
+  char *vector = id != NULL ? ask (charge->model, embedding, cancellable, &failure) : NULL;
+
+  /* If this fails too, the reservation comes to be held, which is right. */
+  if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN))
+    usage_hold (charge->plugin, id, NULL, NULL);
+  else if (id != NULL)
+    usage_settle (charge->plugin, id, vector == NULL ? 0 : embedding->tokens ?: USAGE_AS_RESERVED, vector, NULL);
+  if (hw_error_has_sqlstate (failure, "23505"))
+    hw_fail (error, CODE_OUTCOME_UNKNOWN, "Repeat the call with the same key in a moment.", "another request with that key is under way");
+  else if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return vector;
+}
+
+char *
+embed_query (Charge *charge, const char *text, guint dimensions, GCancellable *cancellable, GError **error)
+{
+  const Model *model = charge->model;
+  Embedding embedding = { &text, 1, dimensions, .query = TRUE };
+  g_autofree char *request = NULL, *hash = NULL;
+  g_autoptr (HwResult) earlier = NULL;
+  g_autoptr (GArray) tokens = NULL;
+
+  /* There is nothing to count, and a read should not wait for a write. */
+  if (model->url == NULL && model->microcredits_per_token == 0)
+    return ask (model, &embedding, cancellable, error);
+  request = g_strdup_printf ("%s %u %s", model->id, dimensions, text);
+  charge->request_hash = hash = g_compute_checksum_for_string (G_CHECKSUM_SHA256, request, -1);
+  if (!model_check (model, error) || (tokens = model_split (model, text, error)) == NULL
+      || (charge->query_key != NULL && !recall (charge, &earlier, error)))
+    return NULL;
+  if (earlier != NULL)
+    return g_strdup (hw_result_get_text (earlier, 0, "vector"))
+               ?: redo_for_nothing (charge, hw_result_get_text (earlier, 0, "id"), &embedding, cancellable, error);
+  charge->tokens = CLAMP (tokens->len, 1, model->max_tokens);
+  charge->requests = 1;
+  return ask_and_charge (charge, &embedding, cancellable, error);
+}

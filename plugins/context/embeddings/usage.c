@@ -1,0 +1,173 @@
+#include "usage.h"
+
+/* Beyond a model's own timeout, before a reservation counts as abandoned. */
+#define SLACK_SECONDS 30
+
+static const char *const allowance_names[] = { "generation", "query" };
+
+static HwConnection *
+begin_in_store (HwPlugin *plugin, GError **error)
+{
+  g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
+
+  return store != NULL && hw_connection_begin (store, HW_ACCESS_WRITE, error) ? g_steal_pointer (&store) : NULL;
+}
+
+/* Returns 1 for a project that pays for its plan, 0 for any other, or -1. */
+static int
+is_paying (HwPlugin *plugin, const HwProject *project, GError **error)
+{
+  g_autoptr (HwJson) plans = hw_host_describe_plans (hw_plugin_get_host (plugin));
+  g_autoptr (HwJson) review = NULL;
+
+  if (get_flag (plans, "unlimited"))
+    return 0;
+  review = hw_host_review_capacity (hw_plugin_get_host (plugin), project, NULL, error);
+  return review != NULL ? get_number (review, "monthly_price_cents") > 0 : -1;
+}
+
+static gboolean
+take_credit (const Charge *charge, HwConnection *store, gint64 microcredits, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwJson) refusal = NULL;
+  g_autofree char *variant = NULL, *code = NULL;
+
+  if (microcredits > 0 && !charge->use_credits)
+    return hw_fail (error, CODE_QUOTA_EXHAUSTED, "Wait for the next month, or set use_credits to pay for more.",
+                    "what is left of this month's %s allowance is too little", allowance_names[charge->allowance]);
+  if (hw_host_spend_credit (hw_plugin_get_host (charge->plugin), store, hw_project_get_id (charge->project),
+                            microcredits, "embeddings", &failure))
+    return TRUE;
+  refusal = hw_error_to_json (failure);
+  if (hw_json_get (refusal, "variant") != NULL) {
+    variant = g_ascii_strup (hw_json_get_string (refusal, "variant"), -1);
+    code = g_strconcat (g_str_has_suffix (variant, "BALANCE") ? "" : "EMBEDDING_", variant, NULL);
+    hw_error_set_code (&failure, code);
+  }
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+char *
+usage_reserve (const Charge *charge, GError **error)
+{
+  const Model *model = charge->model;
+  const char *project_id = hw_project_get_id (charge->project);
+  gint64 price = charge->prepaid ? 0 : model->microcredits_per_token, cost = price * charge->tokens, included;
+  int paying = cost > 0 ? is_paying (charge->plugin, charge->project, error) : 0;
+  g_autoptr (HwConnection) store = paying >= 0 ? begin_in_store (charge->plugin, error) : NULL;
+  g_autoptr (HwResult) sums = NULL, reserved = NULL;
+
+  /* Without the lock, two requests could each take the same last room. */
+  if (store == NULL || !lock_subject (store, project_id, error)
+      || (sums = hw_connection_query (store, hw_plugin_get_sql (charge->plugin, "sum-usage.sql"), HW_PARAMETERS (project_id), error)) == NULL)
+    return NULL;
+  included = get_state (charge->plugin)->allowances[paying][charge->allowance]
+             - hw_result_get_integer (sums, charge->allowance, "used") - hw_result_get_integer (sums, charge->allowance, "reserved");
+  included = CLAMP (included, 0, cost);
+  if (!take_credit (charge, store, cost - included, error))
+    return NULL;
+  reserved = hw_connection_query (
+      store, hw_plugin_get_sql (charge->plugin, "reserve.sql"),
+      HW_PARAMETERS (project_id, allowance_names[charge->allowance], model->id, DIGITS (price), model->name,
+                     DIGITS (charge->tokens), DIGITS (included), DIGITS (cost - included), charge->configuration_id,
+                     charge->query_key, charge->request_hash,
+                     DIGITS ((gint64) charge->requests * (model->timeout_seconds + SLACK_SECONDS))),
+      error);
+  return reserved != NULL && hw_connection_commit (store, error) ? g_strdup (hw_result_get_text_at (reserved, 0, 0)) : NULL;
+}
+
+gboolean
+usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vector, GError **error)
+{
+  const char *used = DIGITS (tokens);
+  g_autoptr (HwConnection) store = begin_in_store (plugin, error);
+  g_autoptr (HwResult) settled =
+      store != NULL ? hw_connection_query (store, hw_plugin_get_sql (plugin, "settle.sql"),
+                                           HW_PARAMETERS (id, tokens != USAGE_AS_RESERVED ? used : NULL, vector), error)
+                    : NULL;
+
+  return settled != NULL
+         && (hw_result_count_rows (settled) == 0
+             || hw_host_spend_credit (hw_plugin_get_host (plugin), store, hw_result_get_text (settled, 0, "project_id"),
+                                      -hw_result_get_integer (settled, 0, "refund"), "refund", error))
+         && hw_connection_commit (store, error);
+}
+
+gboolean
+usage_hold (HwPlugin *plugin, const char *id, gboolean *held, GError **error)
+{
+  g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
+  g_autoptr (HwResult) changed =
+      store != NULL ? hw_connection_write (store, "UPDATE howdah.embedding_charges SET held_from = now () WHERE id = $1", HW_PARAMETERS (id), error) : NULL;
+
+  if (changed != NULL && held != NULL)
+    *held = hw_result_count_affected (changed) > 0;
+  return changed != NULL;
+}
+
+static void
+set_amount (HwJson *object, const char *key, gint64 microcredits)
+{
+  hw_json_set_string (object, key, DIGITS (microcredits));
+}
+
+static gint64
+get_amount (const HwJson *object, const char *key)
+{
+  return g_ascii_strtoll (hw_json_get_string (object, key) ?: "0", NULL, 10);
+}
+
+static void
+describe_allowances (HwJson *usage, const HwResult *sums, const gint64 *allowances)
+{
+  gint64 charged = 0, reserved_credit = 0;
+
+  for (guint kind = 0; kind < G_N_ELEMENTS (allowance_names); kind++) {
+    HwJson *allowance = hw_json_set_object (usage, allowance_names[kind]);
+    gint64 used = hw_result_get_integer (sums, kind, "used"), reserved = hw_result_get_integer (sums, kind, "reserved");
+
+    hw_json_set_string (allowance, "kind", allowance_names[kind]);
+    set_amount (allowance, "included_microcredits", allowances[kind]);
+    set_amount (allowance, "used_microcredits", used);
+    set_amount (allowance, "reserved_microcredits", reserved);
+    set_amount (allowance, "remaining_microcredits", MAX (allowances[kind] - used - reserved, 0));
+    charged += hw_result_get_integer (sums, kind, "charged");
+    reserved_credit += hw_result_get_integer (sums, kind, "reserved_credit");
+  }
+  set_amount (usage, "charged_microcredits", charged);
+  set_amount (usage, "reserved_microcredits", reserved_credit);
+  hw_json_set (usage, "period_start", hw_result_get_json (sums, 0, "period_start"));
+  hw_json_set (usage, "period_end", hw_result_get_json (sums, 0, "period_end"));
+}
+
+HwJson *
+usage_describe (HwCall *call, GError **error)
+{
+  HwPlugin *plugin = hw_call_get_plugin (call);
+  const HwProject *project = hw_call_get_project (call);
+  const char *id = hw_project_get_id (project);
+  int paying = is_paying (plugin, project, error);
+  g_autoptr (HwJson) credit = paying >= 0 ? hw_host_describe_credit (hw_call_get_host (call), project, NULL, error) : NULL;
+  g_autoptr (HwConnection) store = credit != NULL ? hw_host_connect_store (hw_call_get_host (call), NULL, error) : NULL;
+  g_autoptr (HwResult) sums = NULL;
+  HwJson *models, *usage;
+
+  if (store == NULL
+      || (sums = hw_connection_query (store, hw_plugin_get_sql (plugin, "sum-usage.sql"), HW_PARAMETERS (id), error)) == NULL
+      || (models = list_objects (plugin, store, "list-model-usage.sql", HW_PARAMETERS (id), error)) == NULL)
+    return NULL;
+  usage = hw_json_new_object ();
+  hw_json_set_string (usage, "project_id", id);
+  hw_json_set_string (usage, "period_kind", paying ? "paid" : "free");
+  hw_json_set_string (usage, "policy_version", "1");
+  hw_json_set_boolean (usage, "credit_spending_enabled", hw_json_get (credit, "limit") != NULL);
+  set_amount (usage, "cycle_credit_limit", get_amount (credit, "limit"));
+  if (hw_json_get (credit, "limit") != NULL)
+    set_amount (usage, "available_credit_microcredits",
+                CLAMP (get_amount (credit, "limit") - get_amount (credit, "spent"), 0, get_amount (credit, "balance")));
+  describe_allowances (usage, sums, get_state (plugin)->allowances[paying]);
+  hw_json_set (usage, "models", models);
+  return usage;
+}

@@ -1,0 +1,107 @@
+#include "follower.h"
+
+#define KEYS_AT_ONCE 2000
+/* Under a steady stream of writes there would be no end. What is left brings the next round. */
+#define MAX_STEPS 50
+
+gboolean
+follower_stop (HwConnection *connection, const char *id, GError **error)
+{
+  g_autofree char *name = g_strconcat ("context/", id, NULL);
+
+  return hw_feed_unwatch (connection, name, error);
+}
+
+static gboolean
+watch (const Follower *follower, HwConnection *connection, HwFeed **feed, GError **error)
+{
+  const Origin *origin = follower->origin;
+  g_autofree char *name = g_strconcat ("context/", follower->id, NULL);
+  g_autofree const char **key = g_new0 (const char *, hw_json_length (origin->key_columns) + 1);
+  g_autoptr (GError) failure = NULL;
+
+  if (follower->columns == NULL)
+    return follower_stop (connection, follower->id, error);
+  for (guint i = 0; i < hw_json_length (origin->key_columns); i++)
+    key[i] = get_item (origin->key_columns, i);
+  *feed = hw_feed_watch (connection, name, hw_table_get_schema (origin->table), hw_table_get_name (origin->table),
+                         key, follower->columns, 0, &failure);
+  if (*feed != NULL || hw_error_is (failure, HW_CODE_FEED_PRIVILEGE) || hw_error_is (failure, HW_CODE_FEED_UNSUPPORTED))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+static gboolean
+begin (const Follower *follower, HwConnection *connection, GError **error)
+{
+  return hw_connection_begin (connection, HW_ACCESS_WRITE, error) && lock_subject (connection, follower->id, error);
+}
+
+static gboolean
+finish (const Follower *follower, HwConnection *connection, const HwJson *keys, const char *position, GError **error)
+{
+  return ((keys != NULL && hw_json_length (keys) == 0) || follower->apply (keys, follower->data, error))
+         && hw_connection_execute (connection, error, "UPDATE %S SET feed_position = %V WHERE id = %V",
+                                   follower->record_table, position, follower->id)
+         && hw_connection_commit (connection, error);
+}
+
+gboolean
+follower_rescan (const Follower *follower, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwFeed) feed = NULL;
+  g_autofree char *position = NULL;
+
+  return watch (follower, connection, &feed, error) && begin (follower, connection, error)
+         && (feed == NULL || (position = hw_feed_take_position (feed, connection, error)) != NULL)
+         && finish (follower, connection, NULL, position, error);
+}
+
+gboolean
+follower_is_behind (HwConnection *connection, const char *position)
+{
+  gboolean changed = FALSE;
+
+  return position != NULL && (!hw_feed_poll (connection, (const char *[]){ position, NULL }, &changed, NULL) || changed);
+}
+
+static gboolean
+step (const Follower *follower, HwConnection *connection, gboolean *more, GError **error)
+{
+  g_autoptr (HwJson) keys = hw_json_new_array ();
+  g_autoptr (HwResult) record = NULL;
+  g_auto (GStrv) changed = NULL;
+  g_autofree char *next = NULL;
+  const char *position;
+
+  *more = FALSE;
+  if (!begin (follower, connection, error)
+      || (record = fetch (connection, hw_query_new ("SELECT max (feed_position) FROM %S WHERE id = %V",
+                                                    follower->record_table, follower->id), error)) == NULL)
+    return FALSE;
+  if ((position = hw_result_get_text_at (record, 0, 0)) == NULL)
+    return hw_connection_commit (connection, error);
+  if ((changed = hw_feed_read (connection, position, KEYS_AT_ONCE, &next, more, error)) == NULL)
+    return FALSE;
+  for (GStrv key = changed; *key != NULL; key++)
+    hw_json_append (keys, hw_feed_split_key (*key) ?: hw_json_new_array ());
+  return finish (follower, connection, keys, next, error);
+}
+
+gboolean
+follower_catch_up (const Follower *follower, HwConnection *connection, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gboolean more = TRUE;
+
+  for (guint steps = 0; more && failure == NULL && steps < MAX_STEPS; steps++)
+    step (follower, connection, &more, &failure);
+  if (failure == NULL)
+    return TRUE;
+  hw_connection_rollback (connection);
+  if (hw_error_is (failure, HW_CODE_FEED_RESCAN))
+    return follower_rescan (follower, connection, error);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}

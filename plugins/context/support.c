@@ -1,0 +1,144 @@
+/* Small conveniences for JSON and SQL, and what must be there before anything else can be. */
+#include "context-resources.h"
+#include "context.h"
+
+#define SQLSTATE_NO_TABLE "42P01"
+
+const char *
+format_digits (char *buffer, gint64 number)
+{
+  g_snprintf (buffer, 24, "%" G_GINT64_FORMAT, number);
+  return buffer;
+}
+
+gint64
+get_number (const HwJson *object, const char *key)
+{
+  return hw_json_as_integer (hw_json_get (object, key), 0);
+}
+
+gboolean
+get_flag (const HwJson *object, const char *key)
+{
+  return hw_json_as_boolean (hw_json_get (object, key));
+}
+
+const char *
+get_item (const HwJson *array, guint index)
+{
+  return hw_json_as_string (hw_json_at (array, index));
+}
+
+void
+set_copy (HwJson *object, const char *key, const HwJson *value)
+{
+  if (value != NULL)
+    hw_json_set (object, key, hw_json_copy (value));
+}
+
+void
+carry (HwJson *into, const HwJson *from, const char *keys)
+{
+  g_auto (GStrv) names = g_strsplit (keys, " ", -1);
+
+  for (GStrv name = names; *name != NULL; name++)
+    set_copy (into, *name, hw_json_get (from, *name));
+}
+
+void
+append_string (HwJson *array, const char *text)
+{
+  hw_json_append (array, hw_json_new_string (text));
+}
+
+char *
+format_vector (const float *numbers, guint count)
+{
+  GString *text = g_string_sized_new (16 * count);
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (guint i = 0; i < count; i++)
+    g_string_append (g_string_append_c (text, i == 0 ? '[' : ','), g_ascii_formatd (digits, sizeof digits, "%.9g", numbers[i]));
+  return g_string_free (g_string_append_c (text, ']'), FALSE);
+}
+
+HwResult *
+fetch (HwConnection *connection, HwQuery *query, GError **error)
+{
+  g_autoptr (HwQuery) owned = query;
+
+  return hw_connection_run (connection, query, error);
+}
+
+gboolean
+execute (HwConnection *connection, HwQuery *query, GError **error)
+{
+  g_autoptr (HwResult) result = fetch (connection, query, error);
+
+  return result != NULL;
+}
+
+gboolean
+write_query (HwConnection *connection, HwQuery *query, GError **error)
+{
+  g_autoptr (HwQuery) owned = query;
+  gboolean written = hw_connection_begin (connection, HW_ACCESS_WRITE, error)
+                     && execute (connection, g_steal_pointer (&owned), error) && hw_connection_commit (connection, error);
+
+  hw_connection_rollback (connection);
+  return written;
+}
+
+HwJson *
+list_objects (HwPlugin *plugin, HwConnection *connection, const char *file, gsize n_parameters,
+              const char *const *parameters, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwResult) rows = hw_connection_query (connection, hw_plugin_get_sql (plugin, file), n_parameters, parameters, &failure);
+  HwJson *objects;
+
+  if (rows == NULL && !hw_error_has_sqlstate (failure, SQLSTATE_NO_TABLE)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return NULL;
+  }
+  objects = hw_json_new_array ();
+  for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++)
+    hw_json_append (objects, hw_json_parse (hw_result_get_text_at (rows, row, 0), -1, NULL) ?: hw_json_new_object ());
+  return objects;
+}
+
+gboolean
+lock_subject (HwConnection *connection, const char *id, GError **error)
+{
+  return hw_connection_execute (connection, error,
+                                "SELECT pg_catalog.pg_advisory_xact_lock (pg_catalog.hashtextextended (%V, 0))", id);
+}
+
+char *
+require_pgvector (HwPlugin *plugin, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwResult) runtime =
+      hw_connection_query (connection, hw_plugin_get_sql (plugin, "describe-runtime.sql"), HW_NO_PARAMETERS, error);
+
+  if (runtime == NULL)
+    return NULL;
+  if (hw_result_get_boolean (runtime, 0, "recent"))
+    return g_strdup (hw_result_get_text (runtime, 0, "pgvector"));
+  hw_fail (error, CODE_CAPABILITY_UNAVAILABLE,
+           "The operator must install it on the PostgreSQL server (`howdah setup` does, with micromamba on the "
+           "PATH), and run CREATE EXTENSION vector in this database.",
+           "the database lacks pgvector 0.8 or later");
+  return NULL;
+}
+
+gboolean
+enroll_project (HwCall *call, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwConnection) store = NULL;
+
+  return hw_connection_migrate (connection, "plugin context", context_get_resource (),
+                                "/org/howdah/plugins/context/migrations/project", error)
+         && (store = hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call), error)) != NULL
+         && WRITE (store, error, "INSERT INTO howdah.context_projects VALUES (%V) ON CONFLICT DO NOTHING",
+                   hw_project_get_id (hw_call_get_project (call)));
+}
