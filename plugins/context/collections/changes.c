@@ -1,0 +1,188 @@
+/* The tools that create, change and delete collections. Each has a check that runs before the
+ * proposal and again before the tool, which then only starts an operation. */
+#include "collection.h"
+#include "handlers.h"
+
+gboolean
+preflight_context_collection (HwCall *call, GError **error)
+{
+  hw_json_free (examine_definition (call, hw_call_get_result (call), error));
+  return *error == NULL;
+}
+
+static HwJson *
+require_eligible (HwCall *call, HwJson *report, GError **error)
+{
+  HwJson *definition = examine_definition (call, report, error);
+  const HwJson *blockers = hw_json_get (report, "blockers"), *first = hw_json_at (blockers, 0);
+  const char *code = hw_json_get_string (first, "code");
+
+  if (first == NULL)
+    return definition;
+  hw_fail (error,
+           g_strv_contains ((const char *const[]){ "CONTEXT_COLLECTION_NAME_CONFLICT", "CONTEXT_IDENTIFIER_INVALID",
+                                                   CODE_CAPABILITY_UNAVAILABLE, HW_CODE_MASKED, NULL }, code)
+               ? code : "CONTEXT_PREFLIGHT_BLOCKED",
+           hw_json_get_string (first, "hint"), "%s", hw_json_get_string (first, "message"));
+  hw_error_set_detail (error, "blockers", hw_json_copy (blockers));
+  return NULL;
+}
+
+gboolean
+check_collection_create (HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) report = hw_json_new_object ();
+  g_autoptr (HwJson) definition = require_eligible (call, report, error);
+
+  carry (hw_call_get_result (call), report, "planned_actions warnings");
+  return definition != NULL;
+}
+
+gboolean
+create_context_collection (HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) report = hw_json_new_object ();
+  g_autoptr (HwJson) definition = require_eligible (call, report, error);
+  g_autofree char *text = hw_json_to_string (definition, HW_JSON_COMPACT), *id = g_uuid_string_random ();
+  HwConnection *connection = hw_call_get_connection (call, NULL);
+
+  if (definition == NULL || !enroll_project (call, connection, error))
+    return FALSE;
+  if (!WRITE (connection, error, "INSERT INTO " COLLECTIONS " (id, name, definition, configuration_id) VALUES (%V, %V, %V, %V)", id,
+              hw_call_get_string (call, "name"), text, hw_json_get_string (definition, "configuration_id"))) {
+    if (hw_error_has_sqlstate (*error, "23505"))
+      hw_error_set_code (error, "CONTEXT_COLLECTION_NAME_CONFLICT");
+    return FALSE;
+  }
+  if (start_collection_operation (call, id, "collection_create", NULL, error))
+    return TRUE;
+  WRITE (connection, NULL, "DELETE FROM " COLLECTIONS " WHERE id = %V", id);
+  return FALSE;
+}
+
+static HwConnection *
+open_ready (HwCall *call, Collection *collection, Origin *origin, GError **error)
+{
+  HwConnection *connection = collection_load_named (collection, call, error);
+
+  return connection != NULL && collection_check_ready (collection, error) && collection_open_origin (collection, origin, connection, error)
+             ? connection
+             : NULL;
+}
+
+/* Returns the parameters of the operation. */
+static HwJson *
+plan_update (HwCall *call, Collection *collection, GError **error)
+{
+  g_autoptr (HwJson) parameters = hw_json_new_object ();
+  HwJson *changes = hw_json_set_object (parameters, "changes");
+  const char *text = hw_call_get_string (call, "text_column"), *vector = hw_call_get_string (call, "default_vector_name");
+  g_auto (Origin) origin = { 0 };
+  HwConnection *connection = open_ready (call, collection, &origin, error);
+
+  carry (changes, hw_call_get_arguments (call), "text_column result_columns max_search_limit default_vector_name language follow_source fold_chunks");
+  if (g_strcmp0 (text, "") == 0) {
+    hw_json_set (changes, "text_column", hw_json_new_null ());
+    text = NULL;
+  }
+  if (connection == NULL)
+    return NULL;
+  if (hw_call_get_boolean (call, "is_default") == (hw_json_length (changes) > 0)) {
+    hw_fail (error, CODE_REQUEST_INVALID, "Call it once for each.", "give either is_default as true, or settings to change");
+    return NULL;
+  }
+  return check_text_column (collection, &origin, text, error)
+                 && check_result_columns (collection, &origin, hw_call_get (call, "result_columns"), error)
+                 && check_language (connection, hw_call_get_string (call, "language"), error)
+                 && collection_find_vector (collection, vector, error) != NULL
+             ? g_steal_pointer (&parameters)
+             : NULL;
+}
+
+static HwJson *
+plan_filter (HwCall *call, Collection *collection, GError **error)
+{
+  g_auto (Origin) origin = { 0 };
+  HwJson *filter = open_ready (call, collection, &origin, error) != NULL ? make_filter (collection, &origin, hw_call_get_arguments (call), error) : NULL;
+  HwJson *parameters = filter != NULL ? hw_json_new_object () : NULL;
+
+  if (filter != NULL)
+    hw_json_set (parameters, "filter", filter);
+  return parameters;
+}
+
+static HwJson *
+plan_reconcile (HwCall *call, Collection *collection, GError **error)
+{
+  g_auto (Origin) origin = { 0 };
+
+  return open_ready (call, collection, &origin, error) != NULL ? hw_json_new_object () : NULL;
+}
+
+static HwJson *
+plan_reindex (HwCall *call, Collection *collection, GError **error)
+{
+  g_autoptr (HwJson) parameters = plan_reconcile (call, collection, error);
+
+  if (parameters == NULL || hw_json_get (collection_find_vector (collection, NULL, NULL), "index_name") != NULL)
+    return g_steal_pointer (&parameters);
+  hw_fail (error, CODE_REQUEST_INVALID, "There is nothing to do: its searches are exact.", "the default vector has no index");
+  return NULL;
+}
+
+static HwJson *
+plan_delete (HwCall *call, Collection *collection, GError **error)
+{
+  if (collection_load_named (collection, call, error) == NULL)
+    return NULL;
+  if (g_ascii_strcasecmp (hw_call_get_string (call, "confirm_collection_id"), collection->id) == 0)
+    return hw_json_new_object ();
+  hw_fail_field (error, "CONTEXT_DELETE_CONFIRMATION_INVALID", "confirm_collection_id",
+                 "get_context_collection gives the id, and what would be deleted.", "that is not the id of this collection");
+  return NULL;
+}
+
+static const struct {
+  const char *tool, *kind;
+  HwJson *(*plan) (HwCall *call, Collection *collection, GError **error);
+} changes[] = {
+  { "update_context_collection", "collection_update", plan_update },
+  { "add_context_filter_column", "filter_add_column", plan_filter },
+  { "add_context_filter_jsonb_path", "filter_add_jsonb_path", plan_filter },
+  { "reconcile_context_points", "points_reconcile", plan_reconcile },
+  { "reindex_context_collection", "collection_reindex", plan_reindex },
+  { "delete_context_collection", "collection_delete", plan_delete },
+};
+
+static gsize
+find_change (HwCall *call)
+{
+  gsize index = 0;
+
+  while (strcmp (changes[index].tool, hw_call_get_tool_name (call)) != 0)
+    index++;
+  return index;
+}
+
+gboolean
+check_collection_change (HwCall *call, GError **error)
+{
+  g_auto (Collection) collection = { 0 };
+  g_autoptr (HwJson) parameters = changes[find_change (call)].plan (call, &collection, error);
+
+  if (parameters != NULL && changes[find_change (call)].plan == plan_delete)
+    hw_json_set (hw_call_get_result (call), "deletion_plan", describe_deletion (&collection));
+  return parameters != NULL;
+}
+
+gboolean
+change_collection (HwCall *call, GError **error)
+{
+  g_auto (Collection) collection = { 0 };
+  HwJson *parameters = changes[find_change (call)].plan (call, &collection, error);
+
+  return parameters != NULL
+         && start_collection_operation (call, collection.id,
+                                        hw_call_get_boolean (call, "is_default") ? "collection_set_default" : changes[find_change (call)].kind,
+                                        parameters, error);
+}

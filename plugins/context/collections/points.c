@@ -1,0 +1,159 @@
+/* The table that maps points to rows. A point keeps its id when it is unmapped and mapped again. */
+#include "collection.h"
+
+gboolean
+points_create_table (const Collection *collection, HwConnection *connection, const Origin *origin, GError **error)
+{
+  HwQuery *query = hw_query_new ("CREATE TABLE %S (point_id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
+                                 "active boolean NOT NULL DEFAULT true, %S, ",
+                                 collection->points, origin_key_definitions (origin));
+
+  if (collection->chunks != NULL)
+    hw_query_append (query, "chunk_id bigint NOT NULL UNIQUE REFERENCES %S ON DELETE CASCADE, UNIQUE (%S, chunk_id))",
+                     collection->chunks, origin_keys (origin, NULL));
+  else
+    hw_query_append (query, "UNIQUE (%S))", origin_keys (origin, NULL));
+  return execute (connection, query, error);
+}
+
+static void
+append_has_vector (const Collection *collection, HwQuery *query)
+{
+  const HwJson *vectors = hw_json_get (collection->record, "vectors");
+
+  for (guint i = 0; i < hw_json_length (vectors); i++)
+    hw_query_append (query, "%Ss.%I IS NOT NULL", i == 0 ? "(" : " OR ", hw_json_get_string (hw_json_at (vectors, i), "column_name"));
+  hw_query_append (query, ")");
+}
+
+/* With no @counts, a point that was unmapped stays so. */
+gboolean
+points_map (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys,
+            PointCounts *counts, GError **error)
+{
+  const char *chunk = collection->chunks != NULL ? ", chunk_id" : "", *columns = origin_keys (origin, NULL);
+  HwQuery *query = hw_query_new ("WITH wanted (%S%S) AS (SELECT ", columns, chunk);
+  g_autoptr (HwResult) sums = NULL;
+
+  if (collection->chunks != NULL) {
+    hw_query_append (query, "%S, id FROM %S AS c WHERE ", columns, collection->chunks);
+    origin_append_scope (origin, query, "c", keys);
+  } else {
+    hw_query_append (query, "%S FROM %S AS s WHERE ", origin_keys (origin, "s"), origin->sql);
+    origin_append_scope (origin, query, "s", keys);
+    hw_query_append (query, " AND ");
+    append_has_vector (collection, query);
+  }
+  hw_query_append (query,
+                   "), paired AS (SELECT * FROM wanted LEFT JOIN %S USING (%S%S)), revived AS (UPDATE %S SET active = true "
+                   "WHERE %S AND point_id IN (SELECT point_id FROM paired WHERE NOT active)), added AS (INSERT INTO %S (%S%S) "
+                   "SELECT %S%S FROM paired WHERE point_id IS NULL ORDER BY %S%S ON CONFLICT DO NOTHING) "
+                   "SELECT count (*) FILTER (WHERE active IS NULL) AS inserted, count (*) FILTER (WHERE NOT active) AS revived, "
+                   "count (*) FILTER (WHERE active) AS active FROM paired",
+                   collection->points, columns, chunk, collection->points, counts != NULL ? "true" : "false", collection->points,
+                   columns, chunk, columns, chunk, columns, chunk);
+  if ((sums = fetch (connection, query, error)) != NULL && counts != NULL) {
+    counts->inserted += hw_result_get_integer (sums, 0, "inserted");
+    counts->reactivated += hw_result_get_integer (sums, 0, "revived");
+    counts->already_active += hw_result_get_integer (sums, 0, "active");
+  }
+  return sums != NULL;
+}
+
+gboolean
+points_unmap (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys,
+              gboolean only_vanished, PointCounts *counts, GError **error)
+{
+  HwQuery *query = hw_query_new ("UPDATE %S AS p SET active = false WHERE active AND ", collection->points);
+  g_autoptr (HwResult) changed = NULL;
+
+  origin_append_scope (origin, query, "p", keys);
+  /* Under row-level security, a row that cannot be seen may still be there. */
+  if (only_vanished) {
+    hw_query_append (query, " AND NOT pg_catalog.row_security_active (%V::text) AND NOT EXISTS (SELECT FROM %S AS s WHERE %S",
+                     origin->sql, origin->sql, origin_join (origin, "s", "p"));
+    hw_query_append (query, collection->chunks == NULL ? " AND " : "");
+    if (collection->chunks == NULL)
+      append_has_vector (collection, query);
+    hw_query_append (query, ")");
+  }
+  if ((changed = fetch (connection, query, error)) != NULL)
+    counts->deleted += (gint64) hw_result_count_affected (changed);
+  return changed != NULL;
+}
+
+static gint64
+store_count (const Collection *collection, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwResult) counted =
+      fetch (connection, hw_query_new ("UPDATE " COLLECTIONS " SET mapped_point_count = (SELECT count (*) FROM %S WHERE active) "
+                                       "WHERE id = %V RETURNING mapped_point_count AS count", collection->points, collection->id), error);
+
+  return counted != NULL ? hw_result_get_integer (counted, 0, "count") : -1;
+}
+
+gboolean
+points_recount (const Collection *collection, HwConnection *connection, HwPlugin *plugin, const HwProject *project, GError **error)
+{
+  gint64 count = store_count (collection, connection, error);
+
+  return count >= 0 && hw_host_reserve_units (hw_plugin_get_host (plugin), project, HW_UNITS_CONTEXT, collection->id, count, NULL, error);
+}
+
+gboolean
+points_check_keys (HwConnection *connection, const Origin *origin, const HwJson *keys, GError **error)
+{
+  HwQuery *query = hw_query_new ("SELECT count (*) FROM %S AS s WHERE ", origin->sql);
+  g_autoptr (HwResult) found = NULL;
+  gint64 missing;
+
+  origin_append_scope (origin, query, "s", keys);
+  if ((found = fetch (connection, query, error)) == NULL)
+    return FALSE;
+  missing = hw_json_length (keys) - hw_result_get_integer (found, 0, "count");
+  return missing <= 0
+         || hw_fail_field (error, "CONTEXT_SOURCE_KEY_NOT_FOUND", "source_keys", "Nothing was changed. Write the rows first, or leave them out.",
+                           "%s has no row for %d of the keys", origin->sql, (int) missing);
+}
+
+/* Those that are still being made will find the chunks by themselves. */
+static gboolean
+has_points (const Collection *collection)
+{
+  return hw_json_get (collection->record, "mapped_point_count") != NULL;
+}
+
+gboolean
+points_make_room (HwOperation *operation, HwConnection *connection, const char *configuration_id, gint64 count, GError **error)
+{
+  HwPlugin *plugin = hw_operation_get_plugin (operation);
+  g_autoptr (HwJson) records = collections_list (plugin, connection, configuration_id, error);
+
+  for (guint i = 0; i < hw_json_length (records); i++)
+    if (!hw_host_reserve_units (hw_plugin_get_host (plugin), hw_operation_get_project (operation), HW_UNITS_CONTEXT,
+                                hw_json_get_string (hw_json_at (records, i), "id"),
+                                get_number (hw_json_at (records, i), "mapped_point_count") + count, NULL, error))
+      return FALSE;
+  return records != NULL;
+}
+
+gboolean
+points_follow_chunks (HwOperation *operation, HwConnection *connection, const char *configuration_id,
+                      const Origin *origin, const HwJson *keys, GError **error)
+{
+  HwPlugin *plugin = hw_operation_get_plugin (operation);
+  g_autoptr (HwJson) records = collections_list (plugin, connection, configuration_id, error);
+
+  for (guint i = 0; i < hw_json_length (records); i++) {
+    g_auto (Collection) collection = { 0 };
+    gint64 count;
+
+    collection_init (&collection, hw_json_copy (hw_json_at (records, i)));
+    if (has_points (&collection)
+        && (!points_map (&collection, connection, origin, keys, NULL, error) || (count = store_count (&collection, connection, error)) < 0
+            || !hw_host_record_units (hw_plugin_get_host (plugin), hw_operation_get_project (operation), HW_UNITS_CONTEXT,
+                                      collection.id, count, NULL, error)))
+      return FALSE;
+  }
+  return records != NULL;
+}

@@ -1,0 +1,172 @@
+/* The tools that count points, or tell how a search goes. */
+#include "handlers.h"
+#include "search.h"
+
+static void
+name_collection (const Search *search)
+{
+  hw_json_set_string (search->result, "collection_id", search->collection.id);
+  hw_json_set_string (search->result, "collection_name", search->collection.name);
+}
+
+static gint64
+count_points (const Search *search, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT count (*)");
+
+  return search_append_from (search, query, hw_json_get (search->arguments, "filter"), error) ? search_count (search, g_steal_pointer (&query), error) : -1;
+}
+
+static gboolean
+count (Search *search, GError **error)
+{
+  gint64 number = count_points (search, error);
+
+  name_collection (search);
+  hw_json_set_integer (search->result, "count", number);
+  return number >= 0;
+}
+
+gboolean
+count_context_points (HwCall *call, GError **error)
+{
+  return search_run (call, hw_call_get_arguments (call), count, error);
+}
+
+static gboolean
+take_facet (const HwResult *result, guint row, gpointer facets)
+{
+  HwJson *facet = hw_json_append (facets, hw_json_new_object ());
+
+  hw_json_set_string (facet, "value", hw_result_get_text (result, row, "value"));
+  hw_json_set_integer (facet, "count", hw_result_get_integer (result, row, "count"));
+  return TRUE;
+}
+
+static gboolean
+count_facets (Search *search, GError **error)
+{
+  const char *field = hw_json_get_string (search->arguments, "field");
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT value, count (*) FROM (SELECT ");
+
+  if (!search_append_value (search, query, field, "field", error))
+    return FALSE;
+  hw_query_append (query, " COLLATE \"C\" AS value");
+  if (!search_append_from (search, query, hw_json_get (search->arguments, "filter"), error))
+    return FALSE;
+  hw_query_append (query, ") AS points WHERE value IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d", search->limit);
+  name_collection (search);
+  hw_json_set_string (search->result, "field", field);
+  return search_stream (search, g_steal_pointer (&query), take_facet, hw_json_set_array (search->result, "facets"), error);
+}
+
+gboolean
+get_context_facets (HwCall *call, GError **error)
+{
+  return search_run (call, hw_call_get_arguments (call), count_facets, error);
+}
+
+/* Without a sort to fall back on, the planner has to use the index, however small the table. */
+static Lane *
+search_by_index (const Search *search, DenseQuery request, GError **error)
+{
+  Lane *lane = NULL;
+
+  request.mode = DENSE_INDEXED;
+  if (hw_connection_begin (search->connection, HW_ACCESS_READ, error)
+      && hw_connection_execute (search->connection, error, "SELECT set_config ('enable_sort', 'off', true), set_config ('jit', 'off', true)"))
+    lane = dense_search (search, &request, error);
+  hw_connection_rollback (search->connection);
+  return lane;
+}
+
+static void
+report_recall (const Search *search, const Lane *exact, const Lane *found)
+{
+  double least = hw_json_as_double (hw_json_get (search->arguments, "minimum_recall"), 0), recall;
+  guint shared = 0;
+
+  for (guint i = 0; i < exact->hits->len; i++)
+    for (guint j = 0; j < found->hits->len; j++)
+      shared += lane_get (exact, i)->point == lane_get (found, j)->point;
+  recall = exact->hits->len > 0 ? (double) shared / exact->hits->len : 1;
+  name_collection (search);
+  carry (search->result, search->arguments, "minimum_recall");
+  hw_json_set_integer (search->result, "exact_count", exact->hits->len);
+  hw_json_set_integer (search->result, "candidate_count", found->hits->len);
+  hw_json_set_integer (search->result, "intersection_count", shared);
+  hw_json_set (search->result, "recall", hw_json_new_double (recall));
+  hw_json_set_string (search->result, "status", exact->hits->len == 0 ? "empty_exact" : recall >= least ? "passing" : "failing");
+}
+
+static gboolean
+compare_with_exact (Search *search, GError **error)
+{
+  const HwJson *vector = collection_find_vector (&search->collection, hw_json_get_string (search->arguments, "vector_name"), error);
+  g_autofree char *target = vector != NULL ? read_vector (vector, hw_json_get (search->arguments, "embedding"), "embedding", error) : NULL;
+  DenseQuery request = { vector, target, hw_json_get (search->arguments, "filter"), search->limit, .mode = DENSE_EXACT };
+  g_autoptr (Lane) exact = NULL, found = NULL;
+
+  if (target == NULL)
+    return FALSE;
+  if (hw_json_get (vector, "index_name") == NULL)
+    return hw_fail (error, "CONTEXT_RECALL_UNAVAILABLE", "There is nothing to check: its searches are exact.", "that vector has no index");
+  search->folding = FALSE;
+  if (!check_index (search->call, &search->collection, &search->origin, vector, error)
+      || (exact = dense_search (search, &request, error)) == NULL || (found = search_by_index (search, request, error)) == NULL)
+    return FALSE;
+  report_recall (search, exact, found);
+  return TRUE;
+}
+
+gboolean
+check_context_recall (HwCall *call, GError **error)
+{
+  return search_run (call, hw_call_get_arguments (call), compare_with_exact, error);
+}
+
+static HwJson *
+add_stage (HwJson *rows, const char *stage, const char *strategy, const char *status, gint64 candidates, const char *detail)
+{
+  HwJson *row = hw_json_append (rows, hw_json_new_object ());
+
+  hw_json_set_string (row, "stage", stage);
+  hw_json_set_string (row, "strategy", strategy);
+  hw_json_set_string (row, "status", status);
+  hw_json_set_string (row, "detail", detail);
+  hw_json_set_integer (row, "estimated_candidates", candidates);
+  if (strcmp (stage, "dense") == 0 || strcmp (stage, "full_text") == 0) {
+    hw_json_set_string (row, "branch", stage);
+    hw_json_set_integer (row, "candidate_budget", MIN_LANE_DEPTH);
+  }
+  return row;
+}
+
+static gboolean
+explain (Search *search, GError **error)
+{
+  const Collection *collection = &search->collection;
+  const HwJson *vector = collection_find_vector (collection, NULL, NULL);
+  gboolean sound = check_index (search->call, collection, &search->origin, vector, NULL), indexed = sound && dense_uses_index (search, vector);
+  gint64 points = lexical_check (search, hw_json_get_string (search->arguments, "text_column"), error) ? count_points (search, error) : -1;
+  gint64 documents = get_number (collection->record, "document_count");
+  HwJson *rows = hw_json_set_array (search->result, "rows");
+
+  if (points < 0)
+    return FALSE;
+  carry (hw_json_set_object (search->result, "collection"), collection->record, "id name");
+  add_stage (rows, "source", "points_joined_to_rows", "Ready", points, "Only active points count, and only while their rows are visible and unchanged.");
+  add_stage (rows, "dense", indexed ? "hnsw" : "exact", !sound ? "Fallback" : indexed ? "Ready" : "Policy", points,
+             !sound    ? "The index is missing or invalid; reindex_context_collection builds it again."
+             : indexed ? "The index is used, unless a filter leaves few rows."
+                       : "There is no index, or there are too few points to need it.");
+  add_stage (rows, "full_text", "bm25", "Ready", documents, "Any stemmed word of the query may match.");
+  add_stage (rows, "fusion", "rrf", "Ready", MIN (points, MIN (points, MIN_LANE_DEPTH) + MIN (documents, MIN_LANE_DEPTH)), "Each lane adds 1 / (60 + rank).");
+  return TRUE;
+}
+
+gboolean
+explain_context_query (HwCall *call, GError **error)
+{
+  return search_run (call, hw_call_get_arguments (call), explain, error);
+}

@@ -1,0 +1,156 @@
+#include "search.h"
+
+#define DEFAULT_LIMIT 10
+
+gboolean
+search_check_limit (const Search *search, gint64 limit, GError **error)
+{
+  gint64 most = get_number (search->collection.record, "max_search_limit");
+
+  return (limit >= 1 && limit <= most)
+         || hw_fail_field (error, "CONTEXT_LIMIT_EXCEEDED", "limit", "Lower it, or raise the collection's max_search_limit.",
+                           "the limit must be from 1 to %d in this collection", (int) most);
+}
+
+static gboolean
+run_on_table (G_GNUC_UNUSED HwConnection *connection, const HwTable *table, gpointer data, GError **error)
+{
+  Search *search = data;
+  gboolean done = origin_init (&search->origin, table, search->collection.key_columns, CODE_SOURCE_UNAVAILABLE, error)
+                  && collection_check_origin (&search->collection, &search->origin, error) && search->func (search, error);
+
+  origin_clear (&search->origin);
+  return done;
+}
+
+static gboolean
+run_on_collection (Search *search, GError **error)
+{
+  const Collection *collection = &search->collection;
+  const HwJson *limit = hw_json_get (search->arguments, "limit");
+
+  if (!collection_load (&search->collection, hw_call_get_plugin (search->call), search->connection,
+                        hw_json_get_string (search->arguments, "collection"), error)
+      || !collection_check_ready (collection, error))
+    return FALSE;
+  search->limit = (guint) hw_json_as_integer (limit, MIN (DEFAULT_LIMIT, get_number (collection->record, "max_search_limit")));
+  search->folding = collection->chunks != NULL
+                    && hw_json_as_boolean (hw_json_get (search->arguments, "fold_chunks") ?: hw_json_get (collection->record, "fold_chunks"));
+  if (search_check_limit (search, search->limit, error)
+      && hw_table_use (search->connection, collection->schema, collection->table, run_on_table, search, error))
+    return TRUE;
+  if (hw_error_is (*error, HW_CODE_TABLE_NOT_FOUND))
+    hw_error_set_code (error, CODE_SOURCE_UNAVAILABLE);
+  return FALSE;
+}
+
+gboolean
+search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **error)
+{
+  g_autoptr (HwJson) embedded = hw_json_new_object ();
+  Search search = { call, arguments, hw_call_get_result (call), hw_call_get_connection (call, error), .func = func, .embedded = embedded };
+  gboolean done = search.connection != NULL && run_on_collection (&search, error);
+
+  collection_clear (&search.collection);
+  g_clear_error (&search.embedding_failure);
+  return done;
+}
+
+static const HwColumn *
+resolve_key (const char *key, const HwJson **path, gpointer data, GError **error)
+{
+  const Search *search = data;
+  const HwJson *filter = collection_find_filter (hw_json_get (search->collection.record, "filters"), key);
+
+  if (filter == NULL) {
+    hw_fail (error, CODE_FILTER_INVALID, "list_context_filters shows the keys, and add_context_filter_column adds one.",
+             "the collection %s has no filter with that key", search->collection.name);
+    return NULL;
+  }
+  if (hw_json_get (filter, "source_path") != NULL)
+    *path = hw_json_get (filter, "source_path");
+  return origin_require_column (&search->origin, hw_json_get_string (filter, "source_column"), "filtering", CODE_SOURCE_UNAVAILABLE, error);
+}
+
+gboolean
+search_append_from (const Search *search, HwQuery *query, const HwJson *filter, GError **error)
+{
+  const Collection *collection = &search->collection;
+  const Origin *origin = &search->origin;
+
+  hw_query_append (query, " FROM %S AS s ", origin->sql);
+  /* A filter's columns have no alias, so it goes where only the origin's are in sight. */
+  hw_query_append (query, filter != NULL ? "JOIN (SELECT) AS filtered ON " : "");
+  if (filter != NULL && !hw_filter_append (query, filter, "filter", resolve_key, (gpointer) search, error)) {
+    if (hw_error_is (*error, HW_CODE_VALIDATION))
+      hw_error_set_code (error, CODE_FILTER_INVALID);
+    return FALSE;
+  }
+  hw_query_append (query, " JOIN %S AS p ON %S AND p.active", collection->points, origin_join (origin, "s", "p"));
+  /* As a plain equality, the planner would expect hardly any chunk to pass. */
+  if (collection->chunks != NULL)
+    hw_query_append (query, " JOIN %S AS c ON c.id = p.chunk_id AND CASE WHEN c.source_hash = %S THEN true END", collection->chunks,
+                     origin_hash (origin, hw_json_get_string (collection->settings, "source_text_column")));
+  return TRUE;
+}
+
+gboolean
+search_append_value (const Search *search, HwQuery *query, const char *key, const char *field, GError **error)
+{
+  const HwJson *path = NULL;
+  const HwColumn *column = resolve_key (key, &path, (gpointer) search, error);
+
+  if (column == NULL) {
+    hw_error_set_detail (error, "field", hw_json_new_string (field));
+    return FALSE;
+  }
+  if (path == NULL) {
+    hw_query_append (query, "s.%I::text", hw_column_get_name (column));
+    return TRUE;
+  }
+  hw_query_append (query, "pg_catalog.jsonb_extract_path_text (s.%I::jsonb", hw_column_get_name (column));
+  for (guint i = 0; i < hw_json_length (path); i++)
+    hw_query_append (query, ", %V", get_item (path, i));
+  hw_query_append (query, ")");
+  return TRUE;
+}
+
+/* Each column of the origin that a search uses has been through origin_require_column(). */
+gboolean
+search_stream (const Search *search, HwQuery *query, HwRowFunc func, gpointer data, GError **error)
+{
+  g_autoptr (HwQuery) owned = query;
+
+  hw_query_vouch (query);
+  return hw_table_stream (search->origin.table, search->connection, query, func, data, error);
+}
+
+static gboolean
+take_count (const HwResult *result, guint row, gpointer count)
+{
+  *(gint64 *) count = g_ascii_strtoll (hw_result_get_text_at (result, row, 0), NULL, 10);
+  return TRUE;
+}
+
+gint64
+search_count (const Search *search, HwQuery *query, GError **error)
+{
+  gint64 count = 0;
+
+  return search_stream (search, query, take_count, &count, error) ? count : -1;
+}
+
+char *
+format_ids (const HwJson *ids)
+{
+  g_autoptr (GString) text = g_string_new ("{");
+
+  for (guint i = 0; i < hw_json_length (ids); i++) {
+    gint64 id = hw_json_as_integer (hw_json_at (ids, i), 0);
+
+    if (id <= 0)
+      return NULL;
+    g_string_append_printf (text, "%s%" G_GINT64_FORMAT, i > 0 ? "," : "", id);
+  }
+  return g_strconcat (text->str, "}", NULL);
+}

@@ -1,0 +1,138 @@
+/* One search. A lane ranks points, and only those that come out on top are then read in full. Both
+ * steps join the points to the origin as it is now, so nothing deleted or changed comes back. */
+#pragma once
+
+#include "collections/collection.h"
+
+#define CODE_EMBEDDING_INVALID "CONTEXT_EMBEDDING_INVALID"
+#define CODE_FILTER_INVALID "CONTEXT_FILTER_INVALID"
+#define RRF_K 60
+/* Shallower lanes lose what only fusion would have lifted. */
+#define MIN_LANE_DEPTH 100
+
+typedef struct Search Search;
+typedef gboolean (*SearchFunc) (Search *search, GError **error);
+
+struct Search {
+  HwCall *call;
+  const HwJson *arguments;
+  HwJson *result;
+  HwConnection *connection;
+  Collection collection;
+  Origin origin;
+  guint limit;
+  gboolean folding; /* the chunks of a record count as one hit */
+
+  SearchFunc func;
+  HwJson *embedded; /* vectors by text, since @func may have to run again */
+  GError *embedding_failure;
+};
+
+typedef struct {
+  gint64 point;
+  double score;
+  char *key;
+  char *group;
+  gint64 group_rank;
+  gboolean any_chunk; /* it stands for its record, whose best chunk is yet to be chosen */
+} Hit;
+
+/* Hits, the best first. */
+typedef struct {
+  GArray *hits;
+  gboolean ascending;
+} Lane;
+
+/* search.c */
+
+/* Runs @func on the collection that @arguments name. */
+gboolean search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **error);
+gboolean search_check_limit (const Search *search, gint64 limit, GError **error);
+/* Appends FROM: the visible points as `p`, their rows as `s` and any chunks as `c`. @filter may be NULL. */
+gboolean search_append_from (const Search *search, HwQuery *query, const HwJson *filter, GError **error);
+/* Appends the value of the filter @key, as text. */
+gboolean search_append_value (const Search *search, HwQuery *query, const char *key, const char *field, GError **error);
+/* Takes @query. */
+gboolean search_stream (const Search *search, HwQuery *query, HwRowFunc func, gpointer data, GError **error);
+/* Takes @query, and returns the number in its one cell, or -1. */
+gint64 search_count (const Search *search, HwQuery *query, GError **error);
+/* @ids as an SQL array, or NULL unless they are whole numbers. */
+char *format_ids (const HwJson *ids);
+
+/* lane.c */
+
+Lane *lane_new (gboolean ascending);
+void lane_free (Lane *lane);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Lane, lane_free)
+
+static inline Hit *
+lane_get (const Lane *lane, guint index)
+{
+  return &g_array_index (lane->hits, Hit, index);
+}
+
+/* An HwRowFunc for the cells point, key, score and perhaps group and rank in it. */
+gboolean lane_add_row (const HwResult *result, guint row, gpointer lane);
+/* Ties go to the lower point. */
+void lane_sort (Lane *lane);
+void lane_cut (Lane *lane, guint limit);
+/* Keeps the first hit of each record. */
+void lane_fold (Lane *lane);
+/* Adds up the scores that each point, or with @folding each record, has in @lanes. */
+Lane *lane_sum (Lane *const *lanes, guint count, gboolean folding);
+/* Replaces the scores by those of reciprocal rank fusion. */
+void lane_score_by_rank (Lane *lane);
+
+/* vectors.c: these return a vector as pgvector reads it. */
+
+char *read_vector (const HwJson *vector, const HwJson *numbers, const char *field, GError **error);
+/* From whichever of @numbers and @text is given. */
+char *resolve_query_vector (Search *search, const HwJson *vector, const HwJson *numbers, const char *text, GError **error);
+/* The mean of some examples, less that of some others; each is a list of point ids or of vectors. */
+char *combine_examples (const Search *search, const HwJson *vector, const HwJson *positive, const HwJson *negative, GError **error);
+
+/* dense.c */
+
+typedef enum {
+  DENSE_BEST,
+  DENSE_EXACT,
+  DENSE_INDEXED,
+  DENSE_FARTHEST,
+} DenseMode;
+
+typedef struct {
+  const HwJson *vector;
+  const char *target;
+  const HwJson *filter;
+  guint limit;
+  DenseMode mode;
+  const char *excluded; /* point ids, or NULL */
+} DenseQuery;
+
+void append_vector_column (const Search *search, HwQuery *query, const HwJson *vector);
+void append_distance (const Search *search, HwQuery *query, const HwJson *vector, const char *target);
+/* Whether an unfiltered search would use the index. */
+gboolean dense_uses_index (const Search *search, const HwJson *vector);
+Lane *dense_search (const Search *search, const DenseQuery *request, GError **error);
+/* Exact, near some examples or far from them, without the examples themselves. */
+Lane *dense_search_by_examples (const Search *search, const char *vector_name, const HwJson *positive, const HwJson *negative,
+                                DenseMode mode, guint limit, GError **error);
+
+/* lexical.c */
+
+gboolean lexical_check (const Search *search, const char *column, GError **error);
+Lane *lexical_search (const Search *search, const char *text, guint limit, GError **error);
+/* Gives each hit that stands for a record the chunk of it that has most of the words. */
+gboolean lexical_choose_chunks (const Search *search, Lane *lane, const char *text, GError **error);
+
+/* hits.c */
+
+/* The contract's ranked result. @metric may be NULL. */
+gboolean answer_ranked (const Search *search, const Lane *lane, const char *mode, const char *score_kind, const char *metric, GError **error);
+/* Its short form, `results[{point_id, source_key, score}]`. */
+void answer_scored (const Search *search, const Lane *lane);
+
+/* formula.c */
+
+/* Returns FALSE if @text is no formula. */
+gboolean formula_evaluate (const char *text, double score, double *value);
