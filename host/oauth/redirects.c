@@ -16,7 +16,7 @@ hw_redirects_parse (const char *text)
   /* An escaped host would be shown decoded, and could pass for another. */
   return uri != NULL && g_uri_get_userinfo (uri) == NULL
                  && g_strcmp0 (g_uri_get_host (uri), "") != 0
-                 && (g_uri_get_host (uri) == NULL || strstr (text, g_uri_get_host (uri)) != NULL)
+                 && (g_uri_get_host (uri) == NULL || strstr (escaped, g_uri_get_host (uri)) != NULL)
              ? g_steal_pointer (&uri)
              : NULL;
 }

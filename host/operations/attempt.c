@@ -142,7 +142,7 @@ end (HwAttempt *attempt, const char *status, const GError *failure)
   g_autofree char *result =
       failure == NULL ? hw_json_to_string (attempt->operation.result, HW_JSON_COMPACT) : NULL;
 
-  if (hw_error_is (failure, HW_CODE_INTERNAL))
+  if (failure != NULL && hw_error_is (failure, HW_CODE_INTERNAL))
     g_warning (_ ("operation %s failed: %s"), attempt->operation.id, failure->message);
   return write_outcome (attempt, "end.sql",
                         HW_PARAMETERS (attempt->operation.id, attempt->claim, status, result, error,

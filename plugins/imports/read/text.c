@@ -139,7 +139,7 @@ make_room (Text *text, gsize room)
 
   if (kept > 0)
     memmove (text->window, text->next, kept);
-  if (kept + room + 1 > text->capacity) {
+  if (text->window == NULL || kept + room + 1 > text->capacity) {
     text->capacity = kept + room + 1;
     text->window = g_realloc (text->window, text->capacity);
   }
