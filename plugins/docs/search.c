@@ -48,7 +48,7 @@ search_dup_excerpt (const Section *section, const char *query)
   for (guint i = 0; lines[i] != NULL; i++)
     hw_ranking_add (ranking, i, lines[i], 1);
   scores = hw_ranking_score (ranking, query);
-  for (guint i = 0; i < scores->len; start += strlen (lines[i++]) + 1)
+  for (guint i = 0; lines[i] != NULL; start += strlen (lines[i++]) + 1)
     if (g_array_index (scores, double, i) > best_score) {
       best = start;
       best_score = g_array_index (scores, double, i);
