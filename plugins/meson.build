@@ -5,6 +5,7 @@ bundled_plugins = []
 subdir('projects')
 subdir('database')
 subdir('imports')
+subdir('context')
 subdir('docs')
 
 import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)

@@ -140,7 +140,9 @@ gboolean hw_ledger_check (const HwLedger *ledger, const char *project_id, gint64
                           GError **error);
 gboolean hw_ledger_enter (HwLedger *ledger, const char *kind, gint64 microcredits,
                           const char *project_id, const char *note, GError **error);
-gboolean hw_ledger_spend (HwConnection *store, const char *project_id, gint64 microcredits, const char *kind, GError **error);
-HwJson *hw_ledger_describe (HwHost *host, const HwProject *project, GCancellable *cancellable, GError **error);
+gboolean hw_ledger_spend (HwConnection *store, const char *project_id, gint64 microcredits,
+                          const char *kind, GError **error);
+HwJson *hw_ledger_describe (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                            GError **error);
 /* In credits, with as many decimals as it takes. */
 char *hw_format_credits (gint64 microcredits);

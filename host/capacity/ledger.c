@@ -99,17 +99,20 @@ hw_ledger_enter (HwLedger *ledger, const char *kind, gint64 microcredits, const 
 }
 
 gboolean
-hw_ledger_spend (HwConnection *store, const char *project_id, gint64 microcredits, const char *kind, GError **error)
+hw_ledger_spend (HwConnection *store, const char *project_id, gint64 microcredits, const char *kind,
+                 GError **error)
 {
   HwLedger ledger = { .store = store };
 
   return microcredits == 0
-         || (lock (&ledger, error) && hw_ledger_check (&ledger, project_id, MAX (microcredits, 0), error)
+         || (lock (&ledger, error)
+             && hw_ledger_check (&ledger, project_id, MAX (microcredits, 0), error)
              && hw_ledger_enter (&ledger, kind, -microcredits, project_id, NULL, error));
 }
 
 HwJson *
-hw_ledger_describe (HwHost *host, const HwProject *project, GCancellable *cancellable, GError **error)
+hw_ledger_describe (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                    GError **error)
 {
   g_autoptr (HwResult) row = hw_store_query (
       HW_SERVER (host)->store, cancellable,

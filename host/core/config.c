@@ -33,9 +33,10 @@ static const HwSetting settings[] = {
   { "postgres", KEY (statement_timeout), HW_SETTING_NUMBER, "30", 1, 3600 },
 };
 
-/* These, alone or with a name, are read by the part of the host, or the plugins, that they concern. */
-static const char *const delegated_groups[] = { "approval",   "capacity", "masking", "model", "oauth",
-                                                "operations", "plan",     NULL };
+/* These, alone or with a name, are read by the part of the host, or the plugins, that they concern.
+ */
+static const char *const delegated_groups[] = { "approval", "capacity",   "masking", "model",
+                                                "oauth",    "operations", "plan",    NULL };
 
 static const char *const profile_keys[] = { "url", "url_env", "password", "password_env", NULL };
 

@@ -255,8 +255,11 @@ clean_up (HwAttempt *attempt)
       return;
     operation->kind->clean_up (operation->kind->plugin, description, operation->parameters);
   }
-  hw_result_free (hw_store_write (attempt->operations->server->store, NULL, hw_operations_sql ("mark-cleaned.sql"),
-                      HW_PARAMETERS (operation->id, operation->kind->flags & HW_OPERATION_ROUTINE ? "true" : "false"), NULL));
+  hw_result_free (hw_store_write (
+      attempt->operations->server->store, NULL, hw_operations_sql ("mark-cleaned.sql"),
+      HW_PARAMETERS (operation->id,
+                     operation->kind->flags & HW_OPERATION_ROUTINE ? "true" : "false"),
+      NULL));
 }
 
 void

@@ -88,6 +88,20 @@ hw_arguments_unwrap (HwInvocation *invocation, GError **error)
          && check_bounds (invocation->envelope, error);
 }
 
+/* A fault within an argument may have a code of its own, which its handler gives as well. */
+static gboolean
+refine_code (const HwTool *tool, GError **error)
+{
+  const HwJson *codes = hw_json_get (tool->manifest, "argumentCodes");
+  const char *field = hw_json_get_string (hw_error_get_details (*error), "field");
+  g_auto (GStrv) path = g_strsplit_set (field ?: "", ".[", -1);
+
+  for (guint i = 0; path[i] != NULL; i++)
+    if (path[i + 1] != NULL && hw_json_get (codes, path[i]) != NULL)
+      hw_error_set_code (error, hw_json_get_string (codes, path[i]));
+  return FALSE;
+}
+
 gboolean
 hw_arguments_validate (HwInvocation *invocation, GError **error)
 {
@@ -98,10 +112,11 @@ hw_arguments_validate (HwInvocation *invocation, GError **error)
                       invocation->arguments, hw_json_as_string (hw_json_at (tool->aliases, i)),
                       error))
       return FALSE;
+  if (!hw_schema_apply (tool->input, invocation->arguments,
+                        tool->lenient ? HW_SCHEMA_LENIENT : HW_SCHEMA_STRICT, error))
+    return refine_code (tool, error);
   /* The schema parses objects that came as strings, so the bounds look once more. */
-  return hw_schema_apply (tool->input, invocation->arguments,
-                          tool->lenient ? HW_SCHEMA_LENIENT : HW_SCHEMA_STRICT, error)
-         && check_bounds (invocation->arguments, error);
+  return check_bounds (invocation->arguments, error);
 }
 
 void

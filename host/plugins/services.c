@@ -54,7 +54,8 @@ describe_groups (HwHost *host, const char *word)
 static HwProject *
 find_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
 {
-  return hw_directory_find_project (HW_SERVER (host)->directory, id, HW_LOOKUP_RECENT, cancellable, error);
+  return hw_directory_find_project (HW_SERVER (host)->directory, id, HW_LOOKUP_RECENT, cancellable,
+                                    error);
 }
 
 static gboolean

@@ -15,7 +15,8 @@ call (const Indexing *indexing, const char *tool, HwJson *arguments, GError **er
 {
   g_autoptr (HwJson) owned = arguments;
 
-  return hw_command_call (indexing->command, tool, indexing->project, arguments, HW_CONFIRM_IMPLIED, error);
+  return hw_command_call (indexing->command, tool, indexing->project, arguments, HW_CONFIRM_IMPLIED,
+                          error);
 }
 
 static HwJson *
@@ -43,29 +44,37 @@ choose_key (const Indexing *indexing, HwJson *settings, GError **error)
   g_autoptr (HwJson) found = NULL;
   const HwJson *sources;
 
-  append_string (hw_json_set_array (arguments, "schema_names"), hw_json_get_string (settings, "source_schema"));
+  append_string (hw_json_set_array (arguments, "schema_names"),
+                 hw_json_get_string (settings, "source_schema"));
   if ((found = call (indexing, "discover_embedding_sources", arguments, error)) == NULL)
     return FALSE;
   sources = hw_json_get (found, "sources");
   for (guint i = 0; i < hw_json_length (sources); i++)
-    if (hw_json_equal (hw_json_get (hw_json_at (sources, i), "table_name"), hw_json_get (settings, "source_table"))) {
-      set_copy (settings, "source_key_columns", hw_json_at (hw_json_get (hw_json_at (sources, i), "key_options"), 0));
+    if (hw_json_equal (hw_json_get (hw_json_at (sources, i), "table_name"),
+                       hw_json_get (settings, "source_table"))) {
+      set_copy (settings, "source_key_columns",
+                hw_json_at (hw_json_get (hw_json_at (sources, i), "key_options"), 0));
       return TRUE;
     }
-  return hw_fail (error, "EMBEDDING_SOURCE_INVALID", _ ("Check the name and --schema, letter case too."),
-                  _ ("there is no table \"%s\" that has both a column of text and a primary key"), hw_json_get_string (settings, "source_table"));
+  return hw_fail (error, "EMBEDDING_SOURCE_INVALID",
+                  _ ("Check the name and --schema, letter case too."),
+                  _ ("there is no table \"%s\" that has both a column of text and a primary key"),
+                  hw_json_get_string (settings, "source_table"));
 }
 
 static HwJson *
 make_settings (const Indexing *indexing, GError **error)
 {
   HwCommand *command = indexing->command;
-  const Model *model = models_find (get_models (hw_command_get_plugin (command)), hw_command_get_option (command, "model") ?: BUILT_IN_MODEL, error);
+  const Model *model =
+      models_find (get_models (hw_command_get_plugin (command)),
+                   hw_command_get_option (command, "model") ?: BUILT_IN_MODEL, error);
   g_autoptr (HwJson) settings = new_pair ("name", indexing->name);
 
   if (model == NULL)
     return NULL;
-  hw_json_set_string (settings, "source_schema", hw_command_get_option (command, "schema") ?: "public");
+  hw_json_set_string (settings, "source_schema",
+                      hw_command_get_option (command, "schema") ?: "public");
   hw_json_set_string (settings, "source_table", hw_command_get_argument (command, 0));
   hw_json_set_string (settings, "source_text_column", hw_command_get_option (command, "text"));
   hw_json_set_string (settings, "model_id", model->id);
@@ -87,24 +96,29 @@ static HwJson *
 start_embedding (const Indexing *indexing, GError **error)
 {
   g_autoptr (HwJson) settings = make_settings (indexing, error);
-  g_autoptr (HwJson) listing = settings != NULL ? call (indexing, "list_embedding_configurations", NULL, error) : NULL;
+  g_autoptr (HwJson) listing =
+      settings != NULL ? call (indexing, "list_embedding_configurations", NULL, error) : NULL;
   const HwJson *configurations = hw_json_get (listing, "configurations");
 
   for (guint i = 0; i < hw_json_length (configurations); i++)
     if (agrees (hw_json_get (hw_json_at (configurations, i), "settings"), settings)) {
-      HwJson *arguments = new_pair ("configuration_id", hw_json_get_string (hw_json_at (configurations, i), "id"));
+      HwJson *arguments =
+          new_pair ("configuration_id", hw_json_get_string (hw_json_at (configurations, i), "id"));
 
       hw_json_set_string (arguments, "action", "run");
       return call (indexing, "process_embeddings", arguments, error);
     }
-  return listing != NULL ? call (indexing, "create_embedding_configuration", add_key (g_steal_pointer (&settings)), error) : NULL;
+  return listing != NULL ? call (indexing, "create_embedding_configuration",
+                                 add_key (g_steal_pointer (&settings)), error)
+                         : NULL;
 }
 
 static gboolean
 await (const Indexing *indexing, const char *id, GError **error)
 {
   g_autoptr (HwJson) operation = new_pair ("id", id);
-  g_autoptr (HwJson) ended = id != NULL ? hw_command_await_operation (indexing->command, operation, error) : NULL;
+  g_autoptr (HwJson) ended =
+      id != NULL ? hw_command_await_operation (indexing->command, operation, error) : NULL;
 
   return id == NULL || ended != NULL;
 }
@@ -114,31 +128,37 @@ await_result (const Indexing *indexing, const char *tool, HwJson *arguments, GEr
 {
   g_autoptr (HwJson) started = call (indexing, tool, add_key (arguments), error);
 
-  return started != NULL && await (indexing, hw_json_get_string (hw_json_get (started, "operation"), "id"), error);
+  return started != NULL
+         && await (indexing, hw_json_get_string (hw_json_get (started, "operation"), "id"), error);
 }
 
 static gboolean
 create_collection (const Indexing *indexing, const char *configuration_id, GError **error)
 {
-  HwJson *definition = call (indexing, "get_embedding_context_handoff", new_pair ("configuration_id", configuration_id), error);
-  g_auto (GStrv) filters = g_strsplit (hw_command_get_option (indexing->command, "filter") ?: "", ",", -1);
+  HwJson *definition = call (indexing, "get_embedding_context_handoff",
+                             new_pair ("configuration_id", configuration_id), error);
+  g_auto (GStrv) filters =
+      g_strsplit (hw_command_get_option (indexing->command, "filter") ?: "", ",", -1);
 
   if (definition == NULL)
     return FALSE;
   hw_json_free (hw_json_steal (definition, "request_id"));
   hw_json_set_string (definition, "name", indexing->name);
-  hw_json_set_string (definition, "language", hw_command_get_option (indexing->command, "language"));
+  hw_json_set_string (definition, "language",
+                      hw_command_get_option (indexing->command, "language"));
   hw_json_set_boolean (definition, "fold_chunks", TRUE);
   for (GStrv filter = filters; *filter != NULL; filter++)
     append_string (hw_json_edit (definition, "filter_columns"), g_strstrip (*filter));
   return await_result (indexing, "create_context_collection", definition, error);
 }
 
-/* One that an earlier run made is brought up to date, or else made again if it was left unfinished. */
+/* One that an earlier run made is brought up to date, or else made again if it was left unfinished.
+ */
 static gboolean
 ensure_collection (const Indexing *indexing, const char *configuration_id, GError **error)
 {
-  g_autoptr (HwJson) found = call (indexing, "get_context_collection", new_pair ("collection", indexing->name), NULL);
+  g_autoptr (HwJson) found =
+      call (indexing, "get_context_collection", new_pair ("collection", indexing->name), NULL);
   const HwJson *collection = hw_json_get (found, "collection");
   HwJson *arguments;
 
@@ -148,24 +168,32 @@ ensure_collection (const Indexing *indexing, const char *configuration_id, GErro
   if (strcmp (hw_json_get_string (collection, "status"), "ready") == 0)
     return await_result (indexing, "reconcile_context_points", arguments, error);
   set_copy (arguments, "confirm_collection_id", hw_json_get (collection, "id"));
-  return await_result (indexing, "delete_context_collection", arguments, error) && create_collection (indexing, configuration_id, error);
+  return await_result (indexing, "delete_context_collection", arguments, error)
+         && create_collection (indexing, configuration_id, error);
 }
 
 static gboolean
 report (const Indexing *indexing, const char *configuration_id, GError **error)
 {
-  g_autoptr (HwJson) result = call (indexing, "get_context_collection", new_pair ("collection", indexing->name), error);
-  HwJson *configuration = result != NULL ? call (indexing, "get_embedding_configuration", new_pair ("configuration_id", configuration_id), error) : NULL;
-  const HwJson *progress = hw_json_get (configuration, "progress"), *issues = hw_json_get (configuration, "issues");
+  g_autoptr (HwJson) result =
+      call (indexing, "get_context_collection", new_pair ("collection", indexing->name), error);
+  HwJson *configuration = result != NULL
+                              ? call (indexing, "get_embedding_configuration",
+                                      new_pair ("configuration_id", configuration_id), error)
+                              : NULL;
+  const HwJson *progress = hw_json_get (configuration, "progress"),
+               *issues = hw_json_get (configuration, "issues");
   g_autofree char *summary = NULL;
 
   if (configuration == NULL)
     return FALSE;
   hw_json_set (result, "configuration", configuration);
   for (guint i = 0; i < hw_json_length (issues); i++)
-    g_printerr ("%s: %s\n", hw_json_get_string (hw_json_at (issues, i), "code"), hw_json_get_string (hw_json_at (issues, i), "message"));
+    g_printerr ("%s: %s\n", hw_json_get_string (hw_json_at (issues, i), "code"),
+                hw_json_get_string (hw_json_at (issues, i), "message"));
   summary = g_strdup_printf (_ ("Rows in the collection %s: %s. Not embedded: %s."), indexing->name,
-                             hw_json_as_digits (hw_json_get (progress, "embedded_rows")), hw_json_as_digits (hw_json_get (progress, "pending_rows")));
+                             hw_json_as_digits (hw_json_get (progress, "embedded_rows")),
+                             hw_json_as_digits (hw_json_get (progress, "pending_rows")));
   hw_command_print (indexing->command, result, summary);
   return TRUE;
 }
@@ -174,7 +202,8 @@ static gboolean
 index_table (HwCommand *command, GError **error)
 {
   g_autofree char *project = hw_command_dup_project (command, error);
-  g_autofree char *name = dup_collection_name (hw_command_get_option (command, "name") ?: hw_command_get_argument (command, 0));
+  g_autofree char *name = dup_collection_name (hw_command_get_option (command, "name")
+                                                   ?: hw_command_get_argument (command, 0));
   Indexing indexing = { command, project, name };
   g_autoptr (HwJson) configuration = NULL;
   const char *id;
@@ -182,17 +211,20 @@ index_table (HwCommand *command, GError **error)
   if (project == NULL)
     return FALSE;
   if (hw_command_get_option (command, "text") == NULL)
-    return hw_fail (error, HW_CODE_VALIDATION, _ ("See `howdah index --help`."), _ ("--text must name the column to search"));
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("See `howdah index --help`."),
+                    _ ("--text must name the column to search"));
   configuration = start_embedding (&indexing, error);
   id = hw_json_get_string (configuration, "id");
-  return configuration != NULL && await (&indexing, hw_json_get_string (configuration, "run_id"), error)
+  return configuration != NULL
+         && await (&indexing, hw_json_get_string (configuration, "run_id"), error)
          && ensure_collection (&indexing, id, error) && report (&indexing, id, error);
 }
 
 static gboolean
 reconcile (HwCommand *command, GError **error)
 {
-  gboolean charged = hw_command_get_option (command, "charged") != NULL, uncharged = hw_command_get_option (command, "not-charged") != NULL;
+  gboolean charged = hw_command_get_option (command, "charged") != NULL,
+           uncharged = hw_command_get_option (command, "not-charged") != NULL;
   g_autofree char *project = hw_command_dup_project (command, error);
   g_autoptr (HwJson) arguments = new_pair ("charge_id", hw_command_get_argument (command, 0));
   g_autoptr (HwJson) result = NULL;
@@ -200,14 +232,20 @@ reconcile (HwCommand *command, GError **error)
   if (project == NULL)
     return FALSE;
   if (charged && uncharged)
-    return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave one out."), _ ("--charged and --not-charged contradict each other"));
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave one out."),
+                    _ ("--charged and --not-charged contradict each other"));
   hw_json_set_string (arguments, "outcome", charged ? "charged" : uncharged ? "not_charged" : NULL);
-  if ((result = hw_command_call (command, "reconcile_embedding_usage", project, arguments, HW_CONFIRM_IMPLIED, error)) == NULL)
+  if ((result = hw_command_call (command, "reconcile_embedding_usage", project, arguments,
+                                 HW_CONFIRM_IMPLIED, error))
+      == NULL)
     return FALSE;
   hw_command_print_table (command, result, hw_json_get (result, "charges"),
-                          (const char *[]){ "id", "created_at", "kind", "model", "tokens", "microcredits", "outcome", NULL });
+                          (const char *[]){ "id", "created_at", "kind", "model", "tokens",
+                                            "microcredits", "outcome", NULL });
   if (!charged && !uncharged && hw_json_length (hw_json_get (result, "charges")) > 0)
-    g_printerr ("%s\n", _ ("Check the provider's usage, then repeat this with --charged or --not-charged."));
+    g_printerr (
+        "%s\n",
+        _ ("Check the provider's usage, then repeat this with --charged or --not-charged."));
   return TRUE;
 }
 
@@ -231,7 +269,10 @@ add_commands (HwPlugin *plugin)
     { 0 },
   };
 
-  hw_plugin_add_command (plugin, "index", "TABLE", _ ("Make a table's text searchable by meaning and by words"), index_options, index_table);
-  hw_plugin_add_command (plugin, "embeddings reconcile", "[ID]", _ ("List the requests whose outcome is unknown, or settle one or all"),
+  hw_plugin_add_command (plugin, "index", "TABLE",
+                         _ ("Make a table's text searchable by meaning and by words"),
+                         index_options, index_table);
+  hw_plugin_add_command (plugin, "embeddings reconcile", "[ID]",
+                         _ ("List the requests whose outcome is unknown, or settle one or all"),
                          reconcile_options, reconcile);
 }

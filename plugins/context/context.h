@@ -59,9 +59,10 @@ gboolean execute (HwConnection *connection, HwQuery *query, GError **error);
 gboolean write_query (HwConnection *connection, HwQuery *query, GError **error);
 /* An array of the JSON texts that the statement @file returns. Where the project has none of this
  * plugin's tables yet, it is empty. */
-HwJson *list_objects (HwPlugin *plugin, HwConnection *connection, const char *file, gsize n_parameters,
-                      const char *const *parameters, GError **error);
-/* Until the transaction ends, nobody else changes what belongs to that configuration or collection. */
+HwJson *list_objects (HwPlugin *plugin, HwConnection *connection, const char *file,
+                      gsize n_parameters, const char *const *parameters, GError **error);
+/* Until the transaction ends, nobody else changes what belongs to that configuration or collection.
+ */
 gboolean lock_subject (HwConnection *connection, const char *id, GError **error);
 /* Returns the schema of pgvector, or fails with how to get it. */
 char *require_pgvector (HwPlugin *plugin, HwConnection *connection, GError **error);
@@ -72,7 +73,8 @@ gboolean enroll_project (HwCall *call, HwConnection *connection, GError **error)
 
 void add_upkeep (HwPlugin *plugin);
 /* Starts an operation of UPKEEP_FAMILY, or finds the one that is at work. Returns its id. */
-char *start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id, GError **error);
+char *start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id,
+                    GError **error);
 
 /* commands.c */
 

@@ -24,9 +24,10 @@ watch (const Follower *follower, HwConnection *connection, HwFeed **feed, GError
     return follower_stop (connection, follower->id, error);
   for (guint i = 0; i < hw_json_length (origin->key_columns); i++)
     key[i] = get_item (origin->key_columns, i);
-  *feed = hw_feed_watch (connection, name, hw_table_get_schema (origin->table), hw_table_get_name (origin->table),
-                         key, follower->columns, 0, &failure);
-  if (*feed != NULL || hw_error_is (failure, HW_CODE_FEED_PRIVILEGE) || hw_error_is (failure, HW_CODE_FEED_UNSUPPORTED))
+  *feed = hw_feed_watch (connection, name, hw_table_get_schema (origin->table),
+                         hw_table_get_name (origin->table), key, follower->columns, 0, &failure);
+  if (*feed != NULL || hw_error_is (failure, HW_CODE_FEED_PRIVILEGE)
+      || hw_error_is (failure, HW_CODE_FEED_UNSUPPORTED))
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
@@ -35,14 +36,18 @@ watch (const Follower *follower, HwConnection *connection, HwFeed **feed, GError
 static gboolean
 begin (const Follower *follower, HwConnection *connection, GError **error)
 {
-  return hw_connection_begin (connection, HW_ACCESS_WRITE, error) && lock_subject (connection, follower->id, error);
+  return hw_connection_begin (connection, HW_ACCESS_WRITE, error)
+         && lock_subject (connection, follower->id, error);
 }
 
 static gboolean
-finish (const Follower *follower, HwConnection *connection, const HwJson *keys, const char *position, GError **error)
+finish (const Follower *follower, HwConnection *connection, const HwJson *keys,
+        const char *position, GError **error)
 {
-  return ((keys != NULL && hw_json_length (keys) == 0) || follower->apply (keys, follower->data, error))
-         && hw_connection_execute (connection, error, "UPDATE %S SET feed_position = %V WHERE id = %V",
+  return ((keys != NULL && hw_json_length (keys) == 0)
+          || follower->apply (keys, follower->data, error))
+         && hw_connection_execute (connection, error,
+                                   "UPDATE %S SET feed_position = %V WHERE id = %V",
                                    follower->record_table, position, follower->id)
          && hw_connection_commit (connection, error);
 }
@@ -63,7 +68,9 @@ follower_is_behind (HwConnection *connection, const char *position)
 {
   gboolean changed = FALSE;
 
-  return position != NULL && (!hw_feed_poll (connection, (const char *[]){ position, NULL }, &changed, NULL) || changed);
+  return position != NULL
+         && (!hw_feed_poll (connection, (const char *[]){ position, NULL }, &changed, NULL)
+             || changed);
 }
 
 static gboolean
@@ -77,8 +84,11 @@ step (const Follower *follower, HwConnection *connection, gboolean *more, GError
 
   *more = FALSE;
   if (!begin (follower, connection, error)
-      || (record = fetch (connection, hw_query_new ("SELECT max (feed_position) FROM %S WHERE id = %V",
-                                                    follower->record_table, follower->id), error)) == NULL)
+      || (record = fetch (connection,
+                          hw_query_new ("SELECT max (feed_position) FROM %S WHERE id = %V",
+                                        follower->record_table, follower->id),
+                          error))
+             == NULL)
     return FALSE;
   if ((position = hw_result_get_text_at (record, 0, 0)) == NULL)
     return hw_connection_commit (connection, error);

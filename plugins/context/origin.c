@@ -1,14 +1,16 @@
 #include "origin.h"
 
 gboolean
-origin_init (Origin *origin, const HwTable *table, const HwJson *key_columns, const char *code, GError **error)
+origin_init (Origin *origin, const HwTable *table, const HwJson *key_columns, const char *code,
+             GError **error)
 {
   origin->table = table;
   origin->key_columns = key_columns;
   origin->sql = hw_table_get_sql (table);
   origin->strings = g_string_chunk_new (1024);
   for (guint i = 0; i < hw_json_length (key_columns); i++)
-    if (origin_require_column (origin, get_item (key_columns, i), "identifying rows", code, error) == NULL)
+    if (origin_require_column (origin, get_item (key_columns, i), "identifying rows", code, error)
+        == NULL)
       return FALSE;
   return TRUE;
 }
@@ -35,13 +37,15 @@ origin_clear (Origin *origin)
 }
 
 const HwColumn *
-origin_require_column (const Origin *origin, const char *name, const char *use, const char *code, GError **error)
+origin_require_column (const Origin *origin, const char *name, const char *use, const char *code,
+                       GError **error)
 {
   const HwColumn *column = hw_table_find_column (origin->table, name);
 
   if (column != NULL && hw_column_is (column, HW_COLUMN_READABLE))
     return hw_column_check_unmasked (column, use, NULL, error) ? column : NULL;
-  hw_fail (error, code, "list_tables shows the table as it is.", "%s has no column \"%s\" that may be read", origin->sql, name);
+  hw_fail (error, code, "list_tables shows the table as it is.",
+           "%s has no column \"%s\" that may be read", origin->sql, name);
   return NULL;
 }
 
@@ -50,7 +54,8 @@ column_holds_text (const HwColumn *column)
 {
   const char *type = hw_column_get_type_sql (column);
 
-  return !g_str_has_suffix (type, "]") && (g_str_has_suffix (type, "text") || g_str_has_prefix (type, "character"));
+  return !g_str_has_suffix (type, "]")
+         && (g_str_has_suffix (type, "text") || g_str_has_prefix (type, "character"));
 }
 
 int
@@ -62,7 +67,8 @@ count_dimensions (const char *type_sql, gboolean *half)
 
   if (half != NULL)
     *half = is_half;
-  if (g_str_has_suffix (name, "]") || (!is_half && (size - name != 6 || !g_str_has_prefix (name, "vector"))))
+  if (g_str_has_suffix (name, "]")
+      || (!is_half && (size - name != 6 || !g_str_has_prefix (name, "vector"))))
     return -1;
   return *size != '\0' ? (int) g_ascii_strtoll (size + 1, NULL, 10) : 0;
 }
@@ -78,7 +84,9 @@ list_key_options (const HwTable *table)
     gboolean usable = TRUE;
 
     for (guint j = 0; j < hw_json_length (columns); j++)
-      usable = usable && !hw_column_is (hw_table_find_column (table, get_item (columns, j)), HW_COLUMN_NULLABLE);
+      usable = usable
+               && !hw_column_is (hw_table_find_column (table, get_item (columns, j)),
+                                 HW_COLUMN_NULLABLE);
     if (usable)
       hw_json_append (options, hw_json_copy (columns));
   }
@@ -115,11 +123,13 @@ keep (const Origin *origin, HwQuery *query)
 static const char *
 get_copy_type (const Origin *origin, guint index)
 {
-  const char *type = hw_column_get_type_sql (hw_table_find_column (origin->table, get_item (origin->key_columns, index)));
+  const char *type = hw_column_get_type_sql (
+      hw_table_find_column (origin->table, get_item (origin->key_columns, index)));
 
   if (strcmp (type, "smallint") == 0 || strcmp (type, "integer") == 0)
     return "bigint";
-  return g_str_has_prefix (type, "character varying") && !g_str_has_suffix (type, "]") ? "text" : type;
+  return g_str_has_prefix (type, "character varying") && !g_str_has_suffix (type, "]") ? "text"
+                                                                                       : type;
 }
 
 static const char *
@@ -149,26 +159,30 @@ origin_key_definitions (const Origin *origin)
   HwQuery *list = hw_query_new ("");
 
   for (guint i = 0; i < hw_json_length (origin->key_columns); i++)
-    hw_query_append (list, "%Skey_%d %S NOT NULL", i > 0 ? ", " : "", i + 1, get_copy_type (origin, i));
+    hw_query_append (list, "%Skey_%d %S NOT NULL", i > 0 ? ", " : "", i + 1,
+                     get_copy_type (origin, i));
   return keep (origin, list);
 }
 
 const char *
 origin_key_json (const Origin *origin, const char *alias)
 {
-  return keep (origin, hw_query_new ("pg_catalog.jsonb_build_array (%S)::text", list_keys (origin, alias, "::text")));
+  return keep (origin, hw_query_new ("pg_catalog.jsonb_build_array (%S)::text",
+                                     list_keys (origin, alias, "::text")));
 }
 
 const char *
 origin_key_text (const Origin *origin, const char *alias)
 {
-  return hw_json_length (origin->key_columns) > 1 ? origin_key_json (origin, alias) : list_keys (origin, alias, "::text");
+  return hw_json_length (origin->key_columns) > 1 ? origin_key_json (origin, alias)
+                                                  : list_keys (origin, alias, "::text");
 }
 
 const char *
 origin_join (const Origin *origin, const char *first, const char *second)
 {
-  return keep (origin, hw_query_new ("(%S) = (%S)", origin_keys (origin, first), origin_keys (origin, second)));
+  return keep (origin, hw_query_new ("(%S) = (%S)", origin_keys (origin, first),
+                                     origin_keys (origin, second)));
 }
 
 const char *
@@ -180,7 +194,8 @@ origin_text (const Origin *origin, const char *column)
 const char *
 origin_hash (const Origin *origin, const char *column)
 {
-  return keep (origin, hw_query_new ("pg_catalog.hashtextextended (%S, 0)", origin_text (origin, column)));
+  return keep (origin,
+               hw_query_new ("pg_catalog.hashtextextended (%S, 0)", origin_text (origin, column)));
 }
 
 void
@@ -194,6 +209,7 @@ origin_append_scope (const Origin *origin, HwQuery *query, const char *alias, co
   }
   hw_query_append (query, "(%S) IN (SELECT ", origin_keys (origin, alias));
   for (guint i = 0; i < hw_json_length (origin->key_columns); i++)
-    hw_query_append (query, "%S(value ->> %d)::%S", i > 0 ? ", " : "", i, get_copy_type (origin, i));
+    hw_query_append (query, "%S(value ->> %d)::%S", i > 0 ? ", " : "", i,
+                     get_copy_type (origin, i));
   hw_query_append (query, " FROM pg_catalog.jsonb_array_elements (%V))", text);
 }

@@ -58,7 +58,8 @@ format_vector (const float *numbers, guint count)
   char digits[G_ASCII_DTOSTR_BUF_SIZE];
 
   for (guint i = 0; i < count; i++)
-    g_string_append (g_string_append_c (text, i == 0 ? '[' : ','), g_ascii_formatd (digits, sizeof digits, "%.9g", numbers[i]));
+    g_string_append (g_string_append_c (text, i == 0 ? '[' : ','),
+                     g_ascii_formatd (digits, sizeof digits, "%.9g", numbers[i]));
   return g_string_free (g_string_append_c (text, ']'), FALSE);
 }
 
@@ -83,7 +84,8 @@ write_query (HwConnection *connection, HwQuery *query, GError **error)
 {
   g_autoptr (HwQuery) owned = query;
   gboolean written = hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-                     && execute (connection, g_steal_pointer (&owned), error) && hw_connection_commit (connection, error);
+                     && execute (connection, g_steal_pointer (&owned), error)
+                     && hw_connection_commit (connection, error);
 
   hw_connection_rollback (connection);
   return written;
@@ -94,7 +96,8 @@ list_objects (HwPlugin *plugin, HwConnection *connection, const char *file, gsiz
               const char *const *parameters, GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  g_autoptr (HwResult) rows = hw_connection_query (connection, hw_plugin_get_sql (plugin, file), n_parameters, parameters, &failure);
+  g_autoptr (HwResult) rows = hw_connection_query (connection, hw_plugin_get_sql (plugin, file),
+                                                   n_parameters, parameters, &failure);
   HwJson *objects;
 
   if (rows == NULL && !hw_error_has_sqlstate (failure, SQLSTATE_NO_TABLE)) {
@@ -103,29 +106,32 @@ list_objects (HwPlugin *plugin, HwConnection *connection, const char *file, gsiz
   }
   objects = hw_json_new_array ();
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++)
-    hw_json_append (objects, hw_json_parse (hw_result_get_text_at (rows, row, 0), -1, NULL) ?: hw_json_new_object ());
+    hw_json_append (objects, hw_json_parse (hw_result_get_text_at (rows, row, 0), -1, NULL)
+                                 ?: hw_json_new_object ());
   return objects;
 }
 
 gboolean
 lock_subject (HwConnection *connection, const char *id, GError **error)
 {
-  return hw_connection_execute (connection, error,
-                                "SELECT pg_catalog.pg_advisory_xact_lock (pg_catalog.hashtextextended (%V, 0))", id);
+  return hw_connection_execute (
+      connection, error,
+      "SELECT pg_catalog.pg_advisory_xact_lock (pg_catalog.hashtextextended (%V, 0))", id);
 }
 
 char *
 require_pgvector (HwPlugin *plugin, HwConnection *connection, GError **error)
 {
-  g_autoptr (HwResult) runtime =
-      hw_connection_query (connection, hw_plugin_get_sql (plugin, "describe-runtime.sql"), HW_NO_PARAMETERS, error);
+  g_autoptr (HwResult) runtime = hw_connection_query (
+      connection, hw_plugin_get_sql (plugin, "describe-runtime.sql"), HW_NO_PARAMETERS, error);
 
   if (runtime == NULL)
     return NULL;
   if (hw_result_get_boolean (runtime, 0, "recent"))
     return g_strdup (hw_result_get_text (runtime, 0, "pgvector"));
   hw_fail (error, CODE_CAPABILITY_UNAVAILABLE,
-           "The operator must install it on the PostgreSQL server (`howdah setup` does, with micromamba on the "
+           "The operator must install it on the PostgreSQL server (`howdah setup` does, with "
+           "micromamba on the "
            "PATH), and run CREATE EXTENSION vector in this database.",
            "the database lacks pgvector 0.8 or later");
   return NULL;
@@ -138,7 +144,10 @@ enroll_project (HwCall *call, HwConnection *connection, GError **error)
 
   return hw_connection_migrate (connection, "plugin context", context_get_resource (),
                                 "/org/howdah/plugins/context/migrations/project", error)
-         && (store = hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call), error)) != NULL
-         && WRITE (store, error, "INSERT INTO howdah.context_projects VALUES (%V) ON CONFLICT DO NOTHING",
+         && (store = hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call),
+                                            error))
+                != NULL
+         && WRITE (store, error,
+                   "INSERT INTO howdah.context_projects VALUES (%V) ON CONFLICT DO NOTHING",
                    hw_project_get_id (hw_call_get_project (call)));
 }

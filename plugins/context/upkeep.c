@@ -1,5 +1,6 @@
 /* While a server runs, it looks for embeddings and collections that have fallen behind. The work
- * itself is an operation, so that one process does it, and a slow provider holds up nothing else. */
+ * itself is an operation, so that one process does it, and a slow provider holds up nothing else.
+ */
 #include "collections/collection.h"
 #include "embeddings/configuration.h"
 #include "follower.h"
@@ -7,14 +8,17 @@
 #define INTERVAL_MILLISECONDS 300
 
 char *
-start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id, GError **error)
+start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id,
+              GError **error)
 {
   g_autoptr (HwJson) parameters = hw_json_new_object ();
   g_autoptr (GError) failure = NULL;
   g_autoptr (HwJson) started = NULL;
 
   hw_json_set_string (parameters, "id", id);
-  if ((started = hw_plugin_start_operation (plugin, project, kind, id, parameters, NULL, NULL, &failure)) != NULL)
+  if ((started =
+           hw_plugin_start_operation (plugin, project, kind, id, parameters, NULL, NULL, &failure))
+      != NULL)
     return g_strdup (hw_json_get_string (started, "id"));
   if (hw_error_is (failure, HW_CODE_OPERATION_CONFLICT))
     return g_strdup (hw_json_get_string (hw_error_get_details (failure), "operation_id"));
@@ -26,18 +30,24 @@ start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, cons
 static void
 look_after (HwPlugin *plugin, const char *project_id, GCancellable *cancellable)
 {
-  g_autoptr (HwProject) project = hw_host_find_project (hw_plugin_get_host (plugin), project_id, cancellable, NULL);
-  g_autoptr (HwConnection) connection = project != NULL && strcmp (hw_project_get_status (project), "ready") == 0
-                                            ? hw_project_connect (project, cancellable, NULL)
-                                            : NULL;
+  g_autoptr (HwProject) project =
+      hw_host_find_project (hw_plugin_get_host (plugin), project_id, cancellable, NULL);
+  g_autoptr (HwConnection) connection =
+      project != NULL && strcmp (hw_project_get_status (project), "ready") == 0
+          ? hw_project_connect (project, cancellable, NULL)
+          : NULL;
   g_autoptr (HwJson) candidates =
-      connection != NULL ? list_objects (plugin, connection, "list-upkeep.sql", HW_NO_PARAMETERS, NULL) : NULL;
+      connection != NULL
+          ? list_objects (plugin, connection, "list-upkeep.sql", HW_NO_PARAMETERS, NULL)
+          : NULL;
 
   for (guint i = 0; i < hw_json_length (candidates); i++) {
     const HwJson *candidate = hw_json_at (candidates, i);
 
-    if (get_flag (candidate, "due") || follower_is_behind (connection, hw_json_get_string (candidate, "feed_position")))
-      g_free (start_upkeep (plugin, project, hw_json_get_string (candidate, "kind"), hw_json_get_string (candidate, "id"), NULL));
+    if (get_flag (candidate, "due")
+        || follower_is_behind (connection, hw_json_get_string (candidate, "feed_position")))
+      g_free (start_upkeep (plugin, project, hw_json_get_string (candidate, "kind"),
+                            hw_json_get_string (candidate, "id"), NULL));
   }
 }
 
@@ -45,9 +55,12 @@ static gboolean
 look_around (HwPlugin *plugin, GCancellable *cancellable, G_GNUC_UNUSED GError **error)
 {
   HwHost *host = hw_plugin_get_host (plugin);
-  HwConnection *store = hw_host_has_store (host) ? hw_host_connect_store (host, cancellable, NULL) : NULL;
+  HwConnection *store =
+      hw_host_has_store (host) ? hw_host_connect_store (host, cancellable, NULL) : NULL;
   g_autoptr (HwResult) projects =
-      store != NULL ? hw_connection_query (store, "SELECT project_id FROM howdah.context_projects", HW_NO_PARAMETERS, NULL) : NULL;
+      store != NULL ? hw_connection_query (store, "SELECT project_id FROM howdah.context_projects",
+                                           HW_NO_PARAMETERS, NULL)
+                    : NULL;
 
   hw_connection_release (store);
   for (guint row = 0; projects != NULL && row < hw_result_count_rows (projects); row++)

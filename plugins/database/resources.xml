@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/howdah/plugins/database">
     <file>fragments/conflict-columns.json</file>
+    <file>fragments/context.json</file>
     <file>fragments/name.json</file>
     <file>fragments/returning.json</file>
     <file>fragments/row.json</file>

@@ -3,6 +3,7 @@
  * Writing and rolling back would still advance sequences and run triggers. So this works out the
  * row that the write would leave, and puts the table's constraints to it in read-only queries. */
 #include "database.h"
+#include "row-context.h"
 #include "row-errors.h"
 #include "row-plan.h"
 
@@ -216,6 +217,7 @@ database_validate_row_write (HwCall *call, GError **error)
   const char *mode = hw_call_get_string (call, "mode");
   Validation validation = { .connection = hw_call_get_connection (call, error) };
   g_autoptr (RowPlan) plan = NULL;
+  HwJson *context = NULL;
 
   if (validation.connection == NULL)
     return FALSE;
@@ -227,8 +229,11 @@ database_validate_row_write (HwCall *call, GError **error)
                                                                         : ROW_UPSERT,
                                          error);
   if (plan == NULL || !row_plan_check_values (plan, validation.connection, error)
-      || !find_row (&validation, error))
+      || !find_row (&validation, error)
+      || !row_context_resolve (call, plan->table, &context, error))
     return row_errors_translate_write (error);
+  if (context != NULL)
+    hw_json_set (hw_call_get_result (call), "context", context);
   describe_plan (call, &validation);
   return check_constraints (call, &validation, error) || row_errors_translate_write (error);
 }

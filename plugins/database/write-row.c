@@ -1,6 +1,7 @@
 /* upsert_row, and the insert and ignore modes that operators have. */
 #include "database.h"
 #include "journal.h"
+#include "row-context.h"
 #include "row-errors.h"
 #include "row-plan.h"
 
@@ -163,25 +164,40 @@ mask_replay (HwCall *call, const RowPlan *plan)
 }
 
 static gboolean
+write_planned (HwCall *call, HwConnection *connection, const RowPlan *plan, GError **error)
+{
+  gboolean replayed;
+  g_autoptr (Journal) journal = journal_begin (call, connection, &replayed, error);
+
+  if (journal == NULL || replayed)
+    return journal != NULL && mask_replay (call, plan);
+  return execute (call, connection, plan, error) ? journal_commit (journal, error)
+                                                 : blame_column (connection, plan, error);
+}
+
+static gboolean
 write_once (HwCall *call, HwConnection *connection, RowMode mode, GError **error)
 {
   g_autoptr (GError) refusal = NULL;
   /* First, so that a write which is refused on sight puts nothing into the database. */
   g_autoptr (RowPlan) plan = row_plan_new (call, connection, mode, &refusal);
-  g_autoptr (Journal) journal = NULL;
-  gboolean replayed;
+  g_autoptr (HwJson) context = NULL;
 
-  if (plan == NULL) {
-    /* The table may have changed since an earlier attempt succeeded. */
-    if (!hw_error_is (refusal, HW_CODE_UNAVAILABLE) && journal_recall (call, connection))
-      return mask_replay (call, NULL);
-    g_propagate_error (error, g_steal_pointer (&refusal));
-    return FALSE;
+  if (plan == NULL || !row_context_resolve (call, plan->table, &context, &refusal)) {
+    /* The table or the collection may have changed since an earlier attempt succeeded. */
+    if (hw_error_is (refusal, HW_CODE_UNAVAILABLE) || !journal_recall (call, connection)) {
+      g_propagate_error (error, g_steal_pointer (&refusal));
+      return FALSE;
+    }
+    if (hw_json_as_boolean (hw_json_get (hw_call_get (call, "context"), "reconcile")))
+      row_context_report (call, NULL, refusal);
+    return mask_replay (call, plan);
   }
-  if ((journal = journal_begin (call, connection, &replayed, error)) == NULL || replayed)
-    return journal != NULL && mask_replay (call, plan);
-  return execute (call, connection, plan, error) ? journal_commit (journal, error)
-                                                 : blame_column (connection, plan, error);
+  if (!write_planned (call, connection, plan, error))
+    return FALSE;
+  if (context != NULL)
+    row_context_reconcile (call, context);
+  return TRUE;
 }
 
 static gboolean

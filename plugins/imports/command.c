@@ -8,22 +8,6 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-static char *
-choose_project (HwCommand *command, GError **error)
-{
-  const char *given = hw_command_get_option (command, "project");
-  g_autoptr (HwJson) listing = given == NULL ? hw_command_call (command, "list_projects", NULL,
-                                                                NULL, HW_CONFIRM_IMPLIED, NULL)
-                                             : NULL;
-  const HwJson *projects = hw_json_get (listing, "projects");
-
-  if (given != NULL || hw_json_length (projects) == 1)
-    return g_strdup (given ?: hw_json_get_string (hw_json_at (projects, 0), "id"));
-  hw_fail (error, HW_CODE_VALIDATION, _ ("`howdah project list` shows them."),
-           _ ("--project must name the project to import into"));
-  return NULL;
-}
-
 /* The file is read more than once, which a pipe does not allow. Leaves *spool NULL for a file. */
 static gboolean
 spool_pipe (HwCommand *command, const char *file, char **spool, GError **error)
@@ -154,7 +138,7 @@ import (HwCommand *command, GError **error)
   gboolean done;
 
   if (arguments == NULL || !name_table (arguments, file, error)
-      || (project = choose_project (command, error)) == NULL
+      || (project = hw_command_dup_project (command, error)) == NULL
       || !spool_pipe (command, file, &spool, error))
     return FALSE;
   hw_json_set_string (arguments, "path", spool ?: file);

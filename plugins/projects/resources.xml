@@ -7,7 +7,6 @@
     <file>fragments/operation-id.json</file>
     <file>fragments/operation-kind.json</file>
     <file>fragments/operation-result.json</file>
-    <file>fragments/operation.json</file>
     <file>fragments/project-result.json</file>
     <file>fragments/project.json</file>
     <file>fragments/quote.json</file>

@@ -111,11 +111,26 @@ observe_database (HwCall *call, HwJson *status)
   hw_json_set (storage, "measured_at", hw_result_get_json (facts, 0, "measured_at"));
 }
 
+static void
+observe_retrieval (HwCall *call, HwJson *status)
+{
+  const HwContextInterface *context =
+      hw_host_get_interface (hw_call_get_host (call), HW_CONTEXT_INTERFACE, 1);
+  gboolean by_vector = context != NULL
+                       && strcmp (hw_json_get_string (status, "database"), "ready") == 0
+                       && context->is_searchable (call, FALSE);
+  gboolean by_words = by_vector && context->is_searchable (call, TRUE);
+
+  /* No plugin of this release builds a graph. */
+  hw_json_set_boolean (hw_json_set_object (status, "graph"), "ready", FALSE);
+  hw_json_set_boolean (hw_json_set_object (status, "vector"), "ready", by_vector);
+  hw_json_set_boolean (hw_json_set_object (status, "hybrid"), "ready", by_words);
+  hw_json_set_boolean (hw_json_set_object (status, "text"), "ready", by_words);
+}
+
 static gboolean
 get_project_status (HwCall *call, GError **error)
 {
-  /* The contract asks after these; no plugin of this release can set one up. */
-  static const char *const retrieval[] = { "graph", "vector", "hybrid", "text" };
   const HwProject *project = hw_call_get_project (call);
   HwJson *status = hw_json_set_object (hw_call_get_result (call), "status");
   g_autoptr (HwJson) review = hw_host_review_capacity (hw_call_get_host (call), project,
@@ -136,8 +151,7 @@ get_project_status (HwCall *call, GError **error)
     observe_database (call, status);
   else
     hw_json_set_string (status, "database", "not_checked");
-  for (gsize i = 0; i < G_N_ELEMENTS (retrieval); i++)
-    hw_json_set_boolean (hw_json_set_object (status, retrieval[i]), "ready", FALSE);
+  observe_retrieval (call, status);
   return TRUE;
 }
 

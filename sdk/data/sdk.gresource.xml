@@ -4,6 +4,7 @@
     <file>fragments/cursor.json</file>
     <file>fragments/filter.json</file>
     <file>fragments/limit.json</file>
+    <file>fragments/operation.json</file>
     <file>sql/describe-table.sql</file>
     <file>sql/describe-type.sql</file>
     <file>sql/find-names.sql</file>

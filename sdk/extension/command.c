@@ -51,6 +51,22 @@ hw_command_call (HwCommand *command, const char *tool, const char *project, cons
   return command->call (command, tool, project, arguments, confirm, error);
 }
 
+char *
+hw_command_dup_project (HwCommand *command, GError **error)
+{
+  const char *given = hw_command_get_option (command, "project");
+  g_autoptr (HwJson) listing = given == NULL ? hw_command_call (command, "list_projects", NULL,
+                                                                NULL, HW_CONFIRM_IMPLIED, NULL)
+                                             : NULL;
+  const HwJson *projects = hw_json_get (listing, "projects");
+
+  if (given != NULL || hw_json_length (projects) == 1)
+    return g_strdup (given ?: hw_json_get_string (hw_json_at (projects, 0), "id"));
+  hw_fail (error, HW_CODE_VALIDATION, _ ("`howdah project list` shows them."),
+           _ ("--project must name the project, unless there is just one"));
+  return NULL;
+}
+
 void
 hw_command_print (HwCommand *command, const HwJson *result, const char *text)
 {

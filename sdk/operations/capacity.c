@@ -64,13 +64,15 @@ hw_host_buy_capacity (HwHost *host, const HwProject *project, const char *quote_
 }
 
 gboolean
-hw_host_spend_credit (HwHost *host, HwConnection *store, const char *project_id, gint64 microcredits, const char *kind, GError **error)
+hw_host_spend_credit (HwHost *host, HwConnection *store, const char *project_id,
+                      gint64 microcredits, const char *kind, GError **error)
 {
   return host->capacity->spend (store, project_id, microcredits, kind, error);
 }
 
 HwJson *
-hw_host_describe_credit (HwHost *host, const HwProject *project, GCancellable *cancellable, GError **error)
+hw_host_describe_credit (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                         GError **error)
 {
   return host->capacity->describe_credit (host, project, cancellable, error);
 }

@@ -30,6 +30,8 @@ typedef struct HwCapacityServices {
                     gboolean binding, GCancellable *cancellable, GError **error);
   HwJson *(*buy) (HwHost *host, const HwPurchase *purchase, GCancellable *cancellable,
                   GError **error);
-  gboolean (*spend) (HwConnection *store, const char *project_id, gint64 microcredits, const char *kind, GError **error);
-  HwJson *(*describe_credit) (HwHost *host, const HwProject *project, GCancellable *cancellable, GError **error);
+  gboolean (*spend) (HwConnection *store, const char *project_id, gint64 microcredits,
+                     const char *kind, GError **error);
+  HwJson *(*describe_credit) (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                              GError **error);
 } HwCapacityServices;

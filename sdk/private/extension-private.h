@@ -17,7 +17,8 @@ typedef struct {
   char *(*prepare_state_file) (HwHost *host, const char *name, GError **error);
   const char *(*get_cache_folder) (HwHost *host);
   HwJson *(*describe_groups) (HwHost *host, const char *word);
-  HwProject *(*find_project) (HwHost *host, const char *id, GCancellable *cancellable, GError **error);
+  HwProject *(*find_project) (HwHost *host, const char *id, GCancellable *cancellable,
+                              GError **error);
   gboolean (*has_store) (HwHost *host);
   HwConnection *(*connect_store) (HwHost *host, GCancellable *cancellable, GError **error);
   HwJson *(*list_profiles) (HwHost *host);

@@ -19,11 +19,15 @@ require_eligible (HwCall *call, HwJson *report, GError **error)
 
   if (first == NULL)
     return definition;
-  hw_fail (error,
-           g_strv_contains ((const char *const[]){ "CONTEXT_COLLECTION_NAME_CONFLICT", "CONTEXT_IDENTIFIER_INVALID",
-                                                   CODE_CAPABILITY_UNAVAILABLE, HW_CODE_MASKED, NULL }, code)
-               ? code : "CONTEXT_PREFLIGHT_BLOCKED",
-           hw_json_get_string (first, "hint"), "%s", hw_json_get_string (first, "message"));
+  hw_fail (
+      error,
+      g_strv_contains ((const char *const[]){ "CONTEXT_COLLECTION_NAME_CONFLICT",
+                                              "CONTEXT_IDENTIFIER_INVALID",
+                                              CODE_CAPABILITY_UNAVAILABLE, HW_CODE_MASKED, NULL },
+                       code)
+          ? code
+          : "CONTEXT_PREFLIGHT_BLOCKED",
+      hw_json_get_string (first, "hint"), "%s", hw_json_get_string (first, "message"));
   hw_error_set_detail (error, "blockers", hw_json_copy (blockers));
   return NULL;
 }
@@ -43,13 +47,17 @@ create_context_collection (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) report = hw_json_new_object ();
   g_autoptr (HwJson) definition = require_eligible (call, report, error);
-  g_autofree char *text = hw_json_to_string (definition, HW_JSON_COMPACT), *id = g_uuid_string_random ();
+  g_autofree char *text = hw_json_to_string (definition, HW_JSON_COMPACT),
+                  *id = g_uuid_string_random ();
   HwConnection *connection = hw_call_get_connection (call, NULL);
 
   if (definition == NULL || !enroll_project (call, connection, error))
     return FALSE;
-  if (!WRITE (connection, error, "INSERT INTO " COLLECTIONS " (id, name, definition, configuration_id) VALUES (%V, %V, %V, %V)", id,
-              hw_call_get_string (call, "name"), text, hw_json_get_string (definition, "configuration_id"))) {
+  if (!WRITE (connection, error,
+              "INSERT INTO " COLLECTIONS
+              " (id, name, definition, configuration_id) VALUES (%V, %V, %V, %V)",
+              id, hw_call_get_string (call, "name"), text,
+              hw_json_get_string (definition, "configuration_id"))) {
     if (hw_error_has_sqlstate (*error, "23505"))
       hw_error_set_code (error, "CONTEXT_COLLECTION_NAME_CONFLICT");
     return FALSE;
@@ -65,7 +73,8 @@ open_ready (HwCall *call, Collection *collection, Origin *origin, GError **error
 {
   HwConnection *connection = collection_load_named (collection, call, error);
 
-  return connection != NULL && collection_check_ready (collection, error) && collection_open_origin (collection, origin, connection, error)
+  return connection != NULL && collection_check_ready (collection, error)
+                 && collection_open_origin (collection, origin, connection, error)
              ? connection
              : NULL;
 }
@@ -76,11 +85,14 @@ plan_update (HwCall *call, Collection *collection, GError **error)
 {
   g_autoptr (HwJson) parameters = hw_json_new_object ();
   HwJson *changes = hw_json_set_object (parameters, "changes");
-  const char *text = hw_call_get_string (call, "text_column"), *vector = hw_call_get_string (call, "default_vector_name");
+  const char *text = hw_call_get_string (call, "text_column"),
+             *vector = hw_call_get_string (call, "default_vector_name");
   g_auto (Origin) origin = { 0 };
   HwConnection *connection = open_ready (call, collection, &origin, error);
 
-  carry (changes, hw_call_get_arguments (call), "text_column result_columns max_search_limit default_vector_name language follow_source fold_chunks");
+  carry (changes, hw_call_get_arguments (call),
+         "text_column result_columns max_search_limit default_vector_name language follow_source "
+         "fold_chunks");
   if (g_strcmp0 (text, "") == 0) {
     hw_json_set (changes, "text_column", hw_json_new_null ());
     text = NULL;
@@ -88,11 +100,13 @@ plan_update (HwCall *call, Collection *collection, GError **error)
   if (connection == NULL)
     return NULL;
   if (hw_call_get_boolean (call, "is_default") == (hw_json_length (changes) > 0)) {
-    hw_fail (error, CODE_REQUEST_INVALID, "Call it once for each.", "give either is_default as true, or settings to change");
+    hw_fail (error, CODE_REQUEST_INVALID, "Call it once for each.",
+             "give either is_default as true, or settings to change");
     return NULL;
   }
   return check_text_column (collection, &origin, text, error)
-                 && check_result_columns (collection, &origin, hw_call_get (call, "result_columns"), error)
+                 && check_result_columns (collection, &origin, hw_call_get (call, "result_columns"),
+                                          error)
                  && check_language (connection, hw_call_get_string (call, "language"), error)
                  && collection_find_vector (collection, vector, error) != NULL
              ? g_steal_pointer (&parameters)
@@ -103,7 +117,9 @@ static HwJson *
 plan_filter (HwCall *call, Collection *collection, GError **error)
 {
   g_auto (Origin) origin = { 0 };
-  HwJson *filter = open_ready (call, collection, &origin, error) != NULL ? make_filter (collection, &origin, hw_call_get_arguments (call), error) : NULL;
+  HwJson *filter = open_ready (call, collection, &origin, error) != NULL
+                       ? make_filter (collection, &origin, hw_call_get_arguments (call), error)
+                       : NULL;
   HwJson *parameters = filter != NULL ? hw_json_new_object () : NULL;
 
   if (filter != NULL)
@@ -124,9 +140,11 @@ plan_reindex (HwCall *call, Collection *collection, GError **error)
 {
   g_autoptr (HwJson) parameters = plan_reconcile (call, collection, error);
 
-  if (parameters == NULL || hw_json_get (collection_find_vector (collection, NULL, NULL), "index_name") != NULL)
+  if (parameters == NULL
+      || hw_json_get (collection_find_vector (collection, NULL, NULL), "index_name") != NULL)
     return g_steal_pointer (&parameters);
-  hw_fail (error, CODE_REQUEST_INVALID, "There is nothing to do: its searches are exact.", "the default vector has no index");
+  hw_fail (error, CODE_REQUEST_INVALID, "There is nothing to do: its searches are exact.",
+           "the default vector has no index");
   return NULL;
 }
 
@@ -138,7 +156,8 @@ plan_delete (HwCall *call, Collection *collection, GError **error)
   if (g_ascii_strcasecmp (hw_call_get_string (call, "confirm_collection_id"), collection->id) == 0)
     return hw_json_new_object ();
   hw_fail_field (error, "CONTEXT_DELETE_CONFIRMATION_INVALID", "confirm_collection_id",
-                 "get_context_collection gives the id, and what would be deleted.", "that is not the id of this collection");
+                 "get_context_collection gives the id, and what would be deleted.",
+                 "that is not the id of this collection");
   return NULL;
 }
 
@@ -183,6 +202,8 @@ change_collection (HwCall *call, GError **error)
 
   return parameters != NULL
          && start_collection_operation (call, collection.id,
-                                        hw_call_get_boolean (call, "is_default") ? "collection_set_default" : changes[find_change (call)].kind,
+                                        hw_call_get_boolean (call, "is_default")
+                                            ? "collection_set_default"
+                                            : changes[find_change (call)].kind,
                                         parameters, error);
 }

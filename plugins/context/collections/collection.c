@@ -4,17 +4,22 @@
 #define MAX_NAME_BYTES 63
 
 HwJson *
-collections_list (HwPlugin *plugin, HwConnection *connection, const char *configuration_id, GError **error)
+collections_list (HwPlugin *plugin, HwConnection *connection, const char *configuration_id,
+                  GError **error)
 {
-  return list_objects (plugin, connection, "find-collections.sql", HW_PARAMETERS (NULL, configuration_id, "0", NULL), error);
+  return list_objects (plugin, connection, "find-collections.sql",
+                       HW_PARAMETERS (NULL, configuration_id, "0", NULL), error);
 }
 
 void
 collection_init (Collection *collection, HwJson *record)
 {
-  const HwJson *configuration = hw_json_get (record, "configuration"), *settings = hw_json_get (configuration, "settings");
-  const char *number = DIGITS (get_number (record, "number")), *text = hw_json_get_string (record, "text_column");
-  g_autofree char *chunks = settings != NULL ? dup_chunks_name (get_number (configuration, "number")) : NULL;
+  const HwJson *configuration = hw_json_get (record, "configuration"),
+               *settings = hw_json_get (configuration, "settings");
+  const char *number = DIGITS (get_number (record, "number")),
+             *text = hw_json_get_string (record, "text_column");
+  g_autofree char *chunks =
+      settings != NULL ? dup_chunks_name (get_number (configuration, "number")) : NULL;
 
   collection_clear (collection);
   *collection = (Collection){
@@ -27,9 +32,13 @@ collection_init (Collection *collection, HwJson *record)
     .documents = g_strconcat ("howdah.context_documents_", number, NULL),
     .postings = g_strconcat ("howdah.context_postings_", number, NULL),
     .chunks = chunks != NULL ? g_strconcat (MANAGED_SCHEMA ".", chunks, NULL) : NULL,
-    .schema = hw_json_get_string (settings, "source_schema") ?: hw_json_get_string (record, "schema_name"),
-    .table = hw_json_get_string (settings, "source_table") ?: hw_json_get_string (record, "table_name"),
-    .text_column = settings != NULL && g_strcmp0 (text, "content") == 0 ? hw_json_get_string (settings, "source_text_column") : text,
+    .schema = hw_json_get_string (settings, "source_schema")
+                  ?: hw_json_get_string (record, "schema_name"),
+    .table =
+        hw_json_get_string (settings, "source_table") ?: hw_json_get_string (record, "table_name"),
+    .text_column = settings != NULL && g_strcmp0 (text, "content") == 0
+                       ? hw_json_get_string (settings, "source_text_column")
+                       : text,
     .key_columns = hw_json_get (settings ?: record, "source_key_columns"),
   };
 }
@@ -45,14 +54,17 @@ collection_clear (Collection *collection)
 }
 
 gboolean
-collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection, const char *reference, GError **error)
+collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection,
+                 const char *reference, GError **error)
 {
-  g_autoptr (HwJson) found = list_objects (plugin, connection, "find-collections.sql", HW_PARAMETERS (reference, NULL, "0", "1"), error);
+  g_autoptr (HwJson) found = list_objects (plugin, connection, "find-collections.sql",
+                                           HW_PARAMETERS (reference, NULL, "0", "1"), error);
 
   if (hw_json_length (found) > 0)
     collection_init (collection, hw_json_copy (hw_json_at (found, 0)));
   else if (found != NULL)
-    hw_fail (error, "CONTEXT_COLLECTION_NOT_FOUND", "list_context_collections shows those that there are.",
+    hw_fail (error, "CONTEXT_COLLECTION_NOT_FOUND",
+             "list_context_collections shows those that there are.",
              "the project has no such collection");
   return hw_json_length (found) > 0;
 }
@@ -63,7 +75,8 @@ collection_load_named (Collection *collection, HwCall *call, GError **error)
   HwConnection *connection = hw_call_get_connection (call, error);
 
   return connection != NULL
-                 && collection_load (collection, hw_call_get_plugin (call), connection, hw_call_get_string (call, "collection"), error)
+                 && collection_load (collection, hw_call_get_plugin (call), connection,
+                                     hw_call_get_string (call, "collection"), error)
              ? connection
              : NULL;
 }
@@ -74,9 +87,11 @@ collection_check_ready (const Collection *collection, GError **error)
   const char *status = hw_json_get_string (collection->record, "status");
 
   if (collection->pgvector == NULL)
-    return hw_fail (error, CODE_CAPABILITY_UNAVAILABLE, "See get_context_capabilities.", "the database no longer has pgvector");
+    return hw_fail (error, CODE_CAPABILITY_UNAVAILABLE, "See get_context_capabilities.",
+                    "the database no longer has pgvector");
   return strcmp (status, "ready") == 0
-         || hw_fail (error, CODE_NOT_READY, "get_context_collection_status shows its operation: wait for it, or retry it.",
+         || hw_fail (error, CODE_NOT_READY,
+                     "get_context_collection_status shows its operation: wait for it, or retry it.",
                      "the status of the collection %s is %s", collection->name, status);
 }
 
@@ -87,21 +102,28 @@ collection_check_origin (const Collection *collection, const Origin *origin, GEr
   const char *reused = hw_json_get_string (collection->settings, "existing_vector_column");
 
   if (collection->settings != NULL)
-    return origin_require_column (origin, hw_json_get_string (collection->settings, "source_text_column"), "searching",
-                                  CODE_SOURCE_UNAVAILABLE, error) != NULL
+    return origin_require_column (origin,
+                                  hw_json_get_string (collection->settings, "source_text_column"),
+                                  "searching", CODE_SOURCE_UNAVAILABLE, error)
+               != NULL
            && (reused == NULL || hw_table_find_column (origin->table, reused) == NULL
-               || origin_require_column (origin, reused, "searching", CODE_SOURCE_UNAVAILABLE, error) != NULL);
+               || origin_require_column (origin, reused, "searching", CODE_SOURCE_UNAVAILABLE,
+                                         error)
+                      != NULL);
   for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (origin_require_column (origin, hw_json_get_string (hw_json_at (vectors, i), "column_name"), "searching",
-                               CODE_SOURCE_UNAVAILABLE, error) == NULL)
+    if (origin_require_column (origin, hw_json_get_string (hw_json_at (vectors, i), "column_name"),
+                               "searching", CODE_SOURCE_UNAVAILABLE, error)
+        == NULL)
       return FALSE;
   return TRUE;
 }
 
 gboolean
-collection_open_origin (const Collection *collection, Origin *origin, HwConnection *connection, GError **error)
+collection_open_origin (const Collection *collection, Origin *origin, HwConnection *connection,
+                        GError **error)
 {
-  return origin_open (origin, connection, collection->schema, collection->table, collection->key_columns, CODE_SOURCE_UNAVAILABLE, error)
+  return origin_open (origin, connection, collection->schema, collection->table,
+                      collection->key_columns, CODE_SOURCE_UNAVAILABLE, error)
          && collection_check_origin (collection, origin, error);
 }
 
@@ -128,8 +150,9 @@ find_by (const HwJson *objects, const char *member, const char *value)
 const HwJson *
 collection_find_vector (const Collection *collection, const char *name, GError **error)
 {
-  const HwJson *vector = find_by (hw_json_get (collection->record, "vectors"), "name",
-                                  name ?: hw_json_get_string (collection->record, "default_vector_name"));
+  const HwJson *vector =
+      find_by (hw_json_get (collection->record, "vectors"), "name",
+               name ?: hw_json_get_string (collection->record, "default_vector_name"));
 
   if (vector == NULL)
     hw_fail (error, "CONTEXT_VECTOR_NOT_FOUND", "get_context_collection shows its vectors.",
@@ -146,10 +169,14 @@ collection_find_filter (const HwJson *filters, const char *key)
 const Metric *
 find_metric (const HwJson *vector)
 {
-  static const Metric metrics[] = { { "inner_product", "<#>", "ip" }, { "l2", "<->", "l2" }, { "l1", "<+>", "l1" }, { "cosine", "<=>", "cosine" } };
+  static const Metric metrics[] = { { "inner_product", "<#>", "ip" },
+                                    { "l2", "<->", "l2" },
+                                    { "l1", "<+>", "l1" },
+                                    { "cosine", "<=>", "cosine" } };
   gsize index = 0;
 
-  while (index + 1 < G_N_ELEMENTS (metrics) && g_strcmp0 (metrics[index].name, hw_json_get_string (vector, "metric")) != 0)
+  while (index + 1 < G_N_ELEMENTS (metrics)
+         && g_strcmp0 (metrics[index].name, hw_json_get_string (vector, "metric")) != 0)
     index++;
   return &metrics[index];
 }
@@ -175,9 +202,13 @@ present_vector (const HwJson *record, const HwJson *vector)
   const char *status = hw_json_get_string (record, "status");
   HwJson *shown = hw_json_new_object ();
 
-  carry (shown, vector, "id name column_name owns_vector_column dimensions metric index_kind index_name owns_index");
+  carry (
+      shown, vector,
+      "id name column_name owns_vector_column dimensions metric index_kind index_name owns_index");
   carry (shown, record, "last_error_code last_error_stage created_at updated_at");
-  hw_json_set_boolean (shown, "is_default", hw_json_equal (hw_json_get (vector, "name"), hw_json_get (record, "default_vector_name")));
+  hw_json_set_boolean (
+      shown, "is_default",
+      hw_json_equal (hw_json_get (vector, "name"), hw_json_get (record, "default_vector_name")));
   hw_json_set_string (shown, "vector_type_owner", "pgvector");
   hw_json_set_string (shown, "index_status",
                       hw_json_get (vector, "index_name") == NULL ? "missing"
@@ -190,22 +221,28 @@ present_vector (const HwJson *record, const HwJson *vector)
 HwJson *
 collection_present (const Collection *collection, const HwProject *project)
 {
-  const HwJson *record = collection->record, *vectors = hw_json_get (record, "vectors"), *filters = hw_json_get (record, "filters");
+  const HwJson *record = collection->record, *vectors = hw_json_get (record, "vectors"),
+               *filters = hw_json_get (record, "filters");
   HwJson *shown = hw_json_new_object ();
-  HwJson *shown_vectors = hw_json_set_array (shown, "vectors"), *columns = hw_json_set_array (shown, "filter_columns");
+  HwJson *shown_vectors = hw_json_set_array (shown, "vectors"),
+         *columns = hw_json_set_array (shown, "filter_columns");
   HwJson *paths = hw_json_set_array (shown, "jsonb_filter_paths");
 
   carry (shown, record,
-         "id name is_default status schema_name table_name source_key_column source_key_columns source_key_type source_mode "
-         "owns_source_table default_vector_name max_search_limit text_column language result_columns follow_source "
-         "fold_chunks configuration_id point_reconciliation_status mapped_point_count skipped_row_count "
+         "id name is_default status schema_name table_name source_key_column source_key_columns "
+         "source_key_type source_mode "
+         "owns_source_table default_vector_name max_search_limit text_column language "
+         "result_columns follow_source "
+         "fold_chunks configuration_id point_reconciliation_status mapped_point_count "
+         "skipped_row_count "
          "last_reconciled_at last_error_code last_error_stage created_at updated_at");
   hw_json_set_string (shown, "project_id", hw_project_get_id (project));
   for (guint i = 0; i < hw_json_length (vectors); i++)
     hw_json_append (shown_vectors, present_vector (record, hw_json_at (vectors, i)));
   for (guint i = 0; i < hw_json_length (filters); i++)
     if (hw_json_get (hw_json_at (filters, i), "path") != NULL)
-      carry (hw_json_append (paths, hw_json_new_object ()), hw_json_at (filters, i), "key column path");
+      carry (hw_json_append (paths, hw_json_new_object ()), hw_json_at (filters, i),
+             "key column path");
     else
       append_string (columns, hw_json_get_string (hw_json_at (filters, i), "column"));
   return shown;

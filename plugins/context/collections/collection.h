@@ -1,4 +1,5 @@
-/* A collection: the rows of a table, or the chunks of managed embeddings, as points to search among.
+/* A collection: the rows of a table, or the chunks of managed embeddings, as points to search
+ * among.
  *
  * Its origin is always the user's table. A collection over managed embeddings reaches that through
  * the chunks, which count only while their row still has the text that they were made from. */
@@ -18,7 +19,7 @@
 typedef struct {
   HwJson *record; /* of find-collections.sql */
   const char *id, *name, *pgvector;
-  const HwJson *settings; /* of the embedding configuration, or NULL */
+  const HwJson *settings;                       /* of the embedding configuration, or NULL */
   char *points, *documents, *postings, *chunks; /* the tables, as SQL; the last may be NULL */
 
   const char *schema, *table, *text_column; /* of the origin; the last may be NULL */
@@ -26,29 +27,34 @@ typedef struct {
 } Collection;
 
 typedef struct {
-  const char *name, *operator, *operator_class;
+  const char *name, *operator, * operator_class;
 } Metric;
 
 /* collection.c */
 
 /* Those over the embeddings @configuration_id, or all. */
-HwJson *collections_list (HwPlugin *plugin, HwConnection *connection, const char *configuration_id, GError **error);
+HwJson *collections_list (HwPlugin *plugin, HwConnection *connection, const char *configuration_id,
+                          GError **error);
 /* Takes @record. */
 void collection_init (Collection *collection, HwJson *record);
-gboolean collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection, const char *reference, GError **error);
+gboolean collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection,
+                          const char *reference, GError **error);
 /* The one that the call names. Returns the call's connection. */
 HwConnection *collection_load_named (Collection *collection, HwCall *call, GError **error);
 void collection_clear (Collection *collection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Collection, collection_clear)
 
 gboolean collection_check_ready (const Collection *collection, GError **error);
-gboolean collection_open_origin (const Collection *collection, Origin *origin, HwConnection *connection, GError **error);
+gboolean collection_open_origin (const Collection *collection, Origin *origin,
+                                 HwConnection *connection, GError **error);
 /* Fails if a column that it is built on is gone, or has been masked since. */
-gboolean collection_check_origin (const Collection *collection, const Origin *origin, GError **error);
+gboolean collection_check_origin (const Collection *collection, const Origin *origin,
+                                  GError **error);
 /* Begins a transaction in which its points may be changed. */
 gboolean collection_begin (const Collection *collection, HwConnection *connection, GError **error);
 /* NULL names the default. */
-const HwJson *collection_find_vector (const Collection *collection, const char *name, GError **error);
+const HwJson *collection_find_vector (const Collection *collection, const char *name,
+                                      GError **error);
 const HwJson *collection_find_filter (const HwJson *filters, const char *key);
 const Metric *find_metric (const HwJson *vector);
 /* Whether its index is over a cast to 16 bits, since the vector is too wide for another. */
@@ -62,11 +68,14 @@ char *dup_collection_name (const char *text);
 /* columns.c: these check what a definition or a change names. @origin has no table if that is yet
  * to be made. */
 
-gboolean check_text_column (const Collection *collection, const Origin *origin, const char *name, GError **error);
-gboolean check_result_columns (const Collection *collection, const Origin *origin, const HwJson *names, GError **error);
+gboolean check_text_column (const Collection *collection, const Origin *origin, const char *name,
+                            GError **error);
+gboolean check_result_columns (const Collection *collection, const Origin *origin,
+                               const HwJson *names, GError **error);
 gboolean check_language (HwConnection *connection, const char *language, GError **error);
 /* Returns the entry of `filters` for `{key, column, path?}`. */
-HwJson *make_filter (const Collection *collection, const Origin *origin, const HwJson *request, GError **error);
+HwJson *make_filter (const Collection *collection, const Origin *origin, const HwJson *request,
+                     GError **error);
 /* Whether it is one of the four that hits over managed embeddings have, beside their row's own. */
 gboolean is_chunk_column (const Collection *collection, const char *name);
 
@@ -83,35 +92,49 @@ typedef struct {
   gint64 inserted, reactivated, already_active, deleted;
 } PointCounts;
 
-gboolean points_create_table (const Collection *collection, HwConnection *connection, const Origin *origin, GError **error);
+gboolean points_create_table (const Collection *collection, HwConnection *connection,
+                              const Origin *origin, GError **error);
 /* These need collection_begin(), and add to @counts. */
-gboolean points_map (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys,
-                     PointCounts *counts, GError **error);
+gboolean points_map (const Collection *collection, HwConnection *connection, const Origin *origin,
+                     const HwJson *keys, PointCounts *counts, GError **error);
 /* With @only_vanished, it spares those whose row is there. */
-gboolean points_unmap (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys,
-                       gboolean only_vanished, PointCounts *counts, GError **error);
+gboolean points_unmap (const Collection *collection, HwConnection *connection, const Origin *origin,
+                       const HwJson *keys, gboolean only_vanished, PointCounts *counts,
+                       GError **error);
 /* Ends a change: counts the points against the project's capacity, and records them. */
-gboolean points_recount (const Collection *collection, HwConnection *connection, HwPlugin *plugin, const HwProject *project, GError **error);
+gboolean points_recount (const Collection *collection, HwConnection *connection, HwPlugin *plugin,
+                         const HwProject *project, GError **error);
 /* Fails unless each of @keys has a row. */
-gboolean points_check_keys (HwConnection *connection, const Origin *origin, const HwJson *keys, GError **error);
+gboolean points_check_keys (HwConnection *connection, const Origin *origin, const HwJson *keys,
+                            GError **error);
 /* For the collections over some embeddings: before chunks are made, and when they are stored. */
-gboolean points_make_room (HwOperation *operation, HwConnection *connection, const char *configuration_id, gint64 count, GError **error);
-gboolean points_follow_chunks (HwOperation *operation, HwConnection *connection, const char *configuration_id,
-                               const Origin *origin, const HwJson *keys, GError **error);
+gboolean points_make_room (HwOperation *operation, HwConnection *connection,
+                           const char *configuration_id, gint64 count, GError **error);
+gboolean points_follow_chunks (HwOperation *operation, HwConnection *connection,
+                               const char *configuration_id, const Origin *origin,
+                               const HwJson *keys, GError **error);
 
 /* point-changes.c */
 
 /* Maps or unmaps @keys, in a transaction of its own. */
-gboolean points_change (const Collection *collection, HwConnection *connection, HwPlugin *plugin, const HwProject *project,
-                        const HwJson *keys, gboolean mapping, HwJson *result, GError **error);
+gboolean points_change (const Collection *collection, HwConnection *connection, HwPlugin *plugin,
+                        const HwProject *project, const HwJson *keys, gboolean mapping,
+                        HwJson *result, GError **error);
+gboolean is_key_of (const Collection *collection, const HwJson *key);
+
+/* interface.c */
+
 extern const HwContextInterface context_interface;
 
 /* lexicon.c */
 
-gboolean lexicon_create_tables (const Collection *collection, HwConnection *connection, const Origin *origin, GError **error);
+gboolean lexicon_create_tables (const Collection *collection, HwConnection *connection,
+                                const Origin *origin, GError **error);
 /* These need the collection's lock. */
 gboolean lexicon_empty (const Collection *collection, HwConnection *connection, GError **error);
-gboolean lexicon_refresh (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys, gboolean may_rebuild, GError **error);
+gboolean lexicon_refresh (const Collection *collection, HwConnection *connection,
+                          const Origin *origin, const HwJson *keys, gboolean may_rebuild,
+                          GError **error);
 
 /* readers.c */
 
@@ -120,11 +143,13 @@ HwJson *describe_deletion (const Collection *collection);
 /* verify.c */
 
 /* Fails if @vector should have an index, and has none that works. */
-gboolean check_index (HwCall *call, const Collection *collection, const Origin *origin, const HwJson *vector, GError **error);
+gboolean check_index (HwCall *call, const Collection *collection, const Origin *origin,
+                      const HwJson *vector, GError **error);
 
 /* operations.c */
 
 void add_collection_operations (HwPlugin *plugin);
 gboolean run_following (HwOperation *operation, GError **error);
 /* Takes @parameters, which may be NULL, and answers the call with the operation. */
-gboolean start_collection_operation (HwCall *call, const char *id, const char *kind, HwJson *parameters, GError **error);
+gboolean start_collection_operation (HwCall *call, const char *id, const char *kind,
+                                     HwJson *parameters, GError **error);

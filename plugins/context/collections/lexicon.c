@@ -1,9 +1,10 @@
 /* The index for BM25, in the project's database. PostgreSQL's text search splits and stems.
  *
  * Each row that has text is a document with a number that is never used again. For each term and
- * each block of numbers, one row of postings has an entry for every document with that term: 4 bytes
- * of its number, 2 of the term's frequency and 2 of its length, all big-endian. A changed row becomes
- * a new document, and the old one is listed under the empty term until the index is rebuilt. */
+ * each block of numbers, one row of postings has an entry for every document with that term: 4
+ * bytes of its number, 2 of the term's frequency and 2 of its length, all big-endian. A changed row
+ * becomes a new document, and the old one is listed under the empty term until the index is
+ * rebuilt. */
 #include "collection.h"
 
 #define BLOCK_DOCUMENTS 4096
@@ -11,89 +12,121 @@
 #define MAX_CHARACTERS 200000
 #define MIN_DEAD_TO_REBUILD 1000
 
-#define APPEND_ENTRIES "ON CONFLICT (term, block) DO UPDATE SET entries = old.entries || excluded.entries"
+#define APPEND_ENTRIES                                                                             \
+  "ON CONFLICT (term, block) DO UPDATE SET entries = old.entries || excluded.entries"
 
 gboolean
-lexicon_create_tables (const Collection *collection, HwConnection *connection, const Origin *origin, GError **error)
+lexicon_create_tables (const Collection *collection, HwConnection *connection, const Origin *origin,
+                       GError **error)
 {
-  return hw_connection_execute (connection, error,
-                                "CREATE TABLE %S (number integer PRIMARY KEY, length integer NOT NULL, "
-                                "text_hash bigint NOT NULL, %S, UNIQUE (%S))",
-                                collection->documents, origin_key_definitions (origin), origin_keys (origin, NULL))
+  return hw_connection_execute (
+             connection, error,
+             "CREATE TABLE %S (number integer PRIMARY KEY, length integer NOT NULL, "
+             "text_hash bigint NOT NULL, %S, UNIQUE (%S))",
+             collection->documents, origin_key_definitions (origin), origin_keys (origin, NULL))
+         && hw_connection_execute (
+             connection, error,
+             "CREATE TABLE %S (term text COLLATE \"C\", block integer, entries bytea NOT NULL, "
+             "PRIMARY KEY (term, block))",
+             collection->postings)
          && hw_connection_execute (connection, error,
-                                   "CREATE TABLE %S (term text COLLATE \"C\", block integer, entries bytea NOT NULL, "
-                                   "PRIMARY KEY (term, block))", collection->postings)
-         && hw_connection_execute (connection, error, "ALTER TABLE %S ALTER entries SET STORAGE EXTERNAL", collection->postings);
+                                   "ALTER TABLE %S ALTER entries SET STORAGE EXTERNAL",
+                                   collection->postings);
 }
 
 /* Not TRUNCATE, which would keep searches waiting. */
 gboolean
 lexicon_empty (const Collection *collection, HwConnection *connection, GError **error)
 {
-  return hw_connection_execute (connection, error,
-                                "WITH documents AS (DELETE FROM %S), postings AS (DELETE FROM %S) UPDATE " COLLECTIONS
-                                " SET document_count = 0, dead_document_count = 0, total_length = 0 WHERE id = %V",
-                                collection->documents, collection->postings, collection->id);
+  return hw_connection_execute (
+      connection, error,
+      "WITH documents AS (DELETE FROM %S), postings AS (DELETE FROM %S) UPDATE " COLLECTIONS
+      " SET document_count = 0, dead_document_count = 0, total_length = 0 WHERE id = %V",
+      collection->documents, collection->postings, collection->id);
 }
 
 /* Sets *worn if so many are dead that a new index would be better. */
 static gboolean
-bury (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys, gboolean *worn, GError **error)
+bury (const Collection *collection, HwConnection *connection, const Origin *origin,
+      const HwJson *keys, gboolean *worn, GError **error)
 {
   HwQuery *query = hw_query_new ("WITH gone AS (DELETE FROM %S AS d WHERE ", collection->documents);
   g_autoptr (HwResult) state = NULL;
 
   origin_append_scope (origin, query, "d", keys);
-  hw_query_append (query,
-                   " AND NOT EXISTS (SELECT FROM %S AS s WHERE %S AND %S = d.text_hash) RETURNING number, length), "
-                   "listed AS (INSERT INTO %S AS old SELECT '', number / %d, string_agg (int4send (number) || int4send (0), '') "
-                   "FROM gone GROUP BY 2 " APPEND_ENTRIES ") UPDATE " COLLECTIONS " SET document_count = document_count - count, "
-                   "dead_document_count = dead_document_count + count, total_length = total_length - length "
-                   "FROM (SELECT count (*), coalesce (sum (length), 0) AS length FROM gone) AS sums WHERE id = %V "
-                   "RETURNING dead_document_count > greatest (%d, document_count / 4) AS worn",
-                   origin->sql, origin_join (origin, "s", "d"), origin_hash (origin, collection->text_column), collection->postings,
-                   BLOCK_DOCUMENTS, collection->id, MIN_DEAD_TO_REBUILD);
+  hw_query_append (
+      query,
+      " AND NOT EXISTS (SELECT FROM %S AS s WHERE %S AND %S = d.text_hash) RETURNING number, "
+      "length), "
+      "listed AS (INSERT INTO %S AS old SELECT '', number / %d, string_agg (int4send (number) || "
+      "int4send (0), '') "
+      "FROM gone GROUP BY 2 " APPEND_ENTRIES ") UPDATE " COLLECTIONS
+      " SET document_count = document_count - count, "
+      "dead_document_count = dead_document_count + count, total_length = total_length - length "
+      "FROM (SELECT count (*), coalesce (sum (length), 0) AS length FROM gone) AS sums WHERE id = "
+      "%V "
+      "RETURNING dead_document_count > greatest (%d, document_count / 4) AS worn",
+      origin->sql, origin_join (origin, "s", "d"), origin_hash (origin, collection->text_column),
+      collection->postings, BLOCK_DOCUMENTS, collection->id, MIN_DEAD_TO_REBUILD);
   state = fetch (connection, query, error);
-  *worn = state != NULL && hw_result_count_rows (state) > 0 && hw_result_get_boolean (state, 0, "worn");
+  *worn =
+      state != NULL && hw_result_count_rows (state) > 0 && hw_result_get_boolean (state, 0, "worn");
   return state != NULL;
 }
 
 static gboolean
-add (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys, GError **error)
+add (const Collection *collection, HwConnection *connection, const Origin *origin,
+     const HwJson *keys, GError **error)
 {
-  const char *text = origin_text (origin, collection->text_column), *columns = origin_keys (origin, NULL);
+  const char *text = origin_text (origin, collection->text_column),
+             *columns = origin_keys (origin, NULL);
   HwQuery *query = hw_query_new (
-      "WITH fresh (%S, text_hash, words) AS MATERIALIZED (SELECT %S, %S, pg_catalog.to_tsvector (%V::regconfig, "
-      "pg_catalog.left (%S, %d) COLLATE \"default\") FROM %S AS s WHERE %S <> '' AND NOT EXISTS (SELECT FROM %S AS d WHERE %S) AND ",
-      columns, origin_keys (origin, "s"), origin_hash (origin, collection->text_column), hw_json_get_string (collection->record, "language"),
-      text, MAX_CHARACTERS, origin->sql, text, collection->documents, origin_join (origin, "s", "d"));
+      "WITH fresh (%S, text_hash, words) AS MATERIALIZED (SELECT %S, %S, pg_catalog.to_tsvector "
+      "(%V::regconfig, "
+      "pg_catalog.left (%S, %d) COLLATE \"default\") FROM %S AS s WHERE %S <> '' AND NOT EXISTS "
+      "(SELECT FROM %S AS d WHERE %S) AND ",
+      columns, origin_keys (origin, "s"), origin_hash (origin, collection->text_column),
+      hw_json_get_string (collection->record, "language"), text, MAX_CHARACTERS, origin->sql, text,
+      collection->documents, origin_join (origin, "s", "d"));
 
   origin_append_scope (origin, query, "s", keys);
   hw_query_append (query,
-                   "), numbered AS MATERIALIZED (SELECT *, ((SELECT last_document FROM " COLLECTIONS " WHERE id = %V) + "
-                   "row_number () OVER (ORDER BY %S))::integer AS number, (SELECT least (coalesce (sum (cardinality (positions)), 0), "
+                   "), numbered AS MATERIALIZED (SELECT *, ((SELECT last_document FROM " COLLECTIONS
+                   " WHERE id = %V) + "
+                   "row_number () OVER (ORDER BY %S))::integer AS number, (SELECT least (coalesce "
+                   "(sum (cardinality (positions)), 0), "
                    "32767) FROM unnest (words))::smallint AS length FROM fresh), "
-                   "documents AS (INSERT INTO %S SELECT number, length, text_hash, %S FROM numbered ON CONFLICT DO NOTHING), "
-                   "postings AS (INSERT INTO %S AS old SELECT lexeme COLLATE \"C\", number / %d, string_agg (int4send (number) || "
-                   "int2send (cardinality (positions)::smallint) || int2send (length), '') FROM numbered, unnest (words) "
-                   "GROUP BY 1, 2 " APPEND_ENTRIES ") UPDATE " COLLECTIONS " SET last_document = last_document + count, "
+                   "documents AS (INSERT INTO %S SELECT number, length, text_hash, %S FROM "
+                   "numbered ON CONFLICT DO NOTHING), "
+                   "postings AS (INSERT INTO %S AS old SELECT lexeme COLLATE \"C\", number / %d, "
+                   "string_agg (int4send (number) || "
+                   "int2send (cardinality (positions)::smallint) || int2send (length), '') FROM "
+                   "numbered, unnest (words) "
+                   "GROUP BY 1, 2 " APPEND_ENTRIES ") UPDATE " COLLECTIONS
+                   " SET last_document = last_document + count, "
                    "document_count = document_count + count, total_length = total_length + length "
-                   "FROM (SELECT count (*), coalesce (sum (length), 0) AS length FROM numbered) AS sums WHERE id = %V",
-                   collection->id, columns, collection->documents, columns, collection->postings, BLOCK_DOCUMENTS, collection->id);
+                   "FROM (SELECT count (*), coalesce (sum (length), 0) AS length FROM numbered) AS "
+                   "sums WHERE id = %V",
+                   collection->id, columns, collection->documents, columns, collection->postings,
+                   BLOCK_DOCUMENTS, collection->id);
   return execute (connection, query, error);
 }
 
 /* Rebuilding reads every row, which is too slow for a call to wait for. */
 gboolean
-lexicon_refresh (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys,
-                 gboolean may_rebuild, GError **error)
+lexicon_refresh (const Collection *collection, HwConnection *connection, const Origin *origin,
+                 const HwJson *keys, gboolean may_rebuild, GError **error)
 {
   gboolean worn;
 
   if (collection->text_column == NULL)
     return TRUE;
-  if (origin_require_column (origin, collection->text_column, "indexing", CODE_SOURCE_UNAVAILABLE, error) == NULL
-      || !hw_connection_execute (connection, error, "SELECT set_config ('work_mem', '64MB', true), set_config ('jit', 'off', true)")
+  if (origin_require_column (origin, collection->text_column, "indexing", CODE_SOURCE_UNAVAILABLE,
+                             error)
+          == NULL
+      || !hw_connection_execute (
+          connection, error,
+          "SELECT set_config ('work_mem', '64MB', true), set_config ('jit', 'off', true)")
       || !bury (collection, connection, origin, keys, &worn, error))
     return FALSE;
   if (worn && may_rebuild) {
@@ -102,5 +135,7 @@ lexicon_refresh (const Collection *collection, HwConnection *connection, const O
       return FALSE;
   }
   return add (collection, connection, origin, keys, error)
-         && (keys != NULL || hw_connection_execute (connection, error, "ANALYZE %S, %S", collection->documents, collection->postings));
+         && (keys != NULL
+             || hw_connection_execute (connection, error, "ANALYZE %S, %S", collection->documents,
+                                       collection->postings));
 }

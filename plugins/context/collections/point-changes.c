@@ -1,4 +1,4 @@
-/* Mapping and unmapping rows by their keys: for tools, and for a row that has just been written. */
+/* Mapping and unmapping rows by their keys. */
 #include "collection.h"
 #include "handlers.h"
 
@@ -6,13 +6,15 @@
 #define MAX_KEY_BYTES 1024
 #define MAX_LISTED_BATCHES 1000
 
-static gboolean
+gboolean
 is_key_of (const Collection *collection, const HwJson *key)
 {
-  gboolean sound = hw_json_kind (key) == HW_JSON_ARRAY && hw_json_length (key) == hw_json_length (collection->key_columns);
+  gboolean sound = hw_json_kind (key) == HW_JSON_ARRAY
+                   && hw_json_length (key) == hw_json_length (collection->key_columns);
 
   for (guint i = 0; sound && i < hw_json_length (key); i++)
-    sound = hw_json_kind (hw_json_at (key, i)) == HW_JSON_STRING || hw_json_kind (hw_json_at (key, i)) == HW_JSON_NUMBER;
+    sound = hw_json_kind (hw_json_at (key, i)) == HW_JSON_STRING
+            || hw_json_kind (hw_json_at (key, i)) == HW_JSON_NUMBER;
   return sound;
 }
 
@@ -31,8 +33,10 @@ read_keys (const Collection *collection, const HwJson *texts, GError **error)
     if (!composite)
       append_string (key, text);
     if (*text == '\0' || strlen (text) > MAX_KEY_BYTES || !is_key_of (collection, key)) {
-      hw_fail_field (error, CODE_POINT_KEY_INVALID, "source_keys",
-                     "A key has 1 to 1,024 bytes. One of several columns is written as a JSON array of them.", "key %u cannot be one", i + 1);
+      hw_fail_field (
+          error, CODE_POINT_KEY_INVALID, "source_keys",
+          "A key has 1 to 1,024 bytes. One of several columns is written as a JSON array of them.",
+          "key %u cannot be one", i + 1);
       return NULL;
     }
     if (g_hash_table_add (seen, (gpointer) text))
@@ -42,27 +46,33 @@ read_keys (const Collection *collection, const HwJson *texts, GError **error)
 }
 
 static gboolean
-map (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys, PointCounts *counts, GError **error)
+map (const Collection *collection, HwConnection *connection, const Origin *origin,
+     const HwJson *keys, PointCounts *counts, GError **error)
 {
-  return points_check_keys (connection, origin, keys, error) && points_map (collection, connection, origin, keys, counts, error)
+  return points_check_keys (connection, origin, keys, error)
+         && points_map (collection, connection, origin, keys, counts, error)
          && lexicon_refresh (collection, connection, origin, keys, FALSE, error);
 }
 
 gboolean
-points_change (const Collection *collection, HwConnection *connection, HwPlugin *plugin, const HwProject *project,
-               const HwJson *keys, gboolean mapping, HwJson *result, GError **error)
+points_change (const Collection *collection, HwConnection *connection, HwPlugin *plugin,
+               const HwProject *project, const HwJson *keys, gboolean mapping, HwJson *result,
+               GError **error)
 {
   g_auto (Origin) origin = { 0 };
   PointCounts counts = { 0 };
   gint64 count = hw_json_length (keys);
 
-  if (!collection_open_origin (collection, &origin, connection, error) || !collection_begin (collection, connection, error)
+  if (!collection_open_origin (collection, &origin, connection, error)
+      || !collection_begin (collection, connection, error)
       || !(mapping ? map (collection, connection, &origin, keys, &counts, error)
                    : points_unmap (collection, connection, &origin, keys, FALSE, &counts, error))
-      || !points_recount (collection, connection, plugin, project, error) || !hw_connection_commit (connection, error)) {
+      || !points_recount (collection, connection, plugin, project, error)
+      || !hw_connection_commit (connection, error)) {
     if (hw_error_has_sqlstate (*error, "22")) {
       g_clear_error (error);
-      hw_fail_field (error, CODE_POINT_KEY_INVALID, "source_keys", "Nothing was changed. Correct it.", "a key is not of the key column's type");
+      hw_fail_field (error, CODE_POINT_KEY_INVALID, "source_keys",
+                     "Nothing was changed. Correct it.", "a key is not of the key column's type");
     }
     return FALSE;
   }
@@ -71,7 +81,9 @@ points_change (const Collection *collection, HwConnection *connection, HwPlugin 
   hw_json_set_integer (result, "inserted", counts.inserted);
   hw_json_set_integer (result, "reactivated", counts.reactivated);
   hw_json_set_integer (result, "already_active", counts.already_active);
-  hw_json_set_integer (result, "skipped", mapping ? MAX (count - counts.inserted - counts.reactivated - counts.already_active, 0) : 0);
+  hw_json_set_integer (
+      result, "skipped",
+      mapping ? MAX (count - counts.inserted - counts.reactivated - counts.already_active, 0) : 0);
   hw_json_set_integer (result, "deleted", counts.deleted);
   hw_json_set_integer (result, "already_absent", mapping ? 0 : MAX (count - counts.deleted, 0));
   return TRUE;
@@ -80,7 +92,8 @@ points_change (const Collection *collection, HwConnection *connection, HwPlugin 
 static HwJson *
 plan_change (HwCall *call, Collection *collection, GError **error)
 {
-  return collection_load_named (collection, call, error) != NULL && collection_check_ready (collection, error)
+  return collection_load_named (collection, call, error) != NULL
+                 && collection_check_ready (collection, error)
              ? read_keys (collection, hw_call_get (call, "source_keys"), error)
              : NULL;
 }
@@ -104,18 +117,22 @@ change_context_points (HwCall *call, GError **error)
 
   if (hw_json_length (keys) <= MAX_INLINE_KEYS)
     return keys != NULL
-           && points_change (&collection, hw_call_get_connection (call, NULL), hw_call_get_plugin (call), hw_call_get_project (call),
-                             keys, mapping, hw_call_get_result (call), error);
+           && points_change (&collection, hw_call_get_connection (call, NULL),
+                             hw_call_get_plugin (call), hw_call_get_project (call), keys, mapping,
+                             hw_call_get_result (call), error);
   parameters = hw_json_new_object ();
   hw_json_set (parameters, "keys", g_steal_pointer (&keys));
   hw_json_set_boolean (parameters, "mapping", mapping);
-  return start_collection_operation (call, collection.id, mapping ? "points_upsert" : "points_delete", parameters, error);
+  return start_collection_operation (
+      call, collection.id, mapping ? "points_upsert" : "points_delete", parameters, error);
 }
 
 static HwJson *
-list_keys_after (HwConnection *connection, const Origin *origin, const HwJson *last, int count, GError **error)
+list_keys_after (HwConnection *connection, const Origin *origin, const HwJson *last, int count,
+                 GError **error)
 {
-  HwQuery *query = hw_query_new ("SELECT %S FROM %S AS s ", origin_key_json (origin, "s"), origin->sql);
+  HwQuery *query =
+      hw_query_new ("SELECT %S FROM %S AS s ", origin_key_json (origin, "s"), origin->sql);
   g_autoptr (HwResult) rows = NULL;
   HwJson *keys;
 
@@ -144,15 +161,18 @@ backfill_context_points (HwCall *call, GError **error)
   if (connection == NULL || !collection_open_origin (&collection, &origin, connection, error))
     return FALSE;
   for (gint64 number = 1, processed = 0;; number++) {
-    g_autoptr (HwJson) keys = list_keys_after (connection, &origin, last, (int) hw_call_get_integer (call, "batch_size"), error);
+    g_autoptr (HwJson) keys = list_keys_after (
+        connection, &origin, last, (int) hw_call_get_integer (call, "batch_size"), error);
     g_autoptr (HwJson) batch = hw_json_new_object ();
     PointCounts counts = { 0 };
 
     if (hw_json_length (keys) == 0)
       return keys != NULL;
-    if (!collection_begin (&collection, connection, error) || !points_map (&collection, connection, &origin, keys, &counts, error)
+    if (!collection_begin (&collection, connection, error)
+        || !points_map (&collection, connection, &origin, keys, &counts, error)
         || !lexicon_refresh (&collection, connection, &origin, keys, FALSE, error)
-        || !points_recount (&collection, connection, hw_call_get_plugin (call), hw_call_get_project (call), error)
+        || !points_recount (&collection, connection, hw_call_get_plugin (call),
+                            hw_call_get_project (call), error)
         || !hw_connection_commit (connection, error))
       return FALSE;
     hw_json_set_integer (batch, "batch_number", number);
@@ -161,76 +181,10 @@ backfill_context_points (HwCall *call, GError **error)
     hw_json_set_integer (batch, "reactivated_count", counts.reactivated);
     if (number <= MAX_LISTED_BATCHES)
       hw_json_append (batches, g_steal_pointer (&batch));
-    hw_json_set_integer (hw_call_get_result (call), "processed", processed += hw_json_length (keys));
+    hw_json_set_integer (hw_call_get_result (call), "processed",
+                         processed += hw_json_length (keys));
     hw_call_report_progress (call, (double) processed, 0, NULL);
     hw_json_free (last);
     last = hw_json_copy (hw_json_at (keys, hw_json_length (keys) - 1));
   }
 }
-
-static gboolean
-is_over (const Collection *collection, const HwTable *table)
-{
-  return collection->settings == NULL && strcmp (collection->schema, hw_table_get_schema (table)) == 0
-         && strcmp (collection->table, hw_table_get_name (table)) == 0;
-}
-
-static gboolean
-find_only (HwCall *call, const HwTable *table, Collection *collection, GError **error)
-{
-  g_autoptr (HwJson) records = collections_list (hw_call_get_plugin (call), hw_call_get_connection (call, NULL), NULL, error);
-  guint count = 0;
-
-  for (guint i = 0; i < hw_json_length (records); i++) {
-    g_auto (Collection) candidate = { 0 };
-
-    collection_init (&candidate, hw_json_copy (hw_json_at (records, i)));
-    if (is_over (&candidate, table) && collection_check_ready (&candidate, NULL) && count++ == 0)
-      collection_init (collection, hw_json_copy (candidate.record));
-  }
-  return records != NULL
-         && (count == 1
-             || hw_fail_field (error, count == 0 ? "CONTEXT_COLLECTION_REQUIRED" : "CONTEXT_COLLECTION_AMBIGUOUS", "context",
-                               count == 0 ? "Leave context out; managed embeddings follow their table by themselves." : "Name one in context.collection_id.",
-                               "the table has %u ready collections of its own vectors", count));
-}
-
-static HwJson *
-resolve (HwCall *call, const HwTable *table, const char *reference, const HwJson *row, GError **error)
-{
-  g_auto (Collection) collection = { 0 };
-  g_autoptr (HwJson) resolved = hw_json_new_object ();
-  HwJson *key = hw_json_set_array (resolved, "source_key");
-
-  if (!hw_call_require_scope (call, "mcp:context:manage", error)
-      || !(reference != NULL ? collection_load (&collection, hw_call_get_plugin (call), hw_call_get_connection (call, NULL), reference, error)
-                             : find_only (call, table, &collection, error))
-      || !collection_check_ready (&collection, error))
-    return NULL;
-  for (guint i = 0; i < hw_json_length (collection.key_columns); i++)
-    hw_json_append (key, hw_json_copy (hw_json_get (row, get_item (collection.key_columns, i))));
-  if (!is_over (&collection, table))
-    hw_fail_field (error, "CONTEXT_COLLECTION_TARGET_MISMATCH", "context.collection_id", "Name a collection over this table's own vectors.",
-                   "the collection %s is not over %s", collection.name, hw_table_get_sql (table));
-  else if (!is_key_of (&collection, key))
-    hw_fail_field (error, "CONTEXT_SOURCE_KEY_MISSING", "row", "Put the key into the row.", "the row lacks the key of the collection %s", collection.name);
-  hw_json_set_boolean (resolved, "requested", TRUE);
-  hw_json_set_string (resolved, "collection_id", collection.id);
-  carry (resolved, collection.record, "source_key_column");
-  return *error == NULL ? g_steal_pointer (&resolved) : NULL;
-}
-
-static gboolean
-reconcile (HwCall *call, const HwJson *resolved, GError **error)
-{
-  HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwJson) keys = hw_json_new_array (), counts = hw_json_new_object ();
-  g_auto (Collection) collection = { 0 };
-
-  hw_json_append (keys, hw_json_copy (hw_json_get (resolved, "source_key")));
-  return connection != NULL
-         && collection_load (&collection, hw_call_get_plugin (call), connection, hw_json_get_string (resolved, "collection_id"), error)
-         && points_change (&collection, connection, hw_call_get_plugin (call), hw_call_get_project (call), keys, TRUE, counts, error);
-}
-
-const HwContextInterface context_interface = { resolve, reconcile };

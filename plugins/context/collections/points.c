@@ -2,15 +2,19 @@
 #include "collection.h"
 
 gboolean
-points_create_table (const Collection *collection, HwConnection *connection, const Origin *origin, GError **error)
+points_create_table (const Collection *collection, HwConnection *connection, const Origin *origin,
+                     GError **error)
 {
-  HwQuery *query = hw_query_new ("CREATE TABLE %S (point_id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
-                                 "active boolean NOT NULL DEFAULT true, %S, ",
-                                 collection->points, origin_key_definitions (origin));
+  HwQuery *query =
+      hw_query_new ("CREATE TABLE %S (point_id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
+                    "active boolean NOT NULL DEFAULT true, %S, ",
+                    collection->points, origin_key_definitions (origin));
 
   if (collection->chunks != NULL)
-    hw_query_append (query, "chunk_id bigint NOT NULL UNIQUE REFERENCES %S ON DELETE CASCADE, UNIQUE (%S, chunk_id))",
-                     collection->chunks, origin_keys (origin, NULL));
+    hw_query_append (
+        query,
+        "chunk_id bigint NOT NULL UNIQUE REFERENCES %S ON DELETE CASCADE, UNIQUE (%S, chunk_id))",
+        collection->chunks, origin_keys (origin, NULL));
   else
     hw_query_append (query, "UNIQUE (%S))", origin_keys (origin, NULL));
   return execute (connection, query, error);
@@ -22,16 +26,18 @@ append_has_vector (const Collection *collection, HwQuery *query)
   const HwJson *vectors = hw_json_get (collection->record, "vectors");
 
   for (guint i = 0; i < hw_json_length (vectors); i++)
-    hw_query_append (query, "%Ss.%I IS NOT NULL", i == 0 ? "(" : " OR ", hw_json_get_string (hw_json_at (vectors, i), "column_name"));
+    hw_query_append (query, "%Ss.%I IS NOT NULL", i == 0 ? "(" : " OR ",
+                     hw_json_get_string (hw_json_at (vectors, i), "column_name"));
   hw_query_append (query, ")");
 }
 
 /* With no @counts, a point that was unmapped stays so. */
 gboolean
-points_map (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys,
-            PointCounts *counts, GError **error)
+points_map (const Collection *collection, HwConnection *connection, const Origin *origin,
+            const HwJson *keys, PointCounts *counts, GError **error)
 {
-  const char *chunk = collection->chunks != NULL ? ", chunk_id" : "", *columns = origin_keys (origin, NULL);
+  const char *chunk = collection->chunks != NULL ? ", chunk_id" : "",
+             *columns = origin_keys (origin, NULL);
   HwQuery *query = hw_query_new ("WITH wanted (%S%S) AS (SELECT ", columns, chunk);
   g_autoptr (HwResult) sums = NULL;
 
@@ -44,14 +50,18 @@ points_map (const Collection *collection, HwConnection *connection, const Origin
     hw_query_append (query, " AND ");
     append_has_vector (collection, query);
   }
-  hw_query_append (query,
-                   "), paired AS (SELECT * FROM wanted LEFT JOIN %S USING (%S%S)), revived AS (UPDATE %S SET active = true "
-                   "WHERE %S AND point_id IN (SELECT point_id FROM paired WHERE NOT active)), added AS (INSERT INTO %S (%S%S) "
-                   "SELECT %S%S FROM paired WHERE point_id IS NULL ORDER BY %S%S ON CONFLICT DO NOTHING) "
-                   "SELECT count (*) FILTER (WHERE active IS NULL) AS inserted, count (*) FILTER (WHERE NOT active) AS revived, "
-                   "count (*) FILTER (WHERE active) AS active FROM paired",
-                   collection->points, columns, chunk, collection->points, counts != NULL ? "true" : "false", collection->points,
-                   columns, chunk, columns, chunk, columns, chunk);
+  hw_query_append (
+      query,
+      "), paired AS (SELECT * FROM wanted LEFT JOIN %S USING (%S%S)), revived AS (UPDATE %S SET "
+      "active = true "
+      "WHERE %S AND point_id IN (SELECT point_id FROM paired WHERE NOT active)), added AS (INSERT "
+      "INTO %S (%S%S) "
+      "SELECT %S%S FROM paired WHERE point_id IS NULL ORDER BY %S%S ON CONFLICT DO NOTHING) "
+      "SELECT count (*) FILTER (WHERE active IS NULL) AS inserted, count (*) FILTER (WHERE NOT "
+      "active) AS revived, "
+      "count (*) FILTER (WHERE active) AS active FROM paired",
+      collection->points, columns, chunk, collection->points, counts != NULL ? "true" : "false",
+      collection->points, columns, chunk, columns, chunk, columns, chunk);
   if ((sums = fetch (connection, query, error)) != NULL && counts != NULL) {
     counts->inserted += hw_result_get_integer (sums, 0, "inserted");
     counts->reactivated += hw_result_get_integer (sums, 0, "revived");
@@ -61,16 +71,19 @@ points_map (const Collection *collection, HwConnection *connection, const Origin
 }
 
 gboolean
-points_unmap (const Collection *collection, HwConnection *connection, const Origin *origin, const HwJson *keys,
-              gboolean only_vanished, PointCounts *counts, GError **error)
+points_unmap (const Collection *collection, HwConnection *connection, const Origin *origin,
+              const HwJson *keys, gboolean only_vanished, PointCounts *counts, GError **error)
 {
-  HwQuery *query = hw_query_new ("UPDATE %S AS p SET active = false WHERE active AND ", collection->points);
+  HwQuery *query =
+      hw_query_new ("UPDATE %S AS p SET active = false WHERE active AND ", collection->points);
   g_autoptr (HwResult) changed = NULL;
 
   origin_append_scope (origin, query, "p", keys);
   /* Under row-level security, a row that cannot be seen may still be there. */
   if (only_vanished) {
-    hw_query_append (query, " AND NOT pg_catalog.row_security_active (%V::text) AND NOT EXISTS (SELECT FROM %S AS s WHERE %S",
+    hw_query_append (query,
+                     " AND NOT pg_catalog.row_security_active (%V::text) AND NOT EXISTS (SELECT "
+                     "FROM %S AS s WHERE %S",
                      origin->sql, origin->sql, origin_join (origin, "s", "p"));
     hw_query_append (query, collection->chunks == NULL ? " AND " : "");
     if (collection->chunks == NULL)
@@ -86,22 +99,30 @@ static gint64
 store_count (const Collection *collection, HwConnection *connection, GError **error)
 {
   g_autoptr (HwResult) counted =
-      fetch (connection, hw_query_new ("UPDATE " COLLECTIONS " SET mapped_point_count = (SELECT count (*) FROM %S WHERE active) "
-                                       "WHERE id = %V RETURNING mapped_point_count AS count", collection->points, collection->id), error);
+      fetch (connection,
+             hw_query_new ("UPDATE " COLLECTIONS
+                           " SET mapped_point_count = (SELECT count (*) FROM %S WHERE active) "
+                           "WHERE id = %V RETURNING mapped_point_count AS count",
+                           collection->points, collection->id),
+             error);
 
   return counted != NULL ? hw_result_get_integer (counted, 0, "count") : -1;
 }
 
 gboolean
-points_recount (const Collection *collection, HwConnection *connection, HwPlugin *plugin, const HwProject *project, GError **error)
+points_recount (const Collection *collection, HwConnection *connection, HwPlugin *plugin,
+                const HwProject *project, GError **error)
 {
   gint64 count = store_count (collection, connection, error);
 
-  return count >= 0 && hw_host_reserve_units (hw_plugin_get_host (plugin), project, HW_UNITS_CONTEXT, collection->id, count, NULL, error);
+  return count >= 0
+         && hw_host_reserve_units (hw_plugin_get_host (plugin), project, HW_UNITS_CONTEXT,
+                                   collection->id, count, NULL, error);
 }
 
 gboolean
-points_check_keys (HwConnection *connection, const Origin *origin, const HwJson *keys, GError **error)
+points_check_keys (HwConnection *connection, const Origin *origin, const HwJson *keys,
+                   GError **error)
 {
   HwQuery *query = hw_query_new ("SELECT count (*) FROM %S AS s WHERE ", origin->sql);
   g_autoptr (HwResult) found = NULL;
@@ -112,7 +133,8 @@ points_check_keys (HwConnection *connection, const Origin *origin, const HwJson 
     return FALSE;
   missing = hw_json_length (keys) - hw_result_get_integer (found, 0, "count");
   return missing <= 0
-         || hw_fail_field (error, "CONTEXT_SOURCE_KEY_NOT_FOUND", "source_keys", "Nothing was changed. Write the rows first, or leave them out.",
+         || hw_fail_field (error, "CONTEXT_SOURCE_KEY_NOT_FOUND", "source_keys",
+                           "Nothing was changed. Write the rows first, or leave them out.",
                            "%s has no row for %d of the keys", origin->sql, (int) missing);
 }
 
@@ -124,22 +146,25 @@ has_points (const Collection *collection)
 }
 
 gboolean
-points_make_room (HwOperation *operation, HwConnection *connection, const char *configuration_id, gint64 count, GError **error)
+points_make_room (HwOperation *operation, HwConnection *connection, const char *configuration_id,
+                  gint64 count, GError **error)
 {
   HwPlugin *plugin = hw_operation_get_plugin (operation);
   g_autoptr (HwJson) records = collections_list (plugin, connection, configuration_id, error);
 
   for (guint i = 0; i < hw_json_length (records); i++)
-    if (!hw_host_reserve_units (hw_plugin_get_host (plugin), hw_operation_get_project (operation), HW_UNITS_CONTEXT,
-                                hw_json_get_string (hw_json_at (records, i), "id"),
-                                get_number (hw_json_at (records, i), "mapped_point_count") + count, NULL, error))
+    if (!hw_host_reserve_units (
+            hw_plugin_get_host (plugin), hw_operation_get_project (operation), HW_UNITS_CONTEXT,
+            hw_json_get_string (hw_json_at (records, i), "id"),
+            get_number (hw_json_at (records, i), "mapped_point_count") + count, NULL, error))
       return FALSE;
   return records != NULL;
 }
 
 gboolean
-points_follow_chunks (HwOperation *operation, HwConnection *connection, const char *configuration_id,
-                      const Origin *origin, const HwJson *keys, GError **error)
+points_follow_chunks (HwOperation *operation, HwConnection *connection,
+                      const char *configuration_id, const Origin *origin, const HwJson *keys,
+                      GError **error)
 {
   HwPlugin *plugin = hw_operation_get_plugin (operation);
   g_autoptr (HwJson) records = collections_list (plugin, connection, configuration_id, error);
@@ -150,8 +175,10 @@ points_follow_chunks (HwOperation *operation, HwConnection *connection, const ch
 
     collection_init (&collection, hw_json_copy (hw_json_at (records, i)));
     if (has_points (&collection)
-        && (!points_map (&collection, connection, origin, keys, NULL, error) || (count = store_count (&collection, connection, error)) < 0
-            || !hw_host_record_units (hw_plugin_get_host (plugin), hw_operation_get_project (operation), HW_UNITS_CONTEXT,
+        && (!points_map (&collection, connection, origin, keys, NULL, error)
+            || (count = store_count (&collection, connection, error)) < 0
+            || !hw_host_record_units (hw_plugin_get_host (plugin),
+                                      hw_operation_get_project (operation), HW_UNITS_CONTEXT,
                                       collection.id, count, NULL, error)))
       return FALSE;
   }

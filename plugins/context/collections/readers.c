@@ -8,7 +8,8 @@ static gint64
 read_cursor (HwCall *call, const char *scope, GError **error)
 {
   const char *cursor = hw_call_get_string (call, "cursor");
-  g_autoptr (HwJson) position = cursor != NULL ? hw_cursor_decode (scope, cursor, error) : hw_json_new_integer (0);
+  g_autoptr (HwJson) position =
+      cursor != NULL ? hw_cursor_decode (scope, cursor, error) : hw_json_new_integer (0);
   gint64 after = hw_json_as_integer (position, -1);
 
   if (position != NULL && after < 0)
@@ -29,14 +30,17 @@ gboolean
 list_context_collections (HwCall *call, GError **error)
 {
   const char *status = hw_call_get_string (call, "status");
-  g_autofree char *scope = g_strjoin ("\n", "collections", hw_project_get_id (hw_call_get_project (call)), status, NULL);
-  g_autoptr (HwPage) page = hw_page_new ((guint) hw_call_get_integer (call, "limit"), hw_call_get_page_bytes (call));
+  g_autofree char *scope =
+      g_strjoin ("\n", "collections", hw_project_get_id (hw_call_get_project (call)), status, NULL);
+  g_autoptr (HwPage) page =
+      hw_page_new ((guint) hw_call_get_integer (call, "limit"), hw_call_get_page_bytes (call));
   gint64 last = read_cursor (call, scope, error);
   HwConnection *connection = last >= 0 ? hw_call_get_connection (call, error) : NULL;
   g_autoptr (HwJson) records =
-      connection != NULL ? list_objects (hw_call_get_plugin (call), connection, "find-collections.sql",
-                                         HW_PARAMETERS (NULL, NULL, DIGITS (MIN (last, G_MAXINT32)), NULL), error)
-                         : NULL;
+      connection != NULL
+          ? list_objects (hw_call_get_plugin (call), connection, "find-collections.sql",
+                          HW_PARAMETERS (NULL, NULL, DIGITS (MIN (last, G_MAXINT32)), NULL), error)
+          : NULL;
 
   for (guint i = 0; i < hw_json_length (records) && !hw_page_has_more (page); i++) {
     g_auto (Collection) collection = { 0 };
@@ -56,7 +60,8 @@ describe_deletion (const Collection *collection)
   const HwJson *vectors = hw_json_get (collection->record, "vectors");
   gboolean preserved = !get_flag (collection->record, "owns_source_table");
   HwJson *plan = hw_json_new_object ();
-  HwJson *dropped = hw_json_set_array (plan, "drop_owned_indexes"), *kept = hw_json_set_array (plan, "preserve_indexes");
+  HwJson *dropped = hw_json_set_array (plan, "drop_owned_indexes"),
+         *kept = hw_json_set_array (plan, "preserve_indexes");
   HwJson *columns = hw_json_set_array (plan, "preserve_source_columns");
 
   hw_json_set_string (plan, "pgcontext_collection", collection->name);
@@ -65,7 +70,8 @@ describe_deletion (const Collection *collection)
     const HwJson *vector = hw_json_at (vectors, i);
 
     if (hw_json_get (vector, "index_name") != NULL)
-      append_string (get_flag (vector, "owns_index") ? dropped : kept, hw_json_get_string (vector, "index_name"));
+      append_string (get_flag (vector, "owns_index") ? dropped : kept,
+                     hw_json_get_string (vector, "index_name"));
     if (preserved)
       append_string (columns, hw_json_get_string (vector, "column_name"));
   }
@@ -79,7 +85,8 @@ get_context_collection (HwCall *call, GError **error)
 
   if (collection_load_named (&collection, call, error) == NULL)
     return FALSE;
-  hw_json_set (hw_call_get_result (call), "collection", collection_present (&collection, hw_call_get_project (call)));
+  hw_json_set (hw_call_get_result (call), "collection",
+               collection_present (&collection, hw_call_get_project (call)));
   hw_json_set (hw_call_get_result (call), "deletion_plan", describe_deletion (&collection));
   return TRUE;
 }
@@ -98,16 +105,22 @@ describe_state (HwCall *call, const Collection *collection, const char *points_k
     return FALSE;
   hw_json_free (hw_json_steal (result, "has_more"));
   hw_json_free (hw_json_steal (result, "next_cursor"));
-  if (hw_json_length (operations) > 0 && hw_json_get (hw_json_at (operations, 0), "finished_at") == NULL) {
-    hw_json_set_string (hw_json_set (result, "active_operation", hw_json_copy (hw_json_at (operations, 0))), "collection_id", collection->id);
+  if (hw_json_length (operations) > 0
+      && hw_json_get (hw_json_at (operations, 0), "finished_at") == NULL) {
+    hw_json_set_string (
+        hw_json_set (result, "active_operation", hw_json_copy (hw_json_at (operations, 0))),
+        "collection_id", collection->id);
     if (strcmp (hw_json_get_string (hw_json_at (operations, 0), "kind"), "points_reconcile") == 0)
       points = "reconciling";
-  } else if (follower_is_behind (hw_call_get_connection (call, NULL), hw_json_get_string (collection->record, "feed_position"))) {
+  } else if (follower_is_behind (hw_call_get_connection (call, NULL),
+                                 hw_json_get_string (collection->record, "feed_position"))) {
     points = hw_json_get (collection->record, "next_retry_at") != NULL ? "failed" : "stale";
   }
   hw_json_set_string (result, "collection_id", collection->id);
   hw_json_set_string (result, points_key, points);
-  carry (result, collection->record, "mapped_point_count skipped_row_count last_reconciled_at last_error_code last_error_stage");
+  carry (
+      result, collection->record,
+      "mapped_point_count skipped_row_count last_reconciled_at last_error_code last_error_stage");
   return TRUE;
 }
 
@@ -126,7 +139,10 @@ get_context_collection_status (HwCall *call, GError **error)
   carry (result, shown, "status vectors updated_at");
   hw_json_set_string (result, "collection_name", collection.name);
   hw_json_set_string (result, "serving_status",
-                      collection_check_ready (&collection, NULL) && collection_open_origin (&collection, &origin, connection, NULL) ? "available" : "blocked");
+                      collection_check_ready (&collection, NULL)
+                              && collection_open_origin (&collection, &origin, connection, NULL)
+                          ? "available"
+                          : "blocked");
   return describe_state (call, &collection, "point_reconciliation_status", error);
 }
 
@@ -135,7 +151,8 @@ get_context_point_status (HwCall *call, GError **error)
 {
   g_auto (Collection) collection = { 0 };
 
-  return collection_load_named (&collection, call, error) != NULL && describe_state (call, &collection, "status", error);
+  return collection_load_named (&collection, call, error) != NULL
+         && describe_state (call, &collection, "status", error);
 }
 
 gboolean
@@ -167,15 +184,20 @@ list_context_points (HwCall *call, GError **error)
   g_autoptr (HwResult) rows = NULL;
   gint64 last;
 
-  if (connection == NULL || !collection_check_ready (&collection, error) || !collection_open_origin (&collection, &origin, connection, error))
+  if (connection == NULL || !collection_check_ready (&collection, error)
+      || !collection_open_origin (&collection, &origin, connection, error))
     return FALSE;
   if ((last = read_cursor (call, scope, error)) < 0) {
     hw_error_set_code (error, "CONTEXT_POINT_CURSOR_INVALID");
     return FALSE;
   }
-  rows = fetch (connection, hw_query_new ("SELECT p.point_id, %S AS key FROM %S AS p JOIN %S AS s ON %S WHERE p.active AND p.point_id > %V "
-                                          "ORDER BY p.point_id LIMIT %d", origin_key_text (&origin, "p"), collection.points, origin.sql,
-                                          origin_join (&origin, "s", "p"), DIGITS (last), limit + 1), error);
+  rows = fetch (connection,
+                hw_query_new ("SELECT p.point_id, %S AS key FROM %S AS p JOIN %S AS s ON %S WHERE "
+                              "p.active AND p.point_id > %V "
+                              "ORDER BY p.point_id LIMIT %d",
+                              origin_key_text (&origin, "p"), collection.points, origin.sql,
+                              origin_join (&origin, "s", "p"), DIGITS (last), limit + 1),
+                error);
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++) {
     HwJson *point = hw_json_new_object ();
 

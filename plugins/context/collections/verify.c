@@ -20,40 +20,53 @@ check_source (Subject *subject, GError **error)
 {
   return collection_open_origin (&subject->collection, &subject->origin, subject->connection, error)
          && (is_key_option (subject->origin.table, subject->collection.key_columns)
-             || hw_fail (error, "CONTEXT_SOURCE_KEY_REQUIRED", NULL, "the key is no longer unique and never NULL"));
+             || hw_fail (error, "CONTEXT_SOURCE_KEY_REQUIRED", NULL,
+                         "the key is no longer unique and never NULL"));
 }
 
 static gboolean
 check_columns (Subject *subject, GError **error)
 {
   const Collection *collection = &subject->collection;
-  const HwJson *filters = hw_json_get (collection->record, "filters"), *vectors = hw_json_get (collection->record, "vectors");
+  const HwJson *filters = hw_json_get (collection->record, "filters"),
+               *vectors = hw_json_get (collection->record, "vectors");
 
   for (guint i = 0; i < hw_json_length (filters); i++)
-    if (origin_require_column (&subject->origin, hw_json_get_string (hw_json_at (filters, i), "source_column"), "filtering",
-                               "CONTEXT_FILTER_COLUMN_INVALID", error) == NULL)
+    if (origin_require_column (&subject->origin,
+                               hw_json_get_string (hw_json_at (filters, i), "source_column"),
+                               "filtering", "CONTEXT_FILTER_COLUMN_INVALID", error)
+        == NULL)
       return FALSE;
   for (guint i = 0; collection->settings == NULL && i < hw_json_length (vectors); i++) {
     const char *name = hw_json_get_string (hw_json_at (vectors, i), "column_name");
 
-    if (count_dimensions (hw_column_get_type_sql (hw_table_find_column (subject->origin.table, name)), NULL)
+    if (count_dimensions (
+            hw_column_get_type_sql (hw_table_find_column (subject->origin.table, name)), NULL)
         != get_number (hw_json_at (vectors, i), "dimensions"))
-      return hw_fail (error, "CONTEXT_VECTOR_DIMENSION_INVALID", NULL, "column \"%s\" has another type now", name);
+      return hw_fail (error, "CONTEXT_VECTOR_DIMENSION_INVALID", NULL,
+                      "column \"%s\" has another type now", name);
   }
-  return check_text_column (collection, &subject->origin, hw_json_get_string (collection->record, "text_column"), error)
-         && check_result_columns (collection, &subject->origin, hw_json_get (collection->record, "result_columns"), error);
+  return check_text_column (collection, &subject->origin,
+                            hw_json_get_string (collection->record, "text_column"), error)
+         && check_result_columns (collection, &subject->origin,
+                                  hw_json_get (collection->record, "result_columns"), error);
 }
 
 gboolean
-check_index (HwCall *call, const Collection *collection, const Origin *origin, const HwJson *vector, GError **error)
+check_index (HwCall *call, const Collection *collection, const Origin *origin, const HwJson *vector,
+             GError **error)
 {
   const char *name = hw_json_get_string (vector, "index_name");
-  g_autoptr (HwJson) found = name != NULL ? list_objects (hw_call_get_plugin (call), hw_call_get_connection (call, NULL), "list-indexes.sql",
-                                                          HW_PARAMETERS (collection->chunks ?: origin->sql, name), error)
-                                          : NULL;
+  g_autoptr (HwJson) found =
+      name != NULL ? list_objects (hw_call_get_plugin (call), hw_call_get_connection (call, NULL),
+                                   "list-indexes.sql",
+                                   HW_PARAMETERS (collection->chunks ?: origin->sql, name), error)
+                   : NULL;
 
   return name == NULL || get_flag (hw_json_at (found, 0), "is_valid")
-         || (found != NULL && hw_fail (error, "CONTEXT_INDEX_NOT_READY", "Use reindex_context_collection.", "the index %s is missing or invalid", name));
+         || (found != NULL
+             && hw_fail (error, "CONTEXT_INDEX_NOT_READY", "Use reindex_context_collection.",
+                         "the index %s is missing or invalid", name));
 }
 
 static gboolean
@@ -62,7 +75,8 @@ check_indexes (Subject *subject, GError **error)
   const HwJson *vectors = hw_json_get (subject->collection.record, "vectors");
 
   for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (!check_index (subject->call, &subject->collection, &subject->origin, hw_json_at (vectors, i), error))
+    if (!check_index (subject->call, &subject->collection, &subject->origin,
+                      hw_json_at (vectors, i), error))
       return FALSE;
   return TRUE;
 }
@@ -74,21 +88,34 @@ check_points (Subject *subject, GError **error)
   const Collection *collection = &subject->collection;
   const Origin *origin = &subject->origin;
   const char *join = origin_join (origin, "s", "p");
-  HwQuery *query = hw_query_new ("SELECT (SELECT count (*) FROM %S AS p WHERE active AND NOT EXISTS (SELECT FROM %S AS s WHERE %S)) AS vanished, ",
+  HwQuery *query = hw_query_new ("SELECT (SELECT count (*) FROM %S AS p WHERE active AND NOT "
+                                 "EXISTS (SELECT FROM %S AS s WHERE %S)) AS vanished, ",
                                  collection->points, origin->sql, join);
   g_autoptr (HwResult) counts = NULL;
 
   if (collection->chunks != NULL)
-    hw_query_append (query, "(SELECT count (*) FROM %S WHERE NOT EXISTS (SELECT FROM %S WHERE chunk_id = id)) AS unmapped", collection->chunks, collection->points);
+    hw_query_append (query,
+                     "(SELECT count (*) FROM %S WHERE NOT EXISTS (SELECT FROM %S WHERE chunk_id = "
+                     "id)) AS unmapped",
+                     collection->chunks, collection->points);
   else
-    hw_query_append (query, "(SELECT count (*) FROM %S AS s WHERE s.%I IS NOT NULL AND NOT EXISTS (SELECT FROM %S AS p WHERE %S)) AS unmapped",
-                     origin->sql, hw_json_get_string (collection_find_vector (collection, NULL, NULL), "column_name"), collection->points, join);
+    hw_query_append (
+        query,
+        "(SELECT count (*) FROM %S AS s WHERE s.%I IS NOT NULL AND NOT EXISTS (SELECT FROM %S AS p "
+        "WHERE %S)) AS unmapped",
+        origin->sql,
+        hw_json_get_string (collection_find_vector (collection, NULL, NULL), "column_name"),
+        collection->points, join);
   if ((counts = fetch (subject->connection, query, error)) == NULL)
     return FALSE;
-  return hw_result_get_integer (counts, 0, "vanished") + hw_result_get_integer (counts, 0, "unmapped") == 0
-         || hw_fail (error, "CONTEXT_SOURCE_KEY_ALIGNMENT_INVALID", NULL,
-                     "%s rows have no point and %s points no row; reconcile_context_points mends that",
-                     hw_result_get_text (counts, 0, "unmapped"), hw_result_get_text (counts, 0, "vanished"));
+  return hw_result_get_integer (counts, 0, "vanished")
+                 + hw_result_get_integer (counts, 0, "unmapped")
+             == 0
+         || hw_fail (
+             error, "CONTEXT_SOURCE_KEY_ALIGNMENT_INVALID", NULL,
+             "%s rows have no point and %s points no row; reconcile_context_points mends that",
+             hw_result_get_text (counts, 0, "unmapped"),
+             hw_result_get_text (counts, 0, "vanished"));
 }
 
 gboolean
@@ -98,8 +125,11 @@ verify_context_collection (HwCall *call, GError **error)
     const char *name;
     gboolean (*run) (Subject *subject, GError **error);
     gboolean vital; /* to those after it */
-  } checks[] = { { "status", check_status, TRUE },    { "source", check_source, TRUE }, { "columns", check_columns, FALSE },
-                 { "indexes", check_indexes, FALSE }, { "points", check_points, FALSE } };
+  } checks[] = { { "status", check_status, TRUE },
+                 { "source", check_source, TRUE },
+                 { "columns", check_columns, FALSE },
+                 { "indexes", check_indexes, FALSE },
+                 { "points", check_points, FALSE } };
   HwJson *result = hw_call_get_result (call), *outcomes = hw_json_set_array (result, "checks");
   g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
   g_autofree char *time = g_date_time_format_iso8601 (now);
@@ -115,7 +145,10 @@ verify_context_collection (HwCall *call, GError **error)
     hw_json_set_string (outcome, "name", checks[i].name);
     hw_json_set_string (outcome, "status", skipping ? "skipped" : failed ? "fail" : "pass");
     hw_json_set_string (outcome, "code", failed ? hw_error_get_code (failure) : NULL);
-    hw_json_set_string (outcome, "message", skipping ? "an earlier check failed" : failed ? failure->message : "in order");
+    hw_json_set_string (outcome, "message",
+                        skipping ? "an earlier check failed"
+                        : failed ? failure->message
+                                 : "in order");
     verified = verified && !failed;
     skipping = skipping || (failed && checks[i].vital);
   }
@@ -132,9 +165,11 @@ gboolean
 get_context_index_status (HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  HwJson *rows = connection != NULL ? list_objects (hw_call_get_plugin (call), connection, "list-indexes.sql",
-                                                    HW_PARAMETERS (NULL, hw_call_get_string (call, "index_name")), error)
-                                    : NULL;
+  HwJson *rows =
+      connection != NULL
+          ? list_objects (hw_call_get_plugin (call), connection, "list-indexes.sql",
+                          HW_PARAMETERS (NULL, hw_call_get_string (call, "index_name")), error)
+          : NULL;
 
   return rows != NULL && hw_json_set (hw_call_get_result (call), "rows", rows) != NULL;
 }

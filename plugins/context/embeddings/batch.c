@@ -20,16 +20,21 @@ fetch_pending (const Run *run, GError **error)
   const Origin *origin = &run->origin;
   const char *column = run->configuration.text_column;
 
-  return fetch (run->connection,
-                hw_query_new ("SELECT entry, prepaid, key, CASE WHEN size > %d THEN NULL ELSE text END AS text FROM ("
-                              "SELECT entry, prepaid, %S AS key, text, size, sum (size) OVER (ORDER BY entry) - size AS before "
-                              "FROM %S AS q, LATERAL (SELECT %S AS text, pg_catalog.octet_length (%S) AS size FROM %S AS s "
-                              "WHERE %S AND %S = q.source_hash LIMIT 1) AS source "
-                              "WHERE state = 'pending' ORDER BY entry LIMIT %d) AS next WHERE before < %d",
-                              MAX_TEXT_BYTES, origin_key_json (origin, "q"), run->configuration.queue, origin_text (origin, column),
-                              origin_text (origin, column), origin->sql, origin_join (origin, "s", "q"),
-                              origin_hash (origin, column), run->max_texts, MAX_FETCHED_BYTES),
-                error);
+  return fetch (
+      run->connection,
+      hw_query_new (
+          "SELECT entry, prepaid, key, CASE WHEN size > %d THEN NULL ELSE text END AS text FROM ("
+          "SELECT entry, prepaid, %S AS key, text, size, sum (size) OVER (ORDER BY entry) - size "
+          "AS before "
+          "FROM %S AS q, LATERAL (SELECT %S AS text, pg_catalog.octet_length (%S) AS size FROM %S "
+          "AS s "
+          "WHERE %S AND %S = q.source_hash LIMIT 1) AS source "
+          "WHERE state = 'pending' ORDER BY entry LIMIT %d) AS next WHERE before < %d",
+          MAX_TEXT_BYTES, origin_key_json (origin, "q"), run->configuration.queue,
+          origin_text (origin, column), origin_text (origin, column), origin->sql,
+          origin_join (origin, "s", "q"), origin_hash (origin, column), run->max_texts,
+          MAX_FETCHED_BYTES),
+      error);
 }
 
 static void
@@ -57,23 +62,30 @@ batch_fill (Batch *batch, const Run *run, GError **error)
     return FALSE;
   batch->exhausted = hw_result_count_rows (rows) == 0;
   batch->prepaid = !batch->exhausted && hw_result_get_boolean (rows, 0, "prepaid");
-  for (guint row = 0; row < hw_result_count_rows (rows) && hw_result_get_boolean (rows, row, "prepaid") == batch->prepaid
-                      && batch->tokens < get_max_tokens (run) * 3 / 4; row++) {
+  for (guint row = 0; row < hw_result_count_rows (rows)
+                      && hw_result_get_boolean (rows, row, "prepaid") == batch->prepaid
+                      && batch->tokens < get_max_tokens (run) * 3 / 4;
+       row++) {
     const char *text = hw_result_get_text (rows, row, "text");
     g_autoptr (GError) failure = NULL;
     g_autoptr (HwJson) chunks =
-        text != NULL ? chunks_cut (run->model, hw_json_get (run->configuration.settings, "chunking"), text, &failure) : NULL;
+        text != NULL ? chunks_cut (
+            run->model, hw_json_get (run->configuration.settings, "chunking"), text, &failure)
+                     : NULL;
 
     if (failure != NULL && !hw_error_is (failure, CODE_INPUT_TOO_LONG)) {
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-    if (batch->tokens > 0 && hw_json_length (batch->chunks) + hw_json_length (chunks) > run->max_texts)
+    if (batch->tokens > 0
+        && hw_json_length (batch->chunks) + hw_json_length (chunks) > run->max_texts)
       break;
     if (chunks != NULL)
       add_row (batch, rows, row, chunks);
-    else if (!WRITE (run->connection, error, "UPDATE %S SET state = 'failed', error_code = %V WHERE entry = %V",
-                     run->configuration.queue, CODE_INPUT_TOO_LONG, hw_result_get_text (rows, row, "entry")))
+    else if (!WRITE (run->connection, error,
+                     "UPDATE %S SET state = 'failed', error_code = %V WHERE entry = %V",
+                     run->configuration.queue, CODE_INPUT_TOO_LONG,
+                     hw_result_get_text (rows, row, "entry")))
       return FALSE;
   }
   return TRUE;
@@ -89,9 +101,11 @@ batch_clear (Batch *batch)
 }
 
 gboolean
-batch_mark (const Batch *batch, const Run *run, const char *state, const char *code, const char *charge_id, GError **error)
+batch_mark (const Batch *batch, const Run *run, const char *state, const char *code,
+            const char *charge_id, GError **error)
 {
-  return WRITE (run->connection, error, "UPDATE %S SET state = %V, error_code = %V, charge_id = %V WHERE entry = ANY (%V)",
+  return WRITE (run->connection, error,
+                "UPDATE %S SET state = %V, error_code = %V, charge_id = %V WHERE entry = ANY (%V)",
                 run->configuration.queue, state, code, charge_id, batch->entries->str);
 }
 
@@ -105,8 +119,9 @@ request (Batch *batch, const Run *run, guint *next, GError **error)
   gint64 estimate = 0;
   gboolean done;
 
-  for (const HwJson *chunk; embedding.count < run->max_texts && estimate < get_max_tokens (run)
-                            && (chunk = hw_json_at (batch->chunks, *next + embedding.count)) != NULL;
+  for (const HwJson *chunk;
+       embedding.count < run->max_texts && estimate < get_max_tokens (run)
+       && (chunk = hw_json_at (batch->chunks, *next + embedding.count)) != NULL;
        estimate += get_number (chunk, "tokens"))
     texts[embedding.count++] = hw_json_get_string (chunk, "content");
   done = model_embed (run->model, &embedding, hw_operation_get_cancellable (run->operation), error);
@@ -114,7 +129,8 @@ request (Batch *batch, const Run *run, guint *next, GError **error)
   batch->refused_count = embedding.count;
   batch->retry_seconds = embedding.retry_seconds;
   for (guint i = 0; done && i < embedding.count; i++) {
-    g_autofree char *vector = format_vector (vectors + (gsize) i * embedding.dimensions, embedding.dimensions);
+    g_autofree char *vector =
+        format_vector (vectors + (gsize) i * embedding.dimensions, embedding.dimensions);
 
     hw_json_set_string ((HwJson *) hw_json_at (batch->chunks, (*next)++), "embedding", vector);
   }
@@ -129,24 +145,30 @@ store (const Batch *batch, const Run *run, HwConnection *connection, gint64 toke
   const Origin *origin = &run->origin;
   g_autofree char *chunks = hw_json_to_string (batch->chunks, HW_JSON_COMPACT);
 
-  return hw_connection_begin (connection, HW_ACCESS_WRITE, error) && lock_subject (connection, configuration->id, error)
+  return hw_connection_begin (connection, HW_ACCESS_WRITE, error)
+         && lock_subject (connection, configuration->id, error)
          && hw_connection_execute (
              connection, error,
              "WITH q AS (DELETE FROM %S WHERE entry = ANY (%V) RETURNING *), added AS ("
              "INSERT INTO %S (source_key, chunk_index, content, embedding, source_hash, %S) "
              "SELECT %S, chunk_index, content, embedding::%I.vector, source_hash, %S FROM q JOIN "
-             "pg_catalog.jsonb_to_recordset (%V) AS chunk (entry bigint, chunk_index integer, content text, embedding text) "
-             "USING (entry) ORDER BY entry, chunk_index) UPDATE " CONFIGURATIONS " SET generated = generated + "
-             "(SELECT count (*) FROM q), input_tokens = input_tokens + %V, last_error = NULL, next_retry_at = NULL WHERE id = %V",
-             configuration->queue, batch->entries->str, configuration->chunks, origin_keys (origin, NULL),
-             origin_key_text (origin, "q"), hw_json_get_string (configuration->record, "pgvector"), origin_keys (origin, "q"),
+             "pg_catalog.jsonb_to_recordset (%V) AS chunk (entry bigint, chunk_index integer, "
+             "content text, embedding text) "
+             "USING (entry) ORDER BY entry, chunk_index) UPDATE " CONFIGURATIONS
+             " SET generated = generated + "
+             "(SELECT count (*) FROM q), input_tokens = input_tokens + %V, last_error = NULL, "
+             "next_retry_at = NULL WHERE id = %V",
+             configuration->queue, batch->entries->str, configuration->chunks,
+             origin_keys (origin, NULL), origin_key_text (origin, "q"),
+             hw_json_get_string (configuration->record, "pgvector"), origin_keys (origin, "q"),
              chunks, DIGITS (tokens), configuration->id)
-         && points_follow_chunks (run->operation, connection, configuration->id, origin, batch->keys, error)
+         && points_follow_chunks (run->operation, connection, configuration->id, origin,
+                                  batch->keys, error)
          && hw_connection_commit (connection, error);
 }
 
-/* An answer that has been paid for is kept even if the host is stopping, and so on a connection that
- * nothing cancels. */
+/* An answer that has been paid for is kept even if the host is stopping, and so on a connection
+ * that nothing cancels. */
 static gboolean
 store_regardless (const Batch *batch, const Run *run, gint64 tokens, GError **error)
 {
@@ -165,18 +187,26 @@ undo (const Batch *batch, const Run *run, const char *charge_id, const GError *f
 
   hw_connection_rollback (run->connection);
   if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN))
-    return usage_hold (plugin, charge_id, NULL, NULL) && batch_mark (batch, run, "uncertain", CODE_OUTCOME_UNKNOWN, charge_id, NULL);
+    return usage_hold (plugin, charge_id, NULL, NULL)
+           && batch_mark (batch, run, "uncertain", CODE_OUTCOME_UNKNOWN, charge_id, NULL);
   /* The project pays only for what it has got, so the next try is its first. */
-  return usage_settle (plugin, charge_id, 0, NULL, NULL) && batch_mark (batch, run, "pending", NULL, NULL, NULL);
+  return usage_settle (plugin, charge_id, 0, NULL, NULL)
+         && batch_mark (batch, run, "pending", NULL, NULL, NULL);
 }
 
 gboolean
 batch_process (Batch *batch, const Run *run, GError **error)
 {
   guint count = hw_json_length (batch->chunks), next = 0;
-  Charge charge = { hw_operation_get_plugin (run->operation), hw_operation_get_project (run->operation), run->model,
-                    ALLOWANCE_GENERATION, batch->tokens, count, get_flag (run->configuration.settings, "use_credits"),
-                    batch->prepaid, .configuration_id = run->configuration.id };
+  Charge charge = { hw_operation_get_plugin (run->operation),
+                    hw_operation_get_project (run->operation),
+                    run->model,
+                    ALLOWANCE_GENERATION,
+                    batch->tokens,
+                    count,
+                    get_flag (run->configuration.settings, "use_credits"),
+                    batch->prepaid,
+                    .configuration_id = run->configuration.id };
   g_autofree char *charge_id = NULL;
   gint64 used = 0;
 

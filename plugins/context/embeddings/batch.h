@@ -13,8 +13,8 @@ typedef struct {
 } Run;
 
 typedef struct {
-  HwJson *chunks;  /* of {entry, chunk_index, content, tokens, embedding} */
-  HwJson *keys;    /* of the rows */
+  HwJson *chunks;   /* of {entry, chunk_index, content, tokens, embedding} */
+  HwJson *keys;     /* of the rows */
   GString *entries; /* the same rows in the queue, as an SQL array */
   gint64 tokens;
   gboolean prepaid;
@@ -33,4 +33,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Batch, batch_clear)
 /* Reserves, embeds, stores and settles. After a failure its rows are pending again, unless the
  * outcome is unknown. */
 gboolean batch_process (Batch *batch, const Run *run, GError **error);
-gboolean batch_mark (const Batch *batch, const Run *run, const char *state, const char *code, const char *charge_id, GError **error);
+gboolean batch_mark (const Batch *batch, const Run *run, const char *state, const char *code,
+                     const char *charge_id, GError **error);

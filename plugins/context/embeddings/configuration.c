@@ -16,8 +16,12 @@ configuration_init (Configuration *configuration, HwJson *record)
 
   configuration_clear (configuration);
   *configuration = (Configuration){
-    record, settings, hw_json_get_string (record, "id"), hw_json_get_string (settings, "source_text_column"),
-    (guint) get_number (settings, "dimensions"), g_strconcat (MANAGED_SCHEMA ".", name, NULL),
+    record,
+    settings,
+    hw_json_get_string (record, "id"),
+    hw_json_get_string (settings, "source_text_column"),
+    (guint) get_number (settings, "dimensions"),
+    g_strconcat (MANAGED_SCHEMA ".", name, NULL),
     g_strconcat ("howdah.embedding_queue_", DIGITS (get_number (record, "number")), NULL),
   };
 }
@@ -31,35 +35,44 @@ configuration_clear (Configuration *configuration)
 }
 
 gboolean
-configuration_load (Configuration *configuration, HwPlugin *plugin, HwConnection *connection, const char *id, GError **error)
+configuration_load (Configuration *configuration, HwPlugin *plugin, HwConnection *connection,
+                    const char *id, GError **error)
 {
-  g_autoptr (HwJson) found = list_objects (plugin, connection, "find-configurations.sql", HW_PARAMETERS (id), error);
+  g_autoptr (HwJson) found =
+      list_objects (plugin, connection, "find-configurations.sql", HW_PARAMETERS (id), error);
 
   if (hw_json_length (found) > 0)
     configuration_init (configuration, hw_json_copy (hw_json_at (found, 0)));
   else if (found != NULL)
-    hw_fail (error, "EMBEDDING_CONFIGURATION_NOT_FOUND", "list_embedding_configurations shows those that there are.",
+    hw_fail (error, "EMBEDDING_CONFIGURATION_NOT_FOUND",
+             "list_embedding_configurations shows those that there are.",
              "the project has no such embedding configuration");
   return hw_json_length (found) > 0;
 }
 
 gboolean
-open_source (Origin *origin, HwConnection *connection, const HwJson *settings, const char *code, GError **error)
+open_source (Origin *origin, HwConnection *connection, const HwJson *settings, const char *code,
+             GError **error)
 {
   const char *vectors = hw_json_get_string (settings, "existing_vector_column");
 
   return origin_open (origin, connection, hw_json_get_string (settings, "source_schema"),
-                      hw_json_get_string (settings, "source_table"), hw_json_get (settings, "source_key_columns"), code, error)
-         && origin_require_column (origin, hw_json_get_string (settings, "source_text_column"), "embedding", code, error) != NULL
+                      hw_json_get_string (settings, "source_table"),
+                      hw_json_get (settings, "source_key_columns"), code, error)
+         && origin_require_column (origin, hw_json_get_string (settings, "source_text_column"),
+                                   "embedding", code, error)
+                != NULL
          && (vectors == NULL || hw_table_find_column (origin->table, vectors) == NULL
              || origin_require_column (origin, vectors, "embedding", code, error) != NULL);
 }
 
 const Model *
-find_configured_model (HwPlugin *plugin, const HwJson *settings, const char *revision, GError **error)
+find_configured_model (HwPlugin *plugin, const HwJson *settings, const char *revision,
+                       GError **error)
 {
   GError *failure = NULL;
-  const Model *model = models_find (get_models (plugin), hw_json_get_string (settings, "model_id"), &failure);
+  const Model *model =
+      models_find (get_models (plugin), hw_json_get_string (settings, "model_id"), &failure);
   gboolean offered = FALSE;
 
   if (model == NULL) {
@@ -68,10 +81,13 @@ find_configured_model (HwPlugin *plugin, const HwJson *settings, const char *rev
     return NULL;
   }
   for (guint i = 0; i < hw_json_length (model->dimensions); i++)
-    offered = offered || hw_json_equal (hw_json_at (model->dimensions, i), hw_json_get (settings, "dimensions"));
+    offered =
+        offered
+        || hw_json_equal (hw_json_at (model->dimensions, i), hw_json_get (settings, "dimensions"));
   if (offered && g_strcmp0 (model->revision, revision) == 0)
     return model;
-  hw_fail (error, CODE_MODEL_UNAVAILABLE, "Have the operator put the old one back, or embed the text afresh.",
+  hw_fail (error, CODE_MODEL_UNAVAILABLE,
+           "Have the operator put the old one back, or embed the text afresh.",
            "the model %s has changed since these vectors were made", model->name);
   return NULL;
 }
@@ -81,11 +97,12 @@ count_rows (const Configuration *configuration, HwConnection *connection, GError
 {
   if (get_flag (configuration->record, "removed"))
     return hw_connection_query (connection, "SELECT WHERE false", HW_NO_PARAMETERS, error);
-  return fetch (connection,
-                hw_query_new ("SELECT state, error_code, count (*) FROM %S GROUP BY 1, 2 UNION ALL "
-                              "SELECT 'embedded_rows', NULL, count (*) FROM %S WHERE chunk_index = 0",
-                              configuration->queue, configuration->chunks),
-                error);
+  return fetch (
+      connection,
+      hw_query_new ("SELECT state, error_code, count (*) FROM %S GROUP BY 1, 2 UNION ALL "
+                    "SELECT 'embedded_rows', NULL, count (*) FROM %S WHERE chunk_index = 0",
+                    configuration->queue, configuration->chunks),
+      error);
 }
 
 static void
@@ -102,28 +119,35 @@ static void
 describe_progress (const HwJson *record, const HwResult *counts, HwJson *progress, HwJson *issues)
 {
   /* Chunks become points in the transaction that stores them, and recovery takes no time. */
-  static const char *const states[] = { "embedded_rows", "pending", "processing", "failed", "uncertain",
-                                        "recovering", "context_pending", "context_failed" };
+  static const char *const states[] = { "embedded_rows",   "pending",       "processing",
+                                        "failed",          "uncertain",     "recovering",
+                                        "context_pending", "context_failed" };
   gint64 waiting;
 
   for (gsize i = 0; i < G_N_ELEMENTS (states); i++)
     hw_json_set_integer (progress, states[i], 0);
   for (guint row = 0; row < hw_result_count_rows (counts); row++) {
-    const char *state = hw_result_get_text (counts, row, "state"), *code = hw_result_get_text (counts, row, "error_code");
+    const char *state = hw_result_get_text (counts, row, "state"),
+               *code = hw_result_get_text (counts, row, "error_code");
     gint64 count = hw_result_get_integer (counts, row, "count");
 
     hw_json_set_integer (progress, state, get_number (progress, state) + count);
     if (code != NULL)
       add_issue (issues, code, count,
-                 strcmp (state, "failed") == 0 ? "These rows failed; change their text, or use the action retry."
-                                               : "The operator must settle these with `howdah embeddings reconcile`.");
+                 strcmp (state, "failed") == 0
+                     ? "These rows failed; change their text, or use the action retry."
+                     : "The operator must settle these with `howdah embeddings reconcile`.");
   }
   waiting = hw_json_get (record, "next_retry_at") != NULL ? get_number (progress, "pending") : 0;
   hw_json_set_integer (progress, "pending_rows",
                        get_number (progress, "pending") + get_number (progress, "processing")
                            + get_number (progress, "failed") + get_number (progress, "uncertain"));
-  hw_json_set_integer (progress, get_flag (hw_json_get (record, "last_error"), "retryable") ? "retrying" : "delayed", waiting);
-  hw_json_set_integer (progress, get_flag (hw_json_get (record, "last_error"), "retryable") ? "delayed" : "retrying", 0);
+  hw_json_set_integer (
+      progress, get_flag (hw_json_get (record, "last_error"), "retryable") ? "retrying" : "delayed",
+      waiting);
+  hw_json_set_integer (
+      progress, get_flag (hw_json_get (record, "last_error"), "retryable") ? "delayed" : "retrying",
+      0);
   carry (progress, record, "copied generated deleted input_tokens next_retry_at");
 }
 
@@ -133,12 +157,15 @@ judge (const Configuration *configuration, const HwJson *progress, HwConnection 
   const HwJson *record = configuration->record, *failure = hw_json_get (record, "last_error");
   const char *code = hw_json_get_string (failure, "code");
   gboolean requested = get_flag (record, "run_requested") || get_flag (record, "rescan_requested");
-  gboolean automatic = strcmp (hw_json_get_string (configuration->settings, "mode"), "automatic") == 0;
+  gboolean automatic =
+      strcmp (hw_json_get_string (configuration->settings, "mode"), "automatic") == 0;
 
   if (get_flag (record, "removed") || get_flag (record, "paused"))
     return get_flag (record, "removed") ? "removed" : "paused";
   if (code != NULL && !get_flag (failure, "retryable"))
-    return strcmp (code, CODE_QUOTA_EXHAUSTED) == 0 || strstr (code, "CREDIT_") != NULL ? "quota_exhausted" : "needs_attention";
+    return strcmp (code, CODE_QUOTA_EXHAUSTED) == 0 || strstr (code, "CREDIT_") != NULL
+               ? "quota_exhausted"
+               : "needs_attention";
   if (!get_flag (record, "initial_scan_complete"))
     return "initializing";
   if (requested || get_number (progress, "pending") + get_number (progress, "processing") > 0
@@ -152,14 +179,16 @@ configuration_present (const Configuration *configuration, HwCall *call, GError 
 {
   const HwJson *record = configuration->record, *failure = hw_json_get (record, "last_error");
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwResult) counts = connection != NULL ? count_rows (configuration, connection, error) : NULL;
+  g_autoptr (HwResult) counts =
+      connection != NULL ? count_rows (configuration, connection, error) : NULL;
   g_autofree char *name = dup_chunks_name (get_number (record, "number"));
   HwJson *shown, *progress, *issues;
 
   if (counts == NULL)
     return NULL;
   shown = hw_json_new_object ();
-  carry (shown, record, "id version settings model initial_scan_complete run_requested created_at updated_at");
+  carry (shown, record,
+         "id version settings model initial_scan_complete run_requested created_at updated_at");
   hw_json_set_string (shown, "project_id", hw_project_get_id (hw_call_get_project (call)));
   hw_json_set_string (shown, "managed_schema", MANAGED_SCHEMA);
   hw_json_set_string (shown, "managed_table", name);
@@ -168,10 +197,13 @@ configuration_present (const Configuration *configuration, HwCall *call, GError 
   if (failure != NULL)
     carry (hw_json_append (issues, hw_json_new_object ()), failure, "code message hint");
   describe_progress (record, counts, progress, issues);
-  hw_json_set_string (shown, "last_error_code", hw_json_get_string (hw_json_at (issues, 0), "code"));
-  if (get_flag (record, "initial_scan_complete") && !get_flag (record, "removed") && hw_json_get (record, "feed_position") == NULL)
+  hw_json_set_string (shown, "last_error_code",
+                      hw_json_get_string (hw_json_at (issues, 0), "code"));
+  if (get_flag (record, "initial_scan_complete") && !get_flag (record, "removed")
+      && hw_json_get (record, "feed_position") == NULL)
     add_issue (issues, "EMBEDDING_SOURCE_NOT_WATCHED", 0,
-               "The role cannot put triggers on the source, so only the actions run and reconcile find its changes.");
+               "The role cannot put triggers on the source, so only the actions run and reconcile "
+               "find its changes.");
   hw_json_set_string (shown, "status", judge (configuration, progress, connection));
   return shown;
 }

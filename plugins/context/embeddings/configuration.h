@@ -18,7 +18,8 @@ typedef struct {
   char *chunks, *queue; /* the tables, as SQL */
 } Configuration;
 
-gboolean configuration_load (Configuration *configuration, HwPlugin *plugin, HwConnection *connection, const char *id, GError **error);
+gboolean configuration_load (Configuration *configuration, HwPlugin *plugin,
+                             HwConnection *connection, const char *id, GError **error);
 /* Takes @record. */
 void configuration_init (Configuration *configuration, HwJson *record);
 void configuration_clear (Configuration *configuration);
@@ -26,16 +27,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Configuration, configuration_clear)
 
 char *dup_chunks_name (gint64 number);
 /* Fails with @code unless the key and the text are there to be read. */
-gboolean open_source (Origin *origin, HwConnection *connection, const HwJson *settings, const char *code, GError **error);
+gboolean open_source (Origin *origin, HwConnection *connection, const HwJson *settings,
+                      const char *code, GError **error);
 /* Fails if it is no longer the model that made the vectors. */
-const Model *find_configured_model (HwPlugin *plugin, const HwJson *settings, const char *revision, GError **error);
+const Model *find_configured_model (HwPlugin *plugin, const HwJson *settings, const char *revision,
+                                    GError **error);
 /* The contract's form. */
 HwJson *configuration_present (const Configuration *configuration, HwCall *call, GError **error);
 
 /* queue.c */
-gboolean queue_create_tables (const Configuration *configuration, HwConnection *connection, const Origin *origin, GError **error);
+gboolean queue_create_tables (const Configuration *configuration, HwConnection *connection,
+                              const Origin *origin, GError **error);
 /* Brings the queue and the chunks into line with the source's rows that have @keys. */
-gboolean queue_refresh (const Configuration *configuration, HwConnection *connection, const Origin *origin, const HwJson *keys, GError **error);
+gboolean queue_refresh (const Configuration *configuration, HwConnection *connection,
+                        const Origin *origin, const HwJson *keys, GError **error);
 
 /* generate.c */
 gboolean run_generation (HwOperation *operation, GError **error);

@@ -19,9 +19,12 @@ apply (const HwJson *keys, gpointer data, GError **error)
   const Configuration *configuration = &run->configuration;
 
   return queue_refresh (configuration, run->connection, &run->origin, keys, error)
-         && points_follow_chunks (run->operation, run->connection, configuration->id, &run->origin, keys, error)
+         && points_follow_chunks (run->operation, run->connection, configuration->id, &run->origin,
+                                  keys, error)
          && (keys != NULL
-             || hw_connection_execute (run->connection, error, "UPDATE " CONFIGURATIONS " SET rescan_requested = false WHERE id = %V",
+             || hw_connection_execute (run->connection, error,
+                                       "UPDATE " CONFIGURATIONS
+                                       " SET rescan_requested = false WHERE id = %V",
                                        configuration->id));
 }
 
@@ -32,21 +35,25 @@ reload (Run *run, GError **error)
   const char *id = hw_json_get_string (hw_operation_get_parameters (run->operation), "id");
 
   origin_clear (&run->origin);
-  return configuration_load (&run->configuration, hw_operation_get_plugin (run->operation), run->connection, id, error);
+  return configuration_load (&run->configuration, hw_operation_get_plugin (run->operation),
+                             run->connection, id, error);
 }
 
 static gboolean
 follow (Run *run, GError **error)
 {
   const Configuration *configuration = &run->configuration;
-  Follower follower = { CONFIGURATIONS, configuration->id, &run->origin,
-                        (const char *[]){ configuration->text_column, NULL }, apply, run };
+  Follower follower = { CONFIGURATIONS, configuration->id,
+                        &run->origin,   (const char *[]){ configuration->text_column, NULL },
+                        apply,          run };
 
-  if (!open_source (&run->origin, run->connection, configuration->settings, CODE_SOURCE_CHANGED, error))
+  if (!open_source (&run->origin, run->connection, configuration->settings, CODE_SOURCE_CHANGED,
+                    error))
     return FALSE;
   if (get_flag (configuration->record, "rescan_requested"))
     return follower_rescan (&follower, run->connection, error);
-  return !follower_is_behind (run->connection, hw_json_get_string (configuration->record, "feed_position"))
+  return !follower_is_behind (run->connection,
+                              hw_json_get_string (configuration->record, "feed_position"))
          || follower_catch_up (&follower, run->connection, error);
 }
 
@@ -56,16 +63,22 @@ static gboolean
 recover (const Run *run, GError **error)
 {
   HwPlugin *plugin = hw_operation_get_plugin (run->operation);
-  g_autoptr (HwResult) charges = fetch (
-      run->connection, hw_query_new ("SELECT DISTINCT charge_id FROM %S WHERE state = 'processing'", run->configuration.queue), error);
+  g_autoptr (HwResult) charges =
+      fetch (run->connection,
+             hw_query_new ("SELECT DISTINCT charge_id FROM %S WHERE state = 'processing'",
+                           run->configuration.queue),
+             error);
 
   for (guint row = 0; charges != NULL && row < hw_result_count_rows (charges); row++) {
     const char *id = hw_result_get_text_at (charges, row, 0);
     gboolean held = FALSE;
 
-    if (!(run->model->url != NULL ? usage_hold (plugin, id, &held, error) : usage_settle (plugin, id, 0, NULL, error))
-        || !WRITE (run->connection, error, "UPDATE %S SET state = %V, error_code = %V WHERE charge_id = %V",
-                   run->configuration.queue, held ? "uncertain" : "pending", held ? CODE_OUTCOME_UNKNOWN : NULL, id))
+    if (!(run->model->url != NULL ? usage_hold (plugin, id, &held, error)
+                                  : usage_settle (plugin, id, 0, NULL, error))
+        || !WRITE (run->connection, error,
+                   "UPDATE %S SET state = %V, error_code = %V WHERE charge_id = %V",
+                   run->configuration.queue, held ? "uncertain" : "pending",
+                   held ? CODE_OUTCOME_UNKNOWN : NULL, id))
       return FALSE;
   }
   return charges != NULL;
@@ -75,16 +88,21 @@ static gboolean
 take_stock (const Run *run, gint64 done, GError **error)
 {
   g_autoptr (HwResult) stock = fetch (
-      run->connection, hw_query_new ("SELECT count (*) FILTER (WHERE state = 'pending') AS pending, "
-                                     "count (DISTINCT charge_id) FILTER (WHERE state = 'uncertain') AS held FROM %S",
-                                     run->configuration.queue), error);
+      run->connection,
+      hw_query_new ("SELECT count (*) FILTER (WHERE state = 'pending') AS pending, "
+                    "count (DISTINCT charge_id) FILTER (WHERE state = 'uncertain') AS held FROM %S",
+                    run->configuration.queue),
+      error);
 
   if (stock == NULL)
     return FALSE;
-  hw_operation_set_progress (run->operation, done, done + hw_result_get_integer (stock, 0, "pending"));
+  hw_operation_set_progress (run->operation, done,
+                             done + hw_result_get_integer (stock, 0, "pending"));
   return hw_result_get_integer (stock, 0, "held") < MAX_HELD_BATCHES
-         || hw_fail (error, CODE_OUTCOME_UNKNOWN, "The operator must settle them with `howdah embeddings reconcile`.",
-                     "the outcome of %d requests is unknown, so no more are made", MAX_HELD_BATCHES);
+         || hw_fail (error, CODE_OUTCOME_UNKNOWN,
+                     "The operator must settle them with `howdah embeddings reconcile`.",
+                     "the outcome of %d requests is unknown, so no more are made",
+                     MAX_HELD_BATCHES);
 }
 
 static gboolean
@@ -111,7 +129,8 @@ static gboolean
 cope (Run *run, const Batch *batch, Tally *tally, GError *failure, GError **error)
 {
   g_autoptr (GError) owned = failure;
-  gboolean passing = hw_error_is (failure, CODE_RATE_LIMITED) || hw_error_is (failure, CODE_PROVIDER_UNAVAILABLE);
+  gboolean passing =
+      hw_error_is (failure, CODE_RATE_LIMITED) || hw_error_is (failure, CODE_PROVIDER_UNAVAILABLE);
 
   tally->counted_at = 0;
   if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN))
@@ -125,7 +144,8 @@ cope (Run *run, const Batch *batch, Tally *tally, GError *failure, GError **erro
     run->max_texts = tally->rejected_rows++ == 0 ? BATCH_SIZE : 1;
     return batch_mark (batch, run, "failed", CODE_REJECTED, NULL, error);
   }
-  if (passing && batch->retry_seconds <= MAX_PAUSE_SECONDS && tally->passing_faults < MAX_PASSING_FAULTS) {
+  if (passing && batch->retry_seconds <= MAX_PAUSE_SECONDS
+      && tally->passing_faults < MAX_PASSING_FAULTS) {
     tally->passing_faults++;
     return pause_for (run, batch->retry_seconds ?: 1U << (tally->passing_faults - 1) / 2, error);
   }
@@ -141,11 +161,14 @@ finish (const Run *run, Tally *tally, gboolean emptied, GError **error)
   const Configuration *configuration = &run->configuration;
 
   tally->finished = TRUE;
-  return (tally->done < BATCH_SIZE || WRITE (run->connection, error, "ANALYZE %S", configuration->chunks))
+  return (tally->done < BATCH_SIZE
+          || WRITE (run->connection, error, "ANALYZE %S", configuration->chunks))
          && WRITE (run->connection, error,
-                   "UPDATE " CONFIGURATIONS " SET run_requested = false, has_work = has_work AND NOT %V, "
+                   "UPDATE " CONFIGURATIONS
+                   " SET run_requested = false, has_work = has_work AND NOT %V, "
                    "last_error = NULL, next_retry_at = NULL WHERE id = %V AND updated_at = %V",
-                   emptied ? "true" : "false", configuration->id, hw_json_get_string (configuration->record, "updated_at"));
+                   emptied ? "true" : "false", configuration->id,
+                   hw_json_get_string (configuration->record, "updated_at"));
 }
 
 static gboolean
@@ -155,8 +178,9 @@ prepare_model (Run *run, GError **error)
 
   if (run->model != NULL)
     return TRUE;
-  run->model = find_configured_model (hw_operation_get_plugin (run->operation), configuration->settings,
-                                      hw_json_get_string (hw_json_get (configuration->record, "model"), "revision"), error);
+  run->model = find_configured_model (
+      hw_operation_get_plugin (run->operation), configuration->settings,
+      hw_json_get_string (hw_json_get (configuration->record, "model"), "revision"), error);
   hw_operation_set_stage (run->operation, "embedding");
   return run->model != NULL && recover (run, error) && model_check (run->model, error);
 }
@@ -170,11 +194,13 @@ step (Run *run, Tally *tally, GError **error)
 
   if (!reload (run, error))
     return FALSE;
-  if ((tally->finished = get_flag (configuration->record, "removed") || get_flag (configuration->record, "paused")))
+  if ((tally->finished = get_flag (configuration->record, "removed")
+                         || get_flag (configuration->record, "paused")))
     return TRUE;
   if (!follow (run, error))
     return FALSE;
-  if (!get_flag (configuration->record, "run_requested") && strcmp (hw_json_get_string (configuration->settings, "mode"), "manual") == 0)
+  if (!get_flag (configuration->record, "run_requested")
+      && strcmp (hw_json_get_string (configuration->settings, "mode"), "manual") == 0)
     return finish (run, tally, FALSE, error);
   if (!prepare_model (run, error))
     return FALSE;
@@ -203,9 +229,11 @@ note_failure (const Run *run, guint retry_seconds, GError **failure)
 
   hw_connection_rollback (run->connection);
   WRITE (run->connection, NULL,
-         "UPDATE " CONFIGURATIONS " SET last_error = %V, next_retry_at = now () + pg_catalog.make_interval (secs => %d) "
+         "UPDATE " CONFIGURATIONS
+         " SET last_error = %V, next_retry_at = now () + pg_catalog.make_interval (secs => %d) "
          "WHERE id = %V AND NOT removed",
-         text, retry_seconds ?: SECONDS_UNTIL_RETRY, hw_json_get_string (hw_operation_get_parameters (run->operation), "id"));
+         text, retry_seconds ?: SECONDS_UNTIL_RETRY,
+         hw_json_get_string (hw_operation_get_parameters (run->operation), "id"));
   /* The upkeep tries again at that time, so the runner must not. */
   hw_error_set_retryable (failure, FALSE);
 }

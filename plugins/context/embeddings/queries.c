@@ -14,17 +14,22 @@ ask (const Model *model, Embedding *embedding, GCancellable *cancellable, GError
 static gboolean
 recall (const Charge *charge, HwResult **earlier, GError **error)
 {
-  g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, error);
+  g_autoptr (HwConnection) store =
+      hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, error);
   g_autoptr (HwResult) found =
-      store != NULL ? fetch (store, hw_query_new ("SELECT id, settled, request_hash, vector, held_from <= now () AS held "
-                                                  "FROM howdah.embedding_charges WHERE project_id = %V AND query_key = %V",
-                                                  hw_project_get_id (charge->project), charge->query_key), error)
+      store != NULL ? fetch (
+          store,
+          hw_query_new ("SELECT id, settled, request_hash, vector, held_from <= now () AS held "
+                        "FROM howdah.embedding_charges WHERE project_id = %V AND query_key = %V",
+                        hw_project_get_id (charge->project), charge->query_key),
+          error)
                     : NULL;
 
   if (found == NULL || hw_result_count_rows (found) == 0)
     return found != NULL;
   if (strcmp (hw_result_get_text (found, 0, "request_hash"), charge->request_hash) != 0)
-    return hw_fail (error, "EMBEDDING_USAGE_CONFLICT", "Use a new idempotency_key.", "that key was used for another text");
+    return hw_fail (error, "EMBEDDING_USAGE_CONFLICT", "Use a new idempotency_key.",
+                    "that key was used for another text");
   if (hw_result_get_boolean (found, 0, "settled"))
     return (*earlier = g_steal_pointer (&found)) != NULL;
   return hw_fail (error, CODE_OUTCOME_UNKNOWN,
@@ -36,18 +41,23 @@ recall (const Charge *charge, HwResult **earlier, GError **error)
 
 /* The operator has found that the earlier request was charged, but its answer is lost. */
 static char *
-redo_for_nothing (const Charge *charge, const char *id, Embedding *embedding, GCancellable *cancellable, GError **error)
+redo_for_nothing (const Charge *charge, const char *id, Embedding *embedding,
+                  GCancellable *cancellable, GError **error)
 {
   char *vector = ask (charge->model, embedding, cancellable, error);
-  g_autoptr (HwConnection) store = vector != NULL ? hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, NULL) : NULL;
+  g_autoptr (HwConnection) store =
+      vector != NULL ? hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, NULL)
+                     : NULL;
 
   if (store != NULL)
-    WRITE (store, NULL, "UPDATE howdah.embedding_charges SET vector = %V WHERE id = %V", vector, id);
+    WRITE (store, NULL, "UPDATE howdah.embedding_charges SET vector = %V WHERE id = %V", vector,
+           id);
   return vector;
 }
 
 static char *
-ask_and_charge (const Charge *charge, Embedding *embedding, GCancellable *cancellable, GError **error)
+ask_and_charge (const Charge *charge, Embedding *embedding, GCancellable *cancellable,
+                GError **error)
 {
   g_autoptr (GError) failure = NULL;
   g_autofree char *id = usage_reserve (charge, &failure);
@@ -59,14 +69,16 @@ ask_and_charge (const Charge *charge, Embedding *embedding, GCancellable *cancel
   else if (id != NULL)
     usage_settle (charge->plugin, id, vector == NULL ? 0 : embedding->tokens ?: USAGE_AS_RESERVED, vector, NULL);
   if (hw_error_has_sqlstate (failure, "23505"))
-    hw_fail (error, CODE_OUTCOME_UNKNOWN, "Repeat the call with the same key in a moment.", "another request with that key is under way");
+    hw_fail (error, CODE_OUTCOME_UNKNOWN, "Repeat the call with the same key in a moment.",
+             "another request with that key is under way");
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
   return vector;
 }
 
 char *
-embed_query (Charge *charge, const char *text, guint dimensions, GCancellable *cancellable, GError **error)
+embed_query (Charge *charge, const char *text, guint dimensions, GCancellable *cancellable,
+             GError **error)
 {
   const Model *model = charge->model;
   Embedding embedding = { &text, 1, dimensions, .query = TRUE };
@@ -84,7 +96,8 @@ embed_query (Charge *charge, const char *text, guint dimensions, GCancellable *c
     return NULL;
   if (earlier != NULL)
     return g_strdup (hw_result_get_text (earlier, 0, "vector"))
-               ?: redo_for_nothing (charge, hw_result_get_text (earlier, 0, "id"), &embedding, cancellable, error);
+               ?: redo_for_nothing (charge, hw_result_get_text (earlier, 0, "id"), &embedding,
+                                    cancellable, error);
   charge->tokens = CLAMP (tokens->len, 1, model->max_tokens);
   charge->requests = 1;
   return ask_and_charge (charge, &embedding, cancellable, error);

@@ -2,36 +2,48 @@
 #include "configuration.h"
 
 gboolean
-queue_create_tables (const Configuration *configuration, HwConnection *connection, const Origin *origin, GError **error)
+queue_create_tables (const Configuration *configuration, HwConnection *connection,
+                     const Origin *origin, GError **error)
 {
   const char *definitions = origin_key_definitions (origin), *keys = origin_keys (origin, NULL);
 
   return hw_connection_execute (connection, error,
-                                "CREATE TABLE %S (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, source_key text NOT NULL, "
-                                "chunk_index integer NOT NULL, content text NOT NULL, embedding %I.vector (%d) NOT NULL, "
+                                "CREATE TABLE %S (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY "
+                                "KEY, source_key text NOT NULL, "
+                                "chunk_index integer NOT NULL, content text NOT NULL, embedding "
+                                "%I.vector (%d) NOT NULL, "
                                 "source_hash bigint NOT NULL, %S, UNIQUE (%S, chunk_index))",
-                                configuration->chunks, hw_json_get_string (configuration->record, "pgvector"),
+                                configuration->chunks,
+                                hw_json_get_string (configuration->record, "pgvector"),
                                 configuration->dimensions, definitions, keys)
-         /* A search reads many vectors and few texts, so the text is the one to move out of line. */
-         && hw_connection_execute (connection, error, "ALTER TABLE %S ALTER embedding SET STORAGE MAIN", configuration->chunks)
+         /* A search reads many vectors and few texts, so the text is the one to move out of line.
+          */
          && hw_connection_execute (connection, error,
-                                   "CREATE TABLE %S (entry bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
-                                   "state text NOT NULL DEFAULT 'pending', error_code text, charge_id uuid, "
-                                   "prepaid boolean NOT NULL DEFAULT false, source_hash bigint NOT NULL, %S, UNIQUE (%S))",
-                                   configuration->queue, definitions, keys);
+                                   "ALTER TABLE %S ALTER embedding SET STORAGE MAIN",
+                                   configuration->chunks)
+         && hw_connection_execute (
+             connection, error,
+             "CREATE TABLE %S (entry bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
+             "state text NOT NULL DEFAULT 'pending', error_code text, charge_id uuid, "
+             "prepaid boolean NOT NULL DEFAULT false, source_hash bigint NOT NULL, %S, UNIQUE "
+             "(%S))",
+             configuration->queue, definitions, keys);
 }
 
 static void
-append_stale (const Configuration *configuration, const Origin *origin, const char *table, const HwJson *keys, HwQuery *query)
+append_stale (const Configuration *configuration, const Origin *origin, const char *table,
+              const HwJson *keys, HwQuery *query)
 {
   hw_query_append (query, "DELETE FROM %S AS old WHERE ", table);
   origin_append_scope (origin, query, "old", keys);
-  hw_query_append (query, " AND NOT EXISTS (SELECT FROM %S AS s WHERE %S AND %S = old.source_hash)", origin->sql,
-                   origin_join (origin, "s", "old"), origin_hash (origin, configuration->text_column));
+  hw_query_append (query, " AND NOT EXISTS (SELECT FROM %S AS s WHERE %S AND %S = old.source_hash)",
+                   origin->sql, origin_join (origin, "s", "old"),
+                   origin_hash (origin, configuration->text_column));
 }
 
 static gboolean
-remove_stale (const Configuration *configuration, HwConnection *connection, const Origin *origin, const HwJson *keys, GError **error)
+remove_stale (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+              const HwJson *keys, GError **error)
 {
   HwQuery *query = hw_query_new ("WITH unqueued AS (");
 
@@ -40,58 +52,70 @@ remove_stale (const Configuration *configuration, HwConnection *connection, cons
   append_stale (configuration, origin, configuration->chunks, keys, query);
   hw_query_append (query,
                    " RETURNING chunk_index) UPDATE " CONFIGURATIONS
-                   " SET deleted = deleted + (SELECT count (*) FROM dropped WHERE chunk_index = 0) WHERE id = %V",
+                   " SET deleted = deleted + (SELECT count (*) FROM dropped WHERE chunk_index = 0) "
+                   "WHERE id = %V",
                    configuration->id);
   return execute (connection, query, error);
 }
 
 static void
-append_missing (const Configuration *configuration, const Origin *origin, const HwJson *keys, HwQuery *query)
+append_missing (const Configuration *configuration, const Origin *origin, const HwJson *keys,
+                HwQuery *query)
 {
   hw_query_append (query, " FROM %S AS s WHERE ", origin->sql);
   origin_append_scope (origin, query, "s", keys);
   hw_query_append (query,
                    " AND %S ~ '[^[:space:]]' AND NOT EXISTS (SELECT FROM %S AS c WHERE %S)"
                    " AND NOT EXISTS (SELECT FROM %S AS q WHERE %S)",
-                   origin_text (origin, configuration->text_column), configuration->chunks, origin_join (origin, "s", "c"),
-                   configuration->queue, origin_join (origin, "s", "q"));
+                   origin_text (origin, configuration->text_column), configuration->chunks,
+                   origin_join (origin, "s", "c"), configuration->queue,
+                   origin_join (origin, "s", "q"));
 }
 
 /* Only at first: once a text has changed, nothing says that the vector beside it has too. */
 static gboolean
-copy_vectors (const Configuration *configuration, HwConnection *connection, const Origin *origin, const char *column, GError **error)
+copy_vectors (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+              const char *column, GError **error)
 {
   const char *pgvector = hw_json_get_string (configuration->record, "pgvector");
   HwQuery *query = hw_query_new (
-      "WITH added AS (INSERT INTO %S (source_key, chunk_index, content, embedding, source_hash, %S) "
+      "WITH added AS (INSERT INTO %S (source_key, chunk_index, content, embedding, source_hash, "
+      "%S) "
       "SELECT %S, 0, %S, s.%I::%I.vector, %S, %S",
-      configuration->chunks, origin_keys (origin, NULL), origin_key_text (origin, "s"), origin_text (origin, configuration->text_column),
-      column, pgvector, origin_hash (origin, configuration->text_column), origin_keys (origin, "s"));
+      configuration->chunks, origin_keys (origin, NULL), origin_key_text (origin, "s"),
+      origin_text (origin, configuration->text_column), column, pgvector,
+      origin_hash (origin, configuration->text_column), origin_keys (origin, "s"));
 
   append_missing (configuration, origin, NULL, query);
-  hw_query_append (query,
-                   " AND %I.vector_dims (s.%I) = %d ORDER BY %S ON CONFLICT DO NOTHING RETURNING 1) UPDATE " CONFIGURATIONS
-                   " SET copied = copied + (SELECT count (*) FROM added) WHERE id = %V",
-                   pgvector, column, configuration->dimensions, origin_keys (origin, "s"), configuration->id);
+  hw_query_append (
+      query,
+      " AND %I.vector_dims (s.%I) = %d ORDER BY %S ON CONFLICT DO NOTHING RETURNING 1) "
+      "UPDATE " CONFIGURATIONS " SET copied = copied + (SELECT count (*) FROM added) WHERE id = %V",
+      pgvector, column, configuration->dimensions, origin_keys (origin, "s"), configuration->id);
   return execute (connection, query, error);
 }
 
 static gboolean
-add_missing (const Configuration *configuration, HwConnection *connection, const Origin *origin, const HwJson *keys, GError **error)
+add_missing (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+             const HwJson *keys, GError **error)
 {
-  HwQuery *query = hw_query_new ("WITH added AS (INSERT INTO %S (source_hash, %S) SELECT %S, %S", configuration->queue,
-                                 origin_keys (origin, NULL), origin_hash (origin, configuration->text_column), origin_keys (origin, "s"));
+  HwQuery *query =
+      hw_query_new ("WITH added AS (INSERT INTO %S (source_hash, %S) SELECT %S, %S",
+                    configuration->queue, origin_keys (origin, NULL),
+                    origin_hash (origin, configuration->text_column), origin_keys (origin, "s"));
 
   append_missing (configuration, origin, keys, query);
   hw_query_append (query,
                    " ORDER BY %S ON CONFLICT DO NOTHING RETURNING 1) UPDATE " CONFIGURATIONS
-                   " SET has_work = has_work OR EXISTS (SELECT FROM added), initial_scan_complete = true WHERE id = %V",
+                   " SET has_work = has_work OR EXISTS (SELECT FROM added), initial_scan_complete "
+                   "= true WHERE id = %V",
                    origin_keys (origin, "s"), configuration->id);
   return execute (connection, query, error);
 }
 
 gboolean
-queue_refresh (const Configuration *configuration, HwConnection *connection, const Origin *origin, const HwJson *keys, GError **error)
+queue_refresh (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+               const HwJson *keys, GError **error)
 {
   const char *vectors = hw_json_get_string (configuration->settings, "existing_vector_column");
 
@@ -99,5 +123,7 @@ queue_refresh (const Configuration *configuration, HwConnection *connection, con
          && (vectors == NULL || get_flag (configuration->record, "initial_scan_complete")
              || copy_vectors (configuration, connection, origin, vectors, error))
          && add_missing (configuration, connection, origin, keys, error)
-         && (keys != NULL || hw_connection_execute (connection, error, "ANALYZE %S, %S", configuration->queue, configuration->chunks));
+         && (keys != NULL
+             || hw_connection_execute (connection, error, "ANALYZE %S, %S", configuration->queue,
+                                       configuration->chunks));
 }

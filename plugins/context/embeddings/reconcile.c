@@ -15,35 +15,45 @@ release_rows (HwCall *call, const HwJson *charge, gboolean charged, GError **err
                                 hw_json_get_string (charge, "configuration_id"), error)
          && (get_flag (configuration.record, "removed")
              || WRITE (connection, error,
-                       "WITH released AS (UPDATE %S SET state = 'pending', error_code = NULL, charge_id = NULL, "
-                       "prepaid = prepaid OR %V WHERE charge_id = %V) UPDATE " CONFIGURATIONS " SET run_requested = true, "
+                       "WITH released AS (UPDATE %S SET state = 'pending', error_code = NULL, "
+                       "charge_id = NULL, "
+                       "prepaid = prepaid OR %V WHERE charge_id = %V) UPDATE " CONFIGURATIONS
+                       " SET run_requested = true, "
                        "last_error = NULL, next_retry_at = NULL, updated_at = now () WHERE id = %V",
-                       configuration.queue, charged ? "true" : "false", hw_json_get_string (charge, "id"), configuration.id));
+                       configuration.queue, charged ? "true" : "false",
+                       hw_json_get_string (charge, "id"), configuration.id));
 }
 
 gboolean
 reconcile_embedding_usage (HwCall *call, GError **error)
 {
   HwPlugin *plugin = hw_call_get_plugin (call);
-  const char *id = hw_call_get_string (call, "charge_id"), *outcome = hw_call_get_string (call, "outcome");
+  const char *id = hw_call_get_string (call, "charge_id"),
+             *outcome = hw_call_get_string (call, "outcome");
   gboolean charged = g_strcmp0 (outcome, "charged") == 0;
-  HwConnection *store = hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call), error);
-  HwJson *held = store != NULL ? list_objects (plugin, store, "list-held.sql",
-                                               HW_PARAMETERS (hw_project_get_id (hw_call_get_project (call)), id), error)
-                               : NULL;
+  HwConnection *store =
+      hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call), error);
+  HwJson *held =
+      store != NULL
+          ? list_objects (plugin, store, "list-held.sql",
+                          HW_PARAMETERS (hw_project_get_id (hw_call_get_project (call)), id), error)
+          : NULL;
 
   hw_connection_release (store);
   if (held == NULL)
     return FALSE;
   hw_json_set (hw_call_get_result (call), "charges", held);
   if (id != NULL && hw_json_length (held) == 0)
-    return hw_fail_field (error, "EMBEDDING_USAGE_CONFLICT", "charge_id", "`howdah embeddings reconcile` lists those that are.",
+    return hw_fail_field (error, "EMBEDDING_USAGE_CONFLICT", "charge_id",
+                          "`howdah embeddings reconcile` lists those that are.",
                           "no such request is held");
   for (guint i = 0; outcome != NULL && i < hw_json_length (held); i++) {
     const HwJson *charge = hw_json_at (held, i);
 
-    if ((hw_json_get (charge, "configuration_id") != NULL && !release_rows (call, charge, charged, error))
-        || !usage_settle (plugin, hw_json_get_string (charge, "id"), charged ? USAGE_AS_RESERVED : 0, NULL, error))
+    if ((hw_json_get (charge, "configuration_id") != NULL
+         && !release_rows (call, charge, charged, error))
+        || !usage_settle (plugin, hw_json_get_string (charge, "id"),
+                          charged ? USAGE_AS_RESERVED : 0, NULL, error))
       return FALSE;
     hw_json_set_string ((HwJson *) charge, "outcome", outcome);
   }

@@ -51,14 +51,16 @@ answer_with (HwCall *call, const char *id, GError **error)
 {
   g_auto (Configuration) configuration = { 0 };
 
-  return load (call, id, &configuration, error) != NULL && answer_bare (call, configuration_present (&configuration, call, error));
+  return load (call, id, &configuration, error) != NULL
+         && answer_bare (call, configuration_present (&configuration, call, error));
 }
 
 /* The change is made by now, and a server would start the work in a moment anyway. */
 static gboolean
 start_and_answer (HwCall *call, const char *id, GError **error)
 {
-  g_autofree char *run = start_upkeep (hw_call_get_plugin (call), hw_call_get_project (call), "embed", id, NULL);
+  g_autofree char *run =
+      start_upkeep (hw_call_get_plugin (call), hw_call_get_project (call), "embed", id, NULL);
 
   hw_json_set_string (hw_call_get_result (call), "run_id", run);
   return answer_with (call, id, error);
@@ -76,7 +78,9 @@ list_embedding_configurations (HwCall *call, GError **error)
   HwJson *shown = hw_json_set_array (hw_call_get_result (call), "configurations");
   HwConnection *connection = hw_call_get_connection (call, error);
   g_autoptr (HwJson) records =
-      connection != NULL ? list_objects (hw_call_get_plugin (call), connection, "find-configurations.sql", HW_PARAMETERS (NULL), error) : NULL;
+      connection != NULL ? list_objects (hw_call_get_plugin (call), connection,
+                                         "find-configurations.sql", HW_PARAMETERS (NULL), error)
+                         : NULL;
 
   for (guint i = 0; i < hw_json_length (records); i++) {
     g_auto (Configuration) configuration = { 0 };
@@ -119,16 +123,21 @@ create_embedding_configuration (HwCall *call, GError **error)
   const Model *model;
   g_autoptr (HwJson) settings = read_settings (call, &origin, &model, error);
   g_autoptr (HwJson) description = settings != NULL ? model_describe (model) : NULL;
-  g_autofree char *settings_text = hw_json_to_string (settings, HW_JSON_COMPACT), *id = g_uuid_string_random ();
+  g_autofree char *settings_text = hw_json_to_string (settings, HW_JSON_COMPACT),
+                  *id = g_uuid_string_random ();
   g_autofree char *model_text = hw_json_to_string (description, HW_JSON_COMPACT);
   HwConnection *connection = hw_call_get_connection (call, NULL);
 
-  if (settings == NULL || !enroll_project (call, connection, error) || !hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+  if (settings == NULL || !enroll_project (call, connection, error)
+      || !hw_connection_begin (connection, HW_ACCESS_WRITE, error))
     return FALSE;
-  if (!hw_connection_execute (connection, error, "INSERT INTO " CONFIGURATIONS " (id, settings, model) VALUES (%V, %V, %V)", id,
-                              settings_text, model_text))
+  if (!hw_connection_execute (connection, error,
+                              "INSERT INTO " CONFIGURATIONS
+                              " (id, settings, model) VALUES (%V, %V, %V)",
+                              id, settings_text, model_text))
     return blame_name (error);
-  return load (call, id, &configuration, error) != NULL && queue_create_tables (&configuration, connection, &origin, error)
+  return load (call, id, &configuration, error) != NULL
+         && queue_create_tables (&configuration, connection, &origin, error)
          && hw_connection_commit (connection, error) && start_and_answer (call, id, error);
 }
 
@@ -148,16 +157,24 @@ load_changeable (HwCall *call, Configuration *configuration, GError **error)
 
   if (connection == NULL)
     return NULL;
-  if (get_flag (configuration->record, hw_call_get_boolean (call, "delete_managed_output") ? "output_deleted" : "removed")) {
-    hw_fail (error, CODE_CONFLICT, "Create a new one.", "the embedding configuration has been removed");
+  if (get_flag (configuration->record, hw_call_get_boolean (call, "delete_managed_output")
+                                           ? "output_deleted"
+                                           : "removed")) {
+    hw_fail (error, CODE_CONFLICT, "Create a new one.",
+             "the embedding configuration has been removed");
   } else if (expected != 0 && expected != get_number (configuration->record, "version")) {
     hw_fail_field (error, CODE_CONFLICT, "expected_version", "Get it again, and decide anew.",
                    "the embedding configuration has changed since that version");
-    hw_error_set_detail (error, "current_version", hw_json_new_integer (get_number (configuration->record, "version")));
+    hw_error_set_detail (error, "current_version",
+                         hw_json_new_integer (get_number (configuration->record, "version")));
   } else if (hw_call_get_boolean (call, "delete_managed_output")
-             && hw_json_length (collections = collections_list (hw_call_get_plugin (call), connection, configuration->id, error)) > 0) {
+             && hw_json_length (collections =
+                                    collections_list (hw_call_get_plugin (call), connection,
+                                                      configuration->id, error))
+                    > 0) {
     hw_fail (error, CODE_CONFLICT, "Delete it first with delete_context_collection.",
-             "the collection %s is built on that output", hw_json_get_string (hw_json_at (collections, 0), "name"));
+             "the collection %s is built on that output",
+             hw_json_get_string (hw_json_at (collections, 0), "name"));
   }
   return *error == NULL ? connection : NULL;
 }
@@ -170,7 +187,8 @@ check_embedding_change (HwCall *call, GError **error)
   return load_changeable (call, &configuration, error) != NULL;
 }
 
-/* Looks again under the row's lock, so that of two changes at one version only the first is made. */
+/* Looks again under the row's lock, so that of two changes at one version only the first is made.
+ */
 static HwConnection *
 begin_change (HwCall *call, Configuration *configuration, GError **error)
 {
@@ -179,8 +197,10 @@ begin_change (HwCall *call, Configuration *configuration, GError **error)
   return connection != NULL && hw_connection_begin (connection, HW_ACCESS_WRITE, error)
                  && (!is_removing (call) || lock_subject (connection, configuration->id, error))
                  && hw_connection_execute (connection, error,
-                                           "UPDATE " CONFIGURATIONS " SET updated_at = pg_catalog.clock_timestamp (), "
-                                           "last_error = NULL, next_retry_at = NULL WHERE id = %V", configuration->id)
+                                           "UPDATE " CONFIGURATIONS
+                                           " SET updated_at = pg_catalog.clock_timestamp (), "
+                                           "last_error = NULL, next_retry_at = NULL WHERE id = %V",
+                                           configuration->id)
              ? load_changeable (call, configuration, error)
              : NULL;
 }
@@ -196,11 +216,14 @@ update_embedding_configuration (HwCall *call, GError **error)
   carry (changes, hw_call_get_arguments (call), "name mode use_credits");
   text = hw_json_to_string (changes, HW_JSON_COMPACT);
   if (connection == NULL
-      || !hw_connection_execute (connection, error,
-                                 "UPDATE " CONFIGURATIONS " SET settings = settings || %V, version = version + 1 WHERE id = %V",
-                                 text, configuration.id))
+      || !hw_connection_execute (
+          connection, error,
+          "UPDATE " CONFIGURATIONS
+          " SET settings = settings || %V, version = version + 1 WHERE id = %V",
+          text, configuration.id))
     return blame_name (error);
-  return hw_connection_commit (connection, error) && start_and_answer (call, configuration.id, error);
+  return hw_connection_commit (connection, error)
+         && start_and_answer (call, configuration.id, error);
 }
 
 gboolean
@@ -222,10 +245,14 @@ process_embeddings (HwCall *call, GError **error)
   while (strcmp (changes[index][0], action) != 0)
     index++;
   return connection != NULL
-         && hw_connection_execute (connection, error, "UPDATE " CONFIGURATIONS " SET %S WHERE id = %V", changes[index][1], configuration.id)
+         && hw_connection_execute (connection, error,
+                                   "UPDATE " CONFIGURATIONS " SET %S WHERE id = %V",
+                                   changes[index][1], configuration.id)
          && (strcmp (action, "retry") != 0
-             || hw_connection_execute (connection, error, "UPDATE %S SET state = 'pending', error_code = NULL WHERE state = 'failed'",
-                                       configuration.queue))
+             || hw_connection_execute (
+                 connection, error,
+                 "UPDATE %S SET state = 'pending', error_code = NULL WHERE state = 'failed'",
+                 configuration.queue))
          && hw_connection_commit (connection, error)
          && (index == 0 ? answer_with : start_and_answer) (call, configuration.id, error);
 }
@@ -237,15 +264,19 @@ remove_embedding_configuration (HwCall *call, GError **error)
   g_auto (Configuration) configuration = { 0 };
   HwConnection *connection = load (call, NULL, &configuration, error);
 
-  /* The watch goes first. If the rest then fails, the next round finds that out and makes a new one. */
+  /* The watch goes first. If the rest then fails, the next round finds that out and makes a new
+   * one. */
   return connection != NULL && follower_stop (connection, configuration.id, error)
          && begin_change (call, &configuration, error) != NULL
-         && hw_connection_execute (connection, error, deleting ? "DROP TABLE IF EXISTS %S, %S" : "DROP TABLE %S",
-                                   configuration.queue, configuration.chunks)
          && hw_connection_execute (connection, error,
-                                   "UPDATE " CONFIGURATIONS " SET removed = true, output_deleted = %V, version = version + 1, "
-                                   "run_requested = false, feed_position = NULL WHERE id = %V",
-                                   deleting ? "true" : "false", configuration.id)
+                                   deleting ? "DROP TABLE IF EXISTS %S, %S" : "DROP TABLE %S",
+                                   configuration.queue, configuration.chunks)
+         && hw_connection_execute (
+             connection, error,
+             "UPDATE " CONFIGURATIONS
+             " SET removed = true, output_deleted = %V, version = version + 1, "
+             "run_requested = false, feed_position = NULL WHERE id = %V",
+             deleting ? "true" : "false", configuration.id)
          && hw_connection_commit (connection, error) && answer_with (call, configuration.id, error);
 }
 
@@ -253,8 +284,10 @@ gboolean
 get_embedding_context_handoff (HwCall *call, GError **error)
 {
   static const char definition[] =
-      "{\"source\": {\"mode\": \"existing\", \"schema_name\": \"" MANAGED_SCHEMA "\", \"source_key_column\": \"id\"},"
-      " \"vector\": {\"column_name\": \"embedding\", \"metric\": \"cosine\"}, \"text_column\": \"content\","
+      "{\"source\": {\"mode\": \"existing\", \"schema_name\": \"" MANAGED_SCHEMA
+      "\", \"source_key_column\": \"id\"},"
+      " \"vector\": {\"column_name\": \"embedding\", \"metric\": \"cosine\"}, \"text_column\": "
+      "\"content\","
       " \"result_columns\": [\"content\", \"source_key\", \"chunk_index\", \"source_record\"],"
       " \"filter_columns\": [\"source_key\"]}";
   HwJson *result = hw_call_get_result (call);
@@ -264,10 +297,14 @@ get_embedding_context_handoff (HwCall *call, GError **error)
   if (load (call, NULL, &configuration, error) == NULL)
     return FALSE;
   if (get_flag (configuration.record, "output_deleted"))
-    return hw_fail (error, CODE_CONFLICT, "Create a new embedding configuration.", "its output has been deleted");
+    return hw_fail (error, CODE_CONFLICT, "Create a new embedding configuration.",
+                    "its output has been deleted");
   answer_bare (call, hw_json_parse (definition, -1, NULL));
-  hw_json_set_string (result, "name", name = dup_collection_name (hw_json_get_string (configuration.settings, "name")));
-  hw_json_set_string (hw_json_edit (result, "source"), "table_name", table = dup_chunks_name (get_number (configuration.record, "number")));
+  hw_json_set_string (
+      result, "name",
+      name = dup_collection_name (hw_json_get_string (configuration.settings, "name")));
+  hw_json_set_string (hw_json_edit (result, "source"), "table_name",
+                      table = dup_chunks_name (get_number (configuration.record, "number")));
   hw_json_set_integer (hw_json_edit (result, "vector"), "dimensions", configuration.dimensions);
   if (hw_json_length (hw_json_get (configuration.settings, "source_key_columns")) > 1)
     hw_json_set_array (result, "filter_columns");

@@ -10,7 +10,9 @@ begin_in_store (HwPlugin *plugin, GError **error)
 {
   g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
 
-  return store != NULL && hw_connection_begin (store, HW_ACCESS_WRITE, error) ? g_steal_pointer (&store) : NULL;
+  return store != NULL && hw_connection_begin (store, HW_ACCESS_WRITE, error)
+             ? g_steal_pointer (&store)
+             : NULL;
 }
 
 /* Returns 1 for a project that pays for its plan, 0 for any other, or -1. */
@@ -34,10 +36,13 @@ take_credit (const Charge *charge, HwConnection *store, gint64 microcredits, GEr
   g_autofree char *variant = NULL, *code = NULL;
 
   if (microcredits > 0 && !charge->use_credits)
-    return hw_fail (error, CODE_QUOTA_EXHAUSTED, "Wait for the next month, or set use_credits to pay for more.",
-                    "what is left of this month's %s allowance is too little", allowance_names[charge->allowance]);
-  if (hw_host_spend_credit (hw_plugin_get_host (charge->plugin), store, hw_project_get_id (charge->project),
-                            microcredits, "embeddings", &failure))
+    return hw_fail (error, CODE_QUOTA_EXHAUSTED,
+                    "Wait for the next month, or set use_credits to pay for more.",
+                    "what is left of this month's %s allowance is too little",
+                    allowance_names[charge->allowance]);
+  if (hw_host_spend_credit (hw_plugin_get_host (charge->plugin), store,
+                            hw_project_get_id (charge->project), microcredits, "embeddings",
+                            &failure))
     return TRUE;
   refusal = hw_error_to_json (failure);
   if (hw_json_get (refusal, "variant") != NULL) {
@@ -54,28 +59,35 @@ usage_reserve (const Charge *charge, GError **error)
 {
   const Model *model = charge->model;
   const char *project_id = hw_project_get_id (charge->project);
-  gint64 price = charge->prepaid ? 0 : model->microcredits_per_token, cost = price * charge->tokens, included;
+  gint64 price = charge->prepaid ? 0 : model->microcredits_per_token, cost = price * charge->tokens,
+         included;
   int paying = cost > 0 ? is_paying (charge->plugin, charge->project, error) : 0;
   g_autoptr (HwConnection) store = paying >= 0 ? begin_in_store (charge->plugin, error) : NULL;
   g_autoptr (HwResult) sums = NULL, reserved = NULL;
 
   /* Without the lock, two requests could each take the same last room. */
   if (store == NULL || !lock_subject (store, project_id, error)
-      || (sums = hw_connection_query (store, hw_plugin_get_sql (charge->plugin, "sum-usage.sql"), HW_PARAMETERS (project_id), error)) == NULL)
+      || (sums = hw_connection_query (store, hw_plugin_get_sql (charge->plugin, "sum-usage.sql"),
+                                      HW_PARAMETERS (project_id), error))
+             == NULL)
     return NULL;
   included = get_state (charge->plugin)->allowances[paying][charge->allowance]
-             - hw_result_get_integer (sums, charge->allowance, "used") - hw_result_get_integer (sums, charge->allowance, "reserved");
+             - hw_result_get_integer (sums, charge->allowance, "used")
+             - hw_result_get_integer (sums, charge->allowance, "reserved");
   included = CLAMP (included, 0, cost);
   if (!take_credit (charge, store, cost - included, error))
     return NULL;
   reserved = hw_connection_query (
       store, hw_plugin_get_sql (charge->plugin, "reserve.sql"),
-      HW_PARAMETERS (project_id, allowance_names[charge->allowance], model->id, DIGITS (price), model->name,
-                     DIGITS (charge->tokens), DIGITS (included), DIGITS (cost - included), charge->configuration_id,
-                     charge->query_key, charge->request_hash,
+      HW_PARAMETERS (project_id, allowance_names[charge->allowance], model->id, DIGITS (price),
+                     model->name, DIGITS (charge->tokens), DIGITS (included),
+                     DIGITS (cost - included), charge->configuration_id, charge->query_key,
+                     charge->request_hash,
                      DIGITS ((gint64) charge->requests * (model->timeout_seconds + SLACK_SECONDS))),
       error);
-  return reserved != NULL && hw_connection_commit (store, error) ? g_strdup (hw_result_get_text_at (reserved, 0, 0)) : NULL;
+  return reserved != NULL && hw_connection_commit (store, error)
+             ? g_strdup (hw_result_get_text_at (reserved, 0, 0))
+             : NULL;
 }
 
 gboolean
@@ -84,14 +96,16 @@ usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vecto
   const char *used = DIGITS (tokens);
   g_autoptr (HwConnection) store = begin_in_store (plugin, error);
   g_autoptr (HwResult) settled =
-      store != NULL ? hw_connection_query (store, hw_plugin_get_sql (plugin, "settle.sql"),
-                                           HW_PARAMETERS (id, tokens != USAGE_AS_RESERVED ? used : NULL, vector), error)
+      store != NULL ? hw_connection_query (
+          store, hw_plugin_get_sql (plugin, "settle.sql"),
+          HW_PARAMETERS (id, tokens != USAGE_AS_RESERVED ? used : NULL, vector), error)
                     : NULL;
 
   return settled != NULL
          && (hw_result_count_rows (settled) == 0
-             || hw_host_spend_credit (hw_plugin_get_host (plugin), store, hw_result_get_text (settled, 0, "project_id"),
-                                      -hw_result_get_integer (settled, 0, "refund"), "refund", error))
+             || hw_host_spend_credit (
+                 hw_plugin_get_host (plugin), store, hw_result_get_text (settled, 0, "project_id"),
+                 -hw_result_get_integer (settled, 0, "refund"), "refund", error))
          && hw_connection_commit (store, error);
 }
 
@@ -100,7 +114,10 @@ usage_hold (HwPlugin *plugin, const char *id, gboolean *held, GError **error)
 {
   g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
   g_autoptr (HwResult) changed =
-      store != NULL ? hw_connection_write (store, "UPDATE howdah.embedding_charges SET held_from = now () WHERE id = $1", HW_PARAMETERS (id), error) : NULL;
+      store != NULL ? hw_connection_write (
+          store, "UPDATE howdah.embedding_charges SET held_from = now () WHERE id = $1",
+          HW_PARAMETERS (id), error)
+                    : NULL;
 
   if (changed != NULL && held != NULL)
     *held = hw_result_count_affected (changed) > 0;
@@ -126,7 +143,8 @@ describe_allowances (HwJson *usage, const HwResult *sums, const gint64 *allowanc
 
   for (guint kind = 0; kind < G_N_ELEMENTS (allowance_names); kind++) {
     HwJson *allowance = hw_json_set_object (usage, allowance_names[kind]);
-    gint64 used = hw_result_get_integer (sums, kind, "used"), reserved = hw_result_get_integer (sums, kind, "reserved");
+    gint64 used = hw_result_get_integer (sums, kind, "used"),
+           reserved = hw_result_get_integer (sums, kind, "reserved");
 
     hw_json_set_string (allowance, "kind", allowance_names[kind]);
     set_amount (allowance, "included_microcredits", allowances[kind]);
@@ -149,14 +167,19 @@ usage_describe (HwCall *call, GError **error)
   const HwProject *project = hw_call_get_project (call);
   const char *id = hw_project_get_id (project);
   int paying = is_paying (plugin, project, error);
-  g_autoptr (HwJson) credit = paying >= 0 ? hw_host_describe_credit (hw_call_get_host (call), project, NULL, error) : NULL;
-  g_autoptr (HwConnection) store = credit != NULL ? hw_host_connect_store (hw_call_get_host (call), NULL, error) : NULL;
+  g_autoptr (HwJson) credit =
+      paying >= 0 ? hw_host_describe_credit (hw_call_get_host (call), project, NULL, error) : NULL;
+  g_autoptr (HwConnection) store =
+      credit != NULL ? hw_host_connect_store (hw_call_get_host (call), NULL, error) : NULL;
   g_autoptr (HwResult) sums = NULL;
   HwJson *models, *usage;
 
   if (store == NULL
-      || (sums = hw_connection_query (store, hw_plugin_get_sql (plugin, "sum-usage.sql"), HW_PARAMETERS (id), error)) == NULL
-      || (models = list_objects (plugin, store, "list-model-usage.sql", HW_PARAMETERS (id), error)) == NULL)
+      || (sums = hw_connection_query (store, hw_plugin_get_sql (plugin, "sum-usage.sql"),
+                                      HW_PARAMETERS (id), error))
+             == NULL
+      || (models = list_objects (plugin, store, "list-model-usage.sql", HW_PARAMETERS (id), error))
+             == NULL)
     return NULL;
   usage = hw_json_new_object ();
   hw_json_set_string (usage, "project_id", id);
@@ -166,7 +189,8 @@ usage_describe (HwCall *call, GError **error)
   set_amount (usage, "cycle_credit_limit", get_amount (credit, "limit"));
   if (hw_json_get (credit, "limit") != NULL)
     set_amount (usage, "available_credit_microcredits",
-                CLAMP (get_amount (credit, "limit") - get_amount (credit, "spent"), 0, get_amount (credit, "balance")));
+                CLAMP (get_amount (credit, "limit") - get_amount (credit, "spent"), 0,
+                       get_amount (credit, "balance")));
   describe_allowances (usage, sums, get_state (plugin)->allowances[paying]);
   hw_json_set (usage, "models", models);
   return usage;

@@ -23,10 +23,12 @@ typedef struct {
 /* Returns the reservation's id. */
 char *usage_reserve (const Charge *charge, GError **error);
 /* @tokens may be 0, if the work was not done. @vector is remembered for a query's key. */
-gboolean usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vector, GError **error);
+gboolean usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vector,
+                       GError **error);
 /* Leaves it for an operator to settle. *held says whether it was still open. */
 gboolean usage_hold (HwPlugin *plugin, const char *id, gboolean *held, GError **error);
 HwJson *usage_describe (HwCall *call, GError **error);
 
 /* queries.c: returns the vector as pgvector reads it. */
-char *embed_query (Charge *charge, const char *text, guint dimensions, GCancellable *cancellable, GError **error);
+char *embed_query (Charge *charge, const char *text, guint dimensions, GCancellable *cancellable,
+                   GError **error);

@@ -23,7 +23,8 @@ read_json (const char *folder, const char *name, GError **error)
   HwJson *document = there ? hw_json_parse (text, (gssize) length, NULL) : NULL;
 
   if (document == NULL)
-    hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "%s is %s", name, there ? "not valid JSON" : "missing");
+    hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "%s is %s", name,
+             there ? "not valid JSON" : "missing");
   return document;
 }
 
@@ -43,7 +44,8 @@ read_pooling (BertShape *shape, const char *folder, GError **error)
   g_autoptr (HwJson) sentence = read_json (folder, "sentence_bert_config.json", NULL);
   g_autoptr (HwJson) modules = read_json (folder, "modules.json", NULL);
 
-  shape->max_tokens = MIN (get_size (sentence, "max_seq_length") ?: shape->n_positions, shape->n_positions);
+  shape->max_tokens =
+      MIN (get_size (sentence, "max_seq_length") ?: shape->n_positions, shape->n_positions);
   shape->pools_first = hw_json_as_boolean (hw_json_get (pooling, "pooling_mode_cls_token"));
   shape->normalizes = modules == NULL;
   for (guint i = 0; i < hw_json_length (modules); i++) {
@@ -52,10 +54,14 @@ read_pooling (BertShape *shape, const char *folder, GError **error)
     if (g_str_has_suffix (type, "Normalize"))
       shape->normalizes = TRUE;
     else if (!g_str_has_suffix (type, "Transformer") && !g_str_has_suffix (type, "Pooling"))
-      return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "modules.json has a step that Howdah lacks: %s", type);
+      return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                      "modules.json has a step that Howdah lacks: %s", type);
   }
-  return pooling == NULL || shape->pools_first != hw_json_as_boolean (hw_json_get (pooling, "pooling_mode_mean_tokens"))
-         || hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "it pools by neither the mean nor the first token");
+  return pooling == NULL
+         || shape->pools_first
+                != hw_json_as_boolean (hw_json_get (pooling, "pooling_mode_mean_tokens"))
+         || hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                     "it pools by neither the mean nor the first token");
 }
 
 gboolean
@@ -76,10 +82,13 @@ bert_read_shape (BertShape *shape, const char *folder, GError **error)
   };
   if (g_strcmp0 (hw_json_get_string (config, "model_type"), "bert") != 0
       || strcmp (hw_json_get_string (config, "hidden_act") ?: "gelu", "gelu") != 0
-      || strcmp (hw_json_get_string (config, "position_embedding_type") ?: "absolute", "absolute") != 0)
-    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "config.json is not that of a plain BERT model");
-  if (shape->width == 0 || shape->inner_width == 0 || shape->n_heads == 0 || shape->width % shape->n_heads != 0
-      || shape->n_layers == 0 || shape->n_layers > MAX_LAYERS || shape->n_words == 0)
+      || strcmp (hw_json_get_string (config, "position_embedding_type") ?: "absolute", "absolute")
+             != 0)
+    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                    "config.json is not that of a plain BERT model");
+  if (shape->width == 0 || shape->inner_width == 0 || shape->n_heads == 0
+      || shape->width % shape->n_heads != 0 || shape->n_layers == 0 || shape->n_layers > MAX_LAYERS
+      || shape->n_words == 0)
     return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "config.json has sizes that cannot be");
   return read_pooling (shape, folder, error)
          && (shape->max_tokens >= 8
@@ -105,14 +114,17 @@ read_number (const guint8 *bytes, const char *type)
   if (type[0] == 'B')
     return from_bits (low << 16);
   /* Scaling moves a half's exponent to its place, and is right for the smallest numbers too. */
-  return (low & 0x7C00) == 0x7C00 ? NAN : from_bits ((low & 0x8000) << 16 | (low & 0x7FFF) << 13) * 0x1p112F;
+  return (low & 0x7C00) == 0x7C00
+             ? NAN
+             : from_bits ((low & 0x8000) << 16 | (low & 0x7FFF) << 13) * 0x1p112F;
 }
 
 static float *
 refuse_tensor (Safetensors *file, const char *name, const char *fault)
 {
   if (file->failure == NULL)
-    hw_fail (&file->failure, CODE_MODEL_UNAVAILABLE, NULL, BERT_WEIGHTS_FILE " is damaged: %s %s", name, fault);
+    hw_fail (&file->failure, CODE_MODEL_UNAVAILABLE, NULL, BERT_WEIGHTS_FILE " is damaged: %s %s",
+             name, fault);
   return NULL;
 }
 
@@ -123,16 +135,18 @@ read_tensor (Safetensors *file, const char *stem, const char *part, int rows, in
   g_autofree char *prefixed = g_strconcat ("bert.", stem, part, NULL);
   const char *name = prefixed + strlen ("bert.");
   const HwJson *entry = hw_json_get (file->header, name) ?: hw_json_get (file->header, prefixed);
-  const HwJson *offsets = hw_json_get (entry, "data_offsets"), *shape = hw_json_get (entry, "shape");
+  const HwJson *offsets = hw_json_get (entry, "data_offsets"),
+               *shape = hw_json_get (entry, "shape");
   const char *type = hw_json_get_string (entry, "dtype") ?: "";
-  guint64 start = hw_json_as_integer (hw_json_at (offsets, 0), -1), end = hw_json_as_integer (hw_json_at (offsets, 1), -1);
+  guint64 start = hw_json_as_integer (hw_json_at (offsets, 0), -1),
+          end = hw_json_as_integer (hw_json_at (offsets, 1), -1);
   gsize count = (gsize) rows * columns, step = strcmp (type, "F32") == 0 ? 4 : 2;
   float *numbers;
 
   if (!g_strv_contains ((const char *const[]){ "F32", "F16", "BF16", NULL }, type))
     return refuse_tensor (file, name, "is missing, or not of floating-point numbers");
-  if (hw_json_as_integer (hw_json_at (shape, hw_json_length (shape) - 1), 0) != columns || start > end
-      || end - start < count * step)
+  if (hw_json_as_integer (hw_json_at (shape, hw_json_length (shape) - 1), 0) != columns
+      || start > end || end - start < count * step)
     return refuse_tensor (file, name, "has another shape than config.json says");
   if (end > file->size)
     return refuse_tensor (file, name, "lies beyond the end of the file");
@@ -147,7 +161,8 @@ read_tensor (Safetensors *file, const char *stem, const char *part, int rows, in
 static Affine
 read_affine (Safetensors *file, int layer, const char *name, int outputs, int inputs)
 {
-  g_autofree char *stem = layer >= 0 ? g_strdup_printf ("encoder.layer.%d.%s", layer, name) : g_strdup (name);
+  g_autofree char *stem =
+      layer >= 0 ? g_strdup_printf ("encoder.layer.%d.%s", layer, name) : g_strdup (name);
 
   return (Affine){ read_tensor (file, stem, ".weight", inputs > 0 ? outputs : 1, inputs ?: outputs),
                    read_tensor (file, stem, ".bias", 1, outputs) };
@@ -159,8 +174,10 @@ read_tensors (Safetensors *file)
   Bert *bert = file->bert;
   int width = bert->shape.width, inner = bert->shape.inner_width;
 
-  bert->words = read_tensor (file, "embeddings.word_embeddings", ".weight", bert->shape.n_words, width);
-  bert->positions = read_tensor (file, "embeddings.position_embeddings", ".weight", bert->shape.max_tokens, width);
+  bert->words =
+      read_tensor (file, "embeddings.word_embeddings", ".weight", bert->shape.n_words, width);
+  bert->positions = read_tensor (file, "embeddings.position_embeddings", ".weight",
+                                 bert->shape.max_tokens, width);
   bert->segments = read_tensor (file, "embeddings.token_type_embeddings", ".weight", 1, width);
   bert->embedded_norm = read_affine (file, -1, "embeddings.LayerNorm", width, 0);
   bert->layers = g_new0 (BertLayer, bert->shape.n_layers);
@@ -180,22 +197,28 @@ read_tensors (Safetensors *file)
 static gboolean
 read_weights (Bert *bert, const char *folder, const char *checksum, GError **error)
 {
-  g_autofree char *path = g_build_filename (folder, BERT_WEIGHTS_FILE, NULL), *content = NULL, *actual = NULL;
+  g_autofree char *path = g_build_filename (folder, BERT_WEIGHTS_FILE, NULL), *content = NULL,
+                  *actual = NULL;
   g_autoptr (HwJson) header = NULL;
   guint64 length = G_MAXUINT64;
   Safetensors file;
   gsize size;
 
   if (!g_file_get_contents (path, &content, &size, NULL))
-    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, BERT_WEIGHTS_FILE " is missing, or cannot be read");
+    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                    BERT_WEIGHTS_FILE " is missing, or cannot be read");
   if (checksum != NULL
-      && strcmp (checksum, actual = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (guchar *) content, size)) != 0)
-    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, BERT_WEIGHTS_FILE " is damaged: its checksum has changed");
+      && strcmp (checksum,
+                 actual = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (guchar *) content, size))
+             != 0)
+    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                    BERT_WEIGHTS_FILE " is damaged: its checksum has changed");
   if (size >= HEADER_LENGTH_BYTES)
     memcpy (&length, content, sizeof length);
   if ((length = GUINT64_FROM_LE (length)) >= size || length + HEADER_LENGTH_BYTES > size
       || (header = hw_json_parse (content + HEADER_LENGTH_BYTES, (gssize) length, NULL)) == NULL)
-    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, BERT_WEIGHTS_FILE " is damaged: it has no header");
+    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                    BERT_WEIGHTS_FILE " is damaged: it has no header");
   length += HEADER_LENGTH_BYTES;
   file = (Safetensors){ bert, header, (guint8 *) content + length, size - length, NULL };
   read_tensors (&file);

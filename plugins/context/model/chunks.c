@@ -31,7 +31,8 @@ cut (const GArray *tokens, const char *text, guint size, guint overlap, HwJson *
     const Token *start = &g_array_index (tokens, Token, first);
 
     end = back_to_word (tokens, MIN (first + size, tokens->len), first + overlap);
-    add_chunk (chunks, text + start->start, g_array_index (tokens, Token, end - 1).end - start->start, end - first);
+    add_chunk (chunks, text + start->start,
+               g_array_index (tokens, Token, end - 1).end - start->start, end - first);
     first = back_to_word (tokens, end - MIN (overlap, end), first);
   }
 }
@@ -39,7 +40,8 @@ cut (const GArray *tokens, const char *text, guint size, guint overlap, HwJson *
 static HwJson *
 refuse (GError **error, const char *cause)
 {
-  hw_fail (error, CODE_INPUT_TOO_LONG, "Shorten the text, or embed it under other chunking.", "the text %s", cause);
+  hw_fail (error, CODE_INPUT_TOO_LONG, "Shorten the text, or embed it under other chunking.",
+           "the text %s", cause);
   return NULL;
 }
 
@@ -47,11 +49,13 @@ HwJson *
 chunks_cut (const Model *model, const HwJson *chunking, const char *text, GError **error)
 {
   const char *mode = hw_json_get_string (chunking, "mode");
-  guint room = model->max_tokens - MIN (strlen (model->source_prefix) / PREFIX_TOKEN_BYTES, model->max_tokens / 2);
+  guint room = model->max_tokens
+               - MIN (strlen (model->source_prefix) / PREFIX_TOKEN_BYTES, model->max_tokens / 2);
   guint wanted = (guint) hw_json_as_integer (hw_json_get (chunking, "size_tokens"), 0);
   guint overlap = (guint) hw_json_as_integer (hw_json_get (chunking, "overlap_tokens"), 0);
   guint size = strcmp (mode, "custom") == 0 ? MIN (wanted, room) : room;
-  g_autoptr (GArray) tokens = strlen (text) <= MAX_TEXT_BYTES ? model_split (model, text, error) : NULL;
+  g_autoptr (GArray) tokens =
+      strlen (text) <= MAX_TEXT_BYTES ? model_split (model, text, error) : NULL;
   g_autoptr (HwJson) chunks = hw_json_new_array ();
 
   if (tokens == NULL)
@@ -62,5 +66,6 @@ chunks_cut (const Model *model, const HwJson *chunking, const char *text, GError
     return refuse (error, "is longer than the model takes, and chunking is off");
   else
     cut (tokens, text, size, overlap < size ? overlap : size / 2, chunks);
-  return hw_json_length (chunks) <= MAX_CHUNKS ? g_steal_pointer (&chunks) : refuse (error, "needs more than 1,024 chunks");
+  return hw_json_length (chunks) <= MAX_CHUNKS ? g_steal_pointer (&chunks)
+                                               : refuse (error, "needs more than 1,024 chunks");
 }

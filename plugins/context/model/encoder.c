@@ -46,7 +46,8 @@ encoder_prepare (GError **error)
 
   g_once (&once, open_library, NULL);
   return multiply != NULL
-         || hw_fail (error, CODE_MODEL_UNAVAILABLE, "The operator must install it: on Debian, libdnnl-dev.",
+         || hw_fail (error, CODE_MODEL_UNAVAILABLE,
+                     "The operator must install it: on Debian, libdnnl-dev.",
                      "the library " LIBRARY " (oneDNN) is missing");
 }
 
@@ -74,8 +75,13 @@ activate (float *values, gsize count)
 #pragma omp simd
   for (gsize i = 0; i < count; i++) {
     float size = fabsf (values[i]) * (float) (G_SQRT2 / 2), base = 1 / (1 + 0.3275911F * size);
-    float tail = base * (0.254829592F + base * (-0.284496736F + base * (1.421413741F + base * (-1.453152027F + base * 1.061405429F))))
-                 * decay (-size * size) / 2;
+    float tail =
+        base
+        * (0.254829592F
+           + base
+                 * (-0.284496736F
+                    + base * (1.421413741F + base * (-1.453152027F + base * 1.061405429F))))
+        * decay (-size * size) / 2;
 
     values[i] *= values[i] < 0 ? tail : 1 - tail;
   }
@@ -125,11 +131,13 @@ normalize (const Pass *pass, const Affine *norm, const float *addend)
 }
 
 static void
-apply (const Pass *pass, const Affine *affine, const float *input, int inputs, float *output, int outputs)
+apply (const Pass *pass, const Affine *affine, const float *input, int inputs, float *output,
+       int outputs)
 {
   for (int row = 0; row < pass->rows; row++)
     memcpy (output + (gsize) row * outputs, affine->bias, outputs * sizeof (float));
-  multiply ('N', 'T', pass->rows, outputs, inputs, 1, input, inputs, affine->weight, inputs, 1, output, outputs);
+  multiply ('N', 'T', pass->rows, outputs, inputs, 1, input, inputs, affine->weight, inputs, 1,
+            output, outputs);
 }
 
 static void
@@ -141,8 +149,8 @@ attend (const Pass *pass, int first, int length)
     multiply ('N', 'T', length, length, part, 1 / sqrtf ((float) part), pass->queries + head, width,
               pass->keys + head, width, 0, pass->scores, length);
     take_softmax (pass->scores, length);
-    multiply ('N', 'N', length, part, length, 1, pass->scores, length, pass->values + head, width, 0,
-              pass->mixed + head, width);
+    multiply ('N', 'N', length, part, length, 1, pass->scores, length, pass->values + head, width,
+              0, pass->mixed + head, width);
   }
 }
 
@@ -175,8 +183,9 @@ look_up (const Pass *pass, const guint32 *ids)
   for (int text = 0, first = 0; text < (int) pass->count; first = pass->ends[text++])
     for (int row = first; row < pass->ends[text]; row++)
       for (gsize i = 0; i < width; i++)
-        pass->state[row * width + i] =
-            bert->words[ids[row] * width + i] + bert->positions[(row - first) * width + i] + bert->segments[i];
+        pass->state[row * width + i] = bert->words[ids[row] * width + i]
+                                       + bert->positions[(row - first) * width + i]
+                                       + bert->segments[i];
   normalize (pass, &bert->embedded_norm, NULL);
 }
 
@@ -225,9 +234,16 @@ encoder_embed (const Bert *bert, const char *const *texts, guint count, float *v
   cells = (gsize) ids->len * shape->width;
   longest = MIN (ids->len, (guint) shape->max_tokens);
   memory = g_new (float, 5 * cells + longest * longest + (gsize) ids->len * shape->inner_width);
-  pass = (Pass){ bert, (int) ids->len, ends, count,
-                 .state = memory, .queries = memory + cells, .keys = memory + 2 * cells,
-                 .values = memory + 3 * cells, .mixed = memory + 4 * cells, .scores = memory + 5 * cells,
+  pass = (Pass){ bert,
+                 (int) ids->len,
+                 ends,
+                 count,
+                 .state = memory,
+                 .queries = memory + cells,
+                 .keys = memory + 2 * cells,
+                 .values = memory + 3 * cells,
+                 .mixed = memory + 4 * cells,
+                 .scores = memory + 5 * cells,
                  .wide = memory + 5 * cells + longest * longest };
   if (set_threads != NULL)
     set_threads (ids->len < MIN_SHARED_TOKENS ? 1 : (int) g_get_num_processors ());

@@ -6,6 +6,7 @@
 #define BUILT_IN_MODEL "all-MiniLM-L6-v2"
 #define CHECKSUM_FILE "weights.sha256"
 
+#define CODE_CONFIGURATION "CONFIGURATION_INVALID"
 #define CODE_MODEL_INVALID "EMBEDDING_MODEL_INVALID"
 #define CODE_OUTCOME_UNKNOWN "EMBEDDING_PROVIDER_OUTCOME_UNKNOWN"
 #define CODE_PROVIDER_UNAVAILABLE "EMBEDDING_PROVIDER_UNAVAILABLE"
@@ -38,8 +39,8 @@ typedef struct {
   guint count, dimensions;
   gboolean query;
 
-  float *vectors; /* for g_free() */
-  gint64 tokens;  /* as the model counted them, or 0 if it did not say */
+  float *vectors;      /* for g_free() */
+  gint64 tokens;       /* as the model counted them, or 0 if it did not say */
   guint retry_seconds; /* after a failure, if the provider named them */
 } Embedding;
 
@@ -57,10 +58,12 @@ gboolean model_check (const Model *model, GError **error);
 /* Returns Tokens. */
 GArray *model_split (const Model *model, const char *text, GError **error);
 /* Only after CODE_OUTCOME_UNKNOWN may a provider have done the work in spite of the failure. */
-gboolean model_embed (const Model *model, Embedding *embedding, GCancellable *cancellable, GError **error);
+gboolean model_embed (const Model *model, Embedding *embedding, GCancellable *cancellable,
+                      GError **error);
 
 /* remote.c */
-gboolean remote_embed (const Model *model, Embedding *embedding, GCancellable *cancellable, GError **error);
+gboolean remote_embed (const Model *model, Embedding *embedding, GCancellable *cancellable,
+                       GError **error);
 
 /* install.c */
 gboolean install_built_in_model (HwPlugin *plugin, GCancellable *cancellable, GError **error);

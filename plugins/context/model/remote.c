@@ -37,11 +37,13 @@ watch (void *data, G_GNUC_UNUSED curl_off_t expected, G_GNUC_UNUSED curl_off_t r
 
   if (transfer->cancelled_at == 0 && g_cancellable_is_cancelled (transfer->cancellable))
     transfer->cancelled_at = g_get_monotonic_time ();
-  return transfer->cancelled_at != 0 && g_get_monotonic_time () > transfer->cancelled_at + CANCEL_PATIENCE;
+  return transfer->cancelled_at != 0
+         && g_get_monotonic_time () > transfer->cancelled_at + CANCEL_PATIENCE;
 }
 
 static int
-note_sending (void *data, G_GNUC_UNUSED char *peer, G_GNUC_UNUSED char *own, G_GNUC_UNUSED int peer_port, G_GNUC_UNUSED int own_port)
+note_sending (void *data, G_GNUC_UNUSED char *peer, G_GNUC_UNUSED char *own,
+              G_GNUC_UNUSED int peer_port, G_GNUC_UNUSED int own_port)
 {
   ((Transfer *) data)->sent = TRUE;
   return CURL_PREREQFUNC_OK;
@@ -67,10 +69,12 @@ static CURLcode
 perform (CURL *curl, const Model *model, const Embedding *embedding, Transfer *transfer)
 {
   g_autofree char *body = dup_body (model, embedding);
-  g_autofree char *url = g_str_has_suffix (model->url, "/embeddings") || strchr (model->url, '?') != NULL
-                             ? g_strdup (model->url)
-                             : g_build_path ("/", model->url, "embeddings", NULL);
-  struct curl_slist *headers = curl_slist_append (curl_slist_append (NULL, "Content-Type: application/json"), "Expect:");
+  g_autofree char *url =
+      g_str_has_suffix (model->url, "/embeddings") || strchr (model->url, '?') != NULL
+          ? g_strdup (model->url)
+          : g_build_path ("/", model->url, "embeddings", NULL);
+  struct curl_slist *headers =
+      curl_slist_append (curl_slist_append (NULL, "Content-Type: application/json"), "Expect:");
   CURLcode outcome;
 
   curl_easy_setopt (curl, CURLOPT_URL, url);
@@ -98,9 +102,10 @@ perform (CURL *curl, const Model *model, const Embedding *embedding, Transfer *t
 static gboolean
 fail_unknown (GError **error, const char *cause)
 {
-  return hw_fail (error, CODE_OUTCOME_UNKNOWN,
-                  "The operator should check the provider's usage, then run `howdah embeddings reconcile`.",
-                  "the provider may or may not have done the work: %s", cause);
+  return hw_fail (
+      error, CODE_OUTCOME_UNKNOWN,
+      "The operator should check the provider's usage, then run `howdah embeddings reconcile`.",
+      "the provider may or may not have done the work: %s", cause);
 }
 
 static gboolean
@@ -132,10 +137,14 @@ read_answer (const GString *text, Embedding *embedding, GError **error)
     if (index >= embedding->count || seen[index]
         || !read_vector (hw_json_get (hw_json_at (items, i), "embedding"), embedding->dimensions,
                          embedding->vectors + index * embedding->dimensions))
-      return fail_unknown (error, "a vector in its answer has other dimensions, or is zero or not finite");
+      return fail_unknown (error,
+                           "a vector in its answer has other dimensions, or is zero or not finite");
     seen[index] = TRUE;
   }
-  embedding->tokens = CLAMP (hw_json_as_integer (hw_json_get (usage, "prompt_tokens") ?: hw_json_get (usage, "total_tokens"), 0), 0, G_MAXINT32);
+  embedding->tokens =
+      CLAMP (hw_json_as_integer (
+                 hw_json_get (usage, "prompt_tokens") ?: hw_json_get (usage, "total_tokens"), 0),
+             0, G_MAXINT32);
   return TRUE;
 }
 
@@ -147,12 +156,13 @@ refuse_status (long status, GError **error)
   if (status == 504)
     return fail_unknown (error, "a gateway gave up waiting for it");
   hw_fail (error,
-           status == 429                                     ? CODE_RATE_LIMITED
-           : passing                                         ? CODE_PROVIDER_UNAVAILABLE
-           : status == 401 || status == 403                  ? "EMBEDDING_PROVIDER_CREDENTIALS_MISSING"
+           status == 429                    ? CODE_RATE_LIMITED
+           : passing                        ? CODE_PROVIDER_UNAVAILABLE
+           : status == 401 || status == 403 ? "EMBEDDING_PROVIDER_CREDENTIALS_MISSING"
            : status == 400 || status == 413 || status == 422 ? CODE_REJECTED
                                                              : CODE_MODEL_UNAVAILABLE,
-           passing ? "Try again later." : "The operator should check the model's url, name, key and limits.",
+           passing ? "Try again later."
+                   : "The operator should check the model's url, name, key and limits.",
            "the provider answered with status %ld", status);
   hw_error_set_retryable (error, passing);
   return FALSE;
@@ -178,7 +188,8 @@ remote_embed (const Model *model, Embedding *embedding, GCancellable *cancellabl
     return read_answer (answer, embedding, error);
   if (transfer.sent)
     return fail_unknown (error, curl_easy_strerror (outcome));
-  hw_fail (error, CODE_PROVIDER_UNAVAILABLE, "Try again later; if it persists, the operator should check its url.",
+  hw_fail (error, CODE_PROVIDER_UNAVAILABLE,
+           "Try again later; if it persists, the operator should check its url.",
            "the provider cannot be reached: %s", curl_easy_strerror (outcome));
   hw_error_set_retryable (error, TRUE);
   return FALSE;

@@ -42,15 +42,19 @@ tokenizer_init (Tokenizer *tokenizer, const HwJson *definition, GError **error)
   tokenizer->strip_accents = read_switch (normalizer, "strip_accents", tokenizer->lowercase);
   tokenizer->split_ideographs = read_switch (normalizer, "handle_chinese_chars", TRUE);
   for (guint i = 0; hw_json_key_at (pieces, i) != NULL; i++) {
-    guint32 id = (guint32) CLAMP (hw_json_as_integer (hw_json_at (pieces, i), G_MAXINT32), 0, G_MAXINT32);
+    guint32 id =
+        (guint32) CLAMP (hw_json_as_integer (hw_json_at (pieces, i), G_MAXINT32), 0, G_MAXINT32);
 
-    g_hash_table_insert (tokenizer->vocabulary, g_strdup (hw_json_key_at (pieces, i)), GUINT_TO_POINTER (id));
+    g_hash_table_insert (tokenizer->vocabulary, g_strdup (hw_json_key_at (pieces, i)),
+                         GUINT_TO_POINTER (id));
     tokenizer->size = MAX (tokenizer->size, id + 1);
   }
   return (g_strcmp0 (hw_json_get_string (normalizer, "type"), "BertNormalizer") == 0
-          && find (tokenizer, "[UNK]", &tokenizer->unknown) && find (tokenizer, "[CLS]", &tokenizer->first)
+          && find (tokenizer, "[UNK]", &tokenizer->unknown)
+          && find (tokenizer, "[CLS]", &tokenizer->first)
           && find (tokenizer, "[SEP]", &tokenizer->last))
-         || hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "tokenizer.json is not BERT's WordPiece tokenizer");
+         || hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                     "tokenizer.json is not BERT's WordPiece tokenizer");
 }
 
 void
@@ -85,7 +89,9 @@ end_word (Splitter *splitter)
   guint before = splitter->tokens->len;
   gboolean short_enough = g_utf8_strlen (splitter->word->str, -1) <= MAX_WORD_CHARACTERS;
 
-  for (guint32 id; short_enough && start < length && (end = match_piece (splitter, start, &id)) > start; start = end) {
+  for (guint32 id;
+       short_enough && start < length && (end = match_piece (splitter, start, &id)) > start;
+       start = end) {
     Token token = { id, starts[start], end < length ? starts[end] : splitter->end, start == 0 };
 
     g_array_append_val (splitter->tokens, token);
@@ -102,8 +108,9 @@ end_word (Splitter *splitter)
 static gboolean
 is_ideograph (gunichar character)
 {
-  static const gunichar ranges[][2] = { { 0x3400, 0x4DBF },   { 0x4E00, 0x9FFF },   { 0xF900, 0xFAFF },
-                                        { 0x20000, 0x2A6DF }, { 0x2A700, 0x2CEAF }, { 0x2F800, 0x2FA1F } };
+  static const gunichar ranges[][2] = { { 0x3400, 0x4DBF },   { 0x4E00, 0x9FFF },
+                                        { 0xF900, 0xFAFF },   { 0x20000, 0x2A6DF },
+                                        { 0x2A700, 0x2CEAF }, { 0x2F800, 0x2FA1F } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (ranges) && character >= ranges[i][0]; i++)
     if (character <= ranges[i][1])
@@ -117,21 +124,24 @@ is_punctuation (gunichar character)
 {
   GUnicodeType type = g_unichar_type (character);
 
-  return character < 0x80 ? g_ascii_ispunct (character)
-                          : type >= G_UNICODE_CONNECT_PUNCTUATION && type <= G_UNICODE_OPEN_PUNCTUATION;
+  return character < 0x80
+             ? g_ascii_ispunct (character)
+             : type >= G_UNICODE_CONNECT_PUNCTUATION && type <= G_UNICODE_OPEN_PUNCTUATION;
 }
 
 static void
 add_character (Splitter *splitter, gunichar character, guint32 start, guint32 end)
 {
   const Tokenizer *tokenizer = splitter->tokenizer;
-  gboolean alone = is_punctuation (character) || (tokenizer->split_ideographs && is_ideograph (character));
+  gboolean alone =
+      is_punctuation (character) || (tokenizer->split_ideographs && is_ideograph (character));
 
   if (alone)
     end_word (splitter);
   splitter->end = end;
   if (!tokenizer->strip_accents || g_unichar_type (character) != G_UNICODE_NON_SPACING_MARK)
-    g_string_append_unichar (splitter->word, tokenizer->lowercase ? g_unichar_tolower (character) : character);
+    g_string_append_unichar (splitter->word,
+                             tokenizer->lowercase ? g_unichar_tolower (character) : character);
   while (splitter->starts->len < splitter->word->len)
     g_array_append_val (splitter->starts, start);
   if (alone)
@@ -146,18 +156,21 @@ tokenizer_split (const Tokenizer *tokenizer, const char *text)
   Splitter splitter = { tokenizer, g_array_new (FALSE, FALSE, sizeof (Token)), word, starts, 0 };
 
   for (const char *next = text; *next != '\0'; next = g_utf8_next_char (next)) {
-    gunichar character = g_utf8_get_char (next), parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH] = { character };
+    gunichar character = g_utf8_get_char (next),
+             parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH] = { character };
     gboolean invisible = g_unichar_type (character) <= G_UNICODE_SURROGATE || character == 0xFFFD;
     gsize count = 1;
 
-    if (character == '\t' || character == '\n' || character == '\r' || (!invisible && g_unichar_isspace (character))) {
+    if (character == '\t' || character == '\n' || character == '\r'
+        || (!invisible && g_unichar_isspace (character))) {
       end_word (&splitter);
       continue;
     }
     if (tokenizer->strip_accents && character >= 0x80)
       count = g_unichar_fully_decompose (character, FALSE, parts, G_N_ELEMENTS (parts));
     for (gsize i = 0; !invisible && i < count; i++)
-      add_character (&splitter, parts[i], (guint32) (next - text), (guint32) (g_utf8_next_char (next) - text));
+      add_character (&splitter, parts[i], (guint32) (next - text),
+                     (guint32) (g_utf8_next_char (next) - text));
   }
   end_word (&splitter);
   return splitter.tokens;

@@ -15,7 +15,8 @@
 void
 append_vector_column (const Search *search, HwQuery *query, const HwJson *vector)
 {
-  hw_query_append (query, "%S.%I", search->collection.chunks != NULL ? "c" : "s", hw_json_get_string (vector, "column_name"));
+  hw_query_append (query, "%S.%I", search->collection.chunks != NULL ? "c" : "s",
+                   hw_json_get_string (vector, "column_name"));
 }
 
 void
@@ -25,8 +26,8 @@ append_distance (const Search *search, HwQuery *query, const HwJson *vector, con
 
   hw_query_append (query, "(");
   append_vector_column (search, query, vector);
-  hw_query_append (query, " OPERATOR (%I.%S) %V::%I.%S)", pgvector, find_metric (vector)->operator, target, pgvector,
-                   get_flag (vector, "half") ? "halfvec" : "vector");
+  hw_query_append (query, " OPERATOR (%I.%S) %V::%I.%S)", pgvector, find_metric (vector)->operator,
+                   target, pgvector, get_flag (vector, "half") ? "halfvec" : "vector");
 }
 
 /* The settings last for this one statement, and are made before its scan begins. */
@@ -35,23 +36,27 @@ append_index_order (const Search *search, HwQuery *query, const DenseQuery *requ
 {
   const char *pgvector = search->collection.pgvector;
 
-  hw_query_append (query,
-                   " AND (SELECT pg_catalog.set_config ('hnsw.ef_search', '%d', true) || "
-                   "pg_catalog.set_config ('hnsw.iterative_scan', 'relaxed_order', true)) IS NOT NULL ORDER BY ",
-                   CLAMP (2 * limit, MIN_CANDIDATES, MAX_CANDIDATES));
+  hw_query_append (
+      query,
+      " AND (SELECT pg_catalog.set_config ('hnsw.ef_search', '%d', true) || "
+      "pg_catalog.set_config ('hnsw.iterative_scan', 'relaxed_order', true)) IS NOT NULL ORDER BY ",
+      CLAMP (2 * limit, MIN_CANDIDATES, MAX_CANDIDATES));
   if (!is_indexed_by_halves (request->vector)) {
     hw_query_append (query, "3");
     return;
   }
   append_vector_column (search, query, request->vector);
-  hw_query_append (query, "::%I.halfvec (%d) OPERATOR (%I.%S) %V::%I.halfvec", pgvector, (int) get_number (request->vector, "dimensions"),
-                   pgvector, find_metric (request->vector)->operator, request->target, pgvector);
+  hw_query_append (query, "::%I.halfvec (%d) OPERATOR (%I.%S) %V::%I.halfvec", pgvector,
+                   (int) get_number (request->vector, "dimensions"), pgvector,
+                   find_metric (request->vector)->operator, request->target, pgvector);
 }
 
 static Lane *
-scan (const Search *search, const DenseQuery *request, gboolean indexed, guint limit, GError **error)
+scan (const Search *search, const DenseQuery *request, gboolean indexed, guint limit,
+      GError **error)
 {
-  g_autoptr (HwQuery) query = hw_query_new ("SELECT p.point_id, %S, ", origin_key_text (&search->origin, "p"));
+  g_autoptr (HwQuery) query =
+      hw_query_new ("SELECT p.point_id, %S, ", origin_key_text (&search->origin, "p"));
   g_autoptr (Lane) lane = lane_new (request->mode != DENSE_FARTHEST);
 
   append_distance (search, query, request->vector, request->target);
@@ -74,7 +79,8 @@ scan (const Search *search, const DenseQuery *request, gboolean indexed, guint l
   else
     hw_query_append (query, " ORDER BY 3 %S, 1", lane->ascending ? "ASC" : "DESC");
   /* The comment keeps a plan that was forced apart from one that was chosen. */
-  hw_query_append (query, " LIMIT %d%S", limit, request->mode == DENSE_INDEXED ? " /* forced */" : "");
+  hw_query_append (query, " LIMIT %d%S", limit,
+                   request->mode == DENSE_INDEXED ? " /* forced */" : "");
   if (!search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
     return NULL;
   lane_sort (lane);
@@ -88,7 +94,8 @@ is_narrow (const Search *search, const HwJson *filter, GError **error)
   State *state = get_state (hw_call_get_plugin (search->call));
   g_autofree char *text = hw_json_to_string (filter, HW_JSON_CANONICAL);
   g_autofree char *hash = g_compute_checksum_for_string (G_CHECKSUM_MD5, text, -1);
-  g_autofree char *key = g_strjoin (" ", search->collection.id, hash, DIGITS (g_get_monotonic_time () / G_TIME_SPAN_MINUTE), NULL);
+  g_autofree char *key = g_strjoin (" ", search->collection.id, hash,
+                                    DIGITS (g_get_monotonic_time () / G_TIME_SPAN_MINUTE), NULL);
   g_autoptr (HwQuery) query = hw_query_new ("SELECT count (*) FROM (SELECT");
   gint64 count;
 
@@ -113,15 +120,20 @@ is_narrow (const Search *search, const HwJson *filter, GError **error)
 gboolean
 dense_uses_index (const Search *search, const HwJson *vector)
 {
-  return hw_json_get (vector, "index_name") != NULL && get_number (search->collection.record, "mapped_point_count") > MAX_POINTS_FOR_EXACT;
+  return hw_json_get (vector, "index_name") != NULL
+         && get_number (search->collection.record, "mapped_point_count") > MAX_POINTS_FOR_EXACT;
 }
 
 static Lane *
 find_points (const Search *search, const DenseQuery *request, guint limit, GError **error)
 {
-  gboolean indexed = request->mode == DENSE_INDEXED || (request->mode == DENSE_BEST && dense_uses_index (search, request->vector));
-  int narrow = indexed && request->mode == DENSE_BEST && request->filter != NULL ? is_narrow (search, request->filter, error) : 0;
-  g_autoptr (Lane) lane = narrow >= 0 ? scan (search, request, indexed && !narrow, limit, error) : NULL;
+  gboolean indexed = request->mode == DENSE_INDEXED
+                     || (request->mode == DENSE_BEST && dense_uses_index (search, request->vector));
+  int narrow = indexed && request->mode == DENSE_BEST && request->filter != NULL
+                   ? is_narrow (search, request->filter, error)
+                   : 0;
+  g_autoptr (Lane) lane =
+      narrow >= 0 ? scan (search, request, indexed && !narrow, limit, error) : NULL;
 
   if (lane != NULL && indexed && !narrow && request->mode == DENSE_BEST && lane->hits->len < limit)
     return scan (search, request, FALSE, limit, error);
@@ -147,16 +159,19 @@ dense_search (const Search *search, const DenseQuery *request, GError **error)
 }
 
 Lane *
-dense_search_by_examples (const Search *search, const char *vector_name, const HwJson *positive, const HwJson *negative,
-                          DenseMode mode, guint limit, GError **error)
+dense_search_by_examples (const Search *search, const char *vector_name, const HwJson *positive,
+                          const HwJson *negative, DenseMode mode, guint limit, GError **error)
 {
   const HwJson *vector = collection_find_vector (&search->collection, vector_name, error);
-  g_autofree char *target = vector != NULL ? combine_examples (search, vector, positive, negative, error) : NULL;
+  g_autofree char *target =
+      vector != NULL ? combine_examples (search, vector, positive, negative, error) : NULL;
   g_autoptr (HwJson) examples = hw_json_copy (positive);
   g_autofree char *excluded = NULL;
 
   for (guint i = 0; i < hw_json_length (negative); i++)
     hw_json_append (examples, hw_json_copy (hw_json_at (negative, i)));
   excluded = format_ids (examples);
-  return target != NULL ? dense_search (search, &(DenseQuery){ vector, target, NULL, limit, mode, excluded }, error) : NULL;
+  return target != NULL ? dense_search (
+             search, &(DenseQuery){ vector, target, NULL, limit, mode, excluded }, error)
+                        : NULL;
 }

@@ -44,7 +44,8 @@ read_factor (Parser *parser)
   }
   value = g_ascii_strtod (parser->next, &end);
   /* That would also take words such as "inf", and hexadecimal. */
-  parser->broken |= end == parser->next || parser->next + strspn (parser->next, G_CSET_DIGITS ".eE+-") < end;
+  parser->broken |=
+      end == parser->next || parser->next + strspn (parser->next, G_CSET_DIGITS ".eE+-") < end;
   parser->next = end;
   return value;
 }

@@ -9,15 +9,16 @@
 
 typedef struct {
   const Search *search;
-  GPtrArray *record; /* the HwColumns of the origin that are shown */
-  gsize bytes;       /* for those, and as many for a chunk's text */
-  HwJson *properties;         /* by point */
+  GPtrArray *record;  /* the HwColumns of the origin that are shown */
+  gsize bytes;        /* for those, and as many for a chunk's text */
+  HwJson *properties; /* by point */
 } Reader;
 
 static gboolean
 shows (const Search *search, const char *name)
 {
-  return is_chunk_column (&search->collection, name) && hw_json_contains (hw_json_get (search->collection.record, "result_columns"), name);
+  return is_chunk_column (&search->collection, name)
+         && hw_json_contains (hw_json_get (search->collection.record, "result_columns"), name);
 }
 
 /* A column that has been dropped since is left out, and verify_context_collection tells of it. */
@@ -33,7 +34,9 @@ choose_columns (Reader *reader)
     gboolean named = hw_json_contains (names, name) && !is_chunk_column (&search->collection, name);
 
     if (hw_column_is (column, HW_COLUMN_READABLE)
-        && (named || (shows (search, "source_record") && count_dimensions (hw_column_get_type_sql (column), NULL) < 0)))
+        && (named
+            || (shows (search, "source_record")
+                && count_dimensions (hw_column_get_type_sql (column), NULL) < 0)))
       g_ptr_array_add (reader->record, (gpointer) column);
   }
 }
@@ -77,16 +80,20 @@ describe_chunk (const Reader *reader, const HwResult *result, guint row, const H
     if (!is_chunk_column (&search->collection, get_item (names, i)))
       set_copy (properties, get_item (names, i), hw_json_get (record, get_item (names, i)));
   if (shows (search, "content") && strlen (content) > reader->bytes) {
-    g_autofree char *start = g_strndup (content, g_utf8_find_prev_char (content, content + reader->bytes) - content);
+    g_autofree char *start =
+        g_strndup (content, g_utf8_find_prev_char (content, content + reader->bytes) - content);
 
     hw_json_set_string (hw_json_set_object (properties, "content"), "$truncated", start);
   } else if (shows (search, "content")) {
     hw_json_set_string (properties, "content", content);
   }
   if (shows (search, "source_key"))
-    hw_json_set_string (properties, "source_key", hw_result_get_text_at (result, row, reader->record->len + 1));
+    hw_json_set_string (properties, "source_key",
+                        hw_result_get_text_at (result, row, reader->record->len + 1));
   if (shows (search, "chunk_index"))
-    hw_json_set_integer (properties, "chunk_index", g_ascii_strtoll (hw_result_get_text_at (result, row, reader->record->len + 3), NULL, 10));
+    hw_json_set_integer (
+        properties, "chunk_index",
+        g_ascii_strtoll (hw_result_get_text_at (result, row, reader->record->len + 3), NULL, 10));
   if (shows (search, "source_record"))
     set_copy (properties, "source_record", record);
   return properties;
@@ -99,7 +106,9 @@ take_row (const HwResult *result, guint row, gpointer data)
   g_autoptr (HwJson) record = read_record (reader, result, row);
 
   hw_json_set (reader->properties, hw_result_get_text_at (result, row, reader->record->len),
-               reader->search->collection.chunks != NULL ? describe_chunk (reader, result, row, record) : g_steal_pointer (&record));
+               reader->search->collection.chunks != NULL
+                   ? describe_chunk (reader, result, row, record)
+                   : g_steal_pointer (&record));
   return TRUE;
 }
 
@@ -114,20 +123,24 @@ read_properties (Reader *reader, const Lane *lane, GError **error)
   for (guint i = 0; i < lane->hits->len; i++)
     hw_json_append (ids, hw_json_new_integer (lane_get (lane, i)->point));
   if (search->collection.chunks != NULL)
-    hw_query_append (query, ", %S, pg_catalog.left (c.content, %d), c.chunk_index", origin_key_text (&search->origin, "p"), (int) reader->bytes + 1);
+    hw_query_append (query, ", %S, pg_catalog.left (c.content, %d), c.chunk_index",
+                     origin_key_text (&search->origin, "p"), (int) reader->bytes + 1);
   search_append_from (search, query, NULL, NULL);
   /* A page's columns have no alias, so they are selected where the origin's come first. */
   hw_query_append (query, ", LATERAL (SELECT ");
   hw_page_free (new_page (reader, query));
   hw_query_append (query, " FROM (SELECT");
   for (guint i = 0; i < reader->record->len; i++)
-    hw_query_append (query, "%S s.%I", i > 0 ? "," : "", hw_column_get_name (reader->record->pdata[i]));
-  hw_query_append (query, ") AS own) AS shown WHERE p.point_id = ANY (%V)", list = format_ids (ids));
+    hw_query_append (query, "%S s.%I", i > 0 ? "," : "",
+                     hw_column_get_name (reader->record->pdata[i]));
+  hw_query_append (query, ") AS own) AS shown WHERE p.point_id = ANY (%V)",
+                   list = format_ids (ids));
   return search_stream (search, query, take_row, reader, error);
 }
 
 static HwJson *
-describe_hit (const Search *search, const Hit *hit, guint rank, const char *score_kind, const char *metric)
+describe_hit (const Search *search, const Hit *hit, guint rank, const char *score_kind,
+              const char *metric)
 {
   HwJson *shown = hw_json_new_object (), *source;
 
@@ -160,25 +173,31 @@ begin_answer (const Search *search)
 }
 
 gboolean
-answer_ranked (const Search *search, const Lane *lane, const char *mode, const char *score_kind, const char *metric, GError **error)
+answer_ranked (const Search *search, const Lane *lane, const char *mode, const char *score_kind,
+               const char *metric, GError **error)
 {
   g_autoptr (GPtrArray) record = g_ptr_array_new ();
   g_autoptr (HwJson) properties = hw_json_new_object ();
   gboolean bare = hw_json_length (hw_json_get (search->collection.record, "result_columns")) == 0;
-  gsize share = TOTAL_BYTES / MAX (lane->hits->len, 1) / (search->collection.chunks != NULL ? 2 : 1);
-  Reader reader = { search, record, MIN (share, hw_call_get_page_bytes (search->call) / 4), properties };
+  gsize share =
+      TOTAL_BYTES / MAX (lane->hits->len, 1) / (search->collection.chunks != NULL ? 2 : 1);
+  Reader reader = { search, record, MIN (share, hw_call_get_page_bytes (search->call) / 4),
+                    properties };
   HwJson *results = begin_answer (search);
 
   choose_columns (&reader);
   if (!bare && lane->hits->len > 0 && !read_properties (&reader, lane, error))
     return FALSE;
   for (guint i = 0; i < lane->hits->len; i++) {
-    HwJson *own = bare ? hw_json_new_object () : hw_json_steal (properties, DIGITS (lane_get (lane, i)->point));
+    HwJson *own = bare ? hw_json_new_object ()
+                       : hw_json_steal (properties, DIGITS (lane_get (lane, i)->point));
 
     /* Without any, it has changed in the moment since it was ranked. */
     if (own != NULL)
-      hw_json_set (hw_json_append (results, describe_hit (search, lane_get (lane, i), hw_json_length (results) + 1, score_kind, metric)),
-                   "properties", own);
+      hw_json_set (
+          hw_json_append (results, describe_hit (search, lane_get (lane, i),
+                                                 hw_json_length (results) + 1, score_kind, metric)),
+          "properties", own);
   }
   hw_json_set_string (search->result, "mode", mode);
   hw_json_set_array (search->result, "warnings");

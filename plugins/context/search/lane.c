@@ -109,7 +109,8 @@ lane_sum (Lane *const *lanes, guint count, gboolean folding)
       } else {
         Hit copy = { hit->point, hit->score, g_strdup (hit->key), .any_chunk = hit->any_chunk };
 
-        g_hash_table_insert (places, g_strdup (identity), GUINT_TO_POINTER (g_array_append_val (sum->hits, copy)->len));
+        g_hash_table_insert (places, g_strdup (identity),
+                             GUINT_TO_POINTER (g_array_append_val (sum->hits, copy)->len));
       }
     }
   lane_sort (sum);

@@ -31,12 +31,18 @@ lexical_check (const Search *search, const char *column, GError **error)
   const Collection *collection = &search->collection;
 
   if (collection->text_column == NULL)
-    return hw_fail (error, "CONTEXT_TEXT_COLUMN_REQUIRED", "Give it one with update_context_collection.",
+    return hw_fail (error, "CONTEXT_TEXT_COLUMN_REQUIRED",
+                    "Give it one with update_context_collection.",
                     "the collection %s has no text_column", collection->name);
-  if (column != NULL && strcmp (column, hw_json_get_string (collection->record, "text_column")) != 0 && strcmp (column, collection->text_column) != 0)
-    return hw_fail_field (error, "CONTEXT_TEXT_COLUMN_INVALID", "text_column", "Use that one, or change it with update_context_collection.",
-                          "only column \"%s\" is indexed for words", hw_json_get_string (collection->record, "text_column"));
-  return origin_require_column (&search->origin, collection->text_column, "searching", CODE_SOURCE_UNAVAILABLE, error) != NULL;
+  if (column != NULL && strcmp (column, hw_json_get_string (collection->record, "text_column")) != 0
+      && strcmp (column, collection->text_column) != 0)
+    return hw_fail_field (error, "CONTEXT_TEXT_COLUMN_INVALID", "text_column",
+                          "Use that one, or change it with update_context_collection.",
+                          "only column \"%s\" is indexed for words",
+                          hw_json_get_string (collection->record, "text_column"));
+  return origin_require_column (&search->origin, collection->text_column, "searching",
+                                CODE_SOURCE_UNAVAILABLE, error)
+         != NULL;
 }
 
 static inline Entry
@@ -69,7 +75,10 @@ add_term (Board *board, const char *hex, gboolean dead)
   for (const Entry *entry = entries; entry < entries + living; entry++)
     board->scores[entry->document] +=
         (float) (rarity * entry->frequency * (SATURATION + 1)
-                 / (entry->frequency + SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * entry->length / board->mean_length)));
+                 / (entry->frequency
+                    + SATURATION
+                          * (1 - LENGTH_WEIGHT
+                             + LENGTH_WEIGHT * entry->length / board->mean_length)));
 }
 
 /* The counts come with the postings, so that both are of one moment. The dead come first. */
@@ -79,22 +88,29 @@ fill_board (const Search *search, const char *text, Board *board, GError **error
   const Collection *collection = &search->collection;
   g_autofree char *sql = g_strdup_printf (
       "SELECT term, document_count, total_length, last_document, dead_document_count, "
-      "(SELECT pg_catalog.encode (string_agg (entries, ''), 'hex') FROM %s AS stored WHERE stored.term = wanted.term COLLATE \"C\") AS entries "
-      "FROM " COLLECTIONS ", unnest (''::text || pg_catalog.tsvector_to_array (pg_catalog.to_tsvector ($1::regconfig, $2))) AS wanted (term) "
+      "(SELECT pg_catalog.encode (string_agg (entries, ''), 'hex') FROM %s AS stored WHERE "
+      "stored.term = wanted.term COLLATE \"C\") AS entries "
+      "FROM " COLLECTIONS ", unnest (''::text || pg_catalog.tsvector_to_array "
+                          "(pg_catalog.to_tsvector ($1::regconfig, $2))) AS wanted (term) "
       "WHERE id = $3",
       collection->postings);
-  g_autoptr (HwResult) terms =
-      hw_connection_query (search->connection, sql, HW_PARAMETERS (hw_json_get_string (collection->record, "language"), text, collection->id), error);
+  g_autoptr (HwResult) terms = hw_connection_query (
+      search->connection, sql,
+      HW_PARAMETERS (hw_json_get_string (collection->record, "language"), text, collection->id),
+      error);
 
   if (terms == NULL || hw_result_count_rows (terms) == 0)
     return terms != NULL;
   board->count = (double) hw_result_get_integer (terms, 0, "document_count");
-  board->mean_length = MAX ((double) hw_result_get_integer (terms, 0, "total_length"), 1) / MAX (board->count, 1);
-  board->span = (guint32) (board->count + (double) hw_result_get_integer (terms, 0, "dead_document_count"));
+  board->mean_length =
+      MAX ((double) hw_result_get_integer (terms, 0, "total_length"), 1) / MAX (board->count, 1);
+  board->span =
+      (guint32) (board->count + (double) hw_result_get_integer (terms, 0, "dead_document_count"));
   board->first = (guint32) hw_result_get_integer (terms, 0, "last_document") + 1 - board->span;
   board->scores = g_new0 (float, board->span);
   for (guint row = 0; row < hw_result_count_rows (terms); row++)
-    add_term (board, hw_result_get_text (terms, row, "entries") ?: "", *hw_result_get_text (terms, row, "term") == '\0');
+    add_term (board, hw_result_get_text (terms, row, "entries") ?: "",
+              *hw_result_get_text (terms, row, "term") == '\0');
   return TRUE;
 }
 
@@ -137,13 +153,18 @@ find_points (const Search *search, const Board *board, const GArray *best, GErro
   const Origin *origin = &search->origin;
   g_autoptr (GString) numbers = g_string_new ("{");
   g_autoptr (Lane) lane = lane_new (FALSE);
-  HwQuery *query = hw_query_new ("SELECT DISTINCT ON (d.number) p.point_id, %S, d.number", origin_key_text (origin, "p"));
+  HwQuery *query = hw_query_new ("SELECT DISTINCT ON (d.number) p.point_id, %S, d.number",
+                                 origin_key_text (origin, "p"));
 
   for (guint i = 0; i < best->len; i++)
-    g_string_append_printf (numbers, "%s%u", i > 0 ? "," : "", g_array_index (best, Candidate, i).document);
+    g_string_append_printf (numbers, "%s%u", i > 0 ? "," : "",
+                            g_array_index (best, Candidate, i).document);
   search_append_from (search, query, NULL, NULL);
-  hw_query_append (query, " JOIN %S AS d ON %S AND CASE WHEN d.text_hash = %S THEN true END WHERE d.number = ANY (%V) ORDER BY d.number, p.point_id",
-                   search->collection.documents, origin_join (origin, "s", "d"), origin_hash (origin, search->collection.text_column),
+  hw_query_append (query,
+                   " JOIN %S AS d ON %S AND CASE WHEN d.text_hash = %S THEN true END WHERE "
+                   "d.number = ANY (%V) ORDER BY d.number, p.point_id",
+                   search->collection.documents, origin_join (origin, "s", "d"),
+                   origin_hash (origin, search->collection.text_column),
                    g_string_append_c (numbers, '}')->str);
   if (!search_stream (search, query, lane_add_row, lane, error))
     return NULL;
@@ -181,7 +202,8 @@ take_chunk (const HwResult *result, guint row, gpointer lane)
 
   for (guint i = 0; i < ((Lane *) lane)->hits->len; i++)
     if (lane_get (lane, i)->any_chunk && lane_get (lane, i)->point == first)
-      lane_get (lane, i)->point = g_ascii_strtoll (hw_result_get_text_at (result, row, 1), NULL, 10);
+      lane_get (lane, i)->point =
+          g_ascii_strtoll (hw_result_get_text_at (result, row, 1), NULL, 10);
   return TRUE;
 }
 
@@ -189,7 +211,8 @@ gboolean
 lexical_choose_chunks (const Search *search, Lane *lane, const char *text, GError **error)
 {
   const Collection *collection = &search->collection;
-  const char *language = hw_json_get_string (collection->record, "language"), *join = origin_join (&search->origin, "p", "one");
+  const char *language = hw_json_get_string (collection->record, "language"),
+             *join = origin_join (&search->origin, "p", "one");
   g_autoptr (HwJson) ids = hw_json_new_array ();
   g_autofree char *list = NULL;
 
@@ -197,14 +220,19 @@ lexical_choose_chunks (const Search *search, Lane *lane, const char *text, GErro
     if (lane_get (lane, i)->any_chunk)
       hw_json_append (ids, hw_json_new_integer (lane_get (lane, i)->point));
   return hw_json_length (ids) == 0
-         || search_stream (search,
-                           hw_query_new ("SELECT one.point_id, best.point_id FROM %S AS one, LATERAL (SELECT p.point_id FROM %S AS p "
-                                         "JOIN %S AS c ON c.id = p.chunk_id WHERE %S AND p.active ORDER BY pg_catalog.length (pg_catalog.ts_filter ("
-                                         "pg_catalog.setweight (pg_catalog.to_tsvector (%V::regconfig, c.content), 'A', "
-                                         "(SELECT pg_catalog.tsvector_to_array (pg_catalog.to_tsvector (%V::regconfig, %V)))), '{a}')) DESC, "
-                                         "p.point_id LIMIT 1) AS best WHERE one.point_id = ANY (%V) "
-                                         "AND EXISTS (SELECT FROM %S AS p WHERE %S AND p.point_id <> one.point_id)",
-                                         collection->points, collection->points, collection->chunks, join, language, language, text,
-                                         list = format_ids (ids), collection->points, join),
-                           take_chunk, lane, error);
+         || search_stream (
+             search,
+             hw_query_new (
+                 "SELECT one.point_id, best.point_id FROM %S AS one, LATERAL (SELECT p.point_id "
+                 "FROM %S AS p "
+                 "JOIN %S AS c ON c.id = p.chunk_id WHERE %S AND p.active ORDER BY "
+                 "pg_catalog.length (pg_catalog.ts_filter ("
+                 "pg_catalog.setweight (pg_catalog.to_tsvector (%V::regconfig, c.content), 'A', "
+                 "(SELECT pg_catalog.tsvector_to_array (pg_catalog.to_tsvector (%V::regconfig, "
+                 "%V)))), '{a}')) DESC, "
+                 "p.point_id LIMIT 1) AS best WHERE one.point_id = ANY (%V) "
+                 "AND EXISTS (SELECT FROM %S AS p WHERE %S AND p.point_id <> one.point_id)",
+                 collection->points, collection->points, collection->chunks, join, language,
+                 language, text, list = format_ids (ids), collection->points, join),
+             take_chunk, lane, error);
 }

@@ -14,7 +14,9 @@ count_points (const Search *search, GError **error)
 {
   g_autoptr (HwQuery) query = hw_query_new ("SELECT count (*)");
 
-  return search_append_from (search, query, hw_json_get (search->arguments, "filter"), error) ? search_count (search, g_steal_pointer (&query), error) : -1;
+  return search_append_from (search, query, hw_json_get (search->arguments, "filter"), error)
+             ? search_count (search, g_steal_pointer (&query), error)
+             : -1;
 }
 
 static gboolean
@@ -54,10 +56,13 @@ count_facets (Search *search, GError **error)
   hw_query_append (query, " COLLATE \"C\" AS value");
   if (!search_append_from (search, query, hw_json_get (search->arguments, "filter"), error))
     return FALSE;
-  hw_query_append (query, ") AS points WHERE value IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d", search->limit);
+  hw_query_append (query,
+                   ") AS points WHERE value IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d",
+                   search->limit);
   name_collection (search);
   hw_json_set_string (search->result, "field", field);
-  return search_stream (search, g_steal_pointer (&query), take_facet, hw_json_set_array (search->result, "facets"), error);
+  return search_stream (search, g_steal_pointer (&query), take_facet,
+                        hw_json_set_array (search->result, "facets"), error);
 }
 
 gboolean
@@ -74,7 +79,9 @@ search_by_index (const Search *search, DenseQuery request, GError **error)
 
   request.mode = DENSE_INDEXED;
   if (hw_connection_begin (search->connection, HW_ACCESS_READ, error)
-      && hw_connection_execute (search->connection, error, "SELECT set_config ('enable_sort', 'off', true), set_config ('jit', 'off', true)"))
+      && hw_connection_execute (
+          search->connection, error,
+          "SELECT set_config ('enable_sort', 'off', true), set_config ('jit', 'off', true)"))
     lane = dense_search (search, &request, error);
   hw_connection_rollback (search->connection);
   return lane;
@@ -96,24 +103,35 @@ report_recall (const Search *search, const Lane *exact, const Lane *found)
   hw_json_set_integer (search->result, "candidate_count", found->hits->len);
   hw_json_set_integer (search->result, "intersection_count", shared);
   hw_json_set (search->result, "recall", hw_json_new_double (recall));
-  hw_json_set_string (search->result, "status", exact->hits->len == 0 ? "empty_exact" : recall >= least ? "passing" : "failing");
+  hw_json_set_string (search->result, "status",
+                      exact->hits->len == 0 ? "empty_exact"
+                      : recall >= least     ? "passing"
+                                            : "failing");
 }
 
 static gboolean
 compare_with_exact (Search *search, GError **error)
 {
-  const HwJson *vector = collection_find_vector (&search->collection, hw_json_get_string (search->arguments, "vector_name"), error);
-  g_autofree char *target = vector != NULL ? read_vector (vector, hw_json_get (search->arguments, "embedding"), "embedding", error) : NULL;
-  DenseQuery request = { vector, target, hw_json_get (search->arguments, "filter"), search->limit, .mode = DENSE_EXACT };
+  const HwJson *vector = collection_find_vector (
+      &search->collection, hw_json_get_string (search->arguments, "vector_name"), error);
+  g_autofree char *target =
+      vector != NULL
+          ? read_vector (vector, hw_json_get (search->arguments, "embedding"), "embedding", error)
+          : NULL;
+  DenseQuery request = { vector, target, hw_json_get (search->arguments, "filter"), search->limit,
+                         .mode = DENSE_EXACT };
   g_autoptr (Lane) exact = NULL, found = NULL;
 
   if (target == NULL)
     return FALSE;
   if (hw_json_get (vector, "index_name") == NULL)
-    return hw_fail (error, "CONTEXT_RECALL_UNAVAILABLE", "There is nothing to check: its searches are exact.", "that vector has no index");
+    return hw_fail (error, "CONTEXT_RECALL_UNAVAILABLE",
+                    "There is nothing to check: its searches are exact.",
+                    "that vector has no index");
   search->folding = FALSE;
   if (!check_index (search->call, &search->collection, &search->origin, vector, error)
-      || (exact = dense_search (search, &request, error)) == NULL || (found = search_by_index (search, request, error)) == NULL)
+      || (exact = dense_search (search, &request, error)) == NULL
+      || (found = search_by_index (search, request, error)) == NULL)
     return FALSE;
   report_recall (search, exact, found);
   return TRUE;
@@ -126,7 +144,8 @@ check_context_recall (HwCall *call, GError **error)
 }
 
 static HwJson *
-add_stage (HwJson *rows, const char *stage, const char *strategy, const char *status, gint64 candidates, const char *detail)
+add_stage (HwJson *rows, const char *stage, const char *strategy, const char *status,
+           gint64 candidates, const char *detail)
 {
   HwJson *row = hw_json_append (rows, hw_json_new_object ());
 
@@ -147,21 +166,33 @@ explain (Search *search, GError **error)
 {
   const Collection *collection = &search->collection;
   const HwJson *vector = collection_find_vector (collection, NULL, NULL);
-  gboolean sound = check_index (search->call, collection, &search->origin, vector, NULL), indexed = sound && dense_uses_index (search, vector);
-  gint64 points = lexical_check (search, hw_json_get_string (search->arguments, "text_column"), error) ? count_points (search, error) : -1;
+  gboolean sound = check_index (search->call, collection, &search->origin, vector, NULL),
+           indexed = sound && dense_uses_index (search, vector);
+  gint64 points =
+      lexical_check (search, hw_json_get_string (search->arguments, "text_column"), error)
+          ? count_points (search, error)
+          : -1;
   gint64 documents = get_number (collection->record, "document_count");
   HwJson *rows = hw_json_set_array (search->result, "rows");
 
   if (points < 0)
     return FALSE;
   carry (hw_json_set_object (search->result, "collection"), collection->record, "id name");
-  add_stage (rows, "source", "points_joined_to_rows", "Ready", points, "Only active points count, and only while their rows are visible and unchanged.");
-  add_stage (rows, "dense", indexed ? "hnsw" : "exact", !sound ? "Fallback" : indexed ? "Ready" : "Policy", points,
-             !sound    ? "The index is missing or invalid; reindex_context_collection builds it again."
+  add_stage (rows, "source", "points_joined_to_rows", "Ready", points,
+             "Only active points count, and only while their rows are visible and unchanged.");
+  add_stage (rows, "dense", indexed ? "hnsw" : "exact",
+             !sound    ? "Fallback"
+             : indexed ? "Ready"
+                       : "Policy",
+             points,
+             !sound ? "The index is missing or invalid; reindex_context_collection builds it again."
              : indexed ? "The index is used, unless a filter leaves few rows."
                        : "There is no index, or there are too few points to need it.");
-  add_stage (rows, "full_text", "bm25", "Ready", documents, "Any stemmed word of the query may match.");
-  add_stage (rows, "fusion", "rrf", "Ready", MIN (points, MIN (points, MIN_LANE_DEPTH) + MIN (documents, MIN_LANE_DEPTH)), "Each lane adds 1 / (60 + rank).");
+  add_stage (rows, "full_text", "bm25", "Ready", documents,
+             "Any stemmed word of the query may match.");
+  add_stage (rows, "fusion", "rrf", "Ready",
+             MIN (points, MIN (points, MIN_LANE_DEPTH) + MIN (documents, MIN_LANE_DEPTH)),
+             "Each lane adds 1 / (60 + rank).");
   return TRUE;
 }
 

@@ -1,5 +1,5 @@
-/* search_full_text: a tree of nodes, each of which gives a lane. The whole tree is checked before any
- * of it runs, so that a bad plan costs nothing. */
+/* search_full_text: a tree of nodes, each of which gives a lane. The whole tree is checked before
+ * any of it runs, so that a bad plan costs nothing. */
 #include "handlers.h"
 #include "search.h"
 
@@ -21,25 +21,36 @@ static Lane *run_node (Search *search, const HwJson *node, GError **error);
 static gboolean
 refuse (GError **error, const char *field, const char *fault)
 {
-  return hw_fail_field (error, CODE_REQUEST_INVALID, field, "The manual's page on search lists the kinds of node and their members.",
+  return hw_fail_field (error, CODE_REQUEST_INVALID, field,
+                        "The manual's page on search lists the kinds of node and their members.",
                         "%s %s", field, fault);
 }
 
 static guint
 get_limit (const Search *search, const HwJson *node)
 {
-  return (guint) hw_json_as_integer (hw_json_get (node, "limit"), MIN (DEFAULT_LIMIT, get_number (search->collection.record, "max_search_limit")));
+  return (guint) hw_json_as_integer (
+      hw_json_get (node, "limit"),
+      MIN (DEFAULT_LIMIT, get_number (search->collection.record, "max_search_limit")));
 }
 
 static Lane *
 run_nearest (Search *search, const HwJson *node, GError **error)
 {
-  const HwJson *vector = collection_find_vector (&search->collection, hw_json_get_string (node, "vector_name"), error);
-  g_autofree char *target = vector != NULL ? resolve_query_vector (search, vector, hw_json_get (node, "vector") ?: hw_json_get (node, "embedding"),
-                                                                   hw_json_get_string (node, "text"), error)
-                                           : NULL;
+  const HwJson *vector =
+      collection_find_vector (&search->collection, hw_json_get_string (node, "vector_name"), error);
+  g_autofree char *target =
+      vector != NULL
+          ? resolve_query_vector (search, vector,
+                                  hw_json_get (node, "vector") ?: hw_json_get (node, "embedding"),
+                                  hw_json_get_string (node, "text"), error)
+          : NULL;
 
-  return target != NULL ? dense_search (search, &(DenseQuery){ vector, target, hw_json_get (node, "filter"), .limit = get_limit (search, node) }, error) : NULL;
+  return target != NULL ? dense_search (search,
+                                        &(DenseQuery){ vector, target, hw_json_get (node, "filter"),
+                                                       .limit = get_limit (search, node) },
+                                        error)
+                        : NULL;
 }
 
 static Lane *
@@ -50,7 +61,8 @@ run_full_text (Search *search, const HwJson *node, GError **error)
                               ? lexical_search (search, text, get_limit (search, node), error)
                               : NULL;
 
-  return lane != NULL && lexical_choose_chunks (search, lane, text, error) ? g_steal_pointer (&lane) : NULL;
+  return lane != NULL && lexical_choose_chunks (search, lane, text, error) ? g_steal_pointer (&lane)
+                                                                           : NULL;
 }
 
 static Lane *
@@ -58,9 +70,10 @@ run_examples (Search *search, const HwJson *node, GError **error)
 {
   const HwJson *context = hw_json_get (node, "context_point_ids");
 
-  return dense_search_by_examples (search, hw_json_get_string (node, "vector_name"), context ?: hw_json_get (node, "positive_point_ids"),
-                                   hw_json_get (node, "negative_point_ids"), context != NULL ? DENSE_FARTHEST : DENSE_EXACT,
-                                   get_limit (search, node), error);
+  return dense_search_by_examples (
+      search, hw_json_get_string (node, "vector_name"),
+      context ?: hw_json_get (node, "positive_point_ids"), hw_json_get (node, "negative_point_ids"),
+      context != NULL ? DENSE_FARTHEST : DENSE_EXACT, get_limit (search, node), error);
 }
 
 static Lane *
@@ -68,7 +81,8 @@ run_lookup (Search *search, const HwJson *node, GError **error)
 {
   g_autofree char *ids = format_ids (hw_json_get (node, "point_ids"));
   g_autoptr (Lane) lane = lane_new (FALSE);
-  HwQuery *query = hw_query_new ("SELECT p.point_id, %S, 1", origin_key_text (&search->origin, "p"));
+  HwQuery *query =
+      hw_query_new ("SELECT p.point_id, %S, 1", origin_key_text (&search->origin, "p"));
 
   search_append_from (search, query, NULL, NULL);
   hw_query_append (query, " WHERE p.point_id = ANY (%V) ORDER BY 1", ids);
@@ -93,10 +107,12 @@ measure (const Search *search, const HwJson *node)
 static void
 scale (Lane *lane, double weight)
 {
-  double best = lane->hits->len > 0 ? lane_get (lane, 0)->score : 0, worst = lane->hits->len > 0 ? lane_get (lane, lane->hits->len - 1)->score : 0;
+  double best = lane->hits->len > 0 ? lane_get (lane, 0)->score : 0,
+         worst = lane->hits->len > 0 ? lane_get (lane, lane->hits->len - 1)->score : 0;
 
   for (guint i = 0; i < lane->hits->len; i++)
-    lane_get (lane, i)->score = weight * (best == worst ? 1 : fabs ((lane_get (lane, i)->score - worst) / (best - worst)));
+    lane_get (lane, i)->score =
+        weight * (best == worst ? 1 : fabs ((lane_get (lane, i)->score - worst) / (best - worst)));
 }
 
 static Lane *
@@ -113,7 +129,8 @@ run_prefetch (Search *search, const HwJson *node, GError **error)
     total += hw_json_as_double (hw_json_get (hw_json_at (branches, i), "weight"), 1);
   }
   if (total == 0 || !isfinite (total)) {
-    hw_fail (error, "CONTEXT_RANKING_WEIGHTS_INVALID", "Give at least one a weight above zero.", "the weights of a prefetch must have a finite sum that is not zero");
+    hw_fail (error, "CONTEXT_RANKING_WEIGHTS_INVALID", "Give at least one a weight above zero.",
+             "the weights of a prefetch must have a finite sum that is not zero");
     return NULL;
   }
   for (guint i = 0; i < hw_json_length (branches); i++) {
@@ -128,7 +145,8 @@ run_prefetch (Search *search, const HwJson *node, GError **error)
     else
       lane_score_by_rank (lane);
   }
-  lane_cut (sum = lane_sum ((Lane **) lanes->pdata, lanes->len, search->folding), measure (search, node));
+  lane_cut (sum = lane_sum ((Lane **) lanes->pdata, lanes->len, search->folding),
+            measure (search, node));
   return sum;
 }
 
@@ -149,7 +167,8 @@ run_transform (Search *search, const HwJson *node, GError **error)
       refuse (error, "plan", "gives a score that is not finite");
       return NULL;
     }
-    if (*score < hw_json_as_double (hw_json_get (node, "min_score"), -INFINITY) || *score > hw_json_as_double (hw_json_get (node, "max_score"), INFINITY))
+    if (*score < hw_json_as_double (hw_json_get (node, "min_score"), -INFINITY)
+        || *score > hw_json_as_double (hw_json_get (node, "max_score"), INFINITY))
       g_array_remove_index (lane->hits, i);
   }
   if (lane == NULL)
@@ -189,10 +208,12 @@ run_node (Search *search, const HwJson *node, GError **error)
   return find_kind (node)->run (search, node, error);
 }
 
-static gboolean check_node (const Search *search, HwJson *node, const char *field, guint *count, GError **error);
+static gboolean check_node (const Search *search, HwJson *node, const char *field, guint *count,
+                            GError **error);
 
 static gboolean
-check_member (const Search *search, const char *name, HwJson *value, const char *field, guint *count, GError **error)
+check_member (const Search *search, const char *name, HwJson *value, const char *field,
+              guint *count, GError **error)
 {
   g_autofree char *ids = format_ids (value);
   double number;
@@ -206,20 +227,25 @@ check_member (const Search *search, const char *name, HwJson *value, const char 
       return FALSE;
   }
   if (strcmp (name, "branches") == 0 || g_str_has_suffix (name, "_ids"))
-    return (hw_json_kind (value) == HW_JSON_ARRAY && (hw_json_length (value) > 0 || *name == 'n') && (*name == 'b' || ids != NULL))
-           || refuse (error, field, *name == 'b' ? "must be a list of nodes" : "must be a list of point ids");
+    return (hw_json_kind (value) == HW_JSON_ARRAY && (hw_json_length (value) > 0 || *name == 'n')
+            && (*name == 'b' || ids != NULL))
+           || refuse (error, field,
+                      *name == 'b' ? "must be a list of nodes" : "must be a list of point ids");
   if (strcmp (name, "limit") == 0)
     return search_check_limit (search, hw_json_as_integer (value, 0), error);
   if (strcmp (name, "weight") == 0)
     return (isfinite (number = hw_json_as_double (value, NAN)) && number >= 0)
-           || hw_fail_field (error, "CONTEXT_RANKING_WEIGHTS_INVALID", field, "Correct it.", "%s must be a finite number of at least 0", field);
+           || hw_fail_field (error, "CONTEXT_RANKING_WEIGHTS_INVALID", field, "Correct it.",
+                             "%s must be a finite number of at least 0", field);
   if (g_str_has_suffix (name, "_score"))
-    return isfinite (hw_json_as_double (value, NAN)) || refuse (error, field, "must be a finite number");
+    return isfinite (hw_json_as_double (value, NAN))
+           || refuse (error, field, "must be a finite number");
   if (strcmp (name, "formula") == 0)
     return formula_evaluate (hw_json_as_string (value) ?: "", 1, &number)
-           || refuse (error, field, "must be up to 512 bytes of numbers, score, + - * / and parentheses");
-  return (!g_str_has_prefix (name, "text") && strcmp (name, "vector_name") != 0) || hw_json_kind (value) == HW_JSON_STRING
-         || refuse (error, field, "must be a string");
+           || refuse (error, field,
+                      "must be up to 512 bytes of numbers, score, + - * / and parentheses");
+  return (!g_str_has_prefix (name, "text") && strcmp (name, "vector_name") != 0)
+         || hw_json_kind (value) == HW_JSON_STRING || refuse (error, field, "must be a string");
 }
 
 /* It also takes out the members that are null. */
@@ -231,16 +257,23 @@ check_node (const Search *search, HwJson *node, const char *field, guint *count,
   g_auto (GStrv) required = g_strsplit (kind != NULL ? kind->required : "", " ", -1);
 
   if (g_strcmp0 (name, "sparse_nearest") == 0 || g_strcmp0 (name, "late_interaction") == 0)
-    return hw_fail_field (error, CODE_CAPABILITY_UNAVAILABLE, field, "Use nearest or full_text.", "no collection has vectors for %s", name);
+    return hw_fail_field (error, CODE_CAPABILITY_UNAVAILABLE, field, "Use nearest or full_text.",
+                          "no collection has vectors for %s", name);
   if (kind == NULL || ++*count > MAX_NODES)
-    return refuse (error, field, kind == NULL ? "must be an object with a known kind" : "brings the plan over 256 nodes");
+    return refuse (error, field,
+                   kind == NULL ? "must be an object with a known kind"
+                                : "brings the plan over 256 nodes");
   for (guint i = hw_json_length (node); i-- > 0;) {
     const char *member = hw_json_key_at (node, i);
-    g_autofree char *spaced = g_strconcat (" ", member, " ", NULL), *inner = g_strconcat (field, ".", member, NULL);
+    g_autofree char *spaced = g_strconcat (" ", member, " ", NULL),
+                    *inner = g_strconcat (field, ".", member, NULL);
 
     if (hw_json_kind (hw_json_at (node, i)) == HW_JSON_NULL)
       hw_json_free (hw_json_steal (node, member));
-    else if (strcmp (member, "kind") != 0 && (strchr (member, ' ') != NULL || (strstr (kind->required, spaced) == NULL && strstr (kind->optional, spaced) == NULL)))
+    else if (strcmp (member, "kind") != 0
+             && (strchr (member, ' ') != NULL
+                 || (strstr (kind->required, spaced) == NULL
+                     && strstr (kind->optional, spaced) == NULL)))
       return refuse (error, field, "has a member that its kind does not take");
     else if (!check_member (search, member, hw_json_edit (node, member), inner, count, error))
       return FALSE;
@@ -251,7 +284,8 @@ check_node (const Search *search, HwJson *node, const char *field, guint *count,
 
       return refuse (error, inner, "is required");
     }
-  return hw_json_as_double (hw_json_get (node, "min_score"), -INFINITY) <= hw_json_as_double (hw_json_get (node, "max_score"), INFINITY)
+  return hw_json_as_double (hw_json_get (node, "min_score"), -INFINITY)
+             <= hw_json_as_double (hw_json_get (node, "max_score"), INFINITY)
          || refuse (error, field, "has a min_score above its max_score");
 }
 
@@ -260,7 +294,8 @@ run_plan (Search *search, GError **error)
 {
   g_autoptr (HwJson) plan = hw_json_copy (hw_json_get (search->arguments, "plan"));
   guint count = 0;
-  g_autoptr (Lane) lane = check_node (search, plan, "plan", &count, error) ? run_node (search, plan, error) : NULL;
+  g_autoptr (Lane) lane =
+      check_node (search, plan, "plan", &count, error) ? run_node (search, plan, error) : NULL;
 
   if (lane == NULL)
     return FALSE;

@@ -8,16 +8,20 @@ search_check_limit (const Search *search, gint64 limit, GError **error)
   gint64 most = get_number (search->collection.record, "max_search_limit");
 
   return (limit >= 1 && limit <= most)
-         || hw_fail_field (error, "CONTEXT_LIMIT_EXCEEDED", "limit", "Lower it, or raise the collection's max_search_limit.",
+         || hw_fail_field (error, "CONTEXT_LIMIT_EXCEEDED", "limit",
+                           "Lower it, or raise the collection's max_search_limit.",
                            "the limit must be from 1 to %d in this collection", (int) most);
 }
 
 static gboolean
-run_on_table (G_GNUC_UNUSED HwConnection *connection, const HwTable *table, gpointer data, GError **error)
+run_on_table (G_GNUC_UNUSED HwConnection *connection, const HwTable *table, gpointer data,
+              GError **error)
 {
   Search *search = data;
-  gboolean done = origin_init (&search->origin, table, search->collection.key_columns, CODE_SOURCE_UNAVAILABLE, error)
-                  && collection_check_origin (&search->collection, &search->origin, error) && search->func (search, error);
+  gboolean done = origin_init (&search->origin, table, search->collection.key_columns,
+                               CODE_SOURCE_UNAVAILABLE, error)
+                  && collection_check_origin (&search->collection, &search->origin, error)
+                  && search->func (search, error);
 
   origin_clear (&search->origin);
   return done;
@@ -33,11 +37,14 @@ run_on_collection (Search *search, GError **error)
                         hw_json_get_string (search->arguments, "collection"), error)
       || !collection_check_ready (collection, error))
     return FALSE;
-  search->limit = (guint) hw_json_as_integer (limit, MIN (DEFAULT_LIMIT, get_number (collection->record, "max_search_limit")));
+  search->limit = (guint) hw_json_as_integer (
+      limit, MIN (DEFAULT_LIMIT, get_number (collection->record, "max_search_limit")));
   search->folding = collection->chunks != NULL
-                    && hw_json_as_boolean (hw_json_get (search->arguments, "fold_chunks") ?: hw_json_get (collection->record, "fold_chunks"));
+                    && hw_json_as_boolean (hw_json_get (search->arguments, "fold_chunks")
+                                               ?: hw_json_get (collection->record, "fold_chunks"));
   if (search_check_limit (search, search->limit, error)
-      && hw_table_use (search->connection, collection->schema, collection->table, run_on_table, search, error))
+      && hw_table_use (search->connection, collection->schema, collection->table, run_on_table,
+                       search, error))
     return TRUE;
   if (hw_error_is (*error, HW_CODE_TABLE_NOT_FOUND))
     hw_error_set_code (error, CODE_SOURCE_UNAVAILABLE);
@@ -48,7 +55,12 @@ gboolean
 search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **error)
 {
   g_autoptr (HwJson) embedded = hw_json_new_object ();
-  Search search = { call, arguments, hw_call_get_result (call), hw_call_get_connection (call, error), .func = func, .embedded = embedded };
+  Search search = { call,
+                    arguments,
+                    hw_call_get_result (call),
+                    hw_call_get_connection (call, error),
+                    .func = func,
+                    .embedded = embedded };
   gboolean done = search.connection != NULL && run_on_collection (&search, error);
 
   collection_clear (&search.collection);
@@ -60,16 +72,19 @@ static const HwColumn *
 resolve_key (const char *key, const HwJson **path, gpointer data, GError **error)
 {
   const Search *search = data;
-  const HwJson *filter = collection_find_filter (hw_json_get (search->collection.record, "filters"), key);
+  const HwJson *filter =
+      collection_find_filter (hw_json_get (search->collection.record, "filters"), key);
 
   if (filter == NULL) {
-    hw_fail (error, CODE_FILTER_INVALID, "list_context_filters shows the keys, and add_context_filter_column adds one.",
+    hw_fail (error, CODE_FILTER_INVALID,
+             "list_context_filters shows the keys, and add_context_filter_column adds one.",
              "the collection %s has no filter with that key", search->collection.name);
     return NULL;
   }
   if (hw_json_get (filter, "source_path") != NULL)
     *path = hw_json_get (filter, "source_path");
-  return origin_require_column (&search->origin, hw_json_get_string (filter, "source_column"), "filtering", CODE_SOURCE_UNAVAILABLE, error);
+  return origin_require_column (&search->origin, hw_json_get_string (filter, "source_column"),
+                                "filtering", CODE_SOURCE_UNAVAILABLE, error);
 }
 
 gboolean
@@ -81,21 +96,26 @@ search_append_from (const Search *search, HwQuery *query, const HwJson *filter, 
   hw_query_append (query, " FROM %S AS s ", origin->sql);
   /* A filter's columns have no alias, so it goes where only the origin's are in sight. */
   hw_query_append (query, filter != NULL ? "JOIN (SELECT) AS filtered ON " : "");
-  if (filter != NULL && !hw_filter_append (query, filter, "filter", resolve_key, (gpointer) search, error)) {
+  if (filter != NULL
+      && !hw_filter_append (query, filter, "filter", resolve_key, (gpointer) search, error)) {
     if (hw_error_is (*error, HW_CODE_VALIDATION))
       hw_error_set_code (error, CODE_FILTER_INVALID);
     return FALSE;
   }
-  hw_query_append (query, " JOIN %S AS p ON %S AND p.active", collection->points, origin_join (origin, "s", "p"));
+  hw_query_append (query, " JOIN %S AS p ON %S AND p.active", collection->points,
+                   origin_join (origin, "s", "p"));
   /* As a plain equality, the planner would expect hardly any chunk to pass. */
   if (collection->chunks != NULL)
-    hw_query_append (query, " JOIN %S AS c ON c.id = p.chunk_id AND CASE WHEN c.source_hash = %S THEN true END", collection->chunks,
-                     origin_hash (origin, hw_json_get_string (collection->settings, "source_text_column")));
+    hw_query_append (
+        query, " JOIN %S AS c ON c.id = p.chunk_id AND CASE WHEN c.source_hash = %S THEN true END",
+        collection->chunks,
+        origin_hash (origin, hw_json_get_string (collection->settings, "source_text_column")));
   return TRUE;
 }
 
 gboolean
-search_append_value (const Search *search, HwQuery *query, const char *key, const char *field, GError **error)
+search_append_value (const Search *search, HwQuery *query, const char *key, const char *field,
+                     GError **error)
 {
   const HwJson *path = NULL;
   const HwColumn *column = resolve_key (key, &path, (gpointer) search, error);
@@ -108,7 +128,8 @@ search_append_value (const Search *search, HwQuery *query, const char *key, cons
     hw_query_append (query, "s.%I::text", hw_column_get_name (column));
     return TRUE;
   }
-  hw_query_append (query, "pg_catalog.jsonb_extract_path_text (s.%I::jsonb", hw_column_get_name (column));
+  hw_query_append (query, "pg_catalog.jsonb_extract_path_text (s.%I::jsonb",
+                   hw_column_get_name (column));
   for (guint i = 0; i < hw_json_length (path); i++)
     hw_query_append (query, ", %V", get_item (path, i));
   hw_query_append (query, ")");

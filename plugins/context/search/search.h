@@ -48,12 +48,16 @@ typedef struct {
 /* Runs @func on the collection that @arguments name. */
 gboolean search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **error);
 gboolean search_check_limit (const Search *search, gint64 limit, GError **error);
-/* Appends FROM: the visible points as `p`, their rows as `s` and any chunks as `c`. @filter may be NULL. */
-gboolean search_append_from (const Search *search, HwQuery *query, const HwJson *filter, GError **error);
+/* Appends FROM: the visible points as `p`, their rows as `s` and any chunks as `c`. @filter may be
+ * NULL. */
+gboolean search_append_from (const Search *search, HwQuery *query, const HwJson *filter,
+                             GError **error);
 /* Appends the value of the filter @key, as text. */
-gboolean search_append_value (const Search *search, HwQuery *query, const char *key, const char *field, GError **error);
+gboolean search_append_value (const Search *search, HwQuery *query, const char *key,
+                              const char *field, GError **error);
 /* Takes @query. */
-gboolean search_stream (const Search *search, HwQuery *query, HwRowFunc func, gpointer data, GError **error);
+gboolean search_stream (const Search *search, HwQuery *query, HwRowFunc func, gpointer data,
+                        GError **error);
 /* Takes @query, and returns the number in its one cell, or -1. */
 gint64 search_count (const Search *search, HwQuery *query, GError **error);
 /* @ids as an SQL array, or NULL unless they are whole numbers. */
@@ -87,9 +91,12 @@ void lane_score_by_rank (Lane *lane);
 
 char *read_vector (const HwJson *vector, const HwJson *numbers, const char *field, GError **error);
 /* From whichever of @numbers and @text is given. */
-char *resolve_query_vector (Search *search, const HwJson *vector, const HwJson *numbers, const char *text, GError **error);
-/* The mean of some examples, less that of some others; each is a list of point ids or of vectors. */
-char *combine_examples (const Search *search, const HwJson *vector, const HwJson *positive, const HwJson *negative, GError **error);
+char *resolve_query_vector (Search *search, const HwJson *vector, const HwJson *numbers,
+                            const char *text, GError **error);
+/* The mean of some examples, less that of some others; each is a list of point ids or of vectors.
+ */
+char *combine_examples (const Search *search, const HwJson *vector, const HwJson *positive,
+                        const HwJson *negative, GError **error);
 
 /* dense.c */
 
@@ -110,13 +117,15 @@ typedef struct {
 } DenseQuery;
 
 void append_vector_column (const Search *search, HwQuery *query, const HwJson *vector);
-void append_distance (const Search *search, HwQuery *query, const HwJson *vector, const char *target);
+void append_distance (const Search *search, HwQuery *query, const HwJson *vector,
+                      const char *target);
 /* Whether an unfiltered search would use the index. */
 gboolean dense_uses_index (const Search *search, const HwJson *vector);
 Lane *dense_search (const Search *search, const DenseQuery *request, GError **error);
 /* Exact, near some examples or far from them, without the examples themselves. */
-Lane *dense_search_by_examples (const Search *search, const char *vector_name, const HwJson *positive, const HwJson *negative,
-                                DenseMode mode, guint limit, GError **error);
+Lane *dense_search_by_examples (const Search *search, const char *vector_name,
+                                const HwJson *positive, const HwJson *negative, DenseMode mode,
+                                guint limit, GError **error);
 
 /* lexical.c */
 
@@ -128,7 +137,8 @@ gboolean lexical_choose_chunks (const Search *search, Lane *lane, const char *te
 /* hits.c */
 
 /* The contract's ranked result. @metric may be NULL. */
-gboolean answer_ranked (const Search *search, const Lane *lane, const char *mode, const char *score_kind, const char *metric, GError **error);
+gboolean answer_ranked (const Search *search, const Lane *lane, const char *mode,
+                        const char *score_kind, const char *metric, GError **error);
 /* Its short form, `results[{point_id, source_key, score}]`. */
 void answer_scored (const Search *search, const Lane *lane);
 

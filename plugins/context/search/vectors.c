@@ -8,19 +8,23 @@
 #define LARGEST_HALF 65504
 
 static gboolean
-read_numbers (const HwJson *vector, const HwJson *given, const char *field, float *numbers, GError **error)
+read_numbers (const HwJson *vector, const HwJson *given, const char *field, float *numbers,
+              GError **error)
 {
   guint count = (guint) get_number (vector, "dimensions");
-  double largest = get_flag (vector, "half") || is_indexed_by_halves (vector) ? LARGEST_HALF : FLT_MAX;
+  double largest =
+      get_flag (vector, "half") || is_indexed_by_halves (vector) ? LARGEST_HALF : FLT_MAX;
 
   if (hw_json_kind (given) != HW_JSON_ARRAY || hw_json_length (given) != count)
-    return hw_fail_field (error, CODE_EMBEDDING_INVALID, field, "Use the model that made the collection's vectors.",
-                          "the vector has %u dimensions, and must have %u", hw_json_length (given), count);
+    return hw_fail_field (
+        error, CODE_EMBEDDING_INVALID, field, "Use the model that made the collection's vectors.",
+        "the vector has %u dimensions, and must have %u", hw_json_length (given), count);
   for (guint i = 0; i < count; i++) {
     double number = hw_json_as_double (hw_json_at (given, i), NAN);
 
     if (!(fabs (number) <= largest))
-      return hw_fail_field (error, CODE_EMBEDDING_INVALID, field, "Give finite numbers.", "item %u of the vector is no number, or is too large", i + 1);
+      return hw_fail_field (error, CODE_EMBEDDING_INVALID, field, "Give finite numbers.",
+                            "item %u of the vector is no number, or is too large", i + 1);
     numbers[i] = (float) number;
   }
   return TRUE;
@@ -33,7 +37,8 @@ check_direction (const HwJson *vector, const float *numbers, const char *field, 
     if (numbers[i] != 0)
       return TRUE;
   return strcmp (find_metric (vector)->name, "cosine") != 0
-         || hw_fail_field (error, "CONTEXT_COSINE_ZERO_VECTOR", field, "Give a vector that has a direction.",
+         || hw_fail_field (error, "CONTEXT_COSINE_ZERO_VECTOR", field,
+                           "Give a vector that has a direction.",
                            "a vector of zeros has no cosine with anything");
 }
 
@@ -43,7 +48,8 @@ read_vector (const HwJson *vector, const HwJson *numbers, const char *field, GEr
   g_autofree float *values = g_new0 (float, get_number (vector, "dimensions"));
 
   /* As it was written, since printing it again takes longer than the search. */
-  return read_numbers (vector, numbers, field, values, error) && check_direction (vector, values, field, error)
+  return read_numbers (vector, numbers, field, values, error)
+                 && check_direction (vector, values, field, error)
              ? hw_json_to_string (numbers, HW_JSON_COMPACT)
              : NULL;
 }
@@ -52,37 +58,49 @@ static char *
 embed (const Search *search, const char *text, GError **error)
 {
   const Collection *collection = &search->collection;
-  const char *key = hw_json_get_string (search->arguments, "idempotency_key") ?: hw_call_get_string (search->call, "idempotency_key");
+  const char *key = hw_json_get_string (search->arguments, "idempotency_key")
+                        ?: hw_call_get_string (search->call, "idempotency_key");
   /* A plan may have several texts under its one key. */
-  g_autofree char *numbered = key != NULL ? g_strdup_printf ("%u %s", hw_json_length (search->embedded), key) : NULL;
-  Charge charge = { hw_call_get_plugin (search->call), hw_call_get_project (search->call), .allowance = ALLOWANCE_QUERY,
-                    .use_credits = get_flag (search->arguments, "use_credits"), .query_key = numbered };
+  g_autofree char *numbered =
+      key != NULL ? g_strdup_printf ("%u %s", hw_json_length (search->embedded), key) : NULL;
+  Charge charge = { hw_call_get_plugin (search->call), hw_call_get_project (search->call),
+                    .allowance = ALLOWANCE_QUERY,
+                    .use_credits = get_flag (search->arguments, "use_credits"),
+                    .query_key = numbered };
 
   if (collection->settings == NULL) {
-    hw_fail (error, "EMBEDDING_SEARCH_NOT_READY", "Give the vector itself, or search a collection over managed embeddings.",
-             "Howdah did not make the vectors of %s, and so cannot embed text to match them", collection->name);
+    hw_fail (error, "EMBEDDING_SEARCH_NOT_READY",
+             "Give the vector itself, or search a collection over managed embeddings.",
+             "Howdah did not make the vectors of %s, and so cannot embed text to match them",
+             collection->name);
     return NULL;
   }
-  charge.model = find_configured_model (charge.plugin, collection->settings,
-                                        hw_json_get_string (hw_json_get (collection->record, "configuration"), "revision"), error);
+  charge.model = find_configured_model (
+      charge.plugin, collection->settings,
+      hw_json_get_string (hw_json_get (collection->record, "configuration"), "revision"), error);
   return charge.model != NULL
-             ? embed_query (&charge, text, (guint) get_number (collection->settings, "dimensions"), hw_call_get_cancellable (search->call), error)
+             ? embed_query (&charge, text, (guint) get_number (collection->settings, "dimensions"),
+                            hw_call_get_cancellable (search->call), error)
              : NULL;
 }
 
 char *
-resolve_query_vector (Search *search, const HwJson *vector, const HwJson *numbers, const char *text, GError **error)
+resolve_query_vector (Search *search, const HwJson *vector, const HwJson *numbers, const char *text,
+                      GError **error)
 {
   g_autofree char *made = NULL;
 
-  if ((numbers != NULL) == (text != NULL) || (text != NULL && text[strspn (text, " \t\r\n")] == '\0')) {
-    hw_fail (error, CODE_REQUEST_INVALID, "Give one of them.", "a search needs either a text that is not blank or a vector, and not both");
+  if ((numbers != NULL) == (text != NULL)
+      || (text != NULL && text[strspn (text, " \t\r\n")] == '\0')) {
+    hw_fail (error, CODE_REQUEST_INVALID, "Give one of them.",
+             "a search needs either a text that is not blank or a vector, and not both");
     return NULL;
   }
   if (numbers != NULL)
     return read_vector (vector, numbers, "embedding", error);
   if (hw_json_get (search->embedded, text) == NULL && search->embedding_failure == NULL)
-    hw_json_set_string (search->embedded, text, made = embed (search, text, &search->embedding_failure));
+    hw_json_set_string (search->embedded, text,
+                        made = embed (search, text, &search->embedding_failure));
   if (search->embedding_failure == NULL)
     return g_strdup (hw_json_get_string (search->embedded, text));
   g_propagate_error (error, g_error_copy (search->embedding_failure));
@@ -106,29 +124,35 @@ fetch_examples (const Search *search, const HwJson *vector, const HwJson *ids, G
   append_vector_column (search, query, vector);
   hw_query_append (query, "::text");
   search_append_from (search, query, NULL, NULL);
-  hw_query_append (query, " JOIN unnest (%V::bigint[]) AS wanted (id) ON wanted.id = p.point_id WHERE ", list ?: "{}");
+  hw_query_append (query,
+                   " JOIN unnest (%V::bigint[]) AS wanted (id) ON wanted.id = p.point_id WHERE ",
+                   list ?: "{}");
   append_vector_column (search, query, vector);
   hw_query_append (query, " IS NOT NULL");
   if (!search_stream (search, query, take_vector, vectors, error))
     return NULL;
   if (hw_json_length (vectors) == hw_json_length (ids))
     return g_steal_pointer (&vectors);
-  hw_fail (error, CODE_POINT_KEY_INVALID, "Take the ids from a search, or from list_context_points.",
+  hw_fail (error, CODE_POINT_KEY_INVALID,
+           "Take the ids from a search, or from list_context_points.",
            "an example is no active point of the collection");
   return NULL;
 }
 
 static gboolean
-add_mean (const Search *search, const HwJson *vector, const HwJson *examples, double sign, double *sums, GError **error)
+add_mean (const Search *search, const HwJson *vector, const HwJson *examples, double sign,
+          double *sums, GError **error)
 {
   gint64 count = get_number (vector, "dimensions");
-  gboolean by_id = hw_json_length (examples) > 0 && hw_json_kind (hw_json_at (examples, 0)) != HW_JSON_ARRAY;
+  gboolean by_id =
+      hw_json_length (examples) > 0 && hw_json_kind (hw_json_at (examples, 0)) != HW_JSON_ARRAY;
   g_autoptr (HwJson) fetched = by_id ? fetch_examples (search, vector, examples, error) : NULL;
   const HwJson *vectors = by_id ? fetched : examples;
   g_autofree float *numbers = g_new0 (float, count);
 
   for (guint i = 0; i < hw_json_length (vectors); i++) {
-    if (!read_numbers (vector, hw_json_at (vectors, i), sign > 0 ? "positive_vectors" : "negative_vectors", numbers, error))
+    if (!read_numbers (vector, hw_json_at (vectors, i),
+                       sign > 0 ? "positive_vectors" : "negative_vectors", numbers, error))
       return FALSE;
     for (gint64 j = 0; j < count; j++)
       sums[j] += sign * numbers[j] / hw_json_length (vectors);
@@ -137,15 +161,18 @@ add_mean (const Search *search, const HwJson *vector, const HwJson *examples, do
 }
 
 char *
-combine_examples (const Search *search, const HwJson *vector, const HwJson *positive, const HwJson *negative, GError **error)
+combine_examples (const Search *search, const HwJson *vector, const HwJson *positive,
+                  const HwJson *negative, GError **error)
 {
   guint count = (guint) get_number (vector, "dimensions");
   g_autofree double *sums = g_new0 (double, count);
   g_autofree float *numbers = g_new0 (float, count);
 
-  if (!add_mean (search, vector, positive, 1, sums, error) || !add_mean (search, vector, negative, -1, sums, error))
+  if (!add_mean (search, vector, positive, 1, sums, error)
+      || !add_mean (search, vector, negative, -1, sums, error))
     return NULL;
   for (guint i = 0; i < count; i++)
     numbers[i] = (float) CLAMP (sums[i], -FLT_MAX, FLT_MAX);
-  return check_direction (vector, numbers, "collection", error) ? format_vector (numbers, count) : NULL;
+  return check_direction (vector, numbers, "collection", error) ? format_vector (numbers, count)
+                                                                : NULL;
 }

@@ -135,7 +135,8 @@ HW_API HwJson *hw_host_buy_capacity (HwHost *host, const HwProject *project, con
  * Returns: whether it was entered
  * Since: 1.1
  */
-HW_API gboolean hw_host_spend_credit (HwHost *host, HwConnection *store, const char *project_id, gint64 microcredits, const char *kind, GError **error);
+HW_API gboolean hw_host_spend_credit (HwHost *host, HwConnection *store, const char *project_id,
+                                      gint64 microcredits, const char *kind, GError **error);
 
 /**
  * hw_host_describe_credit:
@@ -146,6 +147,7 @@ HW_API gboolean hw_host_spend_credit (HwHost *host, HwConnection *store, const c
  * Returns: (transfer full) (nullable): `{balance, limit?, spent?}`
  * Since: 1.1
  */
-HW_API HwJson *hw_host_describe_credit (HwHost *host, const HwProject *project, GCancellable *cancellable, GError **error);
+HW_API HwJson *hw_host_describe_credit (HwHost *host, const HwProject *project,
+                                        GCancellable *cancellable, GError **error);
 
 G_END_DECLS

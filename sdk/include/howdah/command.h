@@ -66,6 +66,14 @@ HW_API HwJson *hw_command_call (HwCommand *command, const char *tool, const char
                                 const HwJson *arguments, HwConfirm confirm, GError **error);
 
 /**
+ * hw_command_dup_project:
+ *
+ * Returns: (transfer full) (nullable): what the option --project names, or else the only project
+ * Since: 1.1
+ */
+HW_API char *hw_command_dup_project (HwCommand *command, GError **error);
+
+/**
  * hw_command_print:
  * @text: (nullable): what people and scripts get, without the last newline
  *

@@ -1,4 +1,4 @@
-/* The interface "context", which the plugin of that name offers to those that write rows. */
+/* The interface "context", which the plugin of that name offers to the others. */
 #pragma once
 
 #include <howdah/types.h>
@@ -14,8 +14,9 @@ G_BEGIN_DECLS
  *   source_key_column, source_key}`, or NULL with @error set.
  * @reconcile: once the write has committed, brings the collection up to date with that row. It
  *   bears being repeated.
+ * @is_searchable: whether the project has a ready collection; with @by_words, one that has text.
  *
- * Both use the call's connection, outside a transaction. Later versions add members at the end.
+ * All use the call's connection, outside a transaction. Later versions add members at the end.
  *
  * Since: 1.1
  */
@@ -23,6 +24,7 @@ typedef struct {
   HwJson *(*resolve) (HwCall *call, const HwTable *table, const char *collection, const HwJson *row,
                       GError **error);
   gboolean (*reconcile) (HwCall *call, const HwJson *resolved, GError **error);
+  gboolean (*is_searchable) (HwCall *call, gboolean by_words);
 } HwContextInterface;
 
 G_END_DECLS

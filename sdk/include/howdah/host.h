@@ -46,7 +46,8 @@ HW_API HwJson *hw_host_describe_groups (HwHost *host, const char *word);
  * Returns: (transfer full) (nullable): the project, as it was up to a second ago
  * Since: 1.1
  */
-HW_API HwProject *hw_host_find_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error);
+HW_API HwProject *hw_host_find_project (HwHost *host, const char *id, GCancellable *cancellable,
+                                        GError **error);
 
 /**
  * hw_host_has_store:

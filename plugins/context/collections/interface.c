@@ -1,0 +1,97 @@
+/* What other plugins may ask of collections; see howdah/context.h. */
+#include "collection.h"
+
+static gboolean
+is_over (const Collection *collection, const HwTable *table)
+{
+  return collection->settings == NULL
+         && strcmp (collection->schema, hw_table_get_schema (table)) == 0
+         && strcmp (collection->table, hw_table_get_name (table)) == 0;
+}
+
+static gboolean
+find_only (HwCall *call, const HwTable *table, Collection *collection, GError **error)
+{
+  g_autoptr (HwJson) records = collections_list (hw_call_get_plugin (call),
+                                                 hw_call_get_connection (call, NULL), NULL, error);
+  guint count = 0;
+
+  for (guint i = 0; i < hw_json_length (records); i++) {
+    g_auto (Collection) candidate = { 0 };
+
+    collection_init (&candidate, hw_json_copy (hw_json_at (records, i)));
+    if (is_over (&candidate, table) && collection_check_ready (&candidate, NULL) && count++ == 0)
+      collection_init (collection, hw_json_copy (candidate.record));
+  }
+  return records != NULL
+         && (count == 1
+             || hw_fail_field (
+                 error, count == 0 ? "CONTEXT_COLLECTION_REQUIRED" : "CONTEXT_COLLECTION_AMBIGUOUS",
+                 "context",
+                 count == 0
+                     ? "Leave context out; managed embeddings follow their table by themselves."
+                     : "Name one in context.collection_id.",
+                 "the table has %u ready collections of its own vectors", count));
+}
+
+static HwJson *
+resolve (HwCall *call, const HwTable *table, const char *reference, const HwJson *row,
+         GError **error)
+{
+  g_auto (Collection) collection = { 0 };
+  g_autoptr (HwJson) resolved = hw_json_new_object ();
+  HwJson *key = hw_json_set_array (resolved, "source_key");
+
+  if (!hw_call_require_scope (call, "mcp:context:manage", error)
+      || !(reference != NULL
+               ? collection_load (&collection, hw_call_get_plugin (call),
+                                  hw_call_get_connection (call, NULL), reference, error)
+               : find_only (call, table, &collection, error))
+      || !collection_check_ready (&collection, error))
+    return NULL;
+  for (guint i = 0; i < hw_json_length (collection.key_columns); i++)
+    hw_json_append (key, hw_json_copy (hw_json_get (row, get_item (collection.key_columns, i))));
+  if (!is_over (&collection, table))
+    hw_fail_field (error, "CONTEXT_COLLECTION_TARGET_MISMATCH", "context.collection_id",
+                   "Name a collection over this table's own vectors.",
+                   "the collection %s is not over %s", collection.name, hw_table_get_sql (table));
+  else if (!is_key_of (&collection, key))
+    hw_fail_field (error, "CONTEXT_SOURCE_KEY_MISSING", "row", "Put the key into the row.",
+                   "the row lacks the key of the collection %s", collection.name);
+  hw_json_set_boolean (resolved, "requested", TRUE);
+  hw_json_set_string (resolved, "collection_id", collection.id);
+  carry (resolved, collection.record, "source_key_column");
+  return *error == NULL ? g_steal_pointer (&resolved) : NULL;
+}
+
+static gboolean
+reconcile (HwCall *call, const HwJson *resolved, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_autoptr (HwJson) keys = hw_json_new_array (), counts = hw_json_new_object ();
+  g_auto (Collection) collection = { 0 };
+
+  hw_json_append (keys, hw_json_copy (hw_json_get (resolved, "source_key")));
+  return connection != NULL
+         && collection_load (&collection, hw_call_get_plugin (call), connection,
+                             hw_json_get_string (resolved, "collection_id"), error)
+         && points_change (&collection, connection, hw_call_get_plugin (call),
+                           hw_call_get_project (call), keys, TRUE, counts, error);
+}
+
+static gboolean
+is_searchable (HwCall *call, gboolean by_words)
+{
+  HwConnection *connection = hw_call_get_connection (call, NULL);
+  g_autoptr (HwJson) records =
+      connection != NULL ? collections_list (hw_call_get_plugin (call), connection, NULL, NULL)
+                         : NULL;
+
+  for (guint i = 0; i < hw_json_length (records); i++)
+    if (strcmp (hw_json_get_string (hw_json_at (records, i), "status"), "ready") == 0
+        && (!by_words || hw_json_get (hw_json_at (records, i), "text_column") != NULL))
+      return TRUE;
+  return FALSE;
+}
+
+const HwContextInterface context_interface = { resolve, reconcile, is_searchable };

@@ -1,0 +1,117 @@
+#include "collections/collection.h"
+#include "context-resources.h"
+#include "handlers.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MICROCREDITS_PER_CREDIT 1000000
+#define MAX_ALLOWANCE 1000000000
+
+static void
+free_state (gpointer data)
+{
+  State *state = data;
+
+  g_clear_pointer (&state->models, models_free);
+  g_hash_table_unref (state->narrow_filters);
+  g_mutex_clear (&state->mutex);
+  g_free (state);
+}
+
+static gboolean
+read_allowances (HwPlugin *plugin, State *state, GError **error)
+{
+  static const char *const keys[] = { "generation_allowance", "query_allowance",
+                                      "paid_generation_allowance", "paid_query_allowance", NULL };
+  g_autoptr (HwJson) groups = hw_host_describe_groups (hw_plugin_get_host (plugin), "context");
+  const HwJson *settings = hw_json_get (groups, "");
+  const char *hint = _ ("Correct howdah.conf; the manual's page on embeddings lists the keys.");
+
+  for (guint i = 0; i < hw_json_length (settings); i++)
+    if (!g_strv_contains (keys, hw_json_key_at (settings, i)))
+      return hw_fail (error, CODE_CONFIGURATION, hint, _ ("[context] has no key %s"),
+                      hw_json_key_at (settings, i));
+  for (guint i = 0; keys[i] != NULL; i++) {
+    gboolean paying = i >= 2;
+    guint64 credits;
+
+    if (!g_ascii_string_to_unsigned (hw_json_get_string (settings, keys[i])
+                                         ?: paying ? "1000"
+                                                   : "500",
+                                     10, 0, MAX_ALLOWANCE, &credits, NULL))
+      return hw_fail (error, CODE_CONFIGURATION, hint,
+                      _ ("[context] %s must be a whole number of credits, up to %d"), keys[i],
+                      MAX_ALLOWANCE);
+    state->allowances[paying][i % 2] = (gint64) credits * MICROCREDITS_PER_CREDIT;
+  }
+  return TRUE;
+}
+
+static gboolean
+init (HwPlugin *plugin, GError **error)
+{
+  State *state = g_new0 (State, 1);
+
+  g_mutex_init (&state->mutex);
+  state->narrow_filters = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  hw_plugin_set_data (plugin, state, free_state);
+  if (!read_allowances (plugin, state, error)
+      || (state->models = models_new (hw_plugin_get_host (plugin), error)) == NULL)
+    return FALSE;
+  add_upkeep (plugin);
+  add_collection_operations (plugin);
+  add_commands (plugin);
+  add_model_commands (plugin);
+  hw_plugin_set_installer (plugin, install_built_in_model);
+  hw_plugin_add_interface (plugin, HW_CONTEXT_INTERFACE, 1, &context_interface);
+  return TRUE;
+}
+
+static const HwHandler handlers[] = {
+  { "preflight_context_collection", preflight_context_collection },
+  { "check_collection_create", check_collection_create },
+  { "create_context_collection", create_context_collection },
+  { "check_collection_change", check_collection_change },
+  { "change_collection", change_collection },
+  { "check_point_change", check_point_change },
+  { "change_context_points", change_context_points },
+  { "backfill_context_points", backfill_context_points },
+  { "list_context_collections", list_context_collections },
+  { "get_context_collection", get_context_collection },
+  { "get_context_collection_status", get_context_collection_status },
+  { "get_context_point_status", get_context_point_status },
+  { "list_context_filters", list_context_filters },
+  { "list_context_points", list_context_points },
+  { "verify_context_collection", verify_context_collection },
+  { "get_context_index_status", get_context_index_status },
+  { "discover_context_sources", discover_context_sources },
+  { "get_context_capabilities", get_context_capabilities },
+  { "reconcile_embedding_usage", reconcile_embedding_usage },
+  { "discover_embedding_sources", discover_embedding_sources },
+  { "preview_embeddings", preview_embeddings },
+  { "list_embedding_models", list_embedding_models },
+  { "get_embedding_usage", get_embedding_usage },
+  { "get_embedding_configuration", get_embedding_configuration },
+  { "list_embedding_configurations", list_embedding_configurations },
+  { "check_embedding_configuration", check_embedding_configuration },
+  { "create_embedding_configuration", create_embedding_configuration },
+  { "check_embedding_change", check_embedding_change },
+  { "update_embedding_configuration", update_embedding_configuration },
+  { "process_embeddings", process_embeddings },
+  { "remove_embedding_configuration", remove_embedding_configuration },
+  { "get_embedding_context_handoff", get_embedding_context_handoff },
+  { "count_context_points", count_context_points },
+  { "get_context_facets", get_context_facets },
+  { "check_context_recall", check_context_recall },
+  { "explain_context_query", explain_context_query },
+  { "search_full_text", search_full_text },
+  { "context_search", context_search },
+  { "context_text_hybrid_search", context_text_hybrid_search },
+  { "hybrid_search", hybrid_search },
+  { "group_context_results", group_context_results },
+  { "search_context_by_examples", search_context_by_examples },
+  { NULL, NULL },
+};
+
+HW_DEFINE_PLUGIN (.name = "context", .summary = "Embeddings, and search by meaning and by words",
+                  .get_resource = context_get_resource, .handlers = handlers, .init = init)
