@@ -1,11 +1,17 @@
 # oneDNN is opened on first use (model/encoder.c), so only its headers are needed here.
 meson.get_compiler('c').check_header('dnnl.h', required: true)
 
-# The loops between the matrix products are worth vectorizing, in every kind of build.
-encoder = static_library('encoder', 'model/encoder.c',
-  c_args: ['-O3', '-fopenmp-simd', '-fno-math-errno'],
-  dependencies: [sdk, dependency('dl', required: false), meson.get_compiler('c').find_library('m')],
-  gnu_symbol_visibility: 'hidden',
+bert_needs = [sdk, dependency('dl', required: false), meson.get_compiler('c').find_library('m')]
+
+# The loops between the matrix products are vectorized in every kind of build. Tests link it too.
+bert = declare_dependency(
+  link_with: static_library('bert', 'model/bert.c', 'model/encoder.c', 'model/tokenizer.c',
+    c_args: ['-O3', '-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math'],
+    dependencies: bert_needs,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  include_directories: '.',
+  dependencies: bert_needs,
 )
 
 bundled_plugins += shared_module('context',
@@ -32,12 +38,10 @@ bundled_plugins += shared_module('context',
   'embeddings/tools.c',
   'embeddings/usage.c',
   'follower.c',
-  'model/bert.c',
   'model/chunks.c',
   'model/install.c',
   'model/models.c',
   'model/remote.c',
-  'model/tokenizer.c',
   'origin.c',
   'plugin.c',
   'search/dense.c',
@@ -53,7 +57,6 @@ bundled_plugins += shared_module('context',
   'support.c',
   'upkeep.c',
   gnome.compile_resources('context-resources', 'resources.xml', c_name: 'context'),
-  dependencies: [sdk, dependency('libcurl'), meson.get_compiler('c').find_library('m')],
-  link_with: encoder,
+  dependencies: [bert, dependency('libcurl')],
   kwargs: bundled_plugin_options,
 )

@@ -14,11 +14,16 @@ export const workloads = [
   { rows: 100, target: 3, condition: (id) => ({ range: { gte: id } }), sql: 'WHERE id >= $1 ORDER BY id LIMIT 100' },
 ];
 
-export async function prepareHome(options) {
+export function prepareEmptyHome(options) {
   const home = new Home(options);
   home.project = home.json('setup').project_id;
   home.url = home.say('project', 'url', 'default');
   home.token = home.say('token', 'create', '--role', 'developer');
+  return home;
+}
+
+export async function prepareHome(options) {
+  const home = prepareEmptyHome(options);
   await home.sql(`
     CREATE TABLE items AS
     SELECT id, 'Customer ' || id AS name, 'user' || id || '@example.org' AS email, id % 97 AS quantity,

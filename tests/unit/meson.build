@@ -19,3 +19,10 @@ executable('test-scheduler',
   include_directories: '../../host',
   dependencies: sdk,
 )
+
+plain_encoder = declare_dependency(
+  sources: files('plain-encoder.c'),
+  include_directories: '.',
+  dependencies: bert,
+)
+executable('test-encoder', 'test-encoder.c', dependencies: plain_encoder)

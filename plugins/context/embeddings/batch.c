@@ -3,15 +3,15 @@
 #include "model/chunks.h"
 #include "usage.h"
 
-/* The first keeps the work in the processor's cache, and the second is below OpenAI's limit. */
-#define LOCAL_TOKENS 2048
+/* For each processor, so that a run can stop within a second; and below OpenAI's limit. */
+#define LOCAL_TOKENS 3072
 #define REMOTE_TOKENS 100000
 #define MAX_FETCHED_BYTES (8 * 1024 * 1024)
 
 static gint64
 get_max_tokens (const Run *run)
 {
-  return run->model->url != NULL ? REMOTE_TOKENS : LOCAL_TOKENS;
+  return run->model->url != NULL ? REMOTE_TOKENS : (gint64) LOCAL_TOKENS * g_get_num_processors ();
 }
 
 static HwResult *

@@ -27,6 +27,15 @@ typedef struct {
   float *state, *queries, *keys, *values, *mixed, *wide, *scores;
 } Pass;
 
+/* One thread's part of a batch. */
+typedef struct {
+  const Bert *bert;
+  GArray *ids, *ends;
+  GPtrArray *vectors; /* where each text's goes */
+  int threads;        /* for oneDNN */
+  GThread *thread;
+} Share;
+
 static gpointer
 open_library (G_GNUC_UNUSED gpointer data)
 {
@@ -51,17 +60,21 @@ encoder_prepare (GError **error)
                      "the library " LIBRARY " (oneDNN) is missing");
 }
 
-/* e to the power of what is at most 0, within 3 parts in ten million. Unlike expf(), it inlines. */
+typedef union {
+  float value;
+  guint32 bits;
+} Float;
+
+/* e to the power of what is at most 0, within 3 parts in ten million. Unlike expf(), it inlines.
+ * The power is kept above -80 by its bits, since comparing floats becomes a branch. */
 static inline float
 decay (float power)
 {
-  float twos = (power < -80 ? -80 : power) * (float) (1 / G_LN2);
+  Float given = { power }, least = { -80 }, kept = { .bits = MIN (given.bits, least.bits) };
+  float twos = kept.value * (float) (1 / G_LN2);
   int whole = (int) (twos - 0.5F);
   float rest = (twos - (float) whole) * (float) G_LN2, series = 1;
-  union {
-    gint32 bits;
-    float value;
-  } scale = { (whole + 127) << 23 };
+  Float scale = { .bits = (guint32) (whole + 127) << 23 };
 
   for (int term = 6; term > 0; term--)
     series = 1 + series * rest * (1.0F / (float) term);
@@ -83,7 +96,7 @@ activate (float *values, gsize count)
                     + base * (1.421413741F + base * (-1.453152027F + base * 1.061405429F))))
         * decay (-size * size) / 2;
 
-    values[i] *= values[i] < 0 ? tail : 1 - tail;
+    values[i] = values[i] / 2 + fabsf (values[i]) * (0.5F - tail);
   }
 }
 
@@ -217,41 +230,81 @@ append_ids (const Bert *bert, const char *text, GArray *ids)
   g_array_append_val (ids, bert->tokenizer.last);
 }
 
+static gpointer
+encode (gpointer data)
+{
+  Share *share = data;
+  const Bert *bert = share->bert;
+  const BertShape *shape = &bert->shape;
+  const int *ends = (const int *) share->ends->data;
+  gsize rows = share->ids->len, cells = rows * shape->width,
+        longest = MIN (rows, (gsize) shape->max_tokens);
+  g_autofree float *memory =
+      g_new (float, 5 * cells + longest * longest + rows * shape->inner_width);
+  Pass pass = { bert,
+                (int) rows,
+                ends,
+                share->ends->len,
+                .state = memory,
+                .queries = memory + cells,
+                .keys = memory + 2 * cells,
+                .values = memory + 3 * cells,
+                .mixed = memory + 4 * cells,
+                .scores = memory + 5 * cells,
+                .wide = memory + 5 * cells + longest * longest };
+
+  if (set_threads != NULL)
+    set_threads (share->threads);
+  look_up (&pass, (const guint32 *) share->ids->data);
+  for (int i = 0; i < shape->n_layers; i++)
+    run_layer (&pass, &bert->layers[i]);
+  for (int text = 0, first = 0; text < (int) pass.count; first = ends[text++])
+    pool (&pass, first, ends[text] - first, share->vectors->pdata[text]);
+  g_array_unref (share->ids);
+  g_array_unref (share->ends);
+  g_ptr_array_unref (share->vectors);
+  return NULL;
+}
+
+/* Gives the text to the share that has the fewest tokens, and returns how many it has itself. */
+static guint
+deal (Share *shares, guint n_shares, const char *text, float *vector)
+{
+  Share *lightest = shares;
+  guint before;
+
+  for (Share *share = shares; share < shares + n_shares; share++)
+    if (share->ids->len < lightest->ids->len)
+      lightest = share;
+  before = lightest->ids->len;
+  append_ids (lightest->bert, text, lightest->ids);
+  g_array_append_vals (lightest->ends, &(int){ (int) lightest->ids->len }, 1);
+  g_ptr_array_add (lightest->vectors, vector);
+  return lightest->ids->len - before;
+}
+
+/* Threads that each take whole texts never wait for one another, as oneDNN's do at every product.
+ * Those serve only a long text that comes alone. */
 gint64
 encoder_embed (const Bert *bert, const char *const *texts, guint count, float *vectors)
 {
-  const BertShape *shape = &bert->shape;
-  g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autofree int *ends = g_new (int, count);
-  g_autofree float *memory = NULL;
-  gsize cells, longest;
-  Pass pass;
+  guint processors = g_get_num_processors (),
+        n_shares = set_threads != NULL ? CLAMP (count, 1, processors) : 1;
+  g_autofree Share *shares = g_new (Share, n_shares);
+  gint64 tokens = 0;
 
-  for (guint i = 0; i < count; i++) {
-    append_ids (bert, texts[i], ids);
-    ends[i] = (int) ids->len;
-  }
-  cells = (gsize) ids->len * shape->width;
-  longest = MIN (ids->len, (guint) shape->max_tokens);
-  memory = g_new (float, 5 * cells + longest * longest + (gsize) ids->len * shape->inner_width);
-  pass = (Pass){ bert,
-                 (int) ids->len,
-                 ends,
-                 count,
-                 .state = memory,
-                 .queries = memory + cells,
-                 .keys = memory + 2 * cells,
-                 .values = memory + 3 * cells,
-                 .mixed = memory + 4 * cells,
-                 .scores = memory + 5 * cells,
-                 .wide = memory + 5 * cells + longest * longest };
-  if (set_threads != NULL)
-    set_threads (ids->len < MIN_SHARED_TOKENS ? 1 : (int) g_get_num_processors ());
-
-  look_up (&pass, (const guint32 *) ids->data);
-  for (int i = 0; i < shape->n_layers; i++)
-    run_layer (&pass, &bert->layers[i]);
-  for (int text = 0, first = 0; text < (int) count; first = ends[text++])
-    pool (&pass, first, ends[text] - first, vectors + (gsize) text * shape->width);
-  return ids->len;
+  for (guint i = 0; i < n_shares; i++)
+    shares[i] =
+        (Share){ bert, g_array_new (FALSE, FALSE, sizeof (guint32)),
+                 g_array_new (FALSE, FALSE, sizeof (int)), g_ptr_array_new (), .threads = 1 };
+  for (guint i = 0; i < count; i++)
+    tokens += deal (shares, n_shares, texts[i], vectors + (gsize) i * bert->shape.width);
+  if (count == 1 && tokens >= MIN_SHARED_TOKENS)
+    shares[0].threads = (int) processors;
+  for (guint i = 1; i < n_shares; i++)
+    shares[i].thread = g_thread_new ("encoder", encode, &shares[i]);
+  encode (&shares[0]);
+  for (guint i = 1; i < n_shares; i++)
+    g_thread_join (shares[i].thread);
+  return tokens;
 }

@@ -224,7 +224,8 @@ list (HwCommand *command, G_GNUC_UNUSED GError **error)
   HwJson *items = hw_json_set_array (result, "models");
 
   for (guint i = 0; i < models->len; i++)
-    hw_json_append (items, model_describe (models->pdata[i]));
+    hw_json_set_string (hw_json_append (items, model_describe (models->pdata[i])), "folder",
+                        ((Model *) models->pdata[i])->folder);
   hw_command_print_table (
       command, result, items,
       (const char *[]){ "id", "provider", "default_dimensions", "enabled", "name", NULL });

@@ -129,6 +129,15 @@ is_punctuation (gunichar character)
              : type >= G_UNICODE_CONNECT_PUNCTUATION && type <= G_UNICODE_OPEN_PUNCTUATION;
 }
 
+static gboolean
+is_invisible (gunichar character)
+{
+  GUnicodeType type = g_unichar_type (character);
+
+  return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT || type == G_UNICODE_PRIVATE_USE
+         || character == 0xFFFD;
+}
+
 static void
 add_character (Splitter *splitter, gunichar character, guint32 start, guint32 end)
 {
@@ -158,7 +167,7 @@ tokenizer_split (const Tokenizer *tokenizer, const char *text)
   for (const char *next = text; *next != '\0'; next = g_utf8_next_char (next)) {
     gunichar character = g_utf8_get_char (next),
              parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH] = { character };
-    gboolean invisible = g_unichar_type (character) <= G_UNICODE_SURROGATE || character == 0xFFFD;
+    gboolean invisible = is_invisible (character);
     gsize count = 1;
 
     if (character == '\t' || character == '\n' || character == '\r'

@@ -91,7 +91,7 @@ fill_board (const Search *search, const char *text, Board *board, GError **error
       "(SELECT pg_catalog.encode (string_agg (entries, ''), 'hex') FROM %s AS stored WHERE "
       "stored.term = wanted.term COLLATE \"C\") AS entries "
       "FROM " COLLECTIONS ", unnest (''::text || pg_catalog.tsvector_to_array "
-                          "(pg_catalog.to_tsvector ($1::regconfig, $2))) AS wanted (term) "
+      "(pg_catalog.to_tsvector ($1::regconfig, $2))) AS wanted (term) "
       "WHERE id = $3",
       collection->postings);
   g_autoptr (HwResult) terms = hw_connection_query (

@@ -1,0 +1,1 @@
+executable('encoder', 'encoder.c', dependencies: plain_encoder)
