@@ -91,6 +91,50 @@ agrees (const HwJson *stored, const HwJson *wanted)
   return TRUE;
 }
 
+static void
+apply_options (const Indexing *indexing, HwJson *definition)
+{
+  g_auto (GStrv) filters =
+      g_strsplit (hw_command_get_option (indexing->command, "filter") ?: "", ",", -1);
+  HwJson *columns = hw_json_edit (definition, "filter_columns")
+                        ?: hw_json_set_array (definition, "filter_columns");
+
+  hw_json_set_string (definition, "name", indexing->name);
+  hw_json_set_string (definition, "language",
+                      hw_command_get_option (indexing->command, "language"));
+  for (GStrv filter = filters; *filter != NULL; filter++)
+    if (!hw_json_contains (columns, g_strstrip (*filter)))
+      append_string (columns, *filter);
+}
+
+/* A mistake in the options should not come to light only after an hour of embedding. They are tried
+ * on a collection over the table itself, whose other blockers do not matter. */
+static gboolean
+check_options (const Indexing *indexing, const HwJson *settings, GError **error)
+{
+  HwJson *definition = hw_json_parse (
+      "{\"source\": {\"mode\": \"existing\"}, \"vector\": {\"dimensions\": 1}}", -1, NULL);
+  g_autoptr (HwJson) report = NULL;
+  const HwJson *blockers;
+
+  set_copy (hw_json_edit (definition, "source"), "schema_name",
+            hw_json_get (settings, "source_schema"));
+  set_copy (hw_json_edit (definition, "source"), "table_name",
+            hw_json_get (settings, "source_table"));
+  apply_options (indexing, definition);
+  report = call (indexing, "preflight_context_collection", definition, error);
+  blockers = hw_json_get (report, "blockers");
+  for (guint i = 0; i < hw_json_length (blockers); i++) {
+    const HwJson *blocker = hw_json_at (blockers, i);
+
+    if (strcmp (hw_json_get_string (blocker, "check"), "vectors") != 0)
+      return hw_fail (error, hw_json_get_string (blocker, "code"),
+                      hw_json_get_string (blocker, "hint"), "%s",
+                      hw_json_get_string (blocker, "message"));
+  }
+  return report != NULL;
+}
+
 /* The same command again goes on with what it began. */
 static HwJson *
 start_embedding (const Indexing *indexing, GError **error)
@@ -108,9 +152,10 @@ start_embedding (const Indexing *indexing, GError **error)
       hw_json_set_string (arguments, "action", "run");
       return call (indexing, "process_embeddings", arguments, error);
     }
-  return listing != NULL ? call (indexing, "create_embedding_configuration",
-                                 add_key (g_steal_pointer (&settings)), error)
-                         : NULL;
+  return listing != NULL && check_options (indexing, settings, error)
+             ? call (indexing, "create_embedding_configuration",
+                     add_key (g_steal_pointer (&settings)), error)
+             : NULL;
 }
 
 static gboolean
@@ -137,19 +182,36 @@ create_collection (const Indexing *indexing, const char *configuration_id, GErro
 {
   HwJson *definition = call (indexing, "get_embedding_context_handoff",
                              new_pair ("configuration_id", configuration_id), error);
-  g_auto (GStrv) filters =
-      g_strsplit (hw_command_get_option (indexing->command, "filter") ?: "", ",", -1);
 
   if (definition == NULL)
     return FALSE;
   hw_json_free (hw_json_steal (definition, "request_id"));
-  hw_json_set_string (definition, "name", indexing->name);
-  hw_json_set_string (definition, "language",
-                      hw_command_get_option (indexing->command, "language"));
   hw_json_set_boolean (definition, "fold_chunks", TRUE);
-  for (GStrv filter = filters; *filter != NULL; filter++)
-    append_string (hw_json_edit (definition, "filter_columns"), g_strstrip (*filter));
+  apply_options (indexing, definition);
   return await_result (indexing, "create_context_collection", definition, error);
+}
+
+static gboolean
+update_collection (const Indexing *indexing, const HwJson *collection, GError **error)
+{
+  g_autoptr (HwJson) wanted = hw_json_copy (collection);
+  const HwJson *filters = hw_json_get (wanted, "filter_columns");
+  const char *language = hw_command_get_option (indexing->command, "language");
+  HwJson *arguments;
+
+  apply_options (indexing, wanted);
+  for (guint i = hw_json_length (hw_json_get (collection, "filter_columns"));
+       i < hw_json_length (filters); i++) {
+    hw_json_set_string (arguments = new_pair ("collection", indexing->name), "key",
+                        get_item (filters, i));
+    hw_json_set_string (arguments, "column", get_item (filters, i));
+    if (!await_result (indexing, "add_context_filter_column", arguments, error))
+      return FALSE;
+  }
+  hw_json_set_string (arguments = new_pair ("collection", indexing->name), "language", language);
+  return await_result (indexing,
+                       language != NULL ? "update_context_collection" : "reconcile_context_points",
+                       arguments, error);
 }
 
 /* One that an earlier run made is brought up to date, or else made again if it was left unfinished.
@@ -164,9 +226,9 @@ ensure_collection (const Indexing *indexing, const char *configuration_id, GErro
 
   if (g_strcmp0 (hw_json_get_string (collection, "configuration_id"), configuration_id) != 0)
     return create_collection (indexing, configuration_id, error);
-  arguments = new_pair ("collection", indexing->name);
   if (strcmp (hw_json_get_string (collection, "status"), "ready") == 0)
-    return await_result (indexing, "reconcile_context_points", arguments, error);
+    return update_collection (indexing, collection, error);
+  arguments = new_pair ("collection", indexing->name);
   set_copy (arguments, "confirm_collection_id", hw_json_get (collection, "id"));
   return await_result (indexing, "delete_context_collection", arguments, error)
          && create_collection (indexing, configuration_id, error);

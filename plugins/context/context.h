@@ -20,6 +20,8 @@ typedef enum {
 } Allowance;
 
 typedef struct {
+  HwContextInterface interface; /* first, so that its functions find the rest */
+  HwPlugin *plugin;
   Models *models;
   gint64 allowances[2][2]; /* in microcredits, by whether the project pays, and by Allowance */
   GMutex mutex;

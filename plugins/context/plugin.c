@@ -63,7 +63,7 @@ init (HwPlugin *plugin, GError **error)
   add_commands (plugin);
   add_model_commands (plugin);
   hw_plugin_set_installer (plugin, install_built_in_model);
-  hw_plugin_add_interface (plugin, HW_CONTEXT_INTERFACE, 1, &context_interface);
+  add_interface (plugin);
   return TRUE;
 }
 

@@ -9,16 +9,17 @@ get_interface (HwCall *call)
 gboolean
 row_context_resolve (HwCall *call, const HwTable *table, HwJson **resolved, GError **error)
 {
+  const HwContextInterface *context = get_interface (call);
   const HwJson *option = hw_call_get (call, "context");
 
   if (!hw_json_as_boolean (hw_json_get (option, "reconcile")))
     return TRUE;
-  if (get_interface (call) == NULL)
+  if (context == NULL)
     return hw_fail_field (error, "CONTEXT_CAPABILITY_UNAVAILABLE", "context",
                           "Leave it out, or have the operator enable that feature.",
                           "this deployment does not have the feature context");
-  *resolved = get_interface (call)->resolve (
-      call, table, hw_json_get_string (option, "collection_id"), hw_call_get (call, "row"), error);
+  *resolved = context->resolve (context, call, table, hw_json_get_string (option, "collection_id"),
+                                hw_call_get (call, "row"), error);
   return *resolved != NULL;
 }
 
@@ -45,8 +46,9 @@ row_context_report (HwCall *call, const char *collection_id, const GError *failu
 void
 row_context_reconcile (HwCall *call, const HwJson *resolved)
 {
+  const HwContextInterface *context = get_interface (call);
   g_autoptr (GError) failure = NULL;
 
-  get_interface (call)->reconcile (call, resolved, &failure);
+  context->reconcile (context, call, resolved, &failure);
   row_context_report (call, hw_json_get_string (resolved, "collection_id"), failure);
 }

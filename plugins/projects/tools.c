@@ -118,8 +118,8 @@ observe_retrieval (HwCall *call, HwJson *status)
       hw_host_get_interface (hw_call_get_host (call), HW_CONTEXT_INTERFACE, 1);
   gboolean by_vector = context != NULL
                        && strcmp (hw_json_get_string (status, "database"), "ready") == 0
-                       && context->is_searchable (call, FALSE);
-  gboolean by_words = by_vector && context->is_searchable (call, TRUE);
+                       && context->is_searchable (context, call, FALSE);
+  gboolean by_words = by_vector && context->is_searchable (context, call, TRUE);
 
   /* No plugin of this release builds a graph. */
   hw_json_set_boolean (hw_json_set_object (status, "graph"), "ready", FALSE);

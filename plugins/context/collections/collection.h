@@ -124,7 +124,7 @@ gboolean is_key_of (const Collection *collection, const HwJson *key);
 
 /* interface.c */
 
-extern const HwContextInterface context_interface;
+void add_interface (HwPlugin *plugin);
 
 /* lexicon.c */
 

@@ -1,6 +1,13 @@
 /* What other plugins may ask of collections; see howdah/context.h. */
 #include "collection.h"
 
+/* The call is another plugin's. */
+static HwPlugin *
+get_plugin (const HwContextInterface *self)
+{
+  return ((const State *) self)->plugin;
+}
+
 static gboolean
 is_over (const Collection *collection, const HwTable *table)
 {
@@ -10,10 +17,11 @@ is_over (const Collection *collection, const HwTable *table)
 }
 
 static gboolean
-find_only (HwCall *call, const HwTable *table, Collection *collection, GError **error)
+find_only (const HwContextInterface *self, HwCall *call, const HwTable *table,
+           Collection *collection, GError **error)
 {
-  g_autoptr (HwJson) records = collections_list (hw_call_get_plugin (call),
-                                                 hw_call_get_connection (call, NULL), NULL, error);
+  g_autoptr (HwJson) records =
+      collections_list (get_plugin (self), hw_call_get_connection (call, NULL), NULL, error);
   guint count = 0;
 
   for (guint i = 0; i < hw_json_length (records); i++) {
@@ -35,8 +43,8 @@ find_only (HwCall *call, const HwTable *table, Collection *collection, GError **
 }
 
 static HwJson *
-resolve (HwCall *call, const HwTable *table, const char *reference, const HwJson *row,
-         GError **error)
+resolve (const HwContextInterface *self, HwCall *call, const HwTable *table, const char *reference,
+         const HwJson *row, GError **error)
 {
   g_auto (Collection) collection = { 0 };
   g_autoptr (HwJson) resolved = hw_json_new_object ();
@@ -44,9 +52,9 @@ resolve (HwCall *call, const HwTable *table, const char *reference, const HwJson
 
   if (!hw_call_require_scope (call, "mcp:context:manage", error)
       || !(reference != NULL
-               ? collection_load (&collection, hw_call_get_plugin (call),
+               ? collection_load (&collection, get_plugin (self),
                                   hw_call_get_connection (call, NULL), reference, error)
-               : find_only (call, table, &collection, error))
+               : find_only (self, call, table, &collection, error))
       || !collection_check_ready (&collection, error))
     return NULL;
   for (guint i = 0; i < hw_json_length (collection.key_columns); i++)
@@ -65,7 +73,7 @@ resolve (HwCall *call, const HwTable *table, const char *reference, const HwJson
 }
 
 static gboolean
-reconcile (HwCall *call, const HwJson *resolved, GError **error)
+reconcile (const HwContextInterface *self, HwCall *call, const HwJson *resolved, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
   g_autoptr (HwJson) keys = hw_json_new_array (), counts = hw_json_new_object ();
@@ -73,19 +81,18 @@ reconcile (HwCall *call, const HwJson *resolved, GError **error)
 
   hw_json_append (keys, hw_json_copy (hw_json_get (resolved, "source_key")));
   return connection != NULL
-         && collection_load (&collection, hw_call_get_plugin (call), connection,
+         && collection_load (&collection, get_plugin (self), connection,
                              hw_json_get_string (resolved, "collection_id"), error)
-         && points_change (&collection, connection, hw_call_get_plugin (call),
-                           hw_call_get_project (call), keys, TRUE, counts, error);
+         && points_change (&collection, connection, get_plugin (self), hw_call_get_project (call),
+                           keys, TRUE, counts, error);
 }
 
 static gboolean
-is_searchable (HwCall *call, gboolean by_words)
+is_searchable (const HwContextInterface *self, HwCall *call, gboolean by_words)
 {
   HwConnection *connection = hw_call_get_connection (call, NULL);
   g_autoptr (HwJson) records =
-      connection != NULL ? collections_list (hw_call_get_plugin (call), connection, NULL, NULL)
-                         : NULL;
+      connection != NULL ? collections_list (get_plugin (self), connection, NULL, NULL) : NULL;
 
   for (guint i = 0; i < hw_json_length (records); i++)
     if (strcmp (hw_json_get_string (hw_json_at (records, i), "status"), "ready") == 0
@@ -94,4 +101,12 @@ is_searchable (HwCall *call, gboolean by_words)
   return FALSE;
 }
 
-const HwContextInterface context_interface = { resolve, reconcile, is_searchable };
+void
+add_interface (HwPlugin *plugin)
+{
+  State *state = get_state (plugin);
+
+  state->interface = (HwContextInterface){ resolve, reconcile, is_searchable };
+  state->plugin = plugin;
+  hw_plugin_add_interface (plugin, HW_CONTEXT_INTERFACE, 1, &state->interface);
+}

@@ -340,6 +340,7 @@ run_check (Exam *exam, const char *name, CheckFunc check)
     return TRUE;
   description = hw_error_to_json (failure);
   blocker = hw_json_append (hw_json_edit (exam->report, "blockers"), hw_json_new_object ());
+  hw_json_set_string (blocker, "check", name);
   carry (blocker, description, "code message hint");
   carry (blocker, hw_json_get (description, "details"), "field");
   return FALSE;

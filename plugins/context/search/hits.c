@@ -6,6 +6,8 @@
 #define TOTAL_BYTES ((gsize) 280 * 1024)
 /* What an HwPage keeps for a cursor. */
 #define PAGE_RESERVE 3200
+/* A result may have 12 levels, and a cell of a source_record lies under 5. */
+#define MAX_CELL_DEPTH 7
 
 typedef struct {
   const Search *search;
@@ -52,20 +54,36 @@ new_page (const Reader *reader, HwQuery *query)
   return page;
 }
 
+static guint
+measure_depth (const HwJson *value)
+{
+  guint deepest = 0;
+
+  for (guint i = 0; i < hw_json_length (value); i++)
+    deepest = MAX (deepest, measure_depth (hw_json_at (value, i)));
+  return deepest
+         + (hw_json_kind (value) == HW_JSON_ARRAY || hw_json_kind (value) == HW_JSON_OBJECT);
+}
+
+/* A page's row is rendered already, and is read again to be taken apart. */
 static HwJson *
 read_record (const Reader *reader, const HwResult *result, guint row)
 {
   g_autoptr (HwQuery) unused = hw_query_new ("");
   g_autoptr (HwPage) page = new_page (reader, unused);
   g_autofree char *text = NULL;
+  HwJson *record;
 
   if (reader->record->len == 0 || !hw_page_add_row (page, result, row))
     return hw_json_new_object ();
-  if (reader->search->collection.chunks == NULL)
-    return hw_json_copy (hw_json_at (hw_page_get_items (page), 0));
-  /* A page's row is rendered already, and has to be read to be taken apart. */
   text = hw_json_to_string (hw_json_at (hw_page_get_items (page), 0), HW_JSON_COMPACT);
-  return hw_json_parse (text, -1, NULL);
+  record = hw_json_parse (text, -1, NULL);
+  for (guint i = 0; i < hw_json_length (record); i++)
+    if (measure_depth (hw_json_at (record, i)) > MAX_CELL_DEPTH)
+      hw_json_set_string (
+          hw_json_set_object (record, hw_column_get_name (reader->record->pdata[i])), "$json",
+          hw_result_get_text_at (result, row, i));
+  return record;
 }
 
 static HwJson *

@@ -6,6 +6,7 @@ WITH page AS MATERIALIZED (
   JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
     AND n.nspname !~ '^(pg_|information_schema$|howdah$)'
+    AND NOT (n.nspname = 'polygres_embeddings' AND c.relname ~ '^embeddings_[0-9]+$')
     AND ($1::text IS NULL
          OR strpos(lower((n.nspname || '.' || c.relname) COLLATE "default"), lower($1)) > 0)
     AND ($2::text IS NULL OR n.nspname = $2)

@@ -1,7 +1,8 @@
 -- The relations $1, as a row numbered -1 for which rows each has, and then one for each column.
 -- `sources` is what that is made from, as pairs of an oid and a number. A view has `query` instead.
 SELECT c.oid, n.nspname AS schema, c.relname AS table, part.*,
-       n.nspname ~ '^(pg_|information_schema$|howdah$)' AS system,
+       n.nspname ~ '^(pg_|information_schema$|howdah$)'
+         OR n.nspname = 'polygres_embeddings' AND c.relname ~ '^embeddings_[0-9]+$' AS system,
        c.relkind IN ('v', 'm') AS view
 FROM pg_catalog.pg_class AS c
 JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace,

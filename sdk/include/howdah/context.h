@@ -20,11 +20,14 @@ G_BEGIN_DECLS
  *
  * Since: 1.1
  */
-typedef struct {
-  HwJson *(*resolve) (HwCall *call, const HwTable *table, const char *collection, const HwJson *row,
-                      GError **error);
-  gboolean (*reconcile) (HwCall *call, const HwJson *resolved, GError **error);
-  gboolean (*is_searchable) (HwCall *call, gboolean by_words);
-} HwContextInterface;
+typedef struct HwContextInterface HwContextInterface;
+
+struct HwContextInterface {
+  HwJson *(*resolve) (const HwContextInterface *self, HwCall *call, const HwTable *table,
+                      const char *collection, const HwJson *row, GError **error);
+  gboolean (*reconcile) (const HwContextInterface *self, HwCall *call, const HwJson *resolved,
+                         GError **error);
+  gboolean (*is_searchable) (const HwContextInterface *self, HwCall *call, gboolean by_words);
+};
 
 G_END_DECLS
