@@ -1,6 +1,7 @@
 /* What all the files of the context plugin share. */
 #pragma once
 
+#include "memo.h"
 #include "model/models.h"
 
 #define CODE_REQUEST_INVALID "CONTEXT_REQUEST_INVALID"
@@ -24,8 +25,8 @@ typedef struct {
   HwPlugin *plugin;
   Models *models;
   gint64 allowances[2][2]; /* in microcredits, by whether the project pays, and by Allowance */
-  GMutex mutex;
-  GHashTable *narrow_filters; /* see search/dense.c */
+  Memo collections;        /* see search/search.c */
+  Memo shares;             /* see search/dense.c */
 } State;
 
 static inline State *

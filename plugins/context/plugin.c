@@ -1,6 +1,6 @@
-#include "collections/collection.h"
 #include "context-resources.h"
 #include "handlers.h"
+#include "search/search.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -13,8 +13,8 @@ free_state (gpointer data)
   State *state = data;
 
   g_clear_pointer (&state->models, models_free);
-  g_hash_table_unref (state->narrow_filters);
-  g_mutex_clear (&state->mutex);
+  memo_clear (&state->collections);
+  memo_clear (&state->shares);
   g_free (state);
 }
 
@@ -52,8 +52,8 @@ init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
 
-  g_mutex_init (&state->mutex);
-  state->narrow_filters = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  memo_init (&state->collections, release_collection);
+  memo_init (&state->shares, g_atomic_rc_box_release);
   hw_plugin_set_data (plugin, state, free_state);
   if (!read_allowances (plugin, state, error)
       || (state->models = models_new (hw_plugin_get_host (plugin), error)) == NULL)

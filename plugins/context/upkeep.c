@@ -40,15 +40,20 @@ look_after (HwPlugin *plugin, const char *project_id, GCancellable *cancellable)
       connection != NULL
           ? list_objects (plugin, connection, "list-upkeep.sql", HW_NO_PARAMETERS, NULL)
           : NULL;
+  guint count = hw_json_length (candidates), watched = 0;
+  g_autofree const char **positions = g_new0 (const char *, count + 1);
+  g_autofree gboolean *changed = g_new0 (gboolean, count + 1);
+  gboolean known;
 
-  for (guint i = 0; i < hw_json_length (candidates); i++) {
-    const HwJson *candidate = hw_json_at (candidates, i);
-
-    if (get_flag (candidate, "due")
-        || follower_is_behind (connection, hw_json_get_string (candidate, "feed_position")))
-      g_free (start_upkeep (plugin, project, hw_json_get_string (candidate, "kind"),
-                            hw_json_get_string (candidate, "id"), NULL));
-  }
+  /* Those that are due come last. */
+  for (; watched < count && !get_flag (hw_json_at (candidates, watched), "due"); watched++)
+    positions[watched] = hw_json_get_string (hw_json_at (candidates, watched), "feed_position");
+  known = watched == 0 || hw_feed_poll (connection, positions, changed, NULL);
+  for (guint i = 0; i < count; i++)
+    if (i >= watched || !known || changed[i])
+      g_free (start_upkeep (plugin, project,
+                            hw_json_get_string (hw_json_at (candidates, i), "kind"),
+                            hw_json_get_string (hw_json_at (candidates, i), "id"), NULL));
 }
 
 static gboolean

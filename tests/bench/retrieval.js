@@ -11,7 +11,7 @@ import { prepareEmptyHome } from './load.js';
 import { machine, median, report } from './report.js';
 
 const [vectorCount = 100_000, documentCount = 200_000] = process.argv.slice(2).map(Number);
-const [DIMENSIONS, CLUSTERS, QUERIES, NOISE] = [384, 200, 100, 1];
+const [DIMENSIONS, CLUSTERS, QUERIES, NOISE] = [384, 100, 100, 1];
 const home = prepareEmptyHome();
 const server = await home.serve();
 const agent = new Agent(server.inProject());
@@ -69,17 +69,17 @@ async function measureRecall(queries, share) {
   report(`recall@10 among ${share / 10}% of the rows: ${recall.toFixed(3)}, in ${median(times).toFixed(1)} ms (at least 0.95)`, recall >= 0.95);
 }
 
-/** Each side goes first as often as second, since the first leaves the pages in the cache. */
+/** The sides take turns, half the list apart, so that neither finds its pages left in the cache. */
 async function alternate(queries, sides) {
   const samples = sides.map(() => []);
-  for (const [i, query] of queries.entries()) {
-    for (const side of i % 2 ? [0, 1] : [1, 0]) samples[side].push(await time(() => sides[side](query)));
+  for (const i of queries.keys()) {
+    for (const side of [0, 1]) samples[side].push(await time(() => sides[side](queries[(i + (side * queries.length) / 2) % queries.length])));
   }
   return samples.map(median);
 }
 
 async function measureLatency() {
-  await client.query('SET hnsw.ef_search = 100; SET hnsw.iterative_scan = relaxed_order');
+  await client.query('SET hnsw.ef_search = 128; SET hnsw.iterative_scan = relaxed_order');
   const text = 'SELECT id, share, embedding <=> $1 AS distance FROM points ORDER BY 3 LIMIT 10';
   const [ours, bare] = await alternate(range(20 * QUERIES).map(draw), [
     async (embedding) => assert.equal((await post('context_search', { collection: 'points', embedding })).results.length, 10),

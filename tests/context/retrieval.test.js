@@ -38,6 +38,31 @@ test('a search gives as many rows as asked for, whatever the filter keeps', asyn
   assert.deepEqual(await near({ filter: where('id', { match: { any: [4999, 12] } }) }), [12, 4999]);
 });
 
+test('a filter that keeps only rows from afar still finds the nearest of them', async () => {
+  await home.sql(`SELECT setseed(0); CREATE TABLE clusters AS SELECT id, id % 10 AS cluster, (SELECT array_agg(random() + 5 * (n % 10 = id % 10)::int)
+                  FROM generate_series(1, 60) AS n)::vector(60) AS embedding FROM generate_series(1, 6000) AS id; ALTER TABLE clusters ADD PRIMARY KEY (id)`);
+  await agent.create(define('clusters', { dimensions: 60, filter_columns: ['cluster'] }));
+  for (const { embedding } of await home.sql('SELECT embedding::real[] FROM clusters WHERE cluster = 0 LIMIT 5')) {
+    const exact = await home.sql('SELECT id FROM clusters WHERE cluster > 2 ORDER BY (embedding <-> $1) + 0 LIMIT 10', [JSON.stringify(embedding)]);
+    assert.deepEqual(idsOf(await agent.search('clusters', embedding, { filter: where('cluster', { range: { gt: 2 } }) })), exact.map(({ id }) => id));
+  }
+});
+
+test('a collection that another process has changed or replaced is never searched as it was', async () => {
+  const other = new Agent(home.stdio(['--project', home.project]));
+  const first = async () => (await agent.search('shifting', [0, 0])).results[0];
+  await other.create(define('pets', { name: 'shifting', result_columns: ['body'] }));
+  for (const properties of [{ body: 'The cat sat' }, { kind: 'cat' }, {}]) {
+    await other.operate('update_context_collection', { collection: 'shifting', result_columns: Object.keys(properties) });
+    assert.deepEqual([(await first()).properties, (await first()).properties], [properties, properties]);
+  }
+  await other.drop('shifting');
+  await peer.refused('context_search', { collection: 'shifting', embedding: [0, 0] }, 'CONTEXT_COLLECTION_NOT_FOUND');
+  await other.create(define('line', { name: 'shifting', index_kind: 'none' }));
+  assert.equal((await first()).source.table, 'line');
+  await other.peer.close();
+});
+
 test('vectors too wide for a plain index get one over halves, which searches use', async () => {
   await home.sql(`CREATE TABLE wide (id int PRIMARY KEY, embedding vector(2560));
                   INSERT INTO wide SELECT n, n::real || array_fill(0::real, ARRAY[2559]) FROM generate_series(1, 1200) AS n`);

@@ -7,14 +7,13 @@ project (const Affine *affine, const float *input, gsize rows, gsize inputs, gsi
 {
   float *output = g_new0 (float, rows *outputs);
 
-  for (gsize row = 0; row < rows; row++)
-    for (gsize out = 0; out < outputs; out++) {
-      float sum = affine->bias[out];
-
-      for (gsize in = 0; in < inputs; in++)
-        sum += input[row * inputs + in] * affine->weight[out * inputs + in];
-      output[row * outputs + out] = sum;
-    }
+  for (gsize row = 0; row < rows; row++) {
+    memcpy (output + row * outputs, affine->bias, outputs * sizeof (float));
+    for (gsize in = 0; in < inputs; in++)
+      for (gsize out = 0; out < outputs; out++)
+        output[row * outputs + out] +=
+            input[row * inputs + in] * affine->weight[in * outputs + out];
+  }
   return output;
 }
 

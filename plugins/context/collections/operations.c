@@ -4,6 +4,8 @@
 
 /* An HNSW index that does not fit takes many times as long. PostgreSQL takes only what it needs. */
 #define BUILD_MEMORY "1GB"
+/* With pgvector's own 16 and 64, one search in twenty misses its cluster altogether. */
+#define INDEX_OPTIONS "m = 24, ef_construction = 100"
 #define SECONDS_UNTIL_RETRY 60
 
 typedef struct {
@@ -150,7 +152,7 @@ build_index (const Work *work, const HwJson *vector, const char *name, GError **
                      (int) get_number (vector, "dimensions"));
   else
     hw_query_append (query, "%I", column);
-  hw_query_append (query, " %I.%S_%S_ops)", collection->pgvector,
+  hw_query_append (query, " %I.%S_%S_ops) WITH (" INDEX_OPTIONS ")", collection->pgvector,
                    is_indexed_by_halves (vector) || get_flag (vector, "half") ? "halfvec"
                                                                               : "vector",
                    find_metric (vector)->operator_class);

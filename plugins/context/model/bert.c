@@ -157,14 +157,28 @@ read_tensor (Safetensors *file, const char *stem, const char *part, int rows, in
   return numbers;
 }
 
+/* The file has a row for each output, which oneDNN would rearrange again for every product. */
+static float *
+transpose (float *numbers, gsize rows, gsize columns)
+{
+  g_autofree float *old =
+      numbers != NULL ? g_memdup2 (numbers, rows * columns * sizeof (float)) : NULL;
+
+  for (gsize row = 0; old != NULL && row < rows; row++)
+    for (gsize column = 0; column < columns; column++)
+      numbers[column * rows + row] = old[row * columns + column];
+  return numbers;
+}
+
 /* With no @inputs, it is a normalization. */
 static Affine
 read_affine (Safetensors *file, int layer, const char *name, int outputs, int inputs)
 {
   g_autofree char *stem =
       layer >= 0 ? g_strdup_printf ("encoder.layer.%d.%s", layer, name) : g_strdup (name);
+  int rows = inputs > 0 ? outputs : 1, columns = inputs ?: outputs;
 
-  return (Affine){ read_tensor (file, stem, ".weight", inputs > 0 ? outputs : 1, inputs ?: outputs),
+  return (Affine){ transpose (read_tensor (file, stem, ".weight", rows, columns), rows, columns),
                    read_tensor (file, stem, ".bias", 1, outputs) };
 }
 

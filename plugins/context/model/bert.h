@@ -5,7 +5,7 @@
 
 #define BERT_WEIGHTS_FILE "model.safetensors"
 
-/* The weight has a row for each output. That of a normalization has one number for each. */
+/* The weight has a row for each input. That of a normalization has one number for each. */
 typedef struct {
   float *weight, *bias;
 } Affine;

@@ -149,7 +149,7 @@ apply (const Pass *pass, const Affine *affine, const float *input, int inputs, f
 {
   for (int row = 0; row < pass->rows; row++)
     memcpy (output + (gsize) row * outputs, affine->bias, outputs * sizeof (float));
-  multiply ('N', 'T', pass->rows, outputs, inputs, 1, input, inputs, affine->weight, inputs, 1,
+  multiply ('N', 'N', pass->rows, outputs, inputs, 1, input, inputs, affine->weight, outputs, 1,
             output, outputs);
 }
 

@@ -1,16 +1,26 @@
 /* Nearest neighbours, through the HNSW index or exactly.
  *
- * Where few rows pass a filter, an exact search is both faster and better, since the index would
- * have to wander far to find them. Whether a filter is that narrow is found by counting, and is
- * remembered for a while. If the index still comes up short, the search is done again exactly. */
+ * The index finds the query's own neighbourhood well, and what lies beyond it badly. So with a
+ * filter it is asked for as many candidates as the filter's share of the rows calls for, and is
+ * believed only if enough of them pass. A narrow filter, or one that keeps rows from elsewhere,
+ * gets an exact search. Only where that would take seconds does the index wander on instead. */
 #include "search.h"
 
 #define MAX_POINTS_FOR_EXACT 1000
-#define MAX_MATCHES_FOR_EXACT 3000
-#define MIN_CANDIDATES 100
-#define MAX_CANDIDATES 1000
-#define MAX_REMEMBERED_FILTERS 1024
+#define FEW_MATCHES 3000
+#define MANY_MATCHES 200000
+#define MIN_CANDIDATES 128
+#define MAX_CANDIDATES 1000 /* pgvector's */
+#define SAMPLED_ROWS 1000
 #define MAX_FOLDED_CHUNKS 50000
+/* Up to this many hits are read in full as they are ranked. */
+#define MAX_READ_AT_ONCE 40
+
+typedef struct {
+  guint limit;
+  guint candidates; /* 0 for an exact search */
+  gboolean wanders;
+} Scan;
 
 void
 append_vector_column (const Search *search, HwQuery *query, const HwJson *vector)
@@ -32,15 +42,15 @@ append_distance (const Search *search, HwQuery *query, const HwJson *vector, con
 
 /* The settings last for this one statement, and are made before its scan begins. */
 static void
-append_index_order (const Search *search, HwQuery *query, const DenseQuery *request, guint limit)
+append_index_order (const Search *search, HwQuery *query, const DenseQuery *request, Scan scan)
 {
   const char *pgvector = search->collection.pgvector;
 
   hw_query_append (
       query,
       " AND (SELECT pg_catalog.set_config ('hnsw.ef_search', '%d', true) || "
-      "pg_catalog.set_config ('hnsw.iterative_scan', 'relaxed_order', true)) IS NOT NULL ORDER BY ",
-      CLAMP (2 * limit, MIN_CANDIDATES, MAX_CANDIDATES));
+      "pg_catalog.set_config ('hnsw.iterative_scan', '%S', true)) IS NOT NULL ORDER BY ",
+      MIN (scan.candidates, MAX_CANDIDATES), scan.wanders ? "relaxed_order" : "off");
   if (!is_indexed_by_halves (request->vector)) {
     hw_query_append (query, "3");
     return;
@@ -52,16 +62,20 @@ append_index_order (const Search *search, HwQuery *query, const DenseQuery *requ
 }
 
 static Lane *
-scan (const Search *search, const DenseQuery *request, gboolean indexed, guint limit,
-      GError **error)
+run_scan (const Search *search, const DenseQuery *request, Scan scan, GError **error)
 {
+  gboolean reading = request->shown && scan.limit <= MAX_READ_AT_ONCE,
+           indexed = scan.candidates > 0;
   g_autoptr (HwQuery) query =
-      hw_query_new ("SELECT p.point_id, %S, ", origin_key_text (&search->origin, "p"));
+      reading ? reader_begin (search)
+              : hw_query_new ("SELECT p.point_id, %S, ", origin_key_text (&search->origin, "p"));
   g_autoptr (Lane) lane = lane_new (request->mode != DENSE_FARTHEST);
 
   append_distance (search, query, request->vector, request->target);
   /* No index can serve a sum. */
   hw_query_append (query, indexed ? "" : " + 0");
+  if (reading)
+    reader_append_cells (search, query);
   if (!search_append_from (search, query, request->filter, error))
     return NULL;
   hw_query_append (query, " WHERE ");
@@ -75,46 +89,51 @@ scan (const Search *search, const DenseQuery *request, gboolean indexed, guint l
     append_distance (search, query, request->vector, request->target);
   }
   if (indexed)
-    append_index_order (search, query, request, limit);
+    append_index_order (search, query, request, scan);
   else
     hw_query_append (query, " ORDER BY 3 %S, 1", lane->ascending ? "ASC" : "DESC");
   /* The comment keeps a plan that was forced apart from one that was chosen. */
-  hw_query_append (query, " LIMIT %d%S", limit,
+  hw_query_append (query, " LIMIT %d%S", scan.limit,
                    request->mode == DENSE_INDEXED ? " /* forced */" : "");
-  if (!search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
+  if (reading ? !reader_finish (search, g_steal_pointer (&query), request->limit, lane, error)
+              : !search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
     return NULL;
   lane_sort (lane);
   return g_steal_pointer (&lane);
 }
 
-/* Returns 1 if it is, 0 if not, or -1. */
-static int
-is_narrow (const Search *search, const HwJson *filter, GError **error)
+static gboolean
+take_share (const HwResult *result, guint row, gpointer share)
 {
-  State *state = get_state (hw_call_get_plugin (search->call));
+  *(double *) share = g_ascii_strtod (hw_result_get_text_at (result, row, 0) ?: "0", NULL);
+  return TRUE;
+}
+
+/* Returns the share of the rows that pass, as a sample had it within the last minute, or -1. */
+static double
+estimate_share (const Search *search, const HwJson *filter, double points, GError **error)
+{
+  Memo *memo = &get_state (hw_call_get_plugin (search->call))->shares;
   g_autofree char *text = hw_json_to_string (filter, HW_JSON_CANONICAL);
   g_autofree char *hash = g_compute_checksum_for_string (G_CHECKSUM_MD5, text, -1);
   g_autofree char *key = g_strjoin (" ", search->collection.id, hash,
                                     DIGITS (g_get_monotonic_time () / G_TIME_SPAN_MINUTE), NULL);
-  g_autoptr (HwQuery) query = hw_query_new ("SELECT count (*) FROM (SELECT");
-  gint64 count;
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT avg (CASE WHEN ");
+  double *box = memo_recall (memo, key), share = -1;
 
-  g_mutex_lock (&state->mutex);
-  count = GPOINTER_TO_INT (g_hash_table_lookup (state->narrow_filters, key)) - 1;
-  g_mutex_unlock (&state->mutex);
-  if (count >= 0)
-    return count <= MAX_MATCHES_FOR_EXACT;
-  if (!search_append_from (search, query, filter, error))
-    return -1;
-  hw_query_append (query, " LIMIT %d) AS matches", MAX_MATCHES_FOR_EXACT + 1);
-  if ((count = search_count (search, g_steal_pointer (&query), error)) < 0)
-    return -1;
-  g_mutex_lock (&state->mutex);
-  if (g_hash_table_size (state->narrow_filters) >= MAX_REMEMBERED_FILTERS)
-    g_hash_table_remove_all (state->narrow_filters);
-  g_hash_table_insert (state->narrow_filters, g_steal_pointer (&key), GINT_TO_POINTER (count + 1));
-  g_mutex_unlock (&state->mutex);
-  return count <= MAX_MATCHES_FOR_EXACT;
+  if (box == NULL) {
+    if (!search_append_filter (search, query, filter, error))
+      return -1;
+    hw_query_append (
+        query, " THEN 1 ELSE 0 END) FROM %S AS s TABLESAMPLE SYSTEM (%d / %V::real) REPEATABLE (0)",
+        search->origin.sql, 100 * SAMPLED_ROWS, DIGITS (MAX ((gint64) points, SAMPLED_ROWS)));
+    if (!search_stream (search, g_steal_pointer (&query), take_share, &share, error))
+      return -1;
+    memo_keep (memo, key, box = g_atomic_rc_box_dup (sizeof share, &share));
+  }
+  share = *box;
+  g_atomic_rc_box_release (box);
+  return share;
 }
 
 gboolean
@@ -124,20 +143,48 @@ dense_uses_index (const Search *search, const HwJson *vector)
          && get_number (search->collection.record, "mapped_point_count") > MAX_POINTS_FOR_EXACT;
 }
 
+/* Fills in the scans to try in turn until one finds its limit, and returns how many, or 0. */
+static guint
+choose_scans (const Search *search, const DenseQuery *request, guint limit, Scan *scans,
+              GError **error)
+{
+  double points = (double) get_number (search->collection.record, "mapped_point_count"), share;
+  gboolean indexed = request->mode == DENSE_BEST && dense_uses_index (search, request->vector);
+  guint count = 0;
+
+  if (request->mode == DENSE_INDEXED || (indexed && request->filter == NULL)) {
+    scans[count++] = (Scan){ limit, MAX (2 * limit, MIN_CANDIDATES), TRUE };
+  } else if (indexed) {
+    if ((share = estimate_share (search, request->filter, points, error)) < 0)
+      return 0;
+    /* Four times the limit are expected to pass, and twice the limit must. */
+    if (share * points > FEW_MATCHES && MIN_CANDIDATES + 4 * limit / share <= MAX_CANDIDATES)
+      scans[count++] = (Scan){ 2 * limit, MIN_CANDIDATES + (guint) (4 * limit / share), FALSE };
+    if (share * points > MANY_MATCHES)
+      scans[count++] = (Scan){ limit, MAX_CANDIDATES, TRUE };
+  }
+  if (request->mode != DENSE_INDEXED)
+    scans[count++] = (Scan){ .limit = limit };
+  return count;
+}
+
 static Lane *
 find_points (const Search *search, const DenseQuery *request, guint limit, GError **error)
 {
-  gboolean indexed = request->mode == DENSE_INDEXED
-                     || (request->mode == DENSE_BEST && dense_uses_index (search, request->vector));
-  int narrow = indexed && request->mode == DENSE_BEST && request->filter != NULL
-                   ? is_narrow (search, request->filter, error)
-                   : 0;
-  g_autoptr (Lane) lane =
-      narrow >= 0 ? scan (search, request, indexed && !narrow, limit, error) : NULL;
+  Scan scans[3];
+  guint count = choose_scans (search, request, limit, scans, error);
 
-  if (lane != NULL && indexed && !narrow && request->mode == DENSE_BEST && lane->hits->len < limit)
-    return scan (search, request, FALSE, limit, error);
-  return g_steal_pointer (&lane);
+  for (guint i = 0; i < count; i++) {
+    g_autoptr (Lane) lane = run_scan (search, request, scans[i], error);
+
+    if (lane == NULL)
+      return NULL;
+    if (i + 1 == count || lane->hits->len == scans[i].limit) {
+      lane_cut (lane, limit);
+      return g_steal_pointer (&lane);
+    }
+  }
+  return NULL;
 }
 
 Lane *
@@ -172,6 +219,7 @@ dense_search_by_examples (const Search *search, const char *vector_name, const H
     hw_json_append (examples, hw_json_copy (hw_json_at (negative, i)));
   excluded = format_ids (examples);
   return target != NULL ? dense_search (
-             search, &(DenseQuery){ vector, target, NULL, limit, mode, excluded }, error)
+             search, &(DenseQuery){ vector, target, NULL, limit, mode, .excluded = excluded },
+             error)
                         : NULL;
 }

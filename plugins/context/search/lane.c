@@ -7,6 +7,7 @@ clear_hit (gpointer data)
 {
   g_free (((Hit *) data)->key);
   g_free (((Hit *) data)->group);
+  hw_json_free (((Hit *) data)->properties);
 }
 
 Lane *
@@ -27,21 +28,28 @@ lane_free (Lane *lane)
   g_free (lane);
 }
 
-gboolean
-lane_add_row (const HwResult *result, guint row, gpointer lane)
+Hit *
+lane_add (Lane *lane, const HwResult *result, guint row, guint first)
 {
-  Hit hit = { g_ascii_strtoll (hw_result_get_text_at (result, row, 0), NULL, 10),
-              .score = g_ascii_strtod (hw_result_get_text_at (result, row, 2), NULL) };
+  Hit hit = { g_ascii_strtoll (hw_result_get_text_at (result, row, first), NULL, 10),
+              .score = g_ascii_strtod (hw_result_get_text_at (result, row, first + 2), NULL) };
 
   /* A vector of zeros has no cosine with anything. */
   if (!isfinite (hit.score))
-    return TRUE;
-  hit.key = g_strdup (hw_result_get_text_at (result, row, 1));
-  if (hw_result_count_columns (result) > 3) {
-    hit.group = g_strdup (hw_result_get_text_at (result, row, 3));
-    hit.group_rank = g_ascii_strtoll (hw_result_get_text_at (result, row, 4), NULL, 10);
+    return NULL;
+  hit.key = g_strdup (hw_result_get_text_at (result, row, first + 1));
+  return lane_get (lane, g_array_append_val (lane->hits, hit)->len - 1);
+}
+
+gboolean
+lane_add_row (const HwResult *result, guint row, gpointer lane)
+{
+  Hit *hit = lane_add (lane, result, row, 0);
+
+  if (hit != NULL && hw_result_count_columns (result) > 3) {
+    hit->group = g_strdup (hw_result_get_text_at (result, row, 3));
+    hit->group_rank = g_ascii_strtoll (hw_result_get_text_at (result, row, 4), NULL, 10);
   }
-  g_array_append_val (((Lane *) lane)->hits, hit);
   return TRUE;
 }
 

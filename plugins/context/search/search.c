@@ -33,9 +33,7 @@ run_on_collection (Search *search, GError **error)
   const Collection *collection = &search->collection;
   const HwJson *limit = hw_json_get (search->arguments, "limit");
 
-  if (!collection_load (&search->collection, hw_call_get_plugin (search->call), search->connection,
-                        hw_json_get_string (search->arguments, "collection"), error)
-      || !collection_check_ready (collection, error))
+  if (!collection_check_ready (collection, error))
     return FALSE;
   search->limit = (guint) hw_json_as_integer (
       limit, MIN (DEFAULT_LIMIT, get_number (collection->record, "max_search_limit")));
@@ -51,21 +49,72 @@ run_on_collection (Search *search, GError **error)
   return FALSE;
 }
 
-gboolean
-search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **error)
+static gboolean
+run_with (HwCall *call, const HwJson *arguments, const Collection *collection, const char *stamp,
+          SearchFunc func, GError **error)
 {
   g_autoptr (HwJson) embedded = hw_json_new_object ();
   Search search = { call,
                     arguments,
                     hw_call_get_result (call),
                     hw_call_get_connection (call, error),
+                    *collection,
+                    .stamp = stamp,
                     .func = func,
                     .embedded = embedded };
   gboolean done = search.connection != NULL && run_on_collection (&search, error);
 
-  collection_clear (&search.collection);
   g_clear_error (&search.embedding_failure);
   return done;
+}
+
+gboolean
+search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_auto (Collection) collection = { 0 };
+
+  return connection != NULL
+         && collection_load (&collection, hw_call_get_plugin (call), connection,
+                             hw_json_get_string (arguments, "collection"), error)
+         && run_with (call, arguments, &collection, NULL, func, error);
+}
+
+typedef Collection SharedCollection;
+
+void
+release_collection (gpointer box)
+{
+  g_atomic_rc_box_release_full (box, (GDestroyNotify) collection_clear);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SharedCollection, release_collection)
+
+/* Hits prove that the collection was as remembered. Only without any is it read again. */
+gboolean
+search_run_from_memory (HwCall *call, SearchFunc func, GError **error)
+{
+  Memo *memo = &get_state (hw_call_get_plugin (call))->collections;
+  const HwJson *arguments = hw_call_get_arguments (call);
+  g_autofree char *key = g_strjoin (" ", hw_project_get_id (hw_call_get_project (call)),
+                                    hw_call_get_string (call, "collection"), NULL);
+  g_autoptr (SharedCollection) known = memo_recall (memo, key), current = NULL;
+  const char *stamp = known != NULL ? hw_json_get_string (known->record, "stamp") : NULL;
+  g_autoptr (GError) failure = NULL;
+
+  if (known != NULL && run_with (call, arguments, known, stamp, func, &failure)
+      && hw_json_length (hw_json_get (hw_call_get_result (call), "results")) > 0)
+    return TRUE;
+  if (collection_load_named (current = g_atomic_rc_box_new0 (Collection), call, error) == NULL)
+    return FALSE;
+  if (known == NULL || !hw_json_equal (known->record, current->record)) {
+    memo_keep (memo, key, current);
+    return run_with (call, arguments, current, NULL, func, error);
+  }
+  if (failure == NULL)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
 }
 
 static const HwColumn *
@@ -88,22 +137,31 @@ resolve_key (const char *key, const HwJson **path, gpointer data, GError **error
 }
 
 gboolean
+search_append_filter (const Search *search, HwQuery *query, const HwJson *filter, GError **error)
+{
+  if (hw_filter_append (query, filter, "filter", resolve_key, (gpointer) search, error))
+    return TRUE;
+  if (hw_error_is (*error, HW_CODE_VALIDATION))
+    hw_error_set_code (error, CODE_FILTER_INVALID);
+  return FALSE;
+}
+
+gboolean
 search_append_from (const Search *search, HwQuery *query, const HwJson *filter, GError **error)
 {
   const Collection *collection = &search->collection;
   const Origin *origin = &search->origin;
 
   hw_query_append (query, " FROM %S AS s ", origin->sql);
-  /* A filter's columns have no alias, so it goes where only the origin's are in sight. */
   hw_query_append (query, filter != NULL ? "JOIN (SELECT) AS filtered ON " : "");
-  if (filter != NULL
-      && !hw_filter_append (query, filter, "filter", resolve_key, (gpointer) search, error)) {
-    if (hw_error_is (*error, HW_CODE_VALIDATION))
-      hw_error_set_code (error, CODE_FILTER_INVALID);
+  if (filter != NULL && !search_append_filter (search, query, filter, error))
     return FALSE;
-  }
   hw_query_append (query, " JOIN %S AS p ON %S AND p.active", collection->points,
                    origin_join (origin, "s", "p"));
+  if (search->stamp != NULL)
+    hw_query_append (query,
+                     " AND (SELECT own.xmin = %V FROM " COLLECTIONS " AS own WHERE own.id = %V)",
+                     search->stamp, collection->id);
   /* As a plain equality, the planner would expect hardly any chunk to pass. */
   if (collection->chunks != NULL)
     hw_query_append (

@@ -1,5 +1,6 @@
-/* One search. A lane ranks points, and only those that come out on top are then read in full. Both
- * steps join the points to the origin as it is now, so nothing deleted or changed comes back. */
+/* One search. A lane ranks points, and only those that come out on top are read in full. Every
+ * statement joins the points to the origin as it is now, so nothing deleted or changed comes back.
+ */
 #pragma once
 
 #include "collections/collection.h"
@@ -23,6 +24,8 @@ struct Search {
   guint limit;
   gboolean folding; /* the chunks of a record count as one hit */
 
+  const char *
+      stamp; /* set while the collection is a remembered one, and nothing is found if that is old */
   SearchFunc func;
   HwJson *embedded; /* vectors by text, since @func may have to run again */
   GError *embedding_failure;
@@ -34,6 +37,7 @@ typedef struct {
   char *key;
   char *group;
   gint64 group_rank;
+  HwJson *properties; /* once they have been read */
   gboolean any_chunk; /* it stands for its record, whose best chunk is yet to be chosen */
 } Hit;
 
@@ -47,7 +51,13 @@ typedef struct {
 
 /* Runs @func on the collection that @arguments name. */
 gboolean search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **error);
+/* The same, for a @func that costs nothing to repeat and gives `results`. It saves a round trip. */
+gboolean search_run_from_memory (HwCall *call, SearchFunc func, GError **error);
+void release_collection (gpointer box);
 gboolean search_check_limit (const Search *search, gint64 limit, GError **error);
+/* Appends the condition of @filter, where only the origin's columns are in sight. */
+gboolean search_append_filter (const Search *search, HwQuery *query, const HwJson *filter,
+                               GError **error);
 /* Appends FROM: the visible points as `p`, their rows as `s` and any chunks as `c`. @filter may be
  * NULL. */
 gboolean search_append_from (const Search *search, HwQuery *query, const HwJson *filter,
@@ -75,6 +85,8 @@ lane_get (const Lane *lane, guint index)
   return &g_array_index (lane->hits, Hit, index);
 }
 
+/* From the cells point, key and score, which begin at @first. It may be left out. */
+Hit *lane_add (Lane *lane, const HwResult *result, guint row, guint first);
 /* An HwRowFunc for the cells point, key, score and perhaps group and rank in it. */
 gboolean lane_add_row (const HwResult *result, guint row, gpointer lane);
 /* Ties go to the lower point. */
@@ -114,6 +126,7 @@ typedef struct {
   guint limit;
   DenseMode mode;
   const char *excluded; /* point ids, or NULL */
+  gboolean shown; /* the hits are the answer, so their properties may as well be read at once */
 } DenseQuery;
 
 void append_vector_column (const Search *search, HwQuery *query, const HwJson *vector);
@@ -134,11 +147,23 @@ Lane *lexical_search (const Search *search, const char *text, guint limit, GErro
 /* Gives each hit that stands for a record the chunk of it that has most of the words. */
 gboolean lexical_choose_chunks (const Search *search, Lane *lane, const char *text, GError **error);
 
+/* reader.c */
+
+/* Gives the hits the properties that they lack. */
+gboolean reader_fill (const Search *search, Lane *lane, GError **error);
+/* A statement that ranks can read them as well. The caller appends the score after the first of
+ * these, and everything from FROM on after the second. The third takes @query; @count hits share
+ * the room. */
+HwQuery *reader_begin (const Search *search);
+void reader_append_cells (const Search *search, HwQuery *query);
+gboolean reader_finish (const Search *search, HwQuery *query, guint count, Lane *lane,
+                        GError **error);
+
 /* hits.c */
 
 /* The contract's ranked result. @metric may be NULL. */
-gboolean answer_ranked (const Search *search, const Lane *lane, const char *mode,
-                        const char *score_kind, const char *metric, GError **error);
+gboolean answer_ranked (const Search *search, Lane *lane, const char *mode, const char *score_kind,
+                        const char *metric, GError **error);
 /* Its short form, `results[{point_id, source_key, score}]`. */
 void answer_scored (const Search *search, const Lane *lane);
 

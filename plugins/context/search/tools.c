@@ -34,8 +34,10 @@ search_densely (Search *search, GError **error)
 {
   DenseQuery request;
   g_autofree char *target = read_query (search, &request, NULL, error);
-  g_autoptr (Lane) lane = target != NULL ? dense_search (search, &request, error) : NULL;
+  g_autoptr (Lane) lane = NULL;
 
+  request.shown = TRUE;
+  lane = target != NULL ? dense_search (search, &request, error) : NULL;
   return lane != NULL
          && answer_ranked (search, lane, "dense", "context_metric",
                            find_metric (request.vector)->name, error);
@@ -44,7 +46,9 @@ search_densely (Search *search, GError **error)
 gboolean
 context_search (HwCall *call, GError **error)
 {
-  return search_run (call, hw_call_get_arguments (call), search_densely, error);
+  return hw_call_get (call, "text") == NULL
+             ? search_run_from_memory (call, search_densely, error)
+             : search_run (call, hw_call_get_arguments (call), search_densely, error);
 }
 
 static gboolean

@@ -1,5 +1,6 @@
 -- By the id or name $1, or the configuration $2, or else $4 of them after the number $3.
 SELECT jsonb_strip_nulls(definition || to_jsonb(collection) - 'definition' || jsonb_build_object(
+         'stamp', collection.xmin::text,
          'pgvector', (SELECT nspname FROM pg_catalog.pg_extension
                       JOIN pg_catalog.pg_namespace AS n ON n.oid = extnamespace WHERE extname = 'vector'),
          'configuration', (SELECT jsonb_build_object('settings', settings, 'number', number,

@@ -11,3 +11,4 @@ FROM (
   WHERE status = 'ready'
 ) AS work
 WHERE coalesce(next_retry_at <= now(), true) AND (due OR feed_position IS NOT NULL)
+ORDER BY due
