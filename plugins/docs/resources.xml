@@ -19,7 +19,9 @@
     <file>capacity.md</file>
     <file>change-feed.md</file>
     <file>clients.md</file>
+    <file>collections.md</file>
     <file>configuration.md</file>
+    <file>embeddings.md</file>
     <file>getting-started.md</file>
     <file>imports.md</file>
     <file>masking.md</file>
@@ -31,6 +33,7 @@
     <file>plugins.md</file>
     <file>projects.md</file>
     <file>rows.md</file>
+    <file>search.md</file>
     <file>values.md</file>
   </gresource>
 </gresources>

@@ -31,7 +31,7 @@ const scopes = [...new Set(tools.flatMap((tool) => [...(tool.scopes ?? []), ...(
 function allows(tool, { role, scope, readOnly, fixed, project }) {
   const writes = tool.effect === 'write';
   const states = tool.projectStates ?? (writes ? ['ready'] : ['ready', 'read_only']);
-  return ROLES.indexOf(role) >= ROLES.indexOf(tool.role ?? (tool.effect === 'read' ? 'viewer' : 'developer'))
+  return ROLES.indexOf(role) >= ROLES.indexOf(tool.role ?? (tool.effect === 'read' && !tool.scopes?.some((needed) => needed.endsWith(':manage')) ? 'viewer' : 'developer'))
     && (!scope || ((tool.scopes ?? []).every((needed) => needed === scope) && (tool.anyScopes ?? [scope]).includes(scope)))
     && !(readOnly && writes)
     && !(fixed && tool.target === 'multi_project')
