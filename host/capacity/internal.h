@@ -2,7 +2,6 @@
 #pragma once
 
 #include "capacity/capacity.h"
-#include "operations/digits.h"
 #include "private/capacity-private.h"
 #include "store/store.h"
 

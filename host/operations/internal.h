@@ -1,7 +1,6 @@
 /* What the files of the runner share. */
 #pragma once
 
-#include "operations/digits.h"
 #include "operations/operations.h"
 #include "private/operation-private.h"
 #include "store/store.h"

@@ -44,16 +44,16 @@ choose_key (const Indexing *indexing, HwJson *settings, GError **error)
   g_autoptr (HwJson) found = NULL;
   const HwJson *sources;
 
-  append_string (hw_json_set_array (arguments, "schema_names"),
-                 hw_json_get_string (settings, "source_schema"));
+  hw_json_append_string (hw_json_set_array (arguments, "schema_names"),
+                         hw_json_get_string (settings, "source_schema"));
   if ((found = call (indexing, "discover_embedding_sources", arguments, error)) == NULL)
     return FALSE;
   sources = hw_json_get (found, "sources");
   for (guint i = 0; i < hw_json_length (sources); i++)
     if (hw_json_equal (hw_json_get (hw_json_at (sources, i), "table_name"),
                        hw_json_get (settings, "source_table"))) {
-      set_copy (settings, "source_key_columns",
-                hw_json_at (hw_json_get (hw_json_at (sources, i), "key_options"), 0));
+      hw_json_set_copy (settings, "source_key_columns",
+                        hw_json_at (hw_json_get (hw_json_at (sources, i), "key_options"), 0));
       return TRUE;
     }
   return hw_fail (error, "EMBEDDING_SOURCE_INVALID",
@@ -78,7 +78,7 @@ make_settings (const Indexing *indexing, GError **error)
   hw_json_set_string (settings, "source_table", hw_command_get_argument (command, 0));
   hw_json_set_string (settings, "source_text_column", hw_command_get_option (command, "text"));
   hw_json_set_string (settings, "model_id", model->id);
-  set_copy (settings, "dimensions", hw_json_at (model->dimensions, 0));
+  hw_json_set_copy (settings, "dimensions", hw_json_at (model->dimensions, 0));
   return choose_key (indexing, settings, error) ? g_steal_pointer (&settings) : NULL;
 }
 
@@ -104,7 +104,7 @@ apply_options (const Indexing *indexing, HwJson *definition)
                       hw_command_get_option (indexing->command, "language"));
   for (GStrv filter = filters; *filter != NULL; filter++)
     if (!hw_json_contains (columns, g_strstrip (*filter)))
-      append_string (columns, *filter);
+      hw_json_append_string (columns, *filter);
 }
 
 /* A mistake in the options should not come to light only after an hour of embedding. They are tried
@@ -117,10 +117,10 @@ check_options (const Indexing *indexing, const HwJson *settings, GError **error)
   g_autoptr (HwJson) report = NULL;
   const HwJson *blockers;
 
-  set_copy (hw_json_edit (definition, "source"), "schema_name",
-            hw_json_get (settings, "source_schema"));
-  set_copy (hw_json_edit (definition, "source"), "table_name",
-            hw_json_get (settings, "source_table"));
+  hw_json_set_copy (hw_json_edit (definition, "source"), "schema_name",
+                    hw_json_get (settings, "source_schema"));
+  hw_json_set_copy (hw_json_edit (definition, "source"), "table_name",
+                    hw_json_get (settings, "source_table"));
   apply_options (indexing, definition);
   report = call (indexing, "preflight_context_collection", definition, error);
   blockers = hw_json_get (report, "blockers");
@@ -203,8 +203,8 @@ update_collection (const Indexing *indexing, const HwJson *collection, GError **
   for (guint i = hw_json_length (hw_json_get (collection, "filter_columns"));
        i < hw_json_length (filters); i++) {
     hw_json_set_string (arguments = new_pair ("collection", indexing->name), "key",
-                        get_item (filters, i));
-    hw_json_set_string (arguments, "column", get_item (filters, i));
+                        hw_json_string_at (filters, i));
+    hw_json_set_string (arguments, "column", hw_json_string_at (filters, i));
     if (!await_result (indexing, "add_context_filter_column", arguments, error))
       return FALSE;
   }
@@ -229,7 +229,7 @@ ensure_collection (const Indexing *indexing, const char *configuration_id, GErro
   if (strcmp (hw_json_get_string (collection, "status"), "ready") == 0)
     return update_collection (indexing, collection, error);
   arguments = new_pair ("collection", indexing->name);
-  set_copy (arguments, "confirm_collection_id", hw_json_get (collection, "id"));
+  hw_json_set_copy (arguments, "confirm_collection_id", hw_json_get (collection, "id"));
   return await_result (indexing, "delete_context_collection", arguments, error)
          && create_collection (indexing, configuration_id, error);
 }

@@ -12,9 +12,6 @@
 #define FAMILY "context"
 #define UPKEEP_FAMILY "upkeep"
 
-/* A number as the text of a parameter, which lasts until the end of the enclosing block. */
-#define DIGITS(number) format_digits ((char[24]){ 0 }, number)
-
 typedef enum {
   ALLOWANCE_GENERATION,
   ALLOWANCE_QUERY,
@@ -43,14 +40,6 @@ get_models (HwPlugin *plugin)
 
 /* support.c */
 
-const char *format_digits (char *buffer, gint64 number);
-gint64 get_number (const HwJson *object, const char *key);
-gboolean get_flag (const HwJson *object, const char *key);
-const char *get_item (const HwJson *array, guint index);
-/* Copies the members that @keys names, separated by spaces, where @from has them. */
-void carry (HwJson *into, const HwJson *from, const char *keys);
-void set_copy (HwJson *object, const char *key, const HwJson *value);
-void append_string (HwJson *array, const char *text);
 /* As pgvector reads it. */
 char *format_vector (const float *numbers, guint count);
 

@@ -52,7 +52,7 @@ add_columns (const HwTable *table, HwJson *columns, HwJson *vectors)
     hw_json_set_integer (entry, "ordinal_position", i + 1);
     if (dimensions <= 0 || hw_column_is (column, HW_COLUMN_MASKED))
       continue;
-    carry (hw_json_append (vectors, hw_json_new_object ()), entry, "column_name nullable");
+    hw_json_carry (hw_json_append (vectors, hw_json_new_object ()), entry, "column_name nullable");
     entry = (HwJson *) hw_json_at (vectors, hw_json_length (vectors) - 1);
     hw_json_set_string (entry, "type_owner", "pgvector");
     hw_json_set_integer (entry, "dimensions", dimensions);
@@ -62,7 +62,7 @@ add_columns (const HwTable *table, HwJson *columns, HwJson *vectors)
 static HwJson *
 describe_candidate (const HwTable *table)
 {
-  g_autoptr (HwJson) options = list_key_options (table);
+  g_autoptr (HwJson) options = hw_table_list_row_keys (table);
   const HwJson *key = hw_json_at (options, 0);
   HwJson *candidate = hw_json_new_object (), *source = hw_json_set_object (candidate, "source");
   HwJson *vectors = hw_json_set_array (candidate, "vectors"),
@@ -71,10 +71,11 @@ describe_candidate (const HwTable *table)
   hw_json_set_string (source, "schema_name", hw_table_get_schema (table));
   hw_json_set_string (source, "table_name", hw_table_get_name (table));
   if (key != NULL) {
-    set_copy (source, "source_key_columns", key);
-    hw_json_set_string (source, "source_key_column", get_item (key, 0));
-    hw_json_set_string (source, "source_key_type",
-                        hw_column_get_type_sql (hw_table_find_column (table, get_item (key, 0))));
+    hw_json_set_copy (source, "source_key_columns", key);
+    hw_json_set_string (source, "source_key_column", hw_json_string_at (key, 0));
+    hw_json_set_string (
+        source, "source_key_type",
+        hw_column_get_type_sql (hw_table_find_column (table, hw_json_string_at (key, 0))));
   }
   add_columns (table, hw_json_set_array (candidate, "columns"), vectors);
   hw_json_set_string (candidate, "classification",

@@ -23,7 +23,7 @@ watch (const Follower *follower, HwConnection *connection, HwFeed **feed, GError
   if (follower->columns == NULL)
     return follower_stop (connection, follower->id, error);
   for (guint i = 0; i < hw_json_length (origin->key_columns); i++)
-    key[i] = get_item (origin->key_columns, i);
+    key[i] = hw_json_string_at (origin->key_columns, i);
   *feed = hw_feed_watch (connection, name, hw_table_get_schema (origin->table),
                          hw_table_get_name (origin->table), key, follower->columns, 0, &failure);
   if (*feed != NULL || hw_error_is (failure, HW_CODE_FEED_PRIVILEGE)

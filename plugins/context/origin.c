@@ -9,7 +9,8 @@ origin_init (Origin *origin, const HwTable *table, const HwJson *key_columns, co
   origin->sql = hw_table_get_sql (table);
   origin->strings = g_string_chunk_new (1024);
   for (guint i = 0; i < hw_json_length (key_columns); i++)
-    if (origin_require_column (origin, get_item (key_columns, i), "identifying rows", code, error)
+    if (origin_require_column (origin, hw_json_string_at (key_columns, i), "identifying rows", code,
+                               error)
         == NULL)
       return FALSE;
   return TRUE;
@@ -73,43 +74,6 @@ count_dimensions (const char *type_sql, gboolean *half)
   return *size != '\0' ? (int) g_ascii_strtoll (size + 1, NULL, 10) : 0;
 }
 
-HwJson *
-list_key_options (const HwTable *table)
-{
-  const HwJson *keys = hw_table_get_keys (table);
-  HwJson *options = hw_json_new_array ();
-
-  for (guint i = 0; i < hw_json_length (keys); i++) {
-    const HwJson *columns = hw_json_get (hw_json_at (keys, i), "columns");
-    gboolean usable = TRUE;
-
-    for (guint j = 0; j < hw_json_length (columns); j++)
-      usable = usable
-               && !hw_column_is (hw_table_find_column (table, get_item (columns, j)),
-                                 HW_COLUMN_NULLABLE);
-    if (usable)
-      hw_json_append (options, hw_json_copy (columns));
-  }
-  return options;
-}
-
-gboolean
-is_key_option (const HwTable *table, const HwJson *columns)
-{
-  g_autoptr (HwJson) options = list_key_options (table);
-
-  for (guint i = 0; i < hw_json_length (options); i++) {
-    const HwJson *option = hw_json_at (options, i);
-    gboolean same = hw_json_length (option) == hw_json_length (columns);
-
-    for (guint j = 0; same && j < hw_json_length (option); j++)
-      same = hw_json_contains (columns, get_item (option, j));
-    if (same)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 /* Takes @query. */
 static const char *
 keep (const Origin *origin, HwQuery *query)
@@ -124,7 +88,7 @@ static const char *
 get_copy_type (const Origin *origin, guint index)
 {
   const char *type = hw_column_get_type_sql (
-      hw_table_find_column (origin->table, get_item (origin->key_columns, index)));
+      hw_table_find_column (origin->table, hw_json_string_at (origin->key_columns, index)));
 
   if (strcmp (type, "smallint") == 0 || strcmp (type, "integer") == 0)
     return "bigint";
@@ -140,7 +104,7 @@ list_keys (const Origin *origin, const char *alias, const char *suffix)
   for (guint i = 0; i < hw_json_length (origin->key_columns); i++) {
     hw_query_append (list, "%S%S%S", i > 0 ? ", " : "", alias ?: "", alias != NULL ? "." : "");
     if (g_strcmp0 (alias, "s") == 0)
-      hw_query_append (list, "%I%S", get_item (origin->key_columns, i), suffix);
+      hw_query_append (list, "%I%S", hw_json_string_at (origin->key_columns, i), suffix);
     else
       hw_query_append (list, "key_%d%S", i + 1, suffix);
   }

@@ -31,9 +31,6 @@ const HwColumn *origin_require_column (const Origin *origin, const char *name, c
 gboolean column_holds_text (const HwColumn *column);
 /* Returns the dimensions of a type of pgvector, 0 if it declares none, or -1 for any other type. */
 int count_dimensions (const char *type_sql, gboolean *half);
-/* The sets of columns that identify a row, the primary key first. */
-HwJson *list_key_options (const HwTable *table);
-gboolean is_key_option (const HwTable *table, const HwJson *columns);
 
 /* The key's columns, separated by commas; without an alias for NULL. */
 const char *origin_keys (const Origin *origin, const char *alias);

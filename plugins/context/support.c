@@ -1,55 +1,8 @@
-/* Small conveniences for JSON and SQL, and what must be there before anything else can be. */
+/* Small conveniences for SQL, and what must be there before anything else can be. */
 #include "context-resources.h"
 #include "context.h"
 
 #define SQLSTATE_NO_TABLE "42P01"
-
-const char *
-format_digits (char *buffer, gint64 number)
-{
-  g_snprintf (buffer, 24, "%" G_GINT64_FORMAT, number);
-  return buffer;
-}
-
-gint64
-get_number (const HwJson *object, const char *key)
-{
-  return hw_json_as_integer (hw_json_get (object, key), 0);
-}
-
-gboolean
-get_flag (const HwJson *object, const char *key)
-{
-  return hw_json_as_boolean (hw_json_get (object, key));
-}
-
-const char *
-get_item (const HwJson *array, guint index)
-{
-  return hw_json_as_string (hw_json_at (array, index));
-}
-
-void
-set_copy (HwJson *object, const char *key, const HwJson *value)
-{
-  if (value != NULL)
-    hw_json_set (object, key, hw_json_copy (value));
-}
-
-void
-carry (HwJson *into, const HwJson *from, const char *keys)
-{
-  g_auto (GStrv) names = g_strsplit (keys, " ", -1);
-
-  for (GStrv name = names; *name != NULL; name++)
-    set_copy (into, *name, hw_json_get (from, *name));
-}
-
-void
-append_string (HwJson *array, const char *text)
-{
-  hw_json_append (array, hw_json_new_string (text));
-}
 
 char *
 format_vector (const float *numbers, guint count)

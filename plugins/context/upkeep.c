@@ -46,7 +46,8 @@ look_after (HwPlugin *plugin, const char *project_id, GCancellable *cancellable)
   gboolean known;
 
   /* Those that are due come last. */
-  for (; watched < count && !get_flag (hw_json_at (candidates, watched), "due"); watched++)
+  for (; watched < count && !hw_json_get_boolean (hw_json_at (candidates, watched), "due");
+       watched++)
     positions[watched] = hw_json_get_string (hw_json_at (candidates, watched), "feed_position");
   known = watched == 0 || hw_feed_poll (connection, positions, changed, NULL);
   for (guint i = 0; i < count; i++)

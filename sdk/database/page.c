@@ -225,6 +225,28 @@ hw_page_add_row (HwPage *page, const HwResult *result, guint row)
   return TRUE;
 }
 
+HwJson *
+hw_page_read_row (HwPage *page, const HwResult *result, guint row, guint depth)
+{
+  gboolean nested = page->members->len > HW_MAX_FIELDS;
+  HwJson *item;
+
+  for (guint i = 0; i < page->members->len; i++) {
+    HwType *type = &g_array_index (page->members, Member, i).type;
+
+    type->masked |= result->masked != NULL && hw_result_get_type_at (result, i).masked;
+    nested = nested || type->array || type->form == HW_FORM_JSON;
+  }
+  render_row_to_fit (page, result->rows, (int) row);
+  /* Otherwise there is nothing in it deeper than a mark or a vector. */
+  item = hw_json_new_rendered (page->row->str, page->row->len, 2);
+  for (guint i = 0; nested && i < hw_json_length (item); i++)
+    if (!hw_json_check_shape (hw_json_at (item, i), depth, NULL))
+      hw_json_set_string (hw_json_set_object (item, hw_json_key_at (item, i)), HW_JSON_MARK,
+                          PQgetvalue (result->rows, (int) row, (int) i));
+  return item;
+}
+
 gboolean
 hw_page_add (HwPage *page, HwJson *item)
 {

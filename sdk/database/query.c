@@ -106,3 +106,10 @@ hw_quote_identifier (const char *name)
   append_quoted (quoted, name, "\"");
   return g_string_free (quoted, FALSE);
 }
+
+const char *
+hw_format_digits (char *buffer, gint64 number)
+{
+  g_snprintf (buffer, HW_DIGITS_SIZE, "%" G_GINT64_FORMAT, number);
+  return buffer;
+}

@@ -56,6 +56,7 @@ read_column (HwConnection *connection, const HwResult *catalog, guint row, HwCol
                    | trait_if (catalog, row, "readable", HW_COLUMN_READABLE)
                    | trait_if (catalog, row, "insertable", HW_COLUMN_INSERTABLE)
                    | trait_if (catalog, row, "updatable", HW_COLUMN_UPDATABLE)
+                   | (column->type.form == HW_FORM_VECTOR ? HW_COLUMN_VECTOR : 0)
                    | (column->type.operator_schema != NULL ? HW_COLUMN_SORTABLE : 0);
   return TRUE;
 }
@@ -226,4 +227,41 @@ gboolean
 hw_column_is (const HwColumn *column, HwColumnTrait trait)
 {
   return (column->traits & trait) != 0;
+}
+
+HwJson *
+hw_table_list_row_keys (const HwTable *table)
+{
+  const HwJson *keys = hw_table_get_keys (table);
+  HwJson *options = hw_json_new_array ();
+
+  for (guint i = 0; i < hw_json_length (keys); i++) {
+    const HwJson *columns = hw_json_get (hw_json_at (keys, i), "columns");
+    gboolean usable = TRUE;
+
+    for (guint j = 0; j < hw_json_length (columns); j++)
+      usable = usable
+               && !hw_column_is (hw_table_find_column (table, hw_json_string_at (columns, j)),
+                                 HW_COLUMN_NULLABLE);
+    if (usable)
+      hw_json_append (options, hw_json_copy (columns));
+  }
+  return options;
+}
+
+gboolean
+hw_table_has_row_key (const HwTable *table, const HwJson *columns)
+{
+  g_autoptr (HwJson) options = hw_table_list_row_keys (table);
+
+  for (guint i = 0; i < hw_json_length (options); i++) {
+    const HwJson *option = hw_json_at (options, i);
+    gboolean same = hw_json_length (option) == hw_json_length (columns);
+
+    for (guint j = 0; same && j < hw_json_length (option); j++)
+      same = hw_json_contains (columns, hw_json_string_at (option, j));
+    if (same)
+      return TRUE;
+  }
+  return FALSE;
 }

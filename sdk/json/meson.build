@@ -1,5 +1,6 @@
 sdk_sources += files(
   'json-bounds.c',
+  'json-members.c',
   'json-parse.c',
   'json-write.c',
   'json.c',

@@ -38,7 +38,7 @@ check_collection_create (HwCall *call, GError **error)
   g_autoptr (HwJson) report = hw_json_new_object ();
   g_autoptr (HwJson) definition = require_eligible (call, report, error);
 
-  carry (hw_call_get_result (call), report, "planned_actions warnings");
+  hw_json_carry (hw_call_get_result (call), report, "planned_actions warnings");
   return definition != NULL;
 }
 
@@ -90,9 +90,10 @@ plan_update (HwCall *call, Collection *collection, GError **error)
   g_auto (Origin) origin = { 0 };
   HwConnection *connection = open_ready (call, collection, &origin, error);
 
-  carry (changes, hw_call_get_arguments (call),
-         "text_column result_columns max_search_limit default_vector_name language follow_source "
-         "fold_chunks");
+  hw_json_carry (
+      changes, hw_call_get_arguments (call),
+      "text_column result_columns max_search_limit default_vector_name language follow_source "
+      "fold_chunks");
   if (g_strcmp0 (text, "") == 0) {
     hw_json_set (changes, "text_column", hw_json_new_null ());
     text = NULL;

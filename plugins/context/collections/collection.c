@@ -16,10 +16,10 @@ collection_init (Collection *collection, HwJson *record)
 {
   const HwJson *configuration = hw_json_get (record, "configuration"),
                *settings = hw_json_get (configuration, "settings");
-  const char *number = DIGITS (get_number (record, "number")),
+  const char *number = HW_DIGITS (hw_json_get_integer (record, "number")),
              *text = hw_json_get_string (record, "text_column");
   g_autofree char *chunks =
-      settings != NULL ? dup_chunks_name (get_number (configuration, "number")) : NULL;
+      settings != NULL ? dup_chunks_name (hw_json_get_integer (configuration, "number")) : NULL;
 
   collection_clear (collection);
   *collection = (Collection){
@@ -184,7 +184,8 @@ find_metric (const HwJson *vector)
 gboolean
 is_indexed_by_halves (const HwJson *vector)
 {
-  return !get_flag (vector, "half") && get_number (vector, "dimensions") > MAX_INDEXED_DIMENSIONS;
+  return !hw_json_get_boolean (vector, "half")
+         && hw_json_get_integer (vector, "dimensions") > MAX_INDEXED_DIMENSIONS;
 }
 
 HwJson *
@@ -192,7 +193,7 @@ present_filter (const HwJson *filter)
 {
   HwJson *shown = hw_json_new_object ();
 
-  carry (shown, filter, "key kind column path");
+  hw_json_carry (shown, filter, "key kind column path");
   return shown;
 }
 
@@ -202,10 +203,10 @@ present_vector (const HwJson *record, const HwJson *vector)
   const char *status = hw_json_get_string (record, "status");
   HwJson *shown = hw_json_new_object ();
 
-  carry (
+  hw_json_carry (
       shown, vector,
       "id name column_name owns_vector_column dimensions metric index_kind index_name owns_index");
-  carry (shown, record, "last_error_code last_error_stage created_at updated_at");
+  hw_json_carry (shown, record, "last_error_code last_error_stage created_at updated_at");
   hw_json_set_boolean (
       shown, "is_default",
       hw_json_equal (hw_json_get (vector, "name"), hw_json_get (record, "default_vector_name")));
@@ -228,23 +229,24 @@ collection_present (const Collection *collection, const HwProject *project)
          *columns = hw_json_set_array (shown, "filter_columns");
   HwJson *paths = hw_json_set_array (shown, "jsonb_filter_paths");
 
-  carry (shown, record,
-         "id name is_default status schema_name table_name source_key_column source_key_columns "
-         "source_key_type source_mode "
-         "owns_source_table default_vector_name max_search_limit text_column language "
-         "result_columns follow_source "
-         "fold_chunks configuration_id point_reconciliation_status mapped_point_count "
-         "skipped_row_count "
-         "last_reconciled_at last_error_code last_error_stage created_at updated_at");
+  hw_json_carry (
+      shown, record,
+      "id name is_default status schema_name table_name source_key_column source_key_columns "
+      "source_key_type source_mode "
+      "owns_source_table default_vector_name max_search_limit text_column language "
+      "result_columns follow_source "
+      "fold_chunks configuration_id point_reconciliation_status mapped_point_count "
+      "skipped_row_count "
+      "last_reconciled_at last_error_code last_error_stage created_at updated_at");
   hw_json_set_string (shown, "project_id", hw_project_get_id (project));
   for (guint i = 0; i < hw_json_length (vectors); i++)
     hw_json_append (shown_vectors, present_vector (record, hw_json_at (vectors, i)));
   for (guint i = 0; i < hw_json_length (filters); i++)
     if (hw_json_get (hw_json_at (filters, i), "path") != NULL)
-      carry (hw_json_append (paths, hw_json_new_object ()), hw_json_at (filters, i),
-             "key column path");
+      hw_json_carry (hw_json_append (paths, hw_json_new_object ()), hw_json_at (filters, i),
+                     "key column path");
     else
-      append_string (columns, hw_json_get_string (hw_json_at (filters, i), "column"));
+      hw_json_append_string (columns, hw_json_get_string (hw_json_at (filters, i), "column"));
   return shown;
 }
 

@@ -61,8 +61,8 @@ check_result_columns (const Collection *collection, const Origin *origin, const 
                       GError **error)
 {
   for (guint i = 0; i < hw_json_length (names); i++)
-    if (!is_chunk_column (collection, get_item (names, i))
-        && find_type (collection, origin, get_item (names, i), NULL,
+    if (!is_chunk_column (collection, hw_json_string_at (names, i))
+        && find_type (collection, origin, hw_json_string_at (names, i), NULL,
                       "CONTEXT_RESULT_COLUMN_INVALID", error)
                == NULL)
       return FALSE;
@@ -96,7 +96,7 @@ check_key (const Collection *collection, const HwJson *request, GError **error)
              *code = "CONTEXT_FILTER_REGISTRATION_CONFLICT";
 
   for (guint i = 0; i < hw_json_length (path); i++)
-    if (strlen (get_item (path, i)) > MAX_SEGMENT_BYTES)
+    if (strlen (hw_json_string_at (path, i)) > MAX_SEGMENT_BYTES)
       return hw_fail (error, "CONTEXT_JSONB_FILTER_PATH_INVALID", "Shorten it.",
                       "a part of the path is longer than 512 bytes");
   if (strcmp (key, RESERVED_KEY) == 0 || collection_find_filter (filters, key) != NULL)
@@ -122,12 +122,12 @@ make_filter (const Collection *collection, const Origin *origin, const HwJson *r
   g_autoptr (HwJson) filter = hw_json_new_object (), rest = hw_json_new_array ();
 
   if (into_record)
-    column = get_item (path, 0);
+    column = hw_json_string_at (path, 0);
   else if (is_chunk_column (collection, column) && strcmp (column, "source_key") == 0
            && hw_json_length (collection->key_columns) == 1)
-    column = get_item (collection->key_columns, 0);
+    column = hw_json_string_at (collection->key_columns, 0);
   for (guint i = into_record; i < hw_json_length (path); i++)
-    append_string (rest, get_item (path, i));
+    hw_json_append_string (rest, hw_json_string_at (path, i));
   if (!check_key (collection, request, error)
       || (type = find_type (collection, origin, column, "filtering", code, error)) == NULL)
     return NULL;
@@ -137,10 +137,10 @@ make_filter (const Collection *collection, const Origin *origin, const HwJson *r
              "column \"%s\" is of the type %s", column, type);
     return NULL;
   }
-  carry (filter, request, "key column path");
+  hw_json_carry (filter, request, "key column path");
   hw_json_set_string (filter, "kind", path != NULL ? "jsonb_path" : "column");
   hw_json_set_string (filter, "source_column", column);
   if (hw_json_length (rest) > 0)
-    set_copy (filter, "source_path", rest);
+    hw_json_set_copy (filter, "source_path", rest);
   return g_steal_pointer (&filter);
 }

@@ -12,8 +12,8 @@ static gboolean
 is_over (const Collection *collection, const HwTable *table)
 {
   return collection->settings == NULL
-         && strcmp (collection->schema, hw_table_get_schema (table)) == 0
-         && strcmp (collection->table, hw_table_get_name (table)) == 0;
+         && g_strcmp0 (collection->schema, hw_table_get_schema (table)) == 0
+         && g_strcmp0 (collection->table, hw_table_get_name (table)) == 0;
 }
 
 static gboolean
@@ -58,7 +58,8 @@ resolve (const HwContextInterface *self, HwCall *call, const HwTable *table, con
       || !collection_check_ready (&collection, error))
     return NULL;
   for (guint i = 0; i < hw_json_length (collection.key_columns); i++)
-    hw_json_append (key, hw_json_copy (hw_json_get (row, get_item (collection.key_columns, i))));
+    hw_json_append (
+        key, hw_json_copy (hw_json_get (row, hw_json_string_at (collection.key_columns, i))));
   if (!is_over (&collection, table))
     hw_fail_field (error, "CONTEXT_COLLECTION_TARGET_MISMATCH", "context.collection_id",
                    "Name a collection over this table's own vectors.",
@@ -68,7 +69,7 @@ resolve (const HwContextInterface *self, HwCall *call, const HwTable *table, con
                    "the row lacks the key of the collection %s", collection.name);
   hw_json_set_boolean (resolved, "requested", TRUE);
   hw_json_set_string (resolved, "collection_id", collection.id);
-  carry (resolved, collection.record, "source_key_column");
+  hw_json_carry (resolved, collection.record, "source_key_column");
   return *error == NULL ? g_steal_pointer (&resolved) : NULL;
 }
 

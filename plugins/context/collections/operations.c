@@ -63,7 +63,7 @@ finish (Work *work, const char *stage, const char *changes, GError **error)
 static gboolean
 follows_rows (const Collection *collection)
 {
-  return collection->settings == NULL && get_flag (collection->record, "follow_source");
+  return collection->settings == NULL && hw_json_get_boolean (collection->record, "follow_source");
 }
 
 static gboolean
@@ -115,7 +115,7 @@ create_source (const Work *work, GError **error)
   const char *add = hw_query_get_sql (alter);
   HwConnection *connection = work->connection;
 
-  if (get_flag (record, "owns_source_table")
+  if (hw_json_get_boolean (record, "owns_source_table")
       && (!hw_connection_execute (connection, error, "CREATE TABLE %I.%I (id text PRIMARY KEY)",
                                   collection->schema, collection->table)
           || (content != NULL
@@ -124,11 +124,11 @@ create_source (const Work *work, GError **error)
               && !hw_connection_execute (connection, error, "%S %I jsonb", add, metadata))))
     return FALSE;
   for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (get_flag (hw_json_at (vectors, i), "owns_vector_column")
-        && !hw_connection_execute (connection, error, "%S %I %I.vector (%d)", add,
-                                   hw_json_get_string (hw_json_at (vectors, i), "column_name"),
-                                   collection->pgvector,
-                                   (int) get_number (hw_json_at (vectors, i), "dimensions")))
+    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_vector_column")
+        && !hw_connection_execute (
+            connection, error, "%S %I %I.vector (%d)", add,
+            hw_json_get_string (hw_json_at (vectors, i), "column_name"), collection->pgvector,
+            (int) hw_json_get_integer (hw_json_at (vectors, i), "dimensions")))
       return FALSE;
   return TRUE;
 }
@@ -149,12 +149,12 @@ build_index (const Work *work, const HwJson *vector, const char *name, GError **
 
   if (is_indexed_by_halves (vector))
     hw_query_append (query, "(%I::%I.halfvec (%d))", column, collection->pgvector,
-                     (int) get_number (vector, "dimensions"));
+                     (int) hw_json_get_integer (vector, "dimensions"));
   else
     hw_query_append (query, "%I", column);
   hw_query_append (query, " %I.%S_%S_ops) WITH (" INDEX_OPTIONS ")", collection->pgvector,
-                   is_indexed_by_halves (vector) || get_flag (vector, "half") ? "halfvec"
-                                                                              : "vector",
+                   is_indexed_by_halves (vector) || hw_json_get_boolean (vector, "half") ? "halfvec"
+                                                                                         : "vector",
                    find_metric (vector)->operator_class);
   return execute (work->connection, query, error);
 }
@@ -216,7 +216,7 @@ build (Work *work, GError **error)
       || !enter (work, "building_index") || !allow_memory (work, error))
     return FALSE;
   for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (get_flag (hw_json_at (vectors, i), "owns_index")
+    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_index")
         && !build_index (work, hw_json_at (vectors, i),
                          hw_json_get_string (hw_json_at (vectors, i), "index_name"), error))
       return FALSE;
@@ -309,7 +309,7 @@ reindex (Work *work, GError **error)
       || !collection_begin (collection, connection, error) || !enter (work, "building_index")
       || !allow_memory (work, error))
     return FALSE;
-  return (get_flag (vector, "owns_index")
+  return (hw_json_get_boolean (vector, "owns_index")
               ? build_index (work, vector, spare, error) && enter (work, "attaching_index")
                     && hw_connection_execute (connection, error, "DROP INDEX IF EXISTS %I.%I",
                                               schema, name)
@@ -333,7 +333,7 @@ static gboolean
 change_points (Work *work, GError **error)
 {
   const HwJson *keys = hw_json_get (work->parameters, "keys");
-  gboolean mapping = get_flag (work->parameters, "mapping");
+  gboolean mapping = hw_json_get_boolean (work->parameters, "mapping");
 
   enter (work, mapping ? "upserting_points" : "deleting_points");
   if (!points_change (&work->collection, work->connection, work->plugin, work->project, keys,
@@ -378,7 +378,7 @@ destroy (Work *work, GError **error)
       || !collection_begin (collection, connection, error) || !enter (work, "dropping_index"))
     return FALSE;
   for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (get_flag (hw_json_at (vectors, i), "owns_index")
+    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_index")
         && !hw_connection_execute (connection, error, "DROP INDEX IF EXISTS %I.%I",
                                    get_index_schema (collection),
                                    hw_json_get_string (hw_json_at (vectors, i), "index_name")))
@@ -386,7 +386,7 @@ destroy (Work *work, GError **error)
   return enter (work, "dropping_collection")
          && hw_connection_execute (connection, error, "DROP TABLE IF EXISTS %S, %S, %S",
                                    collection->points, collection->documents, collection->postings)
-         && (!built || !get_flag (collection->record, "owns_source_table")
+         && (!built || !hw_json_get_boolean (collection->record, "owns_source_table")
              || drop_owned_table (work, error))
          && enter (work, "deleting_record")
          && hw_connection_execute (connection, error, "DELETE FROM " COLLECTIONS " WHERE id = %V",

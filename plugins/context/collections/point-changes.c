@@ -27,11 +27,11 @@ read_keys (const Collection *collection, const HwJson *texts, GError **error)
   gboolean composite = hw_json_length (collection->key_columns) > 1;
 
   for (guint i = 0; i < hw_json_length (texts); i++) {
-    const char *text = get_item (texts, i);
+    const char *text = hw_json_string_at (texts, i);
     g_autoptr (HwJson) key = composite ? hw_json_parse (text, -1, NULL) : hw_json_new_array ();
 
     if (!composite)
-      append_string (key, text);
+      hw_json_append_string (key, text);
     if (*text == '\0' || strlen (text) > MAX_KEY_BYTES || !is_key_of (collection, key)) {
       hw_fail_field (
           error, CODE_POINT_KEY_INVALID, "source_keys",
@@ -139,7 +139,8 @@ list_keys_after (HwConnection *connection, const Origin *origin, const HwJson *l
   if (last != NULL)
     hw_query_append (query, "WHERE (%S) > (", origin_keys (origin, "s"));
   for (guint i = 0; i < hw_json_length (last); i++)
-    hw_query_append (query, i + 1 < hw_json_length (last) ? "%V, " : "%V)", get_item (last, i));
+    hw_query_append (query, i + 1 < hw_json_length (last) ? "%V, " : "%V)",
+                     hw_json_string_at (last, i));
   hw_query_append (query, " ORDER BY %S LIMIT %d", origin_keys (origin, "s"), count);
   if ((rows = fetch (connection, query, error)) == NULL)
     return NULL;

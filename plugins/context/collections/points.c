@@ -156,7 +156,8 @@ points_make_room (HwOperation *operation, HwConnection *connection, const char *
     if (!hw_host_reserve_units (
             hw_plugin_get_host (plugin), hw_operation_get_project (operation), HW_UNITS_CONTEXT,
             hw_json_get_string (hw_json_at (records, i), "id"),
-            get_number (hw_json_at (records, i), "mapped_point_count") + count, NULL, error))
+            hw_json_get_integer (hw_json_at (records, i), "mapped_point_count") + count, NULL,
+            error))
       return FALSE;
   return records != NULL;
 }

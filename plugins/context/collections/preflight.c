@@ -94,22 +94,23 @@ adopt_embeddings (Exam *exam, HwJson *record, GError **error)
 static gboolean
 choose_key (Exam *exam, HwJson *record, const HwTable *table, GError **error)
 {
-  g_autoptr (HwJson) options = list_key_options (table);
+  g_autoptr (HwJson) options = hw_table_list_row_keys (table);
   const HwJson *given = hw_json_get (exam->source, "source_key_columns");
   HwJson *key = hw_json_edit (record, "source_key_columns");
 
   if (given != NULL)
     key = hw_json_set (record, "source_key_columns", hw_json_copy (given));
-  else if (hw_json_get (exam->source, "source_key_column") == NULL && !is_key_option (table, key)
-           && hw_json_length (options) > 0)
+  else if (hw_json_get (exam->source, "source_key_column") == NULL
+           && !hw_table_has_row_key (table, key) && hw_json_length (options) > 0)
     key = hw_json_set (record, "source_key_columns", hw_json_copy (hw_json_at (options, 0)));
-  if (!is_key_option (table, key))
+  if (!hw_table_has_row_key (table, key))
     return hw_fail_field (error, "CONTEXT_SOURCE_KEY_REQUIRED", "source.source_key_column",
                           "Give the table a primary key, or name another.",
                           "the key must be unique and never NULL");
-  hw_json_set_string (record, "source_key_column", get_item (key, 0));
-  hw_json_set_string (record, "source_key_type",
-                      hw_column_get_type_sql (hw_table_find_column (table, get_item (key, 0))));
+  hw_json_set_string (record, "source_key_column", hw_json_string_at (key, 0));
+  hw_json_set_string (
+      record, "source_key_type",
+      hw_column_get_type_sql (hw_table_find_column (table, hw_json_string_at (key, 0))));
   collection_init (&exam->collection, hw_json_copy (record));
   return origin_init (&exam->origin, table, exam->collection.key_columns,
                       "CONTEXT_SOURCE_KEY_REQUIRED", error);
@@ -121,7 +122,7 @@ check_new_table (Exam *exam, HwJson *record, GError **error)
   const char *content = hw_json_get_string (exam->source, "content_column"),
              *metadata = hw_json_get_string (exam->source, "metadata_column");
 
-  carry (record, exam->source, "content_column metadata_column");
+  hw_json_carry (record, exam->source, "content_column metadata_column");
   hw_json_set_string (record, "source_key_type", "text");
   collection_init (&exam->collection, hw_json_copy (record));
   if (exam->origin.owned != NULL)
@@ -129,7 +130,7 @@ check_new_table (Exam *exam, HwJson *record, GError **error)
                           "Choose another name, or another mode.", "that table exists already");
   if (g_strcmp0 (content, "id") == 0 || g_strcmp0 (metadata, "id") == 0
       || (content != NULL && g_strcmp0 (content, metadata) == 0)
-      || g_strcmp0 (get_item (exam->collection.key_columns, 0), "id") != 0)
+      || g_strcmp0 (hw_json_string_at (exam->collection.key_columns, 0), "id") != 0)
     return hw_fail_field (error, CODE_REQUEST_INVALID, "source",
                           "Give each column a name of its own.",
                           "the key of a new table, and only that, is called id");
@@ -185,7 +186,7 @@ check_vector_column (const Exam *exam, HwJson *vector, GError **error)
   const HwJson *record = exam->collection.record;
   const HwColumn *column;
   gboolean half = FALSE;
-  gint64 dimensions = get_number (exam->collection.settings, "dimensions");
+  gint64 dimensions = hw_json_get_integer (exam->collection.settings, "dimensions");
 
   if (!is_mode (exam, "existing"))
     return check_identifier (name, "vector.column_name", error)
@@ -213,7 +214,7 @@ check_vector_column (const Exam *exam, HwJson *vector, GError **error)
               "Rows without a vector are skipped, and counted in skipped_row_count.");
   }
   hw_json_set_boolean (vector, "half", half);
-  return dimensions == get_number (vector, "dimensions")
+  return dimensions == hw_json_get_integer (vector, "dimensions")
          || hw_fail (error, "CONTEXT_VECTOR_DIMENSION_INVALID", hint,
                      "column \"%s\" has %d dimensions", name, (int) dimensions);
 }
@@ -223,7 +224,7 @@ static gboolean
 choose_index (const Exam *exam, HwJson *vector, GError **error)
 {
   g_autofree char *class =
-      g_strdup_printf ("%s_%s_ops", get_flag (vector, "half") ? "halfvec" : "vector",
+      g_strdup_printf ("%s_%s_ops", hw_json_get_boolean (vector, "half") ? "halfvec" : "vector",
                        find_metric (vector)->operator_class);
   g_autofree char *own =
       g_strdelimit (g_strconcat (INDEX_PREFIX, hw_json_get_string (vector, "id"), NULL), "-", '_');
@@ -231,7 +232,7 @@ choose_index (const Exam *exam, HwJson *vector, GError **error)
   gboolean users_table = exam->origin.table != NULL && exam->collection.settings == NULL;
   g_autoptr (HwJson) indexes = NULL;
 
-  if (wanted && get_number (vector, "dimensions") > MAX_INDEXED_HALVES) {
+  if (wanted && hw_json_get_integer (vector, "dimensions") > MAX_INDEXED_HALVES) {
     remark (exam, "warnings", "CONTEXT_INDEX_UNAVAILABLE",
             "Above 4,000 dimensions there is no index, and every search is exact.");
     wanted = FALSE;
@@ -246,15 +247,15 @@ choose_index (const Exam *exam, HwJson *vector, GError **error)
   for (guint i = 0; i < hw_json_length (indexes); i++) {
     const HwJson *index = hw_json_at (indexes, i);
 
-    if (get_flag (index, "is_valid")
+    if (hw_json_get_boolean (index, "is_valid")
         && strcmp (hw_json_get_string (index, "operator_class"), class) == 0
         && hw_json_equal (hw_json_get (index, "column_name"), hw_json_get (vector, "column_name"))
         && !g_str_has_prefix (hw_json_get_string (index, "index_name"), INDEX_PREFIX)) {
       hw_json_set_boolean (vector, "owns_index", FALSE);
-      carry (vector, index, "index_name");
+      hw_json_carry (vector, index, "index_name");
     }
   }
-  if (get_flag (vector, "owns_index"))
+  if (hw_json_get_boolean (vector, "owns_index"))
     remark (exam, "warnings", "CONTEXT_INDEX_BLOCKS_WRITES",
             "Writes to the table wait while its index is built. An HNSW index that you build "
             "beforehand is used instead.");
@@ -276,7 +277,7 @@ check_vectors (Exam *exam, GError **error)
     hw_json_set_string (vector, "id", id);
     hw_json_set_boolean (vector, "owns_vector_column", !is_mode (exam, "existing"));
     if (hw_json_get (vector, "name") == NULL)
-      set_copy (vector, "name", hw_json_get (vector, "column_name"));
+      hw_json_set_copy (vector, "name", hw_json_get (vector, "column_name"));
     if (collection_find_vector (&exam->collection, hw_json_get_string (vector, "name"), NULL)
         != vector)
       return hw_fail (error, CODE_COLUMN_CONFLICT, "Give each a name of its own.",
@@ -284,8 +285,8 @@ check_vectors (Exam *exam, GError **error)
     if (!check_vector_column (exam, vector, error) || !choose_index (exam, vector, error))
       return FALSE;
   }
-  set_copy (exam->collection.record, "default_vector_name",
-            hw_json_get (hw_json_at (vectors, 0), "name"));
+  hw_json_set_copy (exam->collection.record, "default_vector_name",
+                    hw_json_get (hw_json_at (vectors, 0), "name"));
   return TRUE;
 }
 
@@ -315,8 +316,8 @@ check_filters (Exam *exam, GError **error)
         i < count ? hw_json_new_object () : hw_json_copy (hw_json_at (paths, i - count));
     HwJson *filter;
 
-    set_copy (request, "key", hw_json_at (columns, i));
-    set_copy (request, "column", hw_json_at (columns, i));
+    hw_json_set_copy (request, "key", hw_json_at (columns, i));
+    hw_json_set_copy (request, "column", hw_json_at (columns, i));
     if ((filter = make_filter (&exam->collection, &exam->origin, request, error)) == NULL)
       return FALSE;
     hw_json_append (hw_json_edit (exam->collection.record, "filters"), filter);
@@ -341,8 +342,8 @@ run_check (Exam *exam, const char *name, CheckFunc check)
   description = hw_error_to_json (failure);
   blocker = hw_json_append (hw_json_edit (exam->report, "blockers"), hw_json_new_object ());
   hw_json_set_string (blocker, "check", name);
-  carry (blocker, description, "code message hint");
-  carry (blocker, hw_json_get (description, "details"), "field");
+  hw_json_carry (blocker, description, "code message hint");
+  hw_json_carry (blocker, hw_json_get (description, "details"), "field");
   return FALSE;
 }
 
@@ -353,14 +354,14 @@ draft (const Exam *exam)
   HwJson *record = hw_json_new_object ();
 
   hw_json_set_array (record, "result_columns");
-  carry (record, hw_call_get_arguments (exam->call),
-         "text_column language result_columns max_search_limit follow_source fold_chunks");
-  carry (record, exam->source, "schema_name table_name");
+  hw_json_carry (record, hw_call_get_arguments (exam->call),
+                 "text_column language result_columns max_search_limit follow_source fold_chunks");
+  hw_json_carry (record, exam->source, "schema_name table_name");
   hw_json_set_string (record, "source_mode", exam->mode);
   hw_json_set_boolean (record, "owns_source_table", is_mode (exam, "new_table"));
   hw_json_set_string (record, "source_key_column", key);
   hw_json_set_string (record, "source_key_type", "bigint");
-  append_string (hw_json_set_array (record, "source_key_columns"), key);
+  hw_json_append_string (hw_json_set_array (record, "source_key_columns"), key);
   hw_json_set_array (record, "vectors");
   hw_json_set_array (record, "filters");
   return record;
@@ -379,9 +380,9 @@ summarize (const Exam *exam, gboolean eligible)
                       !eligible                    ? "unsupported"
                       : is_mode (exam, "existing") ? "ready_to_configure"
                                                    : "needs_setup");
-  set_copy (exam->report, "normalized_request", hw_call_get_arguments (exam->call));
-  carry (hw_json_set_object (exam->report, "source_identity"), record,
-         "schema_name table_name source_key_column source_key_columns source_key_type");
+  hw_json_set_copy (exam->report, "normalized_request", hw_call_get_arguments (exam->call));
+  hw_json_carry (hw_json_set_object (exam->report, "source_identity"), record,
+                 "schema_name table_name source_key_column source_key_columns source_key_type");
   hw_json_set_string (ownership, "source_table",
                       is_mode (exam, "new_table")         ? "collection"
                       : exam->collection.settings != NULL ? "embeddings"
@@ -390,20 +391,21 @@ summarize (const Exam *exam, gboolean eligible)
                       is_mode (exam, "existing") ? hw_json_get_string (ownership, "source_table")
                                                  : "collection");
   hw_json_set_string (ownership, "index",
-                      get_flag (vector, "owns_index")              ? "collection"
+                      hw_json_get_boolean (vector, "owns_index")   ? "collection"
                       : hw_json_get (vector, "index_name") != NULL ? "user"
                                                                    : "none");
   if (!eligible)
     return;
   if (!is_mode (exam, "existing"))
-    append_string (actions, is_mode (exam, "new_table") ? "create_table" : "add_vector_column");
-  append_string (actions, "map_points");
-  if (get_flag (vector, "owns_index"))
-    append_string (actions, "build_hnsw_index");
+    hw_json_append_string (actions,
+                           is_mode (exam, "new_table") ? "create_table" : "add_vector_column");
+  hw_json_append_string (actions, "map_points");
+  if (hw_json_get_boolean (vector, "owns_index"))
+    hw_json_append_string (actions, "build_hnsw_index");
   if (exam->collection.text_column != NULL)
-    append_string (actions, "build_lexical_index");
-  if (exam->collection.text_column != NULL || get_flag (record, "follow_source"))
-    append_string (actions, "add_change_triggers");
+    hw_json_append_string (actions, "build_lexical_index");
+  if (exam->collection.text_column != NULL || hw_json_get_boolean (record, "follow_source"))
+    hw_json_append_string (actions, "add_change_triggers");
 }
 
 HwJson *
@@ -429,7 +431,7 @@ examine_definition (HwCall *call, HwJson *report, GError **error)
     run_check (&exam, "filters", check_filters);
   }
   summarize (&exam, hw_json_length (hw_json_get (report, "blockers")) == 0);
-  if (get_flag (report, "eligible"))
+  if (hw_json_get_boolean (report, "eligible"))
     hw_json_free (
         hw_json_steal (definition = hw_json_copy (exam.collection.record), "configuration"));
   origin_clear (&exam.origin);

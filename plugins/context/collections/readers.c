@@ -39,7 +39,8 @@ list_context_collections (HwCall *call, GError **error)
   g_autoptr (HwJson) records =
       connection != NULL
           ? list_objects (hw_call_get_plugin (call), connection, "find-collections.sql",
-                          HW_PARAMETERS (NULL, NULL, DIGITS (MIN (last, G_MAXINT32)), NULL), error)
+                          HW_PARAMETERS (NULL, NULL, HW_DIGITS (MIN (last, G_MAXINT32)), NULL),
+                          error)
           : NULL;
 
   for (guint i = 0; i < hw_json_length (records) && !hw_page_has_more (page); i++) {
@@ -48,7 +49,7 @@ list_context_collections (HwCall *call, GError **error)
     collection_init (&collection, hw_json_copy (hw_json_at (records, i)));
     if ((status == NULL || strcmp (status, hw_json_get_string (collection.record, "status")) == 0)
         && hw_page_add (page, collection_present (&collection, hw_call_get_project (call))))
-      last = get_number (collection.record, "number");
+      last = hw_json_get_integer (collection.record, "number");
   }
   finish_page (call, page, "collections", scope, last);
   return records != NULL;
@@ -58,7 +59,7 @@ HwJson *
 describe_deletion (const Collection *collection)
 {
   const HwJson *vectors = hw_json_get (collection->record, "vectors");
-  gboolean preserved = !get_flag (collection->record, "owns_source_table");
+  gboolean preserved = !hw_json_get_boolean (collection->record, "owns_source_table");
   HwJson *plan = hw_json_new_object ();
   HwJson *dropped = hw_json_set_array (plan, "drop_owned_indexes"),
          *kept = hw_json_set_array (plan, "preserve_indexes");
@@ -70,10 +71,10 @@ describe_deletion (const Collection *collection)
     const HwJson *vector = hw_json_at (vectors, i);
 
     if (hw_json_get (vector, "index_name") != NULL)
-      append_string (get_flag (vector, "owns_index") ? dropped : kept,
-                     hw_json_get_string (vector, "index_name"));
+      hw_json_append_string (hw_json_get_boolean (vector, "owns_index") ? dropped : kept,
+                             hw_json_get_string (vector, "index_name"));
     if (preserved)
-      append_string (columns, hw_json_get_string (vector, "column_name"));
+      hw_json_append_string (columns, hw_json_get_string (vector, "column_name"));
   }
   return plan;
 }
@@ -118,7 +119,7 @@ describe_state (HwCall *call, const Collection *collection, const char *points_k
   }
   hw_json_set_string (result, "collection_id", collection->id);
   hw_json_set_string (result, points_key, points);
-  carry (
+  hw_json_carry (
       result, collection->record,
       "mapped_point_count skipped_row_count last_reconciled_at last_error_code last_error_stage");
   return TRUE;
@@ -136,7 +137,7 @@ get_context_collection_status (HwCall *call, GError **error)
   if (connection == NULL)
     return FALSE;
   shown = collection_present (&collection, hw_call_get_project (call));
-  carry (result, shown, "status vectors updated_at");
+  hw_json_carry (result, shown, "status vectors updated_at");
   hw_json_set_string (result, "collection_name", collection.name);
   hw_json_set_string (result, "serving_status",
                       collection_check_ready (&collection, NULL)
@@ -196,7 +197,7 @@ list_context_points (HwCall *call, GError **error)
                               "p.active AND p.point_id > %V "
                               "ORDER BY p.point_id LIMIT %d",
                               origin_key_text (&origin, "p"), collection.points, origin.sql,
-                              origin_join (&origin, "s", "p"), DIGITS (last), limit + 1),
+                              origin_join (&origin, "s", "p"), HW_DIGITS (last), limit + 1),
                 error);
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++) {
     HwJson *point = hw_json_new_object ();

@@ -19,7 +19,7 @@ static gboolean
 check_source (Subject *subject, GError **error)
 {
   return collection_open_origin (&subject->collection, &subject->origin, subject->connection, error)
-         && (is_key_option (subject->origin.table, subject->collection.key_columns)
+         && (hw_table_has_row_key (subject->origin.table, subject->collection.key_columns)
              || hw_fail (error, "CONTEXT_SOURCE_KEY_REQUIRED", NULL,
                          "the key is no longer unique and never NULL"));
 }
@@ -42,7 +42,7 @@ check_columns (Subject *subject, GError **error)
 
     if (count_dimensions (
             hw_column_get_type_sql (hw_table_find_column (subject->origin.table, name)), NULL)
-        != get_number (hw_json_at (vectors, i), "dimensions"))
+        != hw_json_get_integer (hw_json_at (vectors, i), "dimensions"))
       return hw_fail (error, "CONTEXT_VECTOR_DIMENSION_INVALID", NULL,
                       "column \"%s\" has another type now", name);
   }
@@ -63,7 +63,7 @@ check_index (HwCall *call, const Collection *collection, const Origin *origin, c
                                    HW_PARAMETERS (collection->chunks ?: origin->sql, name), error)
                    : NULL;
 
-  return name == NULL || get_flag (hw_json_at (found, 0), "is_valid")
+  return name == NULL || hw_json_get_boolean (hw_json_at (found, 0), "is_valid")
          || (found != NULL
              && hw_fail (error, "CONTEXT_INDEX_NOT_READY", "Use reindex_context_collection.",
                          "the index %s is missing or invalid", name));

@@ -48,7 +48,7 @@ add_row (Batch *batch, const HwResult *rows, guint row, const HwJson *chunks)
 
     hw_json_set_integer (chunk, "entry", hw_result_get_integer (rows, row, "entry"));
     hw_json_set_integer (chunk, "chunk_index", i);
-    batch->tokens += get_number (chunk, "tokens");
+    batch->tokens += hw_json_get_integer (chunk, "tokens");
   }
 }
 
@@ -122,7 +122,7 @@ request (Batch *batch, const Run *run, guint *next, GError **error)
   for (const HwJson *chunk;
        embedding.count < run->max_texts && estimate < get_max_tokens (run)
        && (chunk = hw_json_at (batch->chunks, *next + embedding.count)) != NULL;
-       estimate += get_number (chunk, "tokens"))
+       estimate += hw_json_get_integer (chunk, "tokens"))
     texts[embedding.count++] = hw_json_get_string (chunk, "content");
   done = model_embed (run->model, &embedding, hw_operation_get_cancellable (run->operation), error);
   vectors = embedding.vectors;
@@ -161,7 +161,7 @@ store (const Batch *batch, const Run *run, HwConnection *connection, gint64 toke
              configuration->queue, batch->entries->str, configuration->chunks,
              origin_keys (origin, NULL), origin_key_text (origin, "q"),
              hw_json_get_string (configuration->record, "pgvector"), origin_keys (origin, "q"),
-             chunks, DIGITS (tokens), configuration->id)
+             chunks, HW_DIGITS (tokens), configuration->id)
          && points_follow_chunks (run->operation, connection, configuration->id, origin,
                                   batch->keys, error)
          && hw_connection_commit (connection, error);
@@ -204,7 +204,7 @@ batch_process (Batch *batch, const Run *run, GError **error)
                     ALLOWANCE_GENERATION,
                     batch->tokens,
                     count,
-                    get_flag (run->configuration.settings, "use_credits"),
+                    hw_json_get_boolean (run->configuration.settings, "use_credits"),
                     batch->prepaid,
                     .configuration_id = run->configuration.id };
   g_autofree char *charge_id = NULL;

@@ -12,7 +12,7 @@ void
 configuration_init (Configuration *configuration, HwJson *record)
 {
   const HwJson *settings = hw_json_get (record, "settings");
-  g_autofree char *name = dup_chunks_name (get_number (record, "number"));
+  g_autofree char *name = dup_chunks_name (hw_json_get_integer (record, "number"));
 
   configuration_clear (configuration);
   *configuration = (Configuration){
@@ -20,9 +20,10 @@ configuration_init (Configuration *configuration, HwJson *record)
     settings,
     hw_json_get_string (record, "id"),
     hw_json_get_string (settings, "source_text_column"),
-    (guint) get_number (settings, "dimensions"),
+    (guint) hw_json_get_integer (settings, "dimensions"),
     g_strconcat (MANAGED_SCHEMA ".", name, NULL),
-    g_strconcat ("howdah.embedding_queue_", DIGITS (get_number (record, "number")), NULL),
+    g_strconcat ("howdah.embedding_queue_", HW_DIGITS (hw_json_get_integer (record, "number")),
+                 NULL),
   };
 }
 
@@ -95,7 +96,7 @@ find_configured_model (HwPlugin *plugin, const HwJson *settings, const char *rev
 static HwResult *
 count_rows (const Configuration *configuration, HwConnection *connection, GError **error)
 {
-  if (get_flag (configuration->record, "removed"))
+  if (hw_json_get_boolean (configuration->record, "removed"))
     return hw_connection_query (connection, "SELECT WHERE false", HW_NO_PARAMETERS, error);
   return fetch (
       connection,
@@ -131,24 +132,30 @@ describe_progress (const HwJson *record, const HwResult *counts, HwJson *progres
                *code = hw_result_get_text (counts, row, "error_code");
     gint64 count = hw_result_get_integer (counts, row, "count");
 
-    hw_json_set_integer (progress, state, get_number (progress, state) + count);
+    hw_json_set_integer (progress, state, hw_json_get_integer (progress, state) + count);
     if (code != NULL)
       add_issue (issues, code, count,
                  strcmp (state, "failed") == 0
                      ? "These rows failed; change their text, or use the action retry."
                      : "The operator must settle these with `howdah embeddings reconcile`.");
   }
-  waiting = hw_json_get (record, "next_retry_at") != NULL ? get_number (progress, "pending") : 0;
-  hw_json_set_integer (progress, "pending_rows",
-                       get_number (progress, "pending") + get_number (progress, "processing")
-                           + get_number (progress, "failed") + get_number (progress, "uncertain"));
+  waiting =
+      hw_json_get (record, "next_retry_at") != NULL ? hw_json_get_integer (progress, "pending") : 0;
   hw_json_set_integer (
-      progress, get_flag (hw_json_get (record, "last_error"), "retryable") ? "retrying" : "delayed",
-      waiting);
-  hw_json_set_integer (
-      progress, get_flag (hw_json_get (record, "last_error"), "retryable") ? "delayed" : "retrying",
-      0);
-  carry (progress, record, "copied generated deleted input_tokens next_retry_at");
+      progress, "pending_rows",
+      hw_json_get_integer (progress, "pending") + hw_json_get_integer (progress, "processing")
+          + hw_json_get_integer (progress, "failed") + hw_json_get_integer (progress, "uncertain"));
+  hw_json_set_integer (progress,
+                       hw_json_get_boolean (hw_json_get (record, "last_error"), "retryable")
+                           ? "retrying"
+                           : "delayed",
+                       waiting);
+  hw_json_set_integer (progress,
+                       hw_json_get_boolean (hw_json_get (record, "last_error"), "retryable")
+                           ? "delayed"
+                           : "retrying",
+                       0);
+  hw_json_carry (progress, record, "copied generated deleted input_tokens next_retry_at");
 }
 
 static const char *
@@ -156,22 +163,25 @@ judge (const Configuration *configuration, const HwJson *progress, HwConnection 
 {
   const HwJson *record = configuration->record, *failure = hw_json_get (record, "last_error");
   const char *code = hw_json_get_string (failure, "code");
-  gboolean requested = get_flag (record, "run_requested") || get_flag (record, "rescan_requested");
+  gboolean requested = hw_json_get_boolean (record, "run_requested")
+                       || hw_json_get_boolean (record, "rescan_requested");
   gboolean automatic =
       strcmp (hw_json_get_string (configuration->settings, "mode"), "automatic") == 0;
 
-  if (get_flag (record, "removed") || get_flag (record, "paused"))
-    return get_flag (record, "removed") ? "removed" : "paused";
-  if (code != NULL && !get_flag (failure, "retryable"))
+  if (hw_json_get_boolean (record, "removed") || hw_json_get_boolean (record, "paused"))
+    return hw_json_get_boolean (record, "removed") ? "removed" : "paused";
+  if (code != NULL && !hw_json_get_boolean (failure, "retryable"))
     return strcmp (code, CODE_QUOTA_EXHAUSTED) == 0 || strstr (code, "CREDIT_") != NULL
                ? "quota_exhausted"
                : "needs_attention";
-  if (!get_flag (record, "initial_scan_complete"))
+  if (!hw_json_get_boolean (record, "initial_scan_complete"))
     return "initializing";
-  if (requested || get_number (progress, "pending") + get_number (progress, "processing") > 0
+  if (requested
+      || hw_json_get_integer (progress, "pending") + hw_json_get_integer (progress, "processing")
+             > 0
       || follower_is_behind (connection, hw_json_get_string (record, "feed_position")))
     return automatic || requested ? "processing" : "pending";
-  return get_number (progress, "pending_rows") > 0 ? "needs_attention" : "current";
+  return hw_json_get_integer (progress, "pending_rows") > 0 ? "needs_attention" : "current";
 }
 
 HwJson *
@@ -181,26 +191,27 @@ configuration_present (const Configuration *configuration, HwCall *call, GError 
   HwConnection *connection = hw_call_get_connection (call, error);
   g_autoptr (HwResult) counts =
       connection != NULL ? count_rows (configuration, connection, error) : NULL;
-  g_autofree char *name = dup_chunks_name (get_number (record, "number"));
+  g_autofree char *name = dup_chunks_name (hw_json_get_integer (record, "number"));
   HwJson *shown, *progress, *issues;
 
   if (counts == NULL)
     return NULL;
   shown = hw_json_new_object ();
-  carry (shown, record,
-         "id version settings model initial_scan_complete run_requested created_at updated_at");
+  hw_json_carry (
+      shown, record,
+      "id version settings model initial_scan_complete run_requested created_at updated_at");
   hw_json_set_string (shown, "project_id", hw_project_get_id (hw_call_get_project (call)));
   hw_json_set_string (shown, "managed_schema", MANAGED_SCHEMA);
   hw_json_set_string (shown, "managed_table", name);
   progress = hw_json_set_object (shown, "progress");
   issues = hw_json_set_array (shown, "issues");
   if (failure != NULL)
-    carry (hw_json_append (issues, hw_json_new_object ()), failure, "code message hint");
+    hw_json_carry (hw_json_append (issues, hw_json_new_object ()), failure, "code message hint");
   describe_progress (record, counts, progress, issues);
   hw_json_set_string (shown, "last_error_code",
                       hw_json_get_string (hw_json_at (issues, 0), "code"));
-  if (get_flag (record, "initial_scan_complete") && !get_flag (record, "removed")
-      && hw_json_get (record, "feed_position") == NULL)
+  if (hw_json_get_boolean (record, "initial_scan_complete")
+      && !hw_json_get_boolean (record, "removed") && hw_json_get (record, "feed_position") == NULL)
     add_issue (issues, "EMBEDDING_SOURCE_NOT_WATCHED", 0,
                "The role cannot put triggers on the source, so only the actions run and reconcile "
                "find its changes.");

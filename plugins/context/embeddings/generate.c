@@ -50,7 +50,7 @@ follow (Run *run, GError **error)
   if (!open_source (&run->origin, run->connection, configuration->settings, CODE_SOURCE_CHANGED,
                     error))
     return FALSE;
-  if (get_flag (configuration->record, "rescan_requested"))
+  if (hw_json_get_boolean (configuration->record, "rescan_requested"))
     return follower_rescan (&follower, run->connection, error);
   return !follower_is_behind (run->connection,
                               hw_json_get_string (configuration->record, "feed_position"))
@@ -194,12 +194,12 @@ step (Run *run, Tally *tally, GError **error)
 
   if (!reload (run, error))
     return FALSE;
-  if ((tally->finished = get_flag (configuration->record, "removed")
-                         || get_flag (configuration->record, "paused")))
+  if ((tally->finished = hw_json_get_boolean (configuration->record, "removed")
+                         || hw_json_get_boolean (configuration->record, "paused")))
     return TRUE;
   if (!follow (run, error))
     return FALSE;
-  if (!get_flag (configuration->record, "run_requested")
+  if (!hw_json_get_boolean (configuration->record, "run_requested")
       && strcmp (hw_json_get_string (configuration->settings, "mode"), "manual") == 0)
     return finish (run, tally, FALSE, error);
   if (!prepare_model (run, error))

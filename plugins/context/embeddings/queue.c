@@ -120,7 +120,7 @@ queue_refresh (const Configuration *configuration, HwConnection *connection, con
   const char *vectors = hw_json_get_string (configuration->settings, "existing_vector_column");
 
   return remove_stale (configuration, connection, origin, keys, error)
-         && (vectors == NULL || get_flag (configuration->record, "initial_scan_complete")
+         && (vectors == NULL || hw_json_get_boolean (configuration->record, "initial_scan_complete")
              || copy_vectors (configuration, connection, origin, vectors, error))
          && add_missing (configuration, connection, origin, keys, error)
          && (keys != NULL

@@ -13,7 +13,7 @@ release_rows (HwCall *call, const HwJson *charge, gboolean charged, GError **err
   return connection != NULL
          && configuration_load (&configuration, hw_call_get_plugin (call), connection,
                                 hw_json_get_string (charge, "configuration_id"), error)
-         && (get_flag (configuration.record, "removed")
+         && (hw_json_get_boolean (configuration.record, "removed")
              || WRITE (connection, error,
                        "WITH released AS (UPDATE %S SET state = 'pending', error_code = NULL, "
                        "charge_id = NULL, "

@@ -17,7 +17,7 @@ describe_source (const HwTable *table)
   g_autoptr (HwJson) source = hw_json_new_object ();
   HwJson *texts = hw_json_set_array (source, "text_columns"),
          *vectors = hw_json_set_array (source, "vector_columns");
-  const HwJson *keys = hw_json_set (source, "key_options", list_key_options (table));
+  const HwJson *keys = hw_json_set (source, "key_options", hw_table_list_row_keys (table));
 
   hw_json_set_string (source, "schema_name", hw_table_get_schema (table));
   hw_json_set_string (source, "table_name", hw_table_get_name (table));
@@ -29,7 +29,7 @@ describe_source (const HwTable *table)
     if (hw_column_is (column, HW_COLUMN_MASKED) || !hw_column_is (column, HW_COLUMN_READABLE))
       continue;
     if (column_holds_text (column))
-      append_string (texts, hw_column_get_name (column));
+      hw_json_append_string (texts, hw_column_get_name (column));
     if (dimensions < 0)
       continue;
     hw_json_set_string (vector = hw_json_append (vectors, hw_json_new_object ()), "name",
@@ -56,7 +56,7 @@ read_model (HwCall *call, HwJson *settings, const Model **model, GError **error)
   hw_json_set_string (settings, "model_id", (*model)->id);
   for (guint i = 0; i < hw_json_length ((*model)->dimensions); i++)
     if (hw_json_as_integer (hw_json_at ((*model)->dimensions, i), 0)
-        == get_number (settings, "dimensions"))
+        == hw_json_get_integer (settings, "dimensions"))
       return TRUE;
   return hw_fail_field (error, CODE_MODEL_INVALID, "dimensions",
                         "list_embedding_models gives each model's.",
@@ -77,9 +77,9 @@ read_chunking (HwJson *settings, GError **error)
 
   if (hw_json_get (chunking, "mode") == NULL)
     hw_json_set_string (chunking, "mode",
-                        get_flag (chunking, "enabled") ? "custom"
-                        : given || reusing             ? "off"
-                                                       : "automatic");
+                        hw_json_get_boolean (chunking, "enabled") ? "custom"
+                        : given || reusing                        ? "off"
+                                                                  : "automatic");
   off = strcmp (hw_json_get_string (chunking, "mode"), "off") == 0;
   hw_json_set_boolean (chunking, "enabled", !off);
   hw_json_set_integer (chunking, "size_tokens", size);
@@ -105,11 +105,11 @@ check_reuse (const HwJson *settings, const Origin *origin, GError **error)
   if (column == NULL)
     return name == NULL;
   dimensions = count_dimensions (hw_column_get_type_sql (column), NULL);
-  if (dimensions != 0 && dimensions != get_number (settings, "dimensions"))
+  if (dimensions != 0 && dimensions != hw_json_get_integer (settings, "dimensions"))
     return hw_fail_field (error, CODE_SOURCE_INVALID, "existing_vector_column",
                           "discover_embedding_sources gives each column's.",
                           "column \"%s\" does not hold vectors of those dimensions", name);
-  return get_flag (settings, "confirm_original_model")
+  return hw_json_get_boolean (settings, "confirm_original_model")
          || hw_fail_field (
              error, CODE_SOURCE_INVALID, "confirm_original_model",
              "Set it to true only if that very model made the vectors.",
@@ -127,7 +127,7 @@ check_source (const HwJson *settings, const Origin *origin, GError **error)
       || (kind != HW_TABLE_ORDINARY && kind != HW_TABLE_PARTITIONED))
     return hw_fail_field (error, CODE_SOURCE_INVALID, "source_table", hint,
                           "%s is not a table of yours", origin->sql);
-  if (!is_key_option (origin->table, origin->key_columns))
+  if (!hw_table_has_row_key (origin->table, origin->key_columns))
     return hw_fail_field (error, CODE_SOURCE_INVALID, "source_key_columns", hint,
                           "those columns are not a unique key that is never NULL");
   return column_holds_text (hw_table_find_column (
@@ -194,7 +194,7 @@ count_row (Sample *sample, const HwResult *rows, guint row, const HwJson *chunks
     g_autofree char *start = NULL;
     HwJson *chunk;
 
-    sample->tokens += get_number (hw_json_at (chunks, i), "tokens");
+    sample->tokens += hw_json_get_integer (hw_json_at (chunks, i), "tokens");
     if (hw_json_length (shown) == SHOWN_CHUNKS)
       continue;
     chunk = hw_json_append (shown, hw_json_copy (hw_json_at (chunks, i)));
@@ -226,7 +226,8 @@ estimate (HwJson *result, const Sample *sample, gint64 total, const Model *model
                 * scale));
   hw_json_set_string (
       result, "estimated_microcredits",
-      DIGITS (MAX (tokens * model->microcredits_per_token - g_ascii_strtoll (left, NULL, 10), 0)));
+      HW_DIGITS (
+          MAX (tokens * model->microcredits_per_token - g_ascii_strtoll (left, NULL, 10), 0)));
   hw_json_set_boolean (result, "estimate_is_sampled", sample->rows < total);
   hw_json_set (result, "model", model_describe (model));
 }
@@ -256,6 +257,6 @@ preview_embeddings (HwCall *call, GError **error)
     count_row (&sample, rows, row, chunks, shown);
   }
   estimate (result, &sample, sample.rows > 0 ? hw_result_get_integer (rows, 0, "total") : 0, model,
-            get_number (settings, "dimensions"));
+            hw_json_get_integer (settings, "dimensions"));
   return TRUE;
 }

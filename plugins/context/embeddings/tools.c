@@ -157,16 +157,17 @@ load_changeable (HwCall *call, Configuration *configuration, GError **error)
 
   if (connection == NULL)
     return NULL;
-  if (get_flag (configuration->record, hw_call_get_boolean (call, "delete_managed_output")
-                                           ? "output_deleted"
-                                           : "removed")) {
+  if (hw_json_get_boolean (configuration->record,
+                           hw_call_get_boolean (call, "delete_managed_output") ? "output_deleted"
+                                                                               : "removed")) {
     hw_fail (error, CODE_CONFLICT, "Create a new one.",
              "the embedding configuration has been removed");
-  } else if (expected != 0 && expected != get_number (configuration->record, "version")) {
+  } else if (expected != 0 && expected != hw_json_get_integer (configuration->record, "version")) {
     hw_fail_field (error, CODE_CONFLICT, "expected_version", "Get it again, and decide anew.",
                    "the embedding configuration has changed since that version");
-    hw_error_set_detail (error, "current_version",
-                         hw_json_new_integer (get_number (configuration->record, "version")));
+    hw_error_set_detail (
+        error, "current_version",
+        hw_json_new_integer (hw_json_get_integer (configuration->record, "version")));
   } else if (hw_call_get_boolean (call, "delete_managed_output")
              && hw_json_length (collections =
                                     collections_list (hw_call_get_plugin (call), connection,
@@ -213,7 +214,7 @@ update_embedding_configuration (HwCall *call, GError **error)
   g_autofree char *text = NULL;
   HwConnection *connection = begin_change (call, &configuration, error);
 
-  carry (changes, hw_call_get_arguments (call), "name mode use_credits");
+  hw_json_carry (changes, hw_call_get_arguments (call), "name mode use_credits");
   text = hw_json_to_string (changes, HW_JSON_COMPACT);
   if (connection == NULL
       || !hw_connection_execute (
@@ -296,7 +297,7 @@ get_embedding_context_handoff (HwCall *call, GError **error)
 
   if (load (call, NULL, &configuration, error) == NULL)
     return FALSE;
-  if (get_flag (configuration.record, "output_deleted"))
+  if (hw_json_get_boolean (configuration.record, "output_deleted"))
     return hw_fail (error, CODE_CONFLICT, "Create a new embedding configuration.",
                     "its output has been deleted");
   answer_bare (call, hw_json_parse (definition, -1, NULL));
@@ -304,7 +305,8 @@ get_embedding_context_handoff (HwCall *call, GError **error)
       result, "name",
       name = dup_collection_name (hw_json_get_string (configuration.settings, "name")));
   hw_json_set_string (hw_json_edit (result, "source"), "table_name",
-                      table = dup_chunks_name (get_number (configuration.record, "number")));
+                      table =
+                          dup_chunks_name (hw_json_get_integer (configuration.record, "number")));
   hw_json_set_integer (hw_json_edit (result, "vector"), "dimensions", configuration.dimensions);
   if (hw_json_length (hw_json_get (configuration.settings, "source_key_columns")) > 1)
     hw_json_set_array (result, "filter_columns");

@@ -22,10 +22,10 @@ is_paying (HwPlugin *plugin, const HwProject *project, GError **error)
   g_autoptr (HwJson) plans = hw_host_describe_plans (hw_plugin_get_host (plugin));
   g_autoptr (HwJson) review = NULL;
 
-  if (get_flag (plans, "unlimited"))
+  if (hw_json_get_boolean (plans, "unlimited"))
     return 0;
   review = hw_host_review_capacity (hw_plugin_get_host (plugin), project, NULL, error);
-  return review != NULL ? get_number (review, "monthly_price_cents") > 0 : -1;
+  return review != NULL ? hw_json_get_integer (review, "monthly_price_cents") > 0 : -1;
 }
 
 static gboolean
@@ -79,11 +79,11 @@ usage_reserve (const Charge *charge, GError **error)
     return NULL;
   reserved = hw_connection_query (
       store, hw_plugin_get_sql (charge->plugin, "reserve.sql"),
-      HW_PARAMETERS (project_id, allowance_names[charge->allowance], model->id, DIGITS (price),
-                     model->name, DIGITS (charge->tokens), DIGITS (included),
-                     DIGITS (cost - included), charge->configuration_id, charge->query_key,
-                     charge->request_hash,
-                     DIGITS ((gint64) charge->requests * (model->timeout_seconds + SLACK_SECONDS))),
+      HW_PARAMETERS (
+          project_id, allowance_names[charge->allowance], model->id, HW_DIGITS (price), model->name,
+          HW_DIGITS (charge->tokens), HW_DIGITS (included), HW_DIGITS (cost - included),
+          charge->configuration_id, charge->query_key, charge->request_hash,
+          HW_DIGITS ((gint64) charge->requests * (model->timeout_seconds + SLACK_SECONDS))),
       error);
   return reserved != NULL && hw_connection_commit (store, error)
              ? g_strdup (hw_result_get_text_at (reserved, 0, 0))
@@ -93,7 +93,7 @@ usage_reserve (const Charge *charge, GError **error)
 gboolean
 usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vector, GError **error)
 {
-  const char *used = DIGITS (tokens);
+  const char *used = HW_DIGITS (tokens);
   g_autoptr (HwConnection) store = begin_in_store (plugin, error);
   g_autoptr (HwResult) settled =
       store != NULL ? hw_connection_query (
@@ -127,7 +127,7 @@ usage_hold (HwPlugin *plugin, const char *id, gboolean *held, GError **error)
 static void
 set_amount (HwJson *object, const char *key, gint64 microcredits)
 {
-  hw_json_set_string (object, key, DIGITS (microcredits));
+  hw_json_set_string (object, key, HW_DIGITS (microcredits));
 }
 
 static gint64

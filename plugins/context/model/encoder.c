@@ -240,7 +240,7 @@ encode (gpointer data)
   gsize rows = share->ids->len, cells = rows * shape->width,
         longest = MIN (rows, (gsize) shape->max_tokens);
   g_autofree float *memory =
-      g_new (float, 5 * cells + longest * longest + rows * shape->inner_width);
+      g_new0 (float, 5 * cells + longest * longest + rows * shape->inner_width);
   Pass pass = { bert,
                 (int) rows,
                 ends,

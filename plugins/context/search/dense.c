@@ -37,7 +37,7 @@ append_distance (const Search *search, HwQuery *query, const HwJson *vector, con
   hw_query_append (query, "(");
   append_vector_column (search, query, vector);
   hw_query_append (query, " OPERATOR (%I.%S) %V::%I.%S)", pgvector, find_metric (vector)->operator,
-                   target, pgvector, get_flag (vector, "half") ? "halfvec" : "vector");
+                   target, pgvector, hw_json_get_boolean (vector, "half") ? "halfvec" : "vector");
 }
 
 /* The settings last for this one statement, and are made before its scan begins. */
@@ -57,7 +57,7 @@ append_index_order (const Search *search, HwQuery *query, const DenseQuery *requ
   }
   append_vector_column (search, query, request->vector);
   hw_query_append (query, "::%I.halfvec (%d) OPERATOR (%I.%S) %V::%I.halfvec", pgvector,
-                   (int) get_number (request->vector, "dimensions"), pgvector,
+                   (int) hw_json_get_integer (request->vector, "dimensions"), pgvector,
                    find_metric (request->vector)->operator, request->target, pgvector);
 }
 
@@ -117,7 +117,7 @@ estimate_share (const Search *search, const HwJson *filter, double points, GErro
   g_autofree char *text = hw_json_to_string (filter, HW_JSON_CANONICAL);
   g_autofree char *hash = g_compute_checksum_for_string (G_CHECKSUM_MD5, text, -1);
   g_autofree char *key = g_strjoin (" ", search->collection.id, hash,
-                                    DIGITS (g_get_monotonic_time () / G_TIME_SPAN_MINUTE), NULL);
+                                    HW_DIGITS (g_get_monotonic_time () / G_TIME_SPAN_MINUTE), NULL);
   g_autoptr (HwQuery) query = hw_query_new ("SELECT avg (CASE WHEN ");
   double *box = memo_recall (memo, key), share = -1;
 
@@ -126,7 +126,7 @@ estimate_share (const Search *search, const HwJson *filter, double points, GErro
       return -1;
     hw_query_append (
         query, " THEN 1 ELSE 0 END) FROM %S AS s TABLESAMPLE SYSTEM (%d / %V::real) REPEATABLE (0)",
-        search->origin.sql, 100 * SAMPLED_ROWS, DIGITS (MAX ((gint64) points, SAMPLED_ROWS)));
+        search->origin.sql, 100 * SAMPLED_ROWS, HW_DIGITS (MAX ((gint64) points, SAMPLED_ROWS)));
     if (!search_stream (search, g_steal_pointer (&query), take_share, &share, error))
       return -1;
     memo_keep (memo, key, box = g_atomic_rc_box_dup (sizeof share, &share));
@@ -140,7 +140,8 @@ gboolean
 dense_uses_index (const Search *search, const HwJson *vector)
 {
   return hw_json_get (vector, "index_name") != NULL
-         && get_number (search->collection.record, "mapped_point_count") > MAX_POINTS_FOR_EXACT;
+         && hw_json_get_integer (search->collection.record, "mapped_point_count")
+                > MAX_POINTS_FOR_EXACT;
 }
 
 /* Fills in the scans to try in turn until one finds its limit, and returns how many, or 0. */
@@ -148,7 +149,8 @@ static guint
 choose_scans (const Search *search, const DenseQuery *request, guint limit, Scan *scans,
               GError **error)
 {
-  double points = (double) get_number (search->collection.record, "mapped_point_count"), share;
+  double points = (double) hw_json_get_integer (search->collection.record, "mapped_point_count"),
+         share;
   gboolean indexed = request->mode == DENSE_BEST && dense_uses_index (search, request->vector);
   guint count = 0;
 

@@ -109,7 +109,7 @@ lane_sum (Lane *const *lanes, guint count, gboolean folding)
   for (guint i = 0; i < count; i++)
     for (guint j = 0; j < lanes[i]->hits->len; j++) {
       const Hit *hit = lane_get (lanes[i], j);
-      const char *identity = folding ? hit->key : DIGITS (hit->point);
+      const char *identity = folding ? hit->key : HW_DIGITS (hit->point);
       guint place = GPOINTER_TO_UINT (g_hash_table_lookup (places, identity));
 
       if (place > 0) {

@@ -98,7 +98,7 @@ report_recall (const Search *search, const Lane *exact, const Lane *found)
       shared += lane_get (exact, i)->point == lane_get (found, j)->point;
   recall = exact->hits->len > 0 ? (double) shared / exact->hits->len : 1;
   name_collection (search);
-  carry (search->result, search->arguments, "minimum_recall");
+  hw_json_carry (search->result, search->arguments, "minimum_recall");
   hw_json_set_integer (search->result, "exact_count", exact->hits->len);
   hw_json_set_integer (search->result, "candidate_count", found->hits->len);
   hw_json_set_integer (search->result, "intersection_count", shared);
@@ -172,12 +172,12 @@ explain (Search *search, GError **error)
       lexical_check (search, hw_json_get_string (search->arguments, "text_column"), error)
           ? count_points (search, error)
           : -1;
-  gint64 documents = get_number (collection->record, "document_count");
+  gint64 documents = hw_json_get_integer (collection->record, "document_count");
   HwJson *rows = hw_json_set_array (search->result, "rows");
 
   if (points < 0)
     return FALSE;
-  carry (hw_json_set_object (search->result, "collection"), collection->record, "id name");
+  hw_json_carry (hw_json_set_object (search->result, "collection"), collection->record, "id name");
   add_stage (rows, "source", "points_joined_to_rows", "Ready", points,
              "Only active points count, and only while their rows are visible and unchanged.");
   add_stage (rows, "dense", indexed ? "hnsw" : "exact",

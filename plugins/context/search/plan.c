@@ -31,7 +31,7 @@ get_limit (const Search *search, const HwJson *node)
 {
   return (guint) hw_json_as_integer (
       hw_json_get (node, "limit"),
-      MIN (DEFAULT_LIMIT, get_number (search->collection.record, "max_search_limit")));
+      MIN (DEFAULT_LIMIT, hw_json_get_integer (search->collection.record, "max_search_limit")));
 }
 
 static Lane *
@@ -299,7 +299,7 @@ run_plan (Search *search, GError **error)
 
   if (lane == NULL)
     return FALSE;
-  lane_cut (lane, (guint) get_number (search->collection.record, "max_search_limit"));
+  lane_cut (lane, (guint) hw_json_get_integer (search->collection.record, "max_search_limit"));
   answer_scored (search, lane);
   return TRUE;
 }

@@ -6,14 +6,15 @@
 #define TOTAL_BYTES ((gsize) 280 * 1024)
 /* What an HwPage keeps for a cursor. */
 #define PAGE_RESERVE 3200
-/* A result may have 12 levels, and a cell of a source_record lies under 5. */
-#define MAX_CELL_DEPTH 7
+/* The result, its list, a hit, its properties and their source_record. */
+#define CELL_DEPTH 5
 
 typedef struct {
   const Search *search;
   const HwJson *names;
   GPtrArray *record; /* the HwColumns of the origin that are shown */
   gsize bytes;       /* for those, and as many for a chunk's text */
+  HwPage *page;
   Lane *lane;
 } Reader;
 
@@ -46,49 +47,9 @@ choose_columns (const Search *search)
     gboolean named = hw_json_contains (names, name) && !is_chunk_column (&search->collection, name);
 
     if (hw_column_is (column, HW_COLUMN_READABLE)
-        && (named || (whole && count_dimensions (hw_column_get_type_sql (column), NULL) < 0)))
+        && (named || (whole && !hw_column_is (column, HW_COLUMN_VECTOR))))
       g_ptr_array_add (record, (gpointer) column);
   }
-  return record;
-}
-
-/* A page for one row. Making it appends the columns to @query. */
-static HwPage *
-new_page (const Reader *reader, HwQuery *query)
-{
-  HwPage *page = hw_page_new (1, reader->bytes + PAGE_RESERVE);
-
-  for (guint i = 0; i < reader->record->len; i++)
-    hw_page_select (page, reader->record->pdata[i], query);
-  return page;
-}
-
-static guint
-measure_depth (const HwJson *value)
-{
-  guint deepest = 0;
-
-  for (guint i = 0; i < hw_json_length (value); i++)
-    deepest = MAX (deepest, measure_depth (hw_json_at (value, i)));
-  return deepest
-         + (hw_json_kind (value) == HW_JSON_ARRAY || hw_json_kind (value) == HW_JSON_OBJECT);
-}
-
-static HwJson *
-read_record (const Reader *reader, const HwResult *result, guint row)
-{
-  g_autoptr (HwQuery) unused = hw_query_new ("");
-  g_autoptr (HwPage) page = new_page (reader, unused);
-  HwJson *record;
-
-  if (reader->record->len == 0 || !hw_page_add_row (page, result, row))
-    return hw_json_new_object ();
-  record = hw_json_copy (hw_json_at (hw_page_get_items (page), 0));
-  for (guint i = 0; i < hw_json_length (record); i++)
-    if (measure_depth (hw_json_at (record, i)) > MAX_CELL_DEPTH)
-      hw_json_set_string (
-          hw_json_set_object (record, hw_column_get_name (reader->record->pdata[i])), "$json",
-          hw_result_get_text_at (result, row, i));
   return record;
 }
 
@@ -101,9 +62,9 @@ describe_chunk (const Reader *reader, const HwResult *result, guint row, HwJson 
   HwJson *properties = hw_json_new_object ();
 
   for (guint i = 0; i < hw_json_length (reader->names); i++)
-    if (!is_chunk_column (&reader->search->collection, get_item (reader->names, i)))
-      set_copy (properties, get_item (reader->names, i),
-                hw_json_get (record, get_item (reader->names, i)));
+    if (!is_chunk_column (&reader->search->collection, hw_json_string_at (reader->names, i)))
+      hw_json_set_copy (properties, hw_json_string_at (reader->names, i),
+                        hw_json_get (record, hw_json_string_at (reader->names, i)));
   if (shows (reader, "content") && strlen (content) > reader->bytes) {
     g_autofree char *start =
         g_strndup (content, g_utf8_find_prev_char (content, content + reader->bytes) - content);
@@ -131,7 +92,7 @@ take_row (const HwResult *result, guint row, gpointer data)
 {
   const Reader *reader = data;
   Hit *hit = lane_add (reader->lane, result, row, reader->record->len);
-  HwJson *record = hit != NULL ? read_record (reader, result, row) : NULL;
+  HwJson *record = hit != NULL ? hw_page_read_row (reader->page, result, row, CELL_DEPTH) : NULL;
 
   if (hit != NULL)
     hit->properties = reader->search->collection.chunks != NULL
@@ -165,12 +126,16 @@ reader_finish (const Search *search, HwQuery *query, guint count, Lane *lane, GE
 {
   g_autoptr (GPtrArray) record = choose_columns (search);
   gsize share = TOTAL_BYTES / MAX (count, 1) / (search->collection.chunks != NULL ? 2 : 1);
-  Reader reader = { search, hw_json_get (search->collection.record, "result_columns"), record,
-                    MIN (share, hw_call_get_page_bytes (search->call) / 4), lane };
+  gsize bytes = MIN (share, hw_call_get_page_bytes (search->call) / 4);
+  g_autoptr (HwPage) page = hw_page_new (count, bytes + PAGE_RESERVE);
+  Reader reader = { search, hw_json_get (search->collection.record, "result_columns"),
+                    record, bytes,
+                    page,   lane };
 
   /* A page's columns have no alias, so they are selected where they have their own names again. */
   hw_query_append (query, ") AS hit (point_id, key, score), LATERAL (SELECT ");
-  hw_page_free (new_page (&reader, query));
+  for (guint i = 0; i < record->len; i++)
+    hw_page_select (page, record->pdata[i], query);
   hw_query_append (query, " FROM (SELECT");
   for (guint i = 0; i < record->len; i++)
     hw_query_append (query, "%S hit.cell_%d AS %I", i > 0 ? "," : "", i,

@@ -5,7 +5,7 @@
 gboolean
 search_check_limit (const Search *search, gint64 limit, GError **error)
 {
-  gint64 most = get_number (search->collection.record, "max_search_limit");
+  gint64 most = hw_json_get_integer (search->collection.record, "max_search_limit");
 
   return (limit >= 1 && limit <= most)
          || hw_fail_field (error, "CONTEXT_LIMIT_EXCEEDED", "limit",
@@ -36,7 +36,7 @@ run_on_collection (Search *search, GError **error)
   if (!collection_check_ready (collection, error))
     return FALSE;
   search->limit = (guint) hw_json_as_integer (
-      limit, MIN (DEFAULT_LIMIT, get_number (collection->record, "max_search_limit")));
+      limit, MIN (DEFAULT_LIMIT, hw_json_get_integer (collection->record, "max_search_limit")));
   search->folding = collection->chunks != NULL
                     && hw_json_as_boolean (hw_json_get (search->arguments, "fold_chunks")
                                                ?: hw_json_get (collection->record, "fold_chunks"));
@@ -189,7 +189,7 @@ search_append_value (const Search *search, HwQuery *query, const char *key, cons
   hw_query_append (query, "pg_catalog.jsonb_extract_path_text (s.%I::jsonb",
                    hw_column_get_name (column));
   for (guint i = 0; i < hw_json_length (path); i++)
-    hw_query_append (query, ", %V", get_item (path, i));
+    hw_query_append (query, ", %V", hw_json_string_at (path, i));
   hw_query_append (query, ")");
   return TRUE;
 }

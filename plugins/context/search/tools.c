@@ -131,7 +131,7 @@ search_groups (Search *search, GError **error)
   hw_query_append (query,
                    " OFFSET 0) AS scored WHERE value IS NOT NULL AND distance <> 'NaN') AS placed "
                    "WHERE place <= %d ORDER BY distance, point_id LIMIT %d",
-                   (int) get_number (search->arguments, "group_limit"), search->limit);
+                   (int) hw_json_get_integer (search->arguments, "group_limit"), search->limit);
   return search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error)
          && answer_ranked (search, lane, "dense", "context_metric",
                            find_metric (request.vector)->name, error);

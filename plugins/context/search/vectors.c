@@ -11,9 +11,10 @@ static gboolean
 read_numbers (const HwJson *vector, const HwJson *given, const char *field, float *numbers,
               GError **error)
 {
-  guint count = (guint) get_number (vector, "dimensions");
-  double largest =
-      get_flag (vector, "half") || is_indexed_by_halves (vector) ? LARGEST_HALF : FLT_MAX;
+  guint count = (guint) hw_json_get_integer (vector, "dimensions");
+  double largest = hw_json_get_boolean (vector, "half") || is_indexed_by_halves (vector)
+                       ? LARGEST_HALF
+                       : FLT_MAX;
 
   if (hw_json_kind (given) != HW_JSON_ARRAY || hw_json_length (given) != count)
     return hw_fail_field (
@@ -33,7 +34,7 @@ read_numbers (const HwJson *vector, const HwJson *given, const char *field, floa
 static gboolean
 check_direction (const HwJson *vector, const float *numbers, const char *field, GError **error)
 {
-  for (gint64 i = get_number (vector, "dimensions"); i-- > 0;)
+  for (gint64 i = hw_json_get_integer (vector, "dimensions"); i-- > 0;)
     if (numbers[i] != 0)
       return TRUE;
   return strcmp (find_metric (vector)->name, "cosine") != 0
@@ -45,7 +46,7 @@ check_direction (const HwJson *vector, const float *numbers, const char *field, 
 char *
 read_vector (const HwJson *vector, const HwJson *numbers, const char *field, GError **error)
 {
-  g_autofree float *values = g_new0 (float, get_number (vector, "dimensions"));
+  g_autofree float *values = g_new0 (float, hw_json_get_integer (vector, "dimensions"));
 
   /* As it was written, since printing it again takes longer than the search. */
   return read_numbers (vector, numbers, field, values, error)
@@ -65,7 +66,7 @@ embed (const Search *search, const char *text, GError **error)
       key != NULL ? g_strdup_printf ("%u %s", hw_json_length (search->embedded), key) : NULL;
   Charge charge = { hw_call_get_plugin (search->call), hw_call_get_project (search->call),
                     .allowance = ALLOWANCE_QUERY,
-                    .use_credits = get_flag (search->arguments, "use_credits"),
+                    .use_credits = hw_json_get_boolean (search->arguments, "use_credits"),
                     .query_key = numbered };
 
   if (collection->settings == NULL) {
@@ -79,7 +80,8 @@ embed (const Search *search, const char *text, GError **error)
       charge.plugin, collection->settings,
       hw_json_get_string (hw_json_get (collection->record, "configuration"), "revision"), error);
   return charge.model != NULL
-             ? embed_query (&charge, text, (guint) get_number (collection->settings, "dimensions"),
+             ? embed_query (&charge, text,
+                            (guint) hw_json_get_integer (collection->settings, "dimensions"),
                             hw_call_get_cancellable (search->call), error)
              : NULL;
 }
@@ -143,7 +145,7 @@ static gboolean
 add_mean (const Search *search, const HwJson *vector, const HwJson *examples, double sign,
           double *sums, GError **error)
 {
-  gint64 count = get_number (vector, "dimensions");
+  gint64 count = hw_json_get_integer (vector, "dimensions");
   gboolean by_id =
       hw_json_length (examples) > 0 && hw_json_kind (hw_json_at (examples, 0)) != HW_JSON_ARRAY;
   g_autoptr (HwJson) fetched = by_id ? fetch_examples (search, vector, examples, error) : NULL;
@@ -164,7 +166,7 @@ char *
 combine_examples (const Search *search, const HwJson *vector, const HwJson *positive,
                   const HwJson *negative, GError **error)
 {
-  guint count = (guint) get_number (vector, "dimensions");
+  guint count = (guint) hw_json_get_integer (vector, "dimensions");
   g_autofree double *sums = g_new0 (double, count);
   g_autofree float *numbers = g_new0 (float, count);
 

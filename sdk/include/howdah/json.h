@@ -211,6 +211,30 @@ HW_API const HwJson *hw_json_get (const HwJson *object, const char *key);
 HW_API const char *hw_json_get_string (const HwJson *object, const char *key);
 
 /**
+ * hw_json_get_integer:
+ *
+ * Returns: the member @key if it is a whole number, and otherwise 0
+ * Since: 1.1
+ */
+HW_API gint64 hw_json_get_integer (const HwJson *object, const char *key);
+
+/**
+ * hw_json_get_boolean:
+ *
+ * Returns: whether the member @key is true
+ * Since: 1.1
+ */
+HW_API gboolean hw_json_get_boolean (const HwJson *object, const char *key);
+
+/**
+ * hw_json_string_at:
+ *
+ * Returns: (transfer none) (nullable): the item at @index, if it is a string
+ * Since: 1.1
+ */
+HW_API const char *hw_json_string_at (const HwJson *array, guint index);
+
+/**
  * hw_json_edit:
  *
  * Returns: (transfer none) (nullable): the member named @key, for changing in place
@@ -286,6 +310,33 @@ HW_API HwJson *hw_json_set_object (HwJson *object, const char *key);
  * Since: 1.0
  */
 HW_API HwJson *hw_json_set_array (HwJson *object, const char *key);
+
+/**
+ * hw_json_set_copy:
+ * @value: (nullable): NULL changes nothing
+ *
+ * Since: 1.1
+ */
+HW_API void hw_json_set_copy (HwJson *object, const char *key, const HwJson *value);
+
+/**
+ * hw_json_carry:
+ * @keys: names, separated by spaces
+ *
+ * Sets in @object a copy of each of those members that @source has.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_json_carry (HwJson *object, const HwJson *source, const char *keys);
+
+/**
+ * hw_json_append_string:
+ *
+ * Appends a copy of @text.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_json_append_string (HwJson *array, const char *text);
 
 /**
  * hw_json_merge:

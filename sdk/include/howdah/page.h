@@ -47,6 +47,18 @@ HW_API void hw_page_select (HwPage *page, const HwColumn *column, HwQuery *query
 HW_API gboolean hw_page_add_row (HwPage *page, const HwResult *result, guint row);
 
 /**
+ * hw_page_read_row:
+ * @depth: how many objects and arrays will lie around its cells in the result
+ *
+ * For a row that goes inside an item: gives it as an empty page would have it, and adds nothing.
+ * JSON that would lie too deep comes as its text.
+ *
+ * Returns: (transfer full): an object
+ * Since: 1.1
+ */
+HW_API HwJson *hw_page_read_row (HwPage *page, const HwResult *result, guint row, guint depth);
+
+/**
  * hw_page_add:
  * @item: (transfer full): the next item; the first one always fits
  *

@@ -50,6 +50,19 @@ HW_API const char *hw_query_get_sql (const HwQuery *query);
  */
 HW_API char *hw_quote_identifier (const char *name);
 
+#define HW_DIGITS_SIZE 24
+/* A number as the text of a parameter, which lasts until the end of the enclosing block. */
+#define HW_DIGITS(number) hw_format_digits ((char[HW_DIGITS_SIZE]){ 0 }, number)
+
+/**
+ * hw_format_digits:
+ * @buffer: of %HW_DIGITS_SIZE bytes
+ *
+ * Returns: (transfer none): @buffer, with @number in it
+ * Since: 1.1
+ */
+HW_API const char *hw_format_digits (char *buffer, gint64 number);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwQuery, hw_query_free)
 
 G_END_DECLS

@@ -46,6 +46,7 @@ typedef enum {
  * @HW_COLUMN_INSERTABLE: the role has INSERT on it
  * @HW_COLUMN_UPDATABLE: the role has UPDATE on it
  * @HW_COLUMN_MASKED: its values are hidden, so it is not sortable and in no key (since 1.1)
+ * @HW_COLUMN_VECTOR: it holds vectors of pgvector (since 1.1)
  *
  * Since: 1.0
  */
@@ -58,6 +59,7 @@ typedef enum {
   HW_COLUMN_INSERTABLE = 1 << 5,
   HW_COLUMN_UPDATABLE = 1 << 6,
   HW_COLUMN_MASKED = 1 << 7,
+  HW_COLUMN_VECTOR = 1 << 8,
 } HwColumnTrait;
 
 /**
@@ -189,6 +191,25 @@ HW_API const HwColumn *hw_table_find_column (const HwTable *table, const char *n
  * Since: 1.0
  */
 HW_API const HwJson *hw_table_get_keys (const HwTable *table);
+
+/**
+ * hw_table_list_row_keys:
+ *
+ * The keys that tell all rows apart, since none of their columns may be NULL.
+ *
+ * Returns: (transfer full): an array of arrays of names, the primary key first
+ * Since: 1.1
+ */
+HW_API HwJson *hw_table_list_row_keys (const HwTable *table);
+
+/**
+ * hw_table_has_row_key:
+ * @columns: an array of names, in any order
+ *
+ * Returns: whether they are one of hw_table_list_row_keys()
+ * Since: 1.1
+ */
+HW_API gboolean hw_table_has_row_key (const HwTable *table, const HwJson *columns);
 
 /**
  * hw_column_get_name:

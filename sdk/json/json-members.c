@@ -1,0 +1,42 @@
+/* Shorthands for the members of objects and the items of arrays. */
+#include <howdah/json.h>
+
+gint64
+hw_json_get_integer (const HwJson *object, const char *key)
+{
+  return hw_json_as_integer (hw_json_get (object, key), 0);
+}
+
+gboolean
+hw_json_get_boolean (const HwJson *object, const char *key)
+{
+  return hw_json_as_boolean (hw_json_get (object, key));
+}
+
+const char *
+hw_json_string_at (const HwJson *array, guint index)
+{
+  return hw_json_as_string (hw_json_at (array, index));
+}
+
+void
+hw_json_set_copy (HwJson *object, const char *key, const HwJson *value)
+{
+  if (value != NULL)
+    hw_json_set (object, key, hw_json_copy (value));
+}
+
+void
+hw_json_carry (HwJson *object, const HwJson *source, const char *keys)
+{
+  g_auto (GStrv) names = g_strsplit (keys, " ", -1);
+
+  for (GStrv name = names; *name != NULL; name++)
+    hw_json_set_copy (object, *name, hw_json_get (source, *name));
+}
+
+void
+hw_json_append_string (HwJson *array, const char *text)
+{
+  hw_json_append (array, hw_json_new_string (text));
+}
