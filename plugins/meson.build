@@ -6,6 +6,7 @@ subdir('projects')
 subdir('database')
 subdir('imports')
 subdir('context')
+subdir('graph')
 subdir('docs')
 
 import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)

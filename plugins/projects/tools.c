@@ -116,13 +116,14 @@ observe_retrieval (HwCall *call, HwJson *status)
 {
   const HwContextInterface *context =
       hw_host_get_interface (hw_call_get_host (call), HW_CONTEXT_INTERFACE, 1);
-  gboolean by_vector = context != NULL
-                       && strcmp (hw_json_get_string (status, "database"), "ready") == 0
-                       && context->is_searchable (context, call, FALSE);
+  const HwGraphInterface *graph =
+      hw_host_get_interface (hw_call_get_host (call), HW_GRAPH_INTERFACE, 1);
+  gboolean answers = strcmp (hw_json_get_string (status, "database"), "ready") == 0;
+  gboolean by_vector = answers && context != NULL && context->is_searchable (context, call, FALSE);
   gboolean by_words = by_vector && context->is_searchable (context, call, TRUE);
 
-  /* No plugin of this release builds a graph. */
-  hw_json_set_boolean (hw_json_set_object (status, "graph"), "ready", FALSE);
+  hw_json_set_boolean (hw_json_set_object (status, "graph"), "ready",
+                       answers && graph != NULL && graph->prepare (graph, call, FALSE, NULL));
   hw_json_set_boolean (hw_json_set_object (status, "vector"), "ready", by_vector);
   hw_json_set_boolean (hw_json_set_object (status, "hybrid"), "ready", by_words);
   hw_json_set_boolean (hw_json_set_object (status, "text"), "ready", by_words);

@@ -2,9 +2,14 @@
 <gresources>
   <gresource prefix="/org/howdah/sdk">
     <file>fragments/cursor.json</file>
+    <file>fragments/depth.json</file>
+    <file>fragments/direction.json</file>
+    <file>fragments/entity.json</file>
     <file>fragments/filter.json</file>
+    <file>fragments/labels.json</file>
     <file>fragments/limit.json</file>
     <file>fragments/operation.json</file>
+    <file>fragments/tenant.json</file>
     <file>sql/describe-table.sql</file>
     <file>sql/describe-type.sql</file>
     <file>sql/find-names.sql</file>

@@ -161,7 +161,7 @@ check_length (const Validation *validation, const HwSchema *schema, const HwJson
   return TRUE;
 }
 
-/* Some clients send numbers, booleans, arrays and objects as strings. */
+/* Some clients send numbers, booleans, arrays and objects as strings, and an id as an integer. */
 static gboolean
 validate_child (const Validation *validation, const HwSchema *schema, HwJson *container,
                 const Path *path)
@@ -173,6 +173,12 @@ validate_child (const Validation *validation, const HwSchema *schema, HwJson *co
 
     if (parsed != NULL && has_type (schema, parsed))
       child = hw_json_replace_at (container, path->index, g_steal_pointer (&parsed));
+  } else if (validation->mending && hw_json_as_digits (child) != NULL
+             && strpbrk (child->text, ".eE") == NULL && !has_type (schema, child)) {
+    g_autoptr (HwJson) text = hw_json_new_string (hw_json_as_digits (child));
+
+    if (has_type (schema, text))
+      child = hw_json_replace_at (container, path->index, g_steal_pointer (&text));
   }
   return validate (validation, schema, child, path);
 }

@@ -1,12 +1,11 @@
 // Searches at size: recall and latency beside pgvector alone, and BM25 beside ts_rank.
 // Usage: ./dev bench retrieval [VECTORS [DOCUMENTS]]
 import assert from 'node:assert/strict';
-import http from 'node:http';
 import path from 'node:path';
 import { Agent, define, idsOf, where } from '../context/support.js';
 import { data, range } from '../support/basics.js';
-import { modern, MODERN } from '../support/peers.js';
 import { connect } from '../support/postgres.js';
+import { keepAlive, time } from './client.js';
 import { prepareEmptyHome } from './load.js';
 import { machine, median, report } from './report.js';
 
@@ -16,31 +15,13 @@ const home = prepareEmptyHome();
 const server = await home.serve();
 const agent = new Agent(server.inProject());
 const client = await connect(home.url);
+const { post, close } = keepAlive(agent.peer.url, home.token);
 
 let seed = 1;
 const uniform = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
 const centres = range(CLUSTERS).map(() => range(DIMENSIONS).map(normal));
 const draw = () => centres[Math.floor(uniform() * CLUSTERS)].map((middle) => Number((middle + NOISE * normal()).toFixed(4)));
-
-async function time(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-// fetch() alone would add more than a millisecond that is the client's.
-const keepAlive = new http.Agent({ keepAlive: true });
-function post(name, args) {
-  const headers = { authorization: `Bearer ${home.token}`, 'content-type': 'application/json', 'mcp-protocol-version': MODERN, 'mcp-method': 'tools/call', 'mcp-name': name };
-  return new Promise((resolve) => {
-    const request = http.request(agent.peer.url, { method: 'POST', headers, agent: keepAlive }, (response) => {
-      const chunks = [];
-      response.on('data', (chunk) => chunks.push(chunk)).on('end', () => resolve(JSON.parse(Buffer.concat(chunks)).result.structuredContent));
-    });
-    request.end(JSON.stringify(modern('tools/call', { name, arguments: args })));
-  });
-}
 
 async function prepareVectors() {
   await client.query(`CREATE TABLE points (id int PRIMARY KEY, share int NOT NULL, embedding vector(${DIMENSIONS}) NOT NULL)`);
@@ -124,5 +105,5 @@ await measureLatency();
 await prepareDocuments();
 await measureWords();
 await client.end();
-keepAlive.destroy();
+close();
 await server.stop();

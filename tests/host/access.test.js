@@ -32,8 +32,8 @@ test('wrong parameters are refused, not ignored', async () => {
     const { body } = await assertRejected(server.peer(`?${query}`), 400, 'MCP_VALIDATION_ERROR');
     assert.equal(body.error.variant, 'invalid_connection_parameters');
   }
-  const { body } = await assertRejected(server.peer('?features=docs,graph'), 400, 'MCP_VALIDATION_ERROR');
-  assert.match(body.error.message, /"graph".*"projects","database","imports","context","docs"/);
+  const { body } = await assertRejected(server.peer('?features=docs,garden'), 400, 'MCP_VALIDATION_ERROR');
+  assert.match(body.error.message, /"garden".*"projects","database","imports","context","graph","docs"/);
   await assertRejected(server.peer('?project_id=default'), 400, 'PROJECT_ID_INVALID');
   await assertRejected(server.peer(`?project_id=p${'0'.repeat(23)}`), 403, 'PROJECT_NOT_FOUND');
 });

@@ -55,7 +55,8 @@ for (const era of ['modern', 'legacy']) {
       assert.deepEqual(prompts.map(({ name }) => name).sort(), ['build_graph', 'recover_operation', 'set_up_search', 'start_sync']);
       const text = async (name, args) => (await client.getPrompt({ name, arguments: args })).messages[0].content.text;
       assert.match(await text('recover_operation', { project_id: home.project }), /get_operation/);
-      assert.match(await text('build_graph', { project_id: home.project }), /does not offer: .*graph/);
+      assert.doesNotMatch(await text('build_graph', { project_id: home.project }), /does not offer/);
+      assert.match(await text('start_sync', {}), /does not offer: .*synchron/);
     });
 
     test('a subscriber hears of a changed schema, and of tools that come and go', async (context) => {

@@ -21,6 +21,7 @@
 #include <howdah/error.h>
 #include <howdah/feed.h>
 #include <howdah/filter.h>
+#include <howdah/graph.h>
 #include <howdah/host.h>
 #include <howdah/json.h>
 #include <howdah/mask.h>

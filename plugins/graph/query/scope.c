@@ -1,0 +1,151 @@
+/* Works out which table an expansion's filters are for. */
+#include "query.h"
+
+#define CODE_SCOPE_INVALID "GRAPH_FILTER_SCOPE_INVALID"
+#define SEE_CONFIGURATION "get_graph_configuration shows the tables and their filter_columns."
+
+/* Returns its filter type, if it is registered in @space, or with -1 in any. */
+static const char *
+find_filter (const Layout *layout, int space, const char *name)
+{
+  const HwJson *filters =
+      hw_json_get (hw_json_get (layout->definition, "configuration"), "filter_columns");
+
+  for (guint i = 0; i < hw_json_length (filters); i++) {
+    const HwJson *filter = hw_json_at (filters, i);
+
+    if (strcmp (hw_json_get_string (filter, "column"), name) == 0
+        && (space < 0
+            || space
+                   == layout_find_table (layout, hw_json_get_string (filter, "schema"),
+                                         hw_json_get_string (filter, "table"))))
+      return hw_json_get_string (filter, "type");
+  }
+  return NULL;
+}
+
+static gboolean
+names_tenant (const Layout *layout, const char *name)
+{
+  for (guint i = 0; i < layout->n_tables; i++)
+    if (g_strcmp0 (hw_json_get_string (layout->spaces[i].registration, "tenant_column"), name) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+add_condition (Scope *scope, const View *view, const char *name, const HwJson *value,
+               HwJson *conditions, GError **error)
+{
+  HwJson *condition;
+
+  if (hw_json_kind (value) == HW_JSON_ARRAY || hw_json_kind (value) == HW_JSON_OBJECT)
+    return hw_fail_field (error, "GRAPH_FILTER_INVALID", "filters",
+                          "Give each column one value to equal.",
+                          "a value of filters is a list or an object");
+  if (names_tenant (view->layout, name)) {
+    if (scope->tenant != NO_NODE && scope->tenant != find_tenant (view, value))
+      return hw_fail_field (error, "GRAPH_TENANT_AMBIGUOUS", "filters", "Name one.",
+                            "the request names several tenants");
+    scope->tenant = find_tenant (view, value);
+    if (scope->space < 0 || find_filter (view->layout, scope->space, name) == NULL)
+      return TRUE;
+  }
+  if (find_filter (view->layout, -1, name) == NULL)
+    return hw_fail_field (error, "GRAPH_FILTER_NOT_REGISTERED", "filters", SEE_CONFIGURATION,
+                          "a key of filters is no registered filter column");
+  hw_json_set_string (condition = hw_json_append (conditions, hw_json_new_object ()), "key", name);
+  if (hw_json_kind (value) == HW_JSON_NULL)
+    hw_json_set_boolean (condition, "is_null", TRUE);
+  else
+    hw_json_set_copy (condition, "match", value);
+  return TRUE;
+}
+
+/* Returns the filter types that the conditions have in @space, or NULL if it lacks one. */
+static HwJson *
+list_types (const Layout *layout, int space, const HwJson *conditions)
+{
+  g_autoptr (HwJson) types = hw_json_new_array ();
+
+  for (guint i = 0; i < hw_json_length (conditions); i++) {
+    const char *type =
+        find_filter (layout, space, hw_json_get_string (hw_json_at (conditions, i), "key"));
+
+    if (type == NULL)
+      return NULL;
+    hw_json_append_string (types, type);
+  }
+  return g_steal_pointer (&types);
+}
+
+static gboolean
+refuse (GError **error, const char *field, const char *variant, const char *message)
+{
+  hw_fail_field (error, CODE_SCOPE_INVALID, field, SEE_CONFIGURATION, "%s", message);
+  hw_error_set_variant (error, variant);
+  return FALSE;
+}
+
+static gboolean
+choose_table (Scope *scope, const Layout *layout, const HwJson *conditions, GError **error)
+{
+  g_autoptr (HwJson) candidates = hw_json_new_array (), first = NULL;
+  gboolean alike = TRUE;
+  int target = scope->space;
+
+  for (int space = 0; space < (int) layout->n_tables; space++) {
+    g_autoptr (HwJson) types =
+        target < 0 || space == target ? list_types (layout, space, conditions) : NULL;
+
+    if (types == NULL)
+      continue;
+    hw_json_carry (hw_json_append (candidates, hw_json_new_object ()),
+                   layout->spaces[scope->space = space].registration, "schema table");
+    alike = alike && (first == NULL || hw_json_equal (first, types));
+    if (first == NULL)
+      first = g_steal_pointer (&types);
+  }
+  if (first == NULL)
+    return target >= 0 ? refuse (error, "filters", "filters_not_registered_requested_target",
+                                 "not all of the filters are registered for target_table")
+                       : refuse (error, "filters", "filters_do_not_share_target_table",
+                                 "no one table has all of the filters");
+  if (hw_json_length (candidates) == 1)
+    return TRUE;
+  hw_fail_field (error, alike ? "GRAPH_FILTER_SCOPE_REQUIRED" : "GRAPH_FILTER_SCOPE_UNSAFE",
+                 "target_table", "Name one of them as target_table.",
+                 "several tables have these filters%s", alike ? "" : ", with different types");
+  hw_error_set_detail (error, "candidate_tables", g_steal_pointer (&candidates));
+  return FALSE;
+}
+
+gboolean
+scope_read (Scope *scope, const View *view, GError **error)
+{
+  const HwJson *filters = hw_call_get (view->call, "filters"),
+               *target = hw_call_get (view->call, "target_table");
+  g_autoptr (HwJson) filter = hw_json_new_object ();
+  HwJson *conditions = hw_json_set_array (filter, "must");
+
+  scope->tenant = find_tenant (view, hw_call_get (view->call, "tenant"));
+  scope->space = layout_find_table (view->layout, hw_json_get_string (target, "schema"),
+                                    hw_json_get_string (target, "table"));
+  if (target != NULL && scope->space < 0)
+    return refuse (error, "target_table", "target_not_registered_graph_table",
+                   "target_table is not in the graph");
+  for (guint i = 0; i < hw_json_length (filters); i++)
+    if (!add_condition (scope, view, hw_json_key_at (filters, i), hw_json_at (filters, i),
+                        conditions, error))
+      return FALSE;
+  if (hw_json_length (conditions) == 0)
+    return TRUE;
+  scope->filter = g_steal_pointer (&filter);
+  return choose_table (scope, view->layout, conditions, error);
+}
+
+void
+scope_clear (Scope *scope)
+{
+  hw_json_free (scope->filter);
+}

@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/howdah/plugins/graph">
+    <file>fragments/build-status.json</file>
+    <file>fragments/configuration.json</file>
+    <file>fragments/count.json</file>
+    <file>fragments/filters.json</file>
+    <file>fragments/hint.json</file>
+    <file>fragments/hits.json</file>
+    <file>fragments/limit.json</file>
+    <file>fragments/name.json</file>
+    <file>fragments/names.json</file>
+    <file>fragments/node.json</file>
+    <file>fragments/paths.json</file>
+    <file>fragments/system.json</file>
+    <file>fragments/target.json</file>
+    <file>fragments/trail.json</file>
+    <file>migrations/project/0001-graph.sql</file>
+    <file>sql/list-foreign-keys.sql</file>
+    <file>sql/list-tables.sql</file>
+    <file>sql/read-catalog.sql</file>
+    <file>tools/build_graph.json</file>
+    <file>tools/configure_graph.json</file>
+    <file>tools/discover_graph_schema.json</file>
+    <file>tools/expand_graph.json</file>
+    <file>tools/find_graph_connection.json</file>
+    <file>tools/find_graph_path.json</file>
+    <file>tools/find_related_records.json</file>
+    <file>tools/get_graph_configuration.json</file>
+    <file>tools/get_graph_neighborhood.json</file>
+    <file>tools/get_graph_status.json</file>
+    <file>tools/get_graph_system.json</file>
+    <file>tools/run_graph_maintenance.json</file>
+    <file>tools/update_graph_system.json</file>
+  </gresource>
+</gresources>

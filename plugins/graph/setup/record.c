@@ -1,0 +1,220 @@
+/* The graph's record, held against the catalog. Nothing stores that a graph is stale: that is
+ * worked out each time, so it ends as soon as its cause does. */
+#include "graph-resources.h"
+#include "graph.h"
+
+#define SQLSTATE_NO_TABLE "42P01"
+#define RECONFIGURE "Correct the configuration with configure_graph, and build again."
+
+HwJson *
+record_load (HwConnection *connection, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwResult) rows =
+      hw_connection_query (connection, "SELECT pg_catalog.to_jsonb (graph)::text FROM howdah.graph",
+                           HW_NO_PARAMETERS, &failure);
+
+  if (rows != NULL && hw_result_count_rows (rows) > 0)
+    return hw_json_parse (hw_result_get_text_at (rows, 0, 0), -1, error);
+  if (rows != NULL || hw_error_has_sqlstate (failure, SQLSTATE_NO_TABLE))
+    return hw_json_new_object ();
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return NULL;
+}
+
+gboolean
+record_save (HwConnection *connection, const char *column, const HwJson *value, gboolean merging,
+             GError **error)
+{
+  g_autofree char *text = hw_json_to_string (value, HW_JSON_COMPACT);
+
+  return hw_connection_migrate (connection, "plugin graph", graph_get_resource (),
+                                "/org/howdah/plugins/graph/migrations/project", error)
+         && hw_connection_begin (connection, HW_ACCESS_WRITE, error)
+         && hw_connection_execute (
+             connection, error,
+             "INSERT INTO howdah.graph AS old (%I) VALUES (%V) ON CONFLICT (single) DO UPDATE "
+             "SET %I = CASE WHEN %V THEN old.%I ELSE '{}' END || excluded.%I, updated_at = now ()",
+             column, text, column, merging ? "true" : "false", column, column)
+         && hw_connection_commit (connection, error);
+}
+
+static void
+add_name (HwJson *names, const char *name)
+{
+  if (name != NULL && !hw_json_contains (names, name))
+    hw_json_append_string (names, name);
+}
+
+static void
+add_names (HwJson *names, const HwJson *more)
+{
+  for (guint i = 0; i < hw_json_length (more); i++)
+    add_name (names, hw_json_string_at (more, i));
+}
+
+static gboolean
+concerns (const HwJson *item, const char *schema_key, const char *table_key,
+          const HwJson *registration)
+{
+  return hw_json_equal (hw_json_get (item, table_key), hw_json_get (registration, "table"))
+         && hw_json_equal (hw_json_get (item, schema_key), hw_json_get (registration, "schema"));
+}
+
+HwJson *
+list_used_columns (const HwJson *configuration, const HwJson *registration, gboolean shown)
+{
+  static const char *const ends[][3] = { { "from", "from_schema", "from_table" },
+                                         { "to", "to_schema", "to_table" } };
+  const HwJson *relationships = hw_json_get (configuration, "registered_relationships"),
+               *filters = hw_json_get (configuration, "filter_columns");
+  HwJson *names = hw_json_copy (hw_json_get (registration, "id_columns"));
+
+  add_name (names, hw_json_get_string (registration, "tenant_column"));
+  for (guint i = 0; i < hw_json_length (relationships); i++)
+    for (gsize end = 0; end < G_N_ELEMENTS (ends); end++)
+      if (concerns (hw_json_at (relationships, i), ends[end][1], ends[end][2], registration)) {
+        g_autoptr (HwJson) columns = dup_end_columns (hw_json_at (relationships, i), ends[end][0]);
+
+        add_names (names, columns);
+      }
+  if (shown)
+    add_names (names, hw_json_get (registration, "columns"));
+  for (guint i = 0; shown && i < hw_json_length (filters); i++)
+    if (concerns (hw_json_at (filters, i), "schema", "table", registration))
+      add_name (names, hw_json_get_string (hw_json_at (filters, i), "column"));
+  return names;
+}
+
+HwJson *
+read_catalog (HwPlugin *plugin, HwConnection *connection, const HwJson *wanted, GError **error)
+{
+  g_autofree char *text = hw_json_to_string (wanted, HW_JSON_COMPACT);
+  g_autoptr (HwResult) rows = hw_connection_query (
+      connection, hw_plugin_get_sql (plugin, "read-catalog.sql"), HW_PARAMETERS (text), error);
+
+  return rows != NULL ? hw_json_parse (hw_result_get_text_at (rows, 0, 0), -1, error) : NULL;
+}
+
+static gboolean
+check_table (const Standing *standing, HwConnection *connection, const HwJson *wanted,
+             const HwJson *found, GError **error)
+{
+  const char *schema = hw_json_get_string (wanted, "schema"),
+             *table = hw_json_get_string (wanted, "table");
+  const HwJson *names = hw_json_get (wanted, "columns");
+  g_autoptr (HwJson) keys = list_used_columns (
+      standing->configuration, find_registration (standing->tables, schema, table), FALSE);
+
+  if (!hw_json_get_boolean (found, "found")) {
+    hw_fail (error, CODE_TABLE_NOT_FOUND, RECONFIGURE,
+             "the table %s.%s has been dropped or renamed", schema, table);
+    hw_error_set_variant (error, "missing_source");
+    return FALSE;
+  }
+  for (guint i = 0; i < hw_json_length (names); i++) {
+    const char *name = hw_json_string_at (names, i);
+
+    if (hw_json_get (hw_json_get (found, "types"), name) == NULL)
+      return hw_fail (error, "GRAPH_COLUMN_NOT_FOUND", RECONFIGURE,
+                      "column \"%s\" of %s.%s has been dropped or renamed", name, schema, table);
+    if (hw_json_contains (keys, name) && hw_json_contains (hw_json_get (found, "unreadable"), name))
+      return hw_fail (error, CODE_PRIVILEGE, "Grant SELECT on it to the project's role.",
+                      "column \"%s\" of %s.%s may no longer be read", name, schema, table);
+  }
+  return hw_masks_check_built (connection, "the graph", schema, table, keys, error);
+}
+
+static char *
+explain_staleness (const Standing *standing)
+{
+  const HwJson *applied = hw_json_get (standing->record, "applied");
+
+  if (hw_json_kind (applied) != HW_JSON_OBJECT)
+    return NULL;
+  if (!hw_json_equal (hw_json_get (applied, "configuration"), standing->configuration))
+    return g_strdup ("the configuration has changed since the last build");
+  if (standing->drift != NULL)
+    return g_strdup (standing->drift->message);
+  for (guint i = 0; i < hw_json_length (standing->tables); i++) {
+    const HwJson *then = hw_json_at (hw_json_get (applied, "types"), i),
+                 *now = hw_json_get (hw_json_at (standing->catalog, i), "types");
+
+    for (guint j = 0; j < hw_json_length (now); j++)
+      if (!hw_json_equal (hw_json_at (now, j), hw_json_get (then, hw_json_key_at (now, j))))
+        return g_strdup_printf ("column \"%s\" of %s.%s has another type now",
+                                hw_json_key_at (now, j),
+                                hw_json_get_string (hw_json_at (standing->tables, i), "schema"),
+                                hw_json_get_string (hw_json_at (standing->tables, i), "table"));
+  }
+  return NULL;
+}
+
+gboolean
+standing_read (Standing *standing, HwPlugin *plugin, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwJson) wanted = hw_json_new_array ();
+  HwJson *types, *policies;
+
+  if ((standing->record = record_load (connection, error)) == NULL)
+    return FALSE;
+  standing->configuration = hw_json_get (standing->record, "configuration");
+  if ((standing->tables = hw_json_get (standing->configuration, "registered_tables")) == NULL) {
+    standing->configuration = NULL;
+    return TRUE;
+  }
+  for (guint i = 0; i < hw_json_length (standing->tables); i++) {
+    HwJson *table = hw_json_append (wanted, hw_json_new_object ());
+
+    hw_json_carry (table, hw_json_at (standing->tables, i), "schema table");
+    hw_json_set (
+        table, "columns",
+        list_used_columns (standing->configuration, hw_json_at (standing->tables, i), TRUE));
+  }
+  if ((standing->catalog = read_catalog (plugin, connection, wanted, error)) == NULL)
+    return FALSE;
+  hw_json_carry (standing->definition = hw_json_new_object (), standing->record, "configuration");
+  types = hw_json_set_array (standing->definition, "types");
+  /* A file lacks the rows that its policies hid, so other policies call for another file. */
+  policies = hw_json_set_array (standing->definition, "policies");
+  for (guint i = 0; i < hw_json_length (wanted); i++) {
+    const HwJson *found = hw_json_at (standing->catalog, i);
+
+    hw_json_append (types, hw_json_copy (hw_json_get (found, "types")));
+    hw_json_append (policies, hw_json_copy (hw_json_get (found, "policies")));
+    if (standing->drift == NULL)
+      check_table (standing, connection, hw_json_at (wanted, i), found, &standing->drift);
+  }
+  standing->staleness = explain_staleness (standing);
+  return TRUE;
+}
+
+void
+standing_clear (Standing *standing)
+{
+  hw_json_free (standing->record);
+  hw_json_free (standing->catalog);
+  hw_json_free (standing->definition);
+  g_clear_error (&standing->drift);
+  g_free (standing->staleness);
+}
+
+gboolean
+standing_check_built (const Standing *standing, GError **error)
+{
+  if (hw_error_is (standing->drift, HW_CODE_MASKED)) {
+    g_propagate_error (error, g_error_copy (standing->drift));
+    return FALSE;
+  }
+  if (standing->staleness != NULL)
+    return hw_fail (error, HW_CODE_GRAPH_NOT_READY,
+                    standing->drift != NULL ? hw_error_get_hint (standing->drift)
+                                            : "Call build_graph.",
+                    "the graph is stale: %s", standing->staleness);
+  return hw_json_kind (hw_json_get (standing->record, "applied")) == HW_JSON_OBJECT
+         || hw_fail (error, HW_CODE_GRAPH_NOT_READY,
+                     hw_json_length (standing->tables) > 0
+                         ? "Call build_graph, or see get_graph_status if you have."
+                         : "Call discover_graph_schema, configure_graph and build_graph.",
+                     "the project's graph has not been built");
+}

@@ -1,0 +1,103 @@
+/* How the graph stands. */
+#include "handlers.h"
+#include "upkeep/upkeep.h"
+
+static const char *
+judge (const Standing *standing, const HwJson *build, gboolean built)
+{
+  const char *status = hw_json_get_string (build, "status") ?: "succeeded";
+
+  if (build != NULL && hw_json_get (build, "finished_at") == NULL)
+    return strcmp (status, "queued") == 0 ? "queued" : "building";
+  if (strcmp (status, "succeeded") != 0)
+    return "failed";
+  return standing->staleness != NULL ? "stale" : built ? "ready" : "not_built";
+}
+
+/* Sets what a configuration and the status have in common. */
+static void
+describe (HwCall *call, const Standing *standing, HwJson *shown)
+{
+  const char *id = hw_json_get_string (standing->record, "build_id");
+  g_autoptr (HwJson) build =
+      id != NULL ? hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call),
+                                          FAMILY, id, hw_call_get_cancellable (call), NULL)
+                 : NULL;
+  gboolean built = standing_check_built (standing, NULL);
+
+  hw_json_set_string (shown, "build_status", judge (standing, build, built));
+  hw_json_set_string (shown, "build_id", id);
+  hw_json_set_string (shown, "last_built_at",
+                      hw_json_get_string (standing->record, "last_built_at"));
+  hw_json_set_boolean (shown, "needs_rebuild", !built && hw_json_length (standing->tables) > 0);
+  hw_json_set_string (shown, "invalid_reason",
+                      standing->staleness
+                          ?: hw_json_get_string (hw_json_get (build, "error"), "message"));
+  hw_json_set_copy (shown, "last_error", hw_json_get (build, "error"));
+}
+
+gboolean
+answer_with_configuration (HwCall *call, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_auto (Standing) standing = { 0 };
+  HwJson *shown;
+
+  if (connection == NULL
+      || !standing_read (&standing, hw_call_get_plugin (call), connection, error))
+    return FALSE;
+  shown = hw_json_set (hw_call_get_result (call), "configuration",
+                       standing.configuration != NULL ? hw_json_copy (standing.configuration)
+                                                      : hw_json_new_null ());
+  if (standing.configuration != NULL) {
+    hw_json_carry (shown, standing.record, "id created_at updated_at");
+    hw_json_set_string (shown, "project_id", hw_project_get_id (hw_call_get_project (call)));
+    describe (call, &standing, shown);
+  }
+  return TRUE;
+}
+
+gboolean
+get_graph_configuration (HwCall *call, GError **error)
+{
+  return answer_with_configuration (call, error);
+}
+
+static void
+measure (const Overlay *overlay, const HwJson *record, HwJson *shown)
+{
+  g_autoptr (HwJson) totals = hw_json_new_object ();
+  gsize bytes = g_mapped_file_get_length (overlay->base->file);
+  gsize hundredths = (100 * (bytes + overlay->bytes) + MEBIBYTE - 1) / MEBIBYTE;
+
+  overlay_total (overlay, totals);
+  hw_json_set_copy (shown, "node_count", hw_json_get (totals, "nodes"));
+  hw_json_set_copy (shown, "edge_count", hw_json_get (totals, "edges"));
+  hw_json_set_integer (shown, "pending_changes", overlay->n_changes);
+  hw_json_set_boolean (shown, "compaction_advised",
+                       overlay->n_changes >= get_setting (record, "graph_compaction_threshold"));
+  hw_json_set_integer (shown, "file_bytes", (gint64) bytes);
+  hw_json_set (shown, "memory_used_mb", hw_json_new_double ((double) hundredths / 100));
+}
+
+/* Looking comes first, since that may start a rebuild. */
+gboolean
+get_graph_status (HwCall *call, GError **error)
+{
+  HwJson *shown = hw_json_set_object (hw_call_get_result (call), "graph");
+  g_auto (View) view = { 0 };
+  g_auto (Standing) standing = { 0 };
+  gboolean ready = view_open (&view, hw_call_get_plugin (call), call, FALSE, error);
+
+  if (!ready && !hw_error_is (*error, HW_CODE_GRAPH_NOT_READY)
+      && !hw_error_is (*error, HW_CODE_MASKED))
+    return FALSE;
+  g_clear_error (error);
+  if (!standing_read (&standing, hw_call_get_plugin (call), view.connection, error))
+    return FALSE;
+  hw_json_set_boolean (shown, "ready", ready);
+  describe (call, &standing, shown);
+  if (ready)
+    measure (view.overlay, standing.record, shown);
+  return TRUE;
+}

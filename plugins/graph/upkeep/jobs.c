@@ -1,0 +1,160 @@
+/* Starting builds and maintenance, and waiting for them. */
+#include "handlers.h"
+#include "upkeep.h"
+
+/* Less than clients wait for a call. */
+#define PATIENCE_MILLISECONDS 20000
+#define REPORT_MILLISECONDS 1000
+#define PAUSE_AFTER_FAILURE G_TIME_SPAN_MINUTE
+
+/* Each home has a file of its own, so one need not wait for another. */
+static char *
+dup_subject (HwPlugin *plugin)
+{
+  g_autofree char *folder = hw_plugin_dup_state_folder (plugin, NULL);
+  g_autofree char *place = g_strconcat (g_get_host_name (), ":", folder, NULL);
+
+  return g_compute_checksum_for_string (G_CHECKSUM_MD5, place, -1);
+}
+
+HwJson *
+start_job (HwPlugin *plugin, const HwProject *project, HwConnection *connection, const char *kind,
+           gboolean *started, GError **error)
+{
+  g_autofree char *subject = dup_subject (plugin);
+  g_autoptr (GError) failure = NULL;
+  HwJson *job =
+      hw_plugin_start_operation (plugin, project, kind, subject, NULL, NULL, NULL, &failure);
+
+  if ((*started = job != NULL) && strcmp (kind, "build") == 0)
+    hw_result_free (hw_connection_write (connection, "UPDATE howdah.graph SET build_id = $1",
+                                         HW_PARAMETERS (hw_json_get_string (job, "id")), NULL));
+  if (hw_error_is (failure, HW_CODE_OPERATION_CONFLICT))
+    return hw_host_get_operation (
+        hw_plugin_get_host (plugin), project, FAMILY,
+        hw_json_get_string (hw_error_get_details (failure), "operation_id"), NULL, error);
+  if (job == NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return job;
+}
+
+gboolean
+await_job (HwCall *call, const HwJson *operation, GError **error)
+{
+  guint waited = hw_call_get_waited (call);
+
+  return waited >= PATIENCE_MILLISECONDS
+         || hw_call_await_operation (call, operation, PATIENCE_MILLISECONDS - waited,
+                                     REPORT_MILLISECONDS, error);
+}
+
+gboolean
+has_just_failed (HwPlugin *plugin, const HwProject *project, const Standing *standing,
+                 GError **error)
+{
+  const char *id = hw_json_get_string (standing->record, "build_id");
+  g_autoptr (HwJson) job = id != NULL ? hw_host_get_operation (hw_plugin_get_host (plugin), project,
+                                                               FAMILY, id, NULL, NULL)
+                                      : NULL;
+  const HwJson *failure = hw_json_get (job, "error");
+  g_autoptr (GDateTime) then =
+      failure != NULL ? g_date_time_new_from_iso8601 (hw_json_get_string (job, "finished_at"), NULL)
+                      : NULL;
+  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
+
+  if (then == NULL || g_date_time_difference (now, then) > PAUSE_AFTER_FAILURE)
+    return FALSE;
+  hw_fail (error, HW_CODE_GRAPH_NOT_READY, hw_json_get_string (failure, "hint"),
+           "the graph could not be rebuilt: %s", hw_json_get_string (failure, "message"));
+  return TRUE;
+}
+
+static gboolean
+repeat_failure (const HwJson *job, const char *fallback, GError **error)
+{
+  const HwJson *failure = hw_json_get (job, "error");
+  const char *code = hw_json_get_string (failure, "code");
+
+  hw_fail (error, g_regex_match_simple ("^(GRAPH|CAPACITY|COLUMN)_", code, 0, 0) ? code : fallback,
+           hw_json_get_string (failure, "hint"), "%s", hw_json_get_string (failure, "message"));
+  if (hw_json_get (failure, "variant") != NULL)
+    hw_error_set_variant (error, hw_json_get_string (failure, "variant"));
+  hw_error_set_detail (error, "operation_id", hw_json_copy (hw_json_get (job, "id")));
+  return FALSE;
+}
+
+/* Starts the call's job after any other, and returns it once it has ended or the wait is over. */
+static HwJson *
+see_through (HwCall *call, const char *kind, const char *failure_code, GError **error)
+{
+  HwJson *memory = hw_call_get_memory (call);
+  const char *id = hw_json_get_string (memory, "id");
+  HwConnection *connection = hw_call_get_connection (call, error);
+  gboolean started = TRUE;
+  g_autoptr (HwJson) job = NULL;
+
+  if (connection == NULL
+      || (job = id != NULL ? hw_host_get_operation (
+                    hw_call_get_host (call), hw_call_get_project (call), FAMILY, id, NULL, error)
+                           : start_job (hw_call_get_plugin (call), hw_call_get_project (call),
+                                        connection, kind, &started, error))
+             == NULL)
+    return NULL;
+  if (!started) {
+    if (await_job (call, job, error)) {
+      hw_fail (error, HW_CODE_OPERATION_CONFLICT,
+               "Wait for it with wait_for_operation, then call again.",
+               "an earlier build or maintenance is still at work");
+      hw_error_set_retryable (error, TRUE);
+    }
+    return NULL;
+  }
+  hw_json_carry (memory, job, "id");
+  if (hw_json_get (job, "error") != NULL
+          ? !repeat_failure (job, failure_code, error)
+          : hw_json_get (job, "finished_at") == NULL && !hw_call_get_boolean (call, "concurrent")
+                && !await_job (call, job, error))
+    return NULL;
+  return g_steal_pointer (&job);
+}
+
+gboolean
+check_graph_job (HwCall *call, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_auto (Standing) standing = { 0 };
+
+  if (connection == NULL
+      || !standing_read (&standing, hw_call_get_plugin (call), connection, error))
+    return FALSE;
+  if (strcmp (hw_call_get_tool_name (call), "build_graph") == 0)
+    return check_buildable (&standing, error);
+  if (!standing_check_built (&standing, error) && standing.staleness != NULL)
+    hw_error_set_code (error, CODE_REBUILD_REQUIRED);
+  return *error == NULL;
+}
+
+gboolean
+build_graph (HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) job = see_through (call, "build", CODE_BUILD_FAILED, error);
+
+  hw_json_set_string (hw_call_get_result (call), "operation",
+                      hw_json_get (job, "finished_at") != NULL ? "completed" : "queued");
+  hw_json_set_copy (hw_call_get_result (call), "operation_id", hw_json_get (job, "id"));
+  return job != NULL && answer_with_configuration (call, error);
+}
+
+gboolean
+run_graph_maintenance (HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) job = see_through (call, "maintenance", "GRAPH_MAINTENANCE_FAILED", error);
+  HwJson *shown = hw_json_set_object (hw_call_get_result (call), "maintenance");
+
+  hw_json_set_copy (shown, "job_id", hw_json_get (job, "id"));
+  hw_json_set_string (
+      shown, "status",
+      hw_json_get (job, "finished_at") != NULL ? "completed" : hw_json_get_string (job, "status"));
+  hw_json_merge (shown, hw_json_get (job, "result"));
+  return job != NULL;
+}

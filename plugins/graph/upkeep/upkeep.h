@@ -1,0 +1,88 @@
+/* Keeping a graph true to its tables. Each process maps the file and has an overlay of its own. */
+#pragma once
+
+#include "graph.h"
+
+#include <glib/gstdio.h>
+
+/* One file, for as long as it is in use. */
+typedef struct {
+  Overlay overlay;
+  GStatBuf file;
+  GRWLock lock;     /* over the overlay */
+  GMutex following; /* so that changes are read once */
+
+  GMutex mutex; /* over the rest */
+  GStrv positions;
+  char *checked;   /* a snapshot as of which it is known to be current */
+  GBytes *guarded; /* as of then, for each table whether row-level security applies */
+  gint64 tended_at;
+} Live;
+
+/* The graph as one call sees it, which holds off changes until it is cleared. */
+typedef struct {
+  HwCall *call;
+  HwConnection *connection;
+  Live *live;
+  const Overlay *overlay;
+  const Layout *layout;
+  GBytes *guarded;
+} View;
+
+/* live.c */
+
+char *dup_graph_path (HwPlugin *plugin, const char *project_id, GError **error);
+/* Returns NULL if there is no sound file. The second shares it with the process's other calls. */
+Live *live_open (const char *path);
+Live *live_find (HwPlugin *plugin, const char *project_id);
+void live_forget (HwPlugin *plugin, const char *project_id);
+void live_release (Live *live);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Live, live_release)
+
+/* follow.c */
+
+/* Brings @live, which may be NULL, up to date. Fails with CODE_REBUILD_REQUIRED if that cannot be.
+ */
+gboolean live_refresh (Live *live, HwConnection *connection, const Standing *standing,
+                       GError **error);
+
+/* view.c */
+
+/* Starts a rebuild if one is needed, and with @patient waits for it as hw_call_wait() does. */
+gboolean view_open (View *view, HwPlugin *plugin, HwCall *call, gboolean patient, GError **error);
+void view_clear (View *view);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (View, view_clear)
+gboolean view_is_guarded (const View *view, guint space);
+
+/* build.c */
+
+gboolean run_build (HwOperation *operation, GError **error);
+gboolean run_maintenance (HwOperation *operation, GError **error);
+gboolean check_buildable (const Standing *standing, GError **error);
+/* Removes the watches and the file. */
+gboolean dismantle (HwPlugin *plugin, const HwProject *project, HwConnection *connection,
+                    GError **error);
+
+/* scan.c */
+
+/* Reads the tables in one snapshot. */
+Base *scan_tables (HwOperation *operation, HwConnection *connection, const Standing *standing,
+                   GError **error);
+gboolean drop_watches (HwConnection *connection, const HwJson *kept, GError **error);
+
+/* jobs.c */
+
+/* Starts a "build" or a "maintenance". If either is at work already, that is what it returns, and
+ * *started is FALSE. */
+HwJson *start_job (HwPlugin *plugin, const HwProject *project, HwConnection *connection,
+                   const char *kind, gboolean *started, GError **error);
+/* For a call that may wait for @operation: returns FALSE, as hw_call_wait() does, while it should.
+ */
+gboolean await_job (HwCall *call, const HwJson *operation, GError **error);
+/* Whether the last build failed so recently that another would too. Sets @error if so. */
+gboolean has_just_failed (HwPlugin *plugin, const HwProject *project, const Standing *standing,
+                          GError **error);
+
+/* tending.c */
+
+void add_upkeep (HwPlugin *plugin);
