@@ -1,6 +1,7 @@
 /* Brings a call's arguments, in either of the contract's forms, to the one that handlers see. */
 #include "pipeline/arguments.h"
 #include "plugins/schemas.h"
+#include "private/error-private.h"
 
 const char *
 hw_arguments_peek_project_id (const HwInvocation *invocation)
@@ -88,16 +89,17 @@ hw_arguments_unwrap (HwInvocation *invocation, GError **error)
          && check_bounds (invocation->envelope, error);
 }
 
-/* A fault within an argument may have a code of its own, which its handler gives as well. */
+/* A fault within an argument, or its absence, may have a code of its own. */
 static gboolean
 refine_code (const HwTool *tool, GError **error)
 {
   const HwJson *codes = hw_json_get (tool->manifest, "argumentCodes");
   const char *field = hw_json_get_string (hw_error_get_details (*error), "field");
   g_auto (GStrv) path = g_strsplit_set (field ?: "", ".[", -1);
+  gboolean absent = g_strcmp0 (hw_error_get_variant (*error), "argument_required") == 0;
 
   for (guint i = 0; path[i] != NULL; i++)
-    if (path[i + 1] != NULL && hw_json_get (codes, path[i]) != NULL)
+    if ((absent || path[i + 1] != NULL) && hw_json_get (codes, path[i]) != NULL)
       hw_error_set_code (error, hw_json_get_string (codes, path[i]));
   return FALSE;
 }

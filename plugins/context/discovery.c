@@ -131,14 +131,6 @@ check_some_model (Models *models, GError **error)
 }
 
 gboolean
-refuse_graph (GError **error)
-{
-  return hw_fail (error, CODE_CAPABILITY_UNAVAILABLE,
-                  "Use context_search or context_text_hybrid_search.",
-                  "this release has no graph to search along");
-}
-
-gboolean
 get_context_capabilities (HwCall *call, GError **error)
 {
   static const char constants[] =
@@ -164,7 +156,7 @@ get_context_capabilities (HwCall *call, GError **error)
     return FALSE;
   g_free (require_pgvector (plugin, connection, &no_vectors));
   check_some_model (get_models (plugin), &no_model);
-  refuse_graph (&no_graph);
+  require_graph (call, FALSE, &no_graph);
   hw_json_merge (result, limits);
   hw_json_set_integer (runtime, "postgres_major",
                        hw_result_get_integer (facts, 0, "postgres_major"));

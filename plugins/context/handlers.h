@@ -33,7 +33,6 @@ gboolean get_context_capabilities (HwCall *call, GError **error);
 /* Answers with a list under @key of what @describe, which may return NULL, makes of each table. */
 gboolean discover_tables (HwCall *call, const char *key, HwJson *(*describe) (const HwTable *table),
                           GError **error);
-gboolean refuse_graph (GError **error);
 
 /* embeddings/reconcile.c */
 gboolean reconcile_embedding_usage (HwCall *call, GError **error);
@@ -64,9 +63,12 @@ gboolean explain_context_query (HwCall *call, GError **error);
 /* search/plan.c */
 gboolean search_full_text (HwCall *call, GError **error);
 
+/* search/reach.c. With @patient it may wait for a rebuild, as hw_call_wait() does. */
+gboolean require_graph (HwCall *call, gboolean patient, GError **error);
+
 /* search/tools.c */
 gboolean context_search (HwCall *call, GError **error);
-gboolean context_text_hybrid_search (HwCall *call, GError **error);
+gboolean search_by_strategy (HwCall *call, GError **error);
 gboolean hybrid_search (HwCall *call, GError **error);
 gboolean group_context_results (HwCall *call, GError **error);
 gboolean search_context_by_examples (HwCall *call, GError **error);

@@ -143,6 +143,17 @@ origin_key_text (const Origin *origin, const char *alias)
 }
 
 const char *
+origin_key_values (const Origin *origin, const char *member)
+{
+  HwQuery *values = hw_query_new ("");
+
+  for (guint i = 0; i < hw_json_length (origin->key_columns); i++)
+    hw_query_append (values, "%S(%S ->> %d)::%S", i > 0 ? ", " : "", member, i,
+                     get_copy_type (origin, i));
+  return keep (origin, values);
+}
+
+const char *
 origin_join (const Origin *origin, const char *first, const char *second)
 {
   return keep (origin, hw_query_new ("(%S) = (%S)", origin_keys (origin, first),
@@ -171,9 +182,6 @@ origin_append_scope (const Origin *origin, HwQuery *query, const char *alias, co
     hw_query_append (query, "true");
     return;
   }
-  hw_query_append (query, "(%S) IN (SELECT ", origin_keys (origin, alias));
-  for (guint i = 0; i < hw_json_length (origin->key_columns); i++)
-    hw_query_append (query, "%S(value ->> %d)::%S", i > 0 ? ", " : "", i,
-                     get_copy_type (origin, i));
-  hw_query_append (query, " FROM pg_catalog.jsonb_array_elements (%V))", text);
+  hw_query_append (query, "(%S) IN (SELECT %S FROM pg_catalog.jsonb_array_elements (%V))",
+                   origin_keys (origin, alias), origin_key_values (origin, "value"), text);
 }

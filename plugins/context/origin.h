@@ -39,6 +39,8 @@ const char *origin_key_definitions (const Origin *origin);
 const char *origin_key_text (const Origin *origin, const char *alias);
 /* A key as a member of a set. */
 const char *origin_key_json (const Origin *origin, const char *alias);
+/* The values of the key's columns in @member, which is SQL for a member of a set. */
+const char *origin_key_values (const Origin *origin, const char *member);
 /* The condition that two aliases have the same key. */
 const char *origin_join (const Origin *origin, const char *first, const char *second);
 const char *origin_text (const Origin *origin, const char *column);

@@ -106,7 +106,7 @@ static const HwHandler handlers[] = {
   { "explain_context_query", explain_context_query },
   { "search_full_text", search_full_text },
   { "context_search", context_search },
-  { "context_text_hybrid_search", context_text_hybrid_search },
+  { "search_by_strategy", search_by_strategy },
   { "hybrid_search", hybrid_search },
   { "group_context_results", group_context_results },
   { "search_context_by_examples", search_context_by_examples },

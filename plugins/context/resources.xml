@@ -6,10 +6,14 @@
     <file>fragments/collection.json</file>
     <file>fragments/configuration-id.json</file>
     <file>fragments/configuration.json</file>
+    <file>fragments/context-limit.json</file>
     <file>fragments/definition.json</file>
     <file>fragments/embedding.json</file>
     <file>fragments/fold-chunks.json</file>
     <file>fragments/follow-source.json</file>
+    <file>fragments/graph-first.json</file>
+    <file>fragments/graph-limit.json</file>
+    <file>fragments/joint.json</file>
     <file>fragments/key.json</file>
     <file>fragments/language.json</file>
     <file>fragments/mode.json</file>
@@ -22,6 +26,8 @@
     <file>fragments/point-counts.json</file>
     <file>fragments/point-ids.json</file>
     <file>fragments/point-keys.json</file>
+    <file>fragments/rank-fusion.json</file>
+    <file>fragments/ranked-by-graph.json</file>
     <file>fragments/ranked.json</file>
     <file>fragments/remark.json</file>
     <file>fragments/schemas.json</file>
@@ -33,6 +39,7 @@
     <file>fragments/text.json</file>
     <file>fragments/usage.json</file>
     <file>fragments/use-credits.json</file>
+    <file>fragments/vector-first.json</file>
     <file>fragments/vector-name.json</file>
     <file>fragments/vector.json</file>
     <file>fragments/version.json</file>
@@ -53,6 +60,10 @@
     <file>tools/add_context_filter_jsonb_path.json</file>
     <file>tools/backfill_context_points.json</file>
     <file>tools/check_context_recall.json</file>
+    <file>tools/context_first_graph_search.json</file>
+    <file>tools/context_graph_first_search.json</file>
+    <file>tools/context_joint_search.json</file>
+    <file>tools/context_rank_fusion_search.json</file>
     <file>tools/context_search.json</file>
     <file>tools/context_text_hybrid_search.json</file>
     <file>tools/count_context_points.json</file>

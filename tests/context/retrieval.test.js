@@ -183,7 +183,7 @@ test('a hybrid search adds up reciprocal ranks', async () => {
   assertNear(scores(fused), [1 / 63 + 1 / 61, 2 / 62, 1 / 61]);
   assert.deepEqual(await peer.call('hybrid_search', { mode: 'text_hybrid', text_hybrid: args }), fused);
   assert.equal((await peer.refused('hybrid_search', { mode: 'joint', text_hybrid: args }, 'MCP_VALIDATION_ERROR')).variant, 'provide_exactly_the_payload_matching_mode');
-  await peer.refused('hybrid_search', { mode: 'joint', joint: args }, 'CONTEXT_CAPABILITY_UNAVAILABLE');
+  await peer.refused('hybrid_search', { mode: 'joint', joint: args }, 'CONTEXT_GRAPH_NOT_READY');
 });
 
 const nearest = { kind: 'nearest', vector: [0, 0], limit: 3 };

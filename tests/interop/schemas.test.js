@@ -27,7 +27,7 @@ test("the loaded tools are the catalog's, row for row", needsData('../contract/c
   const [header, ...lines] = fs.readFileSync(path.join(data, '../contract/catalog.tsv'), 'utf8').trim().split('\n');
   const rows = lines.map((line) => Object.fromEntries(line.split('\t').map((cell, i) => [header.split('\t')[i], cell])));
   const { features } = await (await fetch(new URL('/compatibility', server.url))).json();
-  const expected = rows.filter((row) => features.includes(row.feature) && (features.includes('graph') || !row.scopes.includes(' graph:')));
+  const expected = rows.filter((row) => features.includes(row.feature));
   const namesOf = (keep) => expected.filter(keep).map((row) => row.tool).sort();
 
   assert.deepEqual(await server.peer().names(), namesOf(() => true));

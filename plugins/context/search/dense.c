@@ -208,6 +208,28 @@ dense_search (const Search *search, const DenseQuery *request, GError **error)
 }
 
 Lane *
+search_candidates (const Search *search, DenseQuery *request, GError **error)
+{
+  request->limit = (guint) hw_json_get_integer (search->arguments, "context_limit");
+  return dense_search (search, request, error);
+}
+
+char *
+read_query (Search *search, DenseQuery *request, const char *fallback, GError **error)
+{
+  const HwJson *arguments = search->arguments, *numbers = hw_json_get (arguments, "embedding");
+  const char *text = hw_json_get_string (arguments, "text") ?: numbers == NULL ? fallback : NULL;
+  const HwJson *vector = collection_find_vector (
+      &search->collection, hw_json_get_string (arguments, "vector_name"), error);
+  char *target =
+      vector != NULL ? resolve_query_vector (search, vector, numbers, text, error) : NULL;
+
+  *request =
+      (DenseQuery){ vector, target, hw_json_get (arguments, "filter"), .limit = search->limit };
+  return target;
+}
+
+Lane *
 dense_search_by_examples (const Search *search, const char *vector_name, const HwJson *positive,
                           const HwJson *negative, DenseMode mode, guint limit, GError **error)
 {

@@ -22,6 +22,7 @@ describe_hit (const Search *search, const Hit *hit, guint rank, const char *scor
     hw_json_set_string (shown, "group_value", hit->group);
     hw_json_set_integer (shown, "group_rank", hit->group_rank);
   }
+  hw_json_merge (shown, hit->evidence);
   return shown;
 }
 
@@ -53,7 +54,7 @@ answer_ranked (const Search *search, Lane *lane, const char *mode, const char *s
                    "properties", g_steal_pointer (&hit->properties));
   }
   hw_json_set_string (search->result, "mode", mode);
-  hw_json_set_array (search->result, "warnings");
+  hw_json_set_copy (search->result, "warnings", search->warnings);
   return TRUE;
 }
 

@@ -8,6 +8,8 @@ clear_hit (gpointer data)
   g_free (((Hit *) data)->key);
   g_free (((Hit *) data)->group);
   hw_json_free (((Hit *) data)->properties);
+  hw_json_free (((Hit *) data)->reached);
+  hw_json_free (((Hit *) data)->evidence);
 }
 
 Lane *
@@ -75,6 +77,15 @@ lane_cut (Lane *lane, guint limit)
   g_array_set_size (lane->hits, MIN (lane->hits->len, limit));
 }
 
+static void
+swap (Lane *lane, guint first, guint second)
+{
+  Hit hit = *lane_get (lane, first);
+
+  *lane_get (lane, first) = *lane_get (lane, second);
+  *lane_get (lane, second) = hit;
+}
+
 void
 lane_fold (Lane *lane)
 {
@@ -82,14 +93,65 @@ lane_fold (Lane *lane)
   guint kept = 0;
 
   for (guint i = 0; i < lane->hits->len; i++)
-    if (!g_hash_table_contains (seen, lane_get (lane, i)->key)) {
-      Hit first = *lane_get (lane, i);
-
-      g_hash_table_add (seen, first.key);
-      *lane_get (lane, i) = *lane_get (lane, kept);
-      *lane_get (lane, kept++) = first;
-    }
+    if (g_hash_table_add (seen, lane_get (lane, i)->key))
+      swap (lane, i, kept++);
   lane_cut (lane, kept);
+}
+
+static gconstpointer
+identify (const Hit *hit, gboolean folding)
+{
+  return folding ? (gconstpointer) hit->key : &hit->point;
+}
+
+static GHashTable *
+new_identity_table (gboolean folding)
+{
+  return g_hash_table_new (folding ? g_str_hash : g_int64_hash,
+                           folding ? g_str_equal : g_int64_equal);
+}
+
+guint
+lane_find (const Lane *lane, const Hit *hit, gboolean folding)
+{
+  for (guint i = 0; i < lane->hits->len; i++)
+    if (folding ? strcmp (lane_get (lane, i)->key, hit->key) == 0
+                : lane_get (lane, i)->point == hit->point)
+      return i + 1;
+  return 0;
+}
+
+void
+lane_intersect (Lane *lane, const Lane *other, gboolean folding)
+{
+  g_autoptr (GHashTable) wanted = new_identity_table (folding);
+  guint kept = 0;
+
+  for (guint i = 0; i < other->hits->len; i++)
+    g_hash_table_add (wanted, (gpointer) identify (lane_get (other, i), folding));
+  for (guint i = 0; i < lane->hits->len; i++)
+    if (g_hash_table_contains (wanted, identify (lane_get (lane, i), folding)))
+      swap (lane, i, kept++);
+  lane_cut (lane, kept);
+}
+
+/* Returns the rank of the copy. */
+static guint
+add_copy (Lane *lane, const Hit *hit, double score)
+{
+  Hit copy = { hit->point, score, g_strdup (hit->key), .any_chunk = hit->any_chunk };
+
+  return g_array_append_val (lane->hits, copy)->len;
+}
+
+Lane *
+lane_copy (const Lane *lane)
+{
+  Lane *copy = lane_new (lane->ascending);
+
+  for (guint i = 0; i < lane->hits->len; i++)
+    add_copy (copy, lane_get (lane, i), lane_get (lane, i)->score);
+  return copy;
 }
 
 void
@@ -100,27 +162,31 @@ lane_score_by_rank (Lane *lane)
     lane_get (lane, i)->score = 1.0 / (RRF_K + i + 1);
 }
 
+/* Without @weights, the scores count as they are. */
 Lane *
-lane_sum (Lane *const *lanes, guint count, gboolean folding)
+lane_fuse (Lane *const *lanes, const double *weights, guint count, gboolean folding)
 {
-  g_autoptr (GHashTable) places = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) ranks = new_identity_table (folding);
   Lane *sum = lane_new (FALSE);
 
   for (guint i = 0; i < count; i++)
     for (guint j = 0; j < lanes[i]->hits->len; j++) {
       const Hit *hit = lane_get (lanes[i], j);
-      const char *identity = folding ? hit->key : HW_DIGITS (hit->point);
-      guint place = GPOINTER_TO_UINT (g_hash_table_lookup (places, identity));
+      guint rank = GPOINTER_TO_UINT (g_hash_table_lookup (ranks, identify (hit, folding)));
+      double score = weights != NULL ? weights[i] / (RRF_K + j + 1) : hit->score;
 
-      if (place > 0) {
-        lane_get (sum, place - 1)->score += hit->score;
-      } else {
-        Hit copy = { hit->point, hit->score, g_strdup (hit->key), .any_chunk = hit->any_chunk };
-
-        g_hash_table_insert (places, g_strdup (identity),
-                             GUINT_TO_POINTER (g_array_append_val (sum->hits, copy)->len));
-      }
+      if (rank > 0)
+        lane_get (sum, rank - 1)->score += score;
+      else
+        g_hash_table_insert (ranks, (gpointer) identify (hit, folding),
+                             GUINT_TO_POINTER (add_copy (sum, hit, score)));
     }
   lane_sort (sum);
   return sum;
+}
+
+Lane *
+lane_sum (Lane *const *lanes, guint count, gboolean folding)
+{
+  return lane_fuse (lanes, NULL, count, folding);
 }

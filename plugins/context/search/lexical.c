@@ -148,25 +148,27 @@ select_best (const Board *board, guint count)
 
 /* Keeps the documents that are points, and whose rows still have the text that was indexed. */
 static Lane *
-find_points (const Search *search, const Board *board, const GArray *best, GError **error)
+find_points (const Search *search, const Board *board, const GArray *best, const HwJson *filter,
+             GError **error)
 {
   const Origin *origin = &search->origin;
   g_autoptr (GString) numbers = g_string_new ("{");
   g_autoptr (Lane) lane = lane_new (FALSE);
-  HwQuery *query = hw_query_new ("SELECT DISTINCT ON (d.number) p.point_id, %S, d.number",
-                                 origin_key_text (origin, "p"));
+  g_autoptr (HwQuery) query = hw_query_new (
+      "SELECT DISTINCT ON (d.number) p.point_id, %S, d.number", origin_key_text (origin, "p"));
 
   for (guint i = 0; i < best->len; i++)
     g_string_append_printf (numbers, "%s%u", i > 0 ? "," : "",
                             g_array_index (best, Candidate, i).document);
-  search_append_from (search, query, NULL, NULL);
+  if (!search_append_from (search, query, filter, error))
+    return NULL;
   hw_query_append (query,
                    " JOIN %S AS d ON %S AND CASE WHEN d.text_hash = %S THEN true END WHERE "
                    "d.number = ANY (%V) ORDER BY d.number, p.point_id",
                    search->collection.documents, origin_join (origin, "s", "d"),
                    origin_hash (origin, search->collection.text_column),
                    g_string_append_c (numbers, '}')->str);
-  if (!search_stream (search, query, lane_add_row, lane, error))
+  if (!search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
     return NULL;
   for (guint i = 0; i < lane->hits->len; i++) {
     lane_get (lane, i)->score = board->scores[(guint32) lane_get (lane, i)->score - board->first];
@@ -177,7 +179,8 @@ find_points (const Search *search, const Board *board, const GArray *best, GErro
 }
 
 Lane *
-lexical_search (const Search *search, const char *text, guint limit, GError **error)
+lexical_search (const Search *search, const char *text, const HwJson *filter, guint limit,
+                GError **error)
 {
   Board board = { 0 };
   gboolean filled = fill_board (search, text, &board, error);
@@ -185,7 +188,7 @@ lexical_search (const Search *search, const char *text, guint limit, GError **er
 
   for (guint depth = limit; filled; depth *= 8) {
     g_autoptr (GArray) best = select_best (&board, depth);
-    g_autoptr (Lane) lane = find_points (search, &board, best, error);
+    g_autoptr (Lane) lane = find_points (search, &board, best, filter, error);
 
     if (lane != NULL)
       lane_cut (lane, limit);

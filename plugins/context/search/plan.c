@@ -58,7 +58,7 @@ run_full_text (Search *search, const HwJson *node, GError **error)
 {
   const char *text = hw_json_get_string (node, "text_query");
   g_autoptr (Lane) lane = lexical_check (search, hw_json_get_string (node, "text_column"), error)
-                              ? lexical_search (search, text, get_limit (search, node), error)
+                              ? lexical_search (search, text, NULL, get_limit (search, node), error)
                               : NULL;
 
   return lane != NULL && lexical_choose_chunks (search, lane, text, error) ? g_steal_pointer (&lane)

@@ -18,6 +18,7 @@ run_on_table (G_GNUC_UNUSED HwConnection *connection, const HwTable *table, gpoi
               GError **error)
 {
   Search *search = data;
+  g_autoptr (HwJson) warnings = search->warnings = hw_json_new_array ();
   gboolean done = origin_init (&search->origin, table, search->collection.key_columns,
                                CODE_SOURCE_UNAVAILABLE, error)
                   && collection_check_origin (&search->collection, &search->origin, error)

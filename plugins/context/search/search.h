@@ -23,9 +23,10 @@ struct Search {
   Origin origin;
   guint limit;
   gboolean folding; /* the chunks of a record count as one hit */
+  HwJson *warnings;
 
-  const char *
-      stamp; /* set while the collection is a remembered one, and nothing is found if that is old */
+  /* Set while the collection is a remembered one; nothing is found if that is old. */
+  const char *stamp;
   SearchFunc func;
   HwJson *embedded; /* vectors by text, since @func may have to run again */
   GError *embedding_failure;
@@ -39,6 +40,8 @@ typedef struct {
   gint64 group_rank;
   HwJson *properties; /* once they have been read */
   gboolean any_chunk; /* it stands for its record, whose best chunk is yet to be chosen */
+  HwJson *reached;    /* its row in the graph's answer */
+  HwJson *evidence;   /* further members of the hit as it is shown */
 } Hit;
 
 /* Hits, the best first. */
@@ -96,6 +99,14 @@ void lane_cut (Lane *lane, guint limit);
 void lane_fold (Lane *lane);
 /* Adds up the scores that each point, or with @folding each record, has in @lanes. */
 Lane *lane_sum (Lane *const *lanes, guint count, gboolean folding);
+/* The same with reciprocal ranks, each times its lane's weight, for scores. */
+Lane *lane_fuse (Lane *const *lanes, const double *weights, guint count, gboolean folding);
+/* Has the points and their scores, and nothing that was read about them. */
+Lane *lane_copy (const Lane *lane);
+/* Returns the rank from 1 of @hit's point, or with @folding of its record; or 0. */
+guint lane_find (const Lane *lane, const Hit *hit, gboolean folding);
+/* Keeps the hits that lane_find() would find in @other. */
+void lane_intersect (Lane *lane, const Lane *other, gboolean folding);
 /* Replaces the scores by those of reciprocal rank fusion. */
 void lane_score_by_rank (Lane *lane);
 
@@ -135,6 +146,11 @@ void append_distance (const Search *search, HwQuery *query, const HwJson *vector
 /* Whether an unfiltered search would use the index. */
 gboolean dense_uses_index (const Search *search, const HwJson *vector);
 Lane *dense_search (const Search *search, const DenseQuery *request, GError **error);
+/* The call's `context_limit` nearest; that becomes the limit of @request. */
+Lane *search_candidates (const Search *search, DenseQuery *request, GError **error);
+/* Fills in @request from the call, and returns its target. @fallback is embedded if the call gives
+ * nothing else. */
+char *read_query (Search *search, DenseQuery *request, const char *fallback, GError **error);
 /* Exact, near some examples or far from them, without the examples themselves. */
 Lane *dense_search_by_examples (const Search *search, const char *vector_name,
                                 const HwJson *positive, const HwJson *negative, DenseMode mode,
@@ -143,7 +159,8 @@ Lane *dense_search_by_examples (const Search *search, const char *vector_name,
 /* lexical.c */
 
 gboolean lexical_check (const Search *search, const char *column, GError **error);
-Lane *lexical_search (const Search *search, const char *text, guint limit, GError **error);
+Lane *lexical_search (const Search *search, const char *text, const HwJson *filter, guint limit,
+                      GError **error);
 /* Gives each hit that stands for a record the chunk of it that has most of the words. */
 gboolean lexical_choose_chunks (const Search *search, Lane *lane, const char *text, GError **error);
 

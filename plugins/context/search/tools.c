@@ -1,32 +1,11 @@
 /* The tools that rank points. */
+#include "graph.h"
 #include "handlers.h"
-#include "search.h"
 
 static const char *
 get_text (const Search *search, const char *name)
 {
   return hw_json_get_string (search->arguments, name);
-}
-
-/* Sets the vector, and returns the target. @fallback is embedded if the call gives nothing else. */
-static char *
-read_query (Search *search, DenseQuery *request, const char *fallback, GError **error)
-{
-  const HwJson *numbers = hw_json_get (search->arguments, "embedding");
-  char *target;
-
-  *request =
-      (DenseQuery){ collection_find_vector (&search->collection, get_text (search, "vector_name"),
-                                            error),
-                    .filter = hw_json_get (search->arguments, "filter"), .limit = search->limit };
-  if (request->vector == NULL)
-    return NULL;
-  request->target = target = resolve_query_vector (search, request->vector, numbers,
-                                                   get_text (search, "text")
-                                                       ?: numbers == NULL ? fallback
-                                                                          : NULL,
-                                                   error);
-  return target;
 }
 
 static gboolean
@@ -65,33 +44,58 @@ search_both_ways (Search *search, GError **error)
   request.limit = MAX (search->limit, MIN_LANE_DEPTH);
   /* Chunks that are not folded can be fused only once each lane has named its own. */
   if ((dense = dense_search (search, &request, error)) == NULL
-      || (lexical = lexical_search (search, words, request.limit, error)) == NULL
+      || (lexical = lexical_search (search, words, NULL, request.limit, error)) == NULL
       || (!search->folding && !lexical_choose_chunks (search, lexical, words, error)))
     return FALSE;
-  lane_score_by_rank (dense);
-  lane_score_by_rank (lexical);
-  fused = lane_sum ((Lane *[]){ dense, lexical }, 2, search->folding);
+  fused = lane_fuse ((Lane *[]){ dense, lexical }, (double[]){ 1, 1 }, 2, search->folding);
   lane_cut (fused, search->limit);
   return (!search->folding || lexical_choose_chunks (search, fused, words, error))
          && answer_ranked (search, fused, "text_hybrid", "rrf", NULL, error);
 }
 
-gboolean
-context_text_hybrid_search (HwCall *call, GError **error)
+typedef struct {
+  const char *mode, *tool;
+  SearchFunc func;
+} Strategy;
+
+static const Strategy strategies[] = {
+  { "text_hybrid", "context_text_hybrid_search", search_both_ways },
+  { "graph_first", "context_graph_first_search", search_graph_first },
+  { "vector_first", "context_first_graph_search", search_vector_first },
+  { "rank_fusion", "context_rank_fusion_search", search_rank_fusion },
+  { "joint", "context_joint_search", search_jointly },
+};
+
+static gboolean
+run_strategy (HwCall *call, const Strategy *strategy, const HwJson *arguments, GError **error)
 {
-  return search_run (call, hw_call_get_arguments (call), search_both_ways, error);
+  return (strategy->func == search_both_ways
+          || (hw_call_require_scope (call, "mcp:graph:read", error)
+              && require_graph (call, TRUE, error)))
+         && search_run (call, arguments, strategy->func, error);
+}
+
+gboolean
+search_by_strategy (HwCall *call, GError **error)
+{
+  const Strategy *strategy = strategies;
+
+  while (strcmp (strategy->tool, hw_call_get_tool_name (call)) != 0)
+    strategy++;
+  return run_strategy (call, strategy, hw_call_get_arguments (call), error);
 }
 
 gboolean
 hybrid_search (HwCall *call, GError **error)
 {
-  static const char *const modes[] = { "text_hybrid", "graph_first", "vector_first", "rank_fusion",
-                                       "joint" };
   const char *mode = hw_call_get_string (call, "mode");
+  const Strategy *chosen = strategies;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (modes); i++)
-    if ((hw_call_get (call, modes[i]) != NULL) != (strcmp (modes[i], mode) == 0)) {
-      hw_fail_field (error, HW_CODE_VALIDATION, modes[i],
+  for (const Strategy *each = strategies; each < strategies + G_N_ELEMENTS (strategies); each++) {
+    gboolean named = strcmp (each->mode, mode) == 0;
+
+    if ((hw_call_get (call, each->mode) != NULL) != named) {
+      hw_fail_field (error, HW_CODE_VALIDATION, each->mode,
                      "Put the arguments into the object that has the mode's name.",
                      "the mode %s needs \"%s\", and no other mode's object", mode, mode);
       hw_error_set_variant (error, "provide_exactly_the_payload_matching_mode");
@@ -99,9 +103,9 @@ hybrid_search (HwCall *call, GError **error)
       hw_error_set_detail (error, "required_payload", hw_json_new_string (mode));
       return FALSE;
     }
-  return strcmp (mode, modes[0]) == 0
-             ? search_run (call, hw_call_get (call, mode), search_both_ways, error)
-             : refuse_graph (error);
+    chosen = named ? each : chosen;
+  }
+  return run_strategy (call, chosen, hw_call_get (call, mode), error);
 }
 
 static gboolean
