@@ -97,8 +97,11 @@ test('a pause holds work back, and reconcile finds what no trigger saw', async (
   const id = await agent.index('paused', 'mock');
   assert.equal((await agent.steer(id, 'pause')).status, 'paused');
   await home.sql("INSERT INTO paused VALUES (2, 'boat')");
-  await agent.reach(await agent.embed('paused', 'mock', { name: 'beside it' }));
+  const beside = await agent.embed('paused', 'mock', { name: 'beside it' });
+  await agent.reach(beside);
   assert.equal(await agent.count('paused'), 1);
+  // Or it would ask the provider for row 3 while the next test counts requests.
+  await agent.steer(beside, 'pause');
   await agent.steer(id, 'resume');
   await agent.reach(id);
   assert.equal(await agent.count('paused'), 2);
