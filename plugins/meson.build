@@ -5,6 +5,7 @@ bundled_plugins = []
 subdir('projects')
 subdir('database')
 subdir('imports')
+subdir('sync')
 subdir('context')
 subdir('graph')
 subdir('docs')

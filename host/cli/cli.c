@@ -227,7 +227,8 @@ hw_cli_run (int argc, char **argv, GCancellable *stop)
   } else if (strcmp (words[0], "--version") == 0) {
     puts ("howdah " HOWDAH_VERSION);
   } else if (!(succeeded = load_server (&run, words, &error) && run_words (&run, words, &error))) {
-    report (&run, error, g_hash_table_contains (options, "json"));
+    /* There is one JSON document on stdout, even if a command fails after its result. */
+    report (&run, error, g_hash_table_contains (options, "json") && !run.command.printed);
   }
   g_clear_pointer (&run.server, hw_server_free);
   g_strfreev (run.command.arguments);

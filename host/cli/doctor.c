@@ -163,7 +163,7 @@ check_project (Doctor *doctor, const HwProject *project)
     note (doctor, strcmp (project->status, "failed") == 0 ? FAIL : WARNING, name,
           project->status_reason, _ ("its status is %s"), project->status);
   else if ((url = hw_project_dup_url (project, &error)) == NULL
-           || (connection = hw_connect_once (url, doctor->stop, &error)) == NULL)
+           || (connection = hw_connection_open (url, doctor->stop, &error)) == NULL)
     note_error (doctor, name, error);
   else
     note (doctor, PASS, name, NULL, _ ("its database answers"));
@@ -215,8 +215,7 @@ examine (HwCommand *command, GError **error)
 
   hw_json_set_boolean (result, "ok", doctor.failures == 0);
   hw_command_print (command, result, text->str);
-  /* The report is the one JSON document on stdout; no error envelope must follow it. */
-  g_hash_table_remove (command->options, "json");
+
   return doctor.failures == 0
          || hw_fail (error, HW_CODE_UNAVAILABLE, NULL, _ ("checks that failed: %u"),
                      doctor.failures);

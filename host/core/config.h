@@ -30,6 +30,7 @@ typedef struct {
   char *store_profile;
   char *store_database;
   char *bindir;
+  guint replication_workers;
   guint pool_size;
   guint statement_timeout;
 } HwConfig;

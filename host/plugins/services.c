@@ -76,6 +76,18 @@ list_profiles (HwHost *host)
   return hw_profile_list (HW_SERVER (host));
 }
 
+static char *
+seal (HwHost *host, const char *secret, GError **error)
+{
+  return hw_secrets_seal (HW_SERVER (host)->secrets, secret, error);
+}
+
+static char *
+unseal (HwHost *host, const char *sealed, GError **error)
+{
+  return hw_secrets_unseal (HW_SERVER (host)->secrets, sealed, error);
+}
+
 static HwJson *
 describe_view (HwHost *host, const HwView *view)
 {
@@ -105,6 +117,9 @@ const HwHostServices hw_host_services = {
   .has_store = has_store,
   .connect_store = connect_store,
   .list_profiles = list_profiles,
+  .administer = hw_projects_administer,
+  .seal = seal,
+  .unseal = unseal,
   .list_projects = hw_projects_list,
   .count_projects = hw_projects_count,
   .create_project = hw_projects_create,

@@ -11,6 +11,8 @@
 #define LAST_PORT 29999
 /* Another home may take the port between our look and the server's bind. */
 #define START_ATTEMPTS 3
+/* What PostgreSQL has by default, for parallel queries and the like. */
+#define OTHER_WORKERS 8
 #define READY_WAIT (60 * G_TIME_SPAN_SECOND)
 
 static HwFileLock *
@@ -99,6 +101,20 @@ run_pg_ctl (HwServer *server, const HwCluster *cluster, const char *action, cons
   return output != NULL;
 }
 
+/* Given at each start, so that they reach a server that an earlier release made. */
+static char *
+format_options (const HwServer *server, const HwCluster *cluster)
+{
+  guint workers = server->config->replication_workers;
+
+  return g_strdup_printf ("-p %u -c max_logical_replication_workers=%u -c max_worker_processes=%u "
+                          "-c %s=%u -c wal_retrieve_retry_interval=2s",
+                          cluster->port, workers, workers + OTHER_WORKERS,
+                          cluster->major >= 18 ? "max_active_replication_origins"
+                                               : "max_replication_slots",
+                          workers * 2 + OTHER_WORKERS);
+}
+
 static gboolean
 launch (HwServer *server, HwCluster *cluster, GError **error)
 {
@@ -106,7 +122,7 @@ launch (HwServer *server, HwCluster *cluster, GError **error)
 
   for (int tries = 0; tries < 100 && (cluster->port == 0 || !is_port_free (cluster->port)); tries++)
     cluster->port = (guint) g_random_int_range (FIRST_PORT, LAST_PORT + 1);
-  options = g_strdup_printf ("-p %u", cluster->port);
+  options = format_options (server, cluster);
   return hw_cluster_save (server, cluster, error)
          && run_pg_ctl (server, cluster, "start", "--options", options, error);
 }

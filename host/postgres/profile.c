@@ -89,7 +89,7 @@ hw_profile_connect (HwServer *server, const char *profile, const char *database,
 {
   g_autofree char *url = hw_profile_dup_url (server, profile, database, NULL, NULL, error);
 
-  return url != NULL ? hw_connect_once (url, cancellable, error) : NULL;
+  return url != NULL ? hw_connection_open (url, cancellable, error) : NULL;
 }
 
 static gboolean

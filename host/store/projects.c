@@ -120,6 +120,16 @@ hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
   return project;
 }
 
+/* It wakes no server, since periodic work calls it. */
+HwConnection *
+hw_projects_administer (HwHost *host, const char *profile, const HwProject *project,
+                        GCancellable *cancellable, GError **error)
+{
+  g_autofree char *tenant = project != NULL ? dup_tenant (project->id) : NULL;
+
+  return hw_profile_connect (HW_SERVER (host), profile, tenant, cancellable, error);
+}
+
 /* The ids of the projects that @view may see, for string_to_array(); or NULL for all. */
 static char *
 dup_reach (const HwView *view)
@@ -298,7 +308,7 @@ hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellabl
                     GError **error)
 {
   g_autoptr (HwConnection) connection =
-      check_name (name, error) ? hw_connect_once (url, cancellable, error) : NULL;
+      check_name (name, error) ? hw_connection_open (url, cancellable, error) : NULL;
   g_autoptr (HwResult) version =
       connection != NULL
           ? hw_connection_query (connection, "SHOW server_version_num", HW_NO_PARAMETERS, error)

@@ -11,6 +11,8 @@ HwPool *hw_projects_new_pool (HwServer *server, const HwProject *project,
 /* A project for a database that the store knows nothing of. */
 HwProject *hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error);
 
+HwConnection *hw_projects_administer (HwHost *host, const char *profile, const HwProject *project,
+                                      GCancellable *cancellable, GError **error);
 GPtrArray *hw_projects_list (HwHost *host, const HwView *view, const char *after, guint limit,
                              GCancellable *cancellable, GError **error);
 gint64 hw_projects_count (HwHost *host, const HwView *view, GCancellable *cancellable,

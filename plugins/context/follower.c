@@ -33,11 +33,30 @@ watch (const Follower *follower, HwConnection *connection, HwFeed **feed, GError
   return FALSE;
 }
 
+/* A subscription empties a table before it copies it again, and to follow that would throw away
+ * embeddings that were paid for. Naming the table locks it against being emptied meanwhile. */
+static gboolean
+check_whole (const Origin *origin, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwResult) copying = fetch (
+      connection,
+      hw_query_new ("SELECT FROM pg_catalog.pg_subscription_rel WHERE srrelid = %V::regclass "
+                    "AND srsubstate IN ('i', 'd') UNION ALL (SELECT FROM %S LIMIT 0)",
+                    origin->sql, origin->sql),
+      error);
+
+  return copying != NULL
+         && (hw_result_count_rows (copying) == 0
+             || hw_fail (error, HW_CODE_UNAVAILABLE, "Try again once the copy has ended.",
+                         "a subscription is still copying %s", origin->sql));
+}
+
 static gboolean
 begin (const Follower *follower, HwConnection *connection, GError **error)
 {
   return hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-         && lock_subject (connection, follower->id, error);
+         && lock_subject (connection, follower->id, error)
+         && check_whole (follower->origin, connection, error);
 }
 
 static gboolean

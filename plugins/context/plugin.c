@@ -2,8 +2,6 @@
 #include "handlers.h"
 #include "search/search.h"
 
-#include <glib/gi18n-lib.h>
-
 #define MICROCREDITS_PER_CREDIT 1000000
 #define MAX_ALLOWANCE 1000000000
 
@@ -21,29 +19,18 @@ free_state (gpointer data)
 static gboolean
 read_allowances (HwPlugin *plugin, State *state, GError **error)
 {
-  static const char *const keys[] = { "generation_allowance", "query_allowance",
-                                      "paid_generation_allowance", "paid_query_allowance", NULL };
-  g_autoptr (HwJson) groups = hw_host_describe_groups (hw_plugin_get_host (plugin), "context");
-  const HwJson *settings = hw_json_get (groups, "");
-  const char *hint = _ ("Correct howdah.conf; the manual's page on embeddings lists the keys.");
+  const HwNumberSetting settings[] = {
+    { "generation_allowance", 500, 0, MAX_ALLOWANCE, &state->allowances[FALSE][0] },
+    { "query_allowance", 500, 0, MAX_ALLOWANCE, &state->allowances[FALSE][1] },
+    { "paid_generation_allowance", 1000, 0, MAX_ALLOWANCE, &state->allowances[TRUE][0] },
+    { "paid_query_allowance", 1000, 0, MAX_ALLOWANCE, &state->allowances[TRUE][1] },
+    { 0 },
+  };
 
-  for (guint i = 0; i < hw_json_length (settings); i++)
-    if (!g_strv_contains (keys, hw_json_key_at (settings, i)))
-      return hw_fail (error, CODE_CONFIGURATION, hint, _ ("[context] has no key %s"),
-                      hw_json_key_at (settings, i));
-  for (guint i = 0; keys[i] != NULL; i++) {
-    gboolean paying = i >= 2;
-    guint64 credits;
-
-    if (!g_ascii_string_to_unsigned (hw_json_get_string (settings, keys[i])
-                                         ?: paying ? "1000"
-                                                   : "500",
-                                     10, 0, MAX_ALLOWANCE, &credits, NULL))
-      return hw_fail (error, CODE_CONFIGURATION, hint,
-                      _ ("[context] %s must be a whole number of credits, up to %d"), keys[i],
-                      MAX_ALLOWANCE);
-    state->allowances[paying][i % 2] = (gint64) credits * MICROCREDITS_PER_CREDIT;
-  }
+  if (!hw_plugin_read_numbers (plugin, settings, error))
+    return FALSE;
+  for (const HwNumberSetting *setting = settings; setting->key != NULL; setting++)
+    *setting->value *= MICROCREDITS_PER_CREDIT;
   return TRUE;
 }
 

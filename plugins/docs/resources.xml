@@ -23,6 +23,7 @@
     <file>configuration.md</file>
     <file>embeddings.md</file>
     <file>getting-started.md</file>
+    <file>graph.md</file>
     <file>imports.md</file>
     <file>masking.md</file>
     <file>oauth.md</file>
@@ -34,6 +35,7 @@
     <file>projects.md</file>
     <file>rows.md</file>
     <file>search.md</file>
+    <file>sync.md</file>
     <file>values.md</file>
   </gresource>
 </gresources>

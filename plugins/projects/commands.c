@@ -79,6 +79,10 @@ act (HwCommand *command, const char *action, HwConfirm confirm, GError **error)
   g_autoptr (HwJson) result =
       hw_command_call (command, action, hw_command_get_argument (command, 0), NULL, confirm, error);
 
+  const HwJson *left = hw_json_get (result, "left_on_source");
+
+  if (left != NULL)
+    g_printerr ("%s\n%s\n", hw_json_get_string (left, "message"), hw_json_get_string (left, "fix"));
   if (result != NULL)
     hw_command_print (command, result, hw_json_get_string (result, "url"));
   return result != NULL;

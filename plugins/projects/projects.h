@@ -8,7 +8,6 @@ extern const HwHandler projects_handlers[];
 void projects_add_commands (HwPlugin *plugin);
 
 /* capacity.c */
-gboolean check_capacity_selection (HwCall *call, GError **error);
 gboolean preview_capacity_upgrade (HwCall *call, GError **error);
 gboolean check_capacity_upgrade_quote (HwCall *call, GError **error);
 gboolean create_capacity_upgrade_quote (HwCall *call, GError **error);

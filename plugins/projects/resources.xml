@@ -8,7 +8,6 @@
     <file>fragments/operation-kind.json</file>
     <file>fragments/operation-result.json</file>
     <file>fragments/project-result.json</file>
-    <file>fragments/project.json</file>
     <file>fragments/quote.json</file>
     <file>fragments/readiness.json</file>
     <file>fragments/selection.json</file>

@@ -3,21 +3,10 @@
 
 #define CURSOR_SCOPE "projects"
 
-static HwJson *
-describe_project (const HwProject *project)
+static gboolean
+is_synced (const HwProject *project)
 {
-  HwJson *description = hw_json_new_object ();
-
-  hw_json_set_string (description, "id", hw_project_get_id (project));
-  hw_json_set_string (description, "external_id", hw_project_get_id (project));
-  hw_json_set_string (description, "name", hw_project_get_name (project));
-  hw_json_set_string (description, "status", hw_project_get_status (project));
-  hw_json_set_string (description, "status_reason", hw_project_get_status_reason (project));
-  hw_json_set_string (description, "project_mode", hw_project_get_mode (project));
-  hw_json_set_boolean (description, "attached", hw_project_get_profile (project) == NULL);
-  hw_json_set_string (description, "region", hw_project_get_profile (project));
-  hw_json_set_string (description, "created_at", hw_project_get_created_at (project));
-  return description;
+  return strcmp (hw_project_get_mode (project), "synced") == 0;
 }
 
 /* Takes @project, which is NULL when making it has set the error. */
@@ -27,7 +16,7 @@ answer_with (HwCall *call, HwProject *project)
   g_autoptr (HwProject) owned = project;
 
   if (project != NULL)
-    hw_json_set (hw_call_get_result (call), "project", describe_project (project));
+    hw_json_set (hw_call_get_result (call), "project", hw_project_describe (project));
   return project != NULL;
 }
 
@@ -75,7 +64,7 @@ list_projects (HwCall *call, GError **error)
       == NULL)
     return FALSE;
   for (guint i = 0; i < projects->len; i++)
-    hw_page_add (page, describe_project (projects->pdata[i]));
+    hw_page_add (page, hw_project_describe (projects->pdata[i]));
   next = hw_cursor_encode (
       CURSOR_SCOPE,
       hw_json_get (hw_json_at (hw_page_get_items (page), hw_page_count (page) - 1), "id"));
@@ -129,6 +118,18 @@ observe_retrieval (HwCall *call, HwJson *status)
   hw_json_set_boolean (hw_json_set_object (status, "text"), "ready", by_words);
 }
 
+static void
+observe_sync (HwCall *call, HwJson *status)
+{
+  const HwSyncInterface *sync =
+      hw_host_get_interface (hw_call_get_host (call), HW_SYNC_INTERFACE, 1);
+  g_autoptr (HwJson) summary = sync != NULL && is_synced (hw_call_get_project (call))
+                                   ? sync->summarize (sync, call, NULL)
+                                   : NULL;
+
+  hw_json_set_copy (status, "sync", summary);
+}
+
 static gboolean
 get_project_status (HwCall *call, GError **error)
 {
@@ -153,6 +154,7 @@ get_project_status (HwCall *call, GError **error)
   else
     hw_json_set_string (status, "database", "not_checked");
   observe_retrieval (call, status);
+  observe_sync (call, status);
   return TRUE;
 }
 
@@ -162,7 +164,7 @@ get_project_creation_options (HwCall *call, G_GNUC_UNUSED GError **error)
   HwJson *options = hw_json_set_object (hw_call_get_result (call), "options");
   const HwJson *profiles =
       hw_json_set (options, "regions", hw_host_list_profiles (hw_call_get_host (call)));
-  gboolean can_sync = hw_host_get_interface (hw_call_get_host (call), "sync", 1) != NULL;
+  gboolean can_sync = hw_host_get_interface (hw_call_get_host (call), HW_SYNC_INTERFACE, 1) != NULL;
 
   hw_json_set (options, "region", hw_json_copy (hw_json_at (profiles, 0)));
   hw_json_set_boolean (options, "synced_projects_enabled", can_sync);
@@ -176,7 +178,7 @@ get_project_creation_options (HwCall *call, G_GNUC_UNUSED GError **error)
 static gboolean
 create_standard_project (HwCall *call, GError **error)
 {
-  return check_capacity_selection (call, error)
+  return hw_call_check_capacity_selection (call, error)
          && answer_with (call, hw_call_create_project (call, hw_call_get_string (call, "name"),
                                                        "standard",
                                                        hw_call_get_string (call, "region"), error));
@@ -241,6 +243,30 @@ restore_project (HwCall *call, GError **error)
 }
 
 static gboolean
+delete_synced_project (HwCall *call, GError **error)
+{
+  HwHost *host = hw_call_get_host (call);
+  const HwSyncInterface *sync = hw_host_get_interface (host, HW_SYNC_INTERFACE, 1);
+  g_autoptr (HwProject) current = NULL, deleting = NULL;
+
+  if (sync == NULL)
+    return hw_fail (error, "SYNC_FEATURE_REQUIRED", "Delete it with --features projects,sync.",
+                    "only the feature sync can remove what a synced project has on its source");
+  /* Its status changes by itself when a copy ends, which may be just now. */
+  if ((deleting = change_status (call, "deleting", NULL, NULL)) == NULL
+      && ((current = hw_host_find_project (host, hw_project_get_id (hw_call_get_project (call)),
+                                           NULL, error))
+              == NULL
+          || (deleting = hw_host_set_project_status (host, current, "deleting", NULL, NULL, error))
+                 == NULL))
+    return FALSE;
+  if (sync->dismantle (sync, call, error))
+    return hw_host_delete_project (host, deleting, hw_call_get_cancellable (call), error);
+  hw_error_set_hint (error, "The project is marked as deleting; delete it again to finish.");
+  return FALSE;
+}
+
+static gboolean
 delete_project (HwCall *call, GError **error)
 {
   const HwProject *project = hw_call_get_project (call);
@@ -248,6 +274,8 @@ delete_project (HwCall *call, GError **error)
   hw_json_set_string (hw_call_get_result (call), "project_id", hw_project_get_id (project));
   hw_json_set_boolean (hw_call_get_result (call), "database_dropped",
                        hw_project_get_profile (project) != NULL);
+  if (is_synced (project))
+    return delete_synced_project (call, error);
   return hw_host_delete_project (hw_call_get_host (call), project, hw_call_get_cancellable (call),
                                  error);
 }

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/sdk">
+    <file>fragments/capacity-selection.json</file>
     <file>fragments/cursor.json</file>
     <file>fragments/depth.json</file>
     <file>fragments/direction.json</file>
@@ -9,6 +10,7 @@
     <file>fragments/labels.json</file>
     <file>fragments/limit.json</file>
     <file>fragments/operation.json</file>
+    <file>fragments/project.json</file>
     <file>fragments/tenant.json</file>
     <file>sql/describe-table.sql</file>
     <file>sql/describe-type.sql</file>

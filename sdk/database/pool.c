@@ -241,7 +241,7 @@ connect_alone (const char *url, GPtrArray *masks, GCancellable *cancellable, GEr
 }
 
 HwConnection *
-hw_connect_once (const char *url, GCancellable *cancellable, GError **error)
+hw_connection_open (const char *url, GCancellable *cancellable, GError **error)
 {
   return connect_alone (url, NULL, cancellable, error);
 }

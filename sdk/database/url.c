@@ -41,6 +41,20 @@ hw_url_check (const char *url, GError **error)
   return options != NULL;
 }
 
+HwJson *
+hw_url_describe (const char *url, GError **error)
+{
+  g_autoptr (PQconninfoOption) options = parse (url, error);
+  HwJson *description = options != NULL ? hw_json_new_object () : NULL;
+
+  for (const PQconninfoOption *option = options; option != NULL && option->keyword != NULL;
+       option++)
+    if (option->val != NULL && *option->val != '\0' && *option->dispchar == '\0'
+        && g_utf8_validate (option->val, -1, NULL))
+      hw_json_set_string (description, option->keyword, option->val);
+  return description;
+}
+
 static void
 move_part (GString *url, GTree *parts, const char *before, const char *keyword, const char *allowed)
 {

@@ -77,6 +77,7 @@ hw_command_print (HwCommand *command, const HwJson *result, const char *text)
   /* Not g_print(), which would turn what the locale lacks into question marks. */
   if (json != NULL || text != NULL)
     puts (json != NULL ? json : text);
+  command->printed = TRUE;
 }
 
 /* A name chosen by an agent must not be able to steer the operator's terminal. */

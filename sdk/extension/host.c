@@ -49,6 +49,27 @@ hw_host_list_profiles (HwHost *host)
   return host->services->list_profiles (host);
 }
 
+HwConnection *
+hw_host_administer (HwHost *host, const char *profile, const HwProject *project,
+                    GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  return host->services->administer (host, profile, project, cancellable, error);
+}
+
+char *
+hw_host_seal (HwHost *host, const char *secret, GError **error)
+{
+  return host->services->seal (host, secret, error);
+}
+
+char *
+hw_host_unseal (HwHost *host, const char *sealed, GError **error)
+{
+  return host->services->unseal (host, sealed, error);
+}
+
 GPtrArray *
 hw_host_list_projects (HwHost *host, const char *after, guint limit, GCancellable *cancellable,
                        GError **error)

@@ -3,6 +3,7 @@
 #include "private/resource-private.h"
 
 #include <errno.h>
+#include <glib/gi18n-lib.h>
 
 static void
 clear_command (gpointer data)
@@ -202,4 +203,29 @@ hw_plugin_add_command (HwPlugin *plugin, const char *name, const char *arguments
   }
   command.options = (HwOption *) (gpointer) g_array_free (copies, FALSE);
   g_array_append_val (plugin->commands, command);
+}
+
+gboolean
+hw_plugin_read_numbers (HwPlugin *plugin, const HwNumberSetting *settings, GError **error)
+{
+  const char *name = hw_plugin_get_name (plugin);
+  const char *hint = _ ("Correct howdah.conf; the manual lists the keys.");
+  g_autoptr (HwJson) groups = hw_host_describe_groups (plugin->host, name);
+  HwJson *given = hw_json_edit (groups, "");
+
+  for (const HwNumberSetting *setting = settings; setting->key != NULL; setting++) {
+    g_autoptr (HwJson) value = given != NULL ? hw_json_steal (given, setting->key) : NULL;
+    const char *text = hw_json_as_string (value);
+
+    *setting->value = setting->fallback;
+    if (text != NULL && *text != '\0'
+        && !g_ascii_string_to_signed (text, 10, setting->minimum, setting->maximum, setting->value,
+                                      NULL))
+      return hw_fail (error, "CONFIGURATION_INVALID", hint,
+                      _ ("[%s] %s must be a whole number from %s to %s"), name, setting->key,
+                      HW_DIGITS (setting->minimum), HW_DIGITS (setting->maximum));
+  }
+  return hw_json_length (given) == 0
+         || hw_fail (error, "CONFIGURATION_INVALID", hint, _ ("[%s] has no key %s"), name,
+                     hw_json_key_at (given, 0));
 }

@@ -88,3 +88,20 @@ hw_project_dup_url (const HwProject *project, GError **error)
 {
   return hw_pool_dup_url (project->pool, error);
 }
+
+HwJson *
+hw_project_describe (const HwProject *project)
+{
+  HwJson *description = hw_json_new_object ();
+
+  hw_json_set_string (description, "id", hw_project_get_id (project));
+  hw_json_set_string (description, "external_id", hw_project_get_id (project));
+  hw_json_set_string (description, "name", hw_project_get_name (project));
+  hw_json_set_string (description, "status", hw_project_get_status (project));
+  hw_json_set_string (description, "status_reason", hw_project_get_status_reason (project));
+  hw_json_set_string (description, "project_mode", hw_project_get_mode (project));
+  hw_json_set_boolean (description, "attached", hw_project_get_profile (project) == NULL);
+  hw_json_set_string (description, "region", hw_project_get_profile (project));
+  hw_json_set_string (description, "created_at", hw_project_get_created_at (project));
+  return description;
+}

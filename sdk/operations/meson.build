@@ -2,4 +2,5 @@ sdk_sources += files(
   'attempt.c',
   'capacity.c',
   'operation.c',
+  'selection.c',
 )

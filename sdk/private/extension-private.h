@@ -22,6 +22,10 @@ typedef struct {
   gboolean (*has_store) (HwHost *host);
   HwConnection *(*connect_store) (HwHost *host, GCancellable *cancellable, GError **error);
   HwJson *(*list_profiles) (HwHost *host);
+  HwConnection *(*administer) (HwHost *host, const char *profile, const HwProject *project,
+                               GCancellable *cancellable, GError **error);
+  char *(*seal) (HwHost *host, const char *secret, GError **error);
+  char *(*unseal) (HwHost *host, const char *sealed, GError **error);
   GPtrArray *(*list_projects) (HwHost *host, const HwView *view, const char *after, guint limit,
                                GCancellable *cancellable, GError **error);
   gint64 (*count_projects) (HwHost *host, const HwView *view, GCancellable *cancellable,
@@ -171,6 +175,7 @@ struct HwCommand {
   GCancellable *cancellable;
   HwJson *(*call) (HwCommand *command, const char *tool, const char *project,
                    const HwJson *arguments, HwConfirm confirm, GError **error);
+  gboolean printed;
 };
 
 struct HwRequest {

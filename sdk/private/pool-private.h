@@ -2,6 +2,7 @@
 #pragma once
 
 #include <howdah/connection.h>
+#include <howdah/url.h>
 
 typedef struct HwPool HwPool;
 
@@ -22,9 +23,7 @@ HW_API HwConnection *hw_pool_acquire (HwPool *pool, GCancellable *cancellable, G
 /* Closes the connections that nobody has used for @idle_seconds. */
 HW_API void hw_pool_trim (HwPool *pool, guint idle_seconds);
 
-/* One connection outside any shared pool, closed on release. */
-HW_API HwConnection *hw_connect_once (const char *url, GCancellable *cancellable, GError **error);
-/* The same to the database of @pool, under its masks. */
+/* Like hw_connection_open() to the database of @pool, under its masks. */
 HW_API HwConnection *hw_pool_connect_aside (const HwPool *pool, const char *url,
                                             GCancellable *cancellable, GError **error);
 /* A verifier for CREATE ROLE, so that the password itself reaches no server log. */
@@ -33,9 +32,6 @@ HW_API char *hw_connection_hash_password (HwConnection *connection, const char *
 
 /* Accepts libpq's URLs and keyword strings. The error repeats no part of @url. */
 HW_API gboolean hw_url_check (const char *url, GError **error);
-/* Returns @base (or nothing) as a URL, changed by pairs of libpq keyword and value that end in
- * NULL. A NULL value changes nothing. */
-HW_API char *hw_url_change (const char *base, GError **error, ...);
 /* Whether a server answers there and would accept connections. */
 HW_API gboolean hw_url_ping (const char *url);
 

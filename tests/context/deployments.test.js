@@ -163,7 +163,7 @@ test('a bad model or allowance in the configuration stops the start', () => {
     ['[model a]\nurl=http://127.0.0.1/v1', /dimensions must be a whole number/],
     ['[model a]\nurl=http://127.0.0.1/v1\ndimensions=4\nkey=secret', /has key, but there is no such key/],
     ['[model a]\ndimensions=4', /no url/],
-    ['[context]\nquery_allowance=1.5', /whole number of credits/],
+    ['[context]\nquery_allowance=1.5', /whole number from 0 to/],
     ['[context]\nallowance=1', /no key allowance/],
   ]) {
     assert.match(new Home({ config }).complaint(['model', 'list']), complaint);

@@ -56,7 +56,8 @@ for (const era of ['modern', 'legacy']) {
       const text = async (name, args) => (await client.getPrompt({ name, arguments: args })).messages[0].content.text;
       assert.match(await text('recover_operation', { project_id: home.project }), /get_operation/);
       assert.doesNotMatch(await text('build_graph', { project_id: home.project }), /does not offer/);
-      assert.match(await text('start_sync', {}), /does not offer: .*synchron/);
+      const reader = await connect(context, server.peer('?read_only=true'));
+      assert.match((await reader.getPrompt({ name: 'start_sync' })).messages[0].content.text, /does not offer: select_synchronized_tables/);
     });
 
     test('a subscriber hears of a changed schema, and of tools that come and go', async (context) => {

@@ -31,15 +31,17 @@ test("the loaded tools are the catalog's, row for row", needsData('../contract/c
   const namesOf = (keep) => expected.filter(keep).map((row) => row.tool).sort();
 
   assert.deepEqual(await server.peer().names(), namesOf(() => true));
-  assert.deepEqual(await server.inProject(project).names(), namesOf((row) => row.target !== 'multi_project'));
+  assert.deepEqual(await server.inProject(project).names(), namesOf((row) => row.target !== 'multi_project' && row.project_mode !== 'synced'));
   assert.deepEqual(await server.peer('?read_only=true').names(), namesOf((row) => row.effect !== 'write'));
   for (const feature of features) {
     assert.deepEqual(await server.peer(`?features=${feature}`).names(), namesOf((row) => row.feature === feature));
   }
   const scopesOf = (row) => (KINDS[row.tool] ?? ['']).map((kind) => row.scopes.replace('<kind>', kind));
   for (const scope of new Set(expected.flatMap(scopesOf).filter((cell) => cell !== '-'))) {
-    const token = home.say('token', 'create', '--role', 'owner', '--scopes', scope);
-    assert.deepEqual(await server.peer('', token).names(), namesOf((row) => row.scopes === '-' || scopesOf(row).includes(scope)));
+    const held = scope.split(' ');
+    const token = home.say('token', 'create', '--role', 'owner', '--scopes', held.join());
+    const isHeld = (needed) => needed.split(' ').every((each) => held.includes(each));
+    assert.deepEqual(await server.peer('', token).names(), namesOf((row) => row.scopes === '-' || scopesOf(row).some(isHeld)));
   }
 
   for (const row of expected) {

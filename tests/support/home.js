@@ -8,7 +8,7 @@ import { atExit, build, howdah, makeFolder, until } from './basics.js';
 import { HttpPeer, StdioPeer } from './peers.js';
 import { sql } from './postgres.js';
 
-export const ALL_FEATURES = 'projects,database,imports,context,graph,docs,fixture';
+export const ALL_FEATURES = 'projects,database,imports,sync,context,graph,docs,fixture';
 
 function assertClean(log) {
   assert.doesNotMatch(log, /CRITICAL|-WARNING|Sanitizer|runtime error/);

@@ -8,7 +8,13 @@ import { atExit, data, freePort, makeFolder, until } from './basics.js';
 
 const NOBODY = 65534;
 const account = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
-const program = (name) => path.join(process.env.HOWDAH_TEST_BINDIR, name);
+const program = (name, bindir = process.env.HOWDAH_TEST_BINDIR) => path.join(bindir, name);
+
+/** The distribution's PostgreSQL, which is older than Howdah's own: 15 on Debian 12. */
+export function findOlderBindir() {
+  const [major] = fs.readdirSync('/usr/lib/postgresql').sort().filter((each) => each >= 15);
+  return `/usr/lib/postgresql/${major}/bin`;
+}
 
 function give(file) {
   if (account.uid) fs.chownSync(file, account.uid, account.gid);
@@ -55,8 +61,9 @@ export function loadPagila(url) {
 
 export class Postgres {
   /** The superuser is trusted; every other role needs its password. */
-  static async create() {
+  static async create({ bindir, settings = '' } = {}) {
     const server = new Postgres();
+    server.bindir = bindir;
     server.folder = give(makeFolder('postgres-'));
     server.port = await freePort();
     server.#run('initdb', '-D', 'data', '-U', 'postgres', '-E', 'UTF8', '--no-locale', '--no-sync');
@@ -64,14 +71,14 @@ export class Postgres {
       'pg_hba.conf',
       'host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n',
     );
-    server.configure('');
+    server.configure(settings);
     atExit(() => server.#spawn('pg_ctl', 'stop', '-D', 'data', '-m', 'immediate'));
     server.start();
     return server;
   }
 
   #spawn(name, ...args) {
-    return spawnSync(program(name), args, { cwd: this.folder, encoding: 'utf8', ...account });
+    return spawnSync(program(name, this.bindir), args, { cwd: this.folder, encoding: 'utf8', ...account });
   }
 
   #run(name, ...args) {
@@ -94,8 +101,9 @@ export class Postgres {
     this.#run('pg_ctl', 'start', '-D', 'data', '-l', 'log');
   }
 
-  stop() {
-    this.#run('pg_ctl', 'stop', '-D', 'data', '-m', 'fast');
+  /** The mode `immediate` is a crash. */
+  stop(mode = 'fast') {
+    this.#run('pg_ctl', 'stop', '-D', 'data', '-m', mode);
   }
 
   restart() {

@@ -21,7 +21,7 @@ set_up (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
 {
   g_autoptr (GError) error = NULL;
 
-  fixture->connection = hw_connect_once (g_getenv ("HOWDAH_TEST_DATABASE_URL"), NULL, &error);
+  fixture->connection = hw_connection_open (g_getenv ("HOWDAH_TEST_DATABASE_URL"), NULL, &error);
   g_assert_no_error (error);
   change (fixture->connection, "DROP SCHEMA IF EXISTS unit CASCADE");
   change (fixture->connection,

@@ -146,6 +146,25 @@ add_filters (HwJson *filters, const HwJson *entry, const HwTable *table, const H
   }
 }
 
+/* A replica has no foreign keys of its own, since they could stall it. */
+static HwJson *
+list_foreign_keys (HwCall *call, GError **error)
+{
+  const HwSyncInterface *sync =
+      hw_host_get_interface (hw_call_get_host (call), HW_SYNC_INTERFACE, 1);
+  g_autoptr (HwResult) rows = NULL;
+  HwJson *keys;
+
+  if (sync != NULL && strcmp (hw_project_get_mode (hw_call_get_project (call)), "synced") == 0)
+    return sync->list_foreign_keys (sync, call, error);
+  if ((rows = hw_call_query (call, "list-foreign-keys.sql", error)) == NULL)
+    return NULL;
+  keys = hw_json_new_array ();
+  for (guint row = 0; row < hw_result_count_rows (rows); row++)
+    hw_json_append (keys, hw_result_get_object (rows, row));
+  return keys;
+}
+
 gboolean
 discover_graph_schema (HwCall *call, GError **error)
 {
@@ -156,8 +175,7 @@ discover_graph_schema (HwCall *call, GError **error)
   g_autoptr (GHashTable) descriptions =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) hw_table_unref);
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwResult) keys =
-      connection != NULL ? hw_call_query (call, "list-foreign-keys.sql", error) : NULL;
+  g_autoptr (HwJson) keys = connection != NULL ? list_foreign_keys (call, error) : NULL;
   g_autoptr (HwResult) rows =
       keys != NULL ? hw_connection_query (connection, hw_plugin_get_sql (plugin, "list-tables.sql"),
                                           HW_PARAMETERS (names, HW_DIGITS (MAX_TABLES + 1)), error)
@@ -177,8 +195,8 @@ discover_graph_schema (HwCall *call, GError **error)
       g_hash_table_insert (descriptions,
                            (gpointer) hw_json_at (tables, hw_json_length (tables) - 1), table);
   }
-  for (guint row = 0; row < hw_result_count_rows (keys); row++)
-    add_relationship (result, descriptions, hw_result_get_object (keys, row));
+  for (guint i = 0; i < hw_json_length (keys); i++)
+    add_relationship (result, descriptions, hw_json_copy (hw_json_at (keys, i)));
   catalog = read_catalog (plugin, connection, tables, error);
   for (guint i = 0; i < hw_json_length (catalog); i++)
     add_filters (hw_json_edit (result, "filter_columns"), hw_json_at (tables, i),

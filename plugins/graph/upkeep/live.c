@@ -66,7 +66,10 @@ Live *
 live_find (HwPlugin *plugin, const char *project_id)
 {
   State *state = hw_plugin_get_data (plugin);
-  g_autofree char *path = dup_graph_path (plugin, project_id, NULL);
+  /* Without a store nothing was ever built, and the home is to stay empty. */
+  g_autofree char *path = hw_host_has_store (hw_plugin_get_host (plugin))
+                              ? dup_graph_path (plugin, project_id, NULL)
+                              : NULL;
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&state->mutex);
   Live *live = g_hash_table_lookup (state->graphs, project_id);
 

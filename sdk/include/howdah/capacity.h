@@ -87,6 +87,17 @@ HW_API HwJson *hw_host_review_capacity (HwHost *host, const HwProject *project,
 HW_API HwJson *hw_host_describe_plans (HwHost *host);
 
 /**
+ * hw_call_check_capacity_selection:
+ *
+ * For a tool that creates a project, with the fragment `howdah:capacity-selection` as its argument
+ * `capacity_selection`. It may add `warnings` to the call's result.
+ *
+ * Returns: whether the default plan has what was selected
+ * Since: 1.1
+ */
+HW_API gboolean hw_call_check_capacity_selection (HwCall *call, GError **error);
+
+/**
  * hw_host_quote_capacity:
  * @selection: any of `plan`, `storage_mib`, `context_capacity` and `graph_capacity`; the rest stay
  *   as they are, or rise to what the plan includes

@@ -78,6 +78,36 @@ HW_API HwConnection *hw_host_connect_store (HwHost *host, GCancellable *cancella
 HW_API HwJson *hw_host_list_profiles (HwHost *host);
 
 /**
+ * hw_host_administer:
+ * @profile: one of hw_host_list_profiles()
+ * @project: (nullable): one on that profile, whose database to enter
+ *
+ * No mask holds on this connection, and a project's role can change its database's search_path.
+ *
+ * Returns: (transfer full) (nullable): a connection as the profile's administrator
+ * Since: 1.1
+ */
+HW_API HwConnection *hw_host_administer (HwHost *host, const char *profile,
+                                         const HwProject *project, GCancellable *cancellable,
+                                         GError **error);
+
+/**
+ * hw_host_seal:
+ *
+ * Returns: (transfer full) (nullable): @secret, encrypted under the home's key, as text to store
+ * Since: 1.1
+ */
+HW_API char *hw_host_seal (HwHost *host, const char *secret, GError **error);
+
+/**
+ * hw_host_unseal:
+ *
+ * Returns: (transfer full) (nullable): what hw_host_seal() was given
+ * Since: 1.1
+ */
+HW_API char *hw_host_unseal (HwHost *host, const char *sealed, GError **error);
+
+/**
  * hw_host_list_projects:
  * @after: (nullable): the id after which to go on
  *

@@ -34,5 +34,7 @@
 #include <howdah/request.h>
 #include <howdah/result.h>
 #include <howdah/schema.h>
+#include <howdah/sync.h>
 #include <howdah/table.h>
+#include <howdah/url.h>
 #include <howdah/value.h>

@@ -176,6 +176,31 @@ HW_API const char *hw_plugin_get_name (HwPlugin *plugin);
 HW_API const char *hw_plugin_get_setting (HwPlugin *plugin, const char *key);
 
 /**
+ * HwNumberSetting:
+ * @value: gets the setting, or else @fallback
+ *
+ * This structure will never grow. An array of them ends with a NULL key.
+ *
+ * Since: 1.1
+ */
+typedef struct {
+  const char *key;
+  gint64 fallback, minimum, maximum;
+  gint64 *value;
+} HwNumberSetting;
+
+/**
+ * hw_plugin_read_numbers:
+ *
+ * Reads a plugin's group that holds only whole numbers.
+ *
+ * Returns: whether each of its keys is in @settings, and within its range
+ * Since: 1.1
+ */
+HW_API gboolean hw_plugin_read_numbers (HwPlugin *plugin, const HwNumberSetting *settings,
+                                        GError **error);
+
+/**
  * hw_plugin_dup_state_folder:
  *
  * Creates it on first need. It is this machine's, unlike the store, and closed to other users.

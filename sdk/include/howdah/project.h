@@ -99,6 +99,14 @@ HW_API HwConnection *hw_project_connect (const HwProject *project, GCancellable 
  */
 HW_API char *hw_project_dup_url (const HwProject *project, GError **error);
 
+/**
+ * hw_project_describe:
+ *
+ * Returns: (transfer full): the project as tools show it, by the fragment `howdah:project`
+ * Since: 1.1
+ */
+HW_API HwJson *hw_project_describe (const HwProject *project);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwProject, hw_project_unref)
 
 G_END_DECLS

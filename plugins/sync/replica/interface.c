@@ -1,0 +1,136 @@
+/* What other plugins ask of a sync: howdah/sync.h. */
+#include "replica.h"
+
+#define STOP_ATTEMPTS 100
+#define STOP_PAUSE_MILLISECONDS 100
+
+static HwJson *
+load_for_call (const State *state, HwCall *call, GError **error)
+{
+  return record_load (state->plugin, hw_project_get_id (hw_call_get_project (call)), error);
+}
+
+static HwJson *
+list_foreign_keys (const HwSyncInterface *self, HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) record = load_for_call ((const State *) self, call, error);
+  const HwJson *mirror = hw_json_get (record, "mirror");
+  HwJson *all = record != NULL ? hw_json_new_array () : NULL;
+
+  for (guint i = 0; i < hw_json_length (mirror); i++) {
+    const HwJson *keys = hw_json_get (hw_json_at (mirror, i), "foreign_keys");
+
+    for (guint k = 0; k < hw_json_length (keys); k++)
+      hw_json_append (all, hw_json_copy (hw_json_at (keys, k)));
+  }
+  return all;
+}
+
+static HwJson *
+summarize (const HwSyncInterface *self, HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) record = load_for_call ((const State *) self, call, error);
+  HwJson *summary;
+
+  if (record == NULL)
+    return NULL;
+  summary = hw_json_new_object ();
+  hw_json_carry (summary, hw_json_get (record, "progress"), "state");
+  hw_json_carry (summary, record, "desired_state");
+  return summary;
+}
+
+/* It stops once it learns of the project's status, and until then could make a slot anew. */
+static void
+await_reconciler (HwCall *call)
+{
+  for (guint attempt = 0; attempt < STOP_ATTEMPTS; attempt++) {
+    g_autoptr (HwJson) latest =
+        hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY, NULL,
+                               hw_call_get_cancellable (call), NULL);
+
+    if (g_strcmp0 (hw_json_get_string (latest, "status"), "running") != 0
+        || hw_json_get_boolean (latest, "unattended")
+        || !rest (STOP_PAUSE_MILLISECONDS, hw_call_get_cancellable (call), NULL))
+      return;
+  }
+}
+
+static gboolean
+clean_target (const State *state, HwCall *call, const char *name, GError **error)
+{
+  const HwProject *project = hw_call_get_project (call);
+  const char *profile = hw_project_get_profile (project);
+  GCancellable *cancellable = hw_call_get_cancellable (call);
+  g_autoptr (HwConnection) server = target_begin (state->plugin, profile, NULL, cancellable, error),
+                           admin = NULL;
+
+  /* The project's database may never have been made, or be gone already. */
+  if (server == NULL || !has_subscription (server, name, error))
+    return *error == NULL;
+  return (admin = target_begin (state->plugin, profile, project, cancellable, error)) != NULL
+         && unsubscribe (admin, name, error) && hw_connection_commit (admin, error);
+}
+
+static void
+report_leftovers (HwCall *call, const HwJson *record, const char *name, const GError *cause)
+{
+  HwJson *left = hw_json_set_object (hw_call_get_result (call), "left_on_source");
+  const HwJson *source = hw_json_get (record, "source");
+  g_autofree char *message = g_strdup_printf (
+      "The slot and the publication %s are left in the database %s on %s, where the slot keeps WAL "
+      "until it is dropped: %s",
+      name, hw_json_get_string (source, "dbname"),
+      hw_json_get_string (source, "host") ?: "the source", cause->message);
+  g_autofree char *fix = g_strdup_printf (
+      "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = '%s' "
+      "OR slot_name ~ '%s'; DROP PUBLICATION IF EXISTS %s;",
+      name, hw_json_get_string (record, "copy_slots") ?: "^$", name);
+
+  hw_json_set_string (left, "message", message);
+  hw_json_set_string (left, "slot", name);
+  hw_json_set_string (left, "publication", name);
+  hw_json_set_string (left, "fix", fix);
+}
+
+static void
+clean_source (const State *state, HwCall *call, const HwJson *record, const char *name)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwConnection) source =
+      source_connect_sealed (state->plugin, record, hw_call_get_cancellable (call), &failure);
+
+  if (source == NULL
+      || !drop_slots (source, name, hw_json_get_string (record, "copy_slots"), &failure)
+      || !unpublish (source, name, NULL, &failure))
+    report_leftovers (call, record, name, failure);
+}
+
+static gboolean
+dismantle (const HwSyncInterface *self, HwCall *call, GError **error)
+{
+  const State *state = (const State *) self;
+  const char *project_id = hw_project_get_id (hw_call_get_project (call));
+  g_autofree char *name = dup_replica_name (project_id);
+  g_autoptr (HwJson) record = NULL, deleted = NULL;
+
+  await_reconciler (call);
+  if ((record = load_for_call (state, call, error)) == NULL
+      || !clean_target (state, call, name, error))
+    return FALSE;
+  if (hw_json_length (record) > 0)
+    clean_source (state, call, record, name);
+  return !g_cancellable_set_error_if_cancelled (hw_call_get_cancellable (call), error)
+         && (deleted = ask_store (state->plugin, "DELETE FROM howdah.syncs WHERE project_id = $1",
+                                  HW_PARAMETERS (project_id), error))
+                != NULL;
+}
+
+void
+add_interface (HwPlugin *plugin)
+{
+  State *state = hw_plugin_get_data (plugin);
+
+  state->interface = (HwSyncInterface){ list_foreign_keys, summarize, dismantle };
+  hw_plugin_add_interface (plugin, HW_SYNC_INTERFACE, 1, &state->interface);
+}

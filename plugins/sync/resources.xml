@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/howdah/plugins/sync">
+    <file>fragments/attempt-id.json</file>
+    <file>fragments/configuration-generation.json</file>
+    <file>fragments/key.json</file>
+    <file>fragments/name.json</file>
+    <file>fragments/preflight-result.json</file>
+    <file>fragments/selection-generation.json</file>
+    <file>fragments/sync-result.json</file>
+    <file>fragments/url.json</file>
+    <file>migrations/store/0001-sync.sql</file>
+    <file>sql/begin-round.sql</file>
+    <file>sql/check-source.sql</file>
+    <file>sql/create.sql</file>
+    <file>sql/describe-copy.sql</file>
+    <file>sql/describe-tables.sql</file>
+    <file>sql/measure-workers.sql</file>
+    <file>sql/observe-slots.sql</file>
+    <file>sql/observe-subscription.sql</file>
+    <file>sql/read-attempt.sql</file>
+    <file>sql/read-error.sql</file>
+    <file>sql/save-attempt.sql</file>
+    <file>sql/save.sql</file>
+    <file>tools/create_synchronized_project.json</file>
+    <file>tools/get_synchronization_status.json</file>
+    <file>tools/get_synchronized_project_preflight.json</file>
+    <file>tools/list_synchronized_source_tables.json</file>
+    <file>tools/pause_synchronization.json</file>
+    <file>tools/preflight_source.json</file>
+    <file>tools/reconnect_synchronization.json</file>
+    <file>tools/resnapshot_synchronization.json</file>
+    <file>tools/resume_synchronization.json</file>
+    <file>tools/retry_synchronization.json</file>
+    <file>tools/select_synchronized_tables.json</file>
+  </gresource>
+</gresources>

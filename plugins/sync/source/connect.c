@@ -1,0 +1,86 @@
+#include "source.h"
+
+/* A look must not queue up behind the source's own migrations. */
+#define STATEMENT_MILLISECONDS 20000
+#define LOCK_MILLISECONDS 2000
+
+/* libpq gives no code for a connection that failed, only words. */
+static void
+classify (const HwJson *settings, GError **error)
+{
+  const char *message = (*error)->message;
+  gboolean answered = strstr (message, "FATAL") != NULL || strstr (message, "password") != NULL;
+
+  if (answered ? strstr (message, "no encryption") != NULL
+                     && g_strcmp0 (hw_json_get_string (settings, "sslmode"), "disable") == 0
+               : g_regex_match_simple ("SSL|certificate", message, 0, 0)) {
+    hw_error_set_code (error, CODE_TLS_REQUIRED);
+    hw_error_set_hint (error, "Make sslmode and sslrootcert in the URL suit the server's ssl "
+                              "settings and its pg_hba.conf.");
+  } else if (answered
+             && !g_regex_match_simple ("database system|too many|slots are", message, 0, 0)) {
+    hw_error_set_code (error, CODE_AUTH_FAILED);
+    hw_error_set_hint (error, "Check the role, its password, the database's name and the server's "
+                              "pg_hba.conf. `howdah sync reconnect` gives a sync another URL.");
+  } else {
+    hw_error_set_code (error, "SOURCE_NETWORK_UNREACHABLE");
+    hw_error_set_hint (error, "Check that the server runs, and its host, port, listen_addresses "
+                              "and firewall.");
+  }
+}
+
+HwConnection *
+source_connect (const char *url, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwJson) settings = hw_url_describe (url, error);
+  g_autoptr (HwConnection) source = NULL;
+
+  /* The project's server connects too, and would fill these in from other defaults. */
+  if (settings != NULL
+      && ((hw_json_get (settings, "host") ?: hw_json_get (settings, "hostaddr")) == NULL
+          || hw_json_get (settings, "user") == NULL))
+    hw_fail (error, CODE_URL_INVALID, "Use postgresql://USER:PASSWORD@HOST:PORT/DATABASE.",
+             "the URL must name the host and the user");
+  if (*error != NULL) {
+    hw_error_set_code (error, CODE_URL_INVALID);
+    return NULL;
+  }
+  if ((source = hw_connection_open (url, cancellable, error)) == NULL) {
+    if (hw_error_is (*error, HW_CODE_UNAVAILABLE))
+      classify (settings, error);
+    return NULL;
+  }
+  hw_connection_set_timeouts (source, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
+  /* Replication passes no pooler, so the session is ours. */
+  return hw_connection_execute (
+             source, error,
+             "SELECT pg_catalog.set_config ('search_path', 'pg_catalog', false), "
+             "pg_catalog.set_config ('jit', 'off', false)")
+             ? g_steal_pointer (&source)
+             : NULL;
+}
+
+HwConnection *
+source_connect_sealed (HwPlugin *plugin, const HwJson *holder, GCancellable *cancellable,
+                       GError **error)
+{
+  g_autofree char *url =
+      hw_host_unseal (hw_plugin_get_host (plugin), hw_json_get_string (holder, "secret"), error);
+
+  return url != NULL ? source_connect (url, cancellable, error) : NULL;
+}
+
+HwJson *
+source_describe (HwPlugin *plugin, HwConnection *source, const HwJson *wanted,
+                 const char *publication, GError **error)
+{
+  g_autoptr (HwJson) names = hw_json_new_array ();
+  g_autofree char *text = NULL;
+
+  for (guint i = 0; i < hw_json_length (wanted); i++)
+    hw_json_carry (hw_json_append (names, hw_json_new_object ()), hw_json_at (wanted, i),
+                   "schema_name table_name oid");
+  text = hw_json_to_string (names, HW_JSON_COMPACT);
+  return ask (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
+              HW_PARAMETERS (text, publication, NULL, NULL, NULL), error);
+}

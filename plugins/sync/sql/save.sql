@@ -1,0 +1,7 @@
+-- Changes the members of $2 in a sync's record, if those of $3 still are as given.
+UPDATE howdah.syncs AS sync
+SET (secret, source, desired_state, generation, wanted, begun, copied, mirror, chores, copy_slots, progress, failure)
+  = (SELECT secret, source, desired_state, generation, wanted, begun, copied, mirror, chores, copy_slots, progress, failure
+     FROM jsonb_populate_record(sync, $2))
+WHERE project_id = $1 AND to_jsonb(sync) || $3::jsonb = to_jsonb(sync)
+RETURNING '[1]'

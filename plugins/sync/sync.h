@@ -1,0 +1,52 @@
+/* What all the files of the sync plugin share. */
+#pragma once
+
+#include <howdah/howdah.h>
+
+#define FAMILY "sync"
+#define CODE_APPLY_FAILED "SYNC_TARGET_APPLY_FAILED"
+#define CODE_DRIFT "SYNC_SCHEMA_DRIFT_DETECTED"
+#define CODE_GENERATION "SYNC_CONFIGURATION_GENERATION_CONFLICT"
+#define CODE_RESNAPSHOT "SYNC_RESNAPSHOT_REQUIRED"
+#define CODE_SELECTION_INVALID "SYNC_SELECTION_INVALID"
+
+#define SEE_STATUS "Call get_synchronization_status, and decide again."
+#define SEE_TABLES "list_synchronized_source_tables shows what can be selected."
+
+#define MEBIBYTE ((gint64) 1024 * 1024)
+
+/* A table's name, for "%I.%I" or "%s.%s". */
+#define NAME_OF(table)                                                                             \
+  hw_json_get_string (table, "schema_name"), hw_json_get_string (table, "table_name")
+
+typedef struct {
+  HwSyncInterface interface; /* first, so that its functions find the rest */
+  HwPlugin *plugin;
+  gint64 check_seconds, warning_mib, limit_mib;
+  gboolean watching;
+
+  /* Only the watch touches these. */
+  HwJson *records; /* as the store last had them */
+  GHashTable *warned;
+} State;
+
+/* ask.c: statements whose rows are each a text of JSON. */
+
+/* Returns an array. */
+HwJson *ask (HwConnection *connection, const char *sql, gsize n_parameters,
+             const char *const *parameters, GError **error);
+/* Returns the first row, or an empty object. */
+HwJson *ask_one (HwConnection *connection, const char *sql, gsize n_parameters,
+                 const char *const *parameters, GError **error);
+/* The same in the store, where it may write. */
+HwJson *ask_store (HwPlugin *plugin, const char *sql, gsize n_parameters,
+                   const char *const *parameters, GError **error);
+/* Takes @query, and drops its rows. No value leaves the database, so masks have no say. */
+gboolean perform (HwConnection *connection, HwQuery *query, GError **error);
+void append_names (HwQuery *query, const HwJson *names);
+/* Returns FALSE as soon as it is cancelled. */
+gboolean rest (guint milliseconds, GCancellable *cancellable, GError **error);
+
+/* command.c */
+
+void add_commands (HwPlugin *plugin);

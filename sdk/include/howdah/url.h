@@ -1,0 +1,39 @@
+/* Databases that are no project's, and their URLs. A URL is anything that libpq reads, and no error
+ * repeats a part of one. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+/**
+ * hw_connection_open:
+ * @cancellable: (nullable): must outlive the connection
+ *
+ * Take @url only from an operator: it can name any host, and any file of this machine.
+ *
+ * Returns: (transfer full) (nullable): a connection outside any pool, which its release closes
+ * Since: 1.1
+ */
+HW_API HwConnection *hw_connection_open (const char *url, GCancellable *cancellable,
+                                         GError **error);
+
+/**
+ * hw_url_change:
+ * @base: (nullable): a URL
+ * @...: pairs of libpq's keyword and a value, ending in NULL; a NULL value changes nothing
+ *
+ * Returns: (transfer full) (nullable): @base with those changes
+ * Since: 1.1
+ */
+HW_API char *hw_url_change (const char *base, GError **error, ...);
+
+/**
+ * hw_url_describe:
+ *
+ * Returns: (transfer full) (nullable): what @url sets, by libpq's keywords and without its secrets
+ * Since: 1.1
+ */
+HW_API HwJson *hw_url_describe (const char *url, GError **error);
+
+G_END_DECLS
