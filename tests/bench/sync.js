@@ -55,7 +55,7 @@ async function settle() {
 /** Howdah's time is from the confirmed call to the operation's end, so it includes making the database. */
 async function measureCopies() {
   const [ours, theirs] = [[], []];
-  for (const _ of range(ROUNDS)) {
+  for (let round = 0; round < ROUNDS; round++) {
     const sync = await Sync.prepare(setting, `${ITEM};
       INSERT INTO item SELECT i, 'Customer ' || i, 'user' || i || '@example.org', i % 100000 / 100.0, now(), md5(i::text) FROM generate_series(1, ${ROWS}) AS i`);
     await sync.source('VACUUM ANALYZE item');

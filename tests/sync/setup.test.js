@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
-import { assertHas, freePort, range, until } from '../support/basics.js';
+import { assertHas, freePort, until } from '../support/basics.js';
 import { makeCertificate } from '../support/certificate.js';
 import { Home } from '../support/home.js';
 import { Postgres, sql } from '../support/postgres.js';
@@ -138,7 +138,7 @@ test('a selection is checked, and has generations', async () => {
 
 test('an attempt makes one project, within the workers, and the password shows nowhere', async () => {
   const syncs = [];
-  for (const _ of range(3)) syncs.push(await Sync.prepare(setting, ONE));
+  while (syncs.length < 3) syncs.push(await Sync.prepare(setting, ONE));
   for (const sync of syncs) await sync.select(['one']);
   const [first, second, third] = syncs;
 

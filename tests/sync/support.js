@@ -66,9 +66,9 @@ export class Sync {
   }
 
   async select(tables) {
-    const { preflight } = await this.server.peer().confirmed('select_synchronized_tables', this.selection(tables));
-    this.generation = preflight.selection_generation;
-    return preflight;
+    const { preflight: selected } = await this.server.peer().confirmed('select_synchronized_tables', this.selection(tables));
+    this.generation = selected.selection_generation;
+    return selected;
   }
 
   get creation() {
