@@ -71,6 +71,20 @@ base_put (Base *base, guint space, const char *const *ids)
   }
 }
 
+void
+base_put_rows (Base *base, guint space, const char *const *ids, guint count)
+{
+  const GPtrArray *links = base->layout->spaces[space].links;
+  guint width = links->len + 1;
+
+  keys_prefetch (&base->nodes[space].keys, ids, count, width);
+  for (guint slot = 0; slot < links->len; slot++)
+    keys_prefetch (&base->nodes[((Link *) links->pdata[slot])->to].keys, ids + slot + 1, count,
+                   width);
+  for (gsize row = 0; row < count; row++)
+    base_put (base, space, ids + row * width);
+}
+
 gsize
 base_measure (const Base *base)
 {

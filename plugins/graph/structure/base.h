@@ -35,6 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Base, base_free)
 
 /* Adds a row, from the ids of itself and of each link's target. */
 void base_put (Base *base, guint space, const char *const *ids);
+/* The same for @count rows, at most KEYS_AHEAD, and faster. */
+void base_put_rows (Base *base, guint space, const char *const *ids, guint count);
 /* The bytes that it takes, or will once it is finished. */
 gsize base_measure (const Base *base);
 /* Works out the sources. */

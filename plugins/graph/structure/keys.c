@@ -73,6 +73,23 @@ keys_find (const Keys *keys, const char *text)
   return keys->count > 0 && read_key (keys, text, &key) ? *probe (keys, key) - 1 : NO_NODE;
 }
 
+void
+keys_prefetch (const Keys *keys, const char *const *texts, guint count, guint stride)
+{
+  const guint32 *slots[KEYS_AHEAD];
+  guint n_slots = 0;
+  Key key;
+
+  for (gsize i = 0; keys->count > 0 && i < count; i++) {
+    if (read_key (keys, texts[i * stride], &key)) {
+      slots[n_slots] = &keys->slots[hash (key) & (keys->n_slots - 1)];
+      __builtin_prefetch (slots[n_slots++]);
+    }
+  }
+  for (guint i = 0; i < n_slots; i++)
+    __builtin_prefetch (&keys->values[*slots[i] - (*slots[i] != 0)]);
+}
+
 guint32
 keys_get_room (const Keys *keys)
 {

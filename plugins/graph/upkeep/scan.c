@@ -12,6 +12,12 @@ typedef struct {
   gsize limit;
 } Scan;
 
+typedef struct {
+  Base *base;
+  guint space;
+  const HwResult *rows;
+} Batch;
+
 static GStrv
 dup_names (const HwJson *names, guint first)
 {
@@ -105,34 +111,51 @@ fetch (HwConnection *connection, HwQuery *query, GError **error)
   return hw_connection_run (connection, query, error);
 }
 
+static gpointer
+put_batch (gpointer data)
+{
+  const Batch *batch = data;
+  guint width = batch->base->layout->spaces[batch->space].links->len + 1,
+        n_rows = hw_result_count_rows (batch->rows);
+  g_autofree const char **ids = g_new (const char *, (gsize) KEYS_AHEAD *width);
+
+  for (guint first = 0; first < n_rows; first += KEYS_AHEAD) {
+    guint count = MIN (KEYS_AHEAD, n_rows - first);
+
+    for (guint row = 0; row < count; row++)
+      for (guint i = 0; i < width; i++)
+        ids[row * width + i] = hw_result_get_text_at (batch->rows, first + row, i);
+    base_put_rows (batch->base, batch->space, ids, count);
+  }
+  return NULL;
+}
+
+/* A second thread puts each batch into the base while PostgreSQL reads the next. */
 static gboolean
 scan_table (Scan *scan, guint number, GError **error)
 {
   const Space *space = &scan->base->layout->spaces[number];
-  guint width = space->links->len + 1;
-  /* A batch is in memory beside the graph, and so gets an eighth of the limit at most. */
-  guint batch_size =
-            (guint) CLAMP (scan->limit / 8 / CELL_BYTES / width, 1, (gsize) scan->batch_size),
-        count = batch_size;
-  g_autofree const char **ids = g_new (const char *, width);
+  /* Two batches are in memory beside the graph, and get an eighth of the limit at most. */
+  guint batch_size = (guint) CLAMP (scan->limit / 16 / CELL_BYTES / (space->links->len + 1), 1,
+                                    (gsize) scan->batch_size);
   HwQuery *query = hw_query_new ("DECLARE rows NO SCROLL CURSOR FOR SELECT ");
+  g_autoptr (HwResult) next = NULL;
 
   append_id (space, query);
   append_targets (space, query);
   hw_query_append (query, " FROM %S AS t", space->sql);
   hw_result_free (fetch (scan->connection, query, error));
-  while (*error == NULL && count == batch_size) {
-    g_autoptr (HwResult) rows =
-        fetch (scan->connection, hw_query_new ("FETCH %d FROM rows", batch_size), error);
+  if (*error == NULL)
+    next = fetch (scan->connection, hw_query_new ("FETCH %d FROM rows", batch_size), error);
+  while (next != NULL && hw_result_count_rows (next) > 0 && *error == NULL) {
+    g_autoptr (HwResult) rows = next;
+    Batch batch = { scan->base, number, rows };
+    GThread *putter = g_thread_new ("graph-build", put_batch, &batch);
 
-    count = rows != NULL ? hw_result_count_rows (rows) : 0;
-    for (guint row = 0; row < count; row++) {
-      for (guint i = 0; i < width; i++)
-        ids[i] = hw_result_get_text_at (rows, row, i);
-      base_put (scan->base, number, ids);
-    }
-    hw_operation_set_progress (scan->operation, scan->rows += count, -1);
-    if (rows != NULL)
+    next = fetch (scan->connection, hw_query_new ("FETCH %d FROM rows", batch_size), error);
+    g_thread_join (putter);
+    hw_operation_set_progress (scan->operation, scan->rows += hw_result_count_rows (rows), -1);
+    if (next != NULL)
       check_memory (scan, space, error);
   }
   return *error == NULL && hw_connection_execute (scan->connection, error, "CLOSE rows");
