@@ -1,6 +1,6 @@
 // Providers that misbehave, and what a project is charged.
 import assert from 'node:assert/strict';
-import { after, beforeEach, test } from 'node:test';
+import { after, afterEach, beforeEach, test } from 'node:test';
 import { assertHas, freePort, range, until } from '../support/basics.js';
 import { countWords, createNotes, hangUp, KEY, Provider, withStatus } from './provider.js';
 import { Agent, idsOf, keyed } from './support.js';
@@ -23,6 +23,9 @@ beforeEach(() => {
   provider.take();
   provider.rule = () => false;
 });
+
+// A project whose work failed tries again a minute later, while another test counts requests.
+afterEach(() => home.say('project', 'delete', project, '--yes'));
 
 const usage = () => agent.peer.call('get_embedding_usage');
 const reconcile = (...args) => home.json('embeddings', 'reconcile', '--project', project, ...args).charges;
@@ -175,6 +178,6 @@ test('a request that was under way at a kill is held, not sent again', async () 
   server = await home.serve();
   agent = new Agent(server.inProject(project));
   assert.equal((await agent.reach(id, 'needs_attention')).progress.uncertain, 1);
-  assert.equal(provider.take().length, 1);
+  assert.deepEqual(provider.take(), [['a b c']]);
   assert.equal(reconcile().length, 1);
 });
