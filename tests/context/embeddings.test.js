@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, beforeEach, test } from 'node:test';
 import { assertHas, range, until } from '../support/basics.js';
+import { connect, countWaiting } from '../support/postgres.js';
 import { createNotes, Provider } from './provider.js';
 import { Agent, idsOf, keyed, keysOf, where } from './support.js';
 
@@ -58,6 +59,21 @@ test('only changed text is embedded again, and other columns show at once', asyn
   assertHas((await agent.reach(id)).progress, { embedded_rows: 3, pending_rows: 0, generated: 4, input_tokens: 5 });
   assert.deepEqual(provider.take(), [['apple boat']]);
   assert.equal(idsOf(await agent.search('note', 'a boat and an apple'))[0], 3);
+});
+
+test('totals are of the same moment as the counts of rows', async () => {
+  await createNotes(home, 'counted', ['apple']);
+  const id = await agent.embed('counted', 'mock');
+  const { managed_table: table } = await agent.reach(id);
+  // As a batch does that commits while the call is under way.
+  const batch = await connect(home.url);
+  await batch.query(`BEGIN; LOCK polygres_embeddings.${table}`);
+  const asked = peer.call('get_embedding_configuration', { configuration_id: id });
+  await until('the call waits', () => countWaiting(home.url));
+  await batch.query('UPDATE howdah.embedding_configurations SET generated = 2, input_tokens = 3 WHERE id = $1', [id]);
+  await batch.query('COMMIT');
+  await batch.end();
+  assertHas((await asked).progress, { generated: 2, input_tokens: 3 });
 });
 
 test('rows that are deleted, emptied or truncated drop out at once', async () => {

@@ -93,17 +93,22 @@ find_configured_model (HwPlugin *plugin, const HwJson *settings, const char *rev
   return NULL;
 }
 
+/* The totals are read again here, since a batch may have been stored since the record was. */
 static HwResult *
 count_rows (const Configuration *configuration, HwConnection *connection, GError **error)
 {
-  if (hw_json_get_boolean (configuration->record, "removed"))
-    return hw_connection_query (connection, "SELECT WHERE false", HW_NO_PARAMETERS, error);
-  return fetch (
-      connection,
-      hw_query_new ("SELECT state, error_code, count (*) FROM %S GROUP BY 1, 2 UNION ALL "
-                    "SELECT 'embedded_rows', NULL, count (*) FROM %S WHERE chunk_index = 0",
-                    configuration->queue, configuration->chunks),
-      error);
+  HwQuery *query = hw_query_new (
+      "SELECT state, NULL::text AS error_code, count FROM " CONFIGURATIONS ", LATERAL (VALUES "
+      "('copied', copied), ('generated', generated), ('deleted', deleted), "
+      "('input_tokens', input_tokens)) AS totals (state, count) WHERE id = %V",
+      configuration->id);
+
+  if (!hw_json_get_boolean (configuration->record, "removed"))
+    hw_query_append (query,
+                     " UNION ALL SELECT state, error_code, count (*) FROM %S GROUP BY 1, 2 UNION "
+                     "ALL SELECT 'embedded_rows', NULL, count (*) FROM %S WHERE chunk_index = 0",
+                     configuration->queue, configuration->chunks);
+  return fetch (connection, query, error);
 }
 
 static void
@@ -155,7 +160,7 @@ describe_progress (const HwJson *record, const HwResult *counts, HwJson *progres
                            ? "delayed"
                            : "retrying",
                        0);
-  hw_json_carry (progress, record, "copied generated deleted input_tokens next_retry_at");
+  hw_json_carry (progress, record, "next_retry_at");
 }
 
 static const char *
