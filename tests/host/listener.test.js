@@ -143,8 +143,12 @@ test('a bad length or chunk size is not taken for an empty body', async () => {
 
 test('a long stream arrives whole and is not kept', async () => {
   let bytes = 0;
-  const response = await fetch(new URL('/fixture/stream?chunks=1500&bytes=100000', server.url));
-  for await (const chunk of response.body) bytes += chunk.length;
+  // The writer stays within 3 MB of the reader, since one that falls 4 MiB behind is disconnected.
+  const response = await fetch(new URL('/fixture/stream?chunks=1500&bytes=100000&window=30', server.url));
+  for await (const chunk of response.body) {
+    bytes += chunk.length;
+    if (bytes % 3_000_000 === 0) await (await fetch(new URL(`/fixture/read?chunks=${bytes / 100_000}`, server.url))).text();
+  }
   assert.equal(bytes, 150_000_000);
   if (!sanitized) assert.ok(server.memory('VmHWM') < 90);
 });
