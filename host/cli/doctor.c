@@ -87,7 +87,7 @@ static gboolean
 check_managed (Doctor *doctor, const char *name)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (HwCluster) cluster = hw_cluster_read (doctor->server, &error);
+  g_autoptr (HwCluster) cluster = hw_cluster_read (doctor->server, HW_CLUSTER_MAIN, &error);
   g_autoptr (HwInstallation) installation =
       cluster != NULL ? hw_installation_find (doctor->server, cluster->major, &error) : NULL;
   HwAccount account;

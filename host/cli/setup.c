@@ -30,29 +30,13 @@ hw_run_configure_client (HwRun *run, const char *url, gboolean with_token, GErro
   return configuration;
 }
 
-/* Without pgvector everything but vectors works, so failing to get it is only a warning. */
 static gboolean
 ensure_programs (HwServer *server, GError **error)
 {
-  g_autoptr (HwCluster) cluster = hw_cluster_read (server, error);
-  g_autoptr (HwInstallation) installation = NULL;
-  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwCluster) cluster = hw_cluster_read (server, HW_CLUSTER_MAIN, error);
+  g_autoptr (HwJson) installation =
+      cluster != NULL ? hw_installation_ensure (server, cluster->major, error) : NULL;
 
-  if (cluster == NULL)
-    return FALSE;
-  installation = hw_installation_find (server, cluster->major, NULL);
-  if (installation != NULL && installation->pgvector != NULL)
-    return TRUE;
-  if (server->config->bindir == NULL && hw_installation_can_add ()) {
-    g_message (_ ("installing PostgreSQL and pgvector into %s"), server->home->cache_folder);
-    if (!hw_installation_add (server, cluster->major, &failure))
-      g_warning ("%s", failure->message);
-  }
-  g_clear_pointer (&installation, hw_installation_free);
-  if ((installation = hw_installation_find (server, cluster->major, error)) != NULL
-      && installation->pgvector == NULL)
-    g_warning (_ ("PostgreSQL %u has no pgvector, so projects will have no vectors. %s"),
-               installation->major, hw_installation_get_advice ());
   return installation != NULL;
 }
 
@@ -104,7 +88,8 @@ setup (HwCommand *command, GError **error)
 
   if (!hw_address_check_config (config, error)
       || (managed
-          && (!ensure_programs (run->server, error) || !hw_managed_start (run->server, error)))
+          && (!ensure_programs (run->server, error)
+              || !hw_managed_start (run->server, HW_CLUSTER_MAIN, error)))
       || (project = ensure_first_project (run, error)) == NULL)
     return FALSE;
   if (strcmp (project->status, "failed") == 0)
@@ -129,7 +114,8 @@ setup (HwCommand *command, GError **error)
 static gboolean
 postgres_status (HwCommand *command, GError **error)
 {
-  g_autoptr (HwCluster) cluster = hw_cluster_read (HW_RUN (command)->server, error);
+  g_autoptr (HwCluster) cluster =
+      hw_cluster_read (HW_RUN (command)->server, HW_CLUSTER_MAIN, error);
   g_autoptr (HwJson) result = hw_json_new_object ();
   g_autoptr (HwInstallation) installation = NULL;
   g_autofree char *data = NULL, *log = NULL, *text = NULL;
@@ -167,7 +153,8 @@ postgres_status (HwCommand *command, GError **error)
 static gboolean
 postgres_start (HwCommand *command, GError **error)
 {
-  return hw_managed_start (HW_RUN (command)->server, error) && postgres_status (command, error);
+  return hw_managed_start (HW_RUN (command)->server, HW_CLUSTER_MAIN, error)
+         && postgres_status (command, error);
 }
 
 static gboolean

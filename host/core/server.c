@@ -33,6 +33,7 @@ hw_server_new (const char *home, const char *const *features, GError **error)
   g_autoptr (HwServer) server = g_new0 (HwServer, 1);
 
   server->host.services = &hw_host_services;
+  server->bindirs = hw_json_new_array ();
   server->home = hw_home_new (home);
   server->secrets = hw_secrets_new (server->home);
   server->registry = hw_registry_new ();
@@ -160,5 +161,6 @@ hw_server_free (HwServer *server)
   g_clear_pointer (&server->config, hw_config_free);
   hw_secrets_free (server->secrets);
   hw_home_free (server->home);
+  hw_json_free (server->bindirs);
   g_free (server);
 }

@@ -33,6 +33,7 @@ struct HwServer {
   HwWaiters *waiters;
   HwOperations *operations;
   HwCapacity *capacity;
+  HwJson *bindirs; /* where plugins know of PostgreSQL's programs */
 
   /* From hw_server_start() on. */
   GMainContext *context;

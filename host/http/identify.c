@@ -126,6 +126,7 @@ look_up (Identification *identification, HwLookup lookup)
       && !check_approved_url (identification, &asked, lookup, error))
     return;
   view = hw_view_new (hw_caller_ref (caller));
+  view->remote = TRUE;
   /* A first URL becomes the approved one only once it is known to work. */
   if (narrow (view, &asked, error) && check_project (server, view, lookup, error)
       && (!caller->is_installation || caller->approved_parameters != NULL

@@ -54,6 +54,7 @@ struct HwView {
   GStrv features; /* NULL for all that are loaded */
   gboolean compact;
   gboolean operator_actions;
+  gboolean remote; /* it came over HTTP */
 };
 
 /* Takes @caller, and starts from its limits. */

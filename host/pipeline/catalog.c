@@ -73,6 +73,11 @@ allows_connection (const HwView *view, const HwTool *tool, GError **error)
     return hw_catalog_deny (error, tool->name, "feature_denied",
                             "Add the feature to the connection's `features`.",
                             "this connection leaves out the feature ", feature);
+  if (view->remote && hw_json_get_boolean (tool->manifest, "local")
+      && !tool->plugin->shares_local_tools)
+    return hw_catalog_deny (error, tool->name, "transport_denied",
+                            "Use `howdah stdio`, or have the operator allow it over HTTP.",
+                            "it acts on the server's own machine", "");
   if (tool->missing_interface != NULL)
     return hw_catalog_deny (error, tool->name, "component_version_denied",
                             "The operator must enable the feature that offers it.",

@@ -145,7 +145,10 @@ hw_handler_bound_result (HwInvocation *invocation, GError **error)
     hw_json_set_string (invocation->result, "request_id", invocation->request_id);
   if (invocation->tool->trusted_result)
     return bound_size (invocation, error);
-  if (!hw_json_check_bounds (invocation->result, &failure))
+  /* A tool that stands in for another server's has that server's shapes, however deep. */
+  if (invocation->tool->own_rendering && !bound_size (invocation, error))
+    return FALSE;
+  if (!invocation->tool->own_rendering && !hw_json_check_bounds (invocation->result, &failure))
     return refuse_oversized (invocation, failure, error);
   if (invocation->proposed
       || hw_schema_check (invocation->tool->output, invocation->result, &failure))

@@ -28,6 +28,7 @@ hw_recheck_view (HwServer *server, HwView **view, HwLookup lookup, GCancellable 
   }
   fresh->read_only |= old->read_only;
   fresh->compact = old->compact;
+  fresh->remote = old->remote;
   hw_view_unref (*view);
   *view = fresh;
   return TRUE;

@@ -4,6 +4,7 @@
 #include "pipeline/catalog.h"
 #include "pipeline/waiters.h"
 #include "plugins/registry.h"
+#include "postgres/installation.h"
 #include "postgres/profile.h"
 #include "store/directory.h"
 #include "store/projects.h"
@@ -76,6 +77,60 @@ list_profiles (HwHost *host)
   return hw_profile_list (HW_SERVER (host));
 }
 
+static HwJson *
+describe_profile (HwHost *host, const char *profile, GError **error)
+{
+  return hw_profile_describe (HW_SERVER (host), profile, error);
+}
+
+static char *
+dup_profile_url (HwHost *host, const char *profile, GError **error)
+{
+  return hw_profile_dup_url (HW_SERVER (host), profile, NULL, NULL, NULL, error);
+}
+
+static gboolean
+wake_profile (HwHost *host, const char *profile, GError **error)
+{
+  return hw_profile_wake (HW_SERVER (host), profile, error);
+}
+
+static HwJson *
+list_installations (HwHost *host)
+{
+  return hw_installation_list (HW_SERVER (host));
+}
+
+static HwJson *
+install_postgres (HwHost *host, guint major, GError **error)
+{
+  return hw_installation_ensure (HW_SERVER (host), major, error);
+}
+
+static void
+add_bindir (HwHost *host, const char *folder)
+{
+  hw_json_append_string (HW_SERVER (host)->bindirs, folder);
+}
+
+static const char *
+get_remote_caller (const HwView *view)
+{
+  return view->remote ? view->caller->member_id ?: view->caller->id : NULL;
+}
+
+static HwProject *
+reach_project (HwHost *host, const HwView *view, const char *id, GCancellable *cancellable,
+               GError **error)
+{
+  if (hw_caller_reaches (view->caller, id)
+      && (view->project_id == NULL || strcmp (view->project_id, id) == 0))
+    return hw_directory_find_project (HW_SERVER (host)->directory, id, HW_LOOKUP_CURRENT,
+                                      cancellable, error);
+  hw_fail_no_project (error);
+  return NULL;
+}
+
 static char *
 seal (HwHost *host, const char *secret, GError **error)
 {
@@ -118,6 +173,12 @@ const HwHostServices hw_host_services = {
   .connect_store = connect_store,
   .list_profiles = list_profiles,
   .administer = hw_projects_administer,
+  .describe_profile = describe_profile,
+  .dup_profile_url = dup_profile_url,
+  .wake_profile = wake_profile,
+  .list_installations = list_installations,
+  .install_postgres = install_postgres,
+  .add_bindir = add_bindir,
   .seal = seal,
   .unseal = unseal,
   .list_projects = hw_projects_list,
@@ -128,6 +189,8 @@ const HwHostServices hw_host_services = {
   .set_project_status = hw_projects_set_status,
   .delete_project = hw_projects_delete,
   .describe_view = describe_view,
+  .get_remote_caller = get_remote_caller,
+  .reach_project = reach_project,
   .require_scope = hw_catalog_require_scope,
   .wake = wake,
   .announce = announce,

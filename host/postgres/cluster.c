@@ -7,17 +7,16 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
-#define STATE_FILE "postgres.state"
 #define GROUP "cluster"
 #define SYSTEM_FOLDER "/var/lib/howdah-postgres"
 #define DRAFT HW_CLUSTER_DATA ".new"
 #define PASSWORD_FILE "password"
 
-/* A project's role and database share one name, which is all that ties the role down. */
+/* A role is tied to its database by having its name, or by being in a group that has. */
 static const char access_rules[] =
     "# Written by Howdah. Every role but the administrator reaches only its own database.\n"
     "host all " HW_CLUSTER_ADMIN " 127.0.0.1/32 scram-sha-256\n"
-    "host sameuser all 127.0.0.1/32 scram-sha-256\n";
+    "host samerole all 127.0.0.1/32 scram-sha-256\n";
 
 /* Errors quote values, and the log is no place for users' rows or for password verifiers. */
 static const char settings[] = "listen_addresses = '127.0.0.1'\n"
@@ -31,21 +30,32 @@ static const char settings[] = "listen_addresses = '127.0.0.1'\n"
 void
 hw_cluster_free (HwCluster *cluster)
 {
+  g_free (cluster->state_file);
   g_free (cluster->folder);
   g_free (cluster->sealed_password);
   g_free (cluster);
 }
 
-HwCluster *
-hw_cluster_read (HwServer *server, GError **error)
+static char *
+dup_inside_folder (const HwServer *server, guint slot)
 {
-  g_autofree char *path = g_build_filename (server->home->state_folder, STATE_FILE, NULL);
+  return slot == HW_CLUSTER_MAIN
+             ? g_build_filename (server->home->state_folder, "postgres", NULL)
+             : g_strdup_printf ("%s/postgres-%u", server->home->state_folder, slot);
+}
+
+HwCluster *
+hw_cluster_read (HwServer *server, guint slot, GError **error)
+{
+  g_autofree char *inside = dup_inside_folder (server, slot);
   g_autoptr (HwCluster) cluster = g_new0 (HwCluster, 1);
   g_autoptr (GKeyFile) file = g_key_file_new ();
   g_autoptr (GError) failure = NULL;
   g_autofree char *folder = NULL;
 
-  if (!g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, &failure)
+  cluster->slot = slot;
+  cluster->state_file = g_strconcat (inside, ".state", NULL);
+  if (!g_key_file_load_from_file (file, cluster->state_file, G_KEY_FILE_NONE, &failure)
       && g_error_matches (failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
     return g_steal_pointer (&cluster);
   folder = g_key_file_get_string (file, GROUP, "folder", NULL);
@@ -55,7 +65,7 @@ hw_cluster_read (HwServer *server, GError **error)
   if (folder == NULL || cluster->sealed_password == NULL) {
     hw_fail (error, HW_CODE_UNAVAILABLE,
              _ ("Run Howdah as the user who owns the home, or restore the file from a backup."),
-             _ ("%s is damaged or cannot be read"), path);
+             _ ("%s is damaged or cannot be read"), cluster->state_file);
     return NULL;
   }
   cluster->folder = g_canonicalize_filename (folder, server->home->state_folder);
@@ -65,20 +75,21 @@ hw_cluster_read (HwServer *server, GError **error)
 gboolean
 hw_cluster_save (HwServer *server, const HwCluster *cluster, GError **error)
 {
-  g_autofree char *path = g_build_filename (server->home->state_folder, STATE_FILE, NULL);
-  g_autofree char *inside = g_build_filename (server->home->state_folder, "postgres", NULL);
+  g_autofree char *inside = dup_inside_folder (server, cluster->slot);
   g_autoptr (GKeyFile) file = g_key_file_new ();
   g_autofree char *text = NULL;
 
   /* Relative where it can be, so that the home can be moved. */
   g_key_file_set_string (file, GROUP, "folder",
-                         strcmp (cluster->folder, inside) == 0 ? "postgres" : cluster->folder);
+                         strcmp (cluster->folder, inside) == 0 ? strrchr (inside, '/') + 1
+                                                               : cluster->folder);
   g_key_file_set_string (file, GROUP, "password", cluster->sealed_password);
   g_key_file_set_integer (file, GROUP, "major", (int) cluster->major);
   g_key_file_set_integer (file, GROUP, "port", (int) cluster->port);
   text = g_key_file_to_data (file, NULL, NULL);
-  return g_file_set_contents_full (
-      path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
+  return g_file_set_contents_full (cluster->state_file, text, -1,
+                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                   0600, error);
 }
 
 gboolean
@@ -111,7 +122,7 @@ plan (HwServer *server, HwCluster *cluster, const HwAccount *account, GError **e
   g_autofree char *data = NULL;
 
   if (hw_account_can_reach (account, server->home->state_folder))
-    cluster->folder = g_build_filename (server->home->state_folder, "postgres", NULL);
+    cluster->folder = dup_inside_folder (server, cluster->slot);
   else if (make_passable_folder (SYSTEM_FOLDER, error))
     cluster->folder = hw_random_text (SYSTEM_FOLDER "/", 12);
   else
@@ -142,6 +153,22 @@ give_file (const HwCluster *cluster, const HwAccount *account, const char *name,
   return ((text != NULL || g_mkdir (path, 0700) == 0)
           && lchown (path, account->user, account->group) == 0)
          || hw_fail_file (error, _ ("cannot create %s"), path);
+}
+
+gboolean
+hw_cluster_update_rules (const HwCluster *cluster)
+{
+  g_autofree char *path = g_build_filename (cluster->folder, HW_CLUSTER_DATA, "pg_hba.conf", NULL),
+                  *text = NULL;
+  g_autoptr (GString) rules = NULL;
+  HwAccount account = { 0 };
+
+  if (!g_file_get_contents (path, &text, NULL, NULL)
+      || !hw_cluster_get_account (cluster, &account, NULL))
+    return FALSE;
+  rules = g_string_new (text);
+  return g_string_replace (rules, "\nhost sameuser all ", "\nhost samerole all ", 1) > 0
+         && give_file (cluster, &account, HW_CLUSTER_DATA "/pg_hba.conf", rules->str, NULL);
 }
 
 static gboolean
@@ -183,7 +210,7 @@ run_initdb (HwServer *server, const HwCluster *cluster, const HwAccount *account
 static gboolean
 make_data (HwServer *server, const HwCluster *cluster, const HwAccount *account, GError **error)
 {
-  g_autoptr (HwInstallation) installation = hw_installation_find (server, 0, error);
+  g_autoptr (HwInstallation) installation = hw_installation_find (server, cluster->slot, error);
   g_autofree char *draft = g_build_filename (cluster->folder, DRAFT, NULL);
   g_autofree char *data = g_build_filename (cluster->folder, HW_CLUSTER_DATA, NULL);
 

@@ -8,7 +8,13 @@
 #define HW_CLUSTER_DATA "data"
 #define HW_CLUSTER_LOG "server.log"
 
+/* A home's further servers each have the major version that they are for as their slot. */
+#define HW_CLUSTER_MAIN 0
+#define HW_CLUSTER_LAST_SLOT 99
+
 typedef struct {
+  guint slot;
+  char *state_file;
   char *folder; /* holds the data folder and the log */
   char *sealed_password;
   guint major; /* 0 until initdb has finished */
@@ -16,10 +22,12 @@ typedef struct {
 } HwCluster;
 
 /* Without a record, a cluster whose members are all unset. */
-HwCluster *hw_cluster_read (HwServer *server, GError **error);
+HwCluster *hw_cluster_read (HwServer *server, guint slot, GError **error);
 gboolean hw_cluster_save (HwServer *server, const HwCluster *cluster, GError **error);
 /* Runs initdb. It takes up safely where a killed attempt left off. Needs the home's lock. */
 gboolean hw_cluster_create (HwServer *server, HwCluster *cluster, GError **error);
+/* Brings an older pg_hba.conf up to date, and returns whether it had to. Needs the home's lock. */
+gboolean hw_cluster_update_rules (const HwCluster *cluster);
 /* The account that owns the data. Fails if the data is gone. */
 gboolean hw_cluster_get_account (const HwCluster *cluster, HwAccount *account, GError **error);
 void hw_cluster_free (HwCluster *cluster);

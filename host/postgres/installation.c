@@ -50,11 +50,11 @@ find_pgvector (const char *bindir, guint major)
 }
 
 static HwInstallation *
-inspect (const char *bindir)
+inspect (const char *bindir, const char *program)
 {
-  g_autofree char *server = g_build_filename (bindir, "postgres", NULL);
+  g_autofree char *path = g_build_filename (bindir, program, NULL);
   g_autofree char *version =
-      hw_process_run (NULL, NULL, (const char *[]){ server, "--version", NULL }, NULL);
+      hw_process_run (NULL, NULL, (const char *[]){ path, "--version", NULL }, NULL);
   HwInstallation *installation;
 
   if (version == NULL)
@@ -81,14 +81,24 @@ add_cached (GStrvBuilder *folders, const char *cache)
   }
 }
 
+static void
+add_from_path (GStrvBuilder *folders, const char *program)
+{
+  g_autofree char *path = g_find_program_in_path (program);
+  g_autofree char *folder = path != NULL ? g_path_get_dirname (path) : NULL;
+
+  if (folder != NULL)
+    g_strv_builder_add (folders, folder);
+}
+
 static GStrv
 list_candidates (HwServer *server)
 {
   g_autoptr (GStrvBuilder) folders = g_strv_builder_new ();
-  g_autofree char *initdb = g_find_program_in_path ("initdb");
-  g_autofree char *on_path = initdb != NULL ? g_path_get_dirname (initdb) : NULL;
   glob_t packaged = { 0 };
 
+  for (guint i = 0; i < hw_json_length (server->bindirs); i++)
+    g_strv_builder_add (folders, hw_json_string_at (server->bindirs, i));
   if (server->config->bindir != NULL) {
     g_strv_builder_add (folders, server->config->bindir);
     return g_strv_builder_end (folders);
@@ -98,16 +108,16 @@ list_candidates (HwServer *server)
     g_strv_builder_add (folders, packaged.gl_pathv[i]);
   globfree (&packaged);
   add_cached (folders, server->home->cache_folder);
-  if (on_path != NULL)
-    g_strv_builder_add (folders, on_path);
+  add_from_path (folders, "initdb");
+  add_from_path (folders, "pg_dump");
   return g_strv_builder_end (folders);
 }
 
 static guint
 rank (const HwInstallation *installation, guint major)
 {
-  if (installation == NULL || installation->major < OLDEST_MAJOR
-      || (major != 0 && installation->major != major))
+  if (installation == NULL
+      || (major != 0 ? installation->major != major : installation->major < OLDEST_MAJOR))
     return 0;
   return installation->major + (installation->pgvector != NULL ? 1000 : 0);
 }
@@ -119,7 +129,7 @@ hw_installation_find (HwServer *server, guint major, GError **error)
   g_autoptr (HwInstallation) best = NULL;
 
   for (GStrv folder = folders; *folder != NULL; folder++) {
-    g_autoptr (HwInstallation) candidate = inspect (*folder);
+    g_autoptr (HwInstallation) candidate = inspect (*folder, "postgres");
 
     if (rank (candidate, major) > rank (best, major)) {
       g_clear_pointer (&best, hw_installation_free);
@@ -131,7 +141,7 @@ hw_installation_find (HwServer *server, guint major, GError **error)
 
   if (major != 0)
     hw_fail (error, HW_CODE_UNAVAILABLE, hw_installation_get_advice (),
-             _ ("this home's data needs PostgreSQL %u, whose programs were not found"), major);
+             _ ("the programs of PostgreSQL %u are needed, and were not found"), major);
   else
     hw_fail (error, HW_CODE_UNAVAILABLE, hw_installation_get_advice (),
              _ ("no PostgreSQL server of version %u or later was found"), OLDEST_MAJOR);
@@ -140,16 +150,16 @@ hw_installation_find (HwServer *server, guint major, GError **error)
   return NULL;
 }
 
-gboolean
-hw_installation_can_add (void)
+static gboolean
+can_add (void)
 {
   g_autofree char *micromamba = g_find_program_in_path ("micromamba");
 
   return micromamba != NULL;
 }
 
-gboolean
-hw_installation_add (HwServer *server, guint major, GError **error)
+static gboolean
+add (HwServer *server, guint major, GError **error)
 {
   const char *cache = server->home->cache_folder;
   g_autofree char *package =
@@ -185,4 +195,58 @@ hw_installation_add (HwServer *server, guint major, GError **error)
   g_free (hw_process_run (NULL, NULL, clear, NULL));
   return (output = hw_process_run (NULL, NULL, create, error)) != NULL
          && g_file_set_contents (mark, "", 0, error);
+}
+
+static HwJson *
+describe (const HwInstallation *installation)
+{
+  HwJson *description = hw_json_new_object ();
+
+  hw_json_set_integer (description, "version", installation->major);
+  hw_json_set_string (description, "bindir", installation->bindir);
+  return description;
+}
+
+HwJson *
+hw_installation_list (HwServer *server)
+{
+  g_auto (GStrv) folders = list_candidates (server);
+  HwJson *all = hw_json_new_array ();
+
+  for (GStrv folder = folders; *folder != NULL; folder++) {
+    g_autoptr (HwInstallation) installation = inspect (*folder, "pg_dump");
+    g_autofree char *postgres = g_build_filename (*folder, "postgres", NULL);
+
+    if (installation != NULL)
+      hw_json_set_boolean (hw_json_append (all, describe (installation)), "server",
+                           g_file_test (postgres, G_FILE_TEST_IS_EXECUTABLE));
+  }
+  return all;
+}
+
+/* Without pgvector everything but vectors works, so failing to get it is only a warning. */
+HwJson *
+hw_installation_ensure (HwServer *server, guint major, GError **error)
+{
+  g_autoptr (HwInstallation) installation = hw_installation_find (server, major, NULL);
+  g_autoptr (GError) failure = NULL;
+  gboolean installed = FALSE;
+  HwJson *description;
+
+  if (installation == NULL || installation->pgvector == NULL) {
+    if (server->config->bindir == NULL && can_add ()) {
+      g_message (_ ("installing PostgreSQL and pgvector into %s"), server->home->cache_folder);
+      if (!(installed = add (server, major, &failure)))
+        g_warning ("%s", failure->message);
+    }
+    g_clear_pointer (&installation, hw_installation_free);
+    if ((installation = hw_installation_find (server, major, error)) == NULL)
+      return NULL;
+  }
+  if (installation->pgvector == NULL)
+    g_warning (_ ("PostgreSQL %u has no pgvector, so projects will have no vectors. %s"),
+               installation->major, hw_installation_get_advice ());
+  description = describe (installation);
+  hw_json_set_boolean (description, "installed", installed);
+  return description;
 }

@@ -11,10 +11,9 @@ typedef struct {
 
 /* The best one of version @major, or of any from 15 on for 0. pgvector counts before newness. */
 HwInstallation *hw_installation_find (HwServer *server, guint major, GError **error);
-/* Whether micromamba is there for hw_installation_add(). */
-gboolean hw_installation_can_add (void);
-/* Installs conda-forge's PostgreSQL and pgvector into the shared cache. */
-gboolean hw_installation_add (HwServer *server, guint major, GError **error);
+/* As hw_host_list_installations() and hw_host_install_postgres(). */
+HwJson *hw_installation_list (HwServer *server);
+HwJson *hw_installation_ensure (HwServer *server, guint major, GError **error);
 /* How to get PostgreSQL with pgvector, for a hint. */
 const char *hw_installation_get_advice (void);
 void hw_installation_free (HwInstallation *installation);

@@ -53,9 +53,9 @@ format_url (const HwCluster *cluster, const char *password, GError **error)
 }
 
 char *
-hw_managed_dup_url (HwServer *server, GError **error)
+hw_managed_dup_url (HwServer *server, guint slot, GError **error)
 {
-  g_autoptr (HwCluster) cluster = hw_cluster_read (server, error);
+  g_autoptr (HwCluster) cluster = hw_cluster_read (server, slot, error);
   g_autofree char *password = NULL;
 
   if (cluster == NULL)
@@ -159,15 +159,17 @@ is_serving (const HwCluster *cluster)
 }
 
 gboolean
-hw_managed_start (HwServer *server, GError **error)
+hw_managed_start (HwServer *server, guint slot, GError **error)
 {
   g_autoptr (HwFileLock) lock = lock_home (server, error);
-  g_autoptr (HwCluster) cluster = lock != NULL ? hw_cluster_read (server, error) : NULL;
+  g_autoptr (HwCluster) cluster = lock != NULL ? hw_cluster_read (server, slot, error) : NULL;
+  gboolean updated;
 
   if (cluster == NULL || (cluster->major == 0 && !hw_cluster_create (server, cluster, error)))
     return FALSE;
+  updated = hw_cluster_update_rules (cluster);
   if (is_serving (cluster))
-    return TRUE;
+    return !updated || run_pg_ctl (server, cluster, "reload", NULL, NULL, error);
   if (hw_managed_find_process (cluster) != 0)
     return hw_fail (error, HW_CODE_UNAVAILABLE,
                     _ ("Wait, or read the log that `howdah postgres status` names."),
@@ -188,9 +190,36 @@ gboolean
 hw_managed_stop (HwServer *server, GError **error)
 {
   g_autoptr (HwFileLock) lock = lock_home (server, error);
-  g_autoptr (HwCluster) cluster = lock != NULL ? hw_cluster_read (server, error) : NULL;
+  gboolean stopped = lock != NULL;
 
-  return cluster != NULL
-         && (hw_managed_find_process (cluster) == 0
-             || run_pg_ctl (server, cluster, "stop", "--mode", "fast", error));
+  for (guint slot = HW_CLUSTER_MAIN; stopped && slot <= HW_CLUSTER_LAST_SLOT; slot++) {
+    g_autoptr (HwCluster) cluster = hw_cluster_read (server, slot, error);
+
+    stopped = cluster != NULL
+              && (hw_managed_find_process (cluster) == 0
+                  || run_pg_ctl (server, cluster, "stop", "--mode", "fast", error));
+  }
+  return stopped;
+}
+
+HwJson *
+hw_managed_describe (HwServer *server, guint slot, GError **error)
+{
+  g_autoptr (HwCluster) cluster = hw_cluster_read (server, slot, error);
+  g_autofree char *data = NULL;
+  HwJson *description;
+
+  if (cluster == NULL)
+    return NULL;
+  description = hw_json_new_object ();
+  hw_json_set_boolean (description, "managed", TRUE);
+  if (cluster->major == 0)
+    return description;
+  data = g_build_filename (cluster->folder, HW_CLUSTER_DATA, NULL);
+  hw_json_set_boolean (description, "running", hw_managed_find_process (cluster) != 0);
+  hw_json_set_integer (description, "version", cluster->major);
+  hw_json_set_integer (description, "port", cluster->port);
+  hw_json_set_string (description, "data_directory", data);
+  hw_json_set_string (description, "state_file", cluster->state_file);
+  return description;
 }

@@ -30,10 +30,38 @@ hw_profile_list (HwServer *server)
   return names;
 }
 
+/* Returns -1 unless it is managed. An operator's own profile keeps its name, whatever that is. */
+static int
+find_slot (HwServer *server, const char *profile)
+{
+  static const char prefix[] = HW_MANAGED_PROFILE "-pg";
+  g_autoptr (HwJson) configured = hw_profile_list (server);
+  guint64 major;
+
+  if (hw_profile_is_managed (profile))
+    return HW_CLUSTER_MAIN;
+  return g_str_has_prefix (profile, prefix) && !hw_json_contains (configured, profile)
+                 && g_ascii_string_to_unsigned (profile + strlen (prefix), 10, 1,
+                                                HW_CLUSTER_LAST_SLOT, &major, NULL)
+             ? (int) major
+             : -1;
+}
+
+HwJson *
+hw_profile_describe (HwServer *server, const char *profile, GError **error)
+{
+  int slot = find_slot (server, profile);
+
+  return slot >= 0 ? hw_managed_describe (server, (guint) slot, error)
+                   : hw_json_parse ("{\"managed\":false}", -1, error);
+}
+
 gboolean
 hw_profile_wake (HwServer *server, const char *profile, GError **error)
 {
-  return !hw_profile_is_managed (profile) || hw_managed_start (server, error);
+  int slot = find_slot (server, profile);
+
+  return slot < 0 || hw_managed_start (server, (guint) slot, error);
 }
 
 /* Reads KEY, or the variable that KEY_env names. Neither being there is no error. */
@@ -74,9 +102,9 @@ char *
 hw_profile_dup_url (HwServer *server, const char *profile, const char *database, const char *role,
                     const char *password, GError **error)
 {
-  g_autofree char *admin = hw_profile_is_managed (profile)
-                               ? hw_managed_dup_url (server, error)
-                               : dup_external_url (server->config, profile, error);
+  int slot = find_slot (server, profile);
+  g_autofree char *admin = slot >= 0 ? hw_managed_dup_url (server, (guint) slot, error)
+                                     : dup_external_url (server->config, profile, error);
 
   return admin != NULL ? hw_url_change (admin, error, "dbname", database, "user", role, "password",
                                         password, NULL)
@@ -93,68 +121,14 @@ hw_profile_connect (HwServer *server, const char *profile, const char *database,
 }
 
 static gboolean
-find (HwConnection *admin, const char *sql, const char *name, gboolean *found, GError **error)
-{
-  g_autoptr (HwResult) result = hw_connection_query (admin, sql, HW_PARAMETERS (name), error);
-
-  *found = result != NULL && hw_result_count_rows (result) > 0;
-  return result != NULL;
-}
-
-static gboolean
-find_database (HwConnection *admin, const char *name, gboolean *found, GError **error)
-{
-  return find (admin, "SELECT FROM pg_catalog.pg_database WHERE datname = $1", name, found, error);
-}
-
-static gboolean
-close_database (HwConnection *admin, const char *name, GError **error)
-{
-  g_autoptr (GError) failure = NULL;
-  gboolean open;
-
-  if (hw_connection_execute_alone (admin, &failure, "REVOKE ALL ON DATABASE %I FROM PUBLIC", name))
-    return TRUE;
-  /* Of two hosts that do this at once, the second fails when the first has committed. */
-  if (find (admin, "SELECT WHERE pg_catalog.has_database_privilege('public', $1, 'CONNECT')", name,
-            &open, NULL)
-      && !open)
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return FALSE;
-}
-
-gboolean
-hw_profile_make_database (HwConnection *admin, const char *name, const char *owner, GError **error)
-{
-  g_autofree char *quoted_owner =
-      owner != NULL ? hw_quote_identifier (owner) : g_strdup ("DEFAULT");
-  g_autoptr (GError) failure = NULL;
-  gboolean found;
-
-  if (!find_database (admin, name, &found, error))
-    return FALSE;
-  /* template0 has no sessions to wait for, and nothing that someone added. Another host may get
-   * there first, which PostgreSQL reports in either of two ways. */
-  if (!found
-      && !hw_connection_execute_alone (
-          admin, &failure, "CREATE DATABASE %I OWNER %S TEMPLATE template0 ENCODING 'UTF8'", name,
-          quoted_owner)
-      && !hw_error_has_sqlstate (failure, "42P04") && !hw_error_has_sqlstate (failure, "23505")) {
-    g_propagate_error (error, g_steal_pointer (&failure));
-    return FALSE;
-  }
-  return close_database (admin, name, error);
-}
-
-static gboolean
 make_role (HwConnection *admin, const char *name, const char *password, GError **error)
 {
   g_autofree char *verifier = hw_connection_hash_password (admin, name, password, error);
   gboolean found;
 
   if (verifier == NULL
-      || !find (admin, "SELECT FROM pg_catalog.pg_roles WHERE rolname = $1", name, &found, error))
+      || !hw_connection_has_row (admin, "SELECT FROM pg_catalog.pg_roles WHERE rolname = $1", name,
+                                 &found, error))
     return FALSE;
   /* An administrator who is no superuser must be a member in order to give it a database. */
   return found
@@ -171,8 +145,9 @@ add_pgvector (HwConnection *admin, GError **error)
   g_autoptr (GError) failure = NULL;
   gboolean available;
 
-  if (!find (admin, "SELECT FROM pg_catalog.pg_available_extensions WHERE name = $1", "vector",
-             &available, error))
+  if (!hw_connection_has_row (admin,
+                              "SELECT FROM pg_catalog.pg_available_extensions WHERE name = $1",
+                              "vector", &available, error))
     return FALSE;
   /* A project is of use without vectors, so an administrator who may not add them is no failure. */
   if (!available
@@ -195,7 +170,7 @@ hw_profile_make_tenant (HwServer *server, const char *profile, const char *name,
   g_autoptr (HwConnection) inside = NULL;
 
   if (admin == NULL || !make_role (admin, name, password, error)
-      || !hw_profile_make_database (admin, name, name, error))
+      || !hw_connection_ensure_database (admin, name, name, error))
     return FALSE;
   inside = hw_profile_connect (server, profile, name, cancellable, error);
   return inside != NULL && add_pgvector (inside, error);
@@ -211,7 +186,9 @@ hw_profile_drop_tenant (HwServer *server, const char *profile, const char *name,
           : NULL;
   gboolean found;
 
-  if (admin == NULL || !find_database (admin, name, &found, error))
+  if (admin == NULL
+      || !hw_connection_has_row (admin, "SELECT FROM pg_catalog.pg_database WHERE datname = $1",
+                                 name, &found, error))
     return FALSE;
   /* Its owner may have made it a template, which cannot be dropped. This fails, harmlessly, on a
    * database that an interrupted DROP left invalid. */

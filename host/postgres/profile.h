@@ -6,6 +6,7 @@
 gboolean hw_profile_is_managed (const char *profile);
 /* The names, as an array with the default first. */
 HwJson *hw_profile_list (HwServer *server);
+HwJson *hw_profile_describe (HwServer *server, const char *profile, GError **error);
 /* Starts the managed server, if that is the profile. */
 gboolean hw_profile_wake (HwServer *server, const char *profile, GError **error);
 /* The profile's URL. NULL for any of the last three keeps the administrator's own. */
@@ -15,11 +16,8 @@ char *hw_profile_dup_url (HwServer *server, const char *profile, const char *dat
 HwConnection *hw_profile_connect (HwServer *server, const char *profile, const char *database,
                                   GCancellable *cancellable, GError **error);
 
-/* Makes a database that only its @owner (NULL: the administrator) can connect to. Like the two
- * below it can be repeated, so a step that a crash cut short is simply done again. */
-gboolean hw_profile_make_database (HwConnection *admin, const char *name, const char *owner,
-                                   GError **error);
-/* Makes a role and a database, both called @name, with pgvector where the server allows it. */
+/* Makes a role and a database, both called @name, with pgvector where the server allows it.
+ * Both can be repeated, so a step that a crash cut short is simply done again. */
 gboolean hw_profile_make_tenant (HwServer *server, const char *profile, const char *name,
                                  const char *password, GCancellable *cancellable, GError **error);
 gboolean hw_profile_drop_tenant (HwServer *server, const char *profile, const char *name,

@@ -58,7 +58,7 @@ hw_store_exists (HwStore *store)
       || !hw_profile_is_managed (store->server->config->store_profile))
     return TRUE;
   /* A damaged record counts, so that opening reports it. */
-  cluster = hw_cluster_read (store->server, NULL);
+  cluster = hw_cluster_read (store->server, HW_CLUSTER_MAIN, NULL);
   return cluster == NULL || cluster->major != 0;
 }
 
@@ -76,7 +76,7 @@ connect_or_create (HwStore *store, GCancellable *cancellable, GError **error)
               hw_profile_connect (store->server, config->store_profile, NULL, cancellable, error))
              == NULL)
     return NULL;
-  if (!hw_profile_make_database (admin, config->store_database, NULL, error))
+  if (!hw_connection_ensure_database (admin, config->store_database, NULL, error))
     return NULL;
   return hw_pool_acquire (store->pool, cancellable, error);
 }

@@ -17,25 +17,6 @@ hw_connection_set_timeouts (HwConnection *connection, guint statement_millisecon
   connection->lock_milliseconds = lock_milliseconds;
 }
 
-/* Sets *types only if some column's type is not built in. */
-static gboolean
-resolve_types (HwConnection *connection, const PGresult *rows, HwType **types, GError **error)
-{
-  gboolean all_builtin = TRUE;
-  HwType type;
-
-  for (int i = 0; all_builtin && i < PQnfields (rows); i++)
-    all_builtin = hw_type_from_builtin (PQftype (rows, i), &type);
-  if (all_builtin)
-    return TRUE;
-
-  *types = g_new (HwType, PQnfields (rows));
-  for (int i = 0; i < PQnfields (rows); i++)
-    if (!hw_type_resolve (connection, PQftype (rows, i), &(*types)[i], error))
-      return FALSE;
-  return TRUE;
-}
-
 static HwResult *
 fetch (HwConnection *connection, const HwExchange *statement, GError **error)
 {
@@ -43,7 +24,7 @@ fetch (HwConnection *connection, const HwExchange *statement, GError **error)
   g_autoptr (HwResult) result = g_new0 (HwResult, 1);
 
   if (!hw_exchange_run_masked (connection, &exchange, error)
-      || !resolve_types (connection, exchange.rows, &result->types, error))
+      || !hw_types_resolve (connection, exchange.rows, &result->types, error))
     return NULL;
   result->rows = g_steal_pointer (&exchange.rows);
   result->masked = g_steal_pointer (&exchange.masked);
@@ -135,7 +116,7 @@ hw_connection_stream (HwConnection *connection, const HwQuery *query, HwRowFunc 
   g_autofree HwType *types = NULL;
 
   if (!hw_exchange_run (connection, &description, error)
-      || !resolve_types (connection, description.shape, &types, error))
+      || !hw_types_resolve (connection, description.shape, &types, error))
     return FALSE;
   exchange.shape_sql = types != NULL ? query->sql->str : NULL;
   exchange.expected_shape = description.shape;
@@ -260,15 +241,13 @@ hw_connection_rollback (HwConnection *connection)
   connection->in_transaction = FALSE;
 }
 
-char *
-hw_connection_hash_password (HwConnection *connection, const char *role, const char *password,
-                             GError **error)
+gboolean
+hw_connection_has_row (HwConnection *connection, const char *sql, const char *parameter,
+                       gboolean *found, GError **error)
 {
-  char *verifier = PQencryptPasswordConn (connection->link, password, role, "scram-sha-256");
-  char *copy = g_strdup (verifier);
+  g_autoptr (HwResult) result =
+      hw_connection_query (connection, sql, HW_PARAMETERS (parameter), error);
 
-  PQfreemem (verifier);
-  if (copy == NULL)
-    hw_fail (error, HW_CODE_INTERNAL, NULL, "libpq could not hash a password");
-  return copy;
+  *found = result != NULL && hw_result_count_rows (result) > 0;
+  return result != NULL;
 }

@@ -37,6 +37,9 @@ typedef struct {
 /* Returns FALSE, and plain text, for a type that takes a look at the catalog. */
 gboolean hw_type_from_builtin (Oid oid, HwType *type);
 gboolean hw_type_resolve (HwConnection *connection, Oid oid, HwType *type, GError **error);
+/* Sets *types only if some column's type is not built in. */
+gboolean hw_types_resolve (HwConnection *connection, const PGresult *rows, HwType **types,
+                           GError **error);
 
 /* Values */
 
@@ -202,10 +205,13 @@ typedef struct {
   HwConnection *connection;
   GCancellable *cancellable;
   gint64 deadline;
+  gint64 cancel_at; /* when it counts as cancelled, or 0 */
   guint cancels_sent;
 } HwWait;
 
 HwWait hw_wait_begin (HwConnection *connection, GCancellable *cancellable);
+/* Cancels the statement if that is due. FALSE means that waiting is of no more use. */
+gboolean hw_wait_heed (HwWait *wait);
 /* Waits until PQgetResult() will not block. FALSE means that the link is no longer usable. */
 gboolean hw_wait_for_result (HwWait *wait);
 /* Words the failure in @result, or else that of the link. */

@@ -1,4 +1,5 @@
 sdk_sources += files(
+  'administer.c',
   'connection.c',
   'copy.c',
   'cursor.c',
@@ -17,7 +18,9 @@ sdk_sources += files(
   'pool.c',
   'query.c',
   'result.c',
+  'script.c',
   'session.c',
+  'split.c',
   'table-read.c',
   'table.c',
   'type.c',

@@ -228,9 +228,12 @@ hw_page_add_row (HwPage *page, const HwResult *result, guint row)
 HwJson *
 hw_page_read_row (HwPage *page, const HwResult *result, guint row, guint depth)
 {
-  gboolean nested = page->members->len > HW_MAX_FIELDS;
+  gboolean nested;
   HwJson *item;
 
+  if (page->members->len == 0)
+    add_result_members (page, result);
+  nested = page->members->len > HW_MAX_FIELDS;
   for (guint i = 0; i < page->members->len; i++) {
     HwType *type = &g_array_index (page->members, Member, i).type;
 

@@ -5,14 +5,17 @@
  * someone else's a moment later, so each transaction carries the settings and nothing is kept. */
 #include "internal.h"
 
+#include <math.h>
+
 /* Each prepared statement costs the server some tens of kilobytes. */
 #define MAX_PREPARED_STATEMENTS 256
 
+/* It uses no operator: the database's owner could define one, and have an administrator run it. */
 static const char probe_sql[] =
     "SELECT pg_catalog.pg_backend_pid (), pg_catalog.current_setting "
     "('default_transaction_read_only'),"
-    " extract (epoch FROM pg_catalog.current_setting ('statement_timeout')::interval) * 1000,"
-    " extract (epoch FROM pg_catalog.current_setting ('lock_timeout')::interval) * 1000";
+    " extract (epoch FROM pg_catalog.current_setting ('statement_timeout')::interval),"
+    " extract (epoch FROM pg_catalog.current_setting ('lock_timeout')::interval)";
 
 HwConnection *
 hw_session_new (HwPool *pool, guint default_milliseconds)
@@ -99,6 +102,12 @@ connect_link (HwConnection *connection, GError **error)
                   "cannot connect to the database: %s", message);
 }
 
+static guint
+parse_milliseconds (const char *seconds)
+{
+  return (guint) lround (g_ascii_strtod (seconds, NULL) * 1000);
+}
+
 gboolean
 hw_session_open (HwConnection *connection, GError **error)
 {
@@ -122,8 +131,8 @@ hw_session_open (HwConnection *connection, GError **error)
   connection->direct =
       g_ascii_strtoll (PQgetvalue (probe, 0, 0), NULL, 10) == PQbackendPID (connection->link);
   connection->read_only_by_default = strcmp (PQgetvalue (probe, 0, 1), "on") == 0;
-  connection->role_statement_milliseconds = (guint) g_ascii_strtod (PQgetvalue (probe, 0, 2), NULL);
-  connection->role_lock_milliseconds = (guint) g_ascii_strtod (PQgetvalue (probe, 0, 3), NULL);
+  connection->role_statement_milliseconds = parse_milliseconds (PQgetvalue (probe, 0, 2));
+  connection->role_lock_milliseconds = parse_milliseconds (PQgetvalue (probe, 0, 3));
   if (!connection->direct)
     return TRUE;
 

@@ -97,3 +97,21 @@ hw_type_resolve (HwConnection *connection, Oid oid, HwType *type, GError **error
   g_hash_table_insert (connection->types, GUINT_TO_POINTER (oid), g_memdup2 (type, sizeof *type));
   return TRUE;
 }
+
+gboolean
+hw_types_resolve (HwConnection *connection, const PGresult *rows, HwType **types, GError **error)
+{
+  gboolean all_builtin = TRUE;
+  HwType type;
+
+  for (int i = 0; all_builtin && i < PQnfields (rows); i++)
+    all_builtin = hw_type_from_builtin (PQftype (rows, i), &type);
+  if (all_builtin)
+    return TRUE;
+
+  *types = g_new (HwType, PQnfields (rows));
+  for (int i = 0; i < PQnfields (rows); i++)
+    if (!hw_type_resolve (connection, PQftype (rows, i), &(*types)[i], error))
+      return FALSE;
+  return TRUE;
+}

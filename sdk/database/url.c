@@ -124,6 +124,23 @@ hw_url_change (const char *base, GError **error, ...)
   return format_url (parts);
 }
 
+char *
+hw_url_split (const char *url, char **password, GError **error)
+{
+  g_autoptr (PQconninfoOption) options = parse (url, error);
+  g_autoptr (GTree) parts = g_tree_new ((GCompareFunc) strcmp);
+
+  *password = NULL;
+  if (options == NULL)
+    return NULL;
+  for (const PQconninfoOption *option = options; option->keyword != NULL; option++)
+    if (strcmp (option->keyword, "password") == 0)
+      *password = g_strdup (option->val);
+    else if (option->val != NULL && *option->dispchar != '*')
+      g_tree_insert (parts, option->keyword, option->val);
+  return format_url (parts);
+}
+
 gboolean
 hw_url_ping (const char *url)
 {

@@ -66,12 +66,14 @@ send_cancel (HwWait *wait)
   return TRUE;
 }
 
-static gboolean
-keep_waiting (HwWait *wait)
+gboolean
+hw_wait_heed (HwWait *wait)
 {
-  gboolean overdue = g_get_monotonic_time () > wait->deadline;
+  gint64 now = g_get_monotonic_time ();
+  gboolean overdue = now > wait->deadline;
 
-  if (!g_cancellable_is_cancelled (wait->cancellable))
+  if (!g_cancellable_is_cancelled (wait->cancellable)
+      && (wait->cancel_at == 0 || now < wait->cancel_at))
     return !overdue;
   if (wait->cancels_sent >= MAX_CANCELS)
     return FALSE;
@@ -90,7 +92,7 @@ hw_wait_for_result (HwWait *wait)
     int ready = unsent < 0 || socket.fd < 0 ? 0 : poll (&socket, 1, POLL_MILLISECONDS);
 
     if (unsent < 0 || socket.fd < 0 || (ready < 0 && errno != EINTR)
-        || (ready > 0 && !PQconsumeInput (link)) || (PQisBusy (link) && !keep_waiting (wait))) {
+        || (ready > 0 && !PQconsumeInput (link)) || (PQisBusy (link) && !hw_wait_heed (wait))) {
       wait->connection->spent = TRUE;
       return FALSE;
     }

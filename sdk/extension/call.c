@@ -67,6 +67,22 @@ hw_call_describe_caller (HwCall *call)
   return host->services->describe_view (host, call->view);
 }
 
+const char *
+hw_call_get_remote_caller (HwCall *call)
+{
+  return hw_call_get_host (call)->services->get_remote_caller (call->view);
+}
+
+HwProject *
+hw_call_find_project (HwCall *call, const char *id, GError **error)
+{
+  HwHost *host = hw_call_get_host (call);
+
+  g_return_val_if_fail (id != NULL, NULL);
+
+  return host->services->reach_project (host, call->view, id, call->cancellable, error);
+}
+
 gboolean
 hw_call_require_scope (HwCall *call, const char *scope, GError **error)
 {

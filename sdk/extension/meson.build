@@ -6,6 +6,8 @@ sdk_sources += files(
   'error.c',
   'host.c',
   'plugin.c',
+  'profile.c',
+  'program.c',
   'project.c',
   'ranking.c',
   'request.c',

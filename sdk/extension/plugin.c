@@ -131,6 +131,14 @@ hw_plugin_set_renderer (HwPlugin *plugin, HwRenderFunc render)
 }
 
 void
+hw_plugin_share_local_tools (HwPlugin *plugin)
+{
+  g_return_if_fail (plugin->registering);
+
+  plugin->shares_local_tools = TRUE;
+}
+
+void
 hw_plugin_add_interface (HwPlugin *plugin, const char *name, guint version, gconstpointer table)
 {
   HwInterface interface = { g_intern_string (name), version, table };
@@ -217,6 +225,8 @@ hw_plugin_read_numbers (HwPlugin *plugin, const HwNumberSetting *settings, GErro
     g_autoptr (HwJson) value = given != NULL ? hw_json_steal (given, setting->key) : NULL;
     const char *text = hw_json_as_string (value);
 
+    if (setting->value == NULL)
+      continue;
     *setting->value = setting->fallback;
     if (text != NULL && *text != '\0'
         && !g_ascii_string_to_signed (text, 10, setting->minimum, setting->maximum, setting->value,
@@ -228,4 +238,26 @@ hw_plugin_read_numbers (HwPlugin *plugin, const HwNumberSetting *settings, GErro
   return hw_json_length (given) == 0
          || hw_fail (error, "CONFIGURATION_INVALID", hint, _ ("[%s] has no key %s"), name,
                      hw_json_key_at (given, 0));
+}
+
+HwJson *
+hw_split_items (const char *text)
+{
+  g_auto (GStrv) parts = g_strsplit (text ?: "", ",", -1);
+  HwJson *items = hw_json_new_array ();
+
+  for (GStrv part = parts; *part != NULL; part++)
+    if (*g_strstrip (*part) != '\0')
+      hw_json_append_string (items, *part);
+  return items;
+}
+
+HwJson *
+hw_plugin_dup_json (HwPlugin *plugin, const char *file)
+{
+  const char *text = hw_resource_get_text (plugin->resource, plugin->resource_root, file);
+
+  g_return_val_if_fail (text != NULL, NULL);
+
+  return hw_json_parse (text, -1, NULL);
 }

@@ -40,3 +40,9 @@ hw_json_append_string (HwJson *array, const char *text)
 {
   hw_json_append (array, hw_json_new_string (text));
 }
+
+void
+hw_json_set_nullable (HwJson *object, const char *key, const char *text)
+{
+  hw_json_set (object, key, hw_json_new_string (text));
+}

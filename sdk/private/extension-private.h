@@ -24,6 +24,12 @@ typedef struct {
   HwJson *(*list_profiles) (HwHost *host);
   HwConnection *(*administer) (HwHost *host, const char *profile, const HwProject *project,
                                GCancellable *cancellable, GError **error);
+  HwJson *(*describe_profile) (HwHost *host, const char *profile, GError **error);
+  char *(*dup_profile_url) (HwHost *host, const char *profile, GError **error);
+  gboolean (*wake_profile) (HwHost *host, const char *profile, GError **error);
+  HwJson *(*list_installations) (HwHost *host);
+  HwJson *(*install_postgres) (HwHost *host, guint major, GError **error);
+  void (*add_bindir) (HwHost *host, const char *folder);
   char *(*seal) (HwHost *host, const char *secret, GError **error);
   char *(*unseal) (HwHost *host, const char *sealed, GError **error);
   GPtrArray *(*list_projects) (HwHost *host, const HwView *view, const char *after, guint limit,
@@ -42,6 +48,9 @@ typedef struct {
   gboolean (*delete_project) (HwHost *host, const HwProject *project, GCancellable *cancellable,
                               GError **error);
   HwJson *(*describe_view) (HwHost *host, const HwView *view);
+  const char *(*get_remote_caller) (const HwView *view);
+  HwProject *(*reach_project) (HwHost *host, const HwView *view, const char *id,
+                               GCancellable *cancellable, GError **error);
   gboolean (*require_scope) (const HwView *view, const char *tool, const char *scope,
                              GError **error);
   void (*wake) (HwHost *host, const char *topic);
@@ -154,6 +163,7 @@ struct HwPlugin {
   gpointer data;
   GDestroyNotify destroy_data;
   HwRenderFunc render;
+  gboolean shares_local_tools;
   HwTaskFunc install;
   GArray *interfaces;
   GArray *services;

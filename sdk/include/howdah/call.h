@@ -56,6 +56,27 @@ HW_API GCancellable *hw_call_get_cancellable (HwCall *call);
 HW_API HwJson *hw_call_describe_caller (HwCall *call);
 
 /**
+ * hw_call_get_remote_caller:
+ *
+ * Over HTTP, the id of the member behind the token, or else that of the token.
+ *
+ * Returns: (transfer none) (nullable): NULL if the caller started this process, and so has its
+ *   rights on this machine anyway
+ * Since: 1.1
+ */
+HW_API const char *hw_call_get_remote_caller (HwCall *call);
+
+/**
+ * hw_call_find_project:
+ *
+ * For a tool whose target is not `project`. It checks neither scopes nor the project's status.
+ *
+ * Returns: (transfer full) (nullable): the project, if the caller and its connection may reach it
+ * Since: 1.1
+ */
+HW_API HwProject *hw_call_find_project (HwCall *call, const char *id, GError **error);
+
+/**
  * hw_call_require_scope:
  *
  * For a tool whose scope depends on its arguments, and whose manifest has `anyScopes`.

@@ -164,6 +164,39 @@ HW_API void hw_connection_rollback (HwConnection *connection);
 HW_API gboolean hw_connection_migrate (HwConnection *connection, const char *component,
                                        GResource *resource, const char *folder, GError **error);
 
+/**
+ * hw_connection_has_row:
+ * @parameter: bound to $1
+ * @found: (out): whether the statement returned any row
+ *
+ * Returns: whether the statement succeeded
+ * Since: 1.1
+ */
+HW_API gboolean hw_connection_has_row (HwConnection *connection, const char *sql,
+                                       const char *parameter, gboolean *found, GError **error);
+
+/**
+ * hw_connection_ensure_database:
+ * @owner: (nullable): NULL for the administrator
+ *
+ * Makes a database unless it is there, and closes it to other roles. Several may do so at once.
+ *
+ * Returns: whether it is there and closed
+ * Since: 1.1
+ */
+HW_API gboolean hw_connection_ensure_database (HwConnection *admin, const char *name,
+                                               const char *owner, GError **error);
+
+/**
+ * hw_connection_hash_password:
+ *
+ * Returns: (transfer full) (nullable): a verifier for CREATE ROLE, so that the password itself
+ *   reaches no server log
+ * Since: 1.1
+ */
+HW_API char *hw_connection_hash_password (HwConnection *connection, const char *role,
+                                          const char *password, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwConnection, hw_connection_release)
 
 G_END_DECLS

@@ -4,8 +4,8 @@
  *  - Arguments are borrowed for the length of the call.
  *  - Text is UTF-8.
  *  - A function with a GError returns FALSE or NULL exactly when it sets the error.
- *  - An object belongs to one thread at a time. HwHost, HwPlugin and HwStream, and the immutable
- *    HwProject, HwSchema and HwTable, may be used from any thread.
+ *  - An object belongs to one thread at a time. HwHost, HwPlugin, HwPool and HwStream, and the
+ * immutable HwProject, HwSchema and HwTable, may be used from any thread.
  */
 #pragma once
 
@@ -28,12 +28,16 @@
 #include <howdah/operation.h>
 #include <howdah/page.h>
 #include <howdah/plugin.h>
+#include <howdah/pool.h>
+#include <howdah/profile.h>
+#include <howdah/program.h>
 #include <howdah/project.h>
 #include <howdah/query.h>
 #include <howdah/ranking.h>
 #include <howdah/request.h>
 #include <howdah/result.h>
 #include <howdah/schema.h>
+#include <howdah/script.h>
 #include <howdah/sync.h>
 #include <howdah/table.h>
 #include <howdah/url.h>

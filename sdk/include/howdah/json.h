@@ -278,6 +278,14 @@ HW_API HwJson *hw_json_set (HwJson *object, const char *key, HwJson *value);
 HW_API void hw_json_set_string (HwJson *object, const char *key, const char *text);
 
 /**
+ * hw_json_set_nullable:
+ * @text: (nullable): NULL sets the member to JSON null
+ *
+ * Since: 1.1
+ */
+HW_API void hw_json_set_nullable (HwJson *object, const char *key, const char *text);
+
+/**
  * hw_json_set_integer:
  *
  * Sets a member to a number.

@@ -176,8 +176,17 @@ HW_API const char *hw_plugin_get_name (HwPlugin *plugin);
 HW_API const char *hw_plugin_get_setting (HwPlugin *plugin, const char *key);
 
 /**
+ * hw_split_items:
+ * @text: (nullable): a setting or a variable that lists items, separated by commas
+ *
+ * Returns: (transfer full): an array of the items, trimmed and without the empty ones
+ * Since: 1.1
+ */
+HW_API HwJson *hw_split_items (const char *text);
+
+/**
  * HwNumberSetting:
- * @value: gets the setting, or else @fallback
+ * @value: (nullable): gets the setting, or else @fallback; NULL for a key that holds text
  *
  * This structure will never grow. An array of them ends with a NULL key.
  *
@@ -192,7 +201,7 @@ typedef struct {
 /**
  * hw_plugin_read_numbers:
  *
- * Reads a plugin's group that holds only whole numbers.
+ * Reads the whole numbers in a plugin's group.
  *
  * Returns: whether each of its keys is in @settings, and within its range
  * Since: 1.1
@@ -220,6 +229,15 @@ HW_API char *hw_plugin_dup_state_folder (HwPlugin *plugin, GError **error);
 HW_API const char *hw_plugin_get_sql (HwPlugin *plugin, const char *file);
 
 /**
+ * hw_plugin_dup_json:
+ * @file: a path in the plugin's resources; a missing or malformed one is a programming error
+ *
+ * Returns: (transfer full): its document
+ * Since: 1.1
+ */
+HW_API HwJson *hw_plugin_dup_json (HwPlugin *plugin, const char *file);
+
+/**
  * hw_plugin_set_data:
  * @data: (transfer full): the plugin's state; one process may run several hosts, so use no globals
  * @destroy: (nullable): frees @data after shutdown
@@ -244,6 +262,15 @@ HW_API gpointer hw_plugin_get_data (HwPlugin *plugin);
  * Since: 1.0
  */
 HW_API void hw_plugin_set_renderer (HwPlugin *plugin, HwRenderFunc render);
+
+/**
+ * hw_plugin_share_local_tools:
+ *
+ * Offers the tools whose manifest says `"local": true` over HTTP too.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_plugin_share_local_tools (HwPlugin *plugin);
 
 /**
  * hw_plugin_add_interface:

@@ -36,4 +36,15 @@ HW_API char *hw_url_change (const char *base, GError **error, ...);
  */
 HW_API HwJson *hw_url_describe (const char *url, GError **error);
 
+/**
+ * hw_url_split:
+ * @password: (out) (transfer full) (nullable): its password
+ *
+ * For another program, whose arguments anyone can read.
+ *
+ * Returns: (transfer full) (nullable): @url without its secrets
+ * Since: 1.1
+ */
+HW_API char *hw_url_split (const char *url, char **password, GError **error);
+
 G_END_DECLS

@@ -1,0 +1,45 @@
+#include "private/extension-private.h"
+
+HwJson *
+hw_host_describe_profile (HwHost *host, const char *profile, GError **error)
+{
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  return host->services->describe_profile (host, profile, error);
+}
+
+char *
+hw_host_dup_profile_url (HwHost *host, const char *profile, GError **error)
+{
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  return host->services->dup_profile_url (host, profile, error);
+}
+
+gboolean
+hw_host_wake_profile (HwHost *host, const char *profile, GError **error)
+{
+  g_return_val_if_fail (profile != NULL, FALSE);
+
+  return host->services->wake_profile (host, profile, error);
+}
+
+HwJson *
+hw_host_list_installations (HwHost *host)
+{
+  return host->services->list_installations (host);
+}
+
+HwJson *
+hw_host_install_postgres (HwHost *host, guint major, GError **error)
+{
+  return host->services->install_postgres (host, major, error);
+}
+
+void
+hw_plugin_add_bindir (HwPlugin *plugin, const char *folder)
+{
+  g_return_if_fail (plugin->registering && folder != NULL);
+
+  plugin->host->services->add_bindir (plugin->host, folder);
+}

@@ -1,0 +1,67 @@
+/* The PostgreSQL servers of a deployment. Beside those of hw_host_list_profiles(), "local" always
+ * names the managed server, and "local-pg15" and so on a further one of that major version. These
+ * block, and check no rights. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+/**
+ * hw_host_describe_profile:
+ *
+ * It starts and connects to nothing. A managed server has its other members once it has been made.
+ *
+ * Returns: (transfer full) (nullable): `{managed, running?, version?, port?, data_directory?,
+ *   state_file?}`
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_describe_profile (HwHost *host, const char *profile, GError **error);
+
+/**
+ * hw_host_dup_profile_url:
+ *
+ * Returns: (transfer full) (nullable): the administrator's URL, with its password
+ * Since: 1.1
+ */
+HW_API char *hw_host_dup_profile_url (HwHost *host, const char *profile, GError **error);
+
+/**
+ * hw_host_wake_profile:
+ *
+ * Makes and starts a managed server, if need be, from programs that are there.
+ *
+ * Returns: whether it runs, or is not Howdah's to start
+ * Since: 1.1
+ */
+HW_API gboolean hw_host_wake_profile (HwHost *host, const char *profile, GError **error);
+
+/**
+ * hw_host_list_installations:
+ *
+ * Returns: (transfer full): the folders that hold pg_dump, as `[{version, bindir, server}]`; the
+ * last says that the server is there too Since: 1.1
+ */
+HW_API HwJson *hw_host_list_installations (HwHost *host);
+
+/**
+ * hw_host_install_postgres:
+ * @major: 0 for the one that Howdah prefers
+ *
+ * Does as `howdah setup`: unless that version is there with pgvector, fetches both.
+ *
+ * Returns: (transfer full) (nullable): `{version, bindir, installed}`
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_install_postgres (HwHost *host, guint major, GError **error);
+
+/**
+ * hw_plugin_add_bindir:
+ *
+ * From the descriptor's init function, names one more folder that may hold PostgreSQL's programs.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_plugin_add_bindir (HwPlugin *plugin, const char *folder);
+
+G_END_DECLS

@@ -1,0 +1,53 @@
+/* SQL that a caller wrote. Only the connection's role and PostgreSQL limit what it does. */
+#pragma once
+
+#include <howdah/types.h>
+
+G_BEGIN_DECLS
+
+/**
+ * hw_script_split:
+ *
+ * Cuts where psql would: at semicolons outside quotes, comments, parentheses and BEGIN ATOMIC.
+ *
+ * Returns: (transfer full): an array of the statements, without the empty ones
+ * Since: 1.1
+ */
+HW_API HwJson *hw_script_split (const char *script);
+
+/**
+ * HwScriptLimits:
+ * @read_only: all in one transaction that cannot write, and that no statement may end
+ * @milliseconds: for the whole script, whatever it sets itself
+ * @max_rows: for each statement
+ * @max_bytes: for the rows of all
+ * @depth: as for hw_page_read_row()
+ *
+ * This structure will never grow.
+ *
+ * Since: 1.1
+ */
+typedef struct {
+  gboolean read_only;
+  guint milliseconds;
+  guint max_rows;
+  gsize max_bytes;
+  guint depth;
+} HwScriptLimits;
+
+/**
+ * hw_connection_run_script:
+ * @connection: from hw_connection_open(); afterwards it can only be released
+ *
+ * Each statement commits by itself, unless the script begins a transaction. The first that fails
+ * ends it, and the error's `statement` is its number. Rows past the limits are not kept, but the
+ * statement runs to its end, as it may write; a read-only script's last one is stopped.
+ *
+ * Returns: (transfer full) (nullable): `{results[{rows?, truncated?, affected?}], left_open}`; the
+ *   last says that a transaction was not ended, and so is rolled back
+ * Since: 1.1
+ */
+HW_API HwJson *hw_connection_run_script (HwConnection *connection, const char *script,
+                                         HwScriptLimits limits, GError **error);
+
+G_END_DECLS
