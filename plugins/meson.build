@@ -9,5 +9,6 @@ subdir('sync')
 subdir('context')
 subdir('graph')
 subdir('docs')
+subdir('sandbox')
 
 import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)

@@ -34,6 +34,7 @@
     <file>plugins.md</file>
     <file>projects.md</file>
     <file>rows.md</file>
+    <file>sandboxes.md</file>
     <file>search.md</file>
     <file>sync.md</file>
     <file>values.md</file>

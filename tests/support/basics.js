@@ -19,10 +19,11 @@ export function needsData(name) {
   return fs.existsSync(path.join(data, name)) ? {} : { skip: `HOWDAH_TEST_DATA has no ${name}` };
 }
 
-/** The manifests of the bundled plugins' tools and operator actions, each with its `feature`. */
-export function readManifests() {
+/** The manifests of some features' tools and operator actions, each with its `feature`; by default, of those that are on. */
+export function readManifests(features) {
   const folder = path.join(root, 'plugins');
-  const files = fs.readdirSync(folder, { recursive: true }).filter((file) => /^\w+\/tools\/.*\.json$/.test(file));
+  const wanted = features ?? fs.readFileSync(path.join(folder, 'defaults.conf'), 'utf8').match(/^features=(.*)/m)[1].split(',');
+  const files = fs.readdirSync(folder, { recursive: true }).filter((file) => wanted.includes(file.match(/^(\w+)\/tools\/.*\.json$/)?.[1]));
   return files.map((file) => ({ feature: file.split('/')[0], ...JSON.parse(fs.readFileSync(path.join(folder, file))) }));
 }
 

@@ -1,0 +1,84 @@
+/* Clones and templates, by way of pg_dump and pg_restore. */
+#pragma once
+
+#include "life/life.h"
+
+/* drafts.c: files that are deleted when they are freed. */
+
+typedef struct {
+  char *path;
+} Draft;
+
+/* An empty file in @folder, or with NULL in the plugin's own. */
+Draft *draft_new (const State *state, const char *folder, GError **error);
+void draft_free (Draft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Draft, draft_free)
+/* Deletes those that a killed process left in the plugin's own folder. */
+void clear_old_drafts (const State *state);
+
+/* programs.c */
+
+/* One dump or restore, or both. */
+typedef struct {
+  Job *job;
+  const char *bindir;
+  const char *path; /* of the dump */
+  gint64 deadline;
+  const char *failure_code;
+  gboolean discreet; /* the programs' messages may quote masked values */
+} Transfer;
+
+/* pg_dump, with the options that every dump has. */
+HwProgram *new_dump (const Transfer *transfer, const char *url, GError **error);
+/* pg_restore, for the database at @url, or with NULL for its output alone. */
+HwProgram *new_restore (const Transfer *transfer, const char *url, GError **error);
+gboolean run_program (const Transfer *transfer, HwProgram *program, GError **error);
+/* The oldest major version whose pg_restore reads the file, or 0 with @error set. */
+guint read_dump_version (const char *path, GError **error);
+
+/* restore.c */
+
+typedef gboolean (*StepFunc) (gpointer data, GError **error);
+
+typedef struct {
+  const HwJson *extensions;         /* to install beside the dump's own */
+  const HwJson *skipped_extensions; /* of the dump's */
+  const HwJson *omitted;            /* entries, as "CATALOG_OID OID" */
+  StepFunc before_data;             /* runs when the tables exist */
+  gpointer data;
+} RestorePlan;
+
+/* Fills a new sandbox, in which everything then belongs to its role. */
+gboolean restore_dump (const Transfer *transfer, const Sandbox *sandbox, const RestorePlan *plan,
+                       GError **error);
+
+/* source.c */
+
+/* The database to clone, with a transaction whose snapshot pg_dump will share. */
+typedef struct {
+  HwProject *project;
+  char *url;
+  HwConnection *connection;
+  HwResult *facts; /* of inspect-source.sql */
+  HwJson *plan;    /* of plan-clone.sql */
+  HwJson *hidden_schemas;
+} Source;
+
+gboolean source_open (Source *source, Job *job, guint milliseconds, GError **error);
+void source_clear (Source *source);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Source, source_clear)
+
+/* masked.c */
+
+/* Fills the tables that have masked columns, with NULL in those. */
+gboolean copy_masked_tables (const Source *source, const Sandbox *sandbox,
+                             GCancellable *cancellable, GError **error);
+
+/* mould.c: a template's dump as a closed database, which CREATE DATABASE can copy. */
+
+/* Makes the mould of the dump at @path, unless there is one of the file as it is now. */
+gboolean ensure_mould (Job *job, const char *path, GError **error);
+/* Makes @sandbox's database as a copy of that mould. */
+gboolean cast_from_mould (Job *job, Sandbox *sandbox, const char *path, GError **error);
+/* Removes the moulds of @path, but for that of @kept_stamp. */
+gboolean retire_moulds (Job *job, const char *path, const char *kept_stamp, GError **error);

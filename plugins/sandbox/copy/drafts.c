@@ -1,0 +1,66 @@
+/* Temporary files. A dump may be large and private, so they are not in the system's folder. */
+#include "copy.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+
+#define SUFFIX ".draft"
+/* No call works on one for this long. */
+#define MAX_AGE_SECONDS (3 * MAX_TIMEOUT_SECONDS)
+
+static void
+clear_folder (const char *folder)
+{
+  g_autoptr (GDir) entries = folder != NULL ? g_dir_open (folder, 0, NULL) : NULL;
+
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;) {
+    g_autofree char *path = g_build_filename (folder, name, NULL);
+    GStatBuf status;
+
+    if (g_str_has_suffix (name, SUFFIX) && g_stat (path, &status) == 0
+        && time (NULL) - status.st_mtime > MAX_AGE_SECONDS)
+      g_unlink (path);
+  }
+}
+
+void
+clear_old_drafts (const State *state)
+{
+  g_autofree char *folder = hw_plugin_dup_state_folder (state->plugin, NULL);
+
+  clear_folder (folder);
+}
+
+Draft *
+draft_new (const State *state, const char *folder, GError **error)
+{
+  g_autofree char *place =
+      folder != NULL ? g_strdup (folder) : hw_plugin_dup_state_folder (state->plugin, error);
+  g_autofree char *path = NULL;
+  Draft *draft;
+  int descriptor;
+
+  if (place == NULL)
+    return NULL;
+  clear_folder (place);
+  path = g_build_filename (place, "XXXXXX" SUFFIX, NULL);
+  if (g_mkdir_with_parents (place, 0700) != 0
+      || (descriptor = g_mkstemp_full (path, O_WRONLY | O_CLOEXEC, 0600)) < 0) {
+    hw_fail (error, CODE_OTHER, "Check the folder's permissions, and the free space.",
+             "cannot make a file in %s: %s", place, g_strerror (errno));
+    return NULL;
+  }
+  close (descriptor);
+  draft = g_new (Draft, 1);
+  draft->path = g_steal_pointer (&path);
+  return draft;
+}
+
+void
+draft_free (Draft *draft)
+{
+  g_unlink (draft->path);
+  g_free (draft->path);
+  g_free (draft);
+}

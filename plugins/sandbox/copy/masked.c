@@ -1,0 +1,127 @@
+/* Copies the tables that have masked columns. pg_dump cannot leave a column out, so their rows come
+ * through the project's own connection, which selects no masked value in the first place. */
+#include "copy.h"
+
+#define BATCH_BYTES 65536
+
+typedef struct {
+  HwCopy *copy;
+  GString *batch;
+  GError *failure;
+} Pump;
+
+static gboolean
+flush (Pump *pump)
+{
+  gboolean written = hw_copy_write (pump->copy, pump->batch->str, pump->batch->len, &pump->failure);
+
+  g_string_truncate (pump->batch, 0);
+  return written;
+}
+
+/* In COPY's CSV, only a cell without quotes is NULL. */
+static gboolean
+pass_row (const HwResult *result, guint row, gpointer data)
+{
+  Pump *pump = data;
+
+  for (guint i = 0; i < hw_result_count_columns (result); i++) {
+    const char *text = hw_result_get_text_at (result, row, i);
+
+    if (i > 0)
+      g_string_append_c (pump->batch, ',');
+    if (text == NULL)
+      continue;
+    g_string_append_c (pump->batch, '"');
+    for (const char *quote; (quote = strchr (text, '"')) != NULL; text = quote + 1)
+      g_string_append_c (g_string_append_len (pump->batch, text, quote - text + 1), '"');
+    g_string_append_c (g_string_append (pump->batch, text), '"');
+  }
+  g_string_append_c (pump->batch, '\n');
+  return pump->batch->len < BATCH_BYTES || flush (pump);
+}
+
+static gboolean
+copy_rows (const Source *source, HwConnection *target, const HwJson *table, GError **error)
+{
+  const HwJson *columns = hw_json_get (table, "columns");
+  const char *name = hw_json_get_string (table, "sql");
+  g_autoptr (GPtrArray) filled = g_ptr_array_new_null_terminated (0, NULL, TRUE);
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT ");
+  g_autoptr (GString) batch = g_string_new (NULL);
+  g_autoptr (HwCopy) copy = NULL;
+  Pump pump = { .batch = batch };
+  gboolean read;
+
+  for (guint i = 0; i < hw_json_length (columns); i++) {
+    const HwJson *column = hw_json_at (columns, i);
+    gboolean masked = hw_json_get_boolean (column, "masked");
+
+    /* An identity cannot be NULL, so a masked one is numbered anew. */
+    if (hw_json_get_boolean (column, "generated")
+        || (masked && hw_json_get_boolean (column, "identity")))
+      continue;
+    hw_query_append (query, masked ? "%SNULL" : "%S%I", filled->len > 0 ? ", " : "",
+                     hw_json_get_string (column, "name"));
+    g_ptr_array_add (filled, (char *) hw_json_get_string (column, "name"));
+  }
+  if (filled->len == 0)
+    return TRUE;
+  hw_query_append (query, " FROM ONLY %S", name);
+  if ((pump.copy = copy =
+           hw_copy_begin (target, name, (const char *const *) filled->pdata, "FORMAT csv", error))
+      == NULL)
+    return FALSE;
+  read = hw_connection_stream (source->connection, query, pass_row, &pump, error);
+  if (read && pump.failure == NULL && flush (&pump))
+    return hw_copy_finish (copy, error) >= 0;
+  if (read)
+    g_propagate_error (error, g_steal_pointer (&pump.failure));
+  g_clear_error (&pump.failure);
+  return FALSE;
+}
+
+static gboolean
+allow_nulls (HwConnection *target, const HwJson *table, GError **error)
+{
+  const HwJson *columns = hw_json_get (table, "columns");
+
+  for (guint i = 0; i < hw_json_length (columns); i++) {
+    const HwJson *column = hw_json_at (columns, i);
+
+    if (hw_json_get_boolean (column, "masked") && !hw_json_get_boolean (column, "identity")
+        && !hw_connection_execute (target, error, "ALTER TABLE %S ALTER %I DROP NOT NULL",
+                                   hw_json_get_string (table, "sql"),
+                                   hw_json_get_string (column, "name")))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+copy_masked_tables (const Source *source, const Sandbox *sandbox, GCancellable *cancellable,
+                    GError **error)
+{
+  const HwJson *tables = hw_json_get (source->plan, "tables");
+  g_autoptr (HwConnection) target = sandbox_connect (sandbox, cancellable, error);
+
+  if (target == NULL)
+    return FALSE;
+  hw_connection_set_timeouts (target, MAX_TIMEOUT_SECONDS * 1000, 0);
+  if (!hw_connection_begin (target, HW_ACCESS_WRITE, error))
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (tables); i++) {
+    const HwJson *table = hw_json_at (tables, i);
+
+    if (allow_nulls (target, table, error)
+        && (!hw_json_get_boolean (table, "copied") || copy_rows (source, target, table, error)))
+      continue;
+    if (hw_error_has_sqlstate (*error, "23")) {
+      g_prefix_error (
+          error, "%s cannot do without its masked columns: ", hw_json_get_string (table, "sql"));
+      hw_error_set_hint (error, "Leave it out with excludeTables, or use schemaOnly.");
+    }
+    return FALSE;
+  }
+  return hw_connection_commit (target, error);
+}

@@ -1,0 +1,180 @@
+/* Removes a sandbox, whatever its owner has done to it. The names come from the ledger alone. Every
+ * step can be repeated, and the row goes last, with the roles. */
+#include "life.h"
+
+#define ATTEMPTS 5
+#define PAUSE (100 * G_TIME_SPAN_MILLISECOND)
+#define STATEMENT_MILLISECONDS 60000
+#define LOCK_MILLISECONDS 2000
+
+typedef struct {
+  Profile *profile;
+  HwConnection *ledger;
+  const char *id, *database, *role;
+} Removal;
+
+static gboolean
+end_sessions (const Removal *removal, GError **error)
+{
+  return hw_connection_execute (removal->ledger, error,
+                                "SELECT pg_catalog.pg_terminate_backend (pid) FROM "
+                                "pg_catalog.pg_stat_activity WHERE usename = %V",
+                                removal->role);
+}
+
+/* A prepared transaction outlives its session, with its locks. */
+static gboolean
+roll_back_prepared (const Removal *removal, GError **error)
+{
+  g_autoptr (HwResult) prepared =
+      hw_connection_query (removal->ledger,
+                           "SELECT gid, owner, database FROM pg_catalog.pg_prepared_xacts WHERE "
+                           "database = $1 OR owner IN ($1, $2)",
+                           HW_PARAMETERS (removal->database, removal->role), error);
+
+  for (guint i = 0; prepared != NULL && i < hw_result_count_rows (prepared); i++) {
+    g_autoptr (HwConnection) inside =
+        profile_enter (removal->profile, hw_result_get_text (prepared, i, "database"), NULL, error);
+
+    if (inside == NULL
+        || !hw_connection_execute_alone (inside, error, "SET ROLE %I",
+                                         hw_result_get_text (prepared, i, "owner"))
+        || !hw_connection_execute_alone (inside, error, "ROLLBACK PREPARED %L",
+                                         hw_result_get_text (prepared, i, "gid")))
+      return FALSE;
+  }
+  return prepared != NULL;
+}
+
+static gboolean
+lock_out (const Removal *removal, GError **error)
+{
+  HwConnection *ledger = removal->ledger;
+  gboolean has_role, is_template;
+
+  return end_sessions (removal, error) && roll_back_prepared (removal, error)
+         && hw_connection_has_row (ledger, "SELECT FROM pg_catalog.pg_roles WHERE rolname = $1",
+                                   removal->role, &has_role, error)
+         && hw_connection_has_row (
+             ledger, "SELECT FROM pg_catalog.pg_database WHERE datname = $1 AND datistemplate",
+             removal->database, &is_template, error)
+         && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
+         && (!has_role
+             || hw_connection_execute (ledger, error, "ALTER ROLE %I NOLOGIN", removal->role))
+         && (!is_template
+             || hw_connection_execute (ledger, error, "ALTER DATABASE %I IS_TEMPLATE false",
+                                       removal->database))
+         && hw_connection_commit (ledger, error) && end_sessions (removal, error);
+}
+
+/* Takes from the roles what they own or were granted in @connection's database, and on databases.
+ */
+static gboolean
+drop_owned (const Removal *removal, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwResult) roles = hw_connection_query (
+      connection, "SELECT rolname FROM pg_catalog.pg_roles WHERE rolname IN ($1, $2)",
+      HW_PARAMETERS (removal->role, removal->database), error);
+
+  for (guint i = 0; roles != NULL && i < hw_result_count_rows (roles); i++)
+    if (!hw_connection_execute (connection, error, "DROP OWNED BY %I",
+                                hw_result_get_text_at (roles, i, 0)))
+      return FALSE;
+  return roles != NULL;
+}
+
+static gboolean
+leave_database (const Removal *removal, const HwResult *dependencies, guint row, GError **error)
+{
+  const char *database = hw_result_get_text (dependencies, row, "datname");
+  g_autoptr (HwConnection) inside = NULL;
+
+  if (hw_result_get_boolean (dependencies, row, "kept"))
+    return hw_fail (
+        error, CODE_OTHER,
+        "The operator can run REASSIGN OWNED there; the next cleanup then drops the role.",
+        "%s owns objects in %s, which is no sandbox", removal->role, database);
+  if ((hw_result_get_boolean (dependencies, row, "barred")
+       && !hw_connection_execute_alone (
+           removal->ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true CONNECTION LIMIT -1",
+           database))
+      || (inside = profile_enter (removal->profile, database, NULL, error)) == NULL)
+    return FALSE;
+  hw_connection_set_timeouts (inside, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
+  return hw_connection_begin (inside, HW_ACCESS_WRITE, error) && drop_owned (removal, inside, error)
+         && hw_connection_commit (inside, error);
+}
+
+/* Any role can grant this one something, after which PostgreSQL would refuse to drop it. */
+static gboolean
+leave_other_databases (const Removal *removal, GError **error)
+{
+  g_autoptr (HwResult) dependencies = hw_connection_query (
+      removal->ledger, hw_plugin_get_sql (removal->profile->state->plugin, "list-dependencies.sql"),
+      HW_PARAMETERS (removal->role, removal->database), error);
+
+  for (guint i = 0; dependencies != NULL && i < hw_result_count_rows (dependencies); i++)
+    if (!leave_database (removal, dependencies, i, error))
+      return FALSE;
+  return dependencies != NULL;
+}
+
+static gboolean
+attempt (const Removal *removal, GError **error)
+{
+  HwConnection *ledger = removal->ledger;
+
+  hw_connection_rollback (ledger);
+  return lock_out (removal, error)
+         && hw_connection_execute_alone (ledger, error, "DROP DATABASE IF EXISTS %I WITH (FORCE)",
+                                         removal->database)
+         && leave_other_databases (removal, error)
+         && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
+         && drop_owned (removal, ledger, error)
+         && hw_connection_execute (ledger, error, "DROP ROLE IF EXISTS %I, %I", removal->role,
+                                   removal->database)
+         && hw_connection_execute (ledger, error, "DELETE FROM howdah.sandboxes WHERE id = %V",
+                                   removal->id)
+         && hw_connection_commit (ledger, error);
+}
+
+gboolean
+remove_locked (Profile *profile, const char *id, gboolean forced, gboolean *removed, GError **error)
+{
+  /* It is not cancellable, as it is also how a cancelled call is undone. */
+  g_autoptr (HwConnection) ledger = ledger_open (profile, NULL, error);
+  g_autoptr (HwResult) row =
+      ledger != NULL
+          ? hw_connection_write (ledger, hw_plugin_get_sql (profile->state->plugin, "condemn.sql"),
+                                 HW_PARAMETERS (id, forced ? "true" : "false"), error)
+          : NULL;
+  Removal removal = { profile, ledger, .id = id };
+
+  if (row == NULL || hw_result_count_rows (row) == 0)
+    return row != NULL;
+  removal.database = hw_result_get_text (row, 0, "database_name");
+  removal.role = hw_result_get_text (row, 0, "role_name");
+  hw_connection_set_timeouts (ledger, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
+  /* A session that was told to end takes a moment, and the owner may slip in another. */
+  for (int count = 1; !attempt (&removal, count == ATTEMPTS ? error : NULL); count++) {
+    if (count == ATTEMPTS)
+      return FALSE;
+    g_usleep (PAUSE);
+  }
+  if (removed != NULL)
+    *removed = TRUE;
+  return TRUE;
+}
+
+gboolean
+remove_sandbox (Profile *profile, const char *id, gboolean forced, gboolean *removed,
+                GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwConnection) guard = lock_sandbox (profile, id, forced, &failure);
+
+  if (failure == NULL)
+    return guard == NULL || remove_locked (profile, id, forced, removed, error);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}

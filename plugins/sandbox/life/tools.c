@@ -1,0 +1,46 @@
+/* The tools for one sandbox's life. */
+#include "tools.h"
+#include "life.h"
+
+gboolean
+create_database (Job *job, GError **error)
+{
+  g_autoptr (HwJson) extensions =
+      resolve_profile (job, error) != NULL ? read_wanted_extensions (job, error) : NULL;
+  g_autoptr (Sandbox) sandbox =
+      extensions != NULL ? sandbox_begin (job, job->profile, NULL, error) : NULL;
+
+  if (sandbox == NULL || !sandbox_make_database (sandbox, NULL, job->cancellable, error)
+      || !install_extensions (sandbox, extensions, job->cancellable, error)
+      || !sandbox_show_new (sandbox, job->result, error) || !sandbox_finish (sandbox, NULL, error))
+    return FALSE;
+  hw_json_set_copy (job->result, "installedExtensions", extensions);
+  return job_succeed (job, "Created the sandbox %s.", sandbox->database);
+}
+
+gboolean
+delete_database (Job *job, GError **error)
+{
+  g_autoptr (Sandbox) sandbox = find_sandbox (job, error);
+
+  if (sandbox == NULL || !remove_sandbox (sandbox->profile, sandbox->id, TRUE, NULL, error))
+    return FALSE;
+  sandbox_identify (sandbox, job->result);
+  hw_json_set_boolean (job->result, "deleted", TRUE);
+  return job_succeed (job, "Deleted the sandbox %s.", sandbox->database);
+}
+
+gboolean
+get_connection_string (Job *job, GError **error)
+{
+  g_autoptr (Sandbox) sandbox = find_sandbox (job, error);
+  gboolean with_password = hw_call_get_boolean (job->call, "includeCredentials");
+
+  if (sandbox == NULL)
+    return FALSE;
+  hw_json_carry (job->result, sandbox->record, "databaseId databaseName expiresAt");
+  return sandbox_show_addresses (sandbox, with_password, job->result, error)
+         && job_succeed (job, with_password
+                                  ? "The URL has the password: keep it out of files and logs."
+                                  : "The password is hidden; includeCredentials shows it.");
+}

@@ -1,0 +1,126 @@
+#include "copy/copy.h"
+#include "repo/repo.h"
+#include "sandbox-resources.h"
+#include "tools.h"
+
+#define TRIM_MILLISECONDS 30000
+#define IDLE_SECONDS 60
+
+static const struct {
+  const char *name;
+  ToolFunc func;
+  gboolean workflow;
+} tools[TOOL_COUNT] = {
+  { "list_profiles", list_profiles, FALSE },
+  { "ensure_postgres", ensure_postgres, FALSE },
+  { "doctor", doctor, FALSE },
+  { "list_extensions", list_extensions, FALSE },
+  { "create_database", create_database, FALSE },
+  { "clone_database", clone_database, FALSE },
+  { "delete_database", delete_database, FALSE },
+  { "get_connection_string", get_connection_string, FALSE },
+  { "list_databases", list_databases, FALSE },
+  { "cleanup_expired", cleanup_expired, FALSE },
+  { "run_sql", run_sql, FALSE },
+  { "explain_query", explain_query, FALSE },
+  { "describe_schema", describe_schema, FALSE },
+  { "schema_digest", schema_digest, FALSE },
+  { "schema_diff", schema_diff, FALSE },
+  { "create_schema_snapshot", create_schema_snapshot, TRUE },
+  { "list_schema_snapshots", list_schema_snapshots, TRUE },
+  { "diff_schema_snapshot", diff_schema_snapshot, TRUE },
+  { "delete_schema_snapshot", delete_schema_snapshot, TRUE },
+  { "create_template_from_sandbox", create_template_from_sandbox, TRUE },
+  { "create_sandbox_from_template", create_sandbox_from_template, TRUE },
+  { "list_templates", list_templates, TRUE },
+  { "delete_template", delete_template, TRUE },
+  { "prepare_for_repo", prepare_for_repo, TRUE },
+  { "run_repo_command", run_repo_command, TRUE },
+  { "seed_database", seed_database, TRUE },
+  { "validate_schema_change", validate_schema_change, TRUE },
+};
+
+static gboolean
+dispatch (HwCall *call, GError **error)
+{
+  g_auto (Job) job = { 0 };
+
+  job_init (&job, hw_plugin_get_data (hw_call_get_plugin (call)), call,
+            hw_call_get_cancellable (call));
+  for (gsize i = 0; i < G_N_ELEMENTS (tools); i++)
+    if (strcmp (tools[i].name, hw_call_get_tool_name (call)) == 0)
+      return job_answer (&job, tools[i].func, tools[i].workflow, error);
+  g_return_val_if_reached (FALSE);
+}
+
+static gboolean
+sweep (HwPlugin *plugin, GCancellable *cancellable, GError **error)
+{
+  g_auto (Job) job = { 0 };
+
+  job_init (&job, hw_plugin_get_data (plugin), NULL, cancellable);
+  clear_old_drafts (job.state);
+  return sweep_profiles (&job, error);
+}
+
+static gboolean
+trim (HwPlugin *plugin, G_GNUC_UNUSED GCancellable *cancellable, G_GNUC_UNUSED GError **error)
+{
+  const State *state = hw_plugin_get_data (plugin);
+
+  for (guint i = 0; i < state->profiles->len; i++)
+    hw_pool_trim (((Profile *) state->profiles->pdata[i])->ledger, IDLE_SECONDS);
+  return TRUE;
+}
+
+static void
+free_state (gpointer data)
+{
+  State *state = data;
+
+  g_ptr_array_unref (state->profiles);
+  hw_json_free (state->repo_folders);
+  hw_json_free (state->source_hosts);
+  hw_json_free (state->installations);
+  g_free (state->account.home);
+  g_mutex_clear (&state->mutex);
+  g_free (state);
+}
+
+static gboolean
+init (HwPlugin *plugin, GError **error)
+{
+  State *state = g_new0 (State, 1);
+  const HwNumberSetting settings[] = {
+    { "cleanup_interval", 60, 0, 86400, &state->cleanup_seconds },
+    { "sql_timeout", 60, 1, MAX_TIMEOUT_SECONDS, &state->sql_seconds },
+    { .key = "source_hosts" },
+    { .key = "repo_folders" },
+    { .key = "repo_account" },
+    { NULL },
+  };
+
+  state->plugin = plugin;
+  state->host = hw_plugin_get_host (plugin);
+  state->profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) profile_free);
+  state->source_hosts = hw_split_items (hw_plugin_get_setting (plugin, "source_hosts"));
+  g_mutex_init (&state->mutex);
+  hw_plugin_set_data (plugin, state, free_state);
+  hw_plugin_set_renderer (plugin, render_envelope);
+  if (!hw_plugin_read_numbers (plugin, settings, error) || !configure_profiles (state, error)
+      || !configure_repositories (state, error))
+    return FALSE;
+
+  hw_plugin_add_task (plugin, "trim", TRIM_MILLISECONDS, trim);
+  if (state->cleanup_seconds > 0)
+    hw_plugin_add_task (plugin, "sweep", (guint) state->cleanup_seconds * 1000, sweep);
+  return TRUE;
+}
+
+static const HwHandler handlers[] = {
+  { "dispatch", dispatch },
+  { NULL, NULL },
+};
+
+HW_DEFINE_PLUGIN (.name = "sandbox", .summary = "Throwaway databases for coding agents",
+                  .get_resource = sandbox_get_resource, .handlers = handlers, .init = init)

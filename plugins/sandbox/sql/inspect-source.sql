@@ -1,0 +1,3 @@
+SELECT pg_catalog.current_setting('server_version_num')::int / 10000 AS major,
+  pg_catalog.pg_database_size(pg_catalog.current_database()) AS bytes,
+  pg_catalog.pg_export_snapshot() AS snapshot

@@ -1,0 +1,6 @@
+-- The mould of dump $2 as of stamp $3. The lock keeps it from being dropped during a copy.
+SELECT * FROM (
+  SELECT id, database_name, role_name FROM howdah.sandboxes
+  WHERE profile = $1 AND dump_path = $2 AND dump_stamp = $3 AND state = 'ready'
+  ORDER BY created_at DESC LIMIT 1) AS mould
+WHERE pg_catalog.pg_try_advisory_xact_lock_shared(pg_catalog.hashtextextended(id, 0))
