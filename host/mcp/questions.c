@@ -158,6 +158,9 @@ hw_questions_take_answer (HwMcp *mcp, const char *session, const HwJson *respons
   if (hw_json_get (response, "result") != NULL)
     hw_json_set (invocation->dialogue.answers, question->key,
                  hw_json_copy (hw_json_get (response, "result")));
+  else if (invocation->dialogue.error_cancels)
+    hw_json_set_string (hw_json_set_object (invocation->dialogue.answers, question->key), "action",
+                        "cancel");
   else
     give_up (invocation, "it answered with an error");
   question->asking->request->open_questions--;

@@ -22,6 +22,8 @@ render_json (const HwRpcRequest *request)
           ? tool->plugin->render (tool->name, invocation->result, invocation->error)
           : NULL;
   g_autofree char *valid = own != NULL ? g_utf8_make_valid (own, -1) : NULL;
+  const char *cursor =
+      valid != NULL ? hw_json_get_string (invocation->result, "next_cursor") : NULL;
   g_autoptr (GString) json = g_string_sized_new (1000);
   GString *text;
 
@@ -31,6 +33,15 @@ render_json (const HwRpcRequest *request)
       "\"content\":[{\"type\":\"text\",\"text\":");
   hw_json_write_string (text, valid != NULL ? valid : json->str,
                         valid != NULL ? strlen (valid) : json->len);
+  /* Another server's text may have no place for it, and a list must not seem whole when it is not.
+   */
+  if (cursor != NULL && strstr (valid, cursor) == NULL) {
+    g_autofree char *note =
+        g_strconcat ("There is more. Call again with this cursor: ", cursor, NULL);
+
+    hw_json_write_string (g_string_append (text, "},{\"type\":\"text\",\"text\":"), note,
+                          strlen (note));
+  }
   g_string_append (text, "}]");
   if (envelope != NULL)
     g_string_append (text, ",\"isError\":true");

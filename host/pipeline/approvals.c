@@ -44,6 +44,9 @@ apply_class (HwRegistry *registry, const char *class, const char *value, GError 
   for (guint i = 0; i < registry->tools->len; i++) {
     HwTool *tool = registry->tools->pdata[i];
 
+    if (tool->confirmation == NULL && tool->effect == HW_EFFECT_WRITE
+        && g_strcmp0 (hw_json_get_string (tool->manifest, "approval"), class) == 0)
+      tool->confirmation = class;
     tool->needs_person |= g_strcmp0 (tool->confirmation, class) == 0;
   }
   return TRUE;

@@ -78,6 +78,10 @@ allows_connection (const HwView *view, const HwTool *tool, GError **error)
     return hw_catalog_deny (error, tool->name, "transport_denied",
                             "Use `howdah stdio`, or have the operator allow it over HTTP.",
                             "it acts on the server's own machine", "");
+  if (hw_json_get (tool->plugin->withheld_tools, tool->name) != NULL)
+    return hw_catalog_deny (error, tool->name, "setting_denied",
+                            hw_json_get_string (tool->plugin->withheld_tools, tool->name),
+                            "it is turned off in the settings of ", feature);
   if (tool->missing_interface != NULL)
     return hw_catalog_deny (error, tool->name, "component_version_denied",
                             "The operator must enable the feature that offers it.",

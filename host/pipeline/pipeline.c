@@ -58,6 +58,7 @@ forget_round (HwInvocation *invocation)
   g_clear_pointer (&invocation->approval_id, g_free);
   g_clear_pointer (&invocation->execution_id, g_free);
   invocation->dialogue.cannot_ask = 0;
+  invocation->dialogue.error_cancels = FALSE;
 }
 
 void

@@ -102,6 +102,13 @@ hw_call_await_answers (HwCall *call, GError **error)
                                                         : "elicitation");
 }
 
+gboolean
+hw_call_await_consent (HwCall *call, GError **error)
+{
+  call->dialogue->error_cancels = TRUE;
+  return hw_call_await_answers (call, error);
+}
+
 HwJson *
 hw_call_get_memory (HwCall *call)
 {

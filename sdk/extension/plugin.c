@@ -58,6 +58,7 @@ hw_plugin_free (HwPlugin *plugin)
   g_array_unref (plugin->tasks);
   g_array_unref (plugin->services);
   g_array_unref (plugin->interfaces);
+  hw_json_free (plugin->withheld_tools);
   g_hash_table_unref (plugin->settings);
   g_hash_table_unref (plugin->sql);
   g_free (plugin->resource_root);
@@ -136,6 +137,15 @@ hw_plugin_share_local_tools (HwPlugin *plugin)
   g_return_if_fail (plugin->registering);
 
   plugin->shares_local_tools = TRUE;
+}
+
+void
+hw_plugin_withhold_tool (HwPlugin *plugin, const char *name, const char *hint)
+{
+  g_return_if_fail (plugin->registering && hint != NULL);
+
+  hw_json_set_string (plugin->withheld_tools = plugin->withheld_tools ?: hw_json_new_object (),
+                      name, hint);
 }
 
 void
@@ -243,7 +253,7 @@ hw_plugin_read_numbers (HwPlugin *plugin, const HwNumberSetting *settings, GErro
 HwJson *
 hw_split_items (const char *text)
 {
-  g_auto (GStrv) parts = g_strsplit (text ?: "", ",", -1);
+  g_auto (GStrv) parts = g_strsplit_set (text ?: "", ",;", -1);
   HwJson *items = hw_json_new_array ();
 
   for (GStrv part = parts; *part != NULL; part++)

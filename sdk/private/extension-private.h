@@ -94,6 +94,7 @@ typedef struct {
   /* What the last run asked for. */
   HwJson *questions; /* by key: {method, params} */
   HwQuestion cannot_ask;
+  gboolean error_cancels;
   char *topic;
   guint wait_milliseconds;
 } HwDialogue;
@@ -164,6 +165,7 @@ struct HwPlugin {
   GDestroyNotify destroy_data;
   HwRenderFunc render;
   gboolean shares_local_tools;
+  HwJson *withheld_tools; /* the hint for each, by name */
   HwTaskFunc install;
   GArray *interfaces;
   GArray *services;

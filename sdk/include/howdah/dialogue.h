@@ -100,6 +100,16 @@ HW_API const HwJson *hw_call_ask (HwCall *call, const char *key, HwQuestion kind
 HW_API gboolean hw_call_await_answers (HwCall *call, GError **error);
 
 /**
+ * hw_call_await_consent:
+ *
+ * Like hw_call_await_answers(), but a client's error comes as the answer `{"action": "cancel"}`.
+ *
+ * Returns: FALSE, for the handler to return
+ * Since: 1.1
+ */
+HW_API gboolean hw_call_await_consent (HwCall *call, GError **error);
+
+/**
  * hw_call_get_memory:
  *
  * It may travel through the client, which can read it but not change it.

@@ -177,7 +177,7 @@ HW_API const char *hw_plugin_get_setting (HwPlugin *plugin, const char *key);
 
 /**
  * hw_split_items:
- * @text: (nullable): a setting or a variable that lists items, separated by commas
+ * @text: (nullable): a setting or a variable that lists items, separated by commas or semicolons
  *
  * Returns: (transfer full): an array of the items, trimmed and without the empty ones
  * Since: 1.1
@@ -271,6 +271,16 @@ HW_API void hw_plugin_set_renderer (HwPlugin *plugin, HwRenderFunc render);
  * Since: 1.1
  */
 HW_API void hw_plugin_share_local_tools (HwPlugin *plugin);
+
+/**
+ * hw_plugin_withhold_tool:
+ * @hint: how the operator can have it offered
+ *
+ * Hides one of the plugin's tools that its settings turn off.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_plugin_withhold_tool (HwPlugin *plugin, const char *name, const char *hint);
 
 /**
  * hw_plugin_add_interface:
