@@ -10,5 +10,6 @@ subdir('context')
 subdir('graph')
 subdir('docs')
 subdir('sandbox')
+subdir('clusters')
 
 import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)

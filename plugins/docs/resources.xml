@@ -19,6 +19,7 @@
     <file>capacity.md</file>
     <file>change-feed.md</file>
     <file>clients.md</file>
+    <file>clusters.md</file>
     <file>collections.md</file>
     <file>configuration.md</file>
     <file>embeddings.md</file>

@@ -7,7 +7,7 @@ import pg from 'pg';
 import { atExit, data, freePort, makeFolder, until } from './basics.js';
 
 const NOBODY = 65534;
-const account = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+export const account = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
 const program = (name, bindir = process.env.HOWDAH_TEST_BINDIR) => path.join(bindir, name);
 
 /** The distribution's PostgreSQL, which is older than Howdah's own: 15 on Debian 12. */
@@ -111,6 +111,17 @@ export class Postgres {
     this.start();
   }
 
+  /** Crashes, and comes back at another address, to which the pooler then turns. */
+  async failOver() {
+    const [before, { child, file }] = [this.port, this.pooler];
+    this.stop('immediate');
+    this.port = await freePort();
+    this.configure('');
+    this.start();
+    fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(` port=${before} `, ` port=${this.port} `));
+    child.kill('SIGHUP');
+  }
+
   url(database = 'postgres', login = 'postgres', port = this.port) {
     return `postgresql://${login}@127.0.0.1:${port}/${database}`;
   }
@@ -126,23 +137,26 @@ export class Postgres {
     return this.url(name);
   }
 
-  /** Starts PgBouncer in transaction mode in front of it, and returns the port. */
-  async pgbouncer(poolSize) {
+  /** Starts PgBouncer in transaction mode in front of it, and returns the port. With `logins`, each role is itself. */
+  async pgbouncer(poolSize, { logins = false } = {}) {
     const port = await freePort();
     const binary = fs.existsSync('/usr/sbin/pgbouncer') ? '/usr/sbin/pgbouncer' : 'pgbouncer';
     const [, major, minor] = String(spawnSync(binary, ['-V']).stdout).match(/(\d+)\.(\d+)/);
     const file = path.join(this.folder, `pgbouncer-${port}.ini`);
     const lines = [
-      `[databases]\n* = host=127.0.0.1 port=${this.port} user=postgres`,
+      `[databases]\n* = host=127.0.0.1 port=${this.port} ${logins ? 'auth_user' : 'user'}=postgres`,
       `[pgbouncer]\nlisten_addr=127.0.0.1\nlisten_port=${port}\nunix_socket_dir=`,
-      `auth_type=any\npool_mode=transaction\ndefault_pool_size=${poolSize}`,
+      logins ? `auth_type=scram-sha-256\nauth_file=${file}.users\nserver_login_retry=1` : 'auth_type=any',
+      `pool_mode=transaction\ndefault_pool_size=${poolSize}`,
       major > 1 || minor >= 21 ? 'max_prepared_statements=0' : '',
     ];
     fs.writeFileSync(file, lines.join('\n'));
+    fs.writeFileSync(`${file}.users`, '"postgres" "pooled"\n');
     const child = spawn(binary, [file], { stdio: 'ignore', ...account });
+    this.pooler = { child, file };
     child.unref();
     atExit(() => child.kill('SIGKILL'));
-    const url = this.url('postgres', 'postgres', port);
+    const url = this.url('postgres', 'postgres:pooled', port);
     await until('PgBouncer answers', () => sql(url, 'SELECT 1').catch(() => false));
     return port;
   }

@@ -1,0 +1,176 @@
+/* Backups and restores. The operator joins their options into a shell command, and finds out that
+ * one is wrong only when the cluster is already stopped. So no option is ever a caller's own text.
+ */
+#include "actions.h"
+
+#define MOMENT                                                                                     \
+  "\\A\\s*(\\d{4}-\\d\\d-\\d\\d)[Tt ](\\d\\d:\\d\\d:[0-5]\\d(?:\\.\\d{1,6})?)\\d* "                \
+  "?([Zz]|UTC|[+-]\\d\\d(?::?\\d\\d)?)\\s*\\z"
+
+static gboolean
+check_repository (const Job *job, const HwJson *cluster, GError **error)
+{
+  const HwJson *repositories = dig (cluster, "spec.backups.pgbackrest.repos");
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < hw_json_length (repositories); i++) {
+    const char *name = hw_json_get_string (hw_json_at (repositories, i), "name") ?: "";
+
+    if (strcmp (name, hw_call_get_string (job->call, "repoName")) == 0)
+      return TRUE;
+    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", name);
+  }
+  return hw_fail (error, CODE_REFUSED, "Give one of those as repoName.",
+                  "cluster '%s' has no repository %.20s; it has %s", job->name,
+                  hw_call_get_string (job->call, "repoName"), names->len > 0 ? names->str : "none");
+}
+
+static gboolean
+check_no_restore (Job *job, GError **error)
+{
+  g_autoptr (HwJson) restores = list_related (job, RESTORES, "spec.pgCluster", error);
+
+  for (guint i = 0; i < hw_json_length (restores); i++) {
+    const char *state = hw_json_as_string (dig (hw_json_at (restores, i), "status.state")) ?: "";
+
+    if (strcmp (state, "Succeeded") != 0 && strcmp (state, "Failed") != 0)
+      return hw_fail (error, CODE_REFUSED, "Wait until list_restores shows that it has ended.",
+                      "the restore %s of cluster '%s' is unfinished",
+                      hw_json_as_string (dig (hw_json_at (restores, i), "metadata.name")),
+                      job->name);
+  }
+  return restores != NULL;
+}
+
+/* The operator would wait without end in each of these cases. */
+static HwJson *
+get_ready_cluster (Job *job, GError **error)
+{
+  g_autoptr (HwJson) cluster = get_living_cluster (job, error);
+  const HwJson *enabled = dig (cluster, "spec.backups.enabled");
+
+  if (enabled != NULL && !hw_json_as_boolean (enabled))
+    hw_fail (error, CODE_REFUSED, "Set spec.backups.enabled in its manifest.",
+             "backups are disabled for cluster '%s'", job->name);
+  else if (hw_json_as_boolean (dig (cluster, "spec.pause")))
+    hw_fail (error, CODE_REFUSED, "Resume it with pause_cluster first.", "cluster '%s' is paused",
+             job->name);
+  else if (cluster != NULL && check_repository (job, cluster, error)
+           && check_no_restore (job, error))
+    return g_steal_pointer (&cluster);
+  return NULL;
+}
+
+static gboolean
+start (Job *job, const char *kind, const char *infix, const char *key, const HwJson *options,
+       GError **error)
+{
+  g_autoptr (HwJson) cluster = get_ready_cluster (job, error), spec = hw_json_new_object ();
+
+  hw_json_set_string (spec, "pgCluster", job->name);
+  hw_json_carry (spec, hw_call_get_arguments (job->call), "repoName");
+  hw_json_set_copy (spec, "options", options);
+  if (cluster == NULL || !create_object (job, cluster, kind, infix, spec, key, error))
+    return FALSE;
+  hw_json_carry (job->result, spec, "repoName");
+  return TRUE;
+}
+
+gboolean
+create_backup (Job *job, GError **error)
+{
+  const char *type = hw_call_get_string (job->call, "type");
+  g_autoptr (HwJson) options = hw_json_new_array ();
+
+  hw_json_append_string (options, strcmp (type, "differential") == 0  ? "--type=diff"
+                                  : strcmp (type, "incremental") == 0 ? "--type=incr"
+                                                                      : "--type=full");
+  hw_json_set_boolean (job->result, "created", TRUE);
+  if (!start (job, "PerconaPGBackup", "ondemand", "backup", options, error))
+    return FALSE;
+  hw_json_set_string (job->result, "type", type);
+  hw_json_set_string (job->result, "namespace", job->namespace);
+  return TRUE;
+}
+
+static GDateTime *
+parse_moment (const char *text)
+{
+  g_auto (GStrv) parts = g_regex_split_simple (MOMENT, text, 0, 0);
+  g_autofree char *standard = g_strv_length (parts) > 3
+                                  ? g_strdup_printf ("%sT%s%s", parts[1], parts[2],
+                                                     g_ascii_isalpha (*parts[3]) ? "Z" : parts[3])
+                                  : NULL;
+  g_autoptr (GDateTime) moment =
+      standard != NULL ? g_date_time_new_from_iso8601 (standard, NULL) : NULL;
+
+  return moment != NULL ? g_date_time_to_utc (moment) : NULL;
+}
+
+static gboolean
+add_target (HwJson *options, const char *target, GError **error)
+{
+  g_autoptr (GDateTime) moment = parse_moment (target), now = g_date_time_new_now_utc ();
+  g_autofree char *option = NULL;
+
+  if (moment == NULL)
+    return hw_fail (error, CODE_REFUSED,
+                    "Give it as 2026-05-01T12:30:00Z or 2026-05-01 14:30:00+02.",
+                    "type time needs a target: a date, a time and its offset");
+  if (g_date_time_compare (moment, now) > 0)
+    return hw_fail (error, CODE_REFUSED, "Check its offset, or use type latest.",
+                    "target is in the future, which recovery would never reach");
+  option = g_date_time_format (moment, g_date_time_get_microsecond (moment) != 0
+                                           ? "--target=\"%F %T.%f+00\""
+                                           : "--target=\"%F %T+00\"");
+  hw_json_append_string (options, "--type=time");
+  hw_json_append_string (options, option);
+  return TRUE;
+}
+
+gboolean
+restore_cluster (Job *job, GError **error)
+{
+  const char *type = hw_call_get_string (job->call, "type"),
+             *target = hw_call_get_string (job->call, "target") ?: "";
+  g_autoptr (HwJson) options = hw_json_new_array ();
+
+  if (strcmp (type, "time") != 0 && *target != '\0')
+    return hw_fail (error, CODE_REFUSED, "Set type to time, or leave it out.",
+                    "target is only for type time");
+  if (strcmp (type, "time") == 0 && !add_target (options, target, error))
+    return FALSE;
+  if (strcmp (type, "immediate") == 0) {
+    hw_json_append_string (options, "--type=immediate");
+    job_warn (job, "Type immediate discards all WAL after the last backup, and so every later "
+                   "change. Type latest keeps it.");
+  }
+  hw_json_set_boolean (job->result, "restoring", TRUE);
+  if (!start (job, "PerconaPGRestore", "restore", "restore", options, error))
+    return FALSE;
+  hw_json_set_copy (job->result, "options", options);
+  hw_json_set_string (job->result, "namespace", job->namespace);
+  return TRUE;
+}
+
+gboolean
+delete_backup (Job *job, GError **error)
+{
+  g_autoptr (HwJson) backup = get_object (job, BACKUPS, error);
+
+  if (backup == NULL)
+    return FALSE;
+  job->cluster = hw_json_as_string (dig (backup, "spec.pgCluster")) ?: "";
+  if (!check_policy (job, error))
+    return FALSE;
+  note_allowed (job);
+  if (!delete_object (job, BACKUPS, backup, error))
+    return FALSE;
+  hw_json_set_string (job->result, "backup", job->name);
+  hw_json_set_string (job->result, "namespace", job->namespace);
+  if (g_strcmp0 (hw_json_as_string (dig (backup, "spec.method")), "volumeSnapshot") != 0)
+    hw_json_append_string (
+        hw_json_set_array (job->result, "remains"),
+        "its files in the repository, until pgBackRest's retention expires them");
+  return TRUE;
+}

@@ -1,0 +1,175 @@
+/* Submits a change: as a dry run, or after asking, or at once. */
+#include "actions.h"
+
+#define ATTEMPTS 8
+#define MAX_PAUSE_MICROSECONDS 50000
+/* Otherwise a field that the server does not know vanishes, with only a warning. */
+#define STRICT "fieldValidation=Strict"
+
+#define FORM                                                                                       \
+  "{\"type\":\"object\",\"required\":[\"confirm\"],\"properties\":{\"confirm\":{\"type\":"         \
+  "\"boolean\",\"title\":\"Go ahead\"}}}"
+
+typedef struct {
+  const char *method, *plural, *name;
+  HwJson *body;
+  const HwJson *subject;   /* the object that the user would be asked about */
+  const char *description; /* completes "Would" */
+} Change;
+
+static HwJson *
+send_change (Job *job, const Change *change, gboolean dry, GError **error)
+{
+  g_autoptr (HwJson) body = hw_json_copy (change->body);
+
+  /* A deletion that has a body takes its options from that alone, whatever the query says. */
+  if (dry && strcmp (change->method, "DELETE") == 0)
+    hw_json_append_string (hw_json_set_array (body, "dryRun"), "All");
+  return send_request (job, change->plural, change->name, dry ? STRICT "&dryRun=All" : STRICT,
+                       (Request){ change->method, .body = body }, error);
+}
+
+static HwJson *
+compose_question (const Job *job, const Change *change)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  HwJson *question = hw_json_new_object ();
+
+  g_string_printf (text, "%s of %s/%s in context %s. This cannot be undone. It would %s",
+                   job->tool->noun, job->namespace, job->name, job->context, change->description);
+  for (guint i = 0; i < hw_json_length (job->warnings); i++)
+    g_string_append_printf (text, "\n%s", hw_json_string_at (job->warnings, i));
+  hw_json_set_string (question, "message", text->str);
+  hw_json_set (question, "requestedSchema", hw_json_parse (FORM, -1, NULL));
+  return question;
+}
+
+/* Succeeds once the user has answered, with the job's message set unless they agreed. */
+static gboolean
+ask (Job *job, const Change *change, GError **error)
+{
+  g_autoptr (HwJson) question = compose_question (job, change), trial = NULL;
+  const HwJson *answer = hw_call_ask (job->call, "confirm", HW_QUESTION_FORM, question),
+               *uid = dig (change->subject, "metadata.uid");
+  HwJson *memory = hw_call_get_memory (job->call);
+  const char *action = hw_json_get_string (answer, "action");
+
+  if (answer == NULL) {
+    hw_json_set_copy (memory, "uid", uid);
+    /* Nobody should be asked about what would fail anyway. */
+    return (trial = send_change (job, change, TRUE, error)) != NULL
+           && hw_call_await_consent (job->call, error);
+  }
+  if (strcmp (action, "accept") != 0 || !hw_json_as_boolean (dig (answer, "content.confirm")))
+    job->message =
+        g_strdup_printf ("%s cancelled: the user %s. Nothing was changed.", job->tool->noun,
+                         strcmp (action, "decline") == 0 ? "declined" : "did not confirm it");
+  return job->message != NULL || hw_json_get (memory, "uid") == NULL
+         || hw_json_equal (hw_json_get (memory, "uid"), uid)
+         || hw_fail (error, CODE_REFUSED, "Nothing was changed; look at the new one first.",
+                     "'%s' was replaced while the user was asked", job->name);
+}
+
+/* Returns the server's answer, or an empty object if the user refused. */
+static HwJson *
+submit (Job *job, const Change *change, GError **error)
+{
+  gboolean dry = hw_json_get_boolean (job->state->settings, "dry_run");
+  HwJson *answer;
+
+  /* A question that has been put stands, even if the client then says that it cannot ask. */
+  if (!dry && job->tool->level == LEVEL_ADMIN
+      && (hw_call_can_ask (job->call, HW_QUESTION_FORM)
+          || hw_json_get (hw_call_get_memory (job->call), "uid") != NULL)
+      && !ask (job, change, error))
+    return NULL;
+  if (job->message != NULL)
+    return hw_json_new_object ();
+  if ((answer = send_change (job, change, dry, error)) != NULL && dry)
+    job->message = g_strdup_printf ("[dry-run] Would %s", change->description);
+  return answer;
+}
+
+HwJson *
+get_living_cluster (Job *job, GError **error)
+{
+  g_autoptr (HwJson) cluster = get_object (job, CLUSTERS, error);
+
+  if (dig (cluster, "metadata.deletionTimestamp") == NULL)
+    return g_steal_pointer (&cluster);
+  hw_fail (error, CODE_REFUSED, "Nothing can be changed in it any more.",
+           "cluster '%s' is being deleted", job->name);
+  return NULL;
+}
+
+static gboolean
+try_patch (Job *job, PatchFunc func, gconstpointer data, GError **error)
+{
+  g_autoptr (HwJson) cluster = get_living_cluster (job, error), patch = hw_json_new_object (),
+                     answer = NULL;
+  g_autofree char *text = NULL, *description = NULL;
+
+  if (cluster == NULL || !func (job, cluster, patch, data, error))
+    return FALSE;
+  text = hw_json_to_string (patch, HW_JSON_COMPACT);
+  description = g_strdup_printf ("patch %s/%s: %s", job->namespace, job->name, text);
+  /* So it applies only to the cluster as it was checked. */
+  copy_path (ensure_path (patch, "metadata"), "resourceVersion", cluster,
+             "metadata.resourceVersion");
+  return (answer = submit (
+              job, &(Change){ "PATCH", CLUSTERS, job->name, patch, cluster, description }, error))
+         != NULL;
+}
+
+gboolean
+patch_cluster (Job *job, PatchFunc func, gconstpointer data, GError **error)
+{
+  for (int attempt = 1; !try_patch (job, func, data, error); attempt++) {
+    if (attempt == ATTEMPTS || get_api_status (*error) != 409)
+      return FALSE;
+    g_clear_error (error);
+    g_usleep ((gulong) g_random_int_range (0, MAX_PAUSE_MICROSECONDS));
+  }
+  return TRUE;
+}
+
+gboolean
+create_object (Job *job, const HwJson *cluster, const char *kind, const char *infix,
+               const HwJson *spec, const char *key, GError **error)
+{
+  g_autofree char *singular = g_ascii_strdown (kind, -1),
+                  *plural = g_strconcat (singular, "s", NULL);
+  g_autofree char *prefix = g_strdup_printf ("%s-%s-", job->name, infix),
+                  *text = hw_json_to_string (spec, HW_JSON_COMPACT);
+  g_autofree char *description =
+      g_strdup_printf ("create %s for %s/%s: %s", kind, job->namespace, job->name, text);
+  g_autoptr (HwJson) body = hw_json_new_object (), answer = NULL;
+
+  hw_json_set_string (body, "apiVersion", "pgv2.percona.com/v2");
+  hw_json_set_string (body, "kind", kind);
+  hw_json_set_string (ensure_path (body, "metadata"), "generateName", prefix);
+  hw_json_set_string (ensure_path (body, "metadata"), "namespace", job->namespace);
+  hw_json_set_copy (body, "spec", spec);
+  answer = submit (job, &(Change){ "POST", plural, NULL, body, cluster, description }, error);
+  copy_path (job->result, key, answer, "metadata.name");
+  hw_json_set_string (job->result, "cluster", job->name);
+  return answer != NULL;
+}
+
+gboolean
+delete_object (Job *job, const char *plural, const HwJson *object, GError **error)
+{
+  g_autofree char *description = g_strdup_printf (
+      "delete %s %s/%s.", hw_json_get_string (object, "kind"), job->namespace, job->name);
+  g_autoptr (HwJson) options = hw_json_new_object (), answer = NULL;
+
+  copy_path (ensure_path (options, "preconditions"), "uid", object, "metadata.uid");
+  if ((answer = submit (job, &(Change){ "DELETE", plural, job->name, options, object, description },
+                        error))
+      == NULL)
+    return FALSE;
+  hw_json_set_boolean (job->result, "deleted", dig (answer, "metadata.finalizers") == NULL);
+  if (!hw_json_get_boolean (job->result, "deleted"))
+    hw_json_carry (job->result, hw_json_get (answer, "metadata"), "deletionTimestamp finalizers");
+  return TRUE;
+}

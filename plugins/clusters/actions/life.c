@@ -1,0 +1,145 @@
+/* A cluster's size, and the turns of its life. */
+#include "actions.h"
+
+static const struct {
+  const char *finalizer, *what;
+} belongings[] = {
+  { "percona.com/delete-pvc", "its data volumes" },
+  { "percona.com/delete-backups", "its backups" },
+  { "percona.com/delete-ssl", "its TLS Secrets" },
+};
+
+/* A merge patch can only replace an array whole. */
+static gboolean
+patch_instances (const Job *job, const HwJson *cluster, HwJson *patch, GError **error)
+{
+  const HwJson *instances = dig (cluster, "spec.instances");
+  const char *wanted = hw_call_get_string (job->call, "instanceName") ?: "";
+  HwJson *changed = hw_json_set_array (ensure_path (patch, "spec"), "instances");
+  g_autoptr (GString) names = g_string_new (NULL);
+  gboolean found = FALSE;
+
+  for (guint i = 0; i < hw_json_length (instances); i++) {
+    HwJson *set = hw_json_append (changed, hw_json_copy (hw_json_at (instances, i)));
+    const char *name = hw_json_get_string (set, "name") ?: "";
+
+    g_string_append_printf (names, "%s'%s'", i > 0 ? ", " : "", name);
+    if (*wanted != '\0' ? strcmp (name, wanted) != 0 : i > 0)
+      continue;
+    hw_json_set_integer (set, "replicas", hw_call_get_integer (job->call, "pgReplicas"));
+    found = TRUE;
+  }
+  return found
+         || hw_fail (error, CODE_REFUSED, "Give one of those as instanceName.",
+                     "instance set '%.100s' not found; cluster '%s' has %s", wanted, job->name,
+                     names->str);
+}
+
+static gboolean
+patch_size (Job *job, const HwJson *cluster, HwJson *patch, G_GNUC_UNUSED gconstpointer data,
+            GError **error)
+{
+  if (hw_call_get (job->call, "pgbouncerReplicas") != NULL) {
+    hw_json_set_integer (ensure_path (patch, POOLER), "replicas",
+                         hw_call_get_integer (job->call, "pgbouncerReplicas"));
+    if (dig (cluster, POOLER) == NULL)
+      job_warn (
+          job,
+          "The cluster had no pooler, so this adds one; its manifest must give that an image.");
+  }
+  return hw_call_get (job->call, "pgReplicas") == NULL
+         || patch_instances (job, cluster, patch, error);
+}
+
+gboolean
+scale_cluster (Job *job, GError **error)
+{
+  hw_json_set_boolean (job->result, "scaled", TRUE);
+  job_identify (job);
+  hw_json_carry (job->result, hw_call_get_arguments (job->call), "pgReplicas pgbouncerReplicas");
+  if (hw_call_get (job->call, "pgReplicas") != NULL
+      || hw_call_get (job->call, "pgbouncerReplicas") != NULL)
+    return patch_cluster (job, patch_size, NULL, error);
+  job->message = g_strdup ("Nothing to do: give pgReplicas or pgbouncerReplicas.");
+  return TRUE;
+}
+
+static gboolean
+patch_pause (Job *job, G_GNUC_UNUSED const HwJson *cluster, HwJson *patch,
+             G_GNUC_UNUSED gconstpointer data, G_GNUC_UNUSED GError **error)
+{
+  hw_json_set_boolean (ensure_path (patch, "spec"), "pause",
+                       hw_call_get_boolean (job->call, "paused"));
+  return TRUE;
+}
+
+gboolean
+pause_cluster (Job *job, GError **error)
+{
+  job_identify (job);
+  hw_json_carry (job->result, hw_call_get_arguments (job->call), "paused");
+  return patch_cluster (job, patch_pause, NULL, error);
+}
+
+static gboolean
+patch_standby (Job *job, const HwJson *cluster, HwJson *patch, G_GNUC_UNUSED gconstpointer data,
+               GError **error)
+{
+  hw_json_set_boolean (ensure_path (patch, "spec.standby"), "enabled", FALSE);
+  return hw_json_as_boolean (dig (cluster, "spec.standby.enabled"))
+         || hw_fail (error, CODE_REFUSED, "list_clusters shows which are.",
+                     "cluster '%s' is not a standby", job->name);
+}
+
+gboolean
+promote_standby (Job *job, GError **error)
+{
+  hw_json_set_boolean (job->result, "promoted", TRUE);
+  job_identify (job);
+  return patch_cluster (job, patch_standby, NULL, error);
+}
+
+gboolean
+upgrade_cluster (Job *job, GError **error)
+{
+  g_autoptr (HwJson) cluster = get_living_cluster (job, error), spec = hw_json_new_object ();
+  gint64 present = hw_json_as_integer (dig (cluster, "spec.postgresVersion"), 0);
+
+  if (cluster == NULL)
+    return FALSE;
+  if (hw_call_get_integer (job->call, "fromPostgresVersion") != present)
+    return hw_fail (error, CODE_REFUSED, "Give that as fromPostgresVersion.",
+                    "cluster '%s' has PostgreSQL %s", job->name, HW_DIGITS (present));
+  if (hw_call_get_integer (job->call, "toPostgresVersion") <= present)
+    return hw_fail (error, CODE_REFUSED, "There is no way down.",
+                    "toPostgresVersion must be later than %s", HW_DIGITS (present));
+  hw_json_set_string (spec, "postgresClusterName", job->name);
+  copy_path (spec, "image", job->state->settings, "upgrade_image");
+  hw_json_carry (spec, hw_call_get_arguments (job->call),
+                 "image fromPostgresVersion toPostgresVersion toPostgresImage toPgBouncerImage "
+                 "toPgBackRestImage");
+  hw_json_set_boolean (job->result, "upgrading", TRUE);
+  if (!create_object (job, cluster, "PerconaPGUpgrade", "upgrade", spec, "upgrade", error))
+    return FALSE;
+  hw_json_set_string (job->result, "namespace", job->namespace);
+  return TRUE;
+}
+
+gboolean
+delete_cluster (Job *job, GError **error)
+{
+  g_autoptr (HwJson) cluster = get_object (job, CLUSTERS, error), remains = hw_json_new_array ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (belongings); i++)
+    if (hw_json_contains (dig (cluster, "metadata.finalizers"), belongings[i].finalizer))
+      job_warn (job, "The finalizer %s deletes %s too.", belongings[i].finalizer,
+                belongings[i].what);
+    else
+      hw_json_append_string (remains, belongings[i].what);
+  if (cluster == NULL || !delete_object (job, CLUSTERS, cluster, error))
+    return FALSE;
+  hw_json_set_string (job->result, "cluster", job->name);
+  hw_json_set_string (job->result, "namespace", job->namespace);
+  hw_json_set_copy (job->result, "remains", remains);
+  return TRUE;
+}

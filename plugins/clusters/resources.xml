@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/howdah/plugins/clusters">
+    <file>fragments/confirm.json</file>
+    <file>fragments/context.json</file>
+    <file>fragments/cursor.json</file>
+    <file>fragments/image.json</file>
+    <file>fragments/limit.json</file>
+    <file>fragments/message.json</file>
+    <file>fragments/name.json</file>
+    <file>fragments/namespace.json</file>
+    <file>fragments/repo.json</file>
+    <file>fragments/summary.json</file>
+    <file>fragments/warnings.json</file>
+    <file>tools/create_backup.json</file>
+    <file>tools/delete_backup.json</file>
+    <file>tools/delete_cluster.json</file>
+    <file>tools/get_cluster.json</file>
+    <file>tools/get_cluster_status.json</file>
+    <file>tools/get_connection_info.json</file>
+    <file>tools/get_pg_parameters.json</file>
+    <file>tools/get_pgbouncer_config.json</file>
+    <file>tools/list_backups.json</file>
+    <file>tools/list_clusters.json</file>
+    <file>tools/list_contexts.json</file>
+    <file>tools/list_restores.json</file>
+    <file>tools/pause_cluster.json</file>
+    <file>tools/promote_standby.json</file>
+    <file>tools/restore_cluster.json</file>
+    <file>tools/scale_cluster.json</file>
+    <file>tools/set_pg_parameters.json</file>
+    <file>tools/set_pgbouncer_config.json</file>
+    <file>tools/toggle_builtin_extension.json</file>
+    <file>tools/upgrade_cluster.json</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,95 @@
+/* The settings. Each is a key of [clusters], which its environment variable overrides. */
+#include "clusters.h"
+
+#include <glib/gi18n-lib.h>
+
+#define CODE_INVALID "CONFIGURATION_INVALID"
+
+static const struct {
+  const char *key;
+  HwJsonKind kind;
+  const char *fallback;
+} settings[] = {
+  { "mode", HW_JSON_STRING, "read-only" },
+  { "namespace", HW_JSON_STRING, NULL },
+  { "context", HW_JSON_STRING, NULL },
+  { "kubeconfig_path", HW_JSON_STRING, NULL },
+  { "in_cluster", HW_JSON_BOOLEAN, "false" },
+  { "service_account_folder", HW_JSON_STRING, "/var/run/secrets/kubernetes.io/serviceaccount" },
+  { "namespace_allowlist", HW_JSON_ARRAY, NULL },
+  { "cluster_allowlist", HW_JSON_ARRAY, NULL },
+  { "context_allowlist", HW_JSON_ARRAY, NULL },
+  { "protected_clusters", HW_JSON_ARRAY, NULL },
+  { "allow_restore", HW_JSON_BOOLEAN, "false" },
+  { "allow_upgrade", HW_JSON_BOOLEAN, "false" },
+  { "allow_delete", HW_JSON_BOOLEAN, "false" },
+  { "require_confirmation", HW_JSON_BOOLEAN, "true" },
+  { "dry_run", HW_JSON_BOOLEAN, "false" },
+  { "audit_log", HW_JSON_BOOLEAN, "true" },
+  { "upgrade_image", HW_JSON_STRING,
+    "percona/percona-distribution-postgresql-upgrade:18.4-17.10-16.14-15.18-14.23-1" },
+};
+
+static const char *const modes[] = {
+  [LEVEL_READ] = "read-only", [LEVEL_WRITE] = "read-write", [LEVEL_ADMIN] = "admin"
+};
+
+char *
+dup_variable_name (const char *key)
+{
+  g_autofree char *name =
+      g_strconcat (strcmp (key, "kubeconfig_path") == 0 ? "" : "percona_", key, NULL);
+
+  return g_ascii_strup (name, -1);
+}
+
+static const char *
+unless_empty (const char *text)
+{
+  return text != NULL && *text != '\0' ? text : NULL;
+}
+
+static gboolean
+read_setting (State *state, HwPlugin *plugin, gsize index, GError **error)
+{
+  const char *key = settings[index].key;
+  g_autofree char *variable = dup_variable_name (key);
+  const char *from_environment = unless_empty (g_getenv (variable));
+  g_autofree char *text = g_strdup (from_environment ?: unless_empty (hw_plugin_get_setting (plugin, key)) ?: settings[index].fallback);
+
+  if (text != NULL)
+    g_strstrip (text);
+  if (settings[index].kind == HW_JSON_STRING) {
+    hw_json_set_string (state->settings, key, text);
+  } else if (settings[index].kind == HW_JSON_ARRAY) {
+    hw_json_set (state->settings, key, hw_split_items (text));
+  } else {
+    /* To mcp-percona-pg any other word is false. In Howdah's own file, a slip must not lift a
+     * guard. */
+    if (from_environment == NULL
+        && !g_regex_match_simple ("^(1|true|yes|on|0|false|no|off)$", text,
+                                  G_REGEX_CASELESS | G_REGEX_RAW, 0))
+      return hw_fail (error, CODE_INVALID, NULL, _ ("[clusters] %s must be true or false"), key);
+    hw_json_set_boolean (
+        state->settings, key,
+        g_regex_match_simple ("^(1|true|yes|on)$", text, G_REGEX_CASELESS | G_REGEX_RAW, 0));
+  }
+  return TRUE;
+}
+
+gboolean
+read_settings (State *state, HwPlugin *plugin, GError **error)
+{
+  HwNumberSetting known[G_N_ELEMENTS (settings) + 1] = { 0 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++) {
+    known[i].key = settings[i].key;
+    if (!read_setting (state, plugin, i, error))
+      return FALSE;
+  }
+  for (state->mode = LEVEL_READ; state->mode <= LEVEL_ADMIN; state->mode++)
+    if (g_ascii_strcasecmp (hw_json_get_string (state->settings, "mode"), modes[state->mode]) == 0)
+      return hw_plugin_read_numbers (plugin, known, error);
+  return hw_fail (error, CODE_INVALID, NULL,
+                  _ ("PERCONA_MODE, or [clusters] mode, must be read-only, read-write or admin"));
+}
