@@ -1,11 +1,10 @@
-/* The process around the host library: locale, signals, limits and logs. */
+/* The process around the host library: locale, signals and limits. */
 #include "howdah-host.h"
 
 #include <glib-unix.h>
 #include <libintl.h>
 #include <locale.h>
 #include <malloc.h>
-#include <stdio.h>
 #include <sys/resource.h>
 
 #define ENOUGH_DESCRIPTORS 65536
@@ -73,13 +72,6 @@ keep_warm_memory (void)
 #endif
 }
 
-static void
-write_log (G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
-           const char *message, G_GNUC_UNUSED gpointer data)
-{
-  (void) fprintf (stderr, "howdah: %s\n", message);
-}
-
 int
 main (int argc, char **argv)
 {
@@ -90,7 +82,6 @@ main (int argc, char **argv)
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   g_set_prgname ("howdah");
   g_log_writer_default_set_use_stderr (TRUE);
-  g_log_set_handler (G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE | G_LOG_LEVEL_WARNING, write_log, NULL);
   raise_descriptor_limit ();
   keep_warm_memory ();
   handle_signals (stop);

@@ -1,5 +1,6 @@
 /* Finds the command that was asked for, parses its options, and reports how it went. */
 #include "cli/cli.h"
+#include "core/log.h"
 #include "pipeline/pipeline.h"
 #include "plugins/registry.h"
 
@@ -220,6 +221,7 @@ hw_cli_run (int argc, char **argv, GCancellable *stop)
   g_autoptr (GError) error = NULL;
   gboolean succeeded = TRUE;
 
+  hw_log_install ();
   if (is_help (words[0])) {
     g_autoptr (GArray) choices = list_choices (load_server (&run, words, NULL) ? run.server : NULL);
 

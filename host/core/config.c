@@ -16,6 +16,8 @@ static const HwSetting settings[] = {
   { "server", KEY (tls_certificate), HW_SETTING_TEXT, NULL, 0, 0 },
   { "server", KEY (tls_key), HW_SETTING_TEXT, NULL, 0, 0 },
   { "server", KEY (public_url), HW_SETTING_TEXT, NULL, 0, 0 },
+  { "server", KEY (log_json), HW_SETTING_BOOLEAN, "false", 0, 0 },
+  { "server", KEY (log_calls), HW_SETTING_BOOLEAN, "false", 0, 0 },
   { "server", KEY (workers), HW_SETTING_NUMBER, "32", 2, 1024 },
   { "server", KEY (max_connections), HW_SETTING_NUMBER, "10000", 1, 1000000 },
   { "server", KEY (request_timeout), HW_SETTING_NUMBER, "10", 1, 3600 },

@@ -13,6 +13,7 @@ typedef struct {
   GStrv features; /* NULL for the defaults */
   GStrv allowed_hosts;
   GStrv allowed_origins;
+  gboolean log_json, log_calls;
   gboolean allow_plain_http;
   char *tls_certificate;
   char *tls_key;

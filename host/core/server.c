@@ -1,6 +1,7 @@
 /* A host's life: made, started, drained and freed. */
 #include "core/server.h"
 #include "capacity/capacity.h"
+#include "core/log.h"
 #include "core/source.h"
 #include "host-resources.h"
 #include "http/http.h"
@@ -41,6 +42,7 @@ hw_server_new (const char *home, const char *const *features, GError **error)
   if ((server->config = hw_config_load (server->home->config_file, error)) == NULL
       || (server->masking = hw_masking_new (server->config, error)) == NULL)
     return NULL;
+  hw_log_use_json (server->config->log_json);
   server->store = hw_store_new (server);
   server->directory = hw_directory_new (server);
   server->executions = hw_executions_new (server);

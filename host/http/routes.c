@@ -204,6 +204,7 @@ visit_route (HwHttpExchange *exchange)
   request->body =
       soup_message_body_flatten (soup_server_message_get_request_body (exchange->message));
   request->cancellable = hw_client_get_cancellable (exchange->client);
+  request->view = exchange->view;
   request->caller =
       exchange->view != NULL
           ? hw_catalog_describe_view (exchange->http->server->registry, exchange->view)

@@ -11,5 +11,6 @@ host_sources += files(
   'rates.c',
   'recheck.c',
   'state.c',
+  'tally.c',
   'waiters.c',
 )

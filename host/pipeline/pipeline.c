@@ -1,6 +1,7 @@
 /* identify -> catalog -> validate -> idempotency lookup -> confirm -> handler -> bound -> audit */
 #include "pipeline/pipeline.h"
 #include "capacity/capacity.h"
+#include "core/log.h"
 #include "pipeline/arguments.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
@@ -9,6 +10,7 @@
 #include "pipeline/proposals.h"
 #include "pipeline/recheck.h"
 #include "pipeline/state.h"
+#include "pipeline/tally.h"
 #include "private/error-private.h"
 #include "store/directory.h"
 #include "store/projects.h"
@@ -186,8 +188,8 @@ produce (HwInvocation *invocation, GError **error)
   return answer (invocation, error) && hw_handler_bound_result (invocation, error);
 }
 
-gboolean
-hw_invocation_step (HwInvocation *invocation)
+static gboolean
+step (HwInvocation *invocation)
 {
   HwDialogue *dialogue = &invocation->dialogue;
   GError **error = &invocation->error;
@@ -215,6 +217,18 @@ hw_invocation_step (HwInvocation *invocation)
     return TRUE;
   g_clear_error (error);
   return FALSE;
+}
+
+gboolean
+hw_invocation_step (HwInvocation *invocation)
+{
+  gboolean ended;
+
+  hw_log_set_request (invocation->request_id);
+  if ((ended = step (invocation)))
+    hw_tally_note (invocation);
+  hw_log_set_request (NULL);
+  return ended;
 }
 
 HwWaitTerms

@@ -201,7 +201,8 @@ check_config_groups (const HwConfig *config, GError **error)
   g_auto (GStrv) groups = hw_config_list_other_groups (config);
 
   for (GStrv group = groups; *group != NULL; group++) {
-    g_autofree char *path = hw_loader_find (*group);
+    g_autofree char *name = g_strndup (*group, strcspn (*group, " "));
+    g_autofree char *path = hw_loader_find (name);
 
     if (path == NULL)
       return hw_fail (

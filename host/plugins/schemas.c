@@ -151,11 +151,22 @@ refuse_unportable (GError **error, const char *what)
                   _ ("some clients refuse %s; check that rule in the handler instead"), what);
 }
 
+/* The one list of types that is allowed. It is listed as a string, which can say any of them. */
+static gboolean
+is_any_scalar (const HwJson *schema)
+{
+  const HwJson *types = hw_json_get (schema, "type");
+
+  return hw_json_length (types) == 4 && hw_json_contains (types, "string")
+         && hw_json_contains (types, "number") && hw_json_contains (types, "boolean")
+         && hw_json_contains (types, "null");
+}
+
 static gboolean
 check_node (const HwJson *schema, GError **error)
 {
   static const char *const refused[] = { "anyOf", "exclusiveMinimum", "exclusiveMaximum" };
-  const char *type = hw_json_get_string (schema, "type");
+  const char *type = is_any_scalar (schema) ? "string" : hw_json_get_string (schema, "type");
 
   if (type == NULL)
     return refuse_unportable (error, _ ("a schema without exactly one type"));
@@ -179,7 +190,7 @@ hw_schemas_make_portable (HwJson *schema, GError **error)
   if (!check_node (schema, error))
     return FALSE;
   /* An object that lists no properties is a map, whose keys the caller chooses. */
-  if (properties == NULL && strcmp (hw_json_get_string (schema, "type"), "object") == 0)
+  if (properties == NULL && g_strcmp0 (hw_json_get_string (schema, "type"), "object") == 0)
     hw_json_set_object (schema, "properties");
   else if (properties != NULL && hw_json_get (schema, "additionalProperties") == NULL)
     hw_json_set_boolean (schema, "additionalProperties", FALSE);
@@ -201,6 +212,8 @@ drop_open_marks (HwJson *node, gboolean lenient)
 {
   const HwJson *others = hw_json_get (node, "additionalProperties");
 
+  if (is_any_scalar (node))
+    hw_json_set_string (node, "type", "string");
   if (hw_json_kind (others) == HW_JSON_BOOLEAN && (lenient || hw_json_as_boolean (others)))
     hw_json_free (hw_json_steal (node, "additionalProperties"));
   for (guint i = 0; i < hw_json_length (node); i++)

@@ -2,6 +2,7 @@
 #include "plugins/services.h"
 #include "mcp/subscriptions.h"
 #include "pipeline/catalog.h"
+#include "pipeline/tally.h"
 #include "pipeline/waiters.h"
 #include "plugins/registry.h"
 #include "postgres/installation.h"
@@ -188,6 +189,7 @@ const HwHostServices hw_host_services = {
   .provision_project = hw_projects_provision,
   .set_project_status = hw_projects_set_status,
   .delete_project = hw_projects_delete,
+  .count_calls = hw_tally_describe,
   .describe_view = describe_view,
   .get_remote_caller = get_remote_caller,
   .reach_project = reach_project,

@@ -17,6 +17,14 @@ typedef enum {
 } HwTarget;
 
 /* The pointers other than the schemas lead into the manifest. */
+#define HW_TALLY_BUCKETS 8
+
+/* How its calls have gone in this process; see pipeline/tally.c. All of it is atomic. */
+typedef struct {
+  gsize failed, microseconds;
+  gsize calls[HW_TALLY_BUCKETS];
+} HwTally;
+
 typedef struct {
   HwPlugin *plugin;
   HwJson *manifest;
@@ -51,6 +59,8 @@ typedef struct {
   HwHandlerFunc choices;
   const char *text;     /* of a prompt that has no handler */
   const char *sql_file; /* for a tool that has no handler */
+
+  HwTally tally;
 } HwTool;
 
 /* Reads tools/@file from the plugin's resource. */

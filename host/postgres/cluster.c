@@ -12,11 +12,14 @@
 #define DRAFT HW_CLUSTER_DATA ".new"
 #define PASSWORD_FILE "password"
 
+/* Only Howdah has the passwords of this group's roles, so CONNECT is confinement enough. */
+#define HELPER_RULE "host all +" HW_HELPER_GROUP " 127.0.0.1/32 scram-sha-256\n"
+
 /* A role is tied to its database by having its name, or by being in a group that has. */
 static const char access_rules[] =
     "# Written by Howdah. Every role but the administrator reaches only its own database.\n"
     "host all " HW_CLUSTER_ADMIN " 127.0.0.1/32 scram-sha-256\n"
-    "host samerole all 127.0.0.1/32 scram-sha-256\n";
+    "host samerole all 127.0.0.1/32 scram-sha-256\n" HELPER_RULE;
 
 /* Errors quote values, and the log is no place for users' rows or for password verifiers. */
 static const char settings[] = "listen_addresses = '127.0.0.1'\n"
@@ -167,7 +170,10 @@ hw_cluster_update_rules (const HwCluster *cluster)
       || !hw_cluster_get_account (cluster, &account, NULL))
     return FALSE;
   rules = g_string_new (text);
-  return g_string_replace (rules, "\nhost sameuser all ", "\nhost samerole all ", 1) > 0
+  g_string_replace (rules, "\nhost sameuser all ", "\nhost samerole all ", 1);
+  if (strstr (rules->str, HW_HELPER_GROUP) == NULL)
+    g_string_append (rules, "\n" HELPER_RULE);
+  return strcmp (rules->str, text) != 0
          && give_file (cluster, &account, HW_CLUSTER_DATA "/pg_hba.conf", rules->str, NULL);
 }
 

@@ -101,18 +101,49 @@ run_pg_ctl (HwServer *server, const HwCluster *cluster, const char *action, cons
   return output != NULL;
 }
 
-/* Given at each start, so that they reach a server that an earlier release made. */
+/* A library that is missing would keep it from starting, and an operator's own list is theirs. */
+static gboolean
+may_count_statements (HwServer *server, const HwCluster *cluster)
+{
+  g_autoptr (HwInstallation) installation = hw_installation_find (server, cluster->major, NULL);
+  gboolean found = FALSE;
+
+  for (const char *const *folder = (const char *const[]){ "../lib", "../lib/postgresql", NULL };
+       installation != NULL && *folder != NULL; folder++) {
+    g_autofree char *path =
+        g_build_filename (installation->bindir, *folder, "pg_stat_statements.so", NULL);
+
+    found |= g_file_test (path, G_FILE_TEST_EXISTS);
+  }
+  for (const char *const *name =
+           (const char *const[]){ "postgresql.conf", "postgresql.auto.conf", NULL };
+       *name != NULL; name++) {
+    g_autofree char *path = g_build_filename (cluster->folder, HW_CLUSTER_DATA, *name, NULL),
+                    *text = NULL;
+
+    found &= g_file_get_contents (path, &text, NULL, NULL)
+             && !g_regex_match_simple ("^\\s*shared_preload_libraries", text,
+                                       G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+  }
+  return found;
+}
+
+/* Given at each start, so that they reach a server that an earlier release made. Utility statements
+ * are not counted, since their text can hold a password. */
 static char *
-format_options (const HwServer *server, const HwCluster *cluster)
+format_options (HwServer *server, const HwCluster *cluster)
 {
   guint workers = server->config->replication_workers;
 
-  return g_strdup_printf ("-p %u -c max_logical_replication_workers=%u -c max_worker_processes=%u "
-                          "-c %s=%u -c wal_retrieve_retry_interval=2s",
-                          cluster->port, workers, workers + OTHER_WORKERS,
-                          cluster->major >= 18 ? "max_active_replication_origins"
-                                               : "max_replication_slots",
-                          workers * 2 + OTHER_WORKERS);
+  return g_strdup_printf (
+      "-p %u -c max_logical_replication_workers=%u -c max_worker_processes=%u "
+      "-c %s=%u -c wal_retrieve_retry_interval=2s%s",
+      cluster->port, workers, workers + OTHER_WORKERS,
+      cluster->major >= 18 ? "max_active_replication_origins" : "max_replication_slots",
+      workers * 2 + OTHER_WORKERS,
+      may_count_statements (server, cluster) ? " -c shared_preload_libraries=pg_stat_statements -c "
+                                               "pg_stat_statements.track_utility=off"
+                                             : "");
 }
 
 static gboolean

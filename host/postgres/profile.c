@@ -176,6 +176,22 @@ hw_profile_make_tenant (HwServer *server, const char *profile, const char *name,
   return inside != NULL && add_pgvector (inside, error);
 }
 
+/* See HW_HELPER_GROUP. */
+static gboolean
+drop_helpers (HwConnection *admin, const char *name, GError **error)
+{
+  g_autoptr (HwResult) roles = hw_connection_query (
+      admin,
+      "SELECT rolname FROM pg_catalog.pg_roles WHERE pg_catalog.starts_with (rolname, $1 || '_')",
+      HW_PARAMETERS (name), error);
+
+  for (guint i = 0; roles != NULL && i < hw_result_count_rows (roles); i++)
+    if (!hw_connection_execute_alone (admin, error, "DROP ROLE IF EXISTS %I",
+                                      hw_result_get_text_at (roles, i, 0)))
+      return FALSE;
+  return roles != NULL;
+}
+
 gboolean
 hw_profile_drop_tenant (HwServer *server, const char *profile, const char *name,
                         GCancellable *cancellable, GError **error)
@@ -195,5 +211,6 @@ hw_profile_drop_tenant (HwServer *server, const char *profile, const char *name,
   if (found)
     hw_connection_execute_alone (admin, NULL, "ALTER DATABASE %I IS_TEMPLATE false", name);
   return hw_connection_execute_alone (admin, error, "DROP DATABASE IF EXISTS %I WITH (FORCE)", name)
+         && drop_helpers (admin, name, error)
          && hw_connection_execute_alone (admin, error, "DROP ROLE IF EXISTS %I", name);
 }

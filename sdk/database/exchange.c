@@ -4,12 +4,15 @@
  * implicit transaction. So settings can be local to it, and a pooler keeps it on one server. */
 #include "internal.h"
 
+#define MAX_KEPT_BYTES ((gsize) 8 * 1024 * 1024)
+
 typedef enum {
   STEP_OTHER,
   STEP_PREPARE,
   STEP_SHAPE,
   STEP_STAMP,
   STEP_ROWS,
+  STEP_SYNC,
 } StepKind;
 
 typedef struct {
@@ -22,9 +25,10 @@ typedef struct {
   HwConnection *connection;
   HwExchange *exchange;
   HwWait wait;
-  Step steps[7];
+  Step steps[12];
   guint n_steps;
   gboolean discarding;
+  gsize kept_bytes;
   GError *failure;
 } Pipeline;
 
@@ -61,6 +65,27 @@ send_prepare (Pipeline *pipeline, const char *sql, gsize n_parameters, gboolean 
   return step->name;
 }
 
+static void
+send_plain (Pipeline *pipeline, const char *sql)
+{
+  add_step (pipeline, STEP_OTHER,
+            PQsendQueryParams (pipeline->connection->link, sql, 0, NULL, NULL, NULL, NULL, 0));
+}
+
+/* After a Sync of its own, since an error skips all up to the next. Of what a query can take, only
+ * advisory locks outlast a rollback. */
+static void
+send_undoing (Pipeline *pipeline)
+{
+  const char *name;
+
+  add_step (pipeline, STEP_SYNC, PQpipelineSync (pipeline->connection->link));
+  send_plain (pipeline, "ROLLBACK");
+  name = send_prepare (pipeline, "SELECT pg_catalog.pg_advisory_unlock_all ()", 0, TRUE);
+  add_step (pipeline, STEP_OTHER,
+            PQsendQueryPrepared (pipeline->connection->link, name, 0, NULL, NULL, NULL, 0));
+}
+
 static gboolean
 send_all (Pipeline *pipeline)
 {
@@ -72,9 +97,10 @@ send_all (Pipeline *pipeline)
 
   if (connection->spent || !PQenterPipelineMode (link))
     return FALSE;
+  if (exchange->kept != NULL)
+    send_plain (pipeline, "BEGIN READ ONLY");
   if (settings != NULL)
-    add_step (pipeline, STEP_OTHER,
-              PQsendQueryParams (link, settings, 0, NULL, NULL, NULL, NULL, 0));
+    send_plain (pipeline, settings);
   if (exchange->shape_sql != NULL) {
     /* A kept statement fails when its columns change, which only a comparison is ready for. */
     const char *name = send_prepare (pipeline, exchange->shape_sql, 0,
@@ -95,7 +121,10 @@ send_all (Pipeline *pipeline)
               PQsendQueryPrepared (link, name, (int) exchange->n_parameters, exchange->parameters,
                                    NULL, NULL, 0));
   }
-  return PQpipelineSync (link) && !connection->spent;
+  if (exchange->kept != NULL)
+    send_undoing (pipeline);
+  add_step (pipeline, STEP_SYNC, PQpipelineSync (link));
+  return !connection->spent;
 }
 
 static gboolean
@@ -148,7 +177,16 @@ accept_result (Pipeline *pipeline, const Step *step, PGresult *result)
 
   if (pipeline->failure != NULL)
     return;
-  if (status == PGRES_SINGLE_TUPLE) {
+  if (status == PGRES_SINGLE_TUPLE && exchange->kept != NULL) {
+    exchange->delivered = TRUE;
+    if (exchange->kept->len < exchange->max_rows
+        && (exchange->kept->len < 2 || pipeline->kept_bytes < MAX_KEPT_BYTES)) {
+      pipeline->kept_bytes += PQresultMemorySize (result);
+      g_ptr_array_add (exchange->kept, g_steal_pointer (&owned));
+    } else {
+      exchange->dropped = TRUE;
+    }
+  } else if (status == PGRES_SINGLE_TUPLE) {
     HwResult row = { result, exchange->row_types, exchange->masked };
 
     exchange->delivered = TRUE;
@@ -172,28 +210,38 @@ accept_result (Pipeline *pipeline, const Step *step, PGresult *result)
 }
 
 static gboolean
+receive_step (Pipeline *pipeline, const Step *step)
+{
+  const HwExchange *exchange = pipeline->exchange;
+  PGconn *link = pipeline->connection->link;
+  PGresult *result;
+
+  if (step->kind == STEP_SYNC) {
+    g_autoptr (PGresult) sync = hw_wait_for_result (&pipeline->wait) ? PQgetResult (link) : NULL;
+
+    return PQresultStatus (sync) == PGRES_PIPELINE_SYNC;
+  }
+  if (step->kind == STEP_ROWS && (exchange->row_func != NULL || exchange->kept != NULL)
+      && pipeline->failure == NULL && !PQsetSingleRowMode (link))
+    return FALSE;
+  do {
+    /* While rows flow, nothing else would look at the clock. */
+    if (pipeline->connection->spent || !hw_wait_for_result (&pipeline->wait)
+        || (exchange->dropped && !hw_wait_heed (&pipeline->wait)))
+      return FALSE;
+    if ((result = PQgetResult (link)) != NULL)
+      accept_result (pipeline, step, result);
+  } while (result != NULL);
+  return TRUE;
+}
+
+static gboolean
 receive_all (Pipeline *pipeline)
 {
-  PGconn *link = pipeline->connection->link;
-  g_autoptr (PGresult) sync = NULL;
-
-  for (const Step *step = pipeline->steps; step < pipeline->steps + pipeline->n_steps; step++) {
-    PGresult *result;
-
-    if (step->kind == STEP_ROWS && pipeline->exchange->row_func != NULL && pipeline->failure == NULL
-        && !PQsetSingleRowMode (link))
+  for (guint i = 0; i < pipeline->n_steps; i++)
+    if (!receive_step (pipeline, &pipeline->steps[i]))
       return FALSE;
-    do {
-      if (pipeline->connection->spent || !hw_wait_for_result (&pipeline->wait))
-        return FALSE;
-      if ((result = PQgetResult (link)) != NULL)
-        accept_result (pipeline, step, result);
-    } while (result != NULL);
-  }
-  if (!hw_wait_for_result (&pipeline->wait))
-    return FALSE;
-  sync = PQgetResult (link);
-  return PQresultStatus (sync) == PGRES_PIPELINE_SYNC && PQexitPipelineMode (link);
+  return PQexitPipelineMode (pipeline->connection->link);
 }
 
 static gboolean
@@ -202,12 +250,18 @@ run_pipeline (HwConnection *connection, HwExchange *exchange, GError **error)
   Pipeline pipeline = { connection, exchange,
                         .wait = hw_wait_begin (connection, connection->cancellable) };
 
+  pipeline.wait.bounds_rows = exchange->kept != NULL;
   g_clear_pointer (&exchange->shape, PQclear);
   g_clear_pointer (&exchange->rows, PQclear);
   if (!send_all (&pipeline) || !receive_all (&pipeline)) {
     connection->spent = TRUE;
     if (pipeline.failure == NULL)
       hw_wait_fail (&pipeline.wait, NULL, &pipeline.failure);
+  }
+  /* A cancel request may have hit the undoing, and after an error that is not looked at. */
+  if (exchange->kept != NULL && pipeline.failure != NULL) {
+    connection->spent |= pipeline.wait.cancels_sent > 0;
+    hw_session_forget (connection);
   }
   if (pipeline.failure == NULL)
     return TRUE;

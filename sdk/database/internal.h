@@ -179,12 +179,17 @@ typedef struct {
   HwRowFunc row_func;
   gpointer row_data;
   HwType *row_types;
+  /* If set, it runs in a read-only transaction that is rolled back, and this gets a PGresult for
+   * each of its first max_rows rows. */
+  GPtrArray *kept;
+  guint max_rows;
 
   /* Filled in; see hw_exchange_clear(). */
   PGresult *shape;
   PGresult *rows;
   gboolean delivered;
-  char *masked; /* as in HwResult */
+  gboolean dropped; /* rows that were not kept */
+  char *masked;     /* as in HwResult */
 } HwExchange;
 
 gboolean hw_exchange_run (HwConnection *connection, HwExchange *exchange, GError **error);
@@ -207,7 +212,12 @@ typedef struct {
   gint64 deadline;
   gint64 cancel_at; /* when it counts as cancelled, or 0 */
   guint cancels_sent;
+  gboolean bounds_rows; /* to HW_MAX_ROW_BYTES */
+  gboolean overflowed;
 } HwWait;
+
+/* libpq holds a row twice before anyone sees it. */
+#define HW_MAX_ROW_BYTES ((gsize) 8 * 1024 * 1024)
 
 HwWait hw_wait_begin (HwConnection *connection, GCancellable *cancellable);
 /* Cancels the statement if that is due. FALSE means that waiting is of no more use. */

@@ -24,6 +24,7 @@ sdk_sources += files(
   'table-read.c',
   'table.c',
   'type.c',
+  'undone.c',
   'url.c',
   'value-decode.c',
   'value-encode.c',

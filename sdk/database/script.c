@@ -80,6 +80,7 @@ receive (Script *script, const char *sql, gboolean may_stop, Outcome *outcome, G
   PGresult *result;
 
   wait.cancel_at = script->cancel_at;
+  wait.bounds_rows = TRUE;
   connection->spent = connection->spent
                       || !PQsendQueryParams (connection->link, sql, 0, NULL, NULL, NULL, NULL, 0)
                       || !PQsetSingleRowMode (connection->link);

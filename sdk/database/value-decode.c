@@ -25,6 +25,11 @@ write_timestamp (GString *output, const char *text, gsize length, gboolean zoned
   gsize start = output->len + 1;
   gsize end = length - (length > 3 && text[length - 1] == 'C' ? 3 : 0);
 
+  /* A caller's SQL can change DateStyle, and give its time zone any name. */
+  if (strspn (text, "0123456789-:.+ BC") < length) {
+    hw_json_write_string (output, text, length);
+    return;
+  }
   write_quoted (output, text, length);
   if (space == NULL)
     return;

@@ -2,7 +2,10 @@
 #include "internal.h"
 
 #include <errno.h>
+#include <linux/tcp.h>
+#include <netinet/in.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 
 /* Looking at the cancellable between polls spares each call a descriptor and two system calls. */
 #define POLL_MILLISECONDS 20
@@ -80,10 +83,49 @@ hw_wait_heed (HwWait *wait)
   return (wait->cancels_sent > 0 && !overdue) || send_cancel (wait);
 }
 
+/* libpq does not tell how much of a message it has, so the kernel is asked. For TCP it knows all
+ * that has come. For another socket only what waits can be added up, which is less. */
+static guint64
+count_received (int socket, guint64 so_far)
+{
+  struct tcp_info tcp = { 0 };
+  int waiting = 0;
+
+  if (getsockopt (socket, IPPROTO_TCP, TCP_INFO, &tcp, &(socklen_t){ sizeof tcp }) == 0
+      && tcp.tcpi_bytes_received > 0)
+    return tcp.tcpi_bytes_received;
+  ioctl (socket, FIONREAD, &waiting);
+  return so_far + (guint64) waiting;
+}
+
+/* A result that takes this many reads is long. */
+#define READS_BEFORE_COUNTING 2
+
+typedef struct {
+  guint reads;
+  guint64 first, received;
+} Intake;
+
+static gboolean
+take_input (HwWait *wait, Intake *intake)
+{
+  PGconn *link = wait->connection->link;
+
+  if (wait->bounds_rows && ++intake->reads >= READS_BEFORE_COUNTING) {
+    intake->received = count_received (PQsocket (link), intake->received);
+    intake->first = intake->first ?: intake->received;
+    wait->overflowed = intake->received - intake->first > HW_MAX_ROW_BYTES;
+  }
+  if (wait->overflowed)
+    send_cancel (wait);
+  return !wait->overflowed && PQconsumeInput (link);
+}
+
 gboolean
 hw_wait_for_result (HwWait *wait)
 {
   PGconn *link = wait->connection->link;
+  Intake intake = { 0 };
 
   while (PQisBusy (link)) {
     int unsent = PQflush (link);
@@ -92,7 +134,8 @@ hw_wait_for_result (HwWait *wait)
     int ready = unsent < 0 || socket.fd < 0 ? 0 : poll (&socket, 1, POLL_MILLISECONDS);
 
     if (unsent < 0 || socket.fd < 0 || (ready < 0 && errno != EINTR)
-        || (ready > 0 && !PQconsumeInput (link)) || (PQisBusy (link) && !hw_wait_heed (wait))) {
+        || (ready > 0 && !take_input (wait, &intake))
+        || (PQisBusy (link) && !hw_wait_heed (wait))) {
       wait->connection->spent = TRUE;
       return FALSE;
     }
@@ -168,6 +211,10 @@ hw_wait_fail (const HwWait *wait, const PGresult *result, GError **error)
   if (g_cancellable_is_cancelled (wait->cancellable))
     return hw_fail (error, HW_CODE_CANCELLED, "Call again if the result is still wanted.",
                     "the call was cancelled");
+  if (wait->overflowed)
+    return hw_fail (error, "ROW_TOO_LARGE",
+                    "Select a part of long values, as with left (value, 10000).",
+                    "a row is too large to be read");
   if (wait->connection->spent)
     return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly.",
                     "the connection to the database was lost: %s",

@@ -139,3 +139,9 @@ hw_host_announce_resource (HwHost *host, const char *uri)
 
   host->services->announce (host, HW_LISTING_RESOURCES, uri);
 }
+
+HwJson *
+hw_host_count_calls (HwHost *host)
+{
+  return host->services->count_calls (host);
+}

@@ -10,6 +10,7 @@ sdk_sources += files(
   'program.c',
   'project.c',
   'ranking.c',
+  'ranking-page.c',
   'request.c',
   'resource.c',
 )

@@ -39,6 +39,17 @@ hw_request_get_caller (HwRequest *request)
   return request->caller;
 }
 
+GPtrArray *
+hw_request_list_projects (HwRequest *request, const char *after, guint limit, GError **error)
+{
+  HwHost *host = request->plugin->host;
+
+  g_return_val_if_fail (request->view != NULL, NULL);
+
+  return host->services->list_projects (host, request->view, after, limit, request->cancellable,
+                                        error);
+}
+
 const char *
 hw_request_get_parameter (HwRequest *request, const char *name)
 {

@@ -46,3 +46,12 @@ hw_json_set_nullable (HwJson *object, const char *key, const char *text)
 {
   hw_json_set (object, key, hw_json_new_string (text));
 }
+
+void
+hw_json_set_now (HwJson *object, const char *key)
+{
+  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
+  g_autofree char *text = g_date_time_format_iso8601 (now);
+
+  hw_json_set_string (object, key, text);
+}

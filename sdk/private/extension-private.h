@@ -47,6 +47,7 @@ typedef struct {
                                     const char *reason, GCancellable *cancellable, GError **error);
   gboolean (*delete_project) (HwHost *host, const HwProject *project, GCancellable *cancellable,
                               GError **error);
+  HwJson *(*count_calls) (HwHost *host);
   HwJson *(*describe_view) (HwHost *host, const HwView *view);
   const char *(*get_remote_caller) (const HwView *view);
   HwProject *(*reach_project) (HwHost *host, const HwView *view, const char *id,
@@ -198,6 +199,7 @@ struct HwRequest {
   GBytes *body;
   GCancellable *cancellable;
   HwJson *caller;
+  const HwView *view;
 
   guint status;
   GPtrArray *response_headers; /* names and values in turn */

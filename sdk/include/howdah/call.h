@@ -174,6 +174,20 @@ HW_API HwConnection *hw_call_get_connection (HwCall *call, GError **error);
 HW_API HwResult *hw_call_query (HwCall *call, const char *file, GError **error);
 
 /**
+ * hw_call_page_query:
+ * @sql: a statement with `OFFSET $1 LIMIT $2`; @parameters follow as $3 and so on
+ *
+ * For rankings, which have no key to go on from. Sets the result's @key to one page of objects, as
+ * hw_result_get_object() gives them, by the call's `limit` and `cursor`, as hw_page_finish() does.
+ *
+ * Returns: whether the statement succeeded
+ * Since: 1.1
+ */
+HW_API gboolean hw_call_page_query (HwCall *call, HwConnection *connection, const char *sql,
+                                    gsize n_parameters, const char *const *parameters,
+                                    const char *key, GError **error);
+
+/**
  * hw_call_list_projects:
  *
  * Like hw_host_list_projects(), without those that the caller may not see.

@@ -228,4 +228,15 @@ HW_API void hw_host_announce_listing (HwHost *host, HwListing listing);
  */
 HW_API void hw_host_announce_resource (HwHost *host, const char *uri);
 
+/**
+ * hw_host_count_calls:
+ *
+ * Counts this process's calls of each tool that has had any. The members of `within` are named by
+ * milliseconds, and count the calls that took no longer.
+ *
+ * Returns: (transfer full): `[{tool, calls, failed, microseconds, within{}}]`
+ * Since: 1.1
+ */
+HW_API HwJson *hw_host_count_calls (HwHost *host);
+
 G_END_DECLS

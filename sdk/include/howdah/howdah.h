@@ -36,6 +36,7 @@
 #include <howdah/ranking.h>
 #include <howdah/request.h>
 #include <howdah/result.h>
+#include <howdah/sandbox.h>
 #include <howdah/schema.h>
 #include <howdah/script.h>
 #include <howdah/sync.h>

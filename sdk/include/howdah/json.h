@@ -286,6 +286,15 @@ HW_API void hw_json_set_string (HwJson *object, const char *key, const char *tex
 HW_API void hw_json_set_nullable (HwJson *object, const char *key, const char *text);
 
 /**
+ * hw_json_set_now:
+ *
+ * Sets a member to the present time, in ISO 8601 and UTC.
+ *
+ * Since: 1.1
+ */
+HW_API void hw_json_set_now (HwJson *object, const char *key);
+
+/**
  * hw_json_set_integer:
  *
  * Sets a member to a number.

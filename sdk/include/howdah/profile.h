@@ -7,6 +7,10 @@
 
 G_BEGIN_DECLS
 
+/* A plugin may make logins for a project, named as the project's own role with `_` and a word after
+ * it; they are dropped with the project. A managed server admits them if they are in this group. */
+#define HW_HELPER_GROUP "howdah_helpers"
+
 /**
  * hw_host_describe_profile:
  *

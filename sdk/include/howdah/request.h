@@ -62,6 +62,17 @@ HW_API GCancellable *hw_request_get_cancellable (HwRequest *request);
 HW_API const HwJson *hw_request_get_caller (HwRequest *request);
 
 /**
+ * hw_request_list_projects:
+ *
+ * Like hw_call_list_projects(), on a route that is not public.
+ *
+ * Returns: (transfer full) (element-type HwProject) (nullable): at most @limit projects
+ * Since: 1.1
+ */
+HW_API GPtrArray *hw_request_list_projects (HwRequest *request, const char *after, guint limit,
+                                            GError **error);
+
+/**
  * hw_request_add_header:
  *
  * Adds a response header. Control characters in @value become spaces.

@@ -1,7 +1,7 @@
 /* SQL that a caller wrote. Only the connection's role and PostgreSQL limit what it does. */
 #pragma once
 
-#include <howdah/types.h>
+#include <howdah/connection.h>
 
 G_BEGIN_DECLS
 
@@ -49,5 +49,22 @@ typedef struct {
  */
 HW_API HwJson *hw_connection_run_script (HwConnection *connection, const char *script,
                                          HwScriptLimits limits, GError **error);
+
+/**
+ * hw_connection_read_undone:
+ * @connection: no project's own, and outside a transaction
+ * @sql: one statement, which must be no PREPARE
+ * @more: (out): whether there were rows that @func did not take
+ *
+ * Runs it read-only, and leaves no setting or lock behind. Then @func gets up to @max_rows of its
+ * rows, or fewer if they are long. A row of much more than 8 MiB is given up while it comes.
+ *
+ * Returns: whether the statement succeeded
+ * Since: 1.1
+ */
+HW_API gboolean hw_connection_read_undone (HwConnection *connection, const char *sql,
+                                           gsize n_parameters, const char *const *parameters,
+                                           guint max_rows, HwRowFunc func, gpointer data,
+                                           gboolean *more, GError **error);
 
 G_END_DECLS
