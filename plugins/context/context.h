@@ -3,6 +3,7 @@
 
 #include "memo.h"
 #include "model/models.h"
+#include "tally.h"
 
 #define CODE_REQUEST_INVALID "CONTEXT_REQUEST_INVALID"
 #define CODE_CAPABILITY_UNAVAILABLE "CONTEXT_CAPABILITY_UNAVAILABLE"
@@ -24,6 +25,7 @@ typedef struct {
   gint64 allowances[2][2]; /* in microcredits, by whether the project pays, and by Allowance */
   Memo collections;        /* see search/search.c */
   Memo shares;             /* see search/dense.c */
+  SearchTally tally;
 } State;
 
 static inline State *

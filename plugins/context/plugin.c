@@ -13,6 +13,7 @@ free_state (gpointer data)
   g_clear_pointer (&state->models, models_free);
   memo_clear (&state->collections);
   memo_clear (&state->shares);
+  tally_clear (&state->tally);
   g_free (state);
 }
 
@@ -41,6 +42,7 @@ init (HwPlugin *plugin, GError **error)
 
   memo_init (&state->collections, release_collection);
   memo_init (&state->shares, g_atomic_rc_box_release);
+  tally_init (&state->tally);
   hw_plugin_set_data (plugin, state, free_state);
   if (!read_allowances (plugin, state, error)
       || (state->models = models_new (hw_plugin_get_host (plugin), error)) == NULL)

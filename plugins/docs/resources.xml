@@ -22,6 +22,7 @@
     <file>clusters.md</file>
     <file>collections.md</file>
     <file>configuration.md</file>
+    <file>diagnostics.md</file>
     <file>embeddings.md</file>
     <file>getting-started.md</file>
     <file>graph.md</file>
@@ -37,6 +38,7 @@
     <file>rows.md</file>
     <file>sandboxes.md</file>
     <file>search.md</file>
+    <file>sql.md</file>
     <file>sync.md</file>
     <file>values.md</file>
   </gresource>

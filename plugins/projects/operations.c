@@ -19,6 +19,8 @@ static const Family families[] = {
   { "import", "imports", FALSE, FALSE, "IMPORT_JOB_NOT_FOUND", "IMPORT_NOT_CANCELLABLE", NULL },
   { "graph", "graph", TRUE, FALSE, HW_CODE_OPERATION_NOT_FOUND, NULL, NULL },
   { "sync", "sync", TRUE, FALSE, HW_CODE_OPERATION_NOT_FOUND, NULL, NULL },
+  { "sql", "sql", FALSE, FALSE, HW_CODE_OPERATION_NOT_FOUND, HW_CODE_OPERATION_NOT_CANCELLABLE,
+    NULL },
 };
 
 static gboolean
@@ -41,7 +43,10 @@ supports (const Family *family, const char *action, GError **error)
   if (family->retries || strcmp (action, "retry") != 0)
     return TRUE;
   hw_fail_field (error, HW_CODE_VALIDATION, "operation_kind",
-                 "Mend the cause, and run `howdah import` again.", "an import cannot be retried");
+                 strcmp (family->name, "import") == 0
+                     ? "Mend the cause, and run `howdah import` again."
+                     : "Call its tool again.",
+                 "%s operations cannot be retried", family->name);
   hw_error_set_variant (error, "import_operations_do_not_support_retry");
   return FALSE;
 }
@@ -56,7 +61,9 @@ choose_family (HwCall *call, const char *action, const char *right, GError **err
   /* The schema has seen to it that one matches. */
   while (strcmp (family->name, hw_call_get_string (call, "operation_kind")) != 0)
     family++;
-  scope = g_strjoin (":", "mcp", family->scope_subject, right, NULL);
+  /* Those of sql change nothing, and it has no other scope. */
+  scope = g_strjoin (":", "mcp", family->scope_subject,
+                     strcmp (family->name, "sql") == 0 ? "read" : right, NULL);
   return supports (family, action, error) && hw_call_require_scope (call, scope, error) ? family
                                                                                         : NULL;
 }

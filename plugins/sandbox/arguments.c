@@ -6,7 +6,7 @@
 const char *
 job_get_text (const Job *job, const char *name)
 {
-  const char *text = job->call != NULL ? hw_call_get_string (job->call, name) : NULL;
+  const char *text = hw_json_get_string (job->arguments, name);
 
   return text != NULL && text[strspn (text, " \t\r\n")] != '\0' ? text : NULL;
 }
@@ -14,7 +14,7 @@ job_get_text (const Job *job, const char *name)
 gint64
 job_get_seconds (const Job *job, gint64 fallback)
 {
-  const HwJson *given = hw_call_get (job->call, "timeoutSeconds");
+  const HwJson *given = hw_json_get (job->arguments, "timeoutSeconds");
 
   return given != NULL ? CLAMP (hw_json_as_integer (given, fallback), 1, MAX_TIMEOUT_SECONDS)
                        : fallback;
@@ -32,7 +32,7 @@ is_artifact_name (const char *name)
 const char *
 job_get_artifact_name (const Job *job, const char *argument, GError **error)
 {
-  const char *name = hw_call_get_string (job->call, argument);
+  const char *name = hw_json_get_string (job->arguments, argument);
 
   if (is_artifact_name (name))
     return name;
@@ -56,15 +56,6 @@ gint64
 deadline_after (gint64 seconds)
 {
   return g_get_monotonic_time () + seconds * G_TIME_SPAN_SECOND;
-}
-
-void
-set_current_time (HwJson *object, const char *key)
-{
-  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
-  g_autofree char *text = g_date_time_format_iso8601 (now);
-
-  hw_json_set_string (object, key, text);
 }
 
 void

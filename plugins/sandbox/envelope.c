@@ -6,6 +6,7 @@ job_init (Job *job, State *state, HwCall *call, GCancellable *cancellable)
 {
   *job = (Job){ .state = state,
                 .call = call,
+                .arguments = call != NULL ? hw_call_get_arguments (call) : NULL,
                 .cancellable = cancellable,
                 .caller = call != NULL ? hw_call_get_remote_caller (call) : NULL,
                 .result = hw_json_new_object (),

@@ -111,6 +111,7 @@ init (HwPlugin *plugin, GError **error)
       || !configure_repositories (state, error))
     return FALSE;
 
+  add_interface (state);
   hw_plugin_add_task (plugin, "trim", TRIM_MILLISECONDS, trim);
   if (state->cleanup_seconds > 0)
     hw_plugin_add_task (plugin, "sweep", (guint) state->cleanup_seconds * 1000, sweep);

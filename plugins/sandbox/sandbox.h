@@ -16,6 +16,7 @@ typedef struct {
 } Account;
 
 typedef struct {
+  HwSandboxInterface interface; /* first, so that its functions find the rest */
   HwPlugin *plugin;
   HwHost *host;
   GPtrArray *profiles; /* fixed once the plugin has started */
@@ -32,7 +33,8 @@ typedef struct {
 /* One call of a tool, or one round of the sweep, and the parts of its envelope. */
 typedef struct {
   State *state;
-  HwCall *call; /* NULL in the sweep */
+  HwCall *call; /* NULL in the sweep, and for another plugin */
+  const HwJson *arguments;
   GCancellable *cancellable;
   const char *caller; /* NULL unless it came over HTTP */
   Profile *profile;   /* once it is known */
@@ -75,7 +77,6 @@ gboolean is_artifact_name (const char *name);
 /* Returns 0 unless @text begins with a number. */
 guint parse_major (const char *text);
 gint64 deadline_after (gint64 seconds);
-void set_current_time (HwJson *object, const char *key);
 /* Sets @key to a major version as text, or to null for 0. */
 void set_major (HwJson *object, const char *key, guint major);
 /* An array of the distinct strings of @names, in order. */

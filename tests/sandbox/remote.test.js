@@ -69,7 +69,7 @@ test('a project is cloned only by who may read it', async () => {
   await agentFor('developer', '--scopes', 'mcp:sandbox:manage').refused('clone_database', { sourceProjectId }, 'permission_denied');
   home.say('member', 'add', 'cy', '--role', 'developer', '--projects', 'other');
   await new Agent(server.peer('', home.say('token', 'create', '--member', 'cy'))).refused('clone_database', { sourceProjectId }, 'database_not_found');
-  await agentFor('developer', '--scopes', 'mcp:sandbox:manage,mcp:rows:read').call('clone_database', { sourceProjectId, excludeSourceExtensions: ['vector'] });
+  await agentFor('developer', '--scopes', 'mcp:sandbox:manage,mcp:rows:read').call('clone_database', { sourceProjectId });
 });
 
 test('nothing is installed', async () => {

@@ -8,7 +8,7 @@ import { atExit, build, howdah, makeFolder, until } from './basics.js';
 import { HttpPeer, StdioPeer } from './peers.js';
 import { sql } from './postgres.js';
 
-export const ALL_FEATURES = 'projects,database,imports,sync,context,graph,docs,fixture';
+export const ALL_FEATURES = 'projects,database,imports,sync,context,graph,debugging,docs,fixture';
 
 function assertClean(log) {
   assert.doesNotMatch(log, /CRITICAL|-WARNING|Sanitizer|runtime error/);
@@ -133,7 +133,7 @@ export class Home {
     const server = new Running(spawn(command, rest, options));
     server.url = await until('the server listens', () => {
       assert.equal(server.child.exitCode, null, server.log);
-      return server.log.match(/serving (http\S+)/)?.[1];
+      return server.log.match(/serving (http[^\s"]+)/)?.[1];
     });
     server.port = Number(new URL(server.url).port);
     server.peer = (query = '', token = this.token) => new HttpPeer(server.url + query, token);

@@ -12,6 +12,8 @@
 #define CODE_SOURCE_UNAVAILABLE "CONTEXT_SOURCE_UNAVAILABLE"
 #define CODE_POINT_KEY_INVALID "CONTEXT_POINT_KEY_INVALID"
 #define INDEX_PREFIX "howdah_context_"
+/* Up to so many, no index is faster than an exact search. */
+#define MAX_POINTS_FOR_EXACT 1000
 /* pgvector's limits for an HNSW index. */
 #define MAX_INDEXED_DIMENSIONS 2000
 #define MAX_INDEXED_HALVES 4000
@@ -143,8 +145,12 @@ HwJson *describe_deletion (const Collection *collection);
 /* verify.c */
 
 /* Fails if @vector should have an index, and has none that works. */
-gboolean check_index (HwCall *call, const Collection *collection, const Origin *origin,
-                      const HwJson *vector, GError **error);
+gboolean check_index (HwPlugin *plugin, HwConnection *connection, const Collection *collection,
+                      const Origin *origin, const HwJson *vector, GError **error);
+/* Appends each check's outcome, and returns whether all passed. @withdrawn, unless NULL, gets the
+ * number of points that were deleted while their row is there. */
+gboolean collection_verify (const Collection *collection, HwPlugin *plugin,
+                            HwConnection *connection, HwJson *outcomes, gint64 *withdrawn);
 
 /* operations.c */
 

@@ -102,12 +102,91 @@ is_searchable (const HwContextInterface *self, HwCall *call, gboolean by_words)
   return FALSE;
 }
 
+static gboolean
+load_named (const HwContextInterface *self, HwCall *call, Collection *collection, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+
+  return connection != NULL
+         && collection_load (collection, get_plugin (self), connection,
+                             hw_call_get_string (call, "collection"), error);
+}
+
+static HwJson *
+inspect (const HwContextInterface *self, HwCall *call, gboolean verifying, GError **error)
+{
+  g_auto (Collection) collection = { 0 };
+  gint64 withdrawn;
+  HwJson *facts;
+
+  if (!load_named (self, call, &collection, error))
+    return NULL;
+  facts = hw_json_new_object ();
+  hw_json_set_string (facts, "collection_id", collection.id);
+  hw_json_set_string (facts, "collection_name", collection.name);
+  hw_json_set_string (facts, "schema", collection.schema);
+  hw_json_set_string (facts, "table", collection.table);
+  hw_json_set_string (facts, "points_table", collection.points);
+  hw_json_set_string (facts, "chunks_table", collection.chunks);
+  hw_json_carry (facts, collection.record, "vectors filters last_error_code");
+  hw_json_set_integer (facts, "point_count",
+                       hw_json_get_integer (collection.record, "mapped_point_count"));
+  hw_json_set_integer (facts, "exact_up_to", MAX_POINTS_FOR_EXACT);
+  if (verifying) {
+    collection_verify (&collection, get_plugin (self), hw_call_get_connection (call, NULL),
+                       hw_json_set_array (facts, "checks"), &withdrawn);
+    hw_json_set_integer (facts, "withdrawn", withdrawn);
+  }
+  return facts;
+}
+
+static HwJson *
+list_indexes (const HwContextInterface *self, HwCall *call, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_autoptr (HwJson) records =
+      connection != NULL ? collections_list (get_plugin (self), connection, NULL, error) : NULL;
+  HwJson *indexes = records != NULL ? hw_json_new_array () : NULL;
+
+  for (guint i = 0; i < hw_json_length (records); i++) {
+    g_auto (Collection) collection = { 0 };
+    g_autoptr (HwQuery) origin = NULL;
+    const HwJson *vectors = hw_json_get (hw_json_at (records, i), "vectors");
+
+    collection_init (&collection, hw_json_copy (hw_json_at (records, i)));
+    origin = hw_query_new ("%I.%I", collection.schema, collection.table);
+    for (guint j = 0; j < hw_json_length (vectors); j++) {
+      HwJson *index = hw_json_get (hw_json_at (vectors, j), "index_name") != NULL
+                          ? hw_json_append (indexes, hw_json_new_object ())
+                          : NULL;
+
+      if (index == NULL)
+        continue;
+      hw_json_carry (index, hw_json_at (vectors, j), "index_name");
+      hw_json_set_string (index, "collection_name", collection.name);
+      hw_json_set_string (index, "table", collection.chunks ?: hw_query_get_sql (origin));
+    }
+  }
+  return indexes;
+}
+
+static HwJson *
+count_queries (const HwContextInterface *self, HwCall *call, GError **error)
+{
+  g_auto (Collection) collection = { 0 };
+
+  return load_named (self, call, &collection, error) ? tally_describe (
+             &get_state (get_plugin (self))->tally, collection.id, collection.name)
+                                                     : NULL;
+}
+
 void
 add_interface (HwPlugin *plugin)
 {
   State *state = get_state (plugin);
 
-  state->interface = (HwContextInterface){ resolve, reconcile, is_searchable };
+  state->interface = (HwContextInterface){ resolve, reconcile,    is_searchable,
+                                           inspect, list_indexes, count_queries };
   state->plugin = plugin;
   hw_plugin_add_interface (plugin, HW_CONTEXT_INTERFACE, 1, &state->interface);
 }

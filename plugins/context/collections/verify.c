@@ -3,7 +3,7 @@
 #include "handlers.h"
 
 typedef struct {
-  HwCall *call;
+  HwPlugin *plugin;
   HwConnection *connection;
   Collection collection;
   Origin origin;
@@ -53,13 +53,12 @@ check_columns (Subject *subject, GError **error)
 }
 
 gboolean
-check_index (HwCall *call, const Collection *collection, const Origin *origin, const HwJson *vector,
-             GError **error)
+check_index (HwPlugin *plugin, HwConnection *connection, const Collection *collection,
+             const Origin *origin, const HwJson *vector, GError **error)
 {
   const char *name = hw_json_get_string (vector, "index_name");
   g_autoptr (HwJson) found =
-      name != NULL ? list_objects (hw_call_get_plugin (call), hw_call_get_connection (call, NULL),
-                                   "list-indexes.sql",
+      name != NULL ? list_objects (plugin, connection, "list-indexes.sql",
                                    HW_PARAMETERS (collection->chunks ?: origin->sql, name), error)
                    : NULL;
 
@@ -75,7 +74,7 @@ check_indexes (Subject *subject, GError **error)
   const HwJson *vectors = hw_json_get (subject->collection.record, "vectors");
 
   for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (!check_index (subject->call, &subject->collection, &subject->origin,
+    if (!check_index (subject->plugin, subject->connection, &subject->collection, &subject->origin,
                       hw_json_at (vectors, i), error))
       return FALSE;
   return TRUE;
@@ -118,8 +117,23 @@ check_points (Subject *subject, GError **error)
              hw_result_get_text (counts, 0, "vanished"));
 }
 
+static gint64
+count_withdrawn (Subject *subject)
+{
+  g_autoptr (HwResult) count =
+      fetch (subject->connection,
+             hw_query_new (
+                 "SELECT count (*) AS withdrawn FROM %S AS p JOIN %S AS s ON %S WHERE NOT p.active",
+                 subject->collection.points, subject->origin.sql,
+                 origin_join (&subject->origin, "s", "p")),
+             NULL);
+
+  return count != NULL ? hw_result_get_integer (count, 0, "withdrawn") : 0;
+}
+
 gboolean
-verify_context_collection (HwCall *call, GError **error)
+collection_verify (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
+                   HwJson *outcomes, gint64 *withdrawn)
 {
   static const struct {
     const char *name;
@@ -130,14 +144,10 @@ verify_context_collection (HwCall *call, GError **error)
                  { "columns", check_columns, FALSE },
                  { "indexes", check_indexes, FALSE },
                  { "points", check_points, FALSE } };
-  HwJson *result = hw_call_get_result (call), *outcomes = hw_json_set_array (result, "checks");
-  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
-  g_autofree char *time = g_date_time_format_iso8601 (now);
-  Subject subject = { .call = call };
+  Subject subject = { plugin, connection, .collection = *collection };
   gboolean verified = TRUE, skipping = FALSE;
 
-  subject.connection = collection_load_named (&subject.collection, call, error);
-  for (gsize i = 0; subject.connection != NULL && i < G_N_ELEMENTS (checks); i++) {
+  for (gsize i = 0; i < G_N_ELEMENTS (checks); i++) {
     HwJson *outcome = hw_json_append (outcomes, hw_json_new_object ());
     g_autoptr (GError) failure = NULL;
     gboolean failed = !skipping && !checks[i].run (&subject, &failure);
@@ -152,13 +162,28 @@ verify_context_collection (HwCall *call, GError **error)
     verified = verified && !failed;
     skipping = skipping || (failed && checks[i].vital);
   }
-  hw_json_set_string (result, "collection_id", subject.collection.id);
-  hw_json_set_string (result, "collection_name", subject.collection.name);
-  hw_json_set_boolean (result, "verified", verified);
-  hw_json_set_string (result, "checked_at", time);
+  if (withdrawn != NULL)
+    *withdrawn = skipping ? 0 : count_withdrawn (&subject);
   origin_clear (&subject.origin);
-  collection_clear (&subject.collection);
-  return subject.connection != NULL;
+  return verified;
+}
+
+gboolean
+verify_context_collection (HwCall *call, GError **error)
+{
+  HwJson *result = hw_call_get_result (call);
+  g_auto (Collection) collection = { 0 };
+  HwConnection *connection = collection_load_named (&collection, call, error);
+
+  if (connection == NULL)
+    return FALSE;
+  hw_json_set_boolean (result, "verified",
+                       collection_verify (&collection, hw_call_get_plugin (call), connection,
+                                          hw_json_set_array (result, "checks"), NULL));
+  hw_json_set_string (result, "collection_id", collection.id);
+  hw_json_set_string (result, "collection_name", collection.name);
+  hw_json_set_now (result, "checked_at");
+  return TRUE;
 }
 
 gboolean

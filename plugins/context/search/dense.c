@@ -6,7 +6,6 @@
  * gets an exact search. Only where that would take seconds does the index wander on instead. */
 #include "search.h"
 
-#define MAX_POINTS_FOR_EXACT 1000
 #define FEW_MATCHES 3000
 #define MANY_MATCHES 200000
 #define MIN_CANDIDATES 128
@@ -98,6 +97,8 @@ run_scan (const Search *search, const DenseQuery *request, Scan scan, GError **e
   if (reading ? !reader_finish (search, g_steal_pointer (&query), request->limit, lane, error)
               : !search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
     return NULL;
+  search->effort->ways |= indexed ? WAY_INDEX : WAY_EXACT;
+  search->effort->candidates += lane->hits->len;
   lane_sort (lane);
   return g_steal_pointer (&lane);
 }

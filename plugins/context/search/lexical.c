@@ -190,6 +190,8 @@ lexical_search (const Search *search, const char *text, const HwJson *filter, gu
     g_autoptr (GArray) best = select_best (&board, depth);
     g_autoptr (Lane) lane = find_points (search, &board, best, filter, error);
 
+    search->effort->ways |= WAY_WORDS;
+    search->effort->candidates += best->len;
     if (lane != NULL)
       lane_cut (lane, limit);
     if (lane == NULL || lane->hits->len == limit || best->len < depth)

@@ -129,7 +129,8 @@ compare_with_exact (Search *search, GError **error)
                     "There is nothing to check: its searches are exact.",
                     "that vector has no index");
   search->folding = FALSE;
-  if (!check_index (search->call, &search->collection, &search->origin, vector, error)
+  if (!check_index (hw_call_get_plugin (search->call), search->connection, &search->collection,
+                    &search->origin, vector, error)
       || (exact = dense_search (search, &request, error)) == NULL
       || (found = search_by_index (search, request, error)) == NULL)
     return FALSE;
@@ -166,7 +167,8 @@ explain (Search *search, GError **error)
 {
   const Collection *collection = &search->collection;
   const HwJson *vector = collection_find_vector (collection, NULL, NULL);
-  gboolean sound = check_index (search->call, collection, &search->origin, vector, NULL),
+  gboolean sound = check_index (hw_call_get_plugin (search->call), search->connection, collection,
+                                &search->origin, vector, NULL),
            indexed = sound && dense_uses_index (search, vector);
   gint64 points =
       lexical_check (search, hw_json_get_string (search->arguments, "text_column"), error)

@@ -55,16 +55,20 @@ run_with (HwCall *call, const HwJson *arguments, const Collection *collection, c
           SearchFunc func, GError **error)
 {
   g_autoptr (HwJson) embedded = hw_json_new_object ();
+  Effort effort = { .began = g_get_monotonic_time () };
   Search search = { call,
                     arguments,
                     hw_call_get_result (call),
                     hw_call_get_connection (call, error),
                     *collection,
+                    .effort = &effort,
                     .stamp = stamp,
                     .func = func,
                     .embedded = embedded };
   gboolean done = search.connection != NULL && run_on_collection (&search, error);
 
+  tally_note (&get_state (hw_call_get_plugin (call))->tally, collection->id,
+              hw_call_get_tool_name (call), &effort, *error);
   g_clear_error (&search.embedding_failure);
   return done;
 }

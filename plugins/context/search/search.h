@@ -24,6 +24,7 @@ struct Search {
   guint limit;
   gboolean folding; /* the chunks of a record count as one hit */
   HwJson *warnings;
+  Effort *effort;
 
   /* Set while the collection is a remembered one; nothing is found if that is old. */
   const char *stamp;

@@ -121,7 +121,8 @@ transfer (Clone *clone, Source *source, const HwJson *extensions, const HwJson *
           GError **error)
 {
   Job *job = clone->transfer.job;
-  RestorePlan plan = { extensions, skipped, hw_json_get (source->plan, "omitted"), .data = clone };
+  RestorePlan plan = { extensions, skipped, hw_json_get (source->plan, "omitted"),
+                       .from_project = source->project != NULL, .data = clone };
 
   if (!clone->schema_only && warn_of_masks (job, hw_json_get (source->plan, "tables")))
     plan.before_data = fill_masked_tables;
@@ -146,8 +147,8 @@ explain_timeout (Job *job, const Source *source, gint64 seconds, GError **error)
                      MAX_TIMEOUT_SECONDS);
 }
 
-gboolean
-clone_database (Job *job, GError **error)
+Sandbox *
+make_clone (Job *job, const HwProject *project, GError **error)
 {
   gint64 seconds = job_get_seconds (job, DEFAULT_SECONDS);
   g_autoptr (HwJson) extensions = NULL, skipped = NULL;
@@ -158,16 +159,16 @@ clone_database (Job *job, GError **error)
   Clone clone = { .transfer = { job, .deadline = deadline_after (seconds),
                                 .failure_code = CODE_OTHER },
                   .source = &source,
-                  .schema_only = hw_call_get_boolean (job->call, "schemaOnly") };
+                  .schema_only = hw_json_get_boolean (job->arguments, "schemaOnly") };
 
   if (resolve_profile (job, error) == NULL
       || (extensions = read_wanted_extensions (job, error)) == NULL
       || (skipped = read_extension_names (job, "excludeSourceExtensions", error)) == NULL
-      || !source_open (&source, job, (guint) seconds * 1000, error)
+      || !source_open (&source, job, project, (guint) seconds * 1000, error)
       || (bindir = choose_programs (job, &source, error)) == NULL
       || (file = draft_new (job->state, NULL, error)) == NULL
       || (sandbox = sandbox_begin (job, job->profile, NULL, error)) == NULL)
-    return FALSE;
+    return NULL;
   if (!hw_json_contains (skipped, ALWAYS_SKIPPED))
     hw_json_append_string (skipped, ALWAYS_SKIPPED);
   clone.sandbox = sandbox;
@@ -176,11 +177,10 @@ clone_database (Job *job, GError **error)
   clone.transfer.discreet = source.project != NULL && hw_project_has_masks (source.project);
   if (!sandbox_make_database (sandbox, NULL, job->cancellable, error)
       || !transfer (&clone, &source, extensions, skipped, error)
-      || !sandbox_show_new (sandbox, job->result, error)
-      || !sandbox_finish (sandbox, NULL, error)) {
+      || !sandbox_show_new (sandbox, job->result, error)) {
     if (hw_error_is (*error, "command_timeout"))
       explain_timeout (job, &source, seconds, error);
-    return FALSE;
+    return NULL;
   }
   hw_json_set_copy (job->result, "installedExtensions", extensions);
   hw_json_set_string (job->result, "source", source.project != NULL ? "project" : "external");
@@ -188,5 +188,14 @@ clone_database (Job *job, GError **error)
   hw_json_set_integer (job->result, "sourceSizeBytes",
                        hw_result_get_integer (source.facts, 0, "bytes"));
   hw_json_set_copy (job->result, "excludedSourceExtensions", skipped);
-  return job_succeed (job, "Cloned the source into the sandbox %s.", sandbox->database);
+  return g_steal_pointer (&sandbox);
+}
+
+gboolean
+clone_database (Job *job, GError **error)
+{
+  g_autoptr (Sandbox) sandbox = make_clone (job, NULL, error);
+
+  return sandbox != NULL && sandbox_finish (sandbox, NULL, error)
+         && job_succeed (job, "Cloned the source into the sandbox %s.", sandbox->database);
 }

@@ -44,7 +44,8 @@ typedef struct {
   const HwJson *extensions;         /* to install beside the dump's own */
   const HwJson *skipped_extensions; /* of the dump's */
   const HwJson *omitted;            /* entries, as "CATALOG_OID OID" */
-  StepFunc before_data;             /* runs when the tables exist */
+  gboolean from_project;
+  StepFunc before_data; /* runs when the tables exist */
   gpointer data;
 } RestorePlan;
 
@@ -64,9 +65,20 @@ typedef struct {
   HwJson *hidden_schemas;
 } Source;
 
-gboolean source_open (Source *source, Job *job, guint milliseconds, GError **error);
+/* @project is one that another plugin vouches for; with NULL, the arguments name the source. */
+gboolean source_open (Source *source, Job *job, const HwProject *project, guint milliseconds,
+                      GError **error);
 void source_clear (Source *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Source, source_clear)
+
+/* clone.c */
+
+/* Returns the clone unfinished, with the result filled in. @project is as for source_open(). */
+Sandbox *make_clone (Job *job, const HwProject *project, GError **error);
+
+/* interface.c */
+
+void add_interface (State *state);
 
 /* masked.c */
 

@@ -152,9 +152,11 @@ install_dumped_extensions (Restore *restore, GError **error)
 
     if (name == NULL || hw_json_contains (restore->plan->skipped_extensions, name))
       continue;
+    /* Howdah puts pgvector into every project itself. */
     if (!make_schema (restore, schema, error)
-        || !install_extension (restore->sandbox, name, schema, restore->transfer->job->cancellable,
-                               error)) {
+        || !install_extension (restore->sandbox, name, schema,
+                               restore->plan->from_project && strcmp (name, "vector") == 0,
+                               restore->transfer->job->cancellable, error)) {
       if (restore->plan->skipped_extensions != NULL
           && g_ascii_islower (*hw_error_get_code (*error)))
         hw_error_set_hint (error, "The source has it. Name it in excludeSourceExtensions, or have "

@@ -97,9 +97,9 @@ connect_to_project (Source *source, const Job *job, const char *id, GError **err
 {
   const char *status;
 
-  if (!hw_call_require_scope (job->call, "mcp:rows:read", error))
+  if (source->project == NULL && !hw_call_require_scope (job->call, "mcp:rows:read", error))
     return FALSE;
-  if ((source->project = hw_call_find_project (job->call, id, error)) == NULL) {
+  if ((source->project = source->project ?: hw_call_find_project (job->call, id, error)) == NULL) {
     if (hw_error_is (*error, "PROJECT_NOT_FOUND"))
       hw_error_set_code (error, "database_not_found");
     return FALSE;
@@ -116,7 +116,7 @@ connect_to_project (Source *source, const Job *job, const char *id, GError **err
 static gboolean
 make_plan (Source *source, const Job *job, GError **error)
 {
-  const HwJson *excluded = hw_call_get (job->call, "excludeTables");
+  const HwJson *excluded = hw_json_get (job->arguments, "excludeTables");
   g_autoptr (HwJson) masks = source->project != NULL
                                  ? hw_masks_list (source->connection, NULL, error)
                                  : hw_json_new_array ();
@@ -143,14 +143,16 @@ make_plan (Source *source, const Job *job, GError **error)
 }
 
 gboolean
-source_open (Source *source, Job *job, guint milliseconds, GError **error)
+source_open (Source *source, Job *job, const HwProject *project, guint milliseconds, GError **error)
 {
-  const char *id = job_get_text (job, "sourceProjectId"),
+  const char *id = project != NULL ? hw_project_get_id (project)
+                                   : job_get_text (job, "sourceProjectId"),
              *url = job_get_text (job, "sourceDatabaseUrl");
 
   if ((id == NULL) == (url == NULL))
     return hw_fail (error, "invalid_arguments", "Give either sourceProjectId or sourceDatabaseUrl.",
                     "there must be exactly one source");
+  source->project = project != NULL ? hw_project_ref (project) : NULL;
   source->hidden_schemas = hw_split_items (id != NULL ? PROJECT_SCHEMAS : NULL);
   if (!(id != NULL ? connect_to_project (source, job, id, error)
                    : connect_by_url (source, job, url, error)))

@@ -118,16 +118,16 @@ dump_sandbox (Job *job, const Sandbox *sandbox, const char *path, GError **error
 static void
 describe_template (const Job *job, const Sandbox *sandbox, gint64 bytes, HwJson *metadata)
 {
-  hw_json_carry (metadata, hw_call_get_arguments (job->call), "templateName");
+  hw_json_carry (metadata, job->arguments, "templateName");
   hw_json_set_string (metadata, "profile", job->profile->name);
   hw_json_set_string (metadata, "sourceSandboxId", sandbox->id);
   hw_json_set_string (metadata, "sourceDatabaseName", sandbox->database);
-  set_current_time (metadata, "createdAt");
-  hw_json_set_nullable (metadata, "createdBy", hw_call_get_string (job->call, "createdBy"));
+  hw_json_set_now (metadata, "createdAt");
+  hw_json_set_nullable (metadata, "createdBy", hw_json_get_string (job->arguments, "createdBy"));
   hw_json_set_nullable (metadata, "owner", hw_json_get_string (sandbox->record, "owner"));
   set_major (metadata, "postgresVersion", profile_get_major (job->profile));
   hw_json_set_integer (metadata, "sizeBytes", bytes);
-  hw_json_set_nullable (metadata, "notes", hw_call_get_string (job->call, "notes"));
+  hw_json_set_nullable (metadata, "notes", hw_json_get_string (job->arguments, "notes"));
   hw_json_set_string (metadata, "privacyWarning", PRIVACY_WARNING);
 }
 

@@ -7,7 +7,7 @@
 HwJson *
 read_extension_names (const Job *job, const char *argument, GError **error)
 {
-  const HwJson *given = hw_call_get (job->call, argument);
+  const HwJson *given = hw_json_get (job->arguments, argument);
   g_autoptr (HwJson) names = hw_json_new_array ();
 
   for (guint i = 0; i < hw_json_length (given); i++) {
@@ -80,10 +80,10 @@ share_configuration (HwConnection *connection, const char *name, GError **error)
 }
 
 gboolean
-install_extension (const Sandbox *sandbox, const char *name, const char *schema,
+install_extension (const Sandbox *sandbox, const char *name, const char *schema, gboolean vouched,
                    GCancellable *cancellable, GError **error)
 {
-  gboolean allowed = is_allowed (sandbox->profile, name), available;
+  gboolean allowed = vouched || is_allowed (sandbox->profile, name), available;
   g_autoptr (HwConnection) connection =
       allowed ? profile_enter (sandbox->profile, sandbox->database, cancellable, error)
               : sandbox_connect (sandbox, cancellable, error);
@@ -121,7 +121,8 @@ install_extensions (const Sandbox *sandbox, const HwJson *names, GCancellable *c
                     GError **error)
 {
   for (guint i = 0; i < hw_json_length (names); i++)
-    if (!install_extension (sandbox, hw_json_string_at (names, i), "public", cancellable, error))
+    if (!install_extension (sandbox, hw_json_string_at (names, i), "public", FALSE, cancellable,
+                            error))
       return FALSE;
   return TRUE;
 }

@@ -22,7 +22,7 @@ static const char *const columns[][2] = {
 static gboolean
 covers_all (const Job *job)
 {
-  return hw_call_get_boolean (job->call, "includeAllVersions")
+  return hw_json_get_boolean (job->arguments, "includeAllVersions")
          || g_strcmp0 (job_get_text (job, "postgresVersion"), "*") == 0;
 }
 
@@ -91,9 +91,10 @@ show_record (const HwJson *record, HwJson *shown)
 gboolean
 list_databases (Job *job, GError **error)
 {
-  const Filter filter = { .owner = hw_call_get_string (job->call, "owner"),
-                          .expired =
-                              hw_call_get_boolean (job->call, "includeExpired") ? NULL : "false",
+  const Filter filter = { .owner = hw_json_get_string (job->arguments, "owner"),
+                          .expired = hw_json_get_boolean (job->arguments, "includeExpired")
+                                         ? NULL
+                                         : "false",
                           .limit = MAX_LISTED + 1 };
   g_autoptr (GPtrArray) profiles = choose_scope (job, error);
   g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_json_free);
@@ -200,7 +201,7 @@ show_cleanup (Job *job, const Cleanup *cleanup, const GPtrArray *covered)
       hw_json_append_string (remaining, ((Profile *) live->pdata[i])->name);
   hw_json_set_nullable (filters, "owner", cleanup->filter.owner);
   hw_json_set_object (filters, "labels");
-  hw_json_carry (filters, hw_call_get_arguments (job->call), "labels");
+  hw_json_carry (filters, job->arguments, "labels");
   hw_json_set_nullable (job->result, "profile", job->profile != NULL ? job->profile->name : NULL);
   hw_json_set_boolean (job->result, "dryRun", cleanup->dry);
   hw_json_set (job->result, "selected", hw_json_copy (cleanup->dry ? cleanup->chosen : NULL));
@@ -213,13 +214,13 @@ show_cleanup (Job *job, const Cleanup *cleanup, const GPtrArray *covered)
 gboolean
 cleanup_expired (Job *job, GError **error)
 {
-  const HwJson *given = hw_call_get (job->call, "labels");
+  const HwJson *given = hw_json_get (job->arguments, "labels");
   g_autofree char *labels = given != NULL ? hw_json_to_string (given, HW_JSON_COMPACT) : NULL;
   g_autoptr (HwJson) chosen = hw_json_new_array (), failures = hw_json_new_array ();
   g_autoptr (GPtrArray) profiles = choose_scope (job, error);
-  Cleanup cleanup = { .filter = { .owner = hw_call_get_string (job->call, "owner"),
+  Cleanup cleanup = { .filter = { .owner = hw_json_get_string (job->arguments, "owner"),
                                   .labels = labels },
-                      .dry = hw_call_get_boolean (job->call, "dryRun"),
+                      .dry = hw_json_get_boolean (job->arguments, "dryRun"),
                       .chosen = chosen,
                       .failures = failures };
 

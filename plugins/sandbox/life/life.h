@@ -79,9 +79,10 @@ HwJson *read_extension_names (const Job *job, const char *argument, GError **err
 /* Those of the argument `extensions`, if the job's profile allows them all. */
 HwJson *read_wanted_extensions (const Job *job, GError **error);
 /* Call these before anything of a caller's is in the database: an extension's script runs as a
- * superuser. One that the profile does not allow is tried as the sandbox's own role. */
+ * superuser. One that is neither allowed by the profile nor @vouched for is tried as the sandbox's
+ * own role. */
 gboolean install_extension (const Sandbox *sandbox, const char *name, const char *schema,
-                            GCancellable *cancellable, GError **error);
+                            gboolean vouched, GCancellable *cancellable, GError **error);
 gboolean install_extensions (const Sandbox *sandbox, const HwJson *names, GCancellable *cancellable,
                              GError **error);
 

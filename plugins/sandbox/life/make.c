@@ -67,7 +67,7 @@ choose_names (Names *names, const Profile *profile, const char *hint, GError **e
 static gboolean
 read_minutes (const Job *job, const Profile *profile, gint64 *minutes, GError **error)
 {
-  const HwJson *given = hw_call_get (job->call, "ttlMinutes");
+  const HwJson *given = hw_json_get (job->arguments, "ttlMinutes");
   gint64 maximum = hw_json_get_integer (profile->settings, "maxTtlMinutes");
 
   *minutes = hw_json_as_integer (given ?: hw_json_get (profile->settings, "defaultTtlMinutes"), 0);
@@ -98,7 +98,7 @@ static HwJson *
 reserve (Job *job, HwConnection *ledger, const Profile *profile, const Names *names,
          const char *dump_path, GError **error)
 {
-  const HwJson *asked = dump_path == NULL ? hw_call_get_arguments (job->call) : NULL;
+  const HwJson *asked = dump_path == NULL ? job->arguments : NULL;
   const char *quota =
       asked != NULL
           ? hw_json_as_digits (hw_json_get (profile->settings, "maxActiveDatabasesPerOwner"))

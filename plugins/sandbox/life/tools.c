@@ -34,7 +34,7 @@ gboolean
 get_connection_string (Job *job, GError **error)
 {
   g_autoptr (Sandbox) sandbox = find_sandbox (job, error);
-  gboolean with_password = hw_call_get_boolean (job->call, "includeCredentials");
+  gboolean with_password = hw_json_get_boolean (job->arguments, "includeCredentials");
 
   if (sandbox == NULL)
     return FALSE;

@@ -62,7 +62,7 @@ check_variable_name (const char *name, GError **error)
 static gboolean
 is_within (const Job *job, const char *argument, gint64 maximum)
 {
-  const HwJson *given = hw_call_get (job->call, argument);
+  const HwJson *given = hw_json_get (job->arguments, argument);
 
   return given == NULL
          || (hw_json_as_integer (given, -1) >= 0 && hw_json_as_integer (given, -1) <= maximum);
@@ -71,9 +71,9 @@ is_within (const Job *job, const char *argument, gint64 maximum)
 gboolean
 check_run_options (const Job *job, GError **error)
 {
-  const HwJson *aliases = hw_call_get (job->call, "databaseUrlEnvNames");
+  const HwJson *aliases = hw_json_get (job->arguments, "databaseUrlEnvNames");
 
-  if (strlen (hw_call_get_string (job->call, "stdin") ?: "") > MAX_INPUT_BYTES)
+  if (strlen (hw_json_get_string (job->arguments, "stdin") ?: "") > MAX_INPUT_BYTES)
     return hw_fail (error, "stdin_too_large", "Put it in a file of the repository.",
                     "stdin has more than %d bytes", MAX_INPUT_BYTES);
   if (!is_within (job, "stdoutLimit", MAX_OUTPUT_BYTES)

@@ -16,7 +16,7 @@ static void
 set_environment (HwProgram *program, const Job *job, const Repository *repository, const char *url,
                  const char *password)
 {
-  const HwJson *aliases = hw_call_get (job->call, "databaseUrlEnvNames");
+  const HwJson *aliases = hw_json_get (job->arguments, "databaseUrlEnvNames");
   g_autoptr (HwJson) parts = hw_url_describe (url, NULL);
 
   hw_program_set_variable (program, "PATH", g_getenv ("PATH") ?: DEFAULT_PATH);
@@ -43,8 +43,8 @@ new_command (const Job *job, const Repository *repository, const HwJson *command
   for (guint i = 1; i < hw_json_length (command); i++)
     hw_program_add (program, hw_json_string_at (command, i), NULL);
   hw_program_set_folder (program, repository->path);
-  hw_program_set_input (program, hw_call_get_string (job->call, "stdin"));
-  hw_program_keep (program, KEPT_BYTES, hw_call_get (job->call, "tailLines") != NULL);
+  hw_program_set_input (program, hw_json_get_string (job->arguments, "stdin"));
+  hw_program_keep (program, KEPT_BYTES, hw_json_get (job->arguments, "tailLines") != NULL);
   if (repository->account != NULL)
     hw_program_set_account (program, repository->account->user, repository->account->group);
   return program;

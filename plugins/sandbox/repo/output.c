@@ -66,15 +66,15 @@ show_stream (Job *job, const HwProgram *program, HwProgramStream stream, const c
   g_autofree char *written = hw_program_dup_text (program, stream, &overflowed);
   g_autoptr (GString) text = g_string_new (written);
 
-  if (hw_call_get_boolean (job->call, "stripAnsi"))
+  if (hw_json_get_boolean (job->arguments, "stripAnsi"))
     erase_matches (text, ANSI_ESCAPE);
   for (; *secrets != NULL; secrets++)
     g_string_replace (text, *secrets, "[REDACTED]", 0);
-  if (hw_call_get_boolean (job->call, "suppressDockerLifecycle"))
+  if (hw_json_get_boolean (job->arguments, "suppressDockerLifecycle"))
     erase_matches (text, DOCKER_LIFECYCLE);
-  overflowed |=
-      cut (text, (gsize) hw_json_as_integer (hw_call_get (job->call, limit_key), MAX_OUTPUT_BYTES),
-           hw_call_get (job->call, "tailLines"));
+  overflowed |= cut (
+      text, (gsize) hw_json_as_integer (hw_json_get (job->arguments, limit_key), MAX_OUTPUT_BYTES),
+      hw_json_get (job->arguments, "tailLines"));
   hw_json_set_string (job->result, name, text->str);
   hw_json_set_boolean (job->result, cut_key, overflowed);
 }

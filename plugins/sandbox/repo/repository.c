@@ -166,7 +166,7 @@ gboolean
 repository_open (Repository *repository, const Job *job, GError **error)
 {
   repository->account = job->caller != NULL ? &job->state->account : NULL;
-  repository->path = realpath (hw_call_get_string (job->call, "repoPath"), NULL);
+  repository->path = realpath (hw_json_get_string (job->arguments, "repoPath"), NULL);
   if (repository->path != NULL && g_file_test (repository->path, G_FILE_TEST_IS_DIR)
       && (job->caller == NULL || is_allowed (job->state, repository->path)))
     return load_settings (repository, error);

@@ -14,16 +14,16 @@ update_settings (const Job *job, Repository *repository, guint major, GError **e
 {
   for (const char *const *key = (const char *const[]){ "migrationCommand", "seedCommand", NULL };
        *key != NULL; key++) {
-    if (hw_call_get (job->call, *key) != NULL
-        && !check_command (hw_call_get (job->call, *key), error))
+    if (hw_json_get (job->arguments, *key) != NULL
+        && !check_command (hw_json_get (job->arguments, *key), error))
       return FALSE;
-    hw_json_carry (repository->settings, hw_call_get_arguments (job->call), *key);
+    hw_json_carry (repository->settings, job->arguments, *key);
   }
   if (major != 0)
     set_major (repository->settings, "postgresVersion", major);
   if (hw_json_get_string (repository->settings, "databaseUrlEnv") == NULL)
     hw_json_set_string (repository->settings, "databaseUrlEnv", "DATABASE_URL");
-  set_current_time (repository->settings, "preparedAt");
+  hw_json_set_now (repository->settings, "preparedAt");
   return repository_save_settings (repository, error);
 }
 
@@ -69,7 +69,7 @@ static const HwJson *
 choose_command (const Job *job, Repository *repository, const char *key, const char *missing_code,
                 GError **error)
 {
-  const HwJson *command = hw_call_get (job->call, "command");
+  const HwJson *command = hw_json_get (job->arguments, "command");
   const char *variable;
 
   if (!repository_open (repository, job, error))

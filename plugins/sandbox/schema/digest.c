@@ -151,7 +151,7 @@ read_given_digest (const HwJson *given, GError **error)
 static HwJson *
 read_base (Job *job, GError **error)
 {
-  const HwJson *given = hw_call_get (job->call, "baseDigest");
+  const HwJson *given = hw_json_get (job->arguments, "baseDigest");
   const char *id = job_get_text (job, "baseDatabaseId"),
              *name = job_get_text (job, "baseDatabaseName");
   g_autoptr (Sandbox) base = NULL;

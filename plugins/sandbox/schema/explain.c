@@ -33,7 +33,7 @@ summarize (const HwJson *top, HwJson *summary)
 gboolean
 explain_query (Job *job, GError **error)
 {
-  g_autoptr (HwJson) statements = hw_script_split (hw_call_get_string (job->call, "sql"));
+  g_autoptr (HwJson) statements = hw_script_split (hw_json_get_string (job->arguments, "sql"));
   g_autoptr (HwQuery) query = NULL;
   g_autoptr (Sandbox) sandbox = NULL;
   g_autoptr (HwConnection) connection = NULL;

@@ -39,9 +39,9 @@ summarize (const Job *job, const Sandbox *sandbox, const HwJson *digest, HwJson 
 {
   HwJson *counts;
 
-  hw_json_carry (summary, hw_call_get_arguments (job->call), "snapshotName");
+  hw_json_carry (summary, job->arguments, "snapshotName");
   hw_json_carry (summary, sandbox->record, "profile databaseId databaseName");
-  set_current_time (summary, "createdAt");
+  hw_json_set_now (summary, "createdAt");
   set_major (summary, "postgresVersion", profile_get_major (sandbox->profile));
   hw_json_carry (summary, digest, "digestVersion");
   counts = hw_json_set_object (summary, "objectCounts");
@@ -52,7 +52,7 @@ summarize (const Job *job, const Sandbox *sandbox, const HwJson *digest, HwJson 
   hw_json_set_copy (counts, "indexes", hw_json_get (digest, "indexCount"));
   for (const Section *section = sections; section->key != NULL; section++)
     hw_json_set_integer (counts, section->key, hw_json_length (hw_json_get (digest, section->key)));
-  hw_json_set_nullable (summary, "notes", hw_call_get_string (job->call, "notes"));
+  hw_json_set_nullable (summary, "notes", hw_json_get_string (job->arguments, "notes"));
 }
 
 static HwResult *

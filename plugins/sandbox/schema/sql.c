@@ -65,8 +65,8 @@ explain_failure (HwScriptLimits limits, GError **error)
 gboolean
 run_sql (Job *job, GError **error)
 {
-  gint64 rows = hw_call_get_integer (job->call, "rowLimit"), began = g_get_monotonic_time ();
-  const HwScriptLimits limits = { .read_only = hw_call_get_boolean (job->call, "readonly"),
+  gint64 rows = hw_json_get_integer (job->arguments, "rowLimit"), began = g_get_monotonic_time ();
+  const HwScriptLimits limits = { .read_only = hw_json_get_boolean (job->arguments, "readonly"),
                                   .milliseconds =
                                       (guint) job_get_seconds (job, job->state->sql_seconds) * 1000,
                                   .max_rows = (guint) CLAMP (rows, 0, MAX_ROWS),
@@ -81,8 +81,8 @@ run_sql (Job *job, GError **error)
   if ((sandbox = find_sandbox (job, error)) == NULL
       || (connection = sandbox_connect (sandbox, job->cancellable, error)) == NULL)
     return FALSE;
-  if ((answer = hw_connection_run_script (connection, hw_call_get_string (job->call, "sql"), limits,
-                                          error))
+  if ((answer = hw_connection_run_script (connection, hw_json_get_string (job->arguments, "sql"),
+                                          limits, error))
       == NULL)
     return explain_failure (limits, error);
   if (hw_json_get_boolean (answer, "left_open"))

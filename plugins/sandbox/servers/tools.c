@@ -29,7 +29,7 @@ gboolean
 list_profiles (Job *job, G_GNUC_UNUSED GError **error)
 {
   State *state = job->state;
-  gboolean discovering = hw_call_get_boolean (job->call, "includeDiscoveredLocal");
+  gboolean discovering = hw_json_get_boolean (job->arguments, "includeDiscoveredLocal");
   const HwJson *versions;
   HwJson *hints, *profiles;
 
@@ -94,7 +94,7 @@ install_if_missing (Job *job, guint major, GError **error)
   if (job->caller != NULL)
     return hw_fail (error, "local_postgres_unavailable", "Ask the operator to install it.",
                     "that version is not installed, and nothing is installed over HTTP");
-  if (!hw_call_get_boolean (job->call, "installMissing"))
+  if (!hw_json_get_boolean (job->arguments, "installMissing"))
     return hw_fail (error, "local_postgres_unavailable", "Set installMissing.",
                     "that version is not installed");
   if ((installation = hw_host_install_postgres (job->state->host, major, &failure)) == NULL)
@@ -123,7 +123,7 @@ ensure_postgres (Job *job, GError **error)
   hw_json_set_string (job->result, "serverVersion", hw_host_get_version (job->state->host));
   hw_json_set_string (job->result, "profileName", profile->name);
   set_major (job->result, "postgresVersion", profile_get_major (profile));
-  hw_json_carry (job->result, hw_call_get_arguments (job->call), "installMissing");
+  hw_json_carry (job->result, job->arguments, "installMissing");
   hw_json_carry (job->result, server, "port");
   hw_json_set_copy (job->result, "dataDir", hw_json_get (server, "data_directory"));
   /* It listens on the loopback address alone. */

@@ -1,0 +1,13 @@
+bundled_plugins += shared_module('debugging',
+  'capacity.c',
+  'collections.c',
+  'findings.c',
+  'indexes.c',
+  'metrics.c',
+  'plugin.c',
+  'processes.c',
+  'prometheus.c',
+  gnome.compile_resources('debugging-resources', 'resources.xml', c_name: 'debugging'),
+  dependencies: [sdk, meson.get_compiler('c').find_library('m')],
+  kwargs: bundled_plugin_options,
+)

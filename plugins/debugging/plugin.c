@@ -1,0 +1,49 @@
+#include "debugging-resources.h"
+#include "debugging.h"
+
+static void
+free_state (gpointer data)
+{
+  State *state = data;
+
+  g_hash_table_unref (state->readings);
+  g_mutex_clear (&state->mutex);
+  g_free (state);
+}
+
+static gboolean
+init (HwPlugin *plugin, GError **error)
+{
+  State *state = g_new0 (State, 1);
+  const HwNumberSetting settings[] = {
+    { "sample_interval", 60, 0, 86400, &state->interval_seconds },
+    { "kept_samples", 1440, 1, 100000, &state->kept_samples },
+    { NULL },
+  };
+
+  g_mutex_init (&state->mutex);
+  state->readings = new_readings ();
+  hw_plugin_set_data (plugin, state, free_state);
+  if (!hw_plugin_read_numbers (plugin, settings, error))
+    return FALSE;
+  if (state->interval_seconds > 0)
+    hw_plugin_add_task (plugin, "sample", (guint) state->interval_seconds * 1000, sample_projects);
+  hw_plugin_add_route (plugin, "GET", "/metrics", HW_ROUTE_AUTHENTICATED, serve_metrics);
+  return TRUE;
+}
+
+static const HwHandler handlers[] = {
+  { "get_retrieval_readiness", get_retrieval_readiness },
+  { "get_context_diagnostics", get_context_diagnostics },
+  { "get_context_index_diagnostics", get_context_index_diagnostics },
+  { "get_context_index_advice", get_context_index_advice },
+  { "get_context_query_stats", get_context_query_stats },
+  { "get_project_capacity", get_project_capacity },
+  { "get_project_storage_usage", get_project_storage_usage },
+  { "get_project_metrics", get_project_metrics },
+  { "get_project_metrics_history", get_project_metrics_history },
+  { NULL, NULL },
+};
+
+HW_DEFINE_PLUGIN (.name = "debugging", .summary = "Diagnostics, metrics and their history",
+                  .get_resource = debugging_get_resource, .handlers = handlers, .init = init)

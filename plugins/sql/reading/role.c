@@ -1,0 +1,160 @@
+/* The login that callers' SQL runs as. It has SELECT on each table by name, and no more: the role
+ * pg_read_all_data would also open the server's password hashes. */
+#include "sql.h"
+
+#include <sys/random.h>
+
+#define SUFFIX "_reader"
+#define LOCK_MILLISECONDS 5000
+
+static char *
+dup_password (HwCall *call, GError **error)
+{
+  HwHost *host = hw_call_get_host (call);
+  g_autofree char *fresh = NULL, *sealed = NULL;
+  g_autoptr (HwConnection) store = NULL;
+  g_autoptr (HwResult) row = NULL;
+  guchar entropy[32];
+
+  if (getentropy (entropy, sizeof entropy) != 0)
+    g_error ("the system gave no random bytes");
+  fresh = g_compute_checksum_for_data (G_CHECKSUM_SHA256, entropy, sizeof entropy);
+  if ((sealed = hw_host_seal (host, fresh, error)) == NULL
+      || (store = hw_host_connect_store (host, hw_call_get_cancellable (call), error)) == NULL
+      || (row = hw_connection_write (
+              store,
+              "INSERT INTO howdah.sql_readers AS kept VALUES ($1, $2) ON CONFLICT (project_id)"
+              " DO UPDATE SET sealed_password = kept.sealed_password RETURNING sealed_password",
+              HW_PARAMETERS (hw_project_get_id (hw_call_get_project (call)), sealed), error))
+             == NULL)
+    return NULL;
+  return hw_host_unseal (host, hw_result_get_text_at (row, 0, 0), error);
+}
+
+/* The project's own role becomes a member, so that list_activity can see the reader's queries. */
+static gboolean
+ensure_role (HwConnection *admin, const char *reader, const char *owner, const char *password,
+             GError **error)
+{
+  g_autofree char *verifier = NULL;
+  gboolean found;
+
+  if (!hw_connection_has_row (admin, "SELECT FROM pg_roles WHERE rolname = $1", reader, &found,
+                              error))
+    return FALSE;
+  return found
+         || ((verifier = hw_connection_hash_password (admin, reader, password, error)) != NULL
+             && hw_connection_execute (admin, error, "CREATE ROLE %I LOGIN PASSWORD %L ROLE %I",
+                                       reader, verifier, owner));
+}
+
+/* Returns whether the server is managed. Waking one also brings its pg_hba.conf up to date. */
+static gboolean
+make_helper_group (HwHost *host, const char *profile, HwConnection *admin)
+{
+  g_autoptr (HwJson) server = hw_host_describe_profile (host, profile, NULL);
+
+  if (!hw_json_get_boolean (server, "managed"))
+    return FALSE;
+  hw_host_wake_profile (host, profile, NULL);
+  /* It fails once the group is there. */
+  hw_connection_execute_alone (admin, NULL, "CREATE ROLE " HW_HELPER_GROUP);
+  return TRUE;
+}
+
+static char *
+dup_masks (HwCall *call, GError **error)
+{
+  HwConnection *connection = NULL;
+  g_autoptr (HwJson) masks = NULL;
+
+  if (!hw_project_has_masks (hw_call_get_project (call)))
+    return g_strdup ("[]");
+  if ((connection = hw_call_get_connection (call, error)) == NULL
+      || (masks = hw_masks_list (connection, NULL, error)) == NULL)
+    return NULL;
+  return hw_json_to_string (masks, HW_JSON_COMPACT);
+}
+
+static gboolean
+grant (HwCall *call, HwConnection *admin, const char *reader, const char *owner, GError **error)
+{
+  g_autofree char *masks = dup_masks (call, error);
+  g_autoptr (HwResult) statements =
+      masks != NULL
+          ? hw_connection_query (admin,
+                                 hw_plugin_get_sql (hw_call_get_plugin (call), "list-grants.sql"),
+                                 HW_PARAMETERS (reader, owner, masks), error)
+          : NULL;
+
+  for (guint i = 0; statements != NULL && i < hw_result_count_rows (statements); i++)
+    if (!hw_connection_execute (admin, error, "%S", hw_result_get_text_at (statements, i, 0)))
+      return FALSE;
+  return statements != NULL;
+}
+
+static gboolean
+provision (HwCall *call, const char *reader, const char *owner, const char *password,
+           GError **error)
+{
+  const HwProject *project = hw_call_get_project (call);
+  const char *profile = hw_project_get_profile (project);
+  g_autoptr (HwConnection) admin = hw_host_administer (hw_call_get_host (call), profile, project,
+                                                       hw_call_get_cancellable (call), error);
+  gboolean managed, admitted;
+
+  if (admin == NULL)
+    return FALSE;
+  managed = make_helper_group (hw_call_get_host (call), profile, admin);
+  hw_connection_set_timeouts (admin, 0, LOCK_MILLISECONDS);
+  /* The project's role may have set the search path. Two that grant on one table at once would
+   * collide. */
+  return hw_connection_begin (admin, HW_ACCESS_WRITE, error)
+         && hw_connection_execute (admin, error, "SET LOCAL search_path = pg_catalog, pg_temp")
+         && hw_connection_execute (admin, error, "SELECT pg_advisory_xact_lock (hashtext (%V), 0)",
+                                   reader)
+         && ensure_role (admin, reader, owner, password, error)
+         && hw_connection_has_row (
+             admin, "SELECT WHERE has_database_privilege ($1, current_database (), 'CONNECT')",
+             reader, &admitted, error)
+         && (admitted
+             || hw_connection_execute (admin, error, "GRANT CONNECT ON DATABASE %I TO %I", owner,
+                                       reader))
+         && (admitted || !managed
+             || hw_connection_execute (admin, error, "GRANT " HW_HELPER_GROUP " TO %I", reader))
+         && grant (call, admin, reader, owner, error) && hw_connection_commit (admin, error);
+}
+
+char *
+provision_reader (HwCall *call, GError **error)
+{
+  g_autofree char *url = hw_project_dup_url (hw_call_get_project (call), error);
+  g_autoptr (HwJson) parts = url != NULL ? hw_url_describe (url, error) : NULL;
+  g_autofree char *password = parts != NULL ? dup_password (call, error) : NULL;
+  g_autofree char *reader = g_strconcat (hw_json_get_string (parts, "user") ?: "", SUFFIX, NULL);
+
+  if (password == NULL
+      || !provision (call, reader, hw_json_get_string (parts, "user"), password, error))
+    return NULL;
+  return hw_url_change (url, error, "user", reader, "password", password, NULL);
+}
+
+gboolean
+check_confinement (HwCall *call, HwConnection *reader, GError **error)
+{
+  g_autofree char *masks = dup_masks (call, error);
+  g_autoptr (HwResult) leak =
+      masks != NULL
+          ? hw_connection_query (reader,
+                                 hw_plugin_get_sql (hw_call_get_plugin (call), "find-leak.sql"),
+                                 HW_PARAMETERS (masks), error)
+          : NULL;
+
+  return leak != NULL
+         && (hw_result_count_rows (leak) == 0
+             || hw_fail (
+                 error, "SQL_ROLE_UNSAFE",
+                 "The operator must revoke that, from PUBLIC too. The other tools still work.",
+                 "the project has masks, and the role for SQL %s",
+                 hw_result_get_text_at (leak, 0, 0)));
+}

@@ -1,0 +1,47 @@
+// MCP Toolbox, with a fixed statement for each workload.
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { atExit, freePort, until } from '../support/basics.js';
+import { HttpPeer, legacy } from '../support/peers.js';
+import { checkAnswer, measure, workloads } from './load.js';
+import { median, report, spread } from './report.js';
+
+export async function startToolbox(home) {
+  const { hostname: host, port, username: user, password, pathname } = new URL(home.url);
+  const tools = workloads.map(({ rows, sql }) => [
+    `read_${rows}`,
+    { kind: 'postgres-sql', source: 'db', description: 'Read.', statement: `SELECT * FROM items ${sql}`, parameters: [{ name: 'id', type: 'integer', description: 'An id.' }] },
+  ]);
+  const sources = { db: { kind: 'postgres', host, port, user, password, database: pathname.slice(1) } };
+  const config = path.join(home.folder, 'toolbox.yaml');
+  fs.writeFileSync(config, JSON.stringify({ sources, tools: Object.fromEntries(tools) }), { mode: 0o600 });
+
+  const listen = await freePort();
+  const binary = path.join(import.meta.dirname, `node_modules/@toolbox-sdk/server-linux-${os.arch()}/bin/toolbox`);
+  const flags = ['--disable-version-check', '--disable-reload', '--log-level', 'ERROR'];
+  const child = spawn(binary, ['--config', config, '-a', '127.0.0.1', '-p', listen, ...flags], { stdio: ['ignore', 'ignore', 'inherit'] });
+  atExit(() => child.kill('SIGKILL'));
+  const url = `http://127.0.0.1:${listen}/mcp`;
+  await until('Toolbox listens', () => fetch(url).then(() => true, () => false));
+  return {
+    name: 'Toolbox',
+    peer: new HttpPeer(url),
+    headers: { 'mcp-protocol-version': '2025-11-25' },
+    message: ({ rows }, id) => legacy('tools/call', { name: `read_${rows}`, arguments: { id } }),
+    rowsOf: (result) => result.content.map((block) => JSON.parse(block.text)),
+  };
+}
+
+export async function compare(what, howdah, peer, workload, { rounds, seconds, target = workload.target }) {
+  const samples = [];
+  for (const side of [howdah, peer]) {
+    await checkAnswer(side, workload);
+    await measure(side, workload, 1);
+  }
+  while (samples.length < rounds) samples.push([await measure(howdah, workload, seconds), await measure(peer, workload, seconds)]);
+  const ratios = samples.map(([ours, theirs]) => ours / theirs);
+  const [ours, theirs] = [0, 1].map((side) => Math.round(median(samples.map((sample) => sample[side]))));
+  report(`${what}: ${median(ratios).toFixed(2)} times ${peer.name} (at least ${target}; rounds ${spread(ratios)}), ${ours} against ${theirs} calls/s`, median(ratios) >= target);
+}
