@@ -229,10 +229,10 @@ receive_step (Pipeline *pipeline, const Step *step)
     if (pipeline->connection->spent || !hw_wait_for_result (&pipeline->wait)
         || (exchange->dropped && !hw_wait_heed (&pipeline->wait)))
       return FALSE;
-    if ((result = PQgetResult (link)) != NULL)
+    if ((result = hw_wait_take_result (&pipeline->wait)) != NULL)
       accept_result (pipeline, step, result);
   } while (result != NULL);
-  return TRUE;
+  return !pipeline->wait.overflowed;
 }
 
 static gboolean

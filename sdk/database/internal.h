@@ -224,6 +224,8 @@ HwWait hw_wait_begin (HwConnection *connection, GCancellable *cancellable);
 gboolean hw_wait_heed (HwWait *wait);
 /* Waits until PQgetResult() will not block. FALSE means that the link is no longer usable. */
 gboolean hw_wait_for_result (HwWait *wait);
+/* PQgetResult(), but a row beyond the bound spends the connection and gives NULL. */
+PGresult *hw_wait_take_result (HwWait *wait);
 /* Words the failure in @result, or else that of the link. */
 gboolean hw_wait_fail (const HwWait *wait, const PGresult *result, GError **error);
 char *hw_link_dup_message (PGconn *link);

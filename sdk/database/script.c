@@ -85,7 +85,7 @@ receive (Script *script, const char *sql, gboolean may_stop, Outcome *outcome, G
                       || !PQsendQueryParams (connection->link, sql, 0, NULL, NULL, NULL, NULL, 0)
                       || !PQsetSingleRowMode (connection->link);
   while (!connection->spent && hw_wait_for_result (&wait)
-         && (result = PQgetResult (connection->link)) != NULL) {
+         && (result = hw_wait_take_result (&wait)) != NULL) {
     if (PQresultStatus (result) == PGRES_SINGLE_TUPLE) {
       keep_row (script, outcome, result);
       if ((stopping = may_stop && outcome->truncated))

@@ -106,6 +106,7 @@ typedef struct {
   guint64 first, received;
 } Intake;
 
+/* This stops a huge row early, unless the server keeps so far ahead that one read takes it all. */
 static gboolean
 take_input (HwWait *wait, Intake *intake)
 {
@@ -119,6 +120,19 @@ take_input (HwWait *wait, Intake *intake)
   if (wait->overflowed)
     send_cancel (wait);
   return !wait->overflowed && PQconsumeInput (link);
+}
+
+PGresult *
+hw_wait_take_result (HwWait *wait)
+{
+  PGresult *result = PQgetResult (wait->connection->link);
+
+  if (!wait->bounds_rows || PQresultMemorySize (result) <= HW_MAX_ROW_BYTES)
+    return result;
+  PQclear (result);
+  wait->overflowed = wait->connection->spent = TRUE;
+  send_cancel (wait);
+  return NULL;
 }
 
 gboolean

@@ -33,7 +33,7 @@ test('wrong parameters are refused, not ignored', async () => {
     assert.equal(body.error.variant, 'invalid_connection_parameters');
   }
   const { body } = await assertRejected(server.peer('?features=docs,garden'), 400, 'MCP_VALIDATION_ERROR');
-  assert.match(body.error.message, /"garden".*"projects","database","imports","sync","context","graph","docs"/);
+  assert.match(body.error.message, /"garden".*"projects","database","imports","sync","context","graph","debugging","docs"/);
   await assertRejected(server.peer('?project_id=default'), 400, 'PROJECT_ID_INVALID');
   await assertRejected(server.peer(`?project_id=p${'0'.repeat(23)}`), 403, 'PROJECT_NOT_FOUND');
 });

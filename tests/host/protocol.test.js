@@ -136,7 +136,7 @@ test('the status endpoints need no token', async () => {
   assert.deepEqual([await get('/healthz'), await get('/readyz')], [{ status: 'ok' }, { status: 'ready' }]);
   const compatibility = await get('/compatibility');
   assert.equal(compatibility.tool_count, (await server.peer().tools()).length);
-  assert.deepEqual([compatibility.catalog_version, compatibility.features], ['1.0', ['projects', 'database', 'imports', 'sync', 'context', 'graph', 'docs', 'fixture']]);
+  assert.deepEqual([compatibility.catalog_version, compatibility.features], ['1.0', ['projects', 'database', 'imports', 'sync', 'context', 'graph', 'debugging', 'docs', 'fixture']]);
 });
 
 test('SIGTERM lets a call finish, and takes no new one', async () => {

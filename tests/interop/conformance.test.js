@@ -44,7 +44,7 @@ for (const [revision, count] of [['2026-07-28', 37], ['2025-11-25', 30]]) {
 }
 
 test("the Inspector's strict lint passes on every real tool, and on compact mode", recent, async () => {
-  const real = await home.serve(['--no-auth']);
+  const real = await home.serve(['--no-auth', '--also', 'sql,sandbox,clusters'], { env: { KUBECONFIG: path.join(home.folder, 'no-cluster') } });
   for (const [query, era] of [['', 'modern'], ['', 'legacy'], ['?compact=true', 'modern']]) {
     const { failed, stdout, stderr } = await run('mcp-inspector', '--cli', real.url + query, '--transport', 'http', '--method', 'tools/list', '--protocol-era', era, '--strict');
     assert.ok(!failed, stderr);

@@ -22,7 +22,7 @@ test('whoami', async () => {
     targeting_mode: 'multi_project',
     read_only: true,
     features: ['projects', 'database'],
-    scopes: ['context', 'imports', 'graph', 'sync', 'projects', 'capacity', 'rows'].map((subject) => `mcp:${subject}:read`),
+    scopes: ['context', 'imports', 'graph', 'sync', 'sql', 'projects', 'capacity', 'rows'].map((subject) => `mcp:${subject}:read`),
   });
 });
 

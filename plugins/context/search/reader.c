@@ -92,12 +92,16 @@ take_row (const HwResult *result, guint row, gpointer data)
 {
   const Reader *reader = data;
   Hit *hit = lane_add (reader->lane, result, row, reader->record->len);
-  HwJson *record = hit != NULL ? hw_page_read_row (reader->page, result, row, CELL_DEPTH) : NULL;
+  HwJson *record;
 
-  if (hit != NULL)
-    hit->properties = reader->search->collection.chunks != NULL
-                          ? describe_chunk (reader, result, row, record)
-                          : record;
+  if (hit == NULL)
+    return TRUE;
+  /* A page for which nothing was selected would give every cell. */
+  record = reader->record->len > 0 ? hw_page_read_row (reader->page, result, row, CELL_DEPTH)
+                                   : hw_json_new_object ();
+  hit->properties = reader->search->collection.chunks != NULL
+                        ? describe_chunk (reader, result, row, record)
+                        : record;
   return TRUE;
 }
 
