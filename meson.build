@@ -2,12 +2,27 @@ project('howdah', 'c',
   version: '1.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: [
+    'c_std=gnu11',
+    'warning_level=2',
+    'buildtype=debugoptimized',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 abi_major = '1'
 plugin_folder = 'howdah-' + abi_major / 'plugins'
 plugin_install_dir = get_option('libdir') / plugin_folder
+
+# From one installed folder to another, so that no prefix is compiled in.
+ways_to_prefix = {}
+foreach option : ['bindir', 'libdir']
+  way = ''
+  foreach _ : get_option(option).split('/')
+    way += '../'
+  endforeach
+  ways_to_prefix += {option: get_option(option).startswith('/') ? get_option('prefix') : way}
+endforeach
 
 compiler = meson.get_compiler('c')
 gnome = import('gnome')
@@ -43,6 +58,7 @@ add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
 subdir('sdk')
 subdir('host')
 subdir('plugins')
+subdir('data')
 subdir('po')
 if get_option('tests')
   subdir('tests')

@@ -13,6 +13,10 @@ typedef void (*HwServerFunc) (HwServer *server, gpointer data);
  * @features means the usual folders and the configured features. */
 HW_API HwServer *hw_server_new (const char *home, const char *const *features, GError **error);
 
+/* What the SDK's hw_host functions take, such as hw_host_dup_local_person() for calling tools. Any
+ * thread may use it until the server is freed. */
+HW_API HwHost *hw_server_get_host (HwServer *server);
+
 /* Starts the workers and the plugins' services. @on_stopped is called once the server has
  * stopped, whether it was asked to or its standard input ended. */
 HW_API gboolean hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stopped,

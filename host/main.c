@@ -2,7 +2,6 @@
 #include "howdah-host.h"
 
 #include <glib-unix.h>
-#include <libintl.h>
 #include <locale.h>
 #include <malloc.h>
 #include <sys/resource.h>
@@ -78,8 +77,6 @@ main (int argc, char **argv)
   g_autoptr (GCancellable) stop = g_cancellable_new ();
 
   (void) setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, HOWDAH_LOCALE_FOLDER);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   g_set_prgname ("howdah");
   g_log_writer_default_set_use_stderr (TRUE);
   raise_descriptor_limit ();

@@ -8,6 +8,7 @@ subdir('masking')
 subdir('mcp')
 subdir('oauth')
 subdir('operations')
+subdir('people')
 subdir('pipeline')
 subdir('plugins')
 subdir('postgres')
@@ -19,7 +20,10 @@ host_library = shared_library('howdah-host',
     source_dir: 'data',
     c_name: 'host',
   ),
-  c_args: '-DHOWDAH_PLUGIN_FOLDER="@0@"'.format(plugin_folder),
+  c_args: [
+    '-DHOWDAH_PLUGIN_FOLDER="@0@"'.format(plugin_folder),
+    '-DHOWDAH_LOCALE_FOLDER="@0@"'.format(ways_to_prefix['libdir'] / get_option('localedir')),
+  ],
   dependencies: host_dependencies,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,-z,nodelete',
@@ -35,8 +39,19 @@ host = declare_dependency(
 )
 
 howdah = executable('howdah', 'main.c',
-  c_args: '-DHOWDAH_LOCALE_FOLDER="@0@"'.format(get_option('prefix') / get_option('localedir')),
   dependencies: host,
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_rpath: '$ORIGIN' / ways_to_prefix['bindir'] / get_option('libdir'),
   install: true,
 )
+
+install_headers('howdah-host.h', subdir: 'howdah-' + abi_major)
+
+import('pkgconfig').generate(
+  name: 'howdah-host',
+  description: 'Howdah as a library, for programs on the GLib main loop',
+  libraries: ['-L${libdir}', '-lhowdah-host'],
+  requires: 'howdah = ' + meson.project_version(),
+)
+
+# The example's own meson.build is for a copy outside this tree.
+executable('example-application', 'example/application.c', dependencies: host)

@@ -13,5 +13,7 @@ subdir('docs')
 subdir('sandbox')
 subdir('clusters')
 subdir('sql')
+subdir('console')
+subdir('desktop')
 
-import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)
+plugin_defaults = import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)

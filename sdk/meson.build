@@ -40,7 +40,20 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-lhowdah'],
   requires: 'gio-2.0 >= 2.74',
   subdirs: 'howdah-' + abi_major,
-  variables: {'plugindir': '${libdir}/' + plugin_folder},
+  variables: {
+    'plugindir': '${libdir}/' + plugin_folder,
+    'program': '${prefix}' / get_option('bindir') / 'howdah',
+  },
 )
 
-subdir('example')
+# The example's own meson.build is for a copy outside this tree.
+shared_module('example',
+  'example/example.c',
+  gnome.compile_resources('example-resources', 'example/resources.xml',
+    source_dir: 'example',
+    c_name: 'example',
+  ),
+  dependencies: sdk,
+  gnu_symbol_visibility: 'hidden',
+  name_prefix: '',
+)

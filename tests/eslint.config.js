@@ -3,8 +3,7 @@ import globals from 'globals';
 
 export default [
   js.configs.recommended,
-  {
-    languageOptions: { globals: globals.node },
-    rules: { eqeqeq: 'error', 'no-shadow': 'error', 'no-var': 'error', 'prefer-const': 'error' },
-  },
+  { rules: { eqeqeq: 'error', 'no-shadow': 'error', 'no-var': 'error', 'prefer-const': 'error' } },
+  { files: ['tests/**/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['plugins/console/web/**/*.js', 'tests/console/*.js'], languageOptions: { globals: globals.browser } },
 ];

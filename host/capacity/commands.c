@@ -122,7 +122,7 @@ print_sections (HwCommand *command, const HwJson *result)
       g_strdup_printf (_ ("Balance: %s credits"), hw_json_get_string (result, "balance"));
 
   hw_command_print (command, result, balance);
-  if (hw_command_get_option (command, "json") != NULL)
+  if (hw_command_get_option (command, "json") != NULL || command->output != NULL)
     return;
   if (hw_json_length (projects) > 0) {
     g_print ("\n%s\n", _ ("This month's spending:"));

@@ -2,24 +2,6 @@
 #include "pipeline/approvals.h"
 #include "cli/cli.h"
 
-/* An agent wrote it, and a person is about to trust it: nothing may hide or reorder the text. */
-static char *
-dup_visible_json (const HwJson *value)
-{
-  g_autofree char *json = hw_json_to_string (value, HW_JSON_PRETTY);
-  GString *text = g_string_new (NULL);
-
-  for (const char *next = json; *next != '\0'; next = g_utf8_next_char (next)) {
-    gunichar character = g_utf8_get_char (next);
-
-    if (character == '\n' || g_unichar_isprint (character))
-      g_string_append_unichar (text, character);
-    else
-      g_string_append_printf (text, "\\u{%x}", character);
-  }
-  return g_string_free (text, FALSE);
-}
-
 static gboolean
 list (HwCommand *command, GError **error)
 {
@@ -32,7 +14,8 @@ list (HwCommand *command, GError **error)
     return FALSE;
   hw_json_set (result, "approvals", approvals);
   for (guint i = 0; i < hw_json_length (approvals); i++) {
-    g_autofree char *description = dup_visible_json (hw_json_at (approvals, i));
+    g_autofree char *description =
+        hw_json_to_visible_text (hw_json_at (approvals, i), HW_JSON_PRETTY);
 
     g_string_append_printf (text, "%s%s", i > 0 ? "\n" : "", description);
   }
@@ -43,10 +26,10 @@ list (HwCommand *command, GError **error)
 static gboolean
 decide (HwCommand *command, gboolean approved, GError **error)
 {
-  g_autoptr (HwCaller) person = hw_caller_new_local ();
+  const HwCaller *person = HW_RUN (command)->view->caller;
   g_autoptr (HwJson) approval = hw_approvals_decide (
       HW_RUN (command)->server, person, hw_command_get_argument (command, 0), approved, error);
-  g_autofree char *text = dup_visible_json (approval);
+  g_autofree char *text = hw_json_to_visible_text (approval, HW_JSON_PRETTY);
 
   if (approval != NULL)
     hw_command_print (command, approval, text);

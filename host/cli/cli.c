@@ -1,71 +1,22 @@
 /* Finds the command that was asked for, parses its options, and reports how it went. */
-#include "cli/cli.h"
+#include "cli/choices.h"
+#include "core/layout.h"
 #include "core/log.h"
 #include "pipeline/pipeline.h"
-#include "plugins/registry.h"
 
 #include <stdio.h>
 
-#define FEATURES_OPTION "--features"
-
-static const HwOption common_options[] = {
-  { "features", "A,B", N_ ("Load these plugins instead of the configured ones") },
-  { "json", NULL, N_ ("Print the result as JSON") },
-  { "yes", NULL, N_ ("Confirm the action") },
-  { NULL, NULL, NULL },
-};
-
-typedef struct {
-  const HwCommandEntry *entry;
-  HwPlugin *plugin; /* NULL for the host's own */
-} Choice;
-
-/* The host's come first, so no plugin can stand in for one. */
-static GArray *
-list_choices (const HwServer *server)
+void
+hw_run_remark (HwCommand *command, const char *format, ...)
 {
-  const HwCommandEntry *tables[] = {
-    hw_setup_commands,        hw_serve_commands, hw_connect_commands, hw_call_commands,
-    hw_approval_commands,     hw_audit_commands, hw_member_commands,  hw_login_commands,
-    hw_installation_commands, hw_token_commands, hw_credit_commands,  hw_plugin_commands,
-    hw_doctor_commands,
-  };
-  GArray *choices = g_array_new (TRUE, TRUE, sizeof (Choice));
+  g_autofree char *text = NULL;
+  va_list values;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
-    for (const HwCommandEntry *entry = tables[i]; entry->name != NULL; entry++)
-      g_array_append_vals (choices, &(Choice){ entry, NULL }, 1);
-  for (guint i = 0; server != NULL && i < server->registry->plugins->len; i++) {
-    HwPlugin *plugin = server->registry->plugins->pdata[i];
-
-    for (guint j = 0; j < plugin->commands->len; j++)
-      g_array_append_vals (
-          choices, &(Choice){ &g_array_index (plugin->commands, HwCommandEntry, j), plugin }, 1);
-  }
-  return choices;
-}
-
-/* A plugin has translated its own texts. */
-static const char *
-translate (const Choice *choice, const char *text)
-{
-  return choice->plugin == NULL ? g_dgettext (GETTEXT_PACKAGE, text) : text;
-}
-
-static void
-print_overview (const GArray *choices, const char *prefix)
-{
-  g_print ("%s\n\n", _ ("Usage: howdah COMMAND [OPTION...]"));
-  for (const Choice *choice = (gpointer) choices->data; choice->entry != NULL; choice++) {
-    g_autofree char *synopsis =
-        g_strjoin (" ", choice->entry->name, choice->entry->arguments, NULL);
-
-    if (g_str_has_prefix (choice->entry->name, prefix))
-      g_print ("  %-24s %s\n", synopsis, translate (choice, choice->entry->summary));
-  }
-  g_print (
-      "\n%s\n",
-      _ ("Each command takes --help. HOWDAH_HOME names the folder for configuration and state."));
+  va_start (values, format);
+  text = g_strdup_vprintf (format, values);
+  va_end (values);
+  if (command->output == NULL)
+    g_printerr ("%s", text);
 }
 
 /* Returns how many words of @words the command's name takes, or 0 if it is another. */
@@ -90,13 +41,13 @@ keep_option (const char *name, const char *value, gpointer options, GError **err
 }
 
 static void
-add_options (GOptionGroup *group, const Choice *choice, const HwOption *options)
+add_options (GOptionGroup *group, const HwChoice *choice, const HwOption *options)
 {
   for (; options != NULL && options->name != NULL; options++) {
     GOptionEntry entries[] = {
       { options->name, 0,
         options->placeholder != NULL ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-        G_OPTION_ARG_CALLBACK, keep_option, translate (choice, options->description),
+        G_OPTION_ARG_CALLBACK, keep_option, hw_choice_translate (choice, options->description),
         options->placeholder },
       G_OPTION_ENTRY_NULL,
     };
@@ -105,8 +56,8 @@ add_options (GOptionGroup *group, const Choice *choice, const HwOption *options)
   }
 }
 
-static gboolean
-check_arguments (const HwCommandEntry *entry, char **arguments, GError **error)
+gboolean
+hw_cli_check_arguments (const HwCommandEntry *entry, char **arguments, GError **error)
 {
   g_auto (GStrv) names = hw_split_list (entry->arguments);
   guint given = g_strv_length (arguments);
@@ -117,26 +68,37 @@ check_arguments (const HwCommandEntry *entry, char **arguments, GError **error)
          || hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("%s is missing"), names[given]);
 }
 
+static void
+add_examples (GOptionContext *context, const HwChoice *choice)
+{
+  g_auto (GStrv) examples = hw_choice_list_examples (choice);
+  g_autofree char *lines = g_strjoinv ("\n  ", examples);
+  g_autofree char *text = g_strconcat (_ ("Examples:"), "\n  ", lines, NULL);
+
+  g_option_context_set_description (context, *examples != NULL ? text : NULL);
+}
+
 /* @words begins with the last word of the command's name, which stands in for the program's. */
 static gboolean
-parse_words (HwCommand *command, const Choice *choice, char **words, GError **error)
+parse_words (HwCommand *command, const HwChoice *choice, char **words, GError **error)
 {
-  g_autofree char *synopsis = g_strjoin (" ", choice->entry->name, choice->entry->arguments, NULL);
+  g_autofree char *synopsis = hw_choice_dup_synopsis (choice);
   g_autoptr (GOptionContext) context = g_option_context_new (synopsis);
   g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
   g_auto (GStrv) rest = g_strdupv (words);
   GOptionGroup *group = g_option_group_new ("main", "", "", command->options, NULL);
 
   add_options (group, choice, choice->entry->options);
-  add_options (group, &(Choice){ 0 }, common_options);
+  add_options (group, &(HwChoice){ 0 }, hw_common_options);
   g_option_context_set_main_group (context, group);
-  g_option_context_set_summary (context, translate (choice, choice->entry->summary));
+  g_option_context_set_summary (context, hw_choice_translate (choice, choice->entry->summary));
+  add_examples (context, choice);
   if (g_option_context_parse_strv (context, &rest, error)) {
     for (GStrv word = rest + 1; *word != NULL; word++)
       if (strcmp (*word, "--") != 0)
         g_strv_builder_add (arguments, *word);
     command->arguments = g_strv_builder_end (arguments);
-    if (check_arguments (choice->entry, command->arguments, error))
+    if (hw_cli_check_arguments (choice->entry, command->arguments, error))
       return TRUE;
   }
   hw_error_set_code (error, HW_CODE_VALIDATION);
@@ -154,11 +116,11 @@ is_help (const char *word)
 static gboolean
 run_words (HwRun *run, char **words, GError **error)
 {
-  g_autoptr (GArray) choices = list_choices (run->server);
+  g_autoptr (GArray) choices = hw_choices_list (run->server);
   g_autofree char *family = g_strconcat (words[0], " ", NULL);
   gboolean has_family = FALSE;
 
-  for (const Choice *choice = (gpointer) choices->data; choice->entry != NULL; choice++) {
+  for (const HwChoice *choice = (gpointer) choices->data; choice->entry != NULL; choice++) {
     guint length = match_name (choice->entry->name, words);
 
     has_family = has_family || g_str_has_prefix (choice->entry->name, family);
@@ -175,26 +137,36 @@ run_words (HwRun *run, char **words, GError **error)
   if (words[1] == NULL || !is_help (words[1]))
     return hw_fail (error, HW_CODE_VALIDATION, _ ("Add --help to list them."),
                     _ ("\"%s\" needs one of its subcommands"), words[0]);
-  print_overview (choices, family);
+  hw_choices_print_overview (choices, family);
   return TRUE;
+}
+
+static GStrv
+peek_list (char **words, const char *option)
+{
+  for (char **word = words; *word != NULL; word++) {
+    if (strcmp (*word, option) == 0 && word[1] != NULL)
+      return hw_split_list (word[1]);
+    if (g_str_has_prefix (*word, option) && (*word)[strlen (option)] == '=')
+      return hw_split_list (*word + strlen (option) + 1);
+  }
+  return NULL;
 }
 
 /* Plugins bring commands and options, so they must be chosen before anything can be parsed. */
 static gboolean
 load_server (HwRun *run, char **words, GError **error)
 {
-  g_auto (GStrv) features = NULL;
+  g_auto (GStrv) only = NULL, also = NULL;
 
-  for (char **word = words; *word != NULL; word++) {
+  for (char **word = words; *word != NULL; word++)
     if (!g_utf8_validate (*word, -1, NULL))
       return hw_fail (error, HW_CODE_VALIDATION, _ ("Use a UTF-8 locale."),
                       _ ("an argument is not valid UTF-8"));
-    if (features == NULL && g_str_has_prefix (*word, FEATURES_OPTION "="))
-      features = hw_split_list (*word + strlen (FEATURES_OPTION "="));
-    else if (features == NULL && strcmp (*word, FEATURES_OPTION) == 0 && word[1] != NULL)
-      features = hw_split_list (word[1]);
-  }
-  run->server = hw_server_new (NULL, (const char *const *) features, error);
+  only = peek_list (words, "--features");
+  also = peek_list (words, "--also");
+  run->server = hw_server_open (
+      NULL, &(HwFeatureChoice){ only, also, .serving = g_strcmp0 (words[0], "serve") == 0 }, error);
   return run->server != NULL;
 }
 
@@ -215,17 +187,21 @@ int
 hw_cli_run (int argc, char **argv, GCancellable *stop)
 {
   g_autoptr (GHashTable) options = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (HwView) view = hw_view_new (hw_caller_new_local ());
   HwRun run = { .command = { .options = options, .cancellable = stop, .call = hw_run_call },
+                .view = view,
                 .stop = stop };
   char **words = argv + MIN (argc, 1);
   g_autoptr (GError) error = NULL;
   gboolean succeeded = TRUE;
 
+  hw_layout_bind_translations ();
   hw_log_install ();
   if (is_help (words[0])) {
-    g_autoptr (GArray) choices = list_choices (load_server (&run, words, NULL) ? run.server : NULL);
+    g_autoptr (GArray) choices =
+        hw_choices_list (load_server (&run, words, NULL) ? run.server : NULL);
 
-    print_overview (choices, "");
+    hw_choices_print_overview (choices, "");
   } else if (strcmp (words[0], "--version") == 0) {
     puts ("howdah " HOWDAH_VERSION);
   } else if (!(succeeded = load_server (&run, words, &error) && run_words (&run, words, &error))) {

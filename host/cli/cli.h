@@ -2,12 +2,14 @@
 #pragma once
 
 #include "core/server.h"
+#include "pipeline/access.h"
 
 #include <glib/gi18n-lib.h>
 
 typedef struct {
   HwCommand command; /* first, so that a command's function can get back to its run */
   HwServer *server;
+  const HwView *view; /* of who runs it */
   GCancellable *stop;
   char *request_id; /* of the last call, for an error's envelope */
 } HwRun;
@@ -23,12 +25,19 @@ extern const HwCommandEntry hw_credit_commands[];
 extern const HwCommandEntry hw_doctor_commands[];
 extern const HwCommandEntry hw_installation_commands[];
 extern const HwCommandEntry hw_login_commands[];
+extern const HwCommandEntry hw_man_commands[];
 extern const HwCommandEntry hw_member_commands[];
 extern const HwCommandEntry hw_plugin_commands[];
 extern const HwCommandEntry hw_serve_commands[];
 extern const HwCommandEntry hw_setup_commands[];
+extern const HwCommandEntry hw_template_commands[];
 extern const HwCommandEntry hw_token_commands[];
 
+/* One of the host's own, or NULL. */
+const HwCommandEntry *hw_cli_find_command (const char *name);
+gboolean hw_cli_check_arguments (const HwCommandEntry *entry, char **arguments, GError **error);
+/* A line on stderr for whoever typed the command; a person elsewhere does not get it. */
+void hw_run_remark (HwCommand *command, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* @role is the value of --role, or NULL. */
 gboolean hw_check_role_option (const char *role, GError **error);
 /* What hw_command_call() runs. */

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "http/http.h"
 #include "http/presence.h"
+#include "store/directory.h"
 #include "store/projects.h"
 #include "store/tokens.h"
 
@@ -158,8 +159,8 @@ describe_url (HwCommand *command, const Client *client, const char *project_id, 
     return FALSE;
   header = g_strconcat ("Bearer ", hw_json_get_string (token, "token"), NULL);
   hw_json_set_string (hw_json_set_object (entry, client->headers_key), "Authorization", header);
-  g_printerr (_ ("This holds a new token; `howdah token revoke %s` ends it.\n"),
-              hw_json_get_string (token, "id"));
+  hw_run_remark (command, _ ("This holds a new token; `howdah token revoke %s` ends it.\n"),
+                 hw_json_get_string (token, "id"));
   return TRUE;
 }
 
@@ -181,6 +182,20 @@ write_toml_table (const char *name, const HwJson *table, GString *text)
   }
 }
 
+/* Anyone may ask how to connect, so from afar it makes no token and tells no path or name. */
+static gboolean
+check_asker (HwCommand *command, const Client *client, const char *project, GError **error)
+{
+  const HwView *view = HW_RUN (command)->view;
+
+  if (!view->remote)
+    return TRUE;
+  if (client->url_key == NULL || has (command, "stdio") || !has (command, "oauth"))
+    return hw_fail (error, HW_CODE_DENIED, _ ("Run it on the server's command line."),
+                    _ ("from here, only a client that signs in with OAuth can be configured"));
+  return project == NULL || hw_caller_reaches (view->caller, project) || hw_fail_no_project (error);
+}
+
 static gboolean
 connect_client (HwCommand *command, GError **error)
 {
@@ -192,7 +207,7 @@ connect_client (HwCommand *command, GError **error)
   gboolean over_http;
   HwJson *entry;
 
-  if (client == NULL
+  if (client == NULL || !check_asker (command, client, project, error)
       || (project != NULL
           && (project_id = hw_projects_resolve (HW_RUN (command)->server, project, error)) == NULL))
     return FALSE;
@@ -207,9 +222,10 @@ connect_client (HwCommand *command, GError **error)
     write_toml_table ("mcp_servers." SERVER_NAME, entry, text);
   else
     hw_json_write (result, HW_JSON_PRETTY, text);
-  g_printerr (over_http ? _ ("Keep `howdah serve` running, and add this to %s:\n")
-                        : _ ("Add this to %s:\n"),
-              client->file);
+  hw_run_remark (command,
+                 over_http ? _ ("Keep `howdah serve` running, and add this to %s:\n")
+                           : _ ("Add this to %s:\n"),
+                 client->file);
   hw_command_print (command, result, text->str);
   return TRUE;
 }

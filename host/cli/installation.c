@@ -27,7 +27,8 @@ revoke_installation (HwCommand *command, GError **error)
   const char *id = hw_command_get_argument (command, 0);
   g_autoptr (HwJson) result = hw_json_new_object ();
 
-  if (!hw_installations_revoke (HW_RUN (command)->server, id, HW_LOCAL_CALLER, NULL, error))
+  if (!hw_installations_revoke (HW_RUN (command)->server, id, HW_RUN (command)->view->caller->id,
+                                NULL, error))
     return FALSE;
   hw_directory_outwait_caches ();
   hw_json_set_string (result, "id", id);

@@ -43,9 +43,9 @@ log_in (HwCommand *command, GError **error)
       || (link = hw_sessions_make_link (server, base, hw_json_get_string (member, "id"), error))
              == NULL)
     return FALSE;
-  g_printerr (_ ("Open this link within %d minutes to sign in as %s (%s). It works once.\n"),
-              HW_LINK_MINUTES, hw_json_get_string (member, "name"),
-              hw_json_get_string (member, "role"));
+  hw_run_remark (
+      command, _ ("Open this link within %d minutes to sign in as %s (%s). It works once.\n"),
+      HW_LINK_MINUTES, hw_json_get_string (member, "name"), hw_json_get_string (member, "role"));
   hw_json_set (link, "member", g_steal_pointer (&member));
   hw_command_print (command, link, hw_json_get_string (link, "url"));
   return TRUE;

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "core/source.h"
 #include "mcp/stdio.h"
+#include "plugins/registry.h"
 #include "store/directory.h"
 #include "store/projects.h"
 #include "store/store.h"
@@ -63,6 +64,8 @@ serve (HwCommand *command, GError **error)
     g_message (_ ("serving %s"), url);
   else
     g_message (_ ("serving %s without authentication: every local user is the owner"), url);
+  if (authenticate && run->server->registry->front_page != NULL)
+    g_message ("%s", _ ("`howdah login` prints a link that signs a browser in"));
   run_until_stopped (run);
   return TRUE;
 }

@@ -1,6 +1,7 @@
 /* A host's life: made, started, drained and freed. */
 #include "core/server.h"
 #include "capacity/capacity.h"
+#include "core/layout.h"
 #include "core/log.h"
 #include "core/source.h"
 #include "host-resources.h"
@@ -9,9 +10,11 @@
 #include "mcp/protocol.h"
 #include "mcp/stdio.h"
 #include "operations/operations.h"
+#include "people/people.h"
 #include "pipeline/executions.h"
 #include "pipeline/waiters.h"
 #include "plugins/background.h"
+#include "plugins/loader.h"
 #include "plugins/registry.h"
 #include "plugins/services.h"
 #include "private/resource-private.h"
@@ -28,12 +31,33 @@ hw_server_sql (const char *file)
   return hw_resource_get_text (host_get_resource (), "/org/howdah/host/sql", file);
 }
 
+static GStrv
+choose_features (const HwConfig *config, const HwFeatureChoice *choice)
+{
+  g_auto (GStrv) defaults = hw_loader_list_defaults (choice->serving);
+  g_autoptr (GStrvBuilder) features = g_strv_builder_new ();
+
+  g_strv_builder_addv (features, (const char **) (choice->only ?: config->features ?: defaults));
+  if (choice->also != NULL)
+    g_strv_builder_addv (features, (const char **) choice->also);
+  return g_strv_builder_end (features);
+}
+
 HwServer *
 hw_server_new (const char *home, const char *const *features, GError **error)
 {
+  return hw_server_open (home, &(HwFeatureChoice){ .only = (GStrv) features }, error);
+}
+
+HwServer *
+hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
+{
+  g_auto (GStrv) features = NULL;
   g_autoptr (HwServer) server = g_new0 (HwServer, 1);
 
+  hw_layout_bind_translations ();
   server->host.services = &hw_host_services;
+  server->host.people = &hw_person_services;
   server->bindirs = hw_json_new_array ();
   server->home = hw_home_new (home);
   server->secrets = hw_secrets_new (server->home);
@@ -46,13 +70,18 @@ hw_server_new (const char *home, const char *const *features, GError **error)
   server->store = hw_store_new (server);
   server->directory = hw_directory_new (server);
   server->executions = hw_executions_new (server);
+  features = choose_features (server->config, choice);
   if ((server->operations = hw_operations_new (server, error)) == NULL
       || (server->capacity = hw_capacity_new (server, error)) == NULL
-      || !hw_registry_load (
-          server, features != NULL ? features : (const char *const *) server->config->features,
-          error))
+      || !hw_registry_load (server, (const char *const *) features, error))
     return NULL;
   return g_steal_pointer (&server);
+}
+
+HwHost *
+hw_server_get_host (HwServer *server)
+{
+  return &server->host;
 }
 
 gboolean

@@ -53,6 +53,13 @@ struct HwServer {
 
 #define HW_SERVER(host) ((HwServer *) (host))
 
+typedef struct {
+  GStrv only; /* NULL for the configured ones, or else the defaults */
+  GStrv also;
+  gboolean serving; /* over HTTP, which has more defaults */
+} HwFeatureChoice;
+
+HwServer *hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error);
 /* Like hw_server_stop(), but cancels what is still running after @seconds, if that is sooner. */
 void hw_server_stop_within (HwServer *server, guint seconds);
 /* A statement from the host's own resource. */

@@ -2,6 +2,8 @@
 <gresources>
   <gresource prefix="/org/howdah/host">
     <file>additions.json</file>
+    <file>examples.txt</file>
+    <file>howdah.1.in</file>
     <file>manifest.schema.json</file>
     <file>migrations/0001-store.sql</file>
     <file>migrations/0002-members.sql</file>
@@ -38,5 +40,11 @@
     <file>sql/propose.sql</file>
     <file>sql/record-project.sql</file>
     <file>sql/set-project-status.sql</file>
+    <file>template/README.md.in</file>
+    <file>template/meson.build.in</file>
+    <file>template/plugin.c.in</file>
+    <file>template/resources.xml.in</file>
+    <file>template/test.sh.in</file>
+    <file>template/tools/greet.json.in</file>
   </gresource>
 </gresources>

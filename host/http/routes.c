@@ -95,6 +95,7 @@ free_visit (Visit *visit)
   HwRequest *request = &visit->request;
 
   g_free (request->path);
+  g_free (request->base);
   g_hash_table_unref (request->parameters);
   g_hash_table_unref (request->headers);
   g_bytes_unref (request->body);
@@ -205,6 +206,9 @@ visit_route (HwHttpExchange *exchange)
       soup_message_body_flatten (soup_server_message_get_request_body (exchange->message));
   request->cancellable = hw_client_get_cancellable (exchange->client);
   request->view = exchange->view;
+  request->base = hw_exchange_dup_base (exchange);
+  request->only_reads = hw_exchange_has_method (exchange, "GET");
+  request->authenticates = exchange->http->authenticate;
   request->caller =
       exchange->view != NULL
           ? hw_catalog_describe_view (exchange->http->server->registry, exchange->view)
@@ -231,6 +235,24 @@ visit_as_caller (HwHttpExchange *exchange)
   hw_exchange_fail (exchange, 429, error);
 }
 
+/* From the root, and from the front page's path without its last slash. */
+static gboolean
+lead_to_front_page (HwHttpExchange *exchange, const char *path)
+{
+  const char *front_page = exchange->http->server->registry->front_page;
+  g_autofree char *closed = g_strconcat (path, "/", NULL);
+  g_autofree char *base = NULL, *url = NULL;
+
+  if (front_page == NULL || !hw_exchange_has_method (exchange, "GET")
+      || (strcmp (path, "/") != 0 && strcmp (closed, front_page) != 0))
+    return FALSE;
+  base = hw_exchange_dup_base (exchange);
+  url = g_strconcat (base, front_page, NULL);
+  hw_exchange_set_header (exchange, "Location", url);
+  hw_exchange_respond (exchange, SOUP_STATUS_SEE_OTHER, NULL);
+  return TRUE;
+}
+
 void
 hw_routes_serve (HwHttpExchange *exchange, const char *path)
 {
@@ -245,7 +267,7 @@ hw_routes_serve (HwHttpExchange *exchange, const char *path)
     hw_identify (exchange, NULL, visit_as_caller);
   else if (other_method != NULL)
     hw_exchange_refuse_method (exchange, other_method);
-  else
+  else if (!lead_to_front_page (exchange, path))
     hw_exchange_refuse (exchange, SOUP_STATUS_NOT_FOUND, "The MCP endpoint is " HW_MCP_PATH ".",
                         "there is nothing at this path");
 }

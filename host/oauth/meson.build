@@ -3,6 +3,7 @@ host_sources += files(
   'authorize.c',
   'clients.c',
   'consent.c',
+  'cookies.c',
   'documents.c',
   'fetch.c',
   'grants.c',

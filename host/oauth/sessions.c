@@ -3,6 +3,8 @@
 #include "pipeline/audit.h"
 #include "store/store.h"
 
+#include <sodium.h>
+
 #define SECRET_LENGTH 52
 
 HwJson *
@@ -51,6 +53,23 @@ hw_sessions_open (HwServer *server, const char *link, char **session, GError **e
   if (member_id != NULL)
     hw_audit_note (server, member_id, "sign in", NULL, "succeeded", NULL);
   return opened != NULL;
+}
+
+char *
+hw_sessions_dup_token (const char *session)
+{
+  g_autofree char *seed = g_strconcat ("form ", session, NULL);
+
+  return hw_hash_text (seed);
+}
+
+gboolean
+hw_sessions_check_token (const char *session, const char *sent)
+{
+  g_autofree char *token = hw_sessions_dup_token (session);
+
+  return sent != NULL && strlen (sent) == strlen (token)
+         && sodium_memcmp (sent, token, strlen (token)) == 0;
 }
 
 gboolean

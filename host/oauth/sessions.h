@@ -17,11 +17,15 @@ typedef enum {
 /* Returns {url, expires_at}. */
 HwJson *hw_sessions_make_link (HwServer *server, const char *base, const char *member_id,
                                GError **error);
-/* Sets *member to {id, name, role}, or to NULL if @secret is no live link or session. */
+/* Sets *member to what hw_caller_new_for_token() takes, or to NULL if @secret is no live link or
+ * session. */
 gboolean hw_sessions_find (HwServer *server, HwSignInKind kind, const char *secret, HwJson **member,
                            GError **error);
 /* Uses a link up. Sets *session to the new session's secret, or to NULL if the link is not live. */
 gboolean hw_sessions_open (HwServer *server, const char *link, char **session, GError **error);
+/* What a page of ours sends back to show that it is ours. @session and @sent may be NULL. */
+char *hw_sessions_dup_token (const char *session);
+gboolean hw_sessions_check_token (const char *session, const char *sent);
 gboolean hw_sessions_end (HwServer *server, const char *session, GError **error);
 /* Also the links that are still unused. */
 gboolean hw_sessions_end_all (HwServer *server, const char *member_id, GError **error);

@@ -1,57 +1,44 @@
-/* The session's cookie, and the pages that set and clear it. */
+/* The pages on which a person signs in and out. */
 #include "oauth/sign-in.h"
+#include "oauth/cookies.h"
 #include "oauth/page.h"
+#include "plugins/registry.h"
 
-#include <sodium.h>
-
-static gboolean
-is_secure (const HwVisit *visit)
-{
-  return g_str_has_prefix (visit->base, "https:");
-}
-
-/* The prefix makes a browser refuse the cookie from a sibling domain or over plain HTTP. */
-static const char *
-get_cookie_name (const HwVisit *visit)
-{
-  return is_secure (visit) ? "__Host-howdah_session" : "howdah_session";
-}
-
-/* Lax, since people arrive from their client's site; no GET changes anything but by a link's own
- * secret. On loopback every port gets the cookie, so its path keeps it from clients' callbacks. */
+/* No GET changes anything but by a link's own secret, so the account's cookie can be Lax. */
 static void
-set_cookie (HwVisit *visit, const char *session)
+set_cookies (HwVisit *visit, const char *session)
 {
-  const char *prefix = strchr (strstr (visit->base, "//") + 2, '/') ?: "";
-  g_autofree char *place = is_secure (visit) ? g_strdup ("Path=/; Secure")
-                                             : g_strconcat ("Path=", prefix, HW_ACCOUNT_PATH, NULL);
-  g_autofree char *cookie =
-      g_strdup_printf ("%s=%s; %s; Max-Age=%d; HttpOnly; SameSite=Lax", get_cookie_name (visit),
-                       session ?: "", place, session != NULL ? HW_SESSION_SECONDS : 0);
+  const char *front_page = visit->server->registry->front_page;
+  g_autofree char *account =
+      hw_cookie_format (HW_COOKIE_ACCOUNT, visit->base, HW_ACCOUNT_PATH, session);
 
-  hw_exchange_set_header (visit->exchange, "Set-Cookie", cookie);
+  hw_exchange_set_header (visit->exchange, "Set-Cookie", account);
+  if (front_page != NULL) {
+    g_autofree char *front =
+        hw_cookie_format (HW_COOKIE_FRONT_PAGE, visit->base, front_page, session);
+
+    hw_exchange_set_header (visit->exchange, "Set-Cookie", front);
+  }
 }
 
 static char *
 dup_session (const HwVisit *visit)
 {
-  g_auto (GStrv) cookies =
-      g_strsplit_set (hw_exchange_get_header (visit->exchange, "Cookie") ?: "", ";, ", -1);
-  g_autofree char *start = g_strconcat (get_cookie_name (visit), "=", NULL);
+  return hw_cookie_dup (HW_COOKIE_ACCOUNT, visit->base,
+                        hw_exchange_get_header (visit->exchange, "Cookie"));
+}
 
-  for (GStrv cookie = cookies; *cookie != NULL; cookie++)
-    if (g_str_has_prefix (*cookie, start))
-      return g_strdup (*cookie + strlen (start));
-  return NULL;
+static const char *
+get_landing (const HwVisit *visit)
+{
+  return visit->server->registry->front_page ?: HW_ACCOUNT_PATH;
 }
 
 gboolean
 hw_sign_in_identify (HwVisit *visit, HwJson **member, GError **error)
 {
   g_autofree char *session = dup_session (visit);
-  g_autofree char *seed = g_strconcat ("form ", session, NULL);
-  g_autofree char *token = hw_hash_text (seed);
-  const char *sent = hw_fields_get (visit->form, "form_token") ?: "";
+  g_autofree char *token = hw_sessions_dup_token (session);
 
   *member = NULL;
   if (session != NULL
@@ -61,7 +48,7 @@ hw_sign_in_identify (HwVisit *visit, HwJson **member, GError **error)
     return TRUE;
   hw_json_set_string (*member, "form_token", token);
   return !visit->posted
-         || (strlen (sent) == strlen (token) && sodium_memcmp (sent, token, strlen (token)) == 0)
+         || hw_sessions_check_token (session, hw_fields_get (visit->form, "form_token"))
          || hw_fail (error, "access_denied", "Go back, reload the page, and try again.",
                      "the form does not belong to this browser's session");
 }
@@ -102,7 +89,7 @@ offer_link (HwVisit *visit, const char *link, GError **error)
   if (!hw_sessions_find (visit->server, HW_SIGN_IN_LINK, link, &member, error))
     return FALSE;
   if (member == NULL) {
-    ask (visit, HW_ACCOUNT_PATH, TRUE);
+    ask (visit, get_landing (visit), TRUE);
     return TRUE;
   }
   hw_json_set_string (member, "code", link);
@@ -116,7 +103,7 @@ hw_sign_in (HwVisit *visit, GError **error)
   const char *given = hw_fields_get (visit->posted ? visit->form : visit->query, "code") ?: "";
   const char *asked = hw_fields_get (visit->form, "next");
   /* After the base, a path cannot name another site. */
-  const char *next = asked != NULL && *asked == '/' ? asked : HW_ACCOUNT_PATH;
+  const char *next = asked != NULL && *asked == '/' ? asked : get_landing (visit);
   /* People paste the whole link. */
   g_autofree char *link = g_strdup (strchr (given, '=') != NULL ? strrchr (given, '=') + 1 : given);
   g_autofree char *url = g_strconcat (visit->base, next, NULL);
@@ -134,7 +121,7 @@ hw_sign_in (HwVisit *visit, GError **error)
     ask (visit, next, TRUE);
     return TRUE;
   }
-  set_cookie (visit, session);
+  set_cookies (visit, session);
   hw_visit_redirect (visit, url);
   return TRUE;
 }
@@ -149,7 +136,7 @@ hw_sign_out (HwVisit *visit, GError **error)
   if (!hw_sign_in_identify (visit, &member, error)
       || (member != NULL && !hw_sessions_end (visit->server, session, error)))
     return FALSE;
-  set_cookie (visit, NULL);
+  set_cookies (visit, NULL);
   hw_visit_redirect (visit, url);
   return TRUE;
 }

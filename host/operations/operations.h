@@ -10,6 +10,9 @@ void hw_operations_serve (HwOperations *operations);
 /* Claims nothing more, and asks what is running to hand itself back. */
 void hw_operations_wind_down (HwOperations *operations);
 gboolean hw_operations_is_idle (HwOperations *operations);
+/* As hw_person_list_operations(). @reach holds the ids of the projects that count, or is NULL. */
+HwJson *hw_operations_list_latest (HwServer *server, const HwJson *reach, const char *project_id,
+                                   guint limit, GCancellable *cancellable, GError **error);
 /* Lets a command's own operations finish, winds down, and joins every thread. */
 void hw_operations_close (HwOperations *operations);
 void hw_operations_free (HwOperations *operations);

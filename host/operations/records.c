@@ -102,6 +102,24 @@ hw_operations_describe_id (HwOperations *operations, const char *id, GError **er
   return hw_operation_describe (found, 0);
 }
 
+HwJson *
+hw_operations_list_latest (HwServer *server, const HwJson *reach, const char *project_id,
+                           guint limit, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *projects = hw_store_join (reach);
+  g_autoptr (HwResult) rows = NULL;
+  HwJson *operations;
+
+  if (!hw_store_exists (server->store))
+    return hw_json_new_array ();
+  rows = hw_store_query (server->store, cancellable, hw_operations_sql ("list-latest.sql"),
+                         HW_PARAMETERS (projects, project_id, HW_DIGITS (limit)), error);
+  operations = rows != NULL ? hw_json_new_array () : NULL;
+  for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++)
+    hw_json_append (operations, hw_operation_describe (rows, row));
+  return operations;
+}
+
 /* Returns the position before which to go on, or 0 with @error set. */
 static gint64
 read_cursor (HwCall *call, const char *scope, GError **error)

@@ -11,6 +11,7 @@
     <file>sql/insert.sql</file>
     <file>sql/list-ended.sql</file>
     <file>sql/list-claimable.sql</file>
+    <file>sql/list-latest.sql</file>
     <file>sql/list.sql</file>
     <file>sql/mark-cleaned.sql</file>
     <file>sql/release.sql</file>

@@ -25,7 +25,7 @@ typedef struct {
   HwJson *record; /* what the members below point into */
   const char *id;
   const char *name;
-  const char *token_hash; /* NULL for the local user */
+  const char *token_hash; /* NULL for the local user, and in a browser */
   HwRole role;
   const HwJson *scopes;   /* NULL for all that the role allows */
   const char *project_id; /* the only one within reach, or NULL for all */
@@ -39,7 +39,7 @@ typedef struct {
   gint64 expires_at;               /* as g_get_real_time() counts */
 } HwCaller;
 
-/* Takes a row of find-caller.sql. */
+/* Takes a row of find-caller.sql or of find-sign-in.sql. */
 HwCaller *hw_caller_new_for_token (HwJson *record);
 HwCaller *hw_caller_new_local (void);
 HwCaller *hw_caller_ref (HwCaller *caller);

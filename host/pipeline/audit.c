@@ -153,13 +153,25 @@ hw_audit_note (HwServer *server, const char *caller, const char *action, const c
   keep (server, &(Record){ request_id, caller, .tool = action, project_id, outcome, code });
 }
 
+static GPrivate operator_key;
+
+void
+hw_audit_set_operator (const HwCaller *caller)
+{
+  g_private_set (&operator_key, (gpointer) caller);
+}
+
 void
 hw_audit_note_command (HwServer *server, const char *command, const char *project_id,
                        const char *subject)
 {
+  const HwCaller *person = g_private_get (&operator_key);
   g_autofree char *action = g_strjoin (" ", command, subject, NULL);
+  g_autofree char *request_id = hw_new_request_id ();
 
-  hw_audit_note (server, HW_LOCAL_CALLER, action, project_id, "succeeded", NULL);
+  keep (server, &(Record){ request_id, person != NULL ? person->id : HW_LOCAL_CALLER,
+                           person != NULL ? person->name : NULL, action, project_id,
+                           .outcome = "succeeded" });
 }
 
 typedef struct {

@@ -10,6 +10,8 @@ void hw_audit_note_call (HwInvocation *invocation);
 /* Records a change that one of the host's own commands made to @subject. */
 void hw_audit_note_command (HwServer *server, const char *command, const char *project_id,
                             const char *subject);
+/* Whom this thread's commands act for; NULL for the local user. */
+void hw_audit_set_operator (const HwCaller *caller);
 void hw_audit_note (HwServer *server, const char *caller, const char *action,
                     const char *project_id, const char *outcome, const char *code);
 /* For a request that is turned away on the main context. It never blocks. Anyone can cause these,

@@ -43,11 +43,15 @@ hw_proposals_get_digest (const HwInvocation *invocation)
              : NULL;
 }
 
-/* Whoever is at the command line could approve it anyway. */
+/* An administrator in person could approve it anyway. */
 static gboolean
 needs_person (const HwInvocation *invocation)
 {
-  return invocation->tool->needs_person && !invocation->view->operator_actions;
+  const HwView *view = invocation->view;
+
+  return invocation->tool->needs_person
+         && !(view->operator_actions && view->caller->role >= HW_ROLE_ADMIN
+              && view->caller->projects == NULL);
 }
 
 static char *

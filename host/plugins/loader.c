@@ -4,8 +4,8 @@
  * a plugin that is not enabled is answered from file names alone. */
 #include "plugins/loader.h"
 #include "core/config.h"
+#include "core/layout.h"
 
-#include <dlfcn.h>
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
 
@@ -15,21 +15,10 @@
 #define DEFAULTS_FILE "defaults.conf"
 #define FIRST_DESCRIPTOR_SIZE (G_STRUCT_OFFSET (HwPluginDescriptor, shutdown) + sizeof (gpointer))
 
-/* Relative to this library, which finds them in the build tree and under any prefix. */
 static char *
 dup_bundled_folder (void)
 {
-  g_autofree char *library = NULL, *folder = NULL, *installed = NULL;
-  Dl_info self;
-
-  if (dladdr ((void *) hw_loader_open, &self) == 0)
-    return g_strdup (HOWDAH_PLUGIN_FOLDER);
-  library = g_canonicalize_filename (self.dli_fname, NULL);
-  folder = g_path_get_dirname (library);
-  installed = g_build_filename (folder, HOWDAH_PLUGIN_FOLDER, NULL);
-  return g_file_test (installed, G_FILE_TEST_IS_DIR)
-             ? g_steal_pointer (&installed)
-             : g_canonicalize_filename ("../plugins", folder);
+  return hw_layout_find (HOWDAH_PLUGIN_FOLDER, "../plugins");
 }
 
 static GStrv
@@ -110,16 +99,19 @@ hw_loader_list_available (void)
 }
 
 GStrv
-hw_loader_list_defaults (void)
+hw_loader_list_defaults (gboolean serving)
 {
   g_autofree char *folder = dup_bundled_folder ();
   g_autofree char *path = g_build_filename (folder, DEFAULTS_FILE, NULL);
   g_autoptr (GKeyFile) file = g_key_file_new ();
-  g_autofree char *features = NULL;
+  g_autofree char *always = NULL, *more = NULL, *features = NULL;
 
-  if (g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL))
-    features = g_key_file_get_value (file, "defaults", "features", NULL);
-  return hw_split_list (features != NULL ? features : "");
+  if (g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL)) {
+    always = g_key_file_get_value (file, "defaults", "features", NULL);
+    more = serving ? g_key_file_get_value (file, "defaults", "serving", NULL) : NULL;
+  }
+  features = g_strjoin (",", always ?: "", more, NULL);
+  return hw_split_list (features);
 }
 
 static gboolean

@@ -6,7 +6,7 @@
 /* The names of the plugins that could be loaded, sorted. Opens none of them. */
 GStrv hw_loader_list_available (void);
 /* The features that are on unless the deployment says otherwise. */
-GStrv hw_loader_list_defaults (void);
+GStrv hw_loader_list_defaults (gboolean serving);
 /* The file that @name would be loaded from, or NULL. */
 char *hw_loader_find (const char *name);
 /* Opens the file and checks its descriptor. The plugin's init has not run. */

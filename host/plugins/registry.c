@@ -75,7 +75,10 @@ claim_registrations (HwRegistry *registry, HwPlugin *plugin, GError **error)
     if (!claim (registry, plugin, "route", name, error))
       return FALSE;
   }
-  return TRUE;
+  if (plugin->front_page == NULL)
+    return TRUE;
+  registry->front_page = plugin->front_page;
+  return claim (registry, plugin, "route", "/", error);
 }
 
 /* A client that probes a server by calling its first tool should meet a harmless one. */
@@ -229,12 +232,9 @@ note_missing_interface (gpointer data, gpointer registry)
 gboolean
 hw_registry_load (HwServer *server, const char *const *features, GError **error)
 {
-  g_auto (GStrv) defaults = features == NULL ? hw_loader_list_defaults () : NULL;
-
   if (!check_config_groups (server->config, error))
     return FALSE;
-  for (const char *const *name = features != NULL ? features : (const char *const *) defaults;
-       *name != NULL; name++)
+  for (const char *const *name = features; *name != NULL; name++)
     if (!load_feature (server, *name, error))
       return FALSE;
   if (server->registry->plugins->len == 0)
@@ -308,7 +308,7 @@ hw_registry_find_interface (const HwRegistry *registry, const char *name, guint 
 gboolean
 hw_registry_has_all_features (const HwRegistry *registry, const HwConfig *config)
 {
-  g_auto (GStrv) defaults = hw_loader_list_defaults ();
+  g_auto (GStrv) defaults = hw_loader_list_defaults (FALSE);
 
   for (GStrv name = config->features ?: defaults; *name != NULL; name++)
     if (hw_registry_find_plugin (registry, *name) == NULL)

@@ -10,12 +10,13 @@ struct HwRegistry {
   GPtrArray *prompts;
   GPtrArray *resources;
   GHashTable *tools_by_name;
-  GHashTable *claims; /* every name that must be unique, to the plugin that has it */
+  const char *front_page; /* or NULL */
+  GHashTable *claims;     /* every name that must be unique, to the plugin that has it */
 };
 
 HwRegistry *hw_registry_new (void);
 void hw_registry_free (HwRegistry *registry);
-/* Loads @features, or the defaults for NULL. Any failure stops the start. */
+/* Any failure stops the start. */
 gboolean hw_registry_load (HwServer *server, const char *const *features, GError **error);
 HwPlugin *hw_registry_find_plugin (const HwRegistry *registry, const char *name);
 const HwTool *hw_registry_find_tool (const HwRegistry *registry, const char *name);

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/context">
+    <file>examples.txt</file>
     <file>fragments/allowance.json</file>
     <file>fragments/collection-name.json</file>
     <file>fragments/collection.json</file>

@@ -83,7 +83,9 @@ manual_load (GResource *resource, const char *folder)
     document->text = g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
     document->title = dup_heading (document->text);
     g_ptr_array_add (manual->documents, document);
-    add_sections (manual, document);
+    /* The reference only repeats what an agent has in its list of tools. */
+    if (!g_str_has_prefix (document->id, "tools") && strcmp (document->id, "contents") != 0)
+      add_sections (manual, document);
   }
   return manual;
 }

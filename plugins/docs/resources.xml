@@ -15,6 +15,7 @@
   </gresource>
   <gresource prefix="/org/howdah/plugins/docs/manual">
     <file>access.md</file>
+    <file>backup.md</file>
     <file>calls.md</file>
     <file>capacity.md</file>
     <file>change-feed.md</file>
@@ -22,24 +23,45 @@
     <file>clusters.md</file>
     <file>collections.md</file>
     <file>configuration.md</file>
+    <file>console.md</file>
+    <file>contents.md</file>
+    <file>desktop.md</file>
     <file>diagnostics.md</file>
     <file>embeddings.md</file>
     <file>getting-started.md</file>
     <file>graph.md</file>
     <file>imports.md</file>
+    <file>installing.md</file>
     <file>masking.md</file>
     <file>oauth.md</file>
     <file>operating.md</file>
     <file>operations.md</file>
     <file>oversight.md</file>
     <file>performance.md</file>
+    <file>plugin-guide.md</file>
     <file>plugins.md</file>
     <file>projects.md</file>
     <file>rows.md</file>
     <file>sandboxes.md</file>
     <file>search.md</file>
+    <file>security.md</file>
     <file>sql.md</file>
     <file>sync.md</file>
+    <file>tools-clusters.md</file>
+    <file>tools-context-2.md</file>
+    <file>tools-context-3.md</file>
+    <file>tools-context.md</file>
+    <file>tools-database.md</file>
+    <file>tools-debugging.md</file>
+    <file>tools-docs.md</file>
+    <file>tools-graph.md</file>
+    <file>tools-imports.md</file>
+    <file>tools-projects.md</file>
+    <file>tools-sandbox-2.md</file>
+    <file>tools-sandbox.md</file>
+    <file>tools-sql.md</file>
+    <file>tools-sync.md</file>
+    <file>tools.md</file>
     <file>values.md</file>
   </gresource>
 </gresources>

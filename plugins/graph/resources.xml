@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/graph">
+    <file>examples.txt</file>
     <file>fragments/build-status.json</file>
     <file>fragments/configuration.json</file>
     <file>fragments/count.json</file>

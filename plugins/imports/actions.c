@@ -1,14 +1,6 @@
 /* The operator action that starts an import. */
 #include "imports.h"
 
-static gboolean
-is_local_user (HwCall *call)
-{
-  g_autoptr (HwJson) caller = hw_call_describe_caller (call);
-
-  return g_strcmp0 (hw_json_get_string (caller, "id"), "local") == 0;
-}
-
 HwJson *
 locate_file (HwCall *call, GError **error)
 {
@@ -22,7 +14,7 @@ locate_file (HwCall *call, GError **error)
                    "give either \"upload_id\" or \"path\"");
   else if (id != NULL)
     path = uploads_find (call, id, error);
-  else if (!is_local_user (call))
+  else if (hw_call_get_remote_caller (call) != NULL)
     hw_fail_field (error, HW_CODE_VALIDATION, "path", "Upload the file instead.",
                    "only the command line may name a file of the server");
   else
@@ -105,10 +97,23 @@ start_or_join (HwCall *call, const HwJson *parameters, const HwJson *details, GE
                                 hw_call_get_cancellable (call), error);
 }
 
+/* No tool lets a developer delete rows, so an import must not either. */
+static gboolean
+check_mode (HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) caller = hw_call_describe_caller (call);
+
+  return strcmp (hw_call_get_string (call, "mode"), "replace_existing") != 0
+         || strcmp (hw_json_get_string (caller, "role"), "developer") != 0
+         || hw_fail_field (error, "MCP_REQUEST_DENIED", "mode",
+                           "Ask an admin, or make a new table.",
+                           "replacing a table's rows needs the role admin");
+}
+
 gboolean
 start_import (HwCall *call, GError **error)
 {
-  g_autoptr (HwJson) parameters = locate_file (call, error);
+  g_autoptr (HwJson) parameters = check_mode (call, error) ? locate_file (call, error) : NULL;
   g_autoptr (HwJson) details = NULL;
   g_auto (Input) input = { 0 };
   g_autoptr (Reader) reader = NULL;

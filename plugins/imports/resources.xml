@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/imports">
+    <file>examples.txt</file>
     <file>fragments/columns.json</file>
     <file>fragments/import-result.json</file>
     <file>fragments/import.json</file>

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/projects">
+    <file>examples.txt</file>
     <file>fragments/amount.json</file>
     <file>fragments/capacity.json</file>
     <file>fragments/name.json</file>

@@ -195,10 +195,12 @@ retry_project_provisioning (HwCall *call, GError **error)
 static gboolean
 attach_project (HwCall *call, GError **error)
 {
-  return answer_with (call, hw_host_attach_project (hw_call_get_host (call),
-                                                    hw_call_get_string (call, "name"),
-                                                    hw_call_get_string (call, "url"),
-                                                    hw_call_get_cancellable (call), error));
+  const char *url = hw_call_get_url (call, "url", error);
+
+  return url != NULL
+         && answer_with (call, hw_host_attach_project (hw_call_get_host (call),
+                                                       hw_call_get_string (call, "name"), url,
+                                                       hw_call_get_cancellable (call), error));
 }
 
 static gboolean

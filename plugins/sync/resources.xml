@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/sync">
+    <file>examples.txt</file>
     <file>fragments/attempt-id.json</file>
     <file>fragments/configuration-generation.json</file>
     <file>fragments/key.json</file>

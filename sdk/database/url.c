@@ -141,6 +141,51 @@ hw_url_split (const char *url, char **password, GError **error)
   return format_url (parts);
 }
 
+static gboolean
+stands_alone (const PQconninfoOption *options)
+{
+  static const char *const harmless[] = { "port",
+                                          "user",
+                                          "dbname",
+                                          "sslmode",
+                                          "sslsni",
+                                          "options",
+                                          "target_session_attrs",
+                                          "channel_binding",
+                                          "connect_timeout",
+                                          "application_name",
+                                          NULL };
+  guint essentials = 0;
+
+  for (const PQconninfoOption *option = options; option->keyword != NULL; option++) {
+    if (option->val == NULL || g_strv_contains (harmless, option->keyword))
+      continue;
+    if (strcmp (option->keyword, "host") == 0
+            ? !g_regex_match_simple ("^[^/@,]+(,[^/@,]+)*$", option->val, G_REGEX_RAW, 0)
+            : strcmp (option->keyword, "password") != 0 || *option->val == '\0')
+      return FALSE;
+    essentials++;
+  }
+  return essentials == 2;
+}
+
+const char *
+hw_call_get_url (HwCall *call, const char *name, GError **error)
+{
+  const char *url = hw_call_get_string (call, name);
+  g_autoptr (PQconninfoOption) options = NULL;
+
+  if (hw_call_get_remote_caller (call) == NULL)
+    return url;
+  if ((options = parse (url, error)) == NULL || stands_alone (options))
+    return options != NULL ? url : NULL;
+  hw_fail_field (error, "CONNECTION_URL_INVALID", name,
+                 "Use postgresql://USER:PASSWORD@HOST:PORT/DATABASE. A socket, a service or a "
+                 "certificate file can be given only on the server's command line.",
+                 "the URL needs a host and a password, and must name nothing of the server's own");
+  return NULL;
+}
+
 gboolean
 hw_url_ping (const char *url)
 {

@@ -1,8 +1,9 @@
-# Outside this tree, the dependency is dependency('howdah').
+project('example', 'c', default_options: ['c_std=gnu11', 'warning_level=2'])
+
 shared_module('example',
   'example.c',
-  gnome.compile_resources('example-resources', 'resources.xml', c_name: 'example'),
-  dependencies: sdk,
+  import('gnome').compile_resources('example-resources', 'resources.xml', c_name: 'example'),
+  dependencies: dependency('howdah', version: '>= 1.1'),
   gnu_symbol_visibility: 'hidden',
   name_prefix: '',
 )

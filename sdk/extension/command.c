@@ -70,10 +70,15 @@ hw_command_dup_project (HwCommand *command, GError **error)
 void
 hw_command_print (HwCommand *command, const HwJson *result, const char *text)
 {
-  g_autofree char *json = hw_command_get_option (command, "json") != NULL
-                              ? hw_json_to_string (result, HW_JSON_PRETTY)
-                              : NULL;
+  g_autofree char *json = NULL;
 
+  if (command->output != NULL) {
+    hw_json_set_copy (command->output, "result", result);
+    hw_json_set_string (command->output, "text", text);
+    return;
+  }
+  if (hw_command_get_option (command, "json") != NULL)
+    json = hw_json_to_string (result, HW_JSON_PRETTY);
   /* Not g_print(), which would turn what the locale lacks into question marks. */
   if (json != NULL || text != NULL)
     puts (json != NULL ? json : text);

@@ -5,6 +5,7 @@ sdk_sources += files(
   'dialogue.c',
   'error.c',
   'host.c',
+  'person.c',
   'plugin.c',
   'profile.c',
   'program.c',

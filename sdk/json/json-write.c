@@ -148,6 +148,23 @@ hw_json_to_string (const HwJson *value, HwJsonStyle style)
   return g_string_free (output, FALSE);
 }
 
+char *
+hw_json_to_visible_text (const HwJson *value, HwJsonStyle style)
+{
+  g_autofree char *json = hw_json_to_string (value, style);
+  GString *text = g_string_new (NULL);
+
+  for (const char *next = json; *next != '\0'; next = g_utf8_next_char (next)) {
+    gunichar character = g_utf8_get_char (next);
+
+    if (character == '\n' || g_unichar_isprint (character))
+      g_string_append_unichar (text, character);
+    else
+      g_string_append_printf (text, "\\u{%x}", character);
+  }
+  return g_string_free (text, FALSE);
+}
+
 gsize
 hw_json_measure (const HwJson *value, gboolean ascii)
 {

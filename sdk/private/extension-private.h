@@ -62,6 +62,7 @@ struct HwHost {
   const HwHostServices *services;
   const struct HwOperationServices *operations;
   const struct HwCapacityServices *capacity;
+  const struct HwPersonServices *people;
 };
 
 struct HwProject {
@@ -168,6 +169,7 @@ struct HwPlugin {
   gboolean shares_local_tools;
   HwJson *withheld_tools; /* the hint for each, by name */
   HwTaskFunc install;
+  const char *front_page;
   GArray *interfaces;
   GArray *services;
   GArray *tasks;
@@ -189,6 +191,7 @@ struct HwCommand {
   HwJson *(*call) (HwCommand *command, const char *tool, const char *project,
                    const HwJson *arguments, HwConfirm confirm, GError **error);
   gboolean printed;
+  HwJson *output; /* if set, it gets `result` and `text`, and nothing is printed */
 };
 
 struct HwRequest {
@@ -200,6 +203,9 @@ struct HwRequest {
   GCancellable *cancellable;
   HwJson *caller;
   const HwView *view;
+  char *base;
+  gboolean only_reads;    /* its method is GET */
+  gboolean authenticates; /* the server does */
 
   guint status;
   GPtrArray *response_headers; /* names and values in turn */

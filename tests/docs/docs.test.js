@@ -4,6 +4,7 @@ import path from 'node:path';
 import { after, test } from 'node:test';
 import { root } from '../support/basics.js';
 import { Home } from '../support/home.js';
+import { makeReference } from './reference.js';
 
 const home = new Home();
 const peer = home.stdio(['--features', 'docs']);
@@ -61,4 +62,17 @@ test('the manual names every tool, action, command and setting, and its links le
   ];
   assert.deepEqual(names.filter((name) => !manual.includes(name)), []);
   for (const [, id] of manual.matchAll(/\]\(([\w-]+)\.md/g)) assert.ok(id in pages, id);
+});
+
+test('the tool reference is what the manifests say, and the contents lead to every other page', () => {
+  const reference = makeReference();
+  assert.deepEqual(Object.fromEntries(Object.entries(pages).filter(([id]) => id.startsWith('tools'))), reference, 'run ./dev format');
+  assert.deepEqual(Object.keys(pages).filter((id) => !(id in reference) && !pages.contents.includes(`(${id}.md)`)), ['contents']);
+});
+
+test("the guide's code is the example's", () => {
+  const example = ['example.c', 'tools/empty_table.json'].map((file) => fs.readFileSync(path.join(root, 'sdk/example', file))).join().replace(/\s+/g, ' ');
+  const lines = [...pages['plugin-guide'].matchAll(/```(?:c|json)\n([^`]*)\n```/g)].flatMap((match) => match[1].split('\n'));
+  assert.ok(lines.length > 5);
+  assert.deepEqual(lines.filter((line) => !example.includes(line)), []);
 });

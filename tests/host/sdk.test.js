@@ -30,16 +30,21 @@ test('every public function says since when, and who owns what it returns', () =
 
 test('plugins export one symbol, and use only the public SDK', () => {
   assert.doesNotMatch(headers, /libpq-fe|libsoup|sodium\.h/);
-  for (const name of ['projects', 'database', 'imports', 'docs']) {
+  for (const name of list('plugins', '/plugin.c').map((file) => file.split('/')[1])) {
     const file = `plugins/${name}/${name}.so`;
     assert.deepEqual(symbols(file, '--defined-only'), ['howdah_plugin_describe']);
     assert.deepEqual(symbols(file, '--undefined-only').filter((symbol) => /PRIVATE|^PQ|^soup_/.test(symbol)), []);
   }
 });
 
-test('every file with a translated message is known to gettext', () => {
-  const marked = ['host', 'plugins', 'sdk'].flatMap((folder) => list(folder, '.c')).filter((file) => /\bN?_ ?\(/.test(read(file)));
-  assert.deepEqual(read('po/POTFILES').trim().split('\n').sort(), marked.sort());
-  const template = execFileSync('xgettext', ['-k_', '-kN_', '--from-code=UTF-8', '-f', 'po/POTFILES', '-o', '-'], { cwd: root });
-  assert.match(String(template), /msgid "the managed server is stopped"/);
+test('the template has every message, and each catalogue translates them all', () => {
+  const gettext = (...words) => String(execFileSync(words[0], words.slice(1), { cwd: root, stdio: 'pipe' }));
+  const marked = ['host', 'plugins', 'sdk'].flatMap((folder) => list(folder, '.c')).filter((file) => /\bN?_ \(/.test(read(file)));
+  assert.deepEqual(read('po/POTFILES').trim().split('\n').sort(), marked.sort(), 'run ./dev format');
+  const template = gettext('xgettext', '-k_', '-kN_', '--from-code=UTF-8', '--no-location', '--no-wrap', '--omit-header', '-f', 'po/POTFILES', '-o', '-');
+  assert.ok(template === read('po/howdah.pot'), 'run ./dev format');
+  for (const language of read('po/LINGUAS').trim().split('\n')) {
+    gettext('msgcmp', `po/${language}.po`, 'po/howdah.pot');
+    gettext('msgfmt', '--check', '-o', '/dev/null', `po/${language}.po`);
+  }
 });

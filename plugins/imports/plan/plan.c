@@ -265,6 +265,7 @@ plan_describe_columns (const Plan *plan)
 
     hw_json_set_string (description, "source",
                         plan->survey.heading->headers->pdata[column->source]);
+    hw_json_set_integer (description, "position", column->source + 1);
     hw_json_set_string (description, "name", column->name);
     hw_json_set_string (description, "type", column->type_sql);
     if (plan->survey.complete)

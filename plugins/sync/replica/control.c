@@ -126,14 +126,14 @@ check_same_source (const Look *look, const char *url, GError **error)
 gboolean
 reconnect_synchronization (HwCall *call, GError **error)
 {
-  const char *url = hw_call_get_string (call, "url");
-  g_autoptr (HwJson) settings = hw_url_describe (url, NULL);
+  const char *url = hw_call_get_url (call, "url", error);
+  g_autoptr (HwJson) settings = url != NULL ? hw_url_describe (url, NULL) : NULL;
   g_autoptr (HwConnection) admin = NULL;
   g_autofree char *secret = NULL;
   g_auto (Look) look = { 0 };
   HwJson *changes;
 
-  if (!look_for_call (&look, call, error) || !check_same_source (&look, url, error)
+  if (url == NULL || !look_for_call (&look, call, error) || !check_same_source (&look, url, error)
       || (secret = hw_host_seal (hw_call_get_host (call), url, error)) == NULL
       || (admin = look_administer (&look, error)) == NULL
       || !redirect_subscription (admin, look.name, url, error)

@@ -107,13 +107,15 @@ gboolean
 preflight_source (HwCall *call, GError **error)
 {
   HwPlugin *plugin = hw_call_get_plugin (call);
-  const char *url = hw_call_get_string (call, "url");
-  g_autoptr (HwJson) report = source_check (plugin, url, hw_call_get_cancellable (call)),
-                     saved = NULL;
-  g_autofree char *source = hw_json_to_string (hw_json_get (report, "source"), HW_JSON_COMPACT),
-                  *checks = hw_json_to_string (hw_json_get (report, "checks"), HW_JSON_COMPACT),
-                  *secret = NULL;
+  const char *url = hw_call_get_url (call, "url", error);
+  g_autoptr (HwJson) report = NULL, saved = NULL;
+  g_autofree char *source = NULL, *checks = NULL, *secret = NULL;
 
+  if (url == NULL)
+    return FALSE;
+  report = source_check (plugin, url, hw_call_get_cancellable (call));
+  source = hw_json_to_string (hw_json_get (report, "source"), HW_JSON_COMPACT);
+  checks = hw_json_to_string (hw_json_get (report, "checks"), HW_JSON_COMPACT);
   if (g_cancellable_set_error_if_cancelled (hw_call_get_cancellable (call), error)
       || (find_failed_check (hw_json_get (report, "checks")) == NULL
           && (secret = hw_host_seal (hw_call_get_host (call), url, error)) == NULL)

@@ -27,6 +27,7 @@
 #include <howdah/mask.h>
 #include <howdah/operation.h>
 #include <howdah/page.h>
+#include <howdah/person.h>
 #include <howdah/plugin.h>
 #include <howdah/pool.h>
 #include <howdah/profile.h>

@@ -399,6 +399,17 @@ HW_API void hw_json_write (const HwJson *value, HwJsonStyle style, GString *outp
 HW_API char *hw_json_to_string (const HwJson *value, HwJsonStyle style);
 
 /**
+ * hw_json_to_visible_text:
+ *
+ * For a person who is about to trust what an agent wrote: a character that could hide or reorder
+ * the text is spelt `\u{202e}`, which is no longer JSON.
+ *
+ * Returns: (transfer full): the text of @value
+ * Since: 1.1
+ */
+HW_API char *hw_json_to_visible_text (const HwJson *value, HwJsonStyle style);
+
+/**
  * hw_json_check_bounds:
  *
  * Holds @value against the contract's bounds: 1 MiB as compact ASCII, depth 12, 512 fields, 10,000

@@ -47,4 +47,16 @@ HW_API HwJson *hw_url_describe (const char *url, GError **error);
  */
 HW_API char *hw_url_split (const char *url, char **password, GError **error);
 
+/**
+ * hw_call_get_url:
+ * @name: an argument of an operator action
+ *
+ * From a remote caller, refuses a URL that would borrow this machine's files or identity: it must
+ * have its own host and password, and name no file, service or socket.
+ *
+ * Returns: (transfer none) (nullable): the argument
+ * Since: 1.1
+ */
+HW_API const char *hw_call_get_url (HwCall *call, const char *name, GError **error);
+
 G_END_DECLS

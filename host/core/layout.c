@@ -1,0 +1,30 @@
+/* No prefix is compiled in, so an installation can be moved. */
+#include "core/layout.h"
+
+#include <dlfcn.h>
+#include <libintl.h>
+
+char *
+hw_layout_find (const char *installed, const char *built)
+{
+  g_autofree char *library = NULL, *folder = NULL, *found = NULL;
+  Dl_info self;
+
+  if (dladdr ((void *) hw_layout_find, &self) == 0)
+    return g_strdup (installed);
+  library = g_canonicalize_filename (self.dli_fname, NULL);
+  folder = g_path_get_dirname (library);
+  /* Not made canonical: where /lib is a link into /usr, ".." must follow it. */
+  found = g_build_filename (folder, installed, NULL);
+  return g_file_test (found, G_FILE_TEST_IS_DIR) ? g_steal_pointer (&found)
+                                                 : g_canonicalize_filename (built, folder);
+}
+
+void
+hw_layout_bind_translations (void)
+{
+  g_autofree char *folder = hw_layout_find (HOWDAH_LOCALE_FOLDER, "../po");
+
+  bindtextdomain (GETTEXT_PACKAGE, folder);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+}

@@ -1,0 +1,4 @@
+host_sources += files(
+  'commands.c',
+  'people.c',
+)

@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/howdah/plugins/console">
+    <file>web/api.js</file>
+    <file>web/chart.js</file>
+    <file>web/dom.js</file>
+    <file>web/format.js</file>
+    <file>web/forms.js</file>
+    <file>web/icon.svg</file>
+    <file>web/index.html</file>
+    <file>web/main.js</file>
+    <file>web/pages/approvals.js</file>
+    <file>web/pages/audit.js</file>
+    <file>web/pages/connect.js</file>
+    <file>web/pages/credits.js</file>
+    <file>web/pages/graph.js</file>
+    <file>web/pages/import.js</file>
+    <file>web/pages/manual.js</file>
+    <file>web/pages/members.js</file>
+    <file>web/pages/metrics.js</file>
+    <file>web/pages/operations.js</file>
+    <file>web/pages/projects.js</file>
+    <file>web/pages/search.js</file>
+    <file>web/pages/sync-setup.js</file>
+    <file>web/pages/sync.js</file>
+    <file>web/pages/tables.js</file>
+    <file>web/pages/tokens.js</file>
+    <file>web/picture.js</file>
+    <file>web/style.css</file>
+    <file>web/widgets.js</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,45 @@
+// What agents have proposed, and a person must decide.
+import { run } from '../api.js';
+import { make } from '../dom.js';
+import { formatTime } from '../format.js';
+import { button } from '../forms.js';
+import { badge, emptiness, figures, follow, heading } from '../widgets.js';
+
+/**
+ * An agent wrote it, and a person is about to trust it: nothing may hide or reorder the text.
+ * @param {unknown} value
+ */
+const reveal = (value) => JSON.stringify(value, null, 2).replace(/(?!\n)[\p{C}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+
+/**
+ * @param {Json} approval
+ * @param {() => unknown} update
+ */
+function showApproval(approval, update) {
+  const decide = (/** @type {string} */ command) => () => run(command, [approval.id]).then(update);
+  return make('section', { class: 'card', 'data-key': approval.id, 'aria-label': approval.id },
+    make('h2', {}, make('code', {}, approval.tool), ' ', badge(approval.confirmation_class)),
+    figures([
+      ['Proposed by', [make('bdi', {}, approval.caller_name ?? approval.caller), make('small', {}, approval.caller)]],
+      ['Project', make('bdi', {}, approval.project_name ?? 'None')],
+      ['Expires', [formatTime(approval.expires_at), make('small', {}, approval.id)]],
+    ]),
+    make('pre', { tabindex: 0 }, reveal(approval.arguments)),
+    approval.preview && make('pre', { tabindex: 0 }, reveal(approval.preview)),
+    make('div', { class: 'actions' }, button('Deny', decide('deny'), 'risky'), button('Approve', decide('approve'), 'primary')));
+}
+
+/** @type {Page} */
+export default {
+  name: 'approvals',
+  title: 'Approvals',
+  group: 'Server',
+  needs: 'approvals',
+  async show(visit) {
+    /** @type {{element: HTMLElement, update: () => Promise<void>}} */
+    const listing = await follow(visit, 2, () => run('approvals'), ({ result: { approvals } }) => (approvals.length
+      ? approvals.map((/** @type {Json} */ approval) => showApproval(approval, () => listing.update()))
+      : emptiness('Nothing waits for approval', ['The group ', make('code', {}, '[approval]'), ' in howdah.conf says which actions need a person.'])));
+    return [heading('Approvals', 'An agent cannot go ahead with these until you decide.'), listing.element];
+  },
+};

@@ -1,0 +1,13 @@
+bundled_plugins += shared_module('desktop',
+  'command.c',
+  'methods.c',
+  'notifications.c',
+  'plugin.c',
+  'watch.c',
+  gnome.compile_resources('desktop-resources', 'resources.xml',
+    source_dir: ['.', '../../data/desktop'],
+    c_name: 'desktop',
+  ),
+  dependencies: sdk,
+  kwargs: bundled_plugin_options,
+)

@@ -1,0 +1,150 @@
+// On a session bus of its own, with dunst showing the notifications on a virtual screen.
+import assert from 'node:assert/strict';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, test } from 'node:test';
+import { promisify } from 'node:util';
+import { assertHas, atExit, freePort, howdah, makeFolder, root, until } from '../support/basics.js';
+import { Home } from '../support/home.js';
+import { upsertOf } from '../support/peers.js';
+
+const NAME = 'org.howdah.Howdah';
+const folder = makeFolder();
+const at = (name) => path.join(folder, name);
+const address = `unix:path=${at('bus')}`;
+const port = await freePort();
+const home = Home.ready({
+  server: `listen=127.0.0.1:${port}`,
+  config: '[approval]\ntools=upsert_row\n',
+  env: { DBUS_SESSION_BUS_ADDRESS: address, XDG_DATA_HOME: folder, XDG_CONFIG_HOME: folder, XDG_DATA_DIRS: folder },
+});
+await home.sql('CREATE TABLE k (id int PRIMARY KEY, v text)');
+
+function put(name, text) {
+  fs.mkdirSync(path.dirname(at(name)), { recursive: true });
+  fs.writeFileSync(at(name), text, { mode: 0o700 });
+  return at(name);
+}
+
+function start(command, args, env) {
+  const child = spawn(command, args, { env: { ...home.env, ...env }, stdio: ['ignore', 'pipe', 'ignore'] });
+  child.output = '';
+  child.stdout.on('data', (chunk) => (child.output += chunk));
+  atExit(() => child.kill());
+  return child;
+}
+
+const run = async (command, ...args) => (await promisify(execFile)(command, args, { env: home.env })).stdout;
+const busctl = async (...args) => JSON.parse(await run('busctl', `--address=${address}`, '--json=short', 'call', ...args)).data[0];
+const askBus = (method, name) => busctl('org.freedesktop.DBus', '/', 'org.freedesktop.DBus', method, 's', name);
+const ask = async (...args) => JSON.parse(await busctl(NAME, '/org/howdah/Howdah', NAME, ...args));
+const call = (tool, values) => ask('CallTool', 'ss', tool, JSON.stringify({ project_id: home.project, ...values }));
+
+put(`services/${NAME}.service`, fs.readFileSync(path.join(root, `data/desktop/${NAME}.service.in`), 'utf8').replace('@program@', howdah));
+const daemon = start('dbus-daemon', ['--nofork', '--print-address', '--config-file', put('bus.conf', `<busconfig><type>session</type>
+  <listen>${address}</listen><servicedir>${at('services')}</servicedir>
+  <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`)]);
+const screen = start('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp']);
+await until('the bus and the screen are there', () => daemon.output && screen.output);
+// In place of a person at dunst's menu: notes what is offered, and picks the wanted line.
+const menu = put('menu', `#!/bin/sh\ntee ${at('offered')} | grep -F -f ${at('wanted')}\n`);
+start('dunst', ['-config', put('dunstrc', `[global]\ndmenu = ${menu}\nmarkup = full\n`)], { DISPLAY: `:${screen.output.trim()}`, WAYLAND_DISPLAY: undefined });
+await until('dunst is there', () => askBus('NameHasOwner', 'org.freedesktop.Notifications'));
+const monitor = start('busctl', [`--address=${address}`, '--json=short', 'monitor']);
+const heard = (member) => monitor.output.split('\n').slice(0, -1).map((line) => JSON.parse(line)).filter((message) => message.member === member).map(({ payload }) => payload.data);
+const countShown = async () => Number(await run('dunstctl', 'count', 'displayed'));
+
+const server = await home.serve(['--also', 'desktop']);
+await until('Howdah has its name', () => askBus('NameHasOwner', NAME));
+after(() => server.child.kill());
+
+async function propose(row) {
+  const values = upsertOf('k', row);
+  const { approval, confirmation } = await call('upsert_row', values);
+  await until('the notification is shown', async () => (await countShown()) === 1);
+  return { id: approval.id, replay: () => call('upsert_row', { ...values, confirmation }) };
+}
+
+async function press(label, { id }) {
+  put('wanted', `#${label}`);
+  await run('dunstctl', 'context');
+  const [, status] = await until('the approval is settled', () => heard('ApprovalSettled').find(([settled]) => settled === id));
+  await until('the notification is gone', async () => (await countShown()) === 0);
+  return status;
+}
+
+test('tools are listed and called as over MCP, and operator actions are not', async () => {
+  assert.deepEqual(await ask('ListTools'), await server.peer().tools());
+  assert.equal((await call('list_tables')).tables[0].table_name, 'k');
+  const failing = (...args) => run('gdbus', 'call', '--session', '-d', NAME, '-o', '/org/howdah/Howdah', '-m', `${NAME}.CallTool`, ...args.map((text) => JSON.stringify(text)));
+  await assert.rejects(failing('read_table_rows', `{"project_id": "${home.project}", "table_name": "nope"}`), /org\.howdah\.Howdah\.Error\.ROW_TARGET_NOT_FOUND/);
+  await assert.rejects(failing('get_project_url', `{"project_id": "${home.project}"}`), /it is an operator action/);
+  for (const text of ['{', '[1]']) await assert.rejects(failing('whoami', text), /org\.howdah\.Howdah\.Error\.[A-Z_]+: /);
+});
+
+test("another process's operation is signalled", async () => {
+  home.run(['import', '-', '--table', 'loaded'], { input: 'a\n1\n' });
+  const [id, project, kind] = await until('its end is heard', () => heard('OperationChanged').find((signal) => signal[3] === 'succeeded'));
+  assert.deepEqual([project, kind], [home.project, 'file_import']);
+  assertHas((await ask('ListOperations'))[0], { id, status: 'succeeded' });
+});
+
+test('Approve lets the write through, and what an agent wrote stays text', async () => {
+  const proposal = await propose({ id: 1, v: '<b>safe</b>\u202e' });
+  assert.deepEqual(heard('ApprovalRequested'), [[proposal.id, home.project, 'upsert_row', 'local user']]);
+  assert.equal((await ask('ListApprovals'))[0].id, proposal.id);
+  assert.ok(heard('Notify')[0][4].includes('&lt;b&gt;safe&lt;/b&gt;\\u{202e}'));
+  assert.equal((await proposal.replay()).status, 'action_required');
+  assert.equal(await press('Approve', proposal), 'approved');
+  await proposal.replay();
+  assert.deepEqual(await home.sql('SELECT id FROM k'), [{ id: 1 }]);
+});
+
+test("Deny refuses it, and a press that is not the notification daemon's counts for nothing", async () => {
+  const proposal = await propose({ id: 2 });
+  const owner = await askBus('GetNameOwner', NAME);
+  for (let id = 1; id < 9; id++) {
+    await run('gdbus', 'emit', '--session', '-d', owner, '-o', '/org/freedesktop/Notifications', '-s', 'org.freedesktop.Notifications.ActionInvoked', `uint32 ${id}`, 'approve');
+  }
+  assert.equal(await press('Deny', proposal), 'denied');
+  await assert.rejects(proposal.replay(), /a person has denied/);
+});
+
+test('what is too long to show cannot be approved there, and goes once it is decided elsewhere', async () => {
+  const proposal = await propose({ id: 3, v: 'x'.repeat(500) });
+  assert.deepEqual(heard('Notify').at(-1)[5], ['deny', 'Deny']);
+  home.say('approve', proposal.id);
+  await until('the notification is gone', async () => (await countShown()) === 0);
+});
+
+test('without a bus it warns, and serves all the same', async () => {
+  const peer = home.stdio(['--also', 'desktop'], { env: { DBUS_SESSION_BUS_ADDRESS: `unix:path=${at('absent')}` } });
+  assert.equal((await peer.call('list_projects')).projects.length, 1);
+  await peer.close();
+  assert.match(peer.running.log, /there is no session bus/);
+});
+
+test('`howdah open` has the bus start a server, and hands the browser a link that no other user sees', async () => {
+  await server.stop();
+  assert.equal(await askBus('NameHasOwner', NAME), false);
+  const browser = put('browser', `#!/bin/sh\necho "$1" > ${at('opening')}; mv ${at('opening')} ${at('opened')}\n`);
+  put('applications/browser.desktop', `[Desktop Entry]\nType=Application\nName=Browser\nExec=${browser} %u\n`);
+  put('mimeapps.list', '[Default Applications]\nx-scheme-handler/http=browser.desktop\n');
+  await run(howdah, 'open', '--features', 'desktop');
+  const activated = await askBus('GetConnectionUnixProcessID', NAME);
+  try {
+    await until('the browser is started', () => fs.existsSync(at('opened')));
+    const file = fs.readFileSync(at('opened'), 'utf8').trim().replace('file://', '');
+    assert.equal(fs.statSync(file).mode & 0o77, 0);
+    const [, link] = fs.readFileSync(file, 'utf8').match(/url=([^"]+)/);
+    assert.equal(new URL(link).port, String(port));
+    assert.match(await (await fetch(link)).text(), /Sign in as <bdi>owner/);
+  } finally {
+    process.kill(activated);
+    await until('the server has left the bus', async () => !(await askBus('NameHasOwner', NAME)));
+    daemon.kill();
+    await once(daemon, 'exit');
+  }
+});
