@@ -1,27 +1,22 @@
 /* One TCP connection: its buffers, its deadlines and its place in a request. */
 #include "http/client.h"
-#include "http/framing.h"
 #include "http/tls.h"
-#include "mcp/rpc.h"
 
 #include <errno.h>
-#include <libsoup/soup.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 
 #define READ_BYTES 65536
-/* Chunk framing counts too, hence the margin. */
-#define MAX_BODY_BYTES (HW_MAX_MESSAGE_BYTES + 65536)
-#define MAX_TOTAL_BODY_BYTES ((gsize) 64 * 1024 * 1024)
+#define MAX_TOTAL_HELD_BYTES ((gsize) 64 * 1024 * 1024)
 /* Small requests are served even while large ones have used up the total. */
-#define SMALL_BODY_BYTES 16384
+#define SMALL_REQUEST_BYTES 8192
+#define CONTINUE "HTTP/1.1 100 Continue\r\n\r\n"
 /* Closing with unread input resets the connection, and the client may lose our answer. */
 #define LINGER (2 * G_TIME_SPAN_SECOND)
 
 typedef enum {
   IDLE,
-  READING_HEAD,
-  READING_BODY,
+  READING,
   ANSWERING,
   SENDING,   /* the rest of the answer; then IDLE again, or LINGERING */
   LINGERING, /* our side is shut, and input is thrown away */
@@ -37,13 +32,13 @@ struct HwClient {
   guint32 interest;
   State state;
   gint64 since; /* when the state began, or the client last took some output */
-  gboolean lent, refused, holding, keep_alive, input_ended;
+  gboolean lent, refused, keep_alive, input_ended;
   GCancellable *cancellable;
 
   /* Both are NULL when empty, so that an idle connection costs next to nothing. */
   GString *input, *output;
-  gsize head_left, body_bytes;
-  GSource *reader;
+  HwIncoming request;
+  gsize held_bytes;
 };
 
 static gsize
@@ -87,18 +82,26 @@ note_change (HwClient *client)
 }
 
 static void
-wake_reader (HwClient *client)
+hold (HwClient *client, gsize bytes)
 {
-  if (client->reader != NULL && !g_source_is_destroyed (client->reader))
-    g_source_set_ready_time (client->reader, 0);
-  g_clear_pointer (&client->reader, g_source_unref);
+  client->set->held_bytes += bytes - client->held_bytes;
+  client->held_bytes = bytes;
+}
+
+static void
+forget_input (HwClient *client)
+{
+  drop (&client->input, G_MAXSIZE);
+  hw_incoming_clear (&client->request);
+  if (!client->lent)
+    hold (client, 0);
 }
 
 /* In the usual run of requests the interest never changes, and this makes no system call. */
 static void
 update_interest (HwClient *client)
 {
-  guint32 wanted = length_of (client->output) > 0 && !client->holding ? EPOLLOUT : 0;
+  guint32 wanted = length_of (client->output) > 0 ? EPOLLOUT : 0;
 
   if (!client->input_ended && length_of (client->input) < READ_BYTES)
     wanted |= EPOLLIN;
@@ -137,15 +140,14 @@ hw_client_abort (HwClient *client)
   epoll_ctl (client->set->epoll, EPOLL_CTL_DEL, client->descriptor, NULL);
   close (client->descriptor);
   enter (client, CLOSED);
-  drop (&client->input, G_MAXSIZE);
+  forget_input (client);
   drop (&client->output, G_MAXSIZE);
   g_cancellable_cancel (client->cancellable);
-  wake_reader (client);
   note_change (client);
 }
 
-static void
-flush (HwClient *client)
+void
+hw_client_flush (HwClient *client)
 {
   gssize sent = length_of (client->output) > 0 ? send (client->descriptor, client->output->str,
                                                        client->output->len, MSG_NOSIGNAL)
@@ -170,7 +172,7 @@ queue_output (HwClient *client, const void *bytes, gsize count)
     hw_client_abort (client);
 }
 
-/* Answers now with @status, fails the borrower's reads and writes, and closes. */
+/* Answers now with @status, and closes. */
 static void
 refuse (HwClient *client, guint status)
 {
@@ -185,10 +187,9 @@ refuse (HwClient *client, guint status)
   client->refused = TRUE;
   client->keep_alive = FALSE;
   enter (client, SENDING);
-  drop (&client->input, G_MAXSIZE);
+  forget_input (client);
   queue_output (client, response, strlen (response));
-  flush (client);
-  wake_reader (client);
+  hw_client_flush (client);
   note_change (client);
 }
 
@@ -205,8 +206,7 @@ decrypt (HwClient *client, const char *bytes, gsize count)
 {
   HwTlsState state = hw_tls_decrypt (client->tls, bytes, count);
 
-  if (!client->holding)
-    flush (client);
+  hw_client_flush (client);
   if (state == HW_TLS_ENDED) {
     end_input (client);
   } else if (state == HW_TLS_FAILED) {
@@ -233,14 +233,13 @@ receive (HwClient *client)
     else
       put (&client->input, buffer, (gsize) count);
   }
-  wake_reader (client);
 }
 
 void
 hw_client_handle_events (HwClient *client, guint32 events)
 {
   if (client->state != CLOSED && (events & EPOLLOUT) != 0)
-    flush (client);
+    hw_client_flush (client);
   if (client->state != CLOSED && (events & EPOLLIN) != 0)
     receive (client);
   if ((events & (EPOLLERR | EPOLLHUP)) != 0)
@@ -248,33 +247,50 @@ hw_client_handle_events (HwClient *client, guint32 events)
   note_change (client);
 }
 
-/* libsoup gets the connection only once the head is here, so a slow client costs it nothing. */
+/* Returns the status with which to refuse the request, or 0. */
+static guint
+take_input (HwClient *client)
+{
+  HwIncoming *request = &client->request;
+  gboolean had_head = request->stage != HW_INCOMING_HEAD;
+  guint refusal = hw_incoming_feed (request, client->input);
+
+  drop (&client->input, 0);
+  hold (client, length_of (client->input) + request->taken);
+  if (refusal != 0)
+    return refusal;
+  if (client->held_bytes > SMALL_REQUEST_BYTES && client->set->held_bytes > MAX_TOTAL_HELD_BYTES)
+    return SOUP_STATUS_SERVICE_UNAVAILABLE;
+  if (!had_head && request->stage != HW_INCOMING_HEAD && request->stage != HW_INCOMING_COMPLETE
+      && soup_message_headers_get_expectations (request->headers) == SOUP_EXPECTATION_CONTINUE) {
+    hw_client_write (client, CONTINUE, strlen (CONTINUE));
+    hw_client_flush (client);
+  }
+  return 0;
+}
+
 static void
 look_for_request (HwClient *client)
 {
-  guint refusal = 0;
+  guint refusal = client->input != NULL ? take_input (client) : 0;
+  gboolean has_head = client->request.stage != HW_INCOMING_HEAD;
+  /* Half a handshake or half a record has no more time than half a head. */
+  gboolean midway = has_head || client->input != NULL
+                    || (client->tls != NULL && hw_tls_is_midway (client->tls));
 
-  if (client->input != NULL)
-    drop (&client->input, strspn (client->input->str, "\r\n"));
-  client->head_left = 0;
-  if (client->input != NULL) {
-    if (client->state == IDLE)
-      enter (client, READING_HEAD);
-    refusal = hw_framing_inspect (client->input, &client->head_left);
-  } else if (client->tls != NULL && hw_tls_is_midway (client->tls) == (client->state == IDLE)) {
-    /* Half a handshake or half a record has no more time than half a head. */
-    enter (client, client->state == IDLE ? READING_HEAD : IDLE);
-  }
-
-  if (refusal != 0) {
+  if (refusal != 0 || client->state == CLOSED) {
     refuse (client, refusal);
-  } else if (client->head_left > 0) {
-    client->state = READING_BODY;
+  } else if (client->request.stage == HW_INCOMING_COMPLETE) {
+    HwIncoming request = client->request;
+
+    client->request = (HwIncoming){ 0 };
     client->lent = TRUE;
-    client->keep_alive = FALSE;
-    client->set->options.serve (client, client->set->options.data);
-  } else if (client->input_ended || client->set->draining) {
+    enter (client, ANSWERING);
+    client->set->options.serve (client, &request, client->set->options.data);
+  } else if (client->input_ended || (client->set->draining && !has_head)) {
     hw_client_abort (client);
+  } else if (midway != (client->state == READING)) {
+    enter (client, midway ? READING : IDLE);
   }
 }
 
@@ -287,18 +303,18 @@ hw_client_advance (HwClient *client)
 
   if (client->tls != NULL && client->state == SENDING && !client->keep_alive) {
     hw_tls_end (client->tls);
-    flush (client);
+    hw_client_flush (client);
   }
   if (client->state == SENDING && client->output == NULL) {
     enter (client, client->keep_alive ? IDLE : LINGERING);
     if (client->state == LINGERING) {
       shutdown (client->descriptor, SHUT_WR);
-      drop (&client->input, G_MAXSIZE);
+      forget_input (client);
     }
   }
   if (client->state == LINGERING && client->input_ended)
     hw_client_abort (client);
-  if (client->state == IDLE || client->state == READING_HEAD)
+  if (client->state == IDLE || client->state == READING)
     look_for_request (client);
   update_interest (client);
 
@@ -327,7 +343,7 @@ hw_client_check_deadline (HwClient *client, gint64 now)
   if (now - client->since <= get_patience (client))
     return;
   /* A call may take as long as it needs; only the client can be late. */
-  if (client->state == READING_HEAD || client->state == READING_BODY)
+  if (client->state == READING)
     refuse (client, 408);
   else if (client->state == IDLE || client->state == LINGERING || client->output != NULL)
     hw_client_abort (client);
@@ -339,78 +355,14 @@ hw_client_get_idle_since (const HwClient *client)
   return client->state == IDLE ? client->since : G_MAXINT64;
 }
 
-gboolean
-hw_client_is_readable (const HwClient *client)
-{
-  return client->input != NULL || client->input_ended || client->state != READING_BODY;
-}
-
-gssize
-hw_client_read (HwClient *client, void *buffer, gsize count, GError **error)
-{
-  if (client->body_bytes > MAX_BODY_BYTES)
-    refuse (client, 413);
-  else if (client->body_bytes > SMALL_BODY_BYTES && client->set->body_bytes > MAX_TOTAL_BODY_BYTES)
-    refuse (client, 503);
-  if (client->state != READING_BODY || client->input == NULL) {
-    g_set_error_literal (error, G_IO_ERROR,
-                         hw_client_is_readable (client) ? G_IO_ERROR_CONNECTION_CLOSED
-                                                        : G_IO_ERROR_WOULD_BLOCK,
-                         "no input");
-    return -1;
-  }
-
-  /* libsoup reads ahead in a head, and would take the next request away with it. */
-  count = MIN (count, client->head_left > 0 ? client->head_left : client->input->len);
-  memcpy (buffer, client->input->str, count);
-  drop (&client->input, count);
-  if (client->head_left > 0) {
-    client->head_left -= count;
-  } else {
-    client->body_bytes += count;
-    client->set->body_bytes += count;
-  }
-  update_interest (client);
-  return (gssize) count;
-}
-
-void
-hw_client_wake_reader (HwClient *client, GSource *source)
-{
-  g_clear_pointer (&client->reader, g_source_unref);
-  client->reader = g_source_ref (source);
-}
-
-gboolean
-hw_client_request_complete (HwClient *client)
-{
-  if (client->state == READING_BODY)
-    client->state = ANSWERING;
-  return client->state == ANSWERING;
-}
-
 void
 hw_client_write (HwClient *client, const void *bytes, gsize count)
 {
-  /* Before it has the whole request, libsoup writes only 100 Continue, or a refusal with no body.
-   */
-  if (client->state == READING_BODY && count > strlen ("HTTP/1.1 ")
-      && ((const char *) bytes)[strlen ("HTTP/1.1 ")] != '1')
-    refuse (client, 400);
-  if (client->refused || client->state == CLOSED)
+  if (client->refused || client->state == CLOSED || count == 0)
     return;
   if (client->output == NULL && client->state == ANSWERING)
     client->since = g_get_monotonic_time ();
   queue_output (client, bytes, count);
-  if (!client->holding)
-    flush (client);
-}
-
-void
-hw_client_hold_response (HwClient *client, gboolean keep_alive)
-{
-  client->holding = TRUE;
-  client->keep_alive = keep_alive && !client->refused;
 }
 
 gsize
@@ -420,16 +372,14 @@ hw_client_get_backlog (const HwClient *client)
 }
 
 void
-hw_client_finish (HwClient *client)
+hw_client_finish (HwClient *client, gboolean keep_alive)
 {
-  client->set->body_bytes -= client->body_bytes;
-  client->body_bytes = 0;
+  hold (client, 0);
   client->lent = FALSE;
-  client->holding = FALSE;
-  g_clear_pointer (&client->reader, g_source_unref);
+  client->keep_alive = keep_alive && !client->refused;
   if (client->state < SENDING) {
     enter (client, SENDING);
-    flush (client);
+    hw_client_flush (client);
   }
   /* The usual case needs no second look. */
   if (client->state == SENDING && client->keep_alive && client->output == NULL

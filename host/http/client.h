@@ -5,20 +5,13 @@
 
 /* For whoever has borrowed the client. */
 
-/* Gives the request's bytes and none of the next one's, unless the body is chunked. */
-gssize hw_client_read (HwClient *client, void *buffer, gsize count, GError **error);
-gboolean hw_client_is_readable (const HwClient *client);
-/* Makes @source ready when the client next becomes readable. */
-void hw_client_wake_reader (HwClient *client, GSource *source);
-/* The whole request has been read, so it can no longer be late. FALSE if it was refused. */
-gboolean hw_client_request_complete (HwClient *client);
-/* Queues bytes, and sends them unless they are being held for hw_client_finish(). */
+/* Only queues the bytes, so that a head and a body leave in one packet. */
 void hw_client_write (HwClient *client, const void *bytes, gsize count);
-/* Holds the response back, so that its head and body leave in one packet. */
-void hw_client_hold_response (HwClient *client, gboolean keep_alive);
+void hw_client_flush (HwClient *client);
 gsize hw_client_get_backlog (const HwClient *client);
 void hw_client_abort (HwClient *client);
-void hw_client_finish (HwClient *client);
+/* Sends what is queued, and takes the client back. */
+void hw_client_finish (HwClient *client, gboolean keep_alive);
 /* Cancelled when the client goes away. */
 GCancellable *hw_client_get_cancellable (const HwClient *client);
 
@@ -28,10 +21,10 @@ typedef struct {
   HwListenerOptions options;
   int epoll;
   GQueue clients;
-  GQueue changed; /* those that must be looked at again, outside any callback of libsoup's */
+  GQueue changed; /* those that must be looked at again, outside any handler */
   GSource *changed_signal;
   gboolean advancing; /* the listener is about to look anyway, so it needs no signal */
-  gsize body_bytes;   /* held for all requests together */
+  gsize held_bytes;   /* of all requests together */
   gboolean draining;
 } HwClientSet;
 

@@ -2,34 +2,62 @@
 #include "http/exchange.h"
 #include "http/address.h"
 #include "http/http.h"
-#include "http/pauses.h"
 #include "pipeline/pipeline.h"
+
+HwHttpExchange *
+hw_exchange_new (HwHttp *http, HwClient *client, const HwIncoming *request)
+{
+  HwHttpExchange *exchange = g_new (HwHttpExchange, 1);
+
+  *exchange = (HwHttpExchange){ .http = http,
+                                .client = client,
+                                .request = *request,
+                                .response_headers = g_string_sized_new (200),
+                                .link.data = exchange };
+  return exchange;
+}
+
+void
+hw_exchanges_tidy (HwHttp *http)
+{
+  for (GList *link; (link = g_queue_pop_head_link (&http->answered)) != NULL;) {
+    HwHttpExchange *exchange = link->data;
+
+    hw_incoming_clear (&exchange->request);
+    g_string_free (exchange->response_headers, TRUE);
+    g_clear_pointer (&exchange->view, hw_view_unref);
+    g_free (exchange);
+  }
+}
 
 const char *
 hw_exchange_get_header (const HwHttpExchange *exchange, const char *name)
 {
   /* Repeats are joined, so that two values never pass for one. */
-  return soup_message_headers_get_list (soup_server_message_get_request_headers (exchange->message),
-                                        name);
+  return soup_message_headers_get_list (exchange->request.headers, name);
 }
 
 void
 hw_exchange_set_header (HwHttpExchange *exchange, const char *name, const char *value)
 {
-  soup_message_headers_append (soup_server_message_get_response_headers (exchange->message), name,
-                               value);
+  GString *headers = g_string_append (g_string_append (exchange->response_headers, name), ": ");
+  gsize start = headers->len;
+
+  /* No value can begin another line. */
+  g_strdelimit (g_string_append (headers, value)->str + start, "\r\n", ' ');
+  g_string_append (headers, "\r\n");
 }
 
 gboolean
 hw_exchange_has_method (const HwHttpExchange *exchange, const char *method)
 {
-  return strcmp (soup_server_message_get_method (exchange->message), method) == 0;
+  return strcmp (exchange->request.method, method) == 0;
 }
 
 gboolean
 hw_exchange_is_for_mcp (const HwHttpExchange *exchange)
 {
-  const char *path = g_uri_get_path (soup_server_message_get_uri (exchange->message));
+  const char *path = g_uri_get_path (exchange->request.uri);
 
   return strcmp (path, HW_MCP_PATH) == 0 || strcmp (path, HW_MCP_PATH "/") == 0;
 }
@@ -46,35 +74,61 @@ hw_exchange_dup_base (const HwHttpExchange *exchange)
              : g_strconcat (hw_address_get_scheme (config), "://", host, NULL);
 }
 
-/* libsoup is lax about chunks and reads past their end, so nothing after them can be trusted. */
-static gboolean
-may_keep_alive (const HwHttpExchange *exchange)
+static const char *
+get_date (HwHttp *http)
 {
-  SoupMessageHeaders *headers = soup_server_message_get_request_headers (exchange->message);
+  gint64 second = g_get_real_time () / G_USEC_PER_SEC;
 
-  return !exchange->http->draining
-         && soup_server_message_get_http_version (exchange->message) == SOUP_HTTP_1_1
-         && !soup_message_headers_header_contains (headers, "Connection", "close")
-         && soup_message_headers_get_encoding (headers) != SOUP_ENCODING_CHUNKED;
+  if (second != http->date_second) {
+    g_autoptr (GDateTime) now = g_date_time_new_from_unix_utc (second);
+
+    g_free (http->date);
+    http->date = soup_date_time_to_string (now, SOUP_DATE_HTTP);
+    http->date_second = second;
+  }
+  return http->date;
+}
+
+void
+hw_exchange_write_head (HwHttpExchange *exchange, guint status, gboolean keep_alive)
+{
+  char line[80];
+
+  exchange->status = status;
+  hw_exchange_set_header (exchange, "Date", get_date (exchange->http));
+  if (!keep_alive)
+    hw_exchange_set_header (exchange, "Connection", "close");
+  g_string_append (exchange->response_headers, "\r\n");
+  g_snprintf (line, sizeof line, "HTTP/1.1 %u %s\r\n", status, soup_status_get_phrase (status));
+  hw_client_write (exchange->client, line, strlen (line));
+  hw_client_write (exchange->client, exchange->response_headers->str,
+                   exchange->response_headers->len);
+}
+
+void
+hw_exchange_end (HwHttpExchange *exchange, gboolean keep_alive)
+{
+  g_queue_push_tail_link (&exchange->http->answered, &exchange->link);
+  hw_client_finish (exchange->client, keep_alive);
 }
 
 void
 hw_exchange_respond (HwHttpExchange *exchange, guint status, GBytes *body)
 {
   g_autoptr (GBytes) owned = body;
-  gboolean keep_alive = may_keep_alive (exchange);
+  gsize size = 0;
+  const char *data = body != NULL ? g_bytes_get_data (body, &size) : NULL;
+  gboolean has_body = status != SOUP_STATUS_NO_CONTENT && status != SOUP_STATUS_NOT_MODIFIED;
+  gboolean keep_alive =
+      !exchange->http->draining && exchange->request.version == SOUP_HTTP_1_1
+      && !soup_message_headers_header_contains (exchange->request.headers, "Connection", "close");
 
-  /* libsoup would answer each of thousands of ranges with a copy of the body. */
-  soup_message_headers_remove (soup_server_message_get_request_headers (exchange->message),
-                               "Range");
-  soup_server_message_set_status (exchange->message, status, NULL);
-  if (body != NULL && g_bytes_get_size (body) > 0)
-    soup_message_body_append_bytes (soup_server_message_get_response_body (exchange->message),
-                                    body);
-  if (!keep_alive)
-    hw_exchange_set_header (exchange, "Connection", "close");
-  hw_client_hold_response (exchange->client, keep_alive);
-  hw_pauses_end (exchange);
+  if (has_body)
+    hw_exchange_set_header (exchange, "Content-Length", HW_DIGITS (size));
+  hw_exchange_write_head (exchange, status, keep_alive);
+  if (has_body && !hw_exchange_has_method (exchange, "HEAD"))
+    hw_client_write (exchange->client, data, size);
+  hw_exchange_end (exchange, keep_alive);
 }
 
 void

@@ -6,15 +6,10 @@
 #include "http/presence.h"
 #include "pipeline/access.h"
 
-#include <libsoup/soup.h>
-
 typedef struct HwOAuth HwOAuth;
 
 struct HwHttp {
   HwServer *server;
-  /* Ending a request searches a list of all that its SoupServer has open, so several take turns. */
-  SoupServer *soups[16];
-  guint turn;
   HwListener *listener;
   HwCertificate *certificate;
   HwPresence *presence;
@@ -27,23 +22,29 @@ struct HwHttp {
   char *name;   /* and its host */
   gboolean authenticate;
   gboolean draining;
-  HwClient *arriving;
-  GQueue restless; /* paused exchanges that still have a source; see pauses.c */
-  GSource *settling;
+  GQueue answered; /* exchanges, which their handlers may still look at until they return */
+  char *date;      /* for the header, as of this second: */
+  gint64 date_second;
   GQueue streams;
   GHashTable *ended_sessions;
 };
 
 typedef struct {
   HwHttp *http;
-  SoupServerMessage *message;
   HwClient *client;
-  gboolean paused, stirred;
-  GList restless_link;
+  HwIncoming request;
+  guint status; /* 0 until the response's head is written */
+  GString *response_headers;
+  GList link;
   HwView *view; /* once the caller is identified */
 } HwHttpExchange;
 
 typedef void (*HwExchangeFunc) (HwHttpExchange *exchange);
+
+/* Takes what is in @request. */
+HwHttpExchange *hw_exchange_new (HwHttp *http, HwClient *client, const HwIncoming *request);
+/* Frees those that have been answered. */
+void hw_exchanges_tidy (HwHttp *http);
 
 const char *hw_exchange_get_header (const HwHttpExchange *exchange, const char *name);
 void hw_exchange_set_header (HwHttpExchange *exchange, const char *name, const char *value);
@@ -51,6 +52,9 @@ gboolean hw_exchange_has_method (const HwHttpExchange *exchange, const char *met
 gboolean hw_exchange_is_for_mcp (const HwHttpExchange *exchange);
 /* The base URL by which this request's client knows the server. */
 char *hw_exchange_dup_base (const HwHttpExchange *exchange);
+/* A response is these two around its body. */
+void hw_exchange_write_head (HwHttpExchange *exchange, guint status, gboolean keep_alive);
+void hw_exchange_end (HwHttpExchange *exchange, gboolean keep_alive);
 /* Takes @body, which may be NULL. */
 void hw_exchange_respond (HwHttpExchange *exchange, guint status, GBytes *body);
 /* Each takes its body. */

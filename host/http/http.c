@@ -1,10 +1,7 @@
-/* Joins the listener to libsoup, and routes each request. */
+/* Starts the listener, and routes each request. */
 #include "http/http.h"
-#include "core/source.h"
 #include "http/address.h"
-#include "http/lease.h"
 #include "http/origin.h"
-#include "http/pauses.h"
 #include "http/routes.h"
 #include "http/status.h"
 #include "mcp/rpc.h"
@@ -13,8 +10,6 @@
 #include "pipeline/pipeline.h"
 
 #include <glib/gi18n-lib.h>
-
-G_DEFINE_QUARK (howdah - exchange, exchange)
 
 static char *
 explain (guint status)
@@ -45,59 +40,23 @@ explain (guint status)
 }
 
 static void
-lend_client (HwClient *client, gpointer data)
+route (HwClient *client, const HwIncoming *request, gpointer http)
 {
-  HwHttp *http = data;
-  g_autoptr (GIOStream) lease = hw_lease_new (client);
-  GSocketAddress *address = hw_listener_get_address (http->listener);
+  HwHttpExchange *exchange = hw_exchange_new (http, client, request);
+  const char *path = g_uri_get_path (request->uri);
 
-  /* libsoup starts the message before this returns, and attaches its sources to the thread's
-   * default context. It wants a peer address, which nothing here uses. */
-  http->arriving = client;
-  g_main_context_push_thread_default (http->server->context);
-  soup_server_accept_iostream (http->soups[http->turn++ % G_N_ELEMENTS (http->soups)], lease,
-                               address, address, NULL);
-  g_main_context_pop_thread_default (http->server->context);
-  http->arriving = NULL;
-}
-
-static void
-free_exchange (gpointer data)
-{
-  HwHttpExchange *exchange = data;
-
-  hw_pauses_forget (exchange);
-  g_clear_pointer (&exchange->view, hw_view_unref);
-  g_free (exchange);
-}
-
-static void
-begin_exchange (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, gpointer data)
-{
-  HwHttp *http = data;
-  HwHttpExchange *exchange = g_new (HwHttpExchange, 1);
-
-  *exchange = (HwHttpExchange){ .http = http, .message = message, .client = http->arriving };
-  g_object_set_qdata_full (G_OBJECT (message), exchange_quark (), exchange, free_exchange);
-}
-
-static void
-route (G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, const char *path,
-       G_GNUC_UNUSED GHashTable *query, G_GNUC_UNUSED gpointer data)
-{
-  HwHttpExchange *exchange = g_object_get_qdata (G_OBJECT (message), exchange_quark ());
-
-  if (!hw_client_request_complete (exchange->client))
-    hw_exchange_respond (exchange, SOUP_STATUS_BAD_REQUEST, NULL);
-  else if (!hw_origin_admit (exchange))
+  if (!hw_origin_admit (exchange))
     return;
-  else if (hw_exchange_is_for_mcp (exchange))
+  if (hw_exchange_is_for_mcp (exchange))
     hw_streamable_serve (exchange);
   else if (!hw_status_serve (exchange, path) && !hw_oauth_serve (exchange, path))
     hw_routes_serve (exchange, path);
+}
 
-  if (soup_server_message_get_status (message) == SOUP_STATUS_NONE)
-    hw_pauses_begin (exchange);
+static void
+tidy (gpointer http)
+{
+  hw_exchanges_tidy (http);
 }
 
 static void
@@ -128,7 +87,8 @@ start_listening (HwHttp *http, const char *address_text, GError **error)
   HwListenerOptions options = { .max_connections = config->max_connections,
                                 .request_seconds = config->request_timeout,
                                 .idle_seconds = config->idle_timeout,
-                                .serve = lend_client,
+                                .serve = route,
+ .tidy = tidy,
                                 .explain = explain,
                                 .data = http };
   g_autoptr (GSocketAddress) address = hw_address_parse (address_text, &http->host, error);
@@ -158,11 +118,6 @@ hw_http_new (HwServer *server, const char *address, gboolean authenticate, GErro
   http->server = server;
   http->authenticate = authenticate;
   http->ended_sessions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  for (gsize i = 0; i < G_N_ELEMENTS (http->soups); i++) {
-    http->soups[i] = soup_server_new ("raw-paths", TRUE, NULL);
-    g_signal_connect (http->soups[i], "request-started", G_CALLBACK (begin_exchange), http);
-    soup_server_add_handler (http->soups[i], NULL, route, NULL, NULL);
-  }
   if ((http->oauth = hw_oauth_new (server, error)) == NULL
       || !start_listening (http, address, error))
     g_clear_pointer (&http, hw_http_free);
@@ -172,15 +127,13 @@ hw_http_new (HwServer *server, const char *address, gboolean authenticate, GErro
 void
 hw_http_free (HwHttp *http)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (http->soups); i++)
-    g_object_unref (http->soups[i]);
   g_clear_pointer (&http->listener, hw_listener_free);
   g_clear_pointer (&http->certificate, hw_certificate_free);
   g_clear_pointer (&http->oauth, hw_oauth_free);
   g_clear_pointer (&http->presence, hw_presence_withdraw);
   g_hash_table_unref (http->ended_sessions);
   g_free (http->host);
-  hw_source_clear (&http->settling);
+  g_free (http->date);
   g_free (http->url);
   g_free (http->base);
   g_free (http->origin);

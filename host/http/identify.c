@@ -16,7 +16,7 @@
 typedef struct {
   HwHttpExchange *exchange;
   HwExchangeFunc next;
-  const char *authorization; /* these two belong to the paused message */
+  const char *authorization; /* these two belong to the exchange */
   const char *query;
   HwCaller *caller;
   GError *error;

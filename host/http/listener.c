@@ -1,12 +1,10 @@
 /* Accepts TCP connections and owns them for life.
  *
- * libsoup 3.2 parses and writes HTTP well, but as a keeper of connections it leaks a descriptor
- * for each that a client closes, never accepts again after one failure, has no timeouts, misses a
- * disconnect while a message is paused, and slows down with every idle socket in the main loop.
+ * libsoup 3.2's server leaks a descriptor for each connection that a client closes, never accepts
+ * again after one failure, has no timeouts, misses a disconnect while a message is paused, slows
+ * down with every idle socket, and spends more on a request than PostgreSQL does on a row.
  *
- * So it is given no listener and never sees a socket. Without a listener it ends a connection
- * after one message, and what it ends is only a stream that stood for one request (lease.c). The
- * sockets stay here, behind one epoll descriptor. */
+ * So libsoup only parses (incoming.c), and the sockets stay here, behind one epoll descriptor. */
 #include "core/source.h"
 #include "http/client.h"
 
@@ -55,6 +53,7 @@ advance_changed (gpointer data)
   while (!g_queue_is_empty (&listener->set.changed))
     hw_client_advance (g_queue_peek_head (&listener->set.changed));
   listener->set.advancing = FALSE;
+  listener->set.options.tidy (listener->set.options.data);
   return G_SOURCE_CONTINUE;
 }
 
@@ -66,6 +65,7 @@ tick (gpointer data)
 
   for (GList *link = listener->set.clients.head; link != NULL; link = link->next)
     hw_client_check_deadline (link->data, now);
+  listener->set.options.tidy (listener->set.options.data);
   set_accepting (listener, TRUE);
   if (hw_listener_is_empty (listener))
     hw_source_clear (&listener->tick);

@@ -1,7 +1,8 @@
-/* Accepts TCP connections and owns them for life, lending each to libsoup for one request. */
+/* Accepts TCP connections and owns them for life, lending each out for one request. */
 #pragma once
 
 #include "http/certificate.h"
+#include "http/incoming.h"
 
 /* Upgrade Required: how plain HTTP is turned away from a listener that has a certificate. */
 #define HW_STATUS_TLS_REQUIRED 426
@@ -13,8 +14,10 @@ typedef struct {
   guint max_connections;
   guint request_seconds;
   guint idle_seconds;
-  /* The head of a request has arrived. hw_client_finish() must follow, sooner or later. */
-  void (*serve) (HwClient *client, gpointer data);
+  /* Takes what is in @request. hw_client_finish() must follow, sooner or later. */
+  void (*serve) (HwClient *client, const HwIncoming *request, gpointer data);
+  /* Comes soon after any finish, and never within a handler. */
+  void (*tidy) (gpointer data);
   /* The JSON body with which to turn a request away. */
   char *(*explain) (guint status);
   gpointer data;

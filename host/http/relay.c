@@ -1,47 +1,58 @@
 /* A response that is sent a piece at a time. It has no source of its own, so an open one costs
  * other requests nothing. */
 #include "http/relay.h"
-#include "http/pauses.h"
+
+/* HTTP/1.0 has no chunks, and takes the end of the connection for the body's. */
+static gboolean
+is_chunked (const HwHttpExchange *exchange)
+{
+  return exchange->request.version == SOUP_HTTP_1_1;
+}
+
+static void
+write_text (HwHttpExchange *exchange, const char *text)
+{
+  hw_client_write (exchange->client, text, strlen (text));
+}
 
 void
 hw_relay_begin (HwHttpExchange *exchange)
 {
-  soup_server_message_set_status (exchange->message, SOUP_STATUS_OK, NULL);
-  soup_message_headers_set_encoding (soup_server_message_get_response_headers (exchange->message),
-                                     SOUP_ENCODING_CHUNKED);
-  /* Otherwise libsoup keeps every chunk until the response ends. */
-  soup_message_body_set_accumulate (soup_server_message_get_response_body (exchange->message),
-                                    FALSE);
-  hw_exchange_set_header (exchange, "Connection", "close");
+  if (is_chunked (exchange))
+    hw_exchange_set_header (exchange, "Transfer-Encoding", "chunked");
   hw_exchange_set_header (exchange, "X-Accel-Buffering", "no");
-  /* libsoup pauses a message by itself whenever it runs out of chunks. Pausing it now makes that so
-   * from the start, even if its handler has not yet returned. */
-  hw_pauses_begin (exchange);
+  hw_exchange_write_head (exchange, SOUP_STATUS_OK, FALSE);
+  hw_client_flush (exchange->client);
 }
 
 gboolean
 hw_relay_has_begun (const HwHttpExchange *exchange)
 {
-  return soup_server_message_get_status (exchange->message) != SOUP_STATUS_NONE;
+  return exchange->status != 0;
 }
 
 void
 hw_relay_write (HwHttpExchange *exchange, GBytes *bytes)
 {
   g_autoptr (GBytes) owned = bytes;
-  gboolean behind = hw_client_get_backlog (exchange->client) > HW_STREAM_BACKLOG_BYTES;
+  gsize size;
+  const char *data = g_bytes_get_data (bytes, &size);
+  char opening[24];
 
-  if (!behind && g_bytes_get_size (bytes) > 0)
-    soup_message_body_append_bytes (soup_server_message_get_response_body (exchange->message),
-                                    bytes);
-  hw_pauses_interrupt (exchange);
-  if (behind)
+  if (hw_client_get_backlog (exchange->client) > HW_STREAM_BACKLOG_BYTES) {
     hw_client_abort (exchange->client);
+  } else if (size > 0) {
+    g_snprintf (opening, sizeof opening, "%" G_GSIZE_MODIFIER "x\r\n", size);
+    write_text (exchange, is_chunked (exchange) ? opening : "");
+    hw_client_write (exchange->client, data, size);
+    write_text (exchange, is_chunked (exchange) ? "\r\n" : "");
+    hw_client_flush (exchange->client);
+  }
 }
 
 void
 hw_relay_end (HwHttpExchange *exchange)
 {
-  soup_message_body_complete (soup_server_message_get_response_body (exchange->message));
-  hw_pauses_end (exchange);
+  write_text (exchange, is_chunked (exchange) ? "0\r\n\r\n" : "");
+  hw_exchange_end (exchange, FALSE);
 }

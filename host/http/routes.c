@@ -9,6 +9,9 @@
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 
+/* These are the host's to set. */
+#define FRAMING_HEADERS "Connection, Content-Length, Date, Transfer-Encoding"
+
 typedef struct {
   HwHttpExchange *exchange;
   const HwRoute *route;
@@ -124,8 +127,9 @@ send_response (gpointer data)
   HwRequest *request = &visit->request;
 
   for (guint i = 0; visit->error == NULL && i < request->response_headers->len; i += 2)
-    hw_exchange_set_header (visit->exchange, request->response_headers->pdata[i],
-                            request->response_headers->pdata[i + 1]);
+    if (!soup_header_contains (FRAMING_HEADERS, request->response_headers->pdata[i]))
+      hw_exchange_set_header (visit->exchange, request->response_headers->pdata[i],
+                              request->response_headers->pdata[i + 1]);
   hw_exchange_set_header (visit->exchange, "X-Content-Type-Options", "nosniff");
 
   if (visit->error != NULL)
@@ -190,7 +194,7 @@ copy_header (const char *name, const char *value, gpointer headers)
 static void
 visit_route (HwHttpExchange *exchange)
 {
-  GUri *uri = soup_server_message_get_uri (exchange->message);
+  GUri *uri = exchange->request.uri;
   Visit *visit = g_new0 (Visit, 1);
   HwRequest *request = &visit->request;
   const char *other_method;
@@ -200,10 +204,9 @@ visit_route (HwHttpExchange *exchange)
   visit->route = find_route (exchange, request->path, &request->plugin, &other_method);
   request->parameters = soup_form_decode (g_uri_get_query (uri) ?: "");
   request->headers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  soup_message_headers_foreach (soup_server_message_get_request_headers (exchange->message),
+  soup_message_headers_foreach (exchange->request.headers,
                                 copy_header, request->headers);
-  request->body =
-      soup_message_body_flatten (soup_server_message_get_request_body (exchange->message));
+  request->body = g_string_free_to_bytes (g_steal_pointer (&exchange->request.body));
   request->cancellable = hw_client_get_cancellable (exchange->client);
   request->view = exchange->view;
   request->base = hw_exchange_dup_base (exchange);

@@ -92,7 +92,7 @@ hw_events_get_channel (HwHttpExchange *exchange)
   const char *accepted = hw_exchange_get_header (exchange, "Accept");
   gboolean takes_events =
       accepted != NULL && strcasestr (accepted, "text/event-stream") != NULL
-      && soup_server_message_get_http_version (exchange->message) != SOUP_HTTP_1_0;
+      && exchange->request.version != SOUP_HTTP_1_0;
 
   return (HwChannel){ send_reply, takes_events ? send_event : NULL, challenge, exchange };
 }

@@ -114,8 +114,7 @@ has_json_body (const HwHttpExchange *exchange)
 static void
 post (HwHttpExchange *exchange)
 {
-  const SoupMessageBody *body = soup_server_message_get_request_body (exchange->message);
-  const char *text = body->data != NULL ? body->data : "";
+  const GString *body = exchange->request.body;
   HwPeer peer = {
     .view = exchange->view,
     .revision = HW_REVISION_NEWEST_LEGACY,
@@ -133,9 +132,9 @@ post (HwHttpExchange *exchange)
     hw_exchange_refuse (exchange, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
                         "Send the header `Content-Type: application/json`.",
                         "the body must be JSON");
-  else if ((message = hw_json_parse (text, body->length, &error)) == NULL)
+  else if ((message = hw_json_parse (body->str, (gssize) body->len, &error)) == NULL)
     hw_exchange_respond_text (exchange, SOUP_STATUS_BAD_REQUEST,
-                              hw_rpc_parse_error (text, (gsize) body->length, error));
+                              hw_rpc_parse_error (body->str, body->len, error));
   else if (hw_modern_applies (message, peer.version_header)
            || enter_session (exchange, &peer, message))
     hw_mcp_receive (exchange->http->server->mcp, &peer, g_steal_pointer (&message),
@@ -196,6 +195,6 @@ serve_identified (HwHttpExchange *exchange)
 void
 hw_streamable_serve (HwHttpExchange *exchange)
 {
-  hw_identify (exchange, g_uri_get_query (soup_server_message_get_uri (exchange->message)),
+  hw_identify (exchange, g_uri_get_query (exchange->request.uri),
                serve_identified);
 }

@@ -206,8 +206,8 @@ hw_clients_authenticate (HwVisit *visit, GError **error)
 static HwJson *
 read_registration (const HwVisit *visit, GError **error)
 {
-  const SoupMessageBody *body = soup_server_message_get_request_body (visit->exchange->message);
-  g_autoptr (HwJson) metadata = hw_json_parse (body->data ?: "", (gssize) body->length, NULL);
+  const GString *body = visit->exchange->request.body;
+  g_autoptr (HwJson) metadata = hw_json_parse (body->str ?: "", (gssize) body->len, NULL);
 
   if (!visit->oauth->dynamic_registration)
     hw_fail (error, "access_denied", "Use a client ID metadata document, or a bearer token.",

@@ -9,7 +9,7 @@
 static char *
 dup_connection_query (const HwHttpExchange *exchange)
 {
-  const char *query = g_uri_get_query (soup_server_message_get_uri (exchange->message));
+  const char *query = g_uri_get_query (exchange->request.uri);
   g_auto (HwConnectionParameters) parameters = { 0 };
   g_autofree char *escaped = hw_escape_loosely (query ?: "");
 

@@ -1,5 +1,5 @@
-/* Carries a request to a worker and its answer back. In between the message is paused, so the
- * worker is alone with its headers. */
+/* Carries a request to a worker and its answer back. In between, the worker is alone with
+ * its headers. */
 #include "oauth/visit.h"
 #include "http/address.h"
 #include "oauth/page.h"
@@ -75,22 +75,20 @@ check_sender (const HwVisit *visit, GError **error)
 static gboolean
 read_request (HwVisit *visit, GError **error)
 {
-  SoupServerMessage *message = visit->exchange->message;
-  const SoupMessageBody *body = soup_server_message_get_request_body (message);
-  const char *type = soup_message_headers_get_content_type (
-      soup_server_message_get_request_headers (message), NULL);
+  const GString *body = visit->exchange->request.body;
+  const char *type = soup_message_headers_get_content_type (visit->exchange->request.headers, NULL);
   gboolean is_page = visit->endpoint->kind == HW_ANSWER_PAGE;
   int limit = is_page ? MAX_PAGE_BODY_BYTES : MAX_CLIENT_BODY_BYTES;
 
-  if (body->length > limit)
+  if (body->len > (gsize) limit)
     return hw_fail (error, "invalid_request", NULL, "the body is larger than %d KiB", limit / 1024);
   if (is_page
       && (!read_fields (visit->query, visit->raw_query, -1, error)
           || (visit->posted && !check_sender (visit, error))))
     return FALSE;
-  return body->length == 0 || type == NULL
+  return body->len == 0 || type == NULL
          || g_ascii_strcasecmp (type, SOUP_FORM_MIME_TYPE_URLENCODED) != 0
-         || read_fields (visit->form, body->data, (gssize) body->length, error);
+         || read_fields (visit->form, body->str, (gssize) body->len, error);
 }
 
 void
@@ -191,7 +189,7 @@ hw_visit_serve (HwHttpExchange *exchange, const HwEndpoint *endpoint)
   HwVisit *visit;
 
   if (!soup_header_contains (endpoint->methods,
-                             soup_server_message_get_method (exchange->message))) {
+                             exchange->request.method)) {
     hw_exchange_refuse_method (exchange, endpoint->methods);
     return;
   }
@@ -202,7 +200,7 @@ hw_visit_serve (HwHttpExchange *exchange, const HwEndpoint *endpoint)
     .server = exchange->http->server,
     .oauth = exchange->http->oauth,
     .base = hw_exchange_dup_base (exchange),
-    .raw_query = g_uri_get_query (soup_server_message_get_uri (exchange->message)) ?: "",
+    .raw_query = g_uri_get_query (exchange->request.uri) ?: "",
     .query = g_ptr_array_new_with_free_func (g_free),
     .form = g_ptr_array_new_with_free_func (g_free),
     .posted = hw_exchange_has_method (exchange, "POST"),

@@ -70,7 +70,12 @@ test('keep-alive, pipelining, chunks, and Expect: 100-continue', async () => {
   for (const byte of whole.slice(0, -1)) socket.write(byte);
   await ask(socket, '}', /serverInfo.*\}$/);
   const chunked = `${post('Transfer-Encoding: chunked')}${INITIALIZE.length.toString(16)}\r\n${INITIALIZE}\r\n0\r\n\r\n`;
-  await ask(socket, chunked, /serverInfo/);
+  await ask(socket, chunked + HEALTH, /serverInfo[^]*"ok"/);
+  const pieces = [...INITIALIZE].map((character) => `01;name=value\r\n${character}\r\n`).join('');
+  for (const byte of `${post('Transfer-Encoding: chunked')}${pieces}0\r\nTrailer: x\r\n\r`) socket.write(byte);
+  await ask(socket, '\n', /serverInfo.*\}$/);
+  assert.match(await ask(socket, HEALTH.replace('GET', 'HEAD') + HEALTH), /Content-Length: 15\r\nDate: \w{3}, .* GMT\r\n\r\nHTTP\/1.1 200/);
+  await ask(socket, HEALTH.replace('1.1', '1.0'));
   await socket.ended;
 });
 
@@ -131,10 +136,12 @@ test('an oversized body is refused without being kept', async () => {
 });
 
 test('a bad length or chunk size is not taken for an empty body', async () => {
-  for (const header of ['Content-Length: abc', 'Content-Length: -1', 'Content-Length: 2\r\nContent-Length: 3', 'Content-Length: 0']) {
+  for (const header of ['Content-Length: abc', 'Content-Length: -1', 'Content-Length: 2\r\nContent-Length: 3', 'Content-Length: 0', 'Content-Length : 2', 'X: y\r\n Content-Length: 2']) {
     assert.equal(await statusOf(`${post(header)}{}`), 400, header);
   }
-  assert.equal(await statusOf(`${post('Transfer-Encoding: chunked')}zz\r\n{}\r\n0\r\n\r\n`), 400);
+  for (const chunks of ['zz\r\n{}\r\n', '0x2\r\n{}\r\n', '-2\r\n{}\r\n', '2\n{}\r\n', '1\r\n{}\r\n', '2;a\rb\r\n{}\r\n']) {
+    assert.match(await ask(await open(), `${post('Transfer-Encoding: chunked')}${chunks}0\r\n\r\n`), /^HTTP\/1.1 400[^]*cannot be read/, chunks);
+  }
   assert.equal(await statusOf(`${post('Transfer-Encoding: chunked\r\nContent-Length: 2')}0\r\n\r\n`), 400);
   for (const head of ['nonsense', 'GET /mcp?features=%zz HTTP/1.1\r\nHost: localhost']) {
     assert.match(await ask(await open(), `${head}\r\n\r\n`), /^HTTP\/1.1 400[^]*cannot be read/);

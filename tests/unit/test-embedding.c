@@ -31,7 +31,7 @@ ask_for_tools (gpointer data)
       "application/json\r\n"
       "MCP-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/list\r\nContent-Length: %zu\r\n\r\n",
       strlen (body));
-  /* So that libsoup has to wait for the body, on a source of its own. */
+  /* So that the host has to come back for the body. */
   g_usleep (50000);
   g_output_stream_write_all (output, body, strlen (body), NULL, NULL, NULL);
   g_input_stream_read_all (g_io_stream_get_input_stream (G_IO_STREAM (connection)),
