@@ -1,5 +1,6 @@
 host_sources = []
 host_dependencies = [sdk_private, gmodule, libsoup, libsodium]
+subdir('backup')
 subdir('capacity')
 subdir('cli')
 subdir('core')
@@ -39,6 +40,7 @@ host = declare_dependency(
 )
 
 howdah = executable('howdah', 'main.c',
+  get_option('b_sanitize') == 'thread' ? '../tests/races/locks.c' : [],
   dependencies: host,
   install_rpath: '$ORIGIN' / ways_to_prefix['bindir'] / get_option('libdir'),
   install: true,

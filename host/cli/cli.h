@@ -19,6 +19,7 @@ typedef struct {
 /* Each ends with a NULL name. Their texts are translated when they are shown. */
 extern const HwCommandEntry hw_approval_commands[];
 extern const HwCommandEntry hw_audit_commands[];
+extern const HwCommandEntry hw_backup_commands[];
 extern const HwCommandEntry hw_call_commands[];
 extern const HwCommandEntry hw_connect_commands[];
 extern const HwCommandEntry hw_credit_commands[];

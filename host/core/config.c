@@ -33,6 +33,7 @@ static const HwSetting settings[] = {
   { "postgres", KEY (bindir), HW_SETTING_TEXT, NULL, 0, 0 },
   { "postgres", KEY (replication_workers), HW_SETTING_NUMBER, "16", 0, 1000 },
   { "postgres", KEY (pool_size), HW_SETTING_NUMBER, NULL, 1, 512 },
+  { "postgres", KEY (total_connections), HW_SETTING_NUMBER, "250", 4, 100000 },
   { "postgres", KEY (statement_timeout), HW_SETTING_NUMBER, "30", 1, 3600 },
 };
 

@@ -33,6 +33,7 @@ typedef struct {
   char *bindir;
   guint replication_workers;
   guint pool_size;
+  guint total_connections;
   guint statement_timeout;
 } HwConfig;
 

@@ -3,6 +3,8 @@
 
 #include <howdah/howdah.h>
 
+#define HW_HOME_ID_FILE "home.id"
+
 typedef struct {
   char *config_file;
   char *state_folder;

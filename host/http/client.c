@@ -275,8 +275,8 @@ look_for_request (HwClient *client)
   guint refusal = client->input != NULL ? take_input (client) : 0;
   gboolean has_head = client->request.stage != HW_INCOMING_HEAD;
   /* Half a handshake or half a record has no more time than half a head. */
-  gboolean midway = has_head || client->input != NULL
-                    || (client->tls != NULL && hw_tls_is_midway (client->tls));
+  gboolean midway =
+      has_head || client->input != NULL || (client->tls != NULL && hw_tls_is_midway (client->tls));
 
   if (refusal != 0 || client->state == CLOSED) {
     refuse (client, refusal);

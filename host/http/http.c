@@ -88,7 +88,7 @@ start_listening (HwHttp *http, const char *address_text, GError **error)
                                 .request_seconds = config->request_timeout,
                                 .idle_seconds = config->idle_timeout,
                                 .serve = route,
- .tidy = tidy,
+                                .tidy = tidy,
                                 .explain = explain,
                                 .data = http };
   g_autoptr (GSocketAddress) address = hw_address_parse (address_text, &http->host, error);

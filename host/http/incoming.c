@@ -1,7 +1,8 @@
 /* Finds where a request ends, and has libsoup parse its head.
  *
  * The framing is ours, and strict, so that no proxy in front can read it another way. libsoup 3.2
- * takes a length or a chunk size that is no number for an empty body, and buffers a body of any size.
+ * takes a length or a chunk size that is no number for an empty body, and buffers a body of any
+ * size.
  */
 #include "http/incoming.h"
 #include "mcp/rpc.h"
@@ -65,8 +66,8 @@ parse_head (HwIncoming *request, const char *head, gsize length)
 
   request->headers = soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST);
   if (memchr (head, '\0', length) != NULL
-      || soup_headers_parse_request (head, (int) length, request->headers, &request->method, &target,
-                                     &request->version)
+      || soup_headers_parse_request (head, (int) length, request->headers, &request->method,
+                                     &target, &request->version)
              != SOUP_STATUS_OK)
     return MALFORMED;
   /* Only the Host header names the host, whatever the target says. */
@@ -158,10 +159,10 @@ hw_incoming_feed (HwIncoming *request, GString *input)
     HwIncomingStage stage = request->stage;
 
     used = 0;
-    status = (stage == HW_INCOMING_HEAD   ? read_head
-              : stage == HW_INCOMING_BODY ? read_body
-                                          : read_chunk_line) (request, input->str + offset,
-                                                              input->len - offset, &used);
+    status = (stage == HW_INCOMING_HEAD ? read_head
+              : stage == HW_INCOMING_BODY
+                  ? read_body
+                  : read_chunk_line) (request, input->str + offset, input->len - offset, &used);
     if (stage != HW_INCOMING_HEAD && (request->taken += used) > MAX_TAKEN_BYTES)
       status = TOO_LARGE;
   }

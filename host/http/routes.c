@@ -204,8 +204,7 @@ visit_route (HwHttpExchange *exchange)
   visit->route = find_route (exchange, request->path, &request->plugin, &other_method);
   request->parameters = soup_form_decode (g_uri_get_query (uri) ?: "");
   request->headers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  soup_message_headers_foreach (exchange->request.headers,
-                                copy_header, request->headers);
+  soup_message_headers_foreach (exchange->request.headers, copy_header, request->headers);
   request->body = g_string_free_to_bytes (g_steal_pointer (&exchange->request.body));
   request->cancellable = hw_client_get_cancellable (exchange->client);
   request->view = exchange->view;

@@ -195,6 +195,5 @@ serve_identified (HwHttpExchange *exchange)
 void
 hw_streamable_serve (HwHttpExchange *exchange)
 {
-  hw_identify (exchange, g_uri_get_query (exchange->request.uri),
-               serve_identified);
+  hw_identify (exchange, g_uri_get_query (exchange->request.uri), serve_identified);
 }

@@ -188,8 +188,7 @@ hw_visit_serve (HwHttpExchange *exchange, const HwEndpoint *endpoint)
 {
   HwVisit *visit;
 
-  if (!soup_header_contains (endpoint->methods,
-                             exchange->request.method)) {
+  if (!soup_header_contains (endpoint->methods, exchange->request.method)) {
     hw_exchange_refuse_method (exchange, endpoint->methods);
     return;
   }

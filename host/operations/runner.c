@@ -9,7 +9,6 @@
 
 /* What a process starts, it claims at once. Polling is for what others left behind. */
 #define POLL_INTERVAL G_TIME_SPAN_SECOND
-#define HOME_FILE "home.id"
 
 #define KEY(name) NULL, #name, G_STRUCT_OFFSET (HwOperations, name), HW_SETTING_NUMBER
 
@@ -79,7 +78,7 @@ hw_operations_free (HwOperations *operations)
 static char *
 read_or_make_home (const HwHome *home, GError **error)
 {
-  g_autofree char *path = hw_home_prepare_file (home, HOME_FILE, error);
+  g_autofree char *path = hw_home_prepare_file (home, HW_HOME_ID_FILE, error);
   g_autofree char *lock_path = g_strconcat (path, ".lock", NULL);
   g_autoptr (HwFileLock) lock = path != NULL ? hw_file_lock (lock_path, error) : NULL;
   g_autofree char *id = NULL;

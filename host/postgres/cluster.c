@@ -14,17 +14,18 @@
 
 /* Only Howdah has the passwords of this group's roles, so CONNECT is confinement enough. */
 #define HELPER_RULE "host all +" HW_HELPER_GROUP " 127.0.0.1/32 scram-sha-256\n"
+#define BACKUP_RULE "host replication " HW_CLUSTER_ADMIN " 127.0.0.1/32 scram-sha-256\n"
 
 /* A role is tied to its database by having its name, or by being in a group that has. */
 static const char access_rules[] =
     "# Written by Howdah. Every role but the administrator reaches only its own database.\n"
     "host all " HW_CLUSTER_ADMIN " 127.0.0.1/32 scram-sha-256\n"
-    "host samerole all 127.0.0.1/32 scram-sha-256\n" HELPER_RULE;
+    "host samerole all 127.0.0.1/32 scram-sha-256\n" HELPER_RULE BACKUP_RULE;
 
 /* Errors quote values, and the log is no place for users' rows or for password verifiers. */
 static const char settings[] = "listen_addresses = '127.0.0.1'\n"
                                "unix_socket_directories = ''\n"
-                               "max_connections = 200\n"
+                               "max_connections = 400\n"
                                "timezone = 'UTC'\n"
                                "log_error_verbosity = terse\n"
                                "log_min_error_statement = panic\n"
@@ -117,7 +118,6 @@ make_passable_folder (const char *path, GError **error)
          || hw_fail_file (error, _ ("cannot create %s"), path);
 }
 
-/* The record comes first, so that no crash leaves files that nothing knows of. */
 static gboolean
 plan (HwServer *server, HwCluster *cluster, const HwAccount *account, GError **error)
 {
@@ -138,7 +138,7 @@ plan (HwServer *server, HwCluster *cluster, const HwAccount *account, GError **e
         _ ("Restore postgres.state from a backup, or move the folder away to start again."),
         _ ("%s holds data, but the home has no record of it"), data);
   cluster->sealed_password = hw_secrets_seal (server->secrets, password, error);
-  return cluster->sealed_password != NULL && hw_cluster_save (server, cluster, error);
+  return cluster->sealed_password != NULL;
 }
 
 /* A NULL @text makes a folder. */
@@ -173,6 +173,8 @@ hw_cluster_update_rules (const HwCluster *cluster)
   g_string_replace (rules, "\nhost sameuser all ", "\nhost samerole all ", 1);
   if (strstr (rules->str, HW_HELPER_GROUP) == NULL)
     g_string_append (rules, "\n" HELPER_RULE);
+  if (strstr (rules->str, "host replication " HW_CLUSTER_ADMIN " ") == NULL)
+    g_string_append (rules, "\n" BACKUP_RULE);
   return strcmp (rules->str, text) != 0
          && give_file (cluster, &account, HW_CLUSTER_DATA "/pg_hba.conf", rules->str, NULL);
 }
@@ -204,43 +206,70 @@ run_initdb (HwServer *server, const HwCluster *cluster, const HwAccount *account
                     _ ("Let other users pass through its folders, or set HOWDAH_CACHE to a place "
                        "where they can."),
                     _ ("the server's account cannot run %s"), initdb);
-  g_free (hw_process_run (NULL, cluster->folder, (const char *[]){ "/bin/rm", "-rf", DRAFT, NULL },
-                          NULL));
-  if (password != NULL && give_file (cluster, account, DRAFT, NULL, error)
-      && give_file (cluster, account, PASSWORD_FILE, password, error))
+  if (password != NULL && give_file (cluster, account, PASSWORD_FILE, password, error))
     output = hw_process_run (account, cluster->folder, argv, error);
   g_unlink (password_path);
   return output != NULL;
 }
 
-static gboolean
-make_data (HwServer *server, const HwCluster *cluster, const HwAccount *account, GError **error)
+/* The record comes first, so that no crash leaves files that nothing knows of. */
+char *
+hw_cluster_begin_draft (HwServer *server, HwCluster *cluster, HwAccount *account, GError **error)
 {
-  g_autoptr (HwInstallation) installation = hw_installation_find (server, cluster->slot, error);
+  if (!hw_account_choose (account, error)
+      || (cluster->folder == NULL && !plan (server, cluster, account, error))
+      || !hw_cluster_save (server, cluster, error)
+      || !make_passable_folder (cluster->folder, error))
+    return NULL;
+  g_free (hw_process_run (NULL, cluster->folder, (const char *[]){ "/bin/rm", "-rf", DRAFT, NULL },
+                          NULL));
+  return give_file (cluster, account, DRAFT, NULL, error)
+             ? g_build_filename (cluster->folder, DRAFT, NULL)
+             : NULL;
+}
+
+gboolean
+hw_cluster_finish_draft (const HwCluster *cluster, const HwAccount *account, GError **error)
+{
   g_autofree char *draft = g_build_filename (cluster->folder, DRAFT, NULL);
   g_autofree char *data = g_build_filename (cluster->folder, HW_CLUSTER_DATA, NULL);
 
-  return installation != NULL && make_passable_folder (cluster->folder, error)
-         && run_initdb (server, cluster, account, installation, error)
-         && give_file (cluster, account, DRAFT "/pg_hba.conf", access_rules, error)
-         && give_file (cluster, account, DRAFT "/postgresql.auto.conf", settings, error)
-         && give_file (cluster, account, HW_CLUSTER_LOG, "", error)
+  return give_file (cluster, account, HW_CLUSTER_LOG, "", error)
          && (g_rename (draft, data) == 0 || hw_fail_file (error, _ ("cannot create %s"), data));
+}
+
+static gboolean
+make_data (HwServer *server, HwCluster *cluster, GError **error)
+{
+  g_autoptr (HwInstallation) installation = hw_installation_find (server, cluster->slot, error);
+  g_autofree char *draft = NULL;
+  HwAccount account;
+
+  return installation != NULL
+         && (draft = hw_cluster_begin_draft (server, cluster, &account, error)) != NULL
+         && run_initdb (server, cluster, &account, installation, error)
+         && give_file (cluster, &account, DRAFT "/pg_hba.conf", access_rules, error)
+         && give_file (cluster, &account, DRAFT "/postgresql.auto.conf", settings, error)
+         && hw_cluster_finish_draft (cluster, &account, error);
+}
+
+static char *
+read_version (const HwCluster *cluster, GError **error)
+{
+  g_autofree char *path = g_build_filename (cluster->folder, HW_CLUSTER_DATA, "PG_VERSION", NULL);
+  char *version = NULL;
+
+  g_file_get_contents (path, &version, NULL, error);
+  return version;
 }
 
 gboolean
 hw_cluster_create (HwServer *server, HwCluster *cluster, GError **error)
 {
-  g_autofree char *version_path = NULL, *version = NULL;
-  HwAccount account;
+  g_autofree char *version = cluster->folder != NULL ? read_version (cluster, NULL) : NULL;
 
-  if (!hw_account_choose (&account, error)
-      || (cluster->folder == NULL && !plan (server, cluster, &account, error)))
-    return FALSE;
-  version_path = g_build_filename (cluster->folder, HW_CLUSTER_DATA, "PG_VERSION", NULL);
-  if ((!g_file_test (version_path, G_FILE_TEST_EXISTS)
-       && !make_data (server, cluster, &account, error))
-      || !g_file_get_contents (version_path, &version, NULL, error))
+  if (version == NULL
+      && (!make_data (server, cluster, error) || (version = read_version (cluster, error)) == NULL))
     return FALSE;
   cluster->major = (guint) g_ascii_strtoull (version, NULL, 10);
   return hw_cluster_save (server, cluster, error);

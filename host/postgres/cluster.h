@@ -26,6 +26,12 @@ HwCluster *hw_cluster_read (HwServer *server, guint slot, GError **error);
 gboolean hw_cluster_save (HwServer *server, const HwCluster *cluster, GError **error);
 /* Runs initdb. It takes up safely where a killed attempt left off. Needs the home's lock. */
 gboolean hw_cluster_create (HwServer *server, HwCluster *cluster, GError **error);
+/* In place of initdb: returns an empty folder to fill, which then becomes the data. Afterwards
+ * hw_cluster_create() only records it. They need the home's lock. */
+char *hw_cluster_begin_draft (HwServer *server, HwCluster *cluster, HwAccount *account,
+                              GError **error);
+gboolean hw_cluster_finish_draft (const HwCluster *cluster, const HwAccount *account,
+                                  GError **error);
 /* Brings an older pg_hba.conf up to date, and returns whether it had to. Needs the home's lock. */
 gboolean hw_cluster_update_rules (const HwCluster *cluster);
 /* The account that owns the data. Fails if the data is gone. */

@@ -15,8 +15,8 @@
 #define OTHER_WORKERS 8
 #define READY_WAIT (60 * G_TIME_SPAN_SECOND)
 
-static HwFileLock *
-lock_home (HwServer *server, GError **error)
+HwFileLock *
+hw_managed_lock (HwServer *server, GError **error)
 {
   g_autofree char *path = hw_home_prepare_file (server->home, "postgres.lock", error);
 
@@ -192,7 +192,7 @@ is_serving (const HwCluster *cluster)
 gboolean
 hw_managed_start (HwServer *server, guint slot, GError **error)
 {
-  g_autoptr (HwFileLock) lock = lock_home (server, error);
+  g_autoptr (HwFileLock) lock = hw_managed_lock (server, error);
   g_autoptr (HwCluster) cluster = lock != NULL ? hw_cluster_read (server, slot, error) : NULL;
   gboolean updated;
 
@@ -220,7 +220,7 @@ hw_managed_start (HwServer *server, guint slot, GError **error)
 gboolean
 hw_managed_stop (HwServer *server, GError **error)
 {
-  g_autoptr (HwFileLock) lock = lock_home (server, error);
+  g_autoptr (HwFileLock) lock = hw_managed_lock (server, error);
   gboolean stopped = lock != NULL;
 
   for (guint slot = HW_CLUSTER_MAIN; stopped && slot <= HW_CLUSTER_LAST_SLOT; slot++) {

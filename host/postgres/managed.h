@@ -3,6 +3,8 @@
 
 #include "postgres/cluster.h"
 
+/* The home's lock. */
+HwFileLock *hw_managed_lock (HwServer *server, GError **error);
 /* Makes the cluster if there is none, and starts it if it is not running. */
 gboolean hw_managed_start (HwServer *server, guint slot, GError **error);
 /* Stops those of every slot. */

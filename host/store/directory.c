@@ -11,6 +11,7 @@
 struct HwDirectory {
   HwServer *server;
   HwProject *unrecorded;
+  HwPoolGroup *group;
 
   GMutex mutex;
   GHashTable *callers;  /* by token hash */
@@ -27,6 +28,7 @@ hw_directory_new (HwServer *server)
   HwDirectory *directory = g_new0 (HwDirectory, 1);
 
   directory->server = server;
+  directory->group = hw_pool_group_new (server->config->total_connections);
   directory->callers =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hw_caller_unref);
   directory->projects =
@@ -44,6 +46,7 @@ hw_directory_free (HwDirectory *directory)
   g_hash_table_unref (directory->callers);
   g_hash_table_unref (directory->projects);
   g_hash_table_unref (directory->pools);
+  hw_pool_group_unref (directory->group);
   g_mutex_clear (&directory->mutex);
   g_free (directory);
 }
@@ -220,6 +223,7 @@ hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint
   project->created_at = g_strdup (hw_json_get_string (fields, "created_at"));
   if ((pool = g_hash_table_lookup (directory->pools, project->id)) == NULL) {
     pool = hw_projects_new_pool (directory->server, project, hw_json_get_string (fields, "secret"));
+    hw_pool_group_add (directory->group, pool);
     g_hash_table_insert (directory->pools, g_strdup (project->id), pool);
   }
   project->pool = hw_pool_ref (pool);

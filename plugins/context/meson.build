@@ -14,7 +14,10 @@ bert = declare_dependency(
   dependencies: bert_needs,
 )
 
-bundled_plugins += shared_module('context',
+context_dependencies = [bert, dependency('libcurl')]
+
+context_plugin = shared_module('context',
+  'collections/build.c',
   'collections/changes.c',
   'collections/collection.c',
   'collections/columns.c',
@@ -64,6 +67,7 @@ bundled_plugins += shared_module('context',
   'tally.c',
   'upkeep.c',
   gnome.compile_resources('context-resources', 'resources.xml', c_name: 'context'),
-  dependencies: [bert, dependency('libcurl')],
+  dependencies: context_dependencies,
   kwargs: bundled_plugin_options,
 )
+bundled_plugins += context_plugin

@@ -1,4 +1,6 @@
-bundled_plugins += shared_module('graph',
+graph_dependencies = [sdk, dependency('zlib')]
+
+graph_plugin = shared_module('graph',
   'command.c',
   'plugin.c',
   'query/entities.c',
@@ -28,6 +30,7 @@ bundled_plugins += shared_module('graph',
   'upkeep/tending.c',
   'upkeep/view.c',
   gnome.compile_resources('graph-resources', 'resources.xml', c_name: 'graph'),
-  dependencies: [sdk, dependency('zlib')],
+  dependencies: graph_dependencies,
   kwargs: bundled_plugin_options,
 )
+bundled_plugins += graph_plugin

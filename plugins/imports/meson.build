@@ -1,7 +1,16 @@
 # libarchive is opened on first use (read/zip.c), so only its headers are needed here.
 archive_headers = dependency('libarchive').partial_dependency(compile_args: true, includes: true)
 
-bundled_plugins += shared_module('imports',
+imports_dependencies = [
+  sdk,
+  archive_headers,
+  dependency('expat'),
+  dependency('zlib'),
+  dependency('dl', required: false),
+  libm,
+]
+
+imports_plugin = shared_module('imports',
   'actions.c',
   'arguments.c',
   'command.c',
@@ -43,7 +52,7 @@ bundled_plugins += shared_module('imports',
   'values/number.c',
   'values/words.c',
   gnome.compile_resources('imports-resources', 'resources.xml', c_name: 'imports'),
-  dependencies: [sdk, archive_headers, dependency('expat'), dependency('zlib'), dependency('dl', required: false),
-                 meson.get_compiler('c').find_library('m')],
+  dependencies: imports_dependencies,
   kwargs: bundled_plugin_options,
 )
+bundled_plugins += imports_plugin

@@ -16,6 +16,7 @@ sdk_sources += files(
   'migrate.c',
   'page.c',
   'pool.c',
+  'pool-group.c',
   'query.c',
   'result.c',
   'script.c',

@@ -1,6 +1,6 @@
 /* A pool of connections to one database. It connects on demand, so a database that is down costs
  * nothing until it is asked for, and works again as soon as it is back. */
-#include "internal.h"
+#include "pool.h"
 
 #define PATIENCE (10 * G_TIME_SPAN_SECOND)
 #define CANCEL_CHECK_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
@@ -8,28 +8,6 @@
 #define TABLE_LIFETIME G_TIME_SPAN_SECOND
 #define MAX_TABLES 256
 #define ONCE_MILLISECONDS 60000
-
-struct HwPool {
-  HwPoolLimits limits;
-  HwUrlFunc dup_url;
-  gpointer url_data;
-  GDestroyNotify destroy_url_data;
-  GPtrArray *masks;
-
-  GMutex mutex;
-  GCond changed;
-  GQueue idle; /* the last one returned comes first, so that the others can age and close */
-  guint open;
-  /* One attempt at a time: a role's connection limit is counted loosely, and a crowd of
-   * simultaneous attempts can all be refused. Those who waited share the outcome. */
-  gboolean connecting;
-  guint failures;
-  GError *last_failure;
-  gint64 crowded_until;
-
-  GHashTable *tables;
-  gint64 tables_expire;
-};
 
 HwPool *
 hw_pool_new (HwPoolLimits limits, HwUrlFunc dup_url, gpointer data, GDestroyNotify destroy)
@@ -58,6 +36,7 @@ clear_pool (gpointer data)
 {
   HwPool *pool = data;
 
+  hw_pool_leave_group (pool);
   g_queue_clear_full (&pool->idle, (GDestroyNotify) hw_session_free);
   g_hash_table_unref (pool->tables);
   g_clear_pointer (&pool->masks, g_ptr_array_unref);
@@ -94,6 +73,23 @@ hw_pool_get_masks (const HwPool *pool)
   return pool->masks;
 }
 
+void
+hw_pool_close_oldest (HwPool *pool)
+{
+  hw_session_free (g_queue_pop_tail (&pool->idle));
+  pool->open--;
+  hw_pool_free_place (pool);
+}
+
+/* libpq has no SQLSTATE for a failed login, so a server that speaks no English is not understood.
+ */
+static gboolean
+is_server_full (const GError *failure)
+{
+  return strstr (failure->message, "too many clients") != NULL
+         || strstr (failure->message, "remaining connection slots") != NULL;
+}
+
 /* Called with the lock, which it gives up meanwhile. */
 static void
 grow (HwPool *pool, GCancellable *cancellable)
@@ -109,11 +105,20 @@ grow (HwPool *pool, GCancellable *cancellable)
   g_mutex_lock (&pool->mutex);
   pool->connecting = FALSE;
 
+  if (connection == NULL)
+    hw_pool_free_place (pool);
   if (connection != NULL) {
     pool->open++;
     g_queue_push_head (&pool->idle, connection);
   } else if (hw_error_is (failure, HW_CODE_CANCELLED)) {
     g_error_free (failure);
+  } else if (is_server_full (failure) && pool->open == 0 && pool->group != NULL
+             && g_atomic_int_get (&pool->group->open) > 0) {
+    /* The places are probably the other pools', which can give one up now or in a moment. */
+    g_error_free (failure);
+    hw_pool_evict_other (pool);
+    g_cond_wait_until (&pool->changed, &pool->mutex,
+                       g_get_monotonic_time () + CANCEL_CHECK_INTERVAL);
   } else {
     g_clear_error (&pool->last_failure);
     pool->last_failure = failure;
@@ -143,7 +148,7 @@ wait_for_idle (HwPool *pool, GCancellable *cancellable, GError **error)
       return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly, with fewer calls at once.",
                       "every connection to the database is busy");
     if (!pool->connecting && pool->open < pool->limits.size
-        && (pool->open == 0 || now > pool->crowded_until))
+        && (pool->open == 0 || now > pool->crowded_until) && hw_pool_take_place (pool))
       grow (pool, cancellable);
     else
       g_cond_wait_until (&pool->changed, &pool->mutex, now + CANCEL_CHECK_INTERVAL);
@@ -174,10 +179,12 @@ hw_pool_return (HwPool *pool, HwConnection *connection)
     g_clear_pointer (&connection, hw_session_free);
 
   g_mutex_lock (&pool->mutex);
-  if (connection != NULL)
+  if (connection != NULL) {
     g_queue_push_head (&pool->idle, connection);
-  else
+  } else {
     pool->open--;
+    hw_pool_free_place (pool);
+  }
   g_cond_signal (&pool->changed);
   g_mutex_unlock (&pool->mutex);
   hw_pool_unref (pool);
@@ -191,10 +198,8 @@ hw_pool_trim (HwPool *pool, guint idle_seconds)
   HwConnection *oldest;
 
   while ((oldest = g_queue_peek_tail (&pool->idle)) != NULL
-         && now - oldest->idle_since >= idle_seconds * G_TIME_SPAN_SECOND) {
-    hw_session_free (g_queue_pop_tail (&pool->idle));
-    pool->open--;
-  }
+         && now - oldest->idle_since >= idle_seconds * G_TIME_SPAN_SECOND)
+    hw_pool_close_oldest (pool);
   if (now > pool->tables_expire)
     g_hash_table_remove_all (pool->tables);
 }

@@ -87,7 +87,7 @@ hw_plugin_get_setting (HwPlugin *plugin, const char *key)
 char *
 hw_plugin_dup_state_folder (HwPlugin *plugin, GError **error)
 {
-  g_autofree char *name = g_build_filename ("plugin-state", plugin->descriptor.name, NULL);
+  g_autofree char *name = g_build_filename (HW_PLUGIN_STATE_FOLDER, plugin->descriptor.name, NULL);
   g_autofree char *path = plugin->host->services->prepare_state_file (plugin->host, name, error);
 
   if (path == NULL || g_mkdir_with_parents (path, 0700) == 0)

@@ -153,6 +153,8 @@ typedef struct {
   HwCommandFunc func;
 } HwCommandEntry;
 
+#define HW_PLUGIN_STATE_FOLDER "plugin-state"
+
 struct HwPlugin {
   HwHost *host;
   char *path;

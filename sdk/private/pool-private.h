@@ -5,6 +5,14 @@
 #include <howdah/pool.h>
 #include <howdah/url.h>
 
+typedef struct HwPoolGroup HwPoolGroup;
+
+/* Its pools have at most @limit connections together, and keep it alive. */
+HW_API HwPoolGroup *hw_pool_group_new (guint limit);
+HW_API void hw_pool_group_unref (HwPoolGroup *group);
+/* Before @pool is first used. */
+HW_API void hw_pool_group_add (HwPoolGroup *group, HwPool *pool);
+
 HW_API HwPool *hw_pool_ref (HwPool *pool);
 HW_API char *hw_pool_dup_url (HwPool *pool, GError **error);
 

@@ -1,5 +1,5 @@
 // The clusters plugin beside mcp-percona-pg, on one API server, in interleaved rounds.
-// Usage: ./dev bench clusters [ROUNDS]
+// Usage: ./dev bench clusters [ROUNDS [CLUSTERS]]
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -9,9 +9,9 @@ import readline from 'node:readline';
 import { Kubernetes, makeHome, writeFile } from '../clusters/kubernetes.js';
 import { howdah, range } from '../support/basics.js';
 import { initialize, legacy } from '../support/peers.js';
-import { machine, median, report, spread } from './report.js';
+import { machine, median, noteCost, report, spread } from './report.js';
 
-const [rounds = 9] = process.argv.slice(2).map(Number);
+const [rounds = 9, count = 1000] = process.argv.slice(2).map(Number);
 const COMMANDS = {
   howdah: [howdah, 'stdio'],
   original: [process.execPath, path.join(import.meta.dirname, 'node_modules/@dockndevai/mcp-percona-pg/dist/index.js')],
@@ -48,7 +48,7 @@ for (const [key, what, unit, target] of [['milliseconds', 'from the start to the
   report(`${what}: ${median(ratios).toFixed(1)} times less (at least ${target}; rounds ${spread(ratios)}), ${ours} against ${theirs} ${unit}`, median(ratios) >= target);
 }
 
-const { name: namespace } = await cluster.namespace(Object.fromEntries(range(1000).map((n) => [`db-${n}`, {}])));
+const { name: namespace } = await cluster.namespace(Object.fromEntries(range(count).map((n) => [`db-${n}`, {}])));
 async function listAll(call) {
   const texts = [];
   for (let cursor = ''; cursor !== undefined;) {
@@ -56,10 +56,12 @@ async function listAll(call) {
     texts.push(content[0].text);
     cursor = structuredContent?.next_cursor;
   }
-  assert.equal(texts.flatMap((text) => JSON.parse(text)).length, 1000);
+  assert.equal(texts.flatMap((text) => JSON.parse(text)).length, count);
   return { pages: texts.length, kilobytes: Math.max(...texts.map((text) => text.length)) / 1000 };
 }
 const [ours, theirs] = [await measure('howdah', listAll), await measure('original', listAll)];
 const tell = ({ pages, kilobytes, megabytes, milliseconds }) => `${pages} page(s) of up to ${kilobytes.toFixed(0)} kB, ${megabytes.toFixed(1)} MB, ${milliseconds.toFixed(0)} ms`;
-report(`listing 1,000 clusters, paged and in a fifth of the memory: ${tell(ours)}, against ${tell(theirs)}`, ours.pages > 1 && ours.megabytes * 5 <= theirs.megabytes);
+report(`listing ${count} clusters, paged and in a fifth of the memory: ${tell(ours)}, against ${tell(theirs)}`, ours.pages > 1 && ours.megabytes * 5 <= theirs.megabytes);
+noteCost('ms to list them', ours.milliseconds, 'linear');
+noteCost('MB', ours.megabytes, 'constant');
 process.exit();

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { build, range } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { connect } from '../support/postgres.js';
-import { machine, median } from './report.js';
+import { machine, median, noteCost } from './report.js';
 
 const [rounds = 5, bulkRows = 100_000] = process.argv.slice(2).map(Number);
 const singleRows = bulkRows / 50;
@@ -70,6 +70,7 @@ async function measure(title, run, rows) {
       if (write === writes[0]) assert.equal((await peer.call('follow', { step: 'read', position, limit: 10 })).keys.length, 10);
     }
   }
+  if (run === writeInBulk) noteCost('ms for a watched insert', median(samples.get(writes[0]).map((each) => each.whole_1)), 'linear');
   console.log(`\n${title}: times as long as with no watch (and microseconds added to a row)`);
   for (const [write, spent] of samples) {
     const cells = setups.map(({ name, table, twin }) => {

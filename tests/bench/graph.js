@@ -9,7 +9,7 @@ import { range } from '../support/basics.js';
 import { connect } from '../support/postgres.js';
 import { keepAlive, time } from './client.js';
 import { prepareEmptyHome } from './load.js';
-import { machine, median, report, spread } from './report.js';
+import { machine, median, noteCost, report, spread } from './report.js';
 
 const NODES = 2_000_000 * Number(process.argv[2] ?? 1);
 const COLUMNS = ['a', 'b', 'c'];
@@ -47,6 +47,7 @@ async function measureBuild() {
   }
   const ratios = builds.map((each, i) => each / copies[i]);
   report(`a build: ${median(builds).toFixed(0)} ms, ${median(ratios).toFixed(2)} times COPY's ${median(copies).toFixed(0)} (${spread(ratios)}; at most 4)`, median(ratios) <= 4);
+  noteCost('ms to build', median(builds), 'linear');
   const size = fs.statSync(graph.file).size / 1e6;
   report(`its file: ${size.toFixed(0)} MB (at most 150)`, size <= 150);
 }
@@ -91,6 +92,7 @@ async function measureExpansions() {
     for (const [i, side] of sides.entries()) samples[i].push(await time(() => side(draw())));
   }
   const [ours, ordered, unordered] = samples.map(median);
+  noteCost('ms for 100 rows within 3 hops', ours, 'logarithmic');
   report(`100 rows within 3 hops: ${ours.toFixed(2)} ms against ${ordered.toFixed(2)} in SQL (at most 1 more)`, ours <= ordered + 1);
   report(`the same, if SQL may give any 100 and no paths: ${unordered.toFixed(2)} ms (at most 1 more)`, ours <= unordered + 1);
 }
@@ -109,6 +111,7 @@ await measureBuild();
 await measurePaths();
 await measureExpansions();
 await measureHub();
+noteCost('MB', server.memory('VmHWM'), 'linear');
 await client.end();
 close();
 await server.stop();

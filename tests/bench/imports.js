@@ -7,7 +7,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { howdah, makeFolder, range } from '../support/basics.js';
 import { Home } from '../support/home.js';
-import { machine, median, report, spread } from './report.js';
+import { machine, median, noteCost, report, spread } from './report.js';
 
 const [rounds = 3, megabytes = 500] = process.argv.slice(2).map(Number);
 const MAX_RESIDENT_MEGABYTES = 64;
@@ -64,4 +64,6 @@ for (const [side, what, target] of [['append', 'into a table that exists', 0.8],
 }
 const resident = Math.max(...samples.flatMap(({ append, create }) => [append.resident, create.resident]));
 report(`most resident while importing: ${resident.toFixed(1)} MB (under ${MAX_RESIDENT_MEGABYTES})`, resident < MAX_RESIDENT_MEGABYTES);
+noteCost('seconds to import', median(samples.map(({ create }) => create.seconds)), 'linear');
+noteCost('MB', resident, 'constant');
 process.exit();

@@ -7,11 +7,11 @@ import { range } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { modern, MODERN } from '../support/peers.js';
 
-const ROWS = 1_000_000;
+export const ROWS = 1_000_000;
 export const CONNECTIONS = 16;
 export const workloads = [
-  { rows: 1, target: 0.8, condition: (id) => ({ match: id }), sql: 'WHERE id = $1' },
-  { rows: 100, target: 3, condition: (id) => ({ range: { gte: id } }), sql: 'WHERE id >= $1 ORDER BY id LIMIT 100' },
+  { rows: 1, target: 1.2, condition: (id) => ({ match: id }), sql: 'WHERE id = $1' },
+  { rows: 100, target: 4, condition: (id) => ({ range: { gte: id } }), sql: 'WHERE id >= $1 ORDER BY id LIMIT 100' },
 ];
 
 export function prepareEmptyHome(options) {
@@ -54,12 +54,19 @@ export async function checkAnswer(side, workload) {
   assert.deepEqual(side.rowsOf(body.result).map((row) => row.id), range(workload.rows, 500), side.name);
 }
 
-export async function measure(side, workload, duration) {
+/** Every answer is checked for rows, and one without counts as failed. */
+export async function load(side, workload, duration) {
   const headers = Object.entries({ 'content-type': 'application/json', ...side.headers }).flatMap(([name, value]) => ['-H', `${name}: ${value}`]);
-  const env = { ...process.env, BODY: JSON.stringify(side.message(workload, '{ID}')), HIGHEST_ID: ROWS - 100 };
+  const env = { ...process.env, BODY: JSON.stringify(side.message(workload, '{ID}')).replace('"{ID}"', '{ID}'), HIGHEST_ID: ROWS - 100 };
   const script = path.join(import.meta.dirname, 'load.lua');
   const { stdout } = await promisify(execFile)('wrk', ['-t1', `-c${CONNECTIONS}`, `-d${duration}s`, '-s', script, ...headers, side.peer.url], { env });
-  const [rate, failed] = stdout.match(/RESULT (\S+) (\d+)/).slice(1).map(Number);
+  const [rate, failed, p99] = stdout.match(/RESULT (\S+) (\d+) (\S+)/).slice(1).map(Number);
+  return { rate, failed, p99 };
+}
+
+export async function measure(side, workload, duration) {
+  if (side.measure) return side.measure(workload, duration);
+  const { rate, failed } = await load(side, workload, duration);
   assert.equal(failed, 0, `${side.name} failed ${failed} calls`);
   return rate;
 }

@@ -1,5 +1,5 @@
 -- For wrk: posts the body in BODY, with {ID} replaced at random, and counts wrong answers.
-local before, after = os.getenv("BODY"):match("(.*)\"{ID}\"(.*)")
+local before, after = os.getenv("BODY"):match("(.*){ID}(.*)")
 local highest = tonumber(os.getenv("HIGHEST_ID"))
 local threads = {}
 wrong = 0
@@ -18,10 +18,10 @@ function response(status, _, body)
   end
 end
 
-function done(summary)
+function done(summary, latency)
   local failed = summary.errors.connect + summary.errors.read + summary.errors.write + summary.errors.timeout
   for _, thread in ipairs(threads) do
     failed = failed + thread:get("wrong")
   end
-  print(string.format("RESULT %f %d", summary.requests / summary.duration * 1e6, failed))
+  print(string.format("RESULT %f %d %f", summary.requests / summary.duration * 1e6, failed, latency:percentile(99) / 1000))
 end

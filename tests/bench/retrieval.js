@@ -7,7 +7,7 @@ import { data, range } from '../support/basics.js';
 import { connect } from '../support/postgres.js';
 import { keepAlive, time } from './client.js';
 import { prepareEmptyHome } from './load.js';
-import { machine, median, report } from './report.js';
+import { machine, median, noteCost, report } from './report.js';
 
 const [vectorCount = 100_000, documentCount = 200_000] = process.argv.slice(2).map(Number);
 const [DIMENSIONS, CLUSTERS, QUERIES, NOISE] = [384, 100, 100, 1];
@@ -32,6 +32,7 @@ async function prepareVectors() {
   await client.query('CREATE INDEX ON points (share)');
   const spent = await time(() => agent.create(define('points', { dimensions: DIMENSIONS, metric: 'cosine', filter_columns: ['share'], result_columns: ['share'] })));
   await client.query('VACUUM ANALYZE');
+  noteCost('ms to index the vectors', spent, 'sorting');
   console.log(`${vectorCount} vectors in ${CLUSTERS} clusters, indexed in ${(spent / 1000).toFixed(0)} s`);
 }
 
@@ -66,6 +67,7 @@ async function measureLatency() {
     async (embedding) => assert.equal((await post('context_search', { collection: 'points', embedding })).results.length, 10),
     (embedding) => client.query({ name: 'nearest', text, values: [JSON.stringify(embedding)] }),
   ]);
+  noteCost('ms for context_search', ours, 'logarithmic');
   const most = 1.3 * bare + 0.5;
   report(`context_search: ${ours.toFixed(2)} ms against ${bare.toFixed(2)} straight to pgvector (at most ${most.toFixed(2)})`, ours <= most);
 }
@@ -85,6 +87,7 @@ async function prepareDocuments() {
     CREATE INDEX ON ranked USING gin (words)`);
   const spent = await time(() => agent.create(define('documents', { text_column: 'body', index_kind: 'none' })));
   await client.query('VACUUM ANALYZE');
+  noteCost('ms to index the words', spent, 'sorting');
   console.log(`${documentCount} documents, indexed in ${(spent / 1000).toFixed(0)} s`);
 }
 
@@ -94,6 +97,7 @@ async function measureWords() {
     async ({ text }) => assert.equal((await post('search_full_text', { collection: 'documents', plan: { kind: 'full_text', text_query: text } })).results.length, 10),
     ({ terms }) => client.query('SELECT id FROM ranked WHERE words @@ $1::tsquery ORDER BY ts_rank(words, $1::tsquery) DESC LIMIT 10', [terms]),
   ]);
+  noteCost('ms for BM25', ours, 'linear');
   report(`BM25: ${ours.toFixed(1)} ms, ${(theirs / ours).toFixed(1)} times as fast as ts_rank's ${theirs.toFixed(1)} (at least 5)`, theirs / ours >= 5);
 }
 
@@ -104,6 +108,7 @@ for (const share of [1000, 1, 10, 100, 500]) await measureRecall(queries, share)
 await measureLatency();
 await prepareDocuments();
 await measureWords();
+noteCost('MB', server.memory('VmHWM'), 'constant');
 await client.end();
 close();
 await server.stop();

@@ -1,5 +1,5 @@
 // Sandboxes beside the bare statements and programs, on one PostgreSQL, in interleaved rounds.
-// Usage: ./dev bench sandbox [ROUNDS]
+// Usage: ./dev bench sandbox [ROUNDS [ROWS]]
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -7,9 +7,9 @@ import path from 'node:path';
 import { Agent, makeHome } from '../sandbox/support.js';
 import { Home } from '../support/home.js';
 import { connect, loadPagila, Postgres, sql } from '../support/postgres.js';
-import { machine, median, report, spread } from './report.js';
+import { machine, median, noteCost, report, spread } from './report.js';
 
-const [rounds = 15] = process.argv.slice(2).map(Number);
+const [rounds = 15, rows = 10_000_000] = process.argv.slice(2).map(Number);
 const MAX_RESIDENT_MEGABYTES = 50;
 
 const installer = new Home();
@@ -69,11 +69,12 @@ const copies = await compare(() => timeTool('create_sandbox_from_template', { te
 const gains = copies.samples.map(({ tool, bare }) => bare / tool);
 report(`a sandbox from a Pagila template: ${median(gains).toFixed(2)} times faster than CREATE DATABASE and pg_restore (at least 1.8; rounds ${spread(gains)}), ${copies.times}`, median(gains) >= 1.8);
 
-await sql(await model.url(), 'CREATE UNLOGGED TABLE many AS SELECT n, md5(n::text) FROM generate_series(1, 10000000) AS n');
+await sql(await model.url(), `CREATE UNLOGGED TABLE many AS SELECT n, md5(n::text) FROM generate_series(1, ${rows}) AS n`);
 for (const readonly of [false, true]) {
   const { returnedRowCount, truncated, elapsedMs } = await model.run('TABLE many', { rowLimit: 1000, readonly });
   const resident = agent.peer.running.memory('VmHWM');
   assert.deepEqual([returnedRowCount, truncated], [1000, true]);
-  report(`most resident with run_sql over 10M rows${readonly ? ', readonly' : ''}: ${resident.toFixed(1)} MB (under ${MAX_RESIDENT_MEGABYTES}), in ${elapsedMs} ms`, resident < MAX_RESIDENT_MEGABYTES);
+  report(`most resident with run_sql over ${rows} rows${readonly ? ', readonly' : ''}: ${resident.toFixed(1)} MB (under ${MAX_RESIDENT_MEGABYTES}), in ${elapsedMs} ms`, resident < MAX_RESIDENT_MEGABYTES);
 }
+noteCost('MB', agent.peer.running.memory('VmHWM'), 'constant');
 process.exit();

@@ -8,7 +8,7 @@ import { Home } from '../support/home.js';
 import { connect, Postgres } from '../support/postgres.js';
 import { createSource, Sync } from '../sync/support.js';
 import { time } from './client.js';
-import { machine, median, report, spread } from './report.js';
+import { machine, median, noteCost, report, spread } from './report.js';
 
 const ROWS = 1_000_000 * Number(process.argv[2] ?? 1);
 const WRITES_A_SECOND = 500;
@@ -77,6 +77,8 @@ async function measureCopies() {
     await setting.postgres.sql(`DROP DATABASE ${sync.database} WITH (FORCE)`);
   }
   const ratios = ours.map((each, i) => each / theirs[i]);
+  noteCost('ms for the first copy', median(ours), 'linear');
+  noteCost('MB', setting.server.memory('VmHWM'), 'constant');
   report(`the first copy of ${ROWS} rows: ${median(ours).toFixed(0)} ms, ${median(ratios).toFixed(2)} times ${median(theirs).toFixed(0)} by hand (${spread(ratios)}; at most 1.2)`, median(ratios) <= 1.2);
 }
 

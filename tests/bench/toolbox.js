@@ -27,6 +27,7 @@ export async function startToolbox(home) {
   await until('Toolbox listens', () => fetch(url).then(() => true, () => false));
   return {
     name: 'Toolbox',
+    stdioCommand: [binary, '--config', config, '--stdio', ...flags],
     peer: new HttpPeer(url),
     headers: { 'mcp-protocol-version': '2025-11-25' },
     message: ({ rows }, id) => legacy('tools/call', { name: `read_${rows}`, arguments: { id } }),
@@ -37,7 +38,7 @@ export async function startToolbox(home) {
 export async function compare(what, howdah, peer, workload, { rounds, seconds, target = workload.target }) {
   const samples = [];
   for (const side of [howdah, peer]) {
-    await checkAnswer(side, workload);
+    if (side.rowsOf) await checkAnswer(side, workload);
     await measure(side, workload, 1);
   }
   while (samples.length < rounds) samples.push([await measure(howdah, workload, seconds), await measure(peer, workload, seconds)]);

@@ -135,10 +135,12 @@ test('a build beyond the memory limit is refused, and succeeds once that is rais
 
 test('settings are kept, and those that do nothing say so', async () => {
   const shop = await createShop();
+  assert.notEqual((await shop.peer.call('get_graph_system')).settings.graph_compaction_threshold, 2);
   await shop.peer.confirmed('update_graph_system', { graph_compaction_threshold: 2, graph_sync_batch_size: 1 });
   const system = await shop.peer.confirmed('update_graph_system', { graph_oom_action: 'read-only' });
   assertHas(system, { settings: { graph_compaction_threshold: 2, graph_oom_action: 'read-only', graph_memory_limit_mb: 2048 }, caps: { max_depth: 20 } });
   assert.equal(Object.keys(system.settings).length, 12);
+  assert.deepEqual((await shop.peer.call('get_graph_system')).settings, system.settings);
   assert.ok(system.without_effect.graph_oom_action && !system.without_effect.graph_compaction_threshold);
   await shop.sql('INSERT INTO customer SELECT generate_series(100, 102)');
   assertHas(await shop.status(), { pending_changes: 3, compaction_advised: true });

@@ -135,6 +135,19 @@ test('an oversized body is refused without being kept', async () => {
   if (!sanitized) assert.ok(server.memory('VmHWM') < 90);
 });
 
+test('a crowd of large requests that never end is held under a cap, and small ones are still served', async () => {
+  const crowded = await new Home({ config: config('') }).serve(['--no-auth']);
+  const sockets = await Promise.all(range(200).map(() => open(crowded)));
+  const most = post('Content-Length: 4000000') + 'x'.repeat(2000000);
+  await Promise.all(sockets.map((socket) => new Promise((resolve) => socket.write(most, resolve))));
+  await until('those beyond the cap are refused', () => sockets.filter(({ text }) => text.startsWith('HTTP/1.1 503')).length >= 160);
+  assert.equal(await statusOf(post(`Content-Length: ${INITIALIZE.length}`) + INITIALIZE, crowded), 200);
+  if (!sanitized) assert.ok(crowded.memory('VmHWM') < 160);
+  sockets.forEach((socket) => socket.destroy());
+  await until('the room is given back', async () => (await statusOf(post('Content-Length: 1000000') + INITIALIZE.padEnd(1000000), crowded)) === 200);
+  await crowded.stop();
+});
+
 test('a bad length or chunk size is not taken for an empty body', async () => {
   for (const header of ['Content-Length: abc', 'Content-Length: -1', 'Content-Length: 2\r\nContent-Length: 3', 'Content-Length: 0', 'Content-Length : 2', 'X: y\r\n Content-Length: 2']) {
     assert.equal(await statusOf(`${post(header)}{}`), 400, header);

@@ -51,7 +51,7 @@ export class Importer {
   }
 }
 
-function zip(files) {
+function zip(files, options) {
   const bodies = [];
   const directory = [];
   const words = (...pairs) => Buffer.concat(pairs.map(([size, value]) => {
@@ -61,7 +61,7 @@ function zip(files) {
   }));
   for (const [name, text] of Object.entries(files)) {
     // gzip's body is a raw deflate stream, and its trailer holds the checksum that ZIP wants too.
-    const packed = zlib.gzipSync(text);
+    const packed = zlib.gzipSync(text, options);
     const body = packed.subarray(10, -8);
     const facts = Buffer.concat([words([2, 20], [2, 0], [2, 8], [4, 0]), packed.subarray(-8, -4), words([4, body.length]), packed.subarray(-4), words([2, name.length], [2, 0])]);
     directory.push(words([4, 0x02014b50], [2, 20]), facts, words([6, 0], [4, 0], [4, Buffer.concat(bodies).length]), Buffer.from(name));
@@ -73,7 +73,7 @@ function zip(files) {
 }
 
 /** An .xlsx file as Excel lays it out. A cell is a string, number, boolean, Date or null. */
-export function workbook(sheets) {
+export function workbook(sheets, zlibOptions) {
   const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
   const links = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
   const relate = (list) => `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">${list.map(([type, target], i) => `<Relationship Id="r${i}" Type="${links}/${type}" Target="${target}"/>`).join('')}</Relationships>`;
@@ -97,5 +97,5 @@ export function workbook(sheets) {
   });
   const escape = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   files['xl/sharedStrings.xml'] = `<sst ${main}>${strings.map((text) => `<si><t xml:space="preserve">${escape(text)}</t></si>`).join('')}</sst>`;
-  return zip(files);
+  return zip(files, zlibOptions);
 }

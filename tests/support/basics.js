@@ -11,7 +11,7 @@ export { sleep };
 export const root = path.resolve(import.meta.dirname, '../..');
 export const build = process.env.HOWDAH_TEST_BUILD ?? path.join(root, 'build');
 export const howdah = path.join(build, 'host/howdah');
-export const sanitized = build.endsWith('sanitized');
+export const sanitized = /(sanitized|threads)$/.test(build);
 export const data = process.env.HOWDAH_TEST_DATA ?? path.join(root, '../shared/data');
 
 /** Options that skip a test unless a path under the test data is there. */

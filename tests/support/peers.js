@@ -1,6 +1,7 @@
 // Bare MCP clients, which can also send what the official ones would not.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import readline from 'node:readline';
 import { until } from './basics.js';
 
@@ -24,6 +25,14 @@ export function initialize(protocolVersion) {
   return legacy('initialize', { protocolVersion, capabilities: {}, clientInfo });
 }
 
+// tests/run reads this list, and fails for a tool that no test has seen succeed.
+const succeeded = new Set();
+function noteSuccess(tool) {
+  const scratch = process.env.HOWDAH_TEST_SCRATCH;
+  if (scratch && !succeeded.has(tool)) fs.appendFileSync(`${scratch}/succeeded`, `${tool}\n`);
+  succeeded.add(tool);
+}
+
 class Peer {
   async tools() {
     const reply = await this.exchange(modern('tools/list'));
@@ -38,6 +47,7 @@ class Peer {
   async attempt(name, args = {}) {
     const reply = await this.exchange(modern('tools/call', { name, arguments: args }));
     assert.ok(reply.result, JSON.stringify(reply));
+    if (!reply.result.isError) noteSuccess(name);
     return reply.result;
   }
 

@@ -1,32 +1,10 @@
 /* The operations that build, change and delete collections. Each bears being run again. */
-#include "collection.h"
 #include "follower.h"
+#include "work.h"
 
-/* An HNSW index that does not fit takes many times as long. PostgreSQL takes only what it needs. */
-#define BUILD_MEMORY "1GB"
-/* With pgvector's own 16 and 64, one search in twenty misses its cluster altogether. */
-#define INDEX_OPTIONS "m = 24, ef_construction = 100"
 #define SECONDS_UNTIL_RETRY 60
 
-typedef struct {
-  HwOperation *operation;
-  HwPlugin *plugin;
-  const HwProject *project;
-  const HwJson *parameters;
-  HwConnection *connection;
-  Collection collection;
-  Origin origin;
-  const char *stage;
-} Work;
-
 typedef gboolean (*WorkFunc) (Work *work, GError **error);
-
-static gboolean
-enter (Work *work, const char *stage)
-{
-  hw_operation_set_stage (work->operation, work->stage = stage);
-  return TRUE;
-}
 
 static gboolean
 load (Work *work, GError **error)
@@ -34,12 +12,6 @@ load (Work *work, GError **error)
   origin_clear (&work->origin);
   return collection_load (&work->collection, work->plugin, work->connection,
                           hw_json_get_string (work->parameters, "id"), error);
-}
-
-static gboolean
-open_origin (Work *work, GError **error)
-{
-  return collection_open_origin (&work->collection, &work->origin, work->connection, error);
 }
 
 static gboolean
@@ -103,36 +75,6 @@ follow (Work *work, gboolean everything, GError **error)
   return (everything ? follower_rescan : follower_catch_up) (&follower, work->connection, error);
 }
 
-static gboolean
-create_source (const Work *work, GError **error)
-{
-  const Collection *collection = &work->collection;
-  const HwJson *record = collection->record, *vectors = hw_json_get (record, "vectors");
-  const char *content = hw_json_get_string (record, "content_column"),
-             *metadata = hw_json_get_string (record, "metadata_column");
-  g_autoptr (HwQuery) alter =
-      hw_query_new ("ALTER TABLE %I.%I ADD", collection->schema, collection->table);
-  const char *add = hw_query_get_sql (alter);
-  HwConnection *connection = work->connection;
-
-  if (hw_json_get_boolean (record, "owns_source_table")
-      && (!hw_connection_execute (connection, error, "CREATE TABLE %I.%I (id text PRIMARY KEY)",
-                                  collection->schema, collection->table)
-          || (content != NULL
-              && !hw_connection_execute (connection, error, "%S %I text", add, content))
-          || (metadata != NULL
-              && !hw_connection_execute (connection, error, "%S %I jsonb", add, metadata))))
-    return FALSE;
-  for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_vector_column")
-        && !hw_connection_execute (
-            connection, error, "%S %I %I.vector (%d)", add,
-            hw_json_get_string (hw_json_at (vectors, i), "column_name"), collection->pgvector,
-            (int) hw_json_get_integer (hw_json_at (vectors, i), "dimensions")))
-      return FALSE;
-  return TRUE;
-}
-
 static const char *
 get_index_schema (const Collection *collection)
 {
@@ -140,96 +82,11 @@ get_index_schema (const Collection *collection)
 }
 
 static gboolean
-build_index (const Work *work, const HwJson *vector, const char *name, GError **error)
-{
-  const Collection *collection = &work->collection;
-  const char *column = hw_json_get_string (vector, "column_name");
-  HwQuery *query = hw_query_new ("CREATE INDEX %I ON %S USING hnsw (", name,
-                                 collection->chunks ?: work->origin.sql);
-
-  if (is_indexed_by_halves (vector))
-    hw_query_append (query, "(%I::%I.halfvec (%d))", column, collection->pgvector,
-                     (int) hw_json_get_integer (vector, "dimensions"));
-  else
-    hw_query_append (query, "%I", column);
-  hw_query_append (query, " %I.%S_%S_ops) WITH (" INDEX_OPTIONS ")", collection->pgvector,
-                   is_indexed_by_halves (vector) || hw_json_get_boolean (vector, "half") ? "halfvec"
-                                                                                         : "vector",
-                   find_metric (vector)->operator_class);
-  return execute (work->connection, query, error);
-}
-
-/* A parallel build sets all the memory aside at once, as shared memory, of which a container has
- * little. */
-static gboolean
-allow_memory (const Work *work, GError **error)
-{
-  return hw_connection_execute (work->connection, error,
-                                "SELECT set_config ('maintenance_work_mem', %V, true), set_config "
-                                "('max_parallel_maintenance_workers', '0', true)",
-                                BUILD_MEMORY);
-}
-
-static gboolean
-reconcile_points (Work *work, GError **error)
-{
-  const Collection *collection = &work->collection;
-  HwJson *result = hw_operation_get_result (work->operation);
-  PointCounts counts = { 0 };
-  gint64 mapped;
-
-  if (!points_map (collection, work->connection, &work->origin, NULL, &counts, error)
-      || !enter (work, "reconciling_points")
-      || !points_unmap (collection, work->connection, &work->origin, NULL, TRUE, &counts, error)
-      || !points_recount (collection, work->connection, work->plugin, work->project, error))
-    return FALSE;
-  mapped = counts.inserted + counts.reactivated + counts.already_active;
-  hw_operation_set_progress (work->operation, mapped, mapped);
-  hw_json_set_integer (result, "inserted", counts.inserted);
-  hw_json_set_integer (result, "reactivated", counts.reactivated);
-  hw_json_set_integer (result, "deleted", counts.deleted);
-  return hw_connection_execute (
-             work->connection, error,
-             "UPDATE " COLLECTIONS
-             " SET point_reconciliation_status = 'current', last_reconciled_at = now (), "
-             "skipped_row_count = (SELECT count (*) FROM %S AS s WHERE NOT EXISTS (SELECT FROM %S "
-             "AS p "
-             "WHERE %S AND p.active)) WHERE id = %V",
-             work->origin.sql, collection->points, origin_join (&work->origin, "s", "p"),
-             collection->id)
-         && hw_connection_execute (work->connection, error, "ANALYZE %S", collection->points);
-}
-
-static gboolean
-build (Work *work, GError **error)
-{
-  const Collection *collection = &work->collection;
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
-  HwConnection *connection = work->connection;
-
-  if (!collection_begin (collection, connection, error) || !enter (work, "creating_source_objects")
-      || !create_source (work, error) || !open_origin (work, error)
-      || !enter (work, "creating_collection")
-      || !points_create_table (collection, connection, &work->origin, error)
-      || !lexicon_create_tables (collection, connection, &work->origin, error)
-      || !enter (work, "syncing_points") || !reconcile_points (work, error)
-      || !enter (work, "building_index") || !allow_memory (work, error))
-    return FALSE;
-  for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_index")
-        && !build_index (work, hw_json_at (vectors, i),
-                         hw_json_get_string (hw_json_at (vectors, i), "index_name"), error))
-      return FALSE;
-  return hw_connection_execute (connection, error, "ANALYZE %S", work->origin.sql)
-         && hw_connection_commit (connection, error);
-}
-
-static gboolean
 create (Work *work, GError **error)
 {
   gboolean built = hw_json_get (work->collection.record, "mapped_point_count") != NULL;
 
-  return enter (work, "preflight") && (built ? open_origin (work, error) : build (work, error))
+  return enter (work, "preflight") && (built ? open_origin (work, error) : work_build (work, error))
          && enter (work, "attaching_index") && follow (work, TRUE, error)
          && finish (work, "ready",
                     "status = 'ready', is_default = NOT EXISTS (SELECT FROM " COLLECTIONS
@@ -307,10 +164,10 @@ reindex (Work *work, GError **error)
 
   if (vector == NULL || !enter (work, "preflight") || !open_origin (work, error)
       || !collection_begin (collection, connection, error) || !enter (work, "building_index")
-      || !allow_memory (work, error))
+      || !work_allow_memory (work, error))
     return FALSE;
   return (hw_json_get_boolean (vector, "owns_index")
-              ? build_index (work, vector, spare, error) && enter (work, "attaching_index")
+              ? work_build_index (work, vector, spare, error) && enter (work, "attaching_index")
                     && hw_connection_execute (connection, error, "DROP INDEX IF EXISTS %I.%I",
                                               schema, name)
                     && hw_connection_execute (connection, error, "ALTER INDEX %I.%I RENAME TO %I",
@@ -324,7 +181,7 @@ reconcile (Work *work, GError **error)
 {
   return enter (work, "scanning_source") && open_origin (work, error)
          && collection_begin (&work->collection, work->connection, error)
-         && enter (work, "upserting_points") && reconcile_points (work, error)
+         && enter (work, "upserting_points") && work_reconcile_points (work, error)
          && hw_connection_commit (work->connection, error) && follow (work, TRUE, error)
          && finish (work, "current", NULL, error);
 }

@@ -248,7 +248,6 @@ check_member (const Search *search, const char *name, HwJson *value, const char 
          || hw_json_kind (value) == HW_JSON_STRING || refuse (error, field, "must be a string");
 }
 
-/* It also takes out the members that are null. */
 static gboolean
 check_node (const Search *search, HwJson *node, const char *field, guint *count, GError **error)
 {
@@ -289,13 +288,19 @@ check_node (const Search *search, HwJson *node, const char *field, guint *count,
          || refuse (error, field, "has a min_score above its max_score");
 }
 
+gboolean
+plan_check (const Search *search, HwJson *plan, GError **error)
+{
+  guint count = 0;
+
+  return check_node (search, plan, "plan", &count, error);
+}
+
 static gboolean
 run_plan (Search *search, GError **error)
 {
   g_autoptr (HwJson) plan = hw_json_copy (hw_json_get (search->arguments, "plan"));
-  guint count = 0;
-  g_autoptr (Lane) lane =
-      check_node (search, plan, "plan", &count, error) ? run_node (search, plan, error) : NULL;
+  g_autoptr (Lane) lane = plan_check (search, plan, error) ? run_node (search, plan, error) : NULL;
 
   if (lane == NULL)
     return FALSE;

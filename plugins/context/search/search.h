@@ -185,6 +185,11 @@ gboolean answer_ranked (const Search *search, Lane *lane, const char *mode, cons
 /* Its short form, `results[{point_id, source_key, score}]`. */
 void answer_scored (const Search *search, const Lane *lane);
 
+/* plan.c */
+
+/* It also takes out the members that are null. */
+gboolean plan_check (const Search *search, HwJson *plan, GError **error);
+
 /* formula.c */
 
 /* Returns FALSE if @text is no formula. */

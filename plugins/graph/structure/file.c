@@ -111,12 +111,53 @@ base_save (Base *base, const char *path, GError **error)
   return FALSE;
 }
 
+typedef struct {
+  char *next;
+  gsize left;
+  gboolean overrun;
+} Mapper;
+
 static gpointer
 map_array (G_GNUC_UNUSED gpointer array, gsize size, gpointer data)
 {
-  char **next = data;
+  Mapper *mapper = data;
 
-  return (*next += PAD (size)) - PAD (size);
+  if ((mapper->overrun |= size > mapper->left || PAD (size) > mapper->left))
+    return NULL;
+  mapper->left -= PAD (size);
+  return (mapper->next += PAD (size)) - PAD (size);
+}
+
+/* A walk follows these numbers unchecked, and a checksum shows only that they are as written. */
+static gboolean
+is_link_sound (const Base *base, const Link *link)
+{
+  const Nodes *from = &base->nodes[link->from];
+  const Sources *inverse = &base->sources[link->number];
+  gsize width = base->layout->spaces[link->from].links->len;
+  guint32 n_targets = base->nodes[link->to].keys.count;
+  gboolean sound = inverse->starts[n_targets] == inverse->count;
+
+  /* NO_NODE wraps round to 0. */
+  for (gsize node = 0; node < from->keys.count; node++)
+    sound &= from->targets[node * width + link->slot] + 1 <= n_targets;
+  for (gsize node = 0; node < n_targets; node++)
+    sound &= inverse->starts[node] <= inverse->starts[node + 1];
+  for (gsize place = 0; place < inverse->count; place++)
+    sound &= inverse->sources[place] < from->keys.count;
+  return sound;
+}
+
+static gboolean
+is_sound (const Base *base)
+{
+  for (guint i = 0; i < base->layout->n_spaces; i++)
+    if (!keys_are_sound (&base->nodes[i].keys))
+      return FALSE;
+  for (guint i = 0; i < base->layout->links->len; i++)
+    if (!is_link_sound (base, base->layout->links->pdata[i]))
+      return FALSE;
+  return TRUE;
 }
 
 static HwJson *
@@ -138,9 +179,10 @@ base_open (const char *path)
   char *next = file != NULL ? g_mapped_file_get_contents (file) : NULL;
   g_autoptr (HwJson) description =
       next != NULL ? read_description (next, g_mapped_file_get_length (file)) : NULL;
-  Base *base;
+  g_autoptr (Base) base = NULL;
+  Mapper mapper;
 
-  if (description == NULL)
+  if (description == NULL || !layout_can_make (hw_json_get (description, "definition")))
     return NULL;
   base = base_new (hw_json_get (description, "definition"));
   base->file = g_steal_pointer (&file);
@@ -155,7 +197,8 @@ base_open (const char *path)
   for (guint i = 0; i < base->layout->links->len; i++)
     base->sources[i].count =
         (guint32) hw_json_as_integer (hw_json_at (hw_json_get (description, "links"), i), 0);
-  next += sizeof (Header) + PAD (((Header *) next)->description_size);
-  visit_arrays (base, map_array, &next);
-  return base;
+  mapper = (Mapper){ next, g_mapped_file_get_length (base->file), FALSE };
+  map_array (NULL, sizeof (Header) + ((Header *) next)->description_size, &mapper);
+  visit_arrays (base, map_array, &mapper);
+  return !mapper.overrun && is_sound (base) ? g_steal_pointer (&base) : NULL;
 }

@@ -152,3 +152,19 @@ keys_measure (const Keys *keys)
 {
   return keys->n_slots * sizeof *keys->slots + keys->count * sizeof *keys->values + keys->text_size;
 }
+
+gboolean
+keys_are_sound (const Keys *keys)
+{
+  gboolean sound = (keys->n_slots & (keys->n_slots - 1)) == 0 && keys->count <= keys_get_room (keys)
+                   && (keys->text_size == 0 || keys->texts[keys->text_size - 1] == '\0');
+  guint32 taken = 0;
+
+  for (guint32 i = 0; i < keys->n_slots; i++) {
+    sound &= keys->slots[i] <= keys->count;
+    taken += keys->slots[i] != 0;
+  }
+  for (guint32 i = 0; !keys->integers && i < keys->count; i++)
+    sound &= (guint64) keys->values[i] < keys->text_size;
+  return sound && taken == keys->count;
+}

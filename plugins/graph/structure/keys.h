@@ -28,3 +28,5 @@ const char *keys_get (const Keys *keys, guint32 number, char *buffer);
 /* How many it has room for, before its arrays move. */
 guint32 keys_get_room (const Keys *keys);
 gsize keys_measure (const Keys *keys);
+/* For those from a file: whether every search ends, and stays within the arrays. */
+gboolean keys_are_sound (const Keys *keys);

@@ -57,9 +57,9 @@ add_table (Layout *layout, const HwJson *registration, const HwJson *types)
   space->sql =
       g_strdup (hw_query_get_sql (name = hw_query_new ("%I.%I", space->schema, space->table)));
   type = hw_json_get_string (hw_json_get (types, hw_json_string_at (space->id_columns, 0)), "sql");
-  space->integers =
-      hw_json_length (space->id_columns) == 1
-      && g_strv_contains ((const char *const[]){ "smallint", "integer", "bigint", NULL }, type);
+  space->integers = hw_json_length (space->id_columns) == 1
+                    && g_strv_contains (
+                        (const char *const[]){ "smallint", "integer", "bigint", NULL }, type ?: "");
   layout->n_tables++;
 }
 
@@ -150,6 +150,33 @@ add_tenants (Layout *layout)
       hw_json_append_string (layout->spaces[i].tenant->columns, column);
     }
   }
+}
+
+static gboolean
+has_table (const HwJson *tables, const HwJson *item, const char *schema_key, const char *table_key)
+{
+  const char *schema = hw_json_get_string (item, schema_key),
+             *table = hw_json_get_string (item, table_key);
+
+  return schema != NULL && table != NULL
+         && (tables == NULL || find_registration (tables, schema, table) != NULL);
+}
+
+gboolean
+layout_can_make (const HwJson *definition)
+{
+  const HwJson *configuration = hw_json_get (definition, "configuration");
+  const HwJson *tables = hw_json_get (configuration, "registered_tables"),
+               *relationships = hw_json_get (configuration, "registered_relationships");
+  gboolean can = tables != NULL;
+
+  for (guint i = 0; can && i < hw_json_length (tables); i++)
+    can = has_table (NULL, hw_json_at (tables, i), "schema", "table")
+          && hw_json_string_at (hw_json_get (hw_json_at (tables, i), "id_columns"), 0) != NULL;
+  for (guint i = 0; can && i < hw_json_length (relationships); i++)
+    can = has_table (tables, hw_json_at (relationships, i), "from_schema", "from_table")
+          && has_table (tables, hw_json_at (relationships, i), "to_schema", "to_table");
+  return can;
 }
 
 Layout *

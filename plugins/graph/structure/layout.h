@@ -43,6 +43,8 @@ typedef struct {
   GPtrArray *links, *steps;
 } Layout;
 
+/* For a definition from a file: whether it has the tables that it refers to. */
+gboolean layout_can_make (const HwJson *definition);
 Layout *layout_new (const HwJson *definition);
 void layout_free (Layout *layout);
 /* Returns the space, or -1. */

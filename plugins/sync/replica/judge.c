@@ -76,6 +76,10 @@ check_stream (const Look *look, GError **error)
                     look->name);
   if (look->subscription != NULL && hw_json_length (look->subscription) == 0)
     return hw_fail (error, CODE_RESNAPSHOT, hint, "the subscription %s is gone", look->name);
+  if (hw_json_get_boolean (look->subscription, "detached"))
+    return hw_fail (error, CODE_RESNAPSHOT, hint,
+                    "the subscription %s has no slot, as after a restore from a backup",
+                    look->name);
   return TRUE;
 }
 

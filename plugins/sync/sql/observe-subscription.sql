@@ -1,5 +1,6 @@
 SELECT jsonb_strip_nulls(jsonb_build_object(
          'enabled', subenabled,
+         'detached', subslotname IS NULL,
          'running', EXISTS (SELECT FROM pg_stat_subscription WHERE subid = s.oid AND relid IS NULL AND pid IS NOT NULL),
          'errors', (SELECT apply_error_count + sync_error_count FROM pg_stat_subscription_stats WHERE subid = s.oid),
          'copy_slots', format('^pg_%s_sync_\d+_%s$', s.oid, (pg_control_system()).system_identifier),

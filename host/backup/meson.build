@@ -1,0 +1,5 @@
+host_sources += files(
+  'backup.c',
+  'files.c',
+  'restore.c',
+)

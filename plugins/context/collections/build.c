@@ -1,0 +1,122 @@
+/* Makes what a collection consists of: its source columns, points and vector indexes. */
+#include "work.h"
+
+/* An HNSW index that does not fit takes many times as long. PostgreSQL takes only what it needs. */
+#define BUILD_MEMORY "1GB"
+/* With pgvector's own 16 and 64, one search in twenty misses its cluster altogether. */
+#define INDEX_OPTIONS "m = 24, ef_construction = 100"
+
+static gboolean
+create_source (const Work *work, GError **error)
+{
+  const Collection *collection = &work->collection;
+  const HwJson *record = collection->record, *vectors = hw_json_get (record, "vectors");
+  const char *content = hw_json_get_string (record, "content_column"),
+             *metadata = hw_json_get_string (record, "metadata_column");
+  g_autoptr (HwQuery) alter =
+      hw_query_new ("ALTER TABLE %I.%I ADD", collection->schema, collection->table);
+  const char *add = hw_query_get_sql (alter);
+  HwConnection *connection = work->connection;
+
+  if (hw_json_get_boolean (record, "owns_source_table")
+      && (!hw_connection_execute (connection, error, "CREATE TABLE %I.%I (id text PRIMARY KEY)",
+                                  collection->schema, collection->table)
+          || (content != NULL
+              && !hw_connection_execute (connection, error, "%S %I text", add, content))
+          || (metadata != NULL
+              && !hw_connection_execute (connection, error, "%S %I jsonb", add, metadata))))
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (vectors); i++)
+    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_vector_column")
+        && !hw_connection_execute (
+            connection, error, "%S %I %I.vector (%d)", add,
+            hw_json_get_string (hw_json_at (vectors, i), "column_name"), collection->pgvector,
+            (int) hw_json_get_integer (hw_json_at (vectors, i), "dimensions")))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+work_build_index (const Work *work, const HwJson *vector, const char *name, GError **error)
+{
+  const Collection *collection = &work->collection;
+  const char *column = hw_json_get_string (vector, "column_name");
+  HwQuery *query = hw_query_new ("CREATE INDEX %I ON %S USING hnsw (", name,
+                                 collection->chunks ?: work->origin.sql);
+
+  if (is_indexed_by_halves (vector))
+    hw_query_append (query, "(%I::%I.halfvec (%d))", column, collection->pgvector,
+                     (int) hw_json_get_integer (vector, "dimensions"));
+  else
+    hw_query_append (query, "%I", column);
+  hw_query_append (query, " %I.%S_%S_ops) WITH (" INDEX_OPTIONS ")", collection->pgvector,
+                   is_indexed_by_halves (vector) || hw_json_get_boolean (vector, "half") ? "halfvec"
+                                                                                         : "vector",
+                   find_metric (vector)->operator_class);
+  return execute (work->connection, query, error);
+}
+
+/* A parallel build sets all the memory aside at once, as shared memory, of which a container has
+ * little. */
+gboolean
+work_allow_memory (const Work *work, GError **error)
+{
+  return hw_connection_execute (work->connection, error,
+                                "SELECT set_config ('maintenance_work_mem', %V, true), set_config "
+                                "('max_parallel_maintenance_workers', '0', true)",
+                                BUILD_MEMORY);
+}
+
+gboolean
+work_reconcile_points (Work *work, GError **error)
+{
+  const Collection *collection = &work->collection;
+  HwJson *result = hw_operation_get_result (work->operation);
+  PointCounts counts = { 0 };
+  gint64 mapped;
+
+  if (!points_map (collection, work->connection, &work->origin, NULL, &counts, error)
+      || !enter (work, "reconciling_points")
+      || !points_unmap (collection, work->connection, &work->origin, NULL, TRUE, &counts, error)
+      || !points_recount (collection, work->connection, work->plugin, work->project, error))
+    return FALSE;
+  mapped = counts.inserted + counts.reactivated + counts.already_active;
+  hw_operation_set_progress (work->operation, mapped, mapped);
+  hw_json_set_integer (result, "inserted", counts.inserted);
+  hw_json_set_integer (result, "reactivated", counts.reactivated);
+  hw_json_set_integer (result, "deleted", counts.deleted);
+  return hw_connection_execute (
+             work->connection, error,
+             "UPDATE " COLLECTIONS
+             " SET point_reconciliation_status = 'current', last_reconciled_at = now (), "
+             "skipped_row_count = (SELECT count (*) FROM %S AS s WHERE NOT EXISTS (SELECT FROM %S "
+             "AS p "
+             "WHERE %S AND p.active)) WHERE id = %V",
+             work->origin.sql, collection->points, origin_join (&work->origin, "s", "p"),
+             collection->id)
+         && hw_connection_execute (work->connection, error, "ANALYZE %S", collection->points);
+}
+
+gboolean
+work_build (Work *work, GError **error)
+{
+  const Collection *collection = &work->collection;
+  const HwJson *vectors = hw_json_get (collection->record, "vectors");
+  HwConnection *connection = work->connection;
+
+  if (!collection_begin (collection, connection, error) || !enter (work, "creating_source_objects")
+      || !create_source (work, error) || !open_origin (work, error)
+      || !enter (work, "creating_collection")
+      || !points_create_table (collection, connection, &work->origin, error)
+      || !lexicon_create_tables (collection, connection, &work->origin, error)
+      || !enter (work, "syncing_points") || !work_reconcile_points (work, error)
+      || !enter (work, "building_index") || !work_allow_memory (work, error))
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (vectors); i++)
+    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_index")
+        && !work_build_index (work, hw_json_at (vectors, i),
+                              hw_json_get_string (hw_json_at (vectors, i), "index_name"), error))
+      return FALSE;
+  return hw_connection_execute (connection, error, "ANALYZE %S", work->origin.sql)
+         && hw_connection_commit (connection, error);
+}

@@ -1,0 +1,37 @@
+/* One operation on a collection, while it runs. */
+#pragma once
+
+#include "collection.h"
+
+typedef struct {
+  HwOperation *operation;
+  HwPlugin *plugin;
+  const HwProject *project;
+  const HwJson *parameters;
+  HwConnection *connection;
+  Collection collection;
+  Origin origin;
+  const char *stage;
+} Work;
+
+static inline gboolean
+enter (Work *work, const char *stage)
+{
+  hw_operation_set_stage (work->operation, work->stage = stage);
+  return TRUE;
+}
+
+static inline gboolean
+open_origin (Work *work, GError **error)
+{
+  return collection_open_origin (&work->collection, &work->origin, work->connection, error);
+}
+
+/* Makes all that the collection owns, in one transaction. */
+gboolean work_build (Work *work, GError **error);
+
+/* These run inside the caller's transaction. */
+gboolean work_allow_memory (const Work *work, GError **error);
+gboolean work_build_index (const Work *work, const HwJson *vector, const char *name,
+                           GError **error);
+gboolean work_reconcile_points (Work *work, GError **error);
