@@ -34,7 +34,7 @@ hw_capacity_note_write (HwCapacity *capacity, const HwProject *project, const Hw
     return;
   storage = hw_json_get (review, "storage");
   room = hw_json_as_integer (hw_json_get (storage, "limit"), HW_CAPACITY_UNLIMITED)
-         - hw_json_as_integer (hw_json_get (storage, "used"), 0);
+         - hw_json_get_integer (storage, "used");
   g_mutex_lock (&capacity->meter_mutex);
   g_hash_table_insert (capacity->rooms, g_strdup (project->id), g_memdup2 (&room, sizeof room));
   g_mutex_unlock (&capacity->meter_mutex);

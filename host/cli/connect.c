@@ -64,9 +64,9 @@ has (HwCommand *command, const char *option)
 static void
 add_argument (HwJson *arguments, const char *option, const char *value)
 {
-  hw_json_append (arguments, hw_json_new_string (option));
+  hw_json_append_string (arguments, option);
   if (value != NULL)
-    hw_json_append (arguments, hw_json_new_string (value));
+    hw_json_append_string (arguments, value);
 }
 
 /* A client starts its servers with a bare environment, and in a folder of its own choosing. */

@@ -204,7 +204,7 @@ examine (HwCommand *command, GError **error)
 
   check_files (&doctor);
   for (guint i = 0; i < hw_json_length (profiles); i++) {
-    const char *profile = hw_json_as_string (hw_json_at (profiles, i));
+    const char *profile = hw_json_string_at (profiles, i);
 
     if (check_profile (&doctor, profile)
         && strcmp (profile, run->server->config->store_profile) == 0)

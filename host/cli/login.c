@@ -21,7 +21,7 @@ choose_member (HwCommand *command, gboolean may_add, GError **error)
   if (hw_json_length (members) == 0 && may_add)
     return hw_members_add (server, FIRST_MEMBER, &(HwMemberRights){ .role = "owner" }, error);
   for (guint i = 0; i < hw_json_length (members); i++)
-    if (strcmp (hw_json_get_string (hw_json_at (members, i), "role"), "owner") == 0) {
+    if (hw_json_has_string (hw_json_at (members, i), "role", "owner")) {
       owner = hw_json_at (members, i);
       owners++;
     }

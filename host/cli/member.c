@@ -31,7 +31,7 @@ resolve_projects (HwServer *server, const char *list, GError **error)
       return NULL;
     }
     if (!hw_json_contains (ids, id))
-      hw_json_append (ids, hw_json_new_string (id));
+      hw_json_append_string (ids, id);
   }
   return hw_store_join (ids);
 }

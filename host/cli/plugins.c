@@ -7,8 +7,7 @@
 static void
 add_name (HwJson *description, const char *key, const char *name)
 {
-  hw_json_append (hw_json_edit (description, key) ?: hw_json_set_array (description, key),
-                  hw_json_new_string (name));
+  hw_json_append_string (hw_json_ensure_array (description, key), name);
 }
 
 static void
@@ -56,7 +55,7 @@ append_text (GString *text, const HwJson *description)
 {
   g_string_append_printf (text, "%s%s: %s\n  %s", text->len > 0 ? "\n" : "",
                           hw_json_get_string (description, "name"),
-                          hw_json_as_boolean (hw_json_get (description, "loaded"))
+                          hw_json_get_boolean (description, "loaded")
                               ? hw_json_get_string (description, "summary") ?: ""
                               : _ ("not enabled"),
                           hw_json_get_string (description, "file"));
@@ -66,8 +65,7 @@ append_text (GString *text, const HwJson *description)
     if (hw_json_length (names) > 0)
       g_string_append_printf (text, "\n  %s", hw_json_key_at (description, i));
     for (guint j = 0; j < hw_json_length (names); j++)
-      g_string_append_printf (text, "%c %s", j == 0 ? ':' : ',',
-                              hw_json_as_string (hw_json_at (names, j)));
+      g_string_append_printf (text, "%c %s", j == 0 ? ':' : ',', hw_json_string_at (names, j));
   }
 }
 

@@ -32,7 +32,7 @@ matches_any (const HwPattern *pattern, const HwJson *tables)
     for (guint j = 0; j < hw_json_length (columns); j++)
       if (hw_mask_matches (pattern->mask, hw_json_get_string (table, "schema_name"),
                            hw_json_get_string (table, "table_name"),
-                           hw_json_as_string (hw_json_at (columns, j))))
+                           hw_json_string_at (columns, j)))
         return TRUE;
   }
   return FALSE;
@@ -45,7 +45,7 @@ report_tables (const Review *review, const HwProject *project, const HwJson *tab
 
   for (guint i = 0; i < hw_json_length (tables); i++) {
     const HwJson *table = hw_json_at (tables, i);
-    gboolean key = hw_json_as_boolean (hw_json_get (table, "key"));
+    gboolean key = hw_json_get_boolean (table, "key");
 
     n_columns += hw_json_length (hw_json_get (table, "columns"));
     if (hw_json_get (table, "blocked") != NULL)

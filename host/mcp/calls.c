@@ -154,7 +154,7 @@ hw_method_get_prompt (HwRpcRequest *request, const HwPeer *peer)
     return;
   /* Clients send a field that was left blank as "". */
   for (guint i = hw_json_length (arguments); i > 0; i--)
-    if (g_strcmp0 (hw_json_as_string (hw_json_at (arguments, i - 1)), "") == 0)
+    if (g_strcmp0 (hw_json_string_at (arguments, i - 1), "") == 0)
       hw_json_free (hw_json_steal (arguments, hw_json_key_at (arguments, i - 1)));
   if ((prompt = hw_registry_find_prompt (request->mcp->server->registry, name)) == NULL)
     hw_rpc_request_refuse (

@@ -127,11 +127,8 @@ new_compact (HwServer *server)
         compact->tools[tool->effect == HW_EFFECT_WRITE ? CALL_WRITE : CALL_READ]->manifest;
 
     if (!tool->operator_action
-        && hw_json_as_boolean (
-            hw_json_get (hw_json_get (tool->manifest, "annotations"), "openWorldHint")))
-      hw_json_set_boolean (hw_json_edit (manifest, "annotations")
-                               ?: hw_json_set_object (manifest, "annotations"),
-                           "openWorldHint", TRUE);
+        && hw_json_get_boolean (hw_json_get (tool->manifest, "annotations"), "openWorldHint"))
+      hw_json_set_boolean (hw_json_ensure_object (manifest, "annotations"), "openWorldHint", TRUE);
   }
   return compact;
 }

@@ -33,7 +33,7 @@ find_offer (const HwRpcRequest *request)
   const HwRegistry *registry = request->mcp->server->registry;
   const HwJson *reference = hw_json_get (request->params, "ref");
 
-  if (g_strcmp0 (hw_json_get_string (reference, "type"), "ref/prompt") == 0)
+  if (hw_json_has_string (reference, "type", "ref/prompt"))
     return hw_registry_find_prompt (registry, hw_json_get_string (reference, "name") ?: "");
   for (guint i = 0; i < registry->resources->len; i++)
     if (g_strcmp0 (hw_offer_get_uri (registry->resources->pdata[i]),
@@ -78,7 +78,7 @@ dup_context (const HwRpcRequest *request, const char *name)
   HwJson *context = hw_json_new_object ();
 
   for (guint i = 0; hw_json_key_at (given, i) != NULL; i++)
-    if (*(hw_json_as_string (hw_json_at (given, i)) ?: "") != '\0'
+    if (*(hw_json_string_at (given, i) ?: "") != '\0'
         && strcmp (hw_json_key_at (given, i), name) != 0)
       hw_json_set (context, hw_json_key_at (given, i), hw_json_copy (hw_json_at (given, i)));
   return context;
@@ -110,7 +110,7 @@ select_values (const HwJson *choices, const HwJson *context, const char *name, c
     if (value != NULL && g_ascii_strncasecmp (value, typed, strlen (typed)) == 0
         && agrees (values, context) && g_hash_table_add (seen, (gpointer) value)
         && hw_json_length (selected) < MAX_VALUES)
-      hw_json_append (selected, hw_json_new_string (value));
+      hw_json_append_string (selected, value);
   }
   hw_json_set_integer (completion, "total", g_hash_table_size (seen));
   hw_json_set_boolean (completion, "hasMore", g_hash_table_size (seen) > MAX_VALUES);

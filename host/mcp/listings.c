@@ -132,8 +132,7 @@ define_choice (const HwRpcRequest *request, const HwTool *template, const HwJson
   g_autofree char *uri = NULL;
 
   for (guint i = 0; i < hw_json_length (values); i++)
-    g_string_append_printf (name, "%s%s", i > 0 ? "." : "",
-                            hw_json_as_string (hw_json_at (values, i)));
+    g_string_append_printf (name, "%s%s", i > 0 ? "." : "", hw_json_string_at (values, i));
   hw_json_set_string (values, "project_id", request->view->project_id);
   uri = hw_uri_expand (hw_json_as_string (pattern), values);
   hw_json_set_string (definition, "uri", uri);

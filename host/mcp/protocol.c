@@ -61,7 +61,7 @@ hw_mcp_negotiate (HwPeer *peer, const HwJson *message)
   const HwJson *params = hw_json_get (message, "params");
   const char *requested = hw_json_get_string (params, "protocolVersion");
 
-  if (requested == NULL || g_strcmp0 (hw_json_get_string (message, "method"), "initialize") != 0
+  if (requested == NULL || !hw_json_has_string (message, "method", "initialize")
       || hw_modern_applies (message, peer->version_header))
     return FALSE;
   peer->revision = hw_revision_negotiate (requested, peer->over_http);
@@ -124,7 +124,7 @@ is_well_formed (const HwJson *message)
 {
   const HwJson *id = hw_json_get (message, "id"), *params = hw_json_get (message, "params");
 
-  if (g_strcmp0 (hw_json_get_string (message, "jsonrpc"), "2.0") != 0)
+  if (!hw_json_has_string (message, "jsonrpc", "2.0"))
     return FALSE;
   if (hw_json_get (message, "method") == NULL)
     return hw_json_get (message, "result") != NULL || hw_json_get (message, "error") != NULL;

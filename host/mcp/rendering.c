@@ -135,7 +135,7 @@ dup_wanted_scopes (const HwRpcRequest *request)
       || request->channel.challenge == NULL)
     return NULL;
   wanted = hw_json_copy (invocation->view->caller->scopes);
-  hw_json_append (wanted, hw_json_new_string (lacking));
+  hw_json_append_string (wanted, lacking);
   hw_scopes_add (wanted, invocation->tool->scopes);
   return hw_store_join (wanted);
 }

@@ -30,9 +30,9 @@ hw_revision_list (void)
 {
   HwJson *list = hw_json_new_array ();
 
-  hw_json_append (list, hw_json_new_string (HW_REVISION_MODERN));
+  hw_json_append_string (list, HW_REVISION_MODERN);
   for (gsize i = 0; i < G_N_ELEMENTS (legacy); i++)
-    hw_json_append (list, hw_json_new_string (legacy[i]));
+    hw_json_append_string (list, legacy[i]);
   return list;
 }
 

@@ -86,7 +86,7 @@ enter_session (HwHttpExchange *exchange, HwPeer *peer, const HwJson *message)
   }
   /* A faulty initialize gets the protocol's own error, and a modern client's notification need not
    * carry anything that marks it as modern. */
-  if (g_strcmp0 (hw_json_get_string (message, "method"), "initialize") == 0
+  if (hw_json_has_string (message, "method", "initialize")
       || (session == NULL && hw_json_kind (message) == HW_JSON_OBJECT
           && hw_json_get (message, "id") == NULL))
     return TRUE;

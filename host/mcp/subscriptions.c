@@ -140,7 +140,7 @@ take_first_look (gpointer data)
     hw_json_set (request->scratch, "fingerprints", fingerprints);
   resources = hw_json_set_object (request->scratch, "resources");
   for (guint i = 0; i < MIN (hw_json_length (uris), MAX_RESOURCES); i++) {
-    const char *uri = hw_json_as_string (hw_json_at (uris, i)) ?: "";
+    const char *uri = hw_json_string_at (uris, i) ?: "";
     g_autofree char *fingerprint =
         hw_survey_resource (server, request->view, uri, request->cancellable, NULL);
 
@@ -158,15 +158,14 @@ honour_wishes (HwSubscriber *subscriber, const HwJson *wishes)
   for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++) {
     g_autofree char *wish = g_strconcat (hw_listing_get_name (listing), "ListChanged", NULL);
 
-    if (hw_json_as_boolean (hw_json_get (wishes, wish))) {
+    if (hw_json_get_boolean (wishes, wish)) {
       subscriber->listings |= 1U << listing;
       hw_json_set_boolean (honoured, wish, TRUE);
     }
   }
   for (guint i = 0; i < hw_json_length (subscriber->resources); i++)
-    hw_json_append (hw_json_edit (honoured, "resourceSubscriptions")
-                        ?: hw_json_set_array (honoured, "resourceSubscriptions"),
-                    hw_json_new_string (hw_json_key_at (subscriber->resources, i)));
+    hw_json_append_string (hw_json_ensure_array (honoured, "resourceSubscriptions"),
+                           hw_json_key_at (subscriber->resources, i));
   return params;
 }
 

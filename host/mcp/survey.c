@@ -19,7 +19,7 @@ hw_survey_listings (HwServer *server, HwView **view, GCancellable *cancellable, 
     /* Tools never move, so their addresses will do. */
     hash = g_compute_checksum_for_data (G_CHECKSUM_MD5, (const guchar *) visible->pdata,
                                         visible->len * sizeof (gpointer));
-    hw_json_append (fingerprints, hw_json_new_string (hash));
+    hw_json_append_string (fingerprints, hash);
   }
   return g_steal_pointer (&fingerprints);
 }
@@ -51,5 +51,5 @@ hw_survey_watches (const HwRegistry *registry, const char *uri)
   g_autoptr (HwJson) values = NULL;
   const HwTool *resource = hw_registry_find_resource (registry, uri, &values, NULL);
 
-  return resource != NULL && hw_json_as_boolean (hw_json_get (resource->manifest, "watch"));
+  return resource != NULL && hw_json_get_boolean (resource->manifest, "watch");
 }

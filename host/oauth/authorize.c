@@ -36,9 +36,9 @@ check_client (HwVisit *visit, HwAuthorization *authorization, GError **error)
 
   registered = hw_json_get (authorization->client, "redirect_uris");
   if (asked == NULL && hw_json_length (registered) == 1)
-    asked = hw_json_as_string (hw_json_at (registered, 0));
+    asked = hw_json_string_at (registered, 0);
   for (guint i = 0; asked != NULL && i < hw_json_length (registered); i++)
-    if (hw_redirects_match (hw_json_as_string (hw_json_at (registered, i)), asked))
+    if (hw_redirects_match (hw_json_string_at (registered, i), asked))
       authorization->redirect_uri = asked;
   return authorization->redirect_uri != NULL
          || hw_fail (error, "invalid_request",

@@ -50,7 +50,7 @@ read_metadata (const HwOAuth *oauth, const HwJson *metadata, GError **error)
 
   hw_json_set_string (client, "client_name", name);
   for (guint i = 0; hw_json_kind (listed) == HW_JSON_ARRAY && i < hw_json_length (listed); i++)
-    if (hw_redirects_is_usable (oauth, hw_json_as_string (hw_json_at (listed, i))))
+    if (hw_redirects_is_usable (oauth, hw_json_string_at (listed, i)))
       hw_json_append (usable, hw_json_copy (hw_json_at (listed, i)));
   if (hw_json_length (usable) > 0)
     return g_steal_pointer (&client);
@@ -91,7 +91,7 @@ pack (const HwVisit *visit, const HwJson *client, gboolean has_secret, GError **
   hw_json_append (packed, hw_json_copy (hw_json_get (client, "client_name")));
   hw_json_append (packed, hw_json_copy (hw_json_get (client, "redirect_uris")));
   hw_json_append (packed, hw_json_new_boolean (has_secret));
-  hw_json_append (packed, hw_json_new_string (nonce));
+  hw_json_append_string (packed, nonce);
   text = hw_json_to_string (packed, HW_JSON_COMPACT);
   if ((size = sodium_base64_encoded_len (strlen (text), BASE64)) + SIGNATURE_LENGTH
       > MAX_ID_LENGTH) {
@@ -134,7 +134,7 @@ find_by_document (HwVisit *visit, const char *url, GError **error)
 
   if (document == NULL)
     return NULL;
-  if (g_strcmp0 (hw_json_get_string (document, "client_id"), url) != 0)
+  if (!hw_json_has_string (document, "client_id", url))
     hw_fail (error, "invalid_client", hint, "the client's document has another client_id");
   else if (hw_json_get_string (document, "client_name") == NULL)
     hw_fail (error, "invalid_client", hint, "the client's document has no client_name");
@@ -242,9 +242,9 @@ hw_clients_register (HwVisit *visit, GError **error)
     hw_json_set_integer (client, "client_secret_expires_at", 0);
   hw_json_set_string (client, "token_endpoint_auth_method", has_secret ? method : "none");
   grants = hw_json_set_array (client, "grant_types");
-  hw_json_append (grants, hw_json_new_string ("authorization_code"));
-  hw_json_append (grants, hw_json_new_string ("refresh_token"));
-  hw_json_append (hw_json_set_array (client, "response_types"), hw_json_new_string ("code"));
+  hw_json_append_string (grants, "authorization_code");
+  hw_json_append_string (grants, "refresh_token");
+  hw_json_append_string (hw_json_set_array (client, "response_types"), "code");
   hw_visit_answer (visit, SOUP_STATUS_CREATED, g_steal_pointer (&client));
   return TRUE;
 }

@@ -68,7 +68,7 @@ offer_scopes (const HwVisit *visit, const HwAuthorization *authorization, HwJson
   for (GStrv scope = asked; *scope != NULL; scope++)
     named_any = named_any || g_str_has_prefix (*scope, "mcp:") || hw_json_contains (scopes, *scope);
   for (guint i = 0; i < hw_json_length (scopes); i++) {
-    const char *scope = hw_json_as_string (hw_json_at (scopes, i));
+    const char *scope = hw_json_string_at (scopes, i);
     g_autofree char *tools = name_tools (visit, authorization, NULL, scope);
 
     if (tools != NULL)

@@ -47,7 +47,7 @@ find_installation (HwVisit *visit, const char *code, const char *token, GError *
 
   if (found == NULL)
     return NULL;
-  if (g_strcmp0 (hw_json_get_string (hw_json_at (found, 0), "client_id"), client_id) == 0)
+  if (hw_json_has_string (hw_json_at (found, 0), "client_id", client_id))
     return hw_json_copy (hw_json_at (found, 0));
   refuse_grant (error, "the code or token is not one of this client's");
   return NULL;
@@ -60,9 +60,9 @@ check_installation (const HwVisit *visit, const HwJson *installation, GError **e
   g_auto (HwConnectionParameters) asked = { 0 };
   g_autofree char *spelling = NULL;
 
-  if (hw_json_as_boolean (hw_json_get (installation, "revoked")))
+  if (hw_json_get_boolean (installation, "revoked"))
     return refuse_grant (error, "the installation has been revoked");
-  if (hw_json_as_boolean (hw_json_get (installation, "expired")))
+  if (hw_json_get_boolean (installation, "expired"))
     return refuse_grant (error, "the code or token has expired");
   if (!hw_metadata_read_resource (visit, hw_fields_get (visit->form, "resource"), &asked, error))
     return FALSE;
@@ -187,7 +187,7 @@ hw_grants_revoke (HwVisit *visit, GError **error)
     return hw_fail (error, "invalid_request", "Send a form, as application/x-www-form-urlencoded.",
                     "token is missing");
   if (id != NULL)
-    return hw_json_as_boolean (hw_json_get (installation, "revoked"))
+    return hw_json_get_boolean (installation, "revoked")
            || hw_installations_revoke (visit->server, id, id, NULL, error);
   if (hw_error_is (failure, "invalid_grant"))
     return TRUE;

@@ -99,7 +99,7 @@ set_words (HwJson *object, const char *key, const char *words)
   HwJson *array = hw_json_set_array (object, key);
 
   for (GStrv word = list; *word != NULL; word++)
-    hw_json_append (array, hw_json_new_string (*word));
+    hw_json_append_string (array, *word);
 }
 
 static void
@@ -119,8 +119,8 @@ hw_metadata_describe_resource (HwVisit *visit, G_GNUC_UNUSED GError **error)
 
   set_url (metadata, "resource", visit, path);
   hw_json_set_string (metadata, "resource_name", "Howdah");
-  hw_json_append (hw_json_set_array (metadata, "authorization_servers"),
-                  hw_json_new_string (choose_issuer (visit)));
+  hw_json_append_string (hw_json_set_array (metadata, "authorization_servers"),
+                         choose_issuer (visit));
   hw_json_set (metadata, "scopes_supported", hw_json_copy (visit->oauth->scopes));
   set_words (metadata, "bearer_methods_supported", "header");
   hw_visit_answer (visit, SOUP_STATUS_OK, metadata);

@@ -53,7 +53,7 @@ list_scopes (const HwRegistry *registry)
   }
   for (const char *const *scope = hw_contract_scopes; *scope != NULL; scope++)
     if (hw_json_contains (scopes, *scope))
-      hw_json_append (ordered, hw_json_new_string (*scope));
+      hw_json_append_string (ordered, *scope);
   hw_scopes_add (ordered, scopes);
   return ordered;
 }

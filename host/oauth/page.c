@@ -77,8 +77,7 @@ hw_page_show (HwVisit *visit, guint status, const char *file, HwJson *values)
 {
   g_autoptr (HwJson) owned = values;
   const char *style = get_file ("style.css"), *template = get_file (file);
-  g_autofree char *policy =
-      dup_policy (style, hw_json_as_boolean (hw_json_get (values, "leaves_site")));
+  g_autofree char *policy = dup_policy (style, hw_json_get_boolean (values, "leaves_site"));
 
   hw_json_set_string (values, "base", visit->base);
   visit->status = status;

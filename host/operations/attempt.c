@@ -163,7 +163,7 @@ is_retryable (const GError *failure)
 {
   g_autoptr (HwJson) object = hw_error_to_json (failure);
 
-  return hw_json_as_boolean (hw_json_get (object, "retryable"));
+  return hw_json_get_boolean (object, "retryable");
 }
 
 /* Gives the error that the operation ends with, in place of what the function made of being

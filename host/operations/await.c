@@ -19,10 +19,9 @@ is_on_terminal (void)
 static void
 draw (const HwJson *description)
 {
-  gint64 processed = hw_json_as_integer (hw_json_get (description, "processed_units"), 0);
-  gint64 total = hw_json_as_integer (hw_json_get (description, "total_units"), 0);
-  gboolean cancelling =
-      strcmp (hw_json_get_string (description, "status"), "cancel_requested") == 0;
+  gint64 processed = hw_json_get_integer (description, "processed_units");
+  gint64 total = hw_json_get_integer (description, "total_units");
+  gboolean cancelling = hw_json_has_string (description, "status", "cancel_requested");
   g_autoptr (GString) line = g_string_new (ERASE_LINE);
 
   if (total > 0) {
@@ -47,7 +46,7 @@ raise_stored_error (const HwJson *stored, GError **error)
   hw_fail (error, hw_json_get_string (stored, "code"), hw_json_get_string (stored, "hint"), "%s",
            hw_json_get_string (stored, "message"));
   hw_error_set_variant (error, hw_json_get_string (stored, "variant"));
-  hw_error_set_retryable (error, hw_json_as_boolean (hw_json_get (stored, "retryable")));
+  hw_error_set_retryable (error, hw_json_get_boolean (stored, "retryable"));
   for (guint i = 0; i < hw_json_length (details); i++)
     hw_error_set_detail (error, hw_json_key_at (details, i),
                          hw_json_copy (hw_json_at (details, i)));

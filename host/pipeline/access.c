@@ -15,7 +15,7 @@ void
 hw_scopes_add (HwJson *set, const HwJson *scopes)
 {
   for (guint i = 0; i < hw_json_length (scopes); i++)
-    if (!hw_json_contains (set, hw_json_as_string (hw_json_at (scopes, i))))
+    if (!hw_json_contains (set, hw_json_string_at (scopes, i)))
       hw_json_append (set, hw_json_copy (hw_json_at (scopes, i)));
 }
 
@@ -49,11 +49,11 @@ hw_caller_new_for_token (HwJson *record)
   caller->token_hash = hw_json_get_string (record, "hash");
   caller->scopes = hw_json_get (record, "scopes");
   caller->project_id = hw_json_get_string (record, "project_id");
-  caller->read_only = hw_json_as_boolean (hw_json_get (record, "read_only"));
+  caller->read_only = hw_json_get_boolean (record, "read_only");
   caller->projects = hw_json_get (record, "projects");
   caller->member_id = hw_json_get_string (record, "member_id");
   caller->email = hw_json_get_string (record, "email");
-  caller->is_installation = hw_json_as_boolean (hw_json_get (record, "is_installation"));
+  caller->is_installation = hw_json_get_boolean (record, "is_installation");
   caller->features = hw_json_get (record, "features");
   caller->approved_parameters = hw_json_get_string (record, "parameters");
   caller->expires_at = expiry != NULL ? g_ascii_strtoll (expiry, NULL, 10) : G_MAXINT64;
@@ -118,7 +118,7 @@ hw_view_new (HwCaller *caller)
   if (caller->features != NULL)
     view->features = g_new0 (char *, hw_json_length (caller->features) + 1);
   for (guint i = 0; caller->features != NULL && i < hw_json_length (caller->features); i++)
-    view->features[i] = g_strdup (hw_json_as_string (hw_json_at (caller->features, i)));
+    view->features[i] = g_strdup (hw_json_string_at (caller->features, i));
   return view;
 }
 

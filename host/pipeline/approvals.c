@@ -45,7 +45,7 @@ apply_class (HwRegistry *registry, const char *class, const char *value, GError 
     HwTool *tool = registry->tools->pdata[i];
 
     if (tool->confirmation == NULL && tool->effect == HW_EFFECT_WRITE
-        && g_strcmp0 (hw_json_get_string (tool->manifest, "approval"), class) == 0)
+        && hw_json_has_string (tool->manifest, "approval", class))
       tool->confirmation = class;
     tool->needs_person |= g_strcmp0 (tool->confirmation, class) == 0;
   }

@@ -111,8 +111,7 @@ hw_arguments_validate (HwInvocation *invocation, GError **error)
 
   for (guint i = 0; i < hw_json_length (tool->aliases); i++)
     if (!move_member (invocation->arguments, hw_json_key_at (tool->aliases, i),
-                      invocation->arguments, hw_json_as_string (hw_json_at (tool->aliases, i)),
-                      error))
+                      invocation->arguments, hw_json_string_at (tool->aliases, i), error))
       return FALSE;
   if (!hw_schema_apply (tool->input, invocation->arguments,
                         tool->lenient ? HW_SCHEMA_LENIENT : HW_SCHEMA_STRICT, error))

@@ -49,12 +49,10 @@ static gboolean
 has_scopes (const HwView *view, const HwTool *tool, GError **error)
 {
   for (guint i = 0; i < hw_json_length (tool->scopes); i++)
-    if (!hw_catalog_require_scope (view, tool->name,
-                                   hw_json_as_string (hw_json_at (tool->scopes, i)), error))
+    if (!hw_catalog_require_scope (view, tool->name, hw_json_string_at (tool->scopes, i), error))
       return FALSE;
   for (guint i = hw_json_length (tool->any_scopes); i > 0; i--)
-    if (hw_catalog_require_scope (view, tool->name,
-                                  hw_json_as_string (hw_json_at (tool->any_scopes, i - 1)),
+    if (hw_catalog_require_scope (view, tool->name, hw_json_string_at (tool->any_scopes, i - 1),
                                   i == 1 ? error : NULL))
       return TRUE;
   return tool->any_scopes == NULL;
@@ -199,8 +197,7 @@ hw_catalog_describe_view (const HwRegistry *registry, const HwView *view)
   features = hw_json_set_array (description, "features");
   for (guint i = 0; i < registry->plugins->len; i++)
     if (has_feature (view, hw_plugin_get_name (registry->plugins->pdata[i])))
-      hw_json_append (features,
-                      hw_json_new_string (hw_plugin_get_name (registry->plugins->pdata[i])));
+      hw_json_append_string (features, hw_plugin_get_name (registry->plugins->pdata[i]));
   if (view->caller->scopes != NULL)
     hw_json_set (description, "scopes", hw_json_copy (view->caller->scopes));
   else

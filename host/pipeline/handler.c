@@ -42,7 +42,7 @@ note_missing_tools (HwCall *call, const HwJson *names, GString *text)
   g_autoptr (GString) missing = g_string_new (NULL);
 
   for (guint i = 0; i < hw_json_length (names); i++) {
-    const char *name = hw_json_as_string (hw_json_at (names, i));
+    const char *name = hw_json_string_at (names, i);
     const HwTool *tool = hw_registry_find_tool (registry, name);
 
     if (tool == NULL || !hw_catalog_allows (call->view, tool, NULL, NULL))

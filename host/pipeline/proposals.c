@@ -38,7 +38,7 @@ hw_proposals_get_digest (const HwInvocation *invocation)
 {
   const HwJson *confirmation = hw_json_get (invocation->envelope, "confirmation");
 
-  return hw_json_as_boolean (hw_json_get (confirmation, "confirmed"))
+  return hw_json_get_boolean (confirmation, "confirmed")
              ? hw_json_get_string (confirmation, "action_digest")
              : NULL;
 }

@@ -56,7 +56,7 @@ hw_state_open (HwInvocation *invocation, GError **error)
     text = (char *) g_base64_decode (sealed + SIGNATURE_LENGTH, &length);
     state = hw_json_parse (text, (gssize) length, NULL);
   }
-  if (hw_json_as_integer (hw_json_get (state, "expires"), 0) < g_get_real_time ())
+  if (hw_json_get_integer (state, "expires") < g_get_real_time ())
     return hw_fail (error, HW_CODE_STATE_INVALID, "Send the request again without it.",
                     "requestState is altered, has expired, or belongs to another request");
   /* What was answered in an earlier round stays as the handler saw it. */

@@ -17,7 +17,7 @@ add_argument (HwJson *schema, const char *name, gboolean required)
   hw_json_set_string (hw_json_set_object (hw_json_edit (schema, "properties"), name), "type",
                       "string");
   if (required)
-    hw_json_append (hw_json_edit (schema, "required"), hw_json_new_string (name));
+    hw_json_append_string (hw_json_edit (schema, "required"), name);
 }
 
 static void
@@ -27,7 +27,7 @@ take_prompt_arguments (const HwJson *manifest, HwJson *schema)
 
   for (guint i = 0; i < hw_json_length (arguments); i++)
     add_argument (schema, hw_json_get_string (hw_json_at (arguments, i), "name"),
-                  hw_json_as_boolean (hw_json_get (hw_json_at (arguments, i), "required")));
+                  hw_json_get_boolean (hw_json_at (arguments, i), "required"));
 }
 
 static void
@@ -36,8 +36,8 @@ take_uri_variables (HwJson *manifest, HwJson *schema)
   g_autoptr (HwJson) names = hw_uri_list_variables (hw_json_get_string (manifest, "uri"));
 
   for (guint i = 0; i < hw_json_length (names); i++)
-    if (strcmp (hw_json_as_string (hw_json_at (names, i)), "project_id") != 0)
-      add_argument (schema, hw_json_as_string (hw_json_at (names, i)), TRUE);
+    if (strcmp (hw_json_string_at (names, i), "project_id") != 0)
+      add_argument (schema, hw_json_string_at (names, i), TRUE);
   hw_json_set_string (manifest, "target",
                       hw_json_contains (names, "project_id") ? "project" : "connection");
 }

@@ -322,6 +322,6 @@ hw_registry_list_features (const HwRegistry *registry)
   HwJson *names = hw_json_new_array ();
 
   for (guint i = 0; i < registry->plugins->len; i++)
-    hw_json_append (names, hw_json_new_string (hw_plugin_get_name (registry->plugins->pdata[i])));
+    hw_json_append_string (names, hw_plugin_get_name (registry->plugins->pdata[i]));
   return names;
 }

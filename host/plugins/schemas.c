@@ -31,7 +31,7 @@ compile_offer_schema (const HwJson *tool_schema, const char *kind)
   const HwJson *shared = hw_json_get (offers, "shared");
 
   for (guint i = 0; i < hw_json_length (shared); i++) {
-    const char *key = hw_json_as_string (hw_json_at (shared, i));
+    const char *key = hw_json_string_at (shared, i);
 
     hw_json_set (hw_json_edit (hw_json_edit (offers, kind), "properties"), key,
                  hw_json_copy (hw_json_get (hw_json_get (tool_schema, "properties"), key)));
@@ -92,8 +92,7 @@ hw_schemas_add_property (HwJson *schema, const char *name, gboolean required)
   hw_json_set (properties != NULL ? properties : hw_json_set_object (schema, "properties"), name,
                hw_json_copy (hw_schemas_get_addition (name)));
   if (required)
-    hw_json_append (names != NULL ? names : hw_json_set_array (schema, "required"),
-                    hw_json_new_string (name));
+    hw_json_append_string (names != NULL ? names : hw_json_set_array (schema, "required"), name);
 }
 
 static HwJson *
@@ -190,7 +189,7 @@ hw_schemas_make_portable (HwJson *schema, GError **error)
   if (!check_node (schema, error))
     return FALSE;
   /* An object that lists no properties is a map, whose keys the caller chooses. */
-  if (properties == NULL && g_strcmp0 (hw_json_get_string (schema, "type"), "object") == 0)
+  if (properties == NULL && hw_json_has_string (schema, "type", "object"))
     hw_json_set_object (schema, "properties");
   else if (properties != NULL && hw_json_get (schema, "additionalProperties") == NULL)
     hw_json_set_boolean (schema, "additionalProperties", FALSE);

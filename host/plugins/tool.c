@@ -6,19 +6,13 @@
 
 #include <glib/gi18n-lib.h>
 
-static gboolean
-has_value (const HwJson *object, const char *key, const char *value)
-{
-  return g_strcmp0 (hw_json_get_string (object, key), value) == 0;
-}
-
 static HwRole
 infer_role (const HwTool *tool)
 {
   if (tool->operator_action || g_strcmp0 (tool->confirmation, "external_financial") == 0)
     return HW_ROLE_ADMIN;
   for (guint i = 0; i < hw_json_length (tool->scopes); i++)
-    if (!g_str_has_suffix (hw_json_as_string (hw_json_at (tool->scopes, i)), ":read"))
+    if (!g_str_has_suffix (hw_json_string_at (tool->scopes, i), ":read"))
       return HW_ROLE_DEVELOPER;
   return tool->effect == HW_EFFECT_READ ? HW_ROLE_VIEWER : HW_ROLE_DEVELOPER;
 }
@@ -29,14 +23,14 @@ read_fields (HwTool *tool)
   const HwJson *manifest = tool->manifest;
 
   tool->name = hw_json_get_string (manifest, "name");
-  tool->operator_action = has_value (manifest, "kind", "operator_action");
-  tool->effect = has_value (manifest, "effect", "read")    ? HW_EFFECT_READ
-                 : has_value (manifest, "effect", "write") ? HW_EFFECT_WRITE
-                                                           : HW_EFFECT_VALIDATION;
-  tool->target = has_value (manifest, "target", "project")      ? HW_TARGET_PROJECT
-                 : has_value (manifest, "target", "connection") ? HW_TARGET_CONNECTION
-                                                                : HW_TARGET_MULTI_PROJECT;
-  tool->confirmation = has_value (manifest, "confirmation", "none")
+  tool->operator_action = hw_json_has_string (manifest, "kind", "operator_action");
+  tool->effect = hw_json_has_string (manifest, "effect", "read")    ? HW_EFFECT_READ
+                 : hw_json_has_string (manifest, "effect", "write") ? HW_EFFECT_WRITE
+                                                                    : HW_EFFECT_VALIDATION;
+  tool->target = hw_json_has_string (manifest, "target", "project")      ? HW_TARGET_PROJECT
+                 : hw_json_has_string (manifest, "target", "connection") ? HW_TARGET_CONNECTION
+                                                                         : HW_TARGET_MULTI_PROJECT;
+  tool->confirmation = hw_json_has_string (manifest, "confirmation", "none")
                            ? NULL
                            : hw_json_get_string (manifest, "confirmation");
   tool->scopes = hw_json_get (manifest, "scopes");
@@ -44,10 +38,11 @@ read_fields (HwTool *tool)
   tool->project_modes = hw_json_get (manifest, "projectModes");
   tool->project_states = hw_json_get (manifest, "projectStates");
   tool->aliases = hw_json_get (manifest, "aliases");
-  tool->lenient = has_value (manifest, "arguments", "lenient");
-  tool->own_rendering = has_value (manifest, "rendering", "own");
-  tool->gives_content = has_value (manifest, "rendering", "content");
-  tool->host_keeps_keys = has_value (hw_json_get (manifest, "idempotency"), "keeper", "host");
+  tool->lenient = hw_json_has_string (manifest, "arguments", "lenient");
+  tool->own_rendering = hw_json_has_string (manifest, "rendering", "own");
+  tool->gives_content = hw_json_has_string (manifest, "rendering", "content");
+  tool->host_keeps_keys =
+      hw_json_has_string (hw_json_get (manifest, "idempotency"), "keeper", "host");
   tool->sql_file = hw_json_get_string (manifest, "sql");
   if (!hw_role_parse (hw_json_get_string (manifest, "role"), &tool->role))
     tool->role = infer_role (tool);
@@ -113,7 +108,7 @@ check_consistency (const HwTool *tool, GError **error)
     return hw_fail (error, HW_CODE_INTERNAL, NULL,
                     _ ("the host adds project_id and confirmation itself"));
   for (guint i = 0; i < hw_json_length (tool->aliases); i++)
-    if (hw_json_get (properties, hw_json_as_string (hw_json_at (tool->aliases, i))) == NULL)
+    if (hw_json_get (properties, hw_json_string_at (tool->aliases, i)) == NULL)
       return hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("the alias \"%s\" leads to no argument"),
                       hw_json_key_at (tool->aliases, i));
   return TRUE;
@@ -128,7 +123,7 @@ check_schema (HwTool *tool, HwJson *schema, GError **error)
   if (!hw_schemas_inline_fragments (tool->plugin, schema, error)
       || (compiled = hw_schema_new (schema, error)) == NULL)
     return FALSE;
-  return has_value (schema, "type", "object")
+  return hw_json_has_string (schema, "type", "object")
          || hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("its type must be \"object\""));
 }
 
@@ -143,7 +138,8 @@ compile_input (HwTool *tool, GError **error)
   if (hw_json_get (schema, "properties") == NULL)
     hw_json_set_object (schema, "properties");
   if (idempotency != NULL)
-    hw_schemas_add_property (schema, "idempotency_key", has_value (idempotency, "key", "required"));
+    hw_schemas_add_property (schema, "idempotency_key",
+                             hw_json_has_string (idempotency, "key", "required"));
   if (!hw_schemas_make_portable (schema, error))
     return FALSE;
   tool->listed_input = hw_schemas_copy_for_listing (schema, tool->lenient);
@@ -250,7 +246,8 @@ define_annotations (const HwTool *tool)
                        g_strcmp0 (tool->confirmation, "destructive") == 0);
   hw_json_set_boolean (
       annotations, "idempotentHint",
-      !writes || has_value (hw_json_get (tool->manifest, "idempotency"), "key", "required"));
+      !writes
+          || hw_json_has_string (hw_json_get (tool->manifest, "idempotency"), "key", "required"));
   hw_json_set_boolean (annotations, "openWorldHint", FALSE);
   hw_json_merge (annotations, hw_json_get (tool->manifest, "annotations"));
   return annotations;

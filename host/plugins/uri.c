@@ -20,7 +20,7 @@ hw_uri_list_variables (const char *template)
   while ((template = strchr (template, '{')) != NULL) {
     g_autofree char *name = take_name (&template);
 
-    hw_json_append (names, hw_json_new_string (name));
+    hw_json_append_string (names, name);
   }
   return names;
 }

@@ -14,7 +14,7 @@ static void
 add_once (HwJson *names, const char *name)
 {
   if (!hw_json_contains (names, name))
-    hw_json_append (names, hw_json_new_string (name));
+    hw_json_append_string (names, name);
 }
 
 HwJson *

@@ -24,7 +24,7 @@ hw_installations_revoke (HwServer *server, const char *id, const char *by, const
                     _ ("`howdah installation list` shows the ids."),
                     _ ("no installation has that id"));
   hw_directory_forget (server->directory);
-  if (hw_json_as_boolean (hw_json_get (hw_json_at (revoked, 0), "just_now")))
+  if (hw_json_get_boolean (hw_json_at (revoked, 0), "just_now"))
     hw_audit_note (server, by, action, NULL, "succeeded", cause);
   return TRUE;
 }

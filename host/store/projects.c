@@ -1,30 +1,19 @@
 /* Projects' records and their lives. The record always comes before the database and goes after
  * it, so no crash leaves a database or a role that the store does not know. */
 #include "store/projects.h"
-#include "masking/masking.h"
 #include "postgres/profile.h"
 #include "store/directory.h"
 #include "store/store.h"
 
-#define ID_RANDOM_LENGTH 23
 #define PASSWORD_LENGTH 40
 #define MAX_NAME_LENGTH 80
 #define OLDEST_ATTACHED_VERSION 140000
 
-typedef struct {
-  HwServer *server;
-  char *profile;
-  char *tenant;
-  char *secret;
-  gboolean sealed;
-  gboolean woken;
-} Login;
-
 gboolean
 hw_projects_is_id (const char *text)
 {
-  return *text == 'p' && strlen (text + 1) == ID_RANDOM_LENGTH
-         && strspn (text + 1, G_CSET_a_2_z G_CSET_DIGITS) == ID_RANDOM_LENGTH;
+  return *text == 'p' && strlen (text + 1) == HW_PROJECT_ID_RANDOM_LENGTH
+         && strspn (text + 1, G_CSET_a_2_z G_CSET_DIGITS) == HW_PROJECT_ID_RANDOM_LENGTH;
 }
 
 char *
@@ -37,97 +26,6 @@ hw_projects_resolve (HwServer *server, const char *id_or_name, GError **error)
   if (found != NULL && hw_json_length (found) == 0)
     hw_fail_no_project (error);
   return g_strdup (hw_json_get_string (hw_json_at (found, 0), "id"));
-}
-
-/* The name of both the role and the database. */
-static char *
-dup_tenant (const char *id)
-{
-  return g_strconcat ("howdah_", id, NULL);
-}
-
-static char *
-dup_login_url (gpointer data, GError **error)
-{
-  Login *login = data;
-  g_autofree char *secret = login->sealed
-                                ? hw_secrets_unseal (login->server->secrets, login->secret, error)
-                                : g_strdup (login->secret);
-
-  if (secret == NULL || login->profile == NULL)
-    return g_steal_pointer (&secret);
-  /* Only on first need: a server that stops later was stopped by someone who meant it. */
-  if (g_atomic_int_compare_and_exchange (&login->woken, FALSE, TRUE)
-      && !hw_profile_wake (login->server, login->profile, error))
-    return NULL;
-  return hw_profile_dup_url (login->server, login->profile, login->tenant, login->tenant, secret,
-                             error);
-}
-
-static void
-free_login (gpointer data)
-{
-  Login *login = data;
-
-  g_free (login->profile);
-  g_free (login->tenant);
-  g_free (login->secret);
-  g_free (login);
-}
-
-static HwPool *
-new_pool (HwServer *server, const HwProject *project, const char *secret, gboolean sealed)
-{
-  const HwConfig *config = server->config;
-  Login *login = g_new (Login, 1);
-  HwPool *pool;
-
-  /* Opening the store has already woken the server that it is on. */
-  *login = (Login){ server,
-                    g_strdup (project->profile),
-                    dup_tenant (project->id),
-                    g_strdup (secret),
-                    sealed,
-                    g_strcmp0 (project->profile, config->store_profile) == 0 };
-  pool = hw_pool_new ((HwPoolLimits){ config->pool_size, config->statement_timeout * 1000 },
-                      dup_login_url, login, free_login);
-  hw_masking_apply (server->masking, project, pool);
-  return pool;
-}
-
-HwPool *
-hw_projects_new_pool (HwServer *server, const HwProject *project, const char *sealed_secret)
-{
-  return new_pool (server, project, sealed_secret, TRUE);
-}
-
-HwProject *
-hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
-{
-  /* The same database gets the same id each time, and the id tells nothing of the password. */
-  g_autofree char *place = hw_url_change (url, error, "password", "", "sslpassword", "", NULL);
-  g_autofree char *hash = place != NULL ? hw_hash_text (place) : NULL;
-  HwProject *project;
-
-  if (place == NULL)
-    return NULL;
-  project = hw_project_new ();
-  project->id = g_strdup_printf ("p%.*s", ID_RANDOM_LENGTH, hash);
-  project->name = g_strdup ("database");
-  project->mode = g_strdup ("standard");
-  project->status = g_strdup ("ready");
-  project->pool = new_pool (server, project, url, FALSE);
-  return project;
-}
-
-/* It wakes no server, since periodic work calls it. */
-HwConnection *
-hw_projects_administer (HwHost *host, const char *profile, const HwProject *project,
-                        GCancellable *cancellable, GError **error)
-{
-  g_autofree char *tenant = project != NULL ? dup_tenant (project->id) : NULL;
-
-  return hw_profile_connect (HW_SERVER (host), profile, tenant, cancellable, error);
 }
 
 /* The ids of the projects that @view may see, for string_to_array(); or NULL for all. */
@@ -203,7 +101,7 @@ static HwProject *
 record (HwServer *server, const HwCaller *creator, const char *name, const char *mode,
         const char *profile, const char *secret, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *id = hw_random_text ("p", ID_RANDOM_LENGTH);
+  g_autofree char *id = hw_random_text ("p", HW_PROJECT_ID_RANDOM_LENGTH);
   g_autofree char *sealed = hw_secrets_seal (server->secrets, secret, error);
   g_autoptr (HwResult) result = NULL;
 
@@ -246,7 +144,7 @@ hw_projects_set_status (HwHost *host, const HwProject *project, const char *stat
 static HwProject *
 provision (HwServer *server, const HwProject *project, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *tenant = dup_tenant (project->id);
+  g_autofree char *tenant = hw_projects_dup_tenant (project->id);
   g_autoptr (GError) failure = NULL;
   g_autoptr (HwResult) stored = hw_store_query (server->store, cancellable,
                                                 "SELECT secret FROM howdah.projects WHERE id = $1",
@@ -332,7 +230,7 @@ gboolean
 hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancellable,
                     GError **error)
 {
-  g_autofree char *tenant = dup_tenant (project->id);
+  g_autofree char *tenant = hw_projects_dup_tenant (project->id);
   g_autoptr (HwProject) deleting =
       hw_projects_set_status (host, project, "deleting", NULL, cancellable, error);
   g_autoptr (HwProject) deleted = NULL;

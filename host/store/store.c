@@ -209,8 +209,7 @@ hw_store_join (const HwJson *words)
     return NULL;
   joined = g_string_new (NULL);
   for (guint i = 0; i < hw_json_length (words); i++)
-    g_string_append_printf (joined, "%s%s", i > 0 ? " " : "",
-                            hw_json_as_string (hw_json_at (words, i)));
+    g_string_append_printf (joined, "%s%s", i > 0 ? " " : "", hw_json_string_at (words, i));
   return g_string_free (joined, FALSE);
 }
 

@@ -17,7 +17,7 @@ ensure_path (HwJson *object, const char *path)
   g_auto (GStrv) keys = g_strsplit (path, ".", -1);
 
   for (GStrv key = keys; *key != NULL; key++)
-    object = hw_json_edit (object, *key) ?: hw_json_set_object (object, *key);
+    object = hw_json_ensure_object (object, *key);
   return object;
 }
 

@@ -96,8 +96,7 @@ apply_options (const Indexing *indexing, HwJson *definition)
 {
   g_auto (GStrv) filters =
       g_strsplit (hw_command_get_option (indexing->command, "filter") ?: "", ",", -1);
-  HwJson *columns = hw_json_edit (definition, "filter_columns")
-                        ?: hw_json_set_array (definition, "filter_columns");
+  HwJson *columns = hw_json_ensure_array (definition, "filter_columns");
 
   hw_json_set_string (definition, "name", indexing->name);
   hw_json_set_string (definition, "language",
@@ -127,7 +126,7 @@ check_options (const Indexing *indexing, const HwJson *settings, GError **error)
   for (guint i = 0; i < hw_json_length (blockers); i++) {
     const HwJson *blocker = hw_json_at (blockers, i);
 
-    if (strcmp (hw_json_get_string (blocker, "check"), "vectors") != 0)
+    if (!hw_json_has_string (blocker, "check", "vectors"))
       return hw_fail (error, hw_json_get_string (blocker, "code"),
                       hw_json_get_string (blocker, "hint"), "%s",
                       hw_json_get_string (blocker, "message"));
@@ -224,9 +223,9 @@ ensure_collection (const Indexing *indexing, const char *configuration_id, GErro
   const HwJson *collection = hw_json_get (found, "collection");
   HwJson *arguments;
 
-  if (g_strcmp0 (hw_json_get_string (collection, "configuration_id"), configuration_id) != 0)
+  if (!hw_json_has_string (collection, "configuration_id", configuration_id))
     return create_collection (indexing, configuration_id, error);
-  if (strcmp (hw_json_get_string (collection, "status"), "ready") == 0)
+  if (hw_json_has_string (collection, "status", "ready"))
     return update_collection (indexing, collection, error);
   arguments = new_pair ("collection", indexing->name);
   hw_json_set_copy (arguments, "confirm_collection_id", hw_json_get (collection, "id"));

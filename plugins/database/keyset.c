@@ -78,7 +78,7 @@ add_system_column (Keyset *keyset, const char *name, gboolean descending)
 static const HwColumn *
 get_key_column (const HwTable *table, const HwJson *names, guint index)
 {
-  return hw_table_find_column (table, hw_json_as_string (hw_json_at (names, index)));
+  return hw_table_find_column (table, hw_json_string_at (names, index));
 }
 
 /* The columns of the first key that tells all rows apart and that the role can read. */
@@ -163,7 +163,7 @@ keyset_resume (Keyset *keyset, const char *scope, const char *cursor, GError **e
   if ((position = hw_cursor_decode (full_scope, cursor, error)) == NULL)
     return FALSE;
   keyset->after = hw_json_steal (position, "after");
-  keyset->skip = hw_json_as_integer (hw_json_get (position, "skip"), 0);
+  keyset->skip = hw_json_get_integer (position, "skip");
   if (keyset->skip < 0 || keyset->skip > G_MAXINT
       || (keyset->after != NULL && hw_json_length (keyset->after) != keyset->keys->len))
     return hw_cursor_refuse (error);
@@ -189,7 +189,7 @@ keyset_append_select (Keyset *keyset, const GPtrArray *selected, HwQuery *query)
 static const char *
 get_value (const Keyset *keyset, guint index)
 {
-  return hw_json_as_string (hw_json_at (keyset->after, index));
+  return hw_json_string_at (keyset->after, index);
 }
 
 static void
@@ -307,7 +307,7 @@ dup_last_values (const Keyset *keyset)
   if (!keyset->unique)
     return NULL;
   for (const char *next = keyset->last->str; *next != '\0'; next += strlen (next) + 1)
-    hw_json_append (values, hw_json_new_string (*next == 'v' ? next + 1 : NULL));
+    hw_json_append_string (values, *next == 'v' ? next + 1 : NULL);
   text = hw_json_to_string (values, HW_JSON_COMPACT);
   return strlen (text) <= MAX_POSITION_BYTES ? g_steal_pointer (&values) : NULL;
 }

@@ -23,8 +23,8 @@ select_tables (HwCall *call, const Selection *selection, GError **error)
   return hw_connection_query (
       connection, hw_plugin_get_sql (hw_call_get_plugin (call), "list-tables.sql"),
       HW_PARAMETERS (selection->search, selection->schema, selection->partitions ? "true" : "false",
-                     hw_json_as_string (hw_json_at (selection->after, 0)),
-                     hw_json_as_string (hw_json_at (selection->after, 1)), limit, selection->table,
+                     hw_json_string_at (selection->after, 0),
+                     hw_json_string_at (selection->after, 1), limit, selection->table,
                      selection->only_names ? "true" : "false"),
       error);
 }

@@ -35,8 +35,7 @@ static gboolean
 choose_columns (const HwTable *table, const HwJson *names, GPtrArray *columns, GError **error)
 {
   for (guint i = 0; i < hw_json_length (names); i++) {
-    const HwColumn *column =
-        find_readable (table, hw_json_as_string (hw_json_at (names, i)), "columns", error);
+    const HwColumn *column = find_readable (table, hw_json_string_at (names, i), "columns", error);
 
     if (column == NULL)
       return FALSE;
@@ -71,8 +70,7 @@ choose_order (const HwTable *table, const HwJson *order, Keyset *keyset, GError 
     if (!hw_column_is (column, HW_COLUMN_SORTABLE))
       return row_errors_fail_column (error, "ROW_OPTION_INVALID", "order_by", name,
                                      "Order by another column.", "has a type with no order");
-    keyset_add (keyset, column,
-                strcmp (hw_json_get_string (hw_json_at (order, i), "direction"), "desc") == 0);
+    keyset_add (keyset, column, hw_json_has_string (hw_json_at (order, i), "direction", "desc"));
   }
   return TRUE;
 }
@@ -94,7 +92,7 @@ name_columns (const GPtrArray *columns, gsize *bytes)
   HwJson *names = hw_json_new_array ();
 
   for (guint i = 0; i < columns->len; i++) {
-    hw_json_append (names, hw_json_new_string (hw_column_get_name (columns->pdata[i])));
+    hw_json_append_string (names, hw_column_get_name (columns->pdata[i]));
     *bytes += strlen (hw_column_get_name (columns->pdata[i])) + strlen ("\"\",");
   }
   return names;

@@ -12,7 +12,7 @@ row_context_resolve (HwCall *call, const HwTable *table, HwJson **resolved, GErr
   const HwContextInterface *context = get_interface (call);
   const HwJson *option = hw_call_get (call, "context");
 
-  if (!hw_json_as_boolean (hw_json_get (option, "reconcile")))
+  if (!hw_json_get_boolean (option, "reconcile"))
     return TRUE;
   if (context == NULL)
     return hw_fail_field (error, "CONTEXT_CAPABILITY_UNAVAILABLE", "context",

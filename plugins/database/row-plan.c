@@ -109,7 +109,7 @@ check_present (const RowPlan *plan, HwCall *call, const char *field, const char 
   const HwJson *names = hw_call_get (call, field);
 
   for (guint i = 0; i < hw_json_length (names); i++) {
-    const char *name = hw_json_as_string (hw_json_at (names, i));
+    const char *name = hw_json_string_at (names, i);
 
     if (row_errors_find_column (plan->table, name, field, error) == NULL)
       return FALSE;
@@ -125,7 +125,7 @@ static gboolean
 is_same_set (const HwJson *first, const HwJson *second)
 {
   for (guint i = 0; i < hw_json_length (first); i++)
-    if (!hw_json_contains (second, hw_json_as_string (hw_json_at (first, i))))
+    if (!hw_json_contains (second, hw_json_string_at (first, i)))
       return FALSE;
   return hw_json_length (first) == hw_json_length (second);
 }
@@ -139,7 +139,7 @@ find_conflict_key (RowPlan *plan, const HwJson *names, GError **error)
   for (guint i = 0; i < hw_json_length (keys); i++) {
     const HwJson *key = hw_json_at (keys, i);
 
-    if (hw_json_as_boolean (hw_json_get (key, "deferrable")))
+    if (hw_json_get_boolean (key, "deferrable"))
       continue;
     if (is_same_set (names, hw_json_get (key, "columns"))) {
       plan->conflict_key = hw_json_get_string (key, "name");
@@ -161,7 +161,7 @@ static gboolean
 read_returning (RowPlan *plan, const HwJson *names, GError **error)
 {
   for (guint i = 0; i < hw_json_length (names); i++) {
-    const char *name = hw_json_as_string (hw_json_at (names, i));
+    const char *name = hw_json_string_at (names, i);
     const HwColumn *column = row_errors_find_column (plan->table, name, "returning", error);
 
     if (column == NULL)

@@ -119,7 +119,7 @@ build_check (const Validation *validation, guint rule)
   if (violation == NULL)
     return NULL;
   for (guint i = 0; i < hw_json_length (columns); i++) {
-    const char *name = hw_json_as_string (hw_json_at (columns, i));
+    const char *name = hw_json_string_at (columns, i);
 
     if (would_probe_mask (validation, rule, name)
         || (g_hash_table_add (added, (gpointer) name) && !append_value (validation, name, query)))
@@ -154,7 +154,7 @@ check_rule (const Validation *validation, guint rule, HwJson *unchecked, GError 
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
-  hw_json_append (unchecked, hw_json_new_string (description));
+  hw_json_append_string (unchecked, description);
   return TRUE;
 }
 
@@ -207,7 +207,7 @@ describe_plan (HwCall *call, const Validation *validation)
     const HwColumn *column = hw_table_get_column (table, i);
 
     if (hw_column_is (column, HW_COLUMN_INSERTABLE) && !hw_column_is (column, HW_COLUMN_GENERATED))
-      hw_json_append (writable, hw_json_new_string (hw_column_get_name (column)));
+      hw_json_append_string (writable, hw_column_get_name (column));
   }
 }
 

@@ -136,9 +136,8 @@ blame_column (HwConnection *connection, const RowPlan *plan, GError **error)
 
   hw_connection_rollback (connection);
   if (hw_error_is (*error, HW_CODE_DATABASE) && !row_plan_check_values (plan, connection, &refusal)
-      && g_strcmp0 (hw_json_get_string (hw_error_get_details (refusal), "sqlstate"),
-                    hw_json_get_string (hw_error_get_details (*error), "sqlstate"))
-             == 0) {
+      && hw_json_has_string (hw_error_get_details (refusal), "sqlstate",
+                             hw_json_get_string (hw_error_get_details (*error), "sqlstate"))) {
     g_clear_error (error);
     g_propagate_error (error, g_steal_pointer (&refusal));
   }
@@ -189,7 +188,7 @@ write_once (HwCall *call, HwConnection *connection, RowMode mode, GError **error
       g_propagate_error (error, g_steal_pointer (&refusal));
       return FALSE;
     }
-    if (hw_json_as_boolean (hw_json_get (hw_call_get (call, "context"), "reconcile")))
+    if (hw_json_get_boolean (hw_call_get (call, "context"), "reconcile"))
       row_context_report (call, NULL, refusal);
     return mask_replay (call, plan);
   }

@@ -89,7 +89,7 @@ recommend (HwJson *result, const char *action, const char *message, const char *
   HwJson *item = add_action (hw_json_edit (result, "recommended_actions"), action, message, tool);
   g_autofree char *key = g_uuid_string_random ();
 
-  if (blocks || strcmp (hw_json_get_string (result, "overall_status"), "healthy") == 0)
+  if (blocks || hw_json_has_string (result, "overall_status", "healthy"))
     hw_json_set_string (result, "overall_status", blocks ? "blocked" : "degraded");
   if (tool != NULL)
     hw_json_set_copy (hw_json_edit (item, "arguments"), "collection",
@@ -129,8 +129,8 @@ judge_checks (HwCall *call, const HwJson *facts, HwJson *result)
     const HwJson *check =
         hw_json_append (hw_json_edit (result, "checks"), hw_json_copy (hw_json_at (checks, i)));
 
-    for (gsize j = 0; !blamed && strcmp (hw_json_get_string (check, "status"), "fail") == 0
-                      && j < G_N_ELEMENTS (remedies);
+    for (gsize j = 0;
+         !blamed && hw_json_has_string (check, "status", "fail") && j < G_N_ELEMENTS (remedies);
          j++)
       if (strcmp (remedies[j].check, hw_json_get_string (check, "name")) == 0
           && !(remedies[j].tool == NULL && (blamed = blame_privileges (call, facts, result))))

@@ -18,7 +18,5 @@ void
 set_unmeasured (HwJson *object, const char *key, const char *reason)
 {
   hw_json_set_nullable (object, key, NULL);
-  hw_json_set_string (hw_json_edit (object, "unmeasured")
-                          ?: hw_json_set_object (object, "unmeasured"),
-                      key, reason);
+  hw_json_set_string (hw_json_ensure_object (object, "unmeasured"), key, reason);
 }

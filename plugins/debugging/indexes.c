@@ -19,7 +19,7 @@ judge (HwConnection *connection, const HwJson *index, HwJson *row)
   const char *sql = hw_json_get_string (index, "probe");
   g_autoptr (GError) failure = NULL;
 
-  if (strcmp (hw_json_get_string (index, "access_method"), "hnsw") != 0)
+  if (!hw_json_has_string (index, "access_method", "hnsw"))
     return "UnsupportedAccessMethod";
   if (!hw_json_get_boolean (index, "valid")) {
     hw_json_set_string (row, "context_error",

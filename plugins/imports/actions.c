@@ -64,9 +64,9 @@ cancel_abandoned (HwCall *call, const HwJson *details, const char *subject, cons
   for (guint i = 0; i < hw_json_length (earlier); i++) {
     const HwJson *other = hw_json_at (earlier, i);
 
-    if (hw_json_as_boolean (hw_json_get (other, "unattended"))
+    if (hw_json_get_boolean (other, "unattended")
         && share_target (hw_json_get (other, "details"), details)
-        && g_strcmp0 (hw_json_get_string (other, "subject"), subject) != 0)
+        && !hw_json_has_string (other, "subject", subject))
       hw_json_free (hw_host_cancel_operation (hw_call_get_host (call), hw_call_get_project (call),
                                               FAMILY, hw_json_get_string (other, "id"), NULL,
                                               NULL));
@@ -104,7 +104,7 @@ check_mode (HwCall *call, GError **error)
   g_autoptr (HwJson) caller = hw_call_describe_caller (call);
 
   return strcmp (hw_call_get_string (call, "mode"), "replace_existing") != 0
-         || strcmp (hw_json_get_string (caller, "role"), "developer") != 0
+         || !hw_json_has_string (caller, "role", "developer")
          || hw_fail_field (error, "MCP_REQUEST_DENIED", "mode",
                            "Ask an admin, or make a new table.",
                            "replacing a table's rows needs the role admin");

@@ -68,11 +68,11 @@ arguments_dup_options (void)
 static HwJson *
 ensure_entry (HwJson *arguments, const char *source)
 {
-  HwJson *entries = hw_json_edit (arguments, "columns") ?: hw_json_set_array (arguments, "columns");
+  HwJson *entries = hw_json_ensure_array (arguments, "columns");
   HwJson *entry;
 
   for (guint i = 0; i < hw_json_length (entries); i++)
-    if (strcmp (hw_json_get_string (hw_json_at (entries, i), "source"), source) == 0)
+    if (hw_json_has_string (hw_json_at (entries, i), "source", source))
       return (HwJson *) hw_json_at (entries, i);
   entry = hw_json_append (entries, hw_json_new_object ());
   hw_json_set_string (entry, "source", source);
@@ -86,8 +86,7 @@ add_item (HwJson *arguments, gsize index, char *item, GError **error)
   char *equals = strrchr (item, '=');
 
   if (table[index].form == AS_LIST) {
-    hw_json_append (hw_json_edit (arguments, argument) ?: hw_json_set_array (arguments, argument),
-                    hw_json_new_string (item));
+    hw_json_append_string (hw_json_ensure_array (arguments, argument), item);
   } else if (table[index].form == AS_COLUMN_FLAGS) {
     hw_json_set_boolean (ensure_entry (arguments, item), argument, TRUE);
   } else if (equals != NULL) {

@@ -43,7 +43,7 @@ print_notes (HwCommand *command, const HwJson *notes)
 {
   for (guint i = 0; hw_command_get_option (command, "json") == NULL && i < hw_json_length (notes);
        i++)
-    print_aside (hw_json_as_string (hw_json_at (notes, i)));
+    print_aside (hw_json_string_at (notes, i));
 }
 
 static void

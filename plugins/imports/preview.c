@@ -15,7 +15,7 @@ describe_plan (const Plan *plan, HwJson *result)
     HwJson *key = hw_json_set_array (result, "primary_key");
 
     for (guint i = 0; i < plan->key->len; i++)
-      hw_json_append (key, hw_json_new_string (plan->key->pdata[i]));
+      hw_json_append_string (key, plan->key->pdata[i]);
   }
   hw_json_set (result, "notes", hw_json_copy (input->notes));
 }
@@ -33,8 +33,7 @@ add_row (const Plan *plan, const Record *record, HwJson *rows)
     g_autofree char *text =
         g_utf8_substring (cell->text, 0, MIN (g_utf8_strlen (cell->text, -1), MAX_CELL_CHARACTERS));
 
-    hw_json_append (row,
-                    hw_json_new_string (cell->length > 0 || cell->kind != CELL_BARE ? text : NULL));
+    hw_json_append_string (row, cell->length > 0 || cell->kind != CELL_BARE ? text : NULL);
     size += strlen (text) + sizeof "null";
   }
   return size;

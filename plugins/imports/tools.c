@@ -30,20 +30,14 @@ translate_error (GError **error)
 }
 
 static void
-carry (HwJson *object, const char *key, const HwJson *value)
-{
-  if (value != NULL)
-    hw_json_set (object, key, hw_json_copy (value));
-}
-
-static void
 add_failure (HwJson *import, const HwJson *failure)
 {
   hw_json_set_string (import, "error_code", translate (hw_json_get_string (failure, "code")));
-  carry (import, "error_variant", hw_json_get (failure, "variant"));
-  carry (import, "error_message", hw_json_get (failure, "message"));
-  carry (import, "error_hint", hw_json_get (failure, "hint"));
-  carry (import, "row_errors", hw_json_get (hw_json_get (failure, "details"), "row_errors"));
+  hw_json_set_copy (import, "error_variant", hw_json_get (failure, "variant"));
+  hw_json_set_copy (import, "error_message", hw_json_get (failure, "message"));
+  hw_json_set_copy (import, "error_hint", hw_json_get (failure, "hint"));
+  hw_json_set_copy (import, "row_errors",
+                    hw_json_get (hw_json_get (failure, "details"), "row_errors"));
 }
 
 HwJson *
@@ -54,20 +48,20 @@ present_import (const HwJson *operation)
   HwJson *import = hw_json_new_object (), *progress;
 
   for (gsize i = 0; i < G_N_ELEMENTS (kept); i++)
-    carry (import, kept[i], hw_json_get (operation, kept[i]));
+    hw_json_set_copy (import, kept[i], hw_json_get (operation, kept[i]));
   hw_json_merge (import, hw_json_get (operation, "details"));
   hw_json_merge (import, hw_json_get (operation, "result"));
   hw_json_set_string (import, "import_type",
                       hw_json_get_string (hw_json_get (import, "file"), "format"));
   /* The contract's imports have no status for this. */
-  if (strcmp (hw_json_get_string (import, "status"), "cancel_requested") == 0) {
+  if (hw_json_has_string (import, "status", "cancel_requested")) {
     hw_json_set_string (import, "status", "running");
     hw_json_set_boolean (import, "cancel_requested", TRUE);
   }
   progress = hw_json_set_object (import, "progress");
-  carry (progress, "stage", hw_json_get (operation, "stage"));
-  carry (progress, "bytes_read", hw_json_get (operation, "processed_units"));
-  carry (progress, "bytes_total", hw_json_get (operation, "total_units"));
+  hw_json_set_copy (progress, "stage", hw_json_get (operation, "stage"));
+  hw_json_set_copy (progress, "bytes_read", hw_json_get (operation, "processed_units"));
+  hw_json_set_copy (progress, "bytes_total", hw_json_get (operation, "total_units"));
   hw_json_set (progress, "rows_read",
                hw_json_steal (import, "rows_read") ?: hw_json_new_integer (0));
   hw_json_set (progress, "rows_imported",

@@ -86,7 +86,7 @@ decode (const HwJson *parts, GError **error)
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
 
   for (guint i = 0; i < hw_json_length (parts); i++) {
-    const char *text = hw_json_as_string (hw_json_at (parts, i));
+    const char *text = hw_json_string_at (parts, i);
     gsize length;
     g_autofree guchar *part = g_base64_decode (text, &length);
     g_autofree char *again = g_base64_encode (part, length);

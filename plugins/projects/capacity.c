@@ -10,7 +10,7 @@ select_amount (HwCall *call, const char *name, HwJson *selection, const char *ke
                GError **error)
 {
   g_autofree char *flat_name = g_strconcat ("configured_", name, NULL);
-  gint64 nested = hw_json_as_integer (hw_json_get (hw_call_get (call, "capacity"), name), 0);
+  gint64 nested = hw_json_get_integer (hw_call_get (call, "capacity"), name);
   gint64 flat = hw_call_get_integer (call, flat_name);
 
   if (nested != 0 && flat != 0 && nested != flat)
@@ -54,7 +54,7 @@ preview_capacity_upgrade (HwCall *call, GError **error)
   g_autoptr (GError) failure = NULL;
   gboolean quoted = quote (call, FALSE, &failure);
 
-  if (!quoted && !hw_json_as_boolean (hw_json_get (hw_error_get_details (failure), "unlimited"))) {
+  if (!quoted && !hw_json_get_boolean (hw_error_get_details (failure), "unlimited")) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }

@@ -17,7 +17,7 @@ make_project (HwCommand *command, const char *tool, const char *key, const char 
       == NULL)
     return FALSE;
   project = hw_json_get (result, "project");
-  if (strcmp (hw_json_get_string (project, "status"), "failed") == 0) {
+  if (hw_json_has_string (project, "status", "failed")) {
     hw_fail (error, "PROJECT_PROVISIONING_FAILED", NULL,
              _ ("the project's database could not be made: %s"),
              hw_json_get_string (project, "status_reason"));
@@ -62,7 +62,7 @@ list (HwCommand *command, GError **error)
       return FALSE;
     for (guint i = 0; i < hw_json_length (items); i++)
       hw_json_append (projects, hw_json_copy (hw_json_at (items, i)));
-    more = hw_json_as_boolean (hw_json_get (page, "has_more"));
+    more = hw_json_get_boolean (page, "has_more");
     hw_json_set_string (arguments, "cursor", hw_json_get_string (page, "next_cursor"));
     hw_json_set_boolean (all, "has_more", more);
     hw_json_set_string (all, "request_id", hw_json_get_string (page, "request_id"));

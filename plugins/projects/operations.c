@@ -87,7 +87,7 @@ present (const HwJson *description)
   HwJson *operation = hw_json_copy (description);
   HwJson *failure = hw_json_edit (operation, "error");
 
-  if (strcmp (hw_json_get_string (operation, "operation_kind"), "context") == 0)
+  if (hw_json_has_string (operation, "operation_kind", "context"))
     hw_json_set_string (operation, "collection_id", hw_json_get_string (description, "subject"));
   if (failure != NULL) {
     hw_json_set_integer (failure, "http_status",

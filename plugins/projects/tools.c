@@ -107,7 +107,7 @@ observe_retrieval (HwCall *call, HwJson *status)
       hw_host_get_interface (hw_call_get_host (call), HW_CONTEXT_INTERFACE, 1);
   const HwGraphInterface *graph =
       hw_host_get_interface (hw_call_get_host (call), HW_GRAPH_INTERFACE, 1);
-  gboolean answers = strcmp (hw_json_get_string (status, "database"), "ready") == 0;
+  gboolean answers = hw_json_has_string (status, "database", "ready");
   gboolean by_vector = answers && context != NULL && context->is_searchable (context, call, FALSE);
   gboolean by_words = by_vector && context->is_searchable (context, call, TRUE);
 

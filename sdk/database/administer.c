@@ -1,6 +1,10 @@
 /* What an administrator does in making roles and databases. */
 #include "internal.h"
 
+#include <sodium.h>
+
+#define PASSWORD_BYTES 32
+
 static gboolean
 close_database (HwConnection *admin, const char *name, GError **error)
 {
@@ -42,6 +46,16 @@ hw_connection_ensure_database (HwConnection *admin, const char *name, const char
     return FALSE;
   }
   return close_database (admin, name, error);
+}
+
+char *
+hw_password_new (void)
+{
+  guchar entropy[PASSWORD_BYTES];
+  gsize size = 2 * sizeof entropy + 1;
+
+  randombytes_buf (entropy, sizeof entropy);
+  return sodium_bin2hex (g_malloc (size), size, entropy, sizeof entropy);
 }
 
 char *

@@ -138,14 +138,6 @@ hw_connection_execute (HwConnection *connection, GError **error, const char *for
   return result != NULL;
 }
 
-static gboolean
-say (HwConnection *connection, const char *script, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (PGresult) result = hw_exchange_script (connection, script, cancellable, error);
-
-  return result != NULL;
-}
-
 gboolean
 hw_connection_execute_alone (HwConnection *connection, GError **error, const char *format, ...)
 {
@@ -162,15 +154,16 @@ hw_connection_execute_alone (HwConnection *connection, GError **error, const cha
   if (!hw_masks_check_statement (connection, query->sql->str, error))
     return FALSE;
   /* Even where there is nothing to lift, a harmless first word finds out a link that has died. */
-  if (!say (connection,
-            connection->direct ? "RESET default_transaction_read_only; RESET statement_timeout"
-                               : "SELECT",
-            connection->cancellable, error))
+  if (!hw_exchange_say (connection,
+                        connection->direct
+                            ? "RESET default_transaction_read_only; RESET statement_timeout"
+                            : "SELECT",
+                        connection->cancellable, error))
     return FALSE;
   /* The session no longer has our settings, so from now on each transaction brings its own. */
   connection->direct = FALSE;
   connection->statement_milliseconds = 0;
-  succeeded = say (connection, query->sql->str, connection->cancellable, error);
+  succeeded = hw_exchange_say (connection, query->sql->str, connection->cancellable, error);
   connection->statement_milliseconds = statement_milliseconds;
   return succeeded;
 }
@@ -197,7 +190,7 @@ hw_connection_begin (HwConnection *connection, HwAccess access, GError **error)
   if (g_cancellable_set_error_if_cancelled (connection->cancellable, error))
     return FALSE;
   connection->in_transaction = TRUE;
-  if (say (connection, script, connection->cancellable, error))
+  if (hw_exchange_say (connection, script, connection->cancellable, error))
     return TRUE;
   hw_connection_rollback (connection);
   return FALSE;
@@ -223,7 +216,7 @@ hw_connection_commit (HwConnection *connection, GError **error)
 
   /* From here on cancelling could only make the outcome unknown. */
   connection->in_transaction = FALSE;
-  if (say (connection, "COMMIT", NULL, &failure))
+  if (hw_exchange_say (connection, "COMMIT", NULL, &failure))
     return TRUE;
   if (connection->spent)
     return hw_fail (
@@ -236,7 +229,8 @@ hw_connection_commit (HwConnection *connection, GError **error)
 void
 hw_connection_rollback (HwConnection *connection)
 {
-  if (connection->in_transaction && !connection->spent && !say (connection, "ROLLBACK", NULL, NULL))
+  if (connection->in_transaction && !connection->spent
+      && !hw_exchange_say (connection, "ROLLBACK", NULL, NULL))
     connection->spent = TRUE;
   connection->in_transaction = FALSE;
 }

@@ -343,3 +343,12 @@ hw_exchange_script (HwConnection *connection, const char *script, GCancellable *
     g_propagate_error (error, g_steal_pointer (&failure));
   return result;
 }
+
+gboolean
+hw_exchange_say (HwConnection *connection, const char *script, GCancellable *cancellable,
+                 GError **error)
+{
+  g_autoptr (PGresult) result = hw_exchange_script (connection, script, cancellable, error);
+
+  return result != NULL;
+}

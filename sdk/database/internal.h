@@ -203,6 +203,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwExchange, hw_exchange_clear)
 /* Runs statements by the simple protocol, and returns the last one's result. */
 PGresult *hw_exchange_script (HwConnection *connection, const char *script,
                               GCancellable *cancellable, GError **error);
+/* The same, for statements whose result is of no interest. */
+gboolean hw_exchange_say (HwConnection *connection, const char *script, GCancellable *cancellable,
+                          GError **error);
+
+/* SQL's text. Each returns what follows, or @text itself if no such thing begins there. */
+
+gboolean hw_scan_is_name_byte (char byte);
+const char *hw_scan_comment (const char *text);
+/* @text is at the opening quote. @content may be NULL. */
+const char *hw_scan_quoted (const char *text, gboolean escapes, GString *content);
+/* @text is at a dollar sign. */
+const char *hw_scan_dollar_quoted (const char *text);
 
 /* The wire */
 

@@ -44,12 +44,6 @@ typedef struct {
   char *culprit;
 } Examiner;
 
-static gboolean
-has (const HwJson *step, const char *member, const char *value)
-{
-  return g_strcmp0 (hw_json_get_string (step, member), value) == 0;
-}
-
 static void
 gather_scans (Examiner *examiner, const HwJson *step)
 {
@@ -60,8 +54,8 @@ gather_scans (Examiner *examiner, const HwJson *step)
   for (guint i = 0; alias != NULL && scanned == NULL && i < examiner->relations->len; i++) {
     HwRelation *relation = examiner->relations->pdata[i];
 
-    if (relation->has_masks && has (step, "Schema", relation->schema)
-        && has (step, "Relation Name", relation->name))
+    if (relation->has_masks && hw_json_has_string (step, "Schema", relation->schema)
+        && hw_json_has_string (step, "Relation Name", relation->name))
       scanned = relation;
   }
   if (alias != NULL)
@@ -155,7 +149,8 @@ examine_step (Examiner *examiner, const HwJson *step, GString *masked)
   gboolean has_branch = FALSE;
 
   /* Before PostgreSQL 17, the left side of IN (SELECT ...) is nowhere in the plan. */
-  if (has (step, "Parent Relationship", "SubPlan") || strcmp (type, "Values Scan") == 0)
+  if (hw_json_has_string (step, "Parent Relationship", "SubPlan")
+      || strcmp (type, "Values Scan") == 0)
     examiner->findings->hides_uses = TRUE;
   if (has_masked_condition (examiner, step))
     return FALSE;
@@ -184,15 +179,6 @@ examine_step (Examiner *examiner, const HwJson *step, GString *masked)
   return strcmp (type, "ProjectSet") != 0 || strchr (masked->str, HW_CELL_MASKED) == NULL;
 }
 
-static gboolean
-say (HwConnection *connection, const char *script, GError **error)
-{
-  g_autoptr (PGresult) result =
-      hw_exchange_script (connection, script, connection->cancellable, error);
-
-  return result != NULL;
-}
-
 static HwJson *
 explain (HwConnection *connection, const HwExchange *statement, GError **error)
 {
@@ -202,16 +188,18 @@ explain (HwConnection *connection, const HwExchange *statement, GError **error)
                                    .n_parameters = statement->n_parameters,
                                    .parameters = statement->parameters };
   gboolean nested = connection->in_transaction;
-  gboolean succeeded = (nested ? say (connection, "SAVEPOINT howdah_plan", error)
+  gboolean succeeded = (nested ? hw_exchange_say (connection, "SAVEPOINT howdah_plan",
+                                                  connection->cancellable, error)
                                : hw_connection_begin (connection, HW_ACCESS_READ, error))
-                       && say (connection, PLAIN_SCANS, error)
+                       && hw_exchange_say (connection, PLAIN_SCANS, connection->cancellable, error)
                        && hw_exchange_run (connection, &exchange, error);
 
   /* After a failure the caller's transaction stays failed, as the statement would have left it. */
   if (!nested)
     hw_connection_rollback (connection);
   else if (succeeded)
-    succeeded = say (connection, "ROLLBACK TO howdah_plan; RELEASE howdah_plan", error);
+    succeeded = hw_exchange_say (connection, "ROLLBACK TO howdah_plan; RELEASE howdah_plan",
+                                 connection->cancellable, error);
   return succeeded ? hw_json_parse (PQgetvalue (exchange.rows, 0, 0), -1, error) : NULL;
 }
 

@@ -38,12 +38,6 @@ get_number (const HwJson *node, const char *field)
   return g_ascii_strtoll (hw_json_get_string (node, field) ?: "-1", NULL, 10);
 }
 
-static gboolean
-has (const HwJson *node, const char *field, const char *value)
-{
-  return g_strcmp0 (hw_json_get_string (node, field), value) == 0;
-}
-
 static const HwJson *
 get_nth (const HwJson *node, const char *list, gint64 number)
 {
@@ -57,7 +51,7 @@ find (const HwJson *node, const char *list, const char *field, const char *value
   const HwJson *items = hw_json_get (node, list);
 
   for (guint i = 0; i < hw_json_length (items); i++)
-    if (has (hw_json_at (items, i), field, value))
+    if (hw_json_has_string (hw_json_at (items, i), field, value))
       return hw_json_at (items, i);
   return NULL;
 }
@@ -81,9 +75,11 @@ add_source (Search *search, gint64 oid, int number)
 static gboolean
 returns_set (const HwJson *tree)
 {
-  gboolean found = has (tree, "funcretset", "true") || has (tree, "opretset", "true");
+  gboolean found = hw_json_has_string (tree, "funcretset", "true")
+                   || hw_json_has_string (tree, "opretset", "true");
 
-  for (guint i = 0; !found && !has (tree, "", "QUERY") && i < hw_json_length (tree); i++)
+  for (guint i = 0; !found && !hw_json_has_string (tree, "", "QUERY") && i < hw_json_length (tree);
+       i++)
     found = returns_set (hw_json_at (tree, i));
   return found;
 }
@@ -153,20 +149,21 @@ follow (Search *search, const Scope *scope, const HwJson *tree)
 {
   static const char *const calls[] = { "funcid", "opfuncid", "aggfnoid", "winfnoid" };
 
-  if (has (tree, "", "VAR")) {
+  if (hw_json_has_string (tree, "", "VAR")) {
     follow_variable (search, scope, tree);
     return;
   }
-  if (has (tree, "", "QUERY")) {
+  if (hw_json_has_string (tree, "", "QUERY")) {
     follow_query (search, scope, tree, HW_PART_ANY);
     follow_query (search, scope, tree, HW_PART_ROWS);
     return;
   }
-  if (has (tree, "", "SUBLINK") && get_number (tree, "subLinkType") == SUBLINK_EXISTS) {
+  if (hw_json_has_string (tree, "", "SUBLINK")
+      && get_number (tree, "subLinkType") == SUBLINK_EXISTS) {
     follow_query (search, scope, hw_json_get (tree, "subselect"), HW_PART_ROWS);
     return;
   }
-  if (has (tree, "", "WINDOWFUNC")) {
+  if (hw_json_has_string (tree, "", "WINDOWFUNC")) {
     const HwJson *window =
         find (scope->query, "windowClause", "winref", hw_json_get_string (tree, "winref"));
 
@@ -190,7 +187,9 @@ get_grouped_variable (const HwJson *query, guint index)
 
   if (get_number (entry, "rtekind") == FROM_GROUP)
     value = get_nth (entry, "groupexprs", get_number (value, "varattno"));
-  return has (value, "", "VAR") && has (value, "varlevelsup", "0") ? value : NULL;
+  return hw_json_has_string (value, "", "VAR") && hw_json_has_string (value, "varlevelsup", "0")
+             ? value
+             : NULL;
 }
 
 /* Beside its table's whole primary key, a column makes no difference to the groups. */
@@ -219,7 +218,7 @@ is_implied (const Search *search, const HwJson *query, const HwJson *variable)
 static gboolean
 compares_rows (const HwJson *operation)
 {
-  return has (operation, "", "SETOPERATIONSTMT")
+  return hw_json_has_string (operation, "", "SETOPERATIONSTMT")
          && (get_number (operation, "op") != SET_UNION
              || compares_rows (hw_json_get (operation, "larg"))
              || compares_rows (hw_json_get (operation, "rarg")));
@@ -245,7 +244,7 @@ follow_rows (Search *search, const Scope *scope)
     if (!is_implied (search, query, get_grouped_variable (query, i)))
       follow (search, scope, get_clause_expression (query, hw_json_at (groups, i)));
   follow_clauses (search, scope, hw_json_get (query, "sortClause"));
-  if (has (query, "hasDistinctOn", "true"))
+  if (hw_json_has_string (query, "hasDistinctOn", "true"))
     follow_clauses (search, scope, hw_json_get (query, "distinctClause"));
   if (compares_rows (hw_json_get (query, "setOperations")))
     follow_query (search, scope->outer, query, HW_PART_ANY);
@@ -261,7 +260,7 @@ follow_query (Search *search, const Scope *outer, const HwJson *query, int numbe
   /* A recursive CTE leads back to itself. */
   if (!g_hash_table_add (search->seen, g_strdup_printf ("%p %d", (gconstpointer) query, number)))
     return;
-  if (!has (query, "", "QUERY") || entries == NULL || targets == NULL) {
+  if (!hw_json_has_string (query, "", "QUERY") || entries == NULL || targets == NULL) {
     search->lost = TRUE;
   } else if (number == HW_PART_ROWS) {
     follow_rows (search, &scope);

@@ -101,7 +101,7 @@ static gboolean
 has_masked_column (const HwTable *table, const HwJson *names)
 {
   for (guint i = 0; i < hw_json_length (names); i++)
-    if (hw_table_find_column (table, hw_json_as_string (hw_json_at (names, i)))->type.masked)
+    if (hw_table_find_column (table, hw_json_string_at (names, i))->type.masked)
       return TRUE;
   return FALSE;
 }
@@ -164,7 +164,7 @@ hw_masks_check_built (HwConnection *connection, const char *what, const char *sc
   if ((source = hw_table_recall (connection, schema, table, error)) == NULL)
     return FALSE;
   for (guint i = 0; i < hw_json_length (columns); i++) {
-    const char *name = hw_json_as_string (hw_json_at (columns, i)) ?: "";
+    const char *name = hw_json_string_at (columns, i) ?: "";
     const HwColumn *column = hw_table_find_column (source, name);
 
     if (column != NULL && !column->type.masked)
@@ -193,7 +193,7 @@ describe_relation (const HwRelation *relation)
   columns = hw_json_set_array (description, "columns");
   for (guint i = 0; i < relation->attributes->len; i++)
     if (HW_ATTRIBUTE (relation, i)->masked)
-      hw_json_append (columns, hw_json_new_string (HW_ATTRIBUTE (relation, i)->name));
+      hw_json_append_string (columns, HW_ATTRIBUTE (relation, i)->name);
   return description;
 }
 

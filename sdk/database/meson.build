@@ -19,6 +19,7 @@ sdk_sources += files(
   'pool-group.c',
   'query.c',
   'result.c',
+  'scan.c',
   'script.c',
   'session.c',
   'split.c',

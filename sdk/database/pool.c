@@ -1,6 +1,7 @@
 /* A pool of connections to one database. It connects on demand, so a database that is down costs
  * nothing until it is asked for, and works again as soon as it is back. */
 #include "pool.h"
+#include "private/extension-private.h"
 
 #define PATIENCE (10 * G_TIME_SPAN_SECOND)
 #define CANCEL_CHECK_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
@@ -232,6 +233,16 @@ static char *
 dup_fixed_url (gpointer url, G_GNUC_UNUSED GError **error)
 {
   return g_strdup (url);
+}
+
+HwPool *
+hw_pool_new_beside (const HwProject *project, HwPoolLimits limits, const char *url)
+{
+  HwPool *pool = hw_pool_new (limits, dup_fixed_url, g_strdup (url), g_free);
+
+  if (project->pool->group != NULL)
+    hw_pool_group_add (project->pool->group, pool);
+  return pool;
 }
 
 static HwConnection *

@@ -110,10 +110,7 @@ receive (Script *script, const char *sql, gboolean may_stop, Outcome *outcome, G
 static gboolean
 say (const Script *script, const char *sql, GError **error)
 {
-  g_autoptr (PGresult) result =
-      hw_exchange_script (script->connection, sql, script->connection->cancellable, error);
-
-  return result != NULL;
+  return hw_exchange_say (script->connection, sql, script->connection->cancellable, error);
 }
 
 static gboolean

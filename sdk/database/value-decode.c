@@ -85,7 +85,7 @@ numbers_survive (const HwJson *value)
 gboolean
 hw_value_is_masked_mark (const HwJson *value)
 {
-  return hw_json_length (value) == 1 && hw_json_as_boolean (hw_json_get (value, HW_MASKED_MARK));
+  return hw_json_length (value) == 1 && hw_json_get_boolean (value, HW_MASKED_MARK);
 }
 
 /* Whether writing the bare value back would store something else: null would be SQL NULL, a mark

@@ -4,9 +4,7 @@
 static HwJson *
 add_item (HwCall *call, const char *list)
 {
-  return hw_json_append (hw_json_edit (call->result, list)
-                             ?: hw_json_set_array (call->result, list),
-                         hw_json_new_object ());
+  return hw_json_append (hw_json_ensure_array (call->result, list), hw_json_new_object ());
 }
 
 static HwJson *

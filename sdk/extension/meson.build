@@ -1,5 +1,6 @@
 sdk_sources += files(
   'call.c',
+  'call-page.c',
   'command.c',
   'content.c',
   'dialogue.c',
@@ -11,7 +12,6 @@ sdk_sources += files(
   'program.c',
   'project.c',
   'ranking.c',
-  'ranking-page.c',
   'request.c',
   'resource.c',
 )

@@ -105,7 +105,7 @@ append_match_by_value (const HwFeed *feed, HwQuery *query, const char *alias, co
     g_autofree char *literal = NULL;
 
     for (guint row = 0; row < hw_json_length (rows); row++)
-      values[row] = hw_json_as_string (hw_json_at (hw_json_at (rows, row), i));
+      values[row] = hw_json_string_at (hw_json_at (rows, row), i);
     literal = hw_feed_format_array (values);
     hw_query_append (query, "%Spg_catalog.unnest (%V::text[])::%S AS %I", i > 0 ? ", " : "",
                      literal, hw_column_get_type_sql (column), feed->key[i]);

@@ -64,7 +64,7 @@ find_default_key (const HwTable *table)
     const HwJson *columns = hw_json_get (hw_json_at (keys, 0), "columns");
 
     for (guint i = 0; i < hw_json_length (columns); i++)
-      g_strv_builder_add (names, hw_json_as_string (hw_json_at (columns, i)));
+      g_strv_builder_add (names, hw_json_string_at (columns, i));
   }
   return g_strv_builder_end (names);
 }

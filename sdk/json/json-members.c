@@ -13,6 +13,24 @@ hw_json_get_boolean (const HwJson *object, const char *key)
   return hw_json_as_boolean (hw_json_get (object, key));
 }
 
+gboolean
+hw_json_has_string (const HwJson *object, const char *key, const char *text)
+{
+  return g_strcmp0 (hw_json_get_string (object, key), text) == 0;
+}
+
+HwJson *
+hw_json_ensure_array (HwJson *object, const char *key)
+{
+  return hw_json_edit (object, key) ?: hw_json_set_array (object, key);
+}
+
+HwJson *
+hw_json_ensure_object (HwJson *object, const char *key)
+{
+  return hw_json_edit (object, key) ?: hw_json_set_object (object, key);
+}
+
 const char *
 hw_json_string_at (const HwJson *array, guint index)
 {

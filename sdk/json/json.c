@@ -259,7 +259,7 @@ gboolean
 hw_json_contains (const HwJson *array, const char *text)
 {
   for (guint i = 0; i < hw_json_length (array); i++)
-    if (text != NULL && g_strcmp0 (hw_json_as_string (hw_json_at (array, i)), text) == 0)
+    if (text != NULL && g_strcmp0 (hw_json_string_at (array, i), text) == 0)
       return TRUE;
   return FALSE;
 }

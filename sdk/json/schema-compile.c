@@ -103,7 +103,7 @@ compile_properties (HwSchema *schema, const HwJson *definition, GError **error)
   const HwJson *others = hw_json_get (definition, "additionalProperties");
 
   for (guint i = 0; i < hw_json_length (required); i++) {
-    const char *name = hw_json_as_string (hw_json_at (required, i));
+    const char *name = hw_json_string_at (required, i);
 
     if (name == NULL || hw_json_get (properties, name) == NULL)
       return refuse (error, "no property is defined for the required", name != NULL ? name : "?");
@@ -151,7 +151,7 @@ compile (const HwJson *definition, GError **error)
 
   schema->properties = g_array_new (FALSE, FALSE, sizeof (HwSchemaProperty));
   schema->alternatives = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_schema_free);
-  schema->unique_items = hw_json_as_boolean (hw_json_get (definition, "uniqueItems"));
+  schema->unique_items = hw_json_get_boolean (definition, "uniqueItems");
 
   if (hw_json_kind (definition) != HW_JSON_OBJECT) {
     refuse (error, "a schema must be of type", "object");

@@ -30,10 +30,9 @@ hw_call_check_capacity_selection (HwCall *call, GError **error)
                                        : "Leave it out: projects are free and unlimited.",
                           "a new project is free, and takes no quote");
   if (selection != NULL && plan == NULL)
-    hw_json_append (
+    hw_json_append_string (
         hw_json_set_array (hw_call_get_result (call), "warnings"),
-        hw_json_new_string (
-            "capacity_selection had no effect: this deployment's projects are unlimited"));
+        "capacity_selection had no effect: this deployment's projects are unlimited");
   for (guint i = 0; i < hw_json_length (selection); i++) {
     const char *key = hw_json_key_at (selection, i);
     gint64 included =

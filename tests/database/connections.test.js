@@ -159,11 +159,12 @@ test('verify-full connects with the right authority and name, and never falls ba
 for (const [what, limit, config] of [['total_connections', 100, 'total_connections=4'], ["the server's own limit", 16, '']]) {
   test(`many projects take turns under ${what}`, async () => {
     const crowded = await Postgres.create({ settings: `max_connections=${limit}` });
-    const shared = new Home({ config: `[server]\nfeatures=projects,database\n[postgres]\nprofile=main\npool_size=2\n${config}\n[profile main]\nurl=${crowded.url()}` });
+    const shared = new Home({ config: `[server]\nfeatures=projects,database,sql\n[postgres]\nprofile=main\npool_size=2\n${config}\n[profile main]\nurl=${crowded.url()}` });
     const many = await shared.serve(['--no-auth']);
     const ids = [];
     for (const name of range(config ? 8 : 18)) ids.push((await many.peer().confirmed('create_standard_project', { name: `p${name}` })).project.id);
     for (let round = 0; round < 3; round++) await Promise.all(ids.map((id) => many.inProject(id).call('list_tables')));
+    for (const id of config ? ids : []) assert.deepEqual((await many.inProject(id).call('execute_sql', { sql: 'SELECT 1 AS one' })).rows, [{ one: 1 }]);
     const countBackends = async () => (await crowded.sql("SELECT count(*)::int FROM pg_stat_activity WHERE usename LIKE 'howdah_p%'"))[0].count;
     if (config) await until('those that were closed have gone', async () => (await countBackends()) === 4, 5);
     await many.stop();

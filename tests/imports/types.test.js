@@ -152,7 +152,10 @@ test('--preview shows the plan and imports nothing', async () => {
     row_count: 2,
     file: { format: 'csv', delimiter: ';' },
     primary_key: ['id'],
-    columns: [{ source: 'Name', name: 'name', type: 'text', nullable: false }, { source: 'Price', name: 'price', type: 'numeric', nullable: true }],
+    columns: [
+      { position: 1, source: 'Name', name: 'name', type: 'text', nullable: false },
+      { position: 2, source: 'Price', name: 'price', type: 'numeric', nullable: true },
+    ],
     sample_rows: [['a', '1,5'], ['b', null]],
   });
   assert.deepEqual(await home.sql("SELECT to_regclass('previewed') AS found"), [{ found: null }]);

@@ -99,10 +99,14 @@ test('top queries are those of this project alone, and a deleted project takes i
   const theirs = home.stdio(['--project', other]);
   await theirs.call('execute_sql', { sql: 'SELECT 1 AS theirs' });
   await theirs.close();
-  for (const seconds of [0.7, 0.8]) await rows(`SELECT pg_sleep(${seconds}) AS slowest`);
+  for (const seconds of [0.7, 0.8]) await rows(`SELECT pg_sleep(${seconds}) AS asleep`);
   const { queries } = await peer.call('get_top_queries', { order_by: 'mean_time', limit: 100 });
-  assertHas(queries[0], { calls: 2, rows: 2 });
-  assert.ok(/slowest/.test(queries[0].query) && queries[0].total_ms >= 1500 && !queries.some(({ query }) => /theirs/.test(query)));
+  const sleeping = queries.find(({ query }) => /asleep/.test(query));
+  assertHas(sleeping, { calls: 2, rows: 2 });
+  assert.ok(sleeping.total_ms >= 1500 && !queries.some(({ query }) => /theirs/.test(query)));
+  const means = queries.map((query) => query.mean_ms);
+  assert.deepEqual(means, means.toSorted((one, other) => other - one));
+  assert.ok(means[0] >= 750);
   home.say('project', 'delete', 'other', '--yes');
   assert.deepEqual(await home.sql('SELECT FROM pg_roles WHERE strpos(rolname, $1) > 0', [other]), []);
 });

@@ -198,6 +198,26 @@ test_bounds (void)
   assert_bound (g_strdup ("{\"a\\u0000\":1}"), "argument_format");
 }
 
+static void
+test_shorthands (void)
+{
+  g_autoptr (HwJson) object = hw_json_parse ("{\"word\":\"5\",\"number\":5}", -1, NULL);
+  g_autofree char *text = NULL;
+
+  g_assert_true (hw_json_has_string (object, "word", "5"));
+  g_assert_false (hw_json_has_string (object, "word", "50"));
+  g_assert_false (hw_json_has_string (object, "number", "5"));
+  g_assert_false (hw_json_has_string (NULL, "word", "5"));
+  for (int i = 0; i < 2; i++) {
+    hw_json_append_string (hw_json_ensure_array (object, "list"), "item");
+    hw_json_set_integer (hw_json_ensure_object (object, "map"), i == 0 ? "a" : "b", i);
+  }
+  text = hw_json_to_string (object, HW_JSON_COMPACT);
+  g_assert_cmpstr (text, ==,
+                   "{\"word\":\"5\",\"number\":5,\"list\":[\"item\",\"item\"],"
+                   "\"map\":{\"a\":0,\"b\":1}}");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -209,6 +229,7 @@ main (int argc, char **argv)
   g_test_add_func ("/json/deep-nesting", test_deep_nesting);
   g_test_add_func ("/json/mutations", test_mutations);
   g_test_add_func ("/json/building", test_building);
+  g_test_add_func ("/json/shorthands", test_shorthands);
   g_test_add_func ("/json/bounds", test_bounds);
   return g_test_run ();
 }

@@ -65,9 +65,8 @@ get_cluster_status (Job *job, GError **error)
     job_warn (job, "Its upgrades could not be listed: %s", failure->message);
   for (guint i = 0; i < hw_json_length (upgrades); i++) {
     const HwJson *upgrade = hw_json_at (upgrades, i);
-    HwJson *shown = hw_json_append (hw_json_edit (job->result, "upgrades")
-                                        ?: hw_json_set_array (job->result, "upgrades"),
-                                    hw_json_new_object ());
+    HwJson *shown =
+        hw_json_append (hw_json_ensure_array (job->result, "upgrades"), hw_json_new_object ());
 
     copy_path (shown, "name", upgrade, "metadata.name");
     hw_json_carry (shown, hw_json_get (upgrade, "spec"), "fromPostgresVersion toPostgresVersion");

@@ -142,7 +142,7 @@ static const HwJson *
 find_by (const HwJson *objects, const char *member, const char *value)
 {
   for (guint i = 0; i < hw_json_length (objects); i++)
-    if (g_strcmp0 (hw_json_get_string (hw_json_at (objects, i), member), value) == 0)
+    if (hw_json_has_string (hw_json_at (objects, i), member, value))
       return hw_json_at (objects, i);
   return NULL;
 }

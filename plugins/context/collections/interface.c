@@ -96,7 +96,7 @@ is_searchable (const HwContextInterface *self, HwCall *call, gboolean by_words)
       connection != NULL ? collections_list (get_plugin (self), connection, NULL, NULL) : NULL;
 
   for (guint i = 0; i < hw_json_length (records); i++)
-    if (strcmp (hw_json_get_string (hw_json_at (records, i), "status"), "ready") == 0
+    if (hw_json_has_string (hw_json_at (records, i), "status", "ready")
         && (!by_words || hw_json_get (hw_json_at (records, i), "text_column") != NULL))
       return TRUE;
   return FALSE;

@@ -248,7 +248,7 @@ choose_index (const Exam *exam, HwJson *vector, GError **error)
     const HwJson *index = hw_json_at (indexes, i);
 
     if (hw_json_get_boolean (index, "is_valid")
-        && strcmp (hw_json_get_string (index, "operator_class"), class) == 0
+        && hw_json_has_string (index, "operator_class", class)
         && hw_json_equal (hw_json_get (index, "column_name"), hw_json_get (vector, "column_name"))
         && !g_str_has_prefix (hw_json_get_string (index, "index_name"), INDEX_PREFIX)) {
       hw_json_set_boolean (vector, "owns_index", FALSE);

@@ -111,7 +111,7 @@ describe_state (HwCall *call, const Collection *collection, const char *points_k
     hw_json_set_string (
         hw_json_set (result, "active_operation", hw_json_copy (hw_json_at (operations, 0))),
         "collection_id", collection->id);
-    if (strcmp (hw_json_get_string (hw_json_at (operations, 0), "kind"), "points_reconcile") == 0)
+    if (hw_json_has_string (hw_json_at (operations, 0), "kind", "points_reconcile"))
       points = "reconciling";
   } else if (follower_is_behind (hw_call_get_connection (call, NULL),
                                  hw_json_get_string (collection->record, "feed_position"))) {

@@ -170,8 +170,7 @@ judge (const Configuration *configuration, const HwJson *progress, HwConnection 
   const char *code = hw_json_get_string (failure, "code");
   gboolean requested = hw_json_get_boolean (record, "run_requested")
                        || hw_json_get_boolean (record, "rescan_requested");
-  gboolean automatic =
-      strcmp (hw_json_get_string (configuration->settings, "mode"), "automatic") == 0;
+  gboolean automatic = hw_json_has_string (configuration->settings, "mode", "automatic");
 
   if (hw_json_get_boolean (record, "removed") || hw_json_get_boolean (record, "paused"))
     return hw_json_get_boolean (record, "removed") ? "removed" : "paused";

@@ -200,7 +200,7 @@ step (Run *run, Tally *tally, GError **error)
   if (!follow (run, error))
     return FALSE;
   if (!hw_json_get_boolean (configuration->record, "run_requested")
-      && strcmp (hw_json_get_string (configuration->settings, "mode"), "manual") == 0)
+      && hw_json_has_string (configuration->settings, "mode", "manual"))
     return finish (run, tally, FALSE, error);
   if (!prepare_model (run, error))
     return FALSE;

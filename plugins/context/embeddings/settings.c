@@ -68,8 +68,7 @@ read_chunking (HwJson *settings, GError **error)
 {
   gboolean reusing = hw_json_get (settings, "existing_vector_column") != NULL,
            given = hw_json_get (settings, "chunking") != NULL;
-  HwJson *chunking =
-      hw_json_edit (settings, "chunking") ?: hw_json_set_object (settings, "chunking");
+  HwJson *chunking = hw_json_ensure_object (settings, "chunking");
   gint64 size = hw_json_as_integer (hw_json_get (chunking, "size_tokens"), 512);
   gint64 overlap =
       hw_json_as_integer (hw_json_get (chunking, "overlap_tokens"), MIN (64, size / 2));
@@ -80,7 +79,7 @@ read_chunking (HwJson *settings, GError **error)
                         hw_json_get_boolean (chunking, "enabled") ? "custom"
                         : given || reusing                        ? "off"
                                                                   : "automatic");
-  off = strcmp (hw_json_get_string (chunking, "mode"), "off") == 0;
+  off = hw_json_has_string (chunking, "mode", "off");
   hw_json_set_boolean (chunking, "enabled", !off);
   hw_json_set_integer (chunking, "size_tokens", size);
   hw_json_set_integer (chunking, "overlap_tokens", overlap);

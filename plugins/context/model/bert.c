@@ -31,7 +31,7 @@ read_json (const char *folder, const char *name, GError **error)
 static int
 get_size (const HwJson *config, const char *key)
 {
-  gint64 size = hw_json_as_integer (hw_json_get (config, key), 0);
+  gint64 size = hw_json_get_integer (config, key);
 
   return size > 0 && size <= MAX_SIZE ? (int) size : 0;
 }
@@ -46,7 +46,7 @@ read_pooling (BertShape *shape, const char *folder, GError **error)
 
   shape->max_tokens =
       MIN (get_size (sentence, "max_seq_length") ?: shape->n_positions, shape->n_positions);
-  shape->pools_first = hw_json_as_boolean (hw_json_get (pooling, "pooling_mode_cls_token"));
+  shape->pools_first = hw_json_get_boolean (pooling, "pooling_mode_cls_token");
   shape->normalizes = modules == NULL;
   for (guint i = 0; i < hw_json_length (modules); i++) {
     const char *type = hw_json_get_string (hw_json_at (modules, i), "type") ?: "";
@@ -58,8 +58,7 @@ read_pooling (BertShape *shape, const char *folder, GError **error)
                       "modules.json has a step that Howdah lacks: %s", type);
   }
   return pooling == NULL
-         || shape->pools_first
-                != hw_json_as_boolean (hw_json_get (pooling, "pooling_mode_mean_tokens"))
+         || shape->pools_first != hw_json_get_boolean (pooling, "pooling_mode_mean_tokens")
          || hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
                      "it pools by neither the mean nor the first token");
 }
@@ -80,7 +79,7 @@ bert_read_shape (BertShape *shape, const char *folder, GError **error)
     .n_words = get_size (config, "vocab_size"),
     .epsilon = (float) hw_json_as_double (hw_json_get (config, "layer_norm_eps"), 1e-12),
   };
-  if (g_strcmp0 (hw_json_get_string (config, "model_type"), "bert") != 0
+  if (!hw_json_has_string (config, "model_type", "bert")
       || strcmp (hw_json_get_string (config, "hidden_act") ?: "gelu", "gelu") != 0
       || strcmp (hw_json_get_string (config, "position_embedding_type") ?: "absolute", "absolute")
              != 0)

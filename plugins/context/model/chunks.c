@@ -51,8 +51,8 @@ chunks_cut (const Model *model, const HwJson *chunking, const char *text, GError
   const char *mode = hw_json_get_string (chunking, "mode");
   guint room = model->max_tokens
                - MIN (strlen (model->source_prefix) / PREFIX_TOKEN_BYTES, model->max_tokens / 2);
-  guint wanted = (guint) hw_json_as_integer (hw_json_get (chunking, "size_tokens"), 0);
-  guint overlap = (guint) hw_json_as_integer (hw_json_get (chunking, "overlap_tokens"), 0);
+  guint wanted = (guint) hw_json_get_integer (chunking, "size_tokens");
+  guint overlap = (guint) hw_json_get_integer (chunking, "overlap_tokens");
   guint size = strcmp (mode, "custom") == 0 ? MIN (wanted, room) : room;
   g_autoptr (GArray) tokens =
       strlen (text) <= MAX_TEXT_BYTES ? model_split (model, text, error) : NULL;

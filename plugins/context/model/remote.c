@@ -56,7 +56,7 @@ dup_body (const Model *model, const Embedding *embedding)
   HwJson *input = hw_json_set_array (body, "input");
 
   for (guint i = 0; i < embedding->count; i++)
-    hw_json_append (input, hw_json_new_string (embedding->texts[i]));
+    hw_json_append_string (input, embedding->texts[i]);
   hw_json_set_string (body, "model", model->remote_name);
   hw_json_set_string (body, "encoding_format", "float");
   /* A model that has only one size may refuse to be told it. */

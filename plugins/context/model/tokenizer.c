@@ -49,7 +49,7 @@ tokenizer_init (Tokenizer *tokenizer, const HwJson *definition, GError **error)
                          GUINT_TO_POINTER (id));
     tokenizer->size = MAX (tokenizer->size, id + 1);
   }
-  return (g_strcmp0 (hw_json_get_string (normalizer, "type"), "BertNormalizer") == 0
+  return (hw_json_has_string (normalizer, "type", "BertNormalizer")
           && find (tokenizer, "[UNK]", &tokenizer->unknown)
           && find (tokenizer, "[CLS]", &tokenizer->first)
           && find (tokenizer, "[SEP]", &tokenizer->last))

@@ -14,7 +14,7 @@ find_filter (const Layout *layout, int space, const char *name)
   for (guint i = 0; i < hw_json_length (filters); i++) {
     const HwJson *filter = hw_json_at (filters, i);
 
-    if (strcmp (hw_json_get_string (filter, "column"), name) == 0
+    if (hw_json_has_string (filter, "column", name)
         && (space < 0
             || space
                    == layout_find_table (layout, hw_json_get_string (filter, "schema"),
@@ -28,7 +28,7 @@ static gboolean
 names_tenant (const Layout *layout, const char *name)
 {
   for (guint i = 0; i < layout->n_tables; i++)
-    if (g_strcmp0 (hw_json_get_string (layout->spaces[i].registration, "tenant_column"), name) == 0)
+    if (hw_json_has_string (layout->spaces[i].registration, "tenant_column", name))
       return TRUE;
   return FALSE;
 }

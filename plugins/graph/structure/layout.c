@@ -18,8 +18,8 @@ const HwJson *
 find_registration (const HwJson *tables, const char *schema, const char *table)
 {
   for (guint i = 0; i < hw_json_length (tables); i++)
-    if (g_strcmp0 (hw_json_get_string (hw_json_at (tables, i), "table"), table) == 0
-        && g_strcmp0 (hw_json_get_string (hw_json_at (tables, i), "schema"), schema) == 0)
+    if (hw_json_has_string (hw_json_at (tables, i), "table", table)
+        && hw_json_has_string (hw_json_at (tables, i), "schema", schema))
       return hw_json_at (tables, i);
   return NULL;
 }

@@ -72,7 +72,7 @@ find_by_position (const Matcher *matcher, guint source)
   for (guint i = 0; i < matcher->likenesses->len; i++)
     writable += !is (matcher, i, "generated");
   for (guint i = 0; i < plan->survey.heading->headers->len; i++)
-    if (!hw_json_as_boolean (hw_json_get (plan_find_choice (plan, i), "ignore"))) {
+    if (!hw_json_get_boolean (plan_find_choice (plan, i), "ignore")) {
       wanted++;
       place += i < source;
     }
@@ -128,7 +128,7 @@ add_source (const Matcher *matcher, guint source, GError **error)
   const HwColumn *existing;
   int target;
 
-  if (hw_json_as_boolean (hw_json_get (choice, "ignore")))
+  if (hw_json_get_boolean (choice, "ignore"))
     return TRUE;
   if (hw_json_get (choice, "type") != NULL)
     return hw_fail (error, CODE_MAPPING_INVALID, "Leave out --types.",

@@ -87,7 +87,7 @@ add_source (Plan *plan, guint source, GError **error)
   const char *type = hw_json_get_string (choice, "type") ?: infer (plan, evidence);
   Reading reading = READ_DECIMAL;
 
-  if (hw_json_as_boolean (hw_json_get (choice, "ignore")))
+  if (hw_json_get_boolean (choice, "ignore"))
     return TRUE;
   /* A delimiter at the end of every line makes no column. */
   if (choice == NULL && *(char *) heading->headers->pdata[source] == '\0' && !evidence->has_value
@@ -116,7 +116,7 @@ static gboolean
 adopt_given_key (Plan *plan, GError **error)
 {
   for (guint i = 0; i < hw_json_length (plan->options->key); i++) {
-    const char *reference = hw_json_as_string (hw_json_at (plan->options->key, i));
+    const char *reference = hw_json_string_at (plan->options->key, i);
     const Column *column =
         plan_find_name (plan, reference) ?: plan_find_source (plan, plan_resolve (plan, reference));
 

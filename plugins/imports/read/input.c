@@ -90,5 +90,5 @@ input_note (Input *input, const char *format, ...)
   note = g_strdup_vprintf (format, arguments);
   va_end (arguments);
   if (hw_json_length (input->notes) < MAX_NOTES && !hw_json_contains (input->notes, note))
-    hw_json_append (input->notes, hw_json_new_string (note));
+    hw_json_append_string (input->notes, note);
 }

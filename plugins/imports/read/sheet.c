@@ -303,7 +303,6 @@ sheet_open (Input *input, GError **error)
   hw_json_set_string (input->findings, "sheet", entry->name);
   names = hw_json_set_array (input->findings, "sheets");
   for (guint i = 0; i < MIN (self->workbook->sheets->len, 100); i++)
-    hw_json_append (names,
-                    hw_json_new_string (((SheetEntry *) self->workbook->sheets->pdata[i])->name));
+    hw_json_append_string (names, ((SheetEntry *) self->workbook->sheets->pdata[i])->name);
   return g_steal_pointer (&reader);
 }

@@ -4,8 +4,6 @@
  * pg_hba.conf admits a role only to the database that bears the name of one of its groups. */
 #include "life.h"
 
-#include <sys/random.h>
-
 #define ROLE_SUFFIX "_role"
 #define ID_DIGITS 10
 #define MAX_HINT_LENGTH 28
@@ -45,15 +43,12 @@ append_slug (GString *name, const char *text, const char *fallback, gsize max_le
     g_string_append_c (name, '_');
 }
 
-static gboolean
-choose_names (Names *names, const Profile *profile, const char *hint, GError **error)
+static void
+choose_names (Names *names, const Profile *profile, const char *hint)
 {
   g_autoptr (GString) name = g_string_new (NULL);
-  guchar entropy[32];
 
-  if (getentropy (entropy, sizeof entropy) != 0)
-    return hw_fail (error, HW_CODE_INTERNAL, NULL, "the system gave no random bytes");
-  names->password = g_compute_checksum_for_data (G_CHECKSUM_SHA256, entropy, sizeof entropy);
+  names->password = hw_password_new ();
   names->id = g_uuid_string_random ();
   append_slug (name, hw_json_get_string (profile->settings, "databasePrefix"), "pgsandbox",
                MAX_STEM_LENGTH);
@@ -61,7 +56,6 @@ choose_names (Names *names, const Profile *profile, const char *hint, GError **e
   /* The id's first dash comes after eight digits. */
   names->database = g_strdup_printf ("%s%.8s%.2s", name->str, names->id, names->id + 9);
   names->role = g_strconcat (names->database, ROLE_SUFFIX, NULL);
-  return TRUE;
 }
 
 static gboolean
@@ -150,9 +144,8 @@ sandbox_begin (Job *job, Profile *profile, const char *dump_path, GError **error
   g_autoptr (HwJson) record = NULL;
   Sandbox *sandbox;
 
-  if (!choose_names (&names, profile,
-                     dump_path != NULL ? "template" : job_get_text (job, "nameHint"), error)
-      || (guard = lock_sandbox (profile, names.id, TRUE, error)) == NULL
+  choose_names (&names, profile, dump_path != NULL ? "template" : job_get_text (job, "nameHint"));
+  if ((guard = lock_sandbox (profile, names.id, TRUE, error)) == NULL
       || (ledger = ledger_open (profile, job->cancellable, error)) == NULL
       || !hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
       || (record = reserve (job, ledger, profile, &names, dump_path, error)) == NULL

@@ -69,7 +69,7 @@ open_list (HwJson *result, const char *verb, const Section *section)
 {
   g_autofree char *key = g_strconcat (verb, section->title, NULL);
 
-  return hw_json_edit (result, key) ?: hw_json_set_array (result, key);
+  return hw_json_ensure_array (result, key);
 }
 
 /* Sets the section's three lists, and returns whether any has an item. */
@@ -96,10 +96,10 @@ compare_section (const Section *section, const HwJson *before, const HwJson *aft
     hw_json_set_string (table, "table", name);
     for (const Section *part = table_parts; part->key != NULL; part++)
       compare_section (part, change->before, change->after, table);
-    hw_json_set_boolean (table, "viewDefinitionChanged",
-                         g_strcmp0 (hw_json_get_string (change->before, "viewDefinitionHash"),
-                                    hw_json_get_string (change->after, "viewDefinitionHash"))
-                             != 0);
+    hw_json_set_boolean (
+        table, "viewDefinitionChanged",
+        !hw_json_has_string (change->before, "viewDefinitionHash",
+                             hw_json_get_string (change->after, "viewDefinitionHash")));
   }
   return changes->len > 0;
 }

@@ -85,8 +85,8 @@ account_for (const Share *share, double sum, gboolean analyzed, HwJson *summary)
     g_string_append_printf (text,
                             " Its filter discards %.0f rows to keep %.0f, so an index may help.",
                             removed, rows * loops);
-  if (g_strcmp0 (hw_json_get_string (node, "Sort Space Type"), "Disk") == 0
-      || get_number (node, "Hash Batches") > 1 || get_number (node, "Disk Usage") > 0)
+  if (hw_json_has_string (node, "Sort Space Type", "Disk") || get_number (node, "Hash Batches") > 1
+      || get_number (node, "Disk Usage") > 0)
     g_string_append (
         text, " It spills to disk; more work_mem, or fewer rows or columns, would spare that.");
   if (analyzed && rows > MAX (MANY_ROWS, MISJUDGED_FACTOR * expected))

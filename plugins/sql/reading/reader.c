@@ -89,12 +89,6 @@ dup_attached_url (const State *state, const HwProject *project, GError **error)
   return NULL;
 }
 
-static char *
-dup_fixed_url (gpointer url, G_GNUC_UNUSED GError **error)
-{
-  return g_strdup (url);
-}
-
 /* With @renew, the role's grants are brought up to date even if its pool is there. */
 static Reader *
 find_reader (HwCall *call, gboolean renew, GError **error)
@@ -109,9 +103,9 @@ find_reader (HwCall *call, gboolean renew, GError **error)
 
     if (reader == NULL && url != NULL) {
       reader = g_atomic_rc_box_new (Reader);
-      reader->pool = hw_pool_new (
-          (HwPoolLimits){ (guint) state->pool_size, (guint) state->timeout_seconds * 1000 },
-          dup_fixed_url, g_strdup (url), g_free);
+      reader->pool = hw_pool_new_beside (
+          project,
+          (HwPoolLimits){ (guint) state->pool_size, (guint) state->timeout_seconds * 1000 }, url);
       g_hash_table_insert (state->readers, g_strdup (hw_project_get_id (project)), reader);
     }
     if (reader != NULL && (!renew || url != NULL)) {

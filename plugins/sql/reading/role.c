@@ -2,8 +2,6 @@
  * pg_read_all_data would also open the server's password hashes. */
 #include "sql.h"
 
-#include <sys/random.h>
-
 #define SUFFIX "_reader"
 #define LOCK_MILLISECONDS 5000
 
@@ -11,14 +9,10 @@ static char *
 dup_password (HwCall *call, GError **error)
 {
   HwHost *host = hw_call_get_host (call);
-  g_autofree char *fresh = NULL, *sealed = NULL;
+  g_autofree char *fresh = hw_password_new (), *sealed = NULL;
   g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) row = NULL;
-  guchar entropy[32];
 
-  if (getentropy (entropy, sizeof entropy) != 0)
-    g_error ("the system gave no random bytes");
-  fresh = g_compute_checksum_for_data (G_CHECKSUM_SHA256, entropy, sizeof entropy);
   if ((sealed = hw_host_seal (host, fresh, error)) == NULL
       || (store = hw_host_connect_store (host, hw_call_get_cancellable (call), error)) == NULL
       || (row = hw_connection_write (

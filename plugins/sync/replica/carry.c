@@ -11,7 +11,7 @@ get_chores (const Look *look)
 static gboolean
 has_task (const HwJson *chore, const char *task)
 {
-  return strcmp (hw_json_get_string (chore, "task"), task) == 0;
+  return hw_json_has_string (chore, "task", task);
 }
 
 static void
@@ -27,7 +27,7 @@ add_chore (const Look *look, HwJson *chores, const HwJson *change, const char *t
 gboolean
 is_drop_accepted (const Look *look, const HwJson *change)
 {
-  if (strcmp (hw_json_get_string (change, "recovery"), "retry") != 0)
+  if (!hw_json_has_string (change, "recovery", "retry"))
     return FALSE;
   for (guint i = 0; i < hw_json_length (get_chores (look)); i++) {
     const HwJson *chore = hw_json_at (get_chores (look), i);
@@ -45,7 +45,7 @@ accept_drops (const Look *look)
   HwJson *chores = hw_json_copy (get_chores (look));
 
   for (guint i = 0; i < hw_json_length (look->changes); i++)
-    if (strcmp (hw_json_get_string (hw_json_at (look->changes, i), "recovery"), "retry") == 0)
+    if (hw_json_has_string (hw_json_at (look->changes, i), "recovery", "retry"))
       add_chore (look, chores, hw_json_at (look->changes, i), "drop");
   return chores;
 }

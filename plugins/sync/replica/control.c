@@ -75,7 +75,7 @@ change_course (HwCall *call, Look *look, HwJson *changes, const char *unchanged,
     return FALSE;
   /* Whoever pauses must be able to count on it. If either of these fails, the watch makes up for
    * it. */
-  if (strcmp (hw_json_get_string (look->record, "desired_state"), "paused") == 0)
+  if (hw_json_has_string (look->record, "desired_state", "paused"))
     switch_replica (look, FALSE, &ignored);
   operation = start_reconciling (look->plugin, look->project, NULL);
   hw_json_set_copy (hw_call_get_result (call), "operation_id", hw_json_get (operation, "id"));

@@ -49,7 +49,7 @@ await_reconciler (HwCall *call)
         hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY, NULL,
                                hw_call_get_cancellable (call), NULL);
 
-    if (g_strcmp0 (hw_json_get_string (latest, "status"), "running") != 0
+    if (!hw_json_has_string (latest, "status", "running")
         || hw_json_get_boolean (latest, "unattended")
         || !rest (STOP_PAUSE_MILLISECONDS, hw_call_get_cancellable (call), NULL))
       return;

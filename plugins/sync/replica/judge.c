@@ -13,7 +13,7 @@ describe_failure (const char *stage, const GError *cause)
 gboolean
 has_failure_code (const Look *look, const char *code)
 {
-  return g_strcmp0 (hw_json_get_string (look->failure, "code"), code) == 0;
+  return hw_json_has_string (look->failure, "code", code);
 }
 
 gboolean
@@ -174,7 +174,7 @@ judge (Look *look)
   stopped = hw_json_length (hw_json_get (look->record, "failure")) > 0
             || has_failure_code (look, CODE_RESNAPSHOT)
             || (!look->copied && has_failure_code (look, CODE_APPLY_FAILED));
-  if (strcmp (hw_json_get_string (look->record, "desired_state"), "paused") == 0)
+  if (hw_json_has_string (look->record, "desired_state", "paused"))
     look->pause_reason = "requested";
   else if (has_project_status (look, "read_only"))
     look->pause_reason = "storage_limit";

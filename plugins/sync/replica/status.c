@@ -20,12 +20,6 @@ list_valid_actions (const Look *look)
   return actions;
 }
 
-static void
-set_or_null (HwJson *object, const char *key, const HwJson *value)
-{
-  hw_json_set (object, key, value != NULL ? hw_json_copy (value) : hw_json_new_null ());
-}
-
 static gboolean
 is_at_fault (const Look *look, const HwJson *entry)
 {
@@ -111,13 +105,12 @@ describe_sync (const Look *look)
   hw_json_set_string (sync, "state", look->state);
   hw_json_carry (sync, look->record, "desired_state");
   hw_json_set_copy (sync, "configuration_generation", hw_json_get (look->record, "generation"));
-  set_or_null (sync, "failure_stage", hw_json_get (look->failure, "stage"));
-  set_or_null (sync, "pause_reason", NULL);
-  hw_json_set_string (sync, "pause_reason", look->pause_reason);
-  set_or_null (sync, "last_error", look->failure);
-  set_or_null (sync, "lag_bytes", hw_json_get (look->slot, "lag"));
-  set_or_null (sync, "lag_seconds", hw_json_get (look->slot, "lag_seconds"));
-  set_or_null (sync, "retained_wal_bytes", hw_json_get (look->slot, "retained"));
+  hw_json_set (sync, "failure_stage", hw_json_copy (hw_json_get (look->failure, "stage")));
+  hw_json_set_nullable (sync, "pause_reason", look->pause_reason);
+  hw_json_set (sync, "last_error", hw_json_copy (look->failure));
+  hw_json_set (sync, "lag_bytes", hw_json_copy (hw_json_get (look->slot, "lag")));
+  hw_json_set (sync, "lag_seconds", hw_json_copy (hw_json_get (look->slot, "lag_seconds")));
+  hw_json_set (sync, "retained_wal_bytes", hw_json_copy (hw_json_get (look->slot, "retained")));
   hw_json_carry (sync, look->record, "source");
   tables = hw_json_set_array (sync, "tables");
   for (guint i = 0; i < hw_json_length (mirror); i++)

@@ -7,7 +7,7 @@
 static gboolean
 has_status (const HwJson *attempt, const char *status)
 {
-  return strcmp (hw_json_get_string (attempt, "status"), status) == 0;
+  return hw_json_has_string (attempt, "status", status);
 }
 
 static HwJson *

@@ -69,7 +69,7 @@ check_tls (HwJson *checks, const HwJson *settings, gboolean encrypted)
 
   if (encrypted || is_local (settings)) {
     add_outcome (checks, "tls", NULL);
-  } else if (g_strcmp0 (hw_json_get_string (settings, "sslmode"), "disable") == 0) {
+  } else if (hw_json_has_string (settings, "sslmode", "disable")) {
     add_check (checks, "tls", "warning", message, "Use sslmode=verify-full in the URL.");
   } else {
     hw_fail (&failure, CODE_TLS_REQUIRED,

@@ -12,7 +12,7 @@ classify (const HwJson *settings, GError **error)
   gboolean answered = strstr (message, "FATAL") != NULL || strstr (message, "password") != NULL;
 
   if (answered ? strstr (message, "no encryption") != NULL
-                     && g_strcmp0 (hw_json_get_string (settings, "sslmode"), "disable") == 0
+                     && hw_json_has_string (settings, "sslmode", "disable")
                : g_regex_match_simple ("SSL|certificate", message, 0, 0)) {
     hw_error_set_code (error, CODE_TLS_REQUIRED);
     hw_error_set_hint (error, "Make sslmode and sslrootcert in the URL suit the server's ssl "

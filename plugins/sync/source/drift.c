@@ -113,7 +113,7 @@ list_changes (const HwJson *mirror, const HwJson *tables)
 gboolean
 is_change (const HwJson *change, const char *kind)
 {
-  return strcmp (hw_json_get_string (change, "change"), kind) == 0;
+  return hw_json_has_string (change, "change", kind);
 }
 
 const HwJson *
@@ -122,7 +122,7 @@ find_change (const HwJson *changes, const HwJson *table, const char *recovery)
   for (guint i = 0; i < hw_json_length (changes); i++) {
     const HwJson *change = hw_json_at (changes, i);
 
-    if ((recovery == NULL || strcmp (hw_json_get_string (change, "recovery"), recovery) == 0)
+    if ((recovery == NULL || hw_json_has_string (change, "recovery", recovery))
         && (table == NULL || is_same_table (change, table)))
       return change;
   }

@@ -188,6 +188,14 @@ HW_API gboolean hw_connection_ensure_database (HwConnection *admin, const char *
                                                const char *owner, GError **error);
 
 /**
+ * hw_password_new:
+ *
+ * Returns: (transfer full): a random password for a role, of letters and digits
+ * Since: 1.1
+ */
+HW_API char *hw_password_new (void);
+
+/**
  * hw_connection_hash_password:
  *
  * Returns: (transfer full) (nullable): a verifier for CREATE ROLE, so that the password itself

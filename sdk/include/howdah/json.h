@@ -227,6 +227,31 @@ HW_API gint64 hw_json_get_integer (const HwJson *object, const char *key);
 HW_API gboolean hw_json_get_boolean (const HwJson *object, const char *key);
 
 /**
+ * hw_json_has_string:
+ * @text: (nullable): NULL stands for a member that is absent or no string
+ *
+ * Returns: whether the member @key is the string @text
+ * Since: 1.1
+ */
+HW_API gboolean hw_json_has_string (const HwJson *object, const char *key, const char *text);
+
+/**
+ * hw_json_ensure_array:
+ *
+ * Returns: (transfer none): the member @key, which is made an empty array if it is absent
+ * Since: 1.1
+ */
+HW_API HwJson *hw_json_ensure_array (HwJson *object, const char *key);
+
+/**
+ * hw_json_ensure_object:
+ *
+ * Returns: (transfer none): the member @key, which is made an empty object if it is absent
+ * Since: 1.1
+ */
+HW_API HwJson *hw_json_ensure_object (HwJson *object, const char *key);
+
+/**
  * hw_json_string_at:
  *
  * Returns: (transfer none) (nullable): the item at @index, if it is a string

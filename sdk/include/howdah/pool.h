@@ -1,4 +1,4 @@
-/* Connections to a database that is no project's, kept open between uses. A pool may be used from
+/* Connections other than a project's own, kept open between uses. A pool may be used from
  * any thread. */
 #pragma once
 
@@ -40,6 +40,16 @@ typedef char *(*HwUrlFunc) (gpointer data, GError **error);
  */
 HW_API HwPool *hw_pool_new (HwPoolLimits limits, HwUrlFunc dup_url, gpointer data,
                             GDestroyNotify destroy);
+
+/**
+ * hw_pool_new_beside:
+ * @url: another login to @project's database
+ *
+ * Returns: (transfer full): a pool whose connections count towards the host's `total_connections`.
+ *   The project's masks do not apply to it.
+ * Since: 1.1
+ */
+HW_API HwPool *hw_pool_new_beside (const HwProject *project, HwPoolLimits limits, const char *url);
 
 /**
  * hw_pool_unref:

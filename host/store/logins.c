@@ -1,0 +1,103 @@
+/* How Howdah gets into a project's database. */
+#include "masking/masking.h"
+#include "postgres/profile.h"
+#include "store/projects.h"
+
+typedef struct {
+  HwServer *server;
+  char *profile;
+  char *tenant;
+  char *secret;
+  gboolean sealed;
+  gboolean woken;
+} Login;
+
+char *
+hw_projects_dup_tenant (const char *id)
+{
+  return g_strconcat ("howdah_", id, NULL);
+}
+
+static char *
+dup_login_url (gpointer data, GError **error)
+{
+  Login *login = data;
+  g_autofree char *secret = login->sealed
+                                ? hw_secrets_unseal (login->server->secrets, login->secret, error)
+                                : g_strdup (login->secret);
+
+  if (secret == NULL || login->profile == NULL)
+    return g_steal_pointer (&secret);
+  /* Only on first need: a server that stops later was stopped by someone who meant it. */
+  if (g_atomic_int_compare_and_exchange (&login->woken, FALSE, TRUE)
+      && !hw_profile_wake (login->server, login->profile, error))
+    return NULL;
+  return hw_profile_dup_url (login->server, login->profile, login->tenant, login->tenant, secret,
+                             error);
+}
+
+static void
+free_login (gpointer data)
+{
+  Login *login = data;
+
+  g_free (login->profile);
+  g_free (login->tenant);
+  g_free (login->secret);
+  g_free (login);
+}
+
+static HwPool *
+new_pool (HwServer *server, const HwProject *project, const char *secret, gboolean sealed)
+{
+  const HwConfig *config = server->config;
+  Login *login = g_new (Login, 1);
+  HwPool *pool;
+
+  /* Opening the store has already woken the server that it is on. */
+  *login = (Login){ server,
+                    g_strdup (project->profile),
+                    hw_projects_dup_tenant (project->id),
+                    g_strdup (secret),
+                    sealed,
+                    g_strcmp0 (project->profile, config->store_profile) == 0 };
+  pool = hw_pool_new ((HwPoolLimits){ config->pool_size, config->statement_timeout * 1000 },
+                      dup_login_url, login, free_login);
+  hw_masking_apply (server->masking, project, pool);
+  return pool;
+}
+
+HwPool *
+hw_projects_new_pool (HwServer *server, const HwProject *project, const char *sealed_secret)
+{
+  return new_pool (server, project, sealed_secret, TRUE);
+}
+
+HwProject *
+hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
+{
+  /* The same database gets the same id each time, and the id tells nothing of the password. */
+  g_autofree char *place = hw_url_change (url, error, "password", "", "sslpassword", "", NULL);
+  g_autofree char *hash = place != NULL ? hw_hash_text (place) : NULL;
+  HwProject *project;
+
+  if (place == NULL)
+    return NULL;
+  project = hw_project_new ();
+  project->id = g_strdup_printf ("p%.*s", HW_PROJECT_ID_RANDOM_LENGTH, hash);
+  project->name = g_strdup ("database");
+  project->mode = g_strdup ("standard");
+  project->status = g_strdup ("ready");
+  project->pool = new_pool (server, project, url, FALSE);
+  return project;
+}
+
+/* It wakes no server, since periodic work calls it. */
+HwConnection *
+hw_projects_administer (HwHost *host, const char *profile, const HwProject *project,
+                        GCancellable *cancellable, GError **error)
+{
+  g_autofree char *tenant = project != NULL ? hw_projects_dup_tenant (project->id) : NULL;
+
+  return hw_profile_connect (HW_SERVER (host), profile, tenant, cancellable, error);
+}
