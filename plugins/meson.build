@@ -1,5 +1,9 @@
 plugin_options = {'name_prefix': '', 'gnu_symbol_visibility': 'hidden'}
-bundled_plugin_options = plugin_options + {'install': true, 'install_dir': plugin_install_dir}
+bundled_plugin_options = plugin_options + {
+  'c_pch': '../../sdk/precompiled/gio-headers.h',
+  'install': true,
+  'install_dir': plugin_install_dir,
+}
 bundled_plugins = []
 
 subdir('projects')

@@ -170,6 +170,13 @@ hw_table_is (const HwTable *table, HwTableTrait trait)
   return (table->traits & trait) != 0;
 }
 
+gboolean
+hw_schema_name_is_system (const char *name)
+{
+  return g_str_has_prefix (name, "pg_") || strcmp (name, "information_schema") == 0
+         || strcmp (name, "howdah") == 0;
+}
+
 guint
 hw_table_count_columns (const HwTable *table)
 {

@@ -14,9 +14,7 @@ export const named = ({ operation_kind, id }) => ({ operation_kind, operation_id
 export class JobsHome extends Home {
   static async create(config = '') {
     const home = new JobsHome({ config: FEATURES + config, env });
-    home.project = home.json('setup').project_id;
-    home.url = home.say('project', 'url', 'default');
-    home.token = home.say('token', 'create', '--role', 'owner');
+    home.setUp();
     home.log = path.join(home.folder, 'cleaned.log');
     await home.sql('CREATE TABLE done (operation uuid, step int)');
     return home;

@@ -105,7 +105,7 @@ test('top queries are those of this project alone, and a deleted project takes i
   assertHas(sleeping, { calls: 2, rows: 2 });
   assert.ok(sleeping.total_ms >= 1500 && !queries.some(({ query }) => /theirs/.test(query)));
   const means = queries.map((query) => query.mean_ms);
-  assert.deepEqual(means, means.toSorted((one, other) => other - one));
+  assert.deepEqual(means, means.toSorted((first, second) => second - first));
   assert.ok(means[0] >= 750);
   home.say('project', 'delete', 'other', '--yes');
   assert.deepEqual(await home.sql('SELECT FROM pg_roles WHERE strpos(rolname, $1) > 0', [other]), []);

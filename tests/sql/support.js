@@ -4,9 +4,7 @@ import { makeFolder } from '../support/basics.js';
 /** A home with the feature, a project named default and an owner's token. */
 export function makeHome({ features = 'projects,database,sql', config = '', env } = {}) {
   const home = new Home({ config: `[server]\nfeatures=${features}\n${config}`, env: { PGSANDBOX_HOME: makeFolder(), ...env } });
-  home.project = home.json('setup').project_id;
-  home.url = home.say('project', 'url', 'default');
-  home.token = home.say('token', 'create', '--role', 'owner');
+  home.setUp();
   return home;
 }
 

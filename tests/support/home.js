@@ -10,6 +10,9 @@ import { sql } from './postgres.js';
 
 export const ALL_FEATURES = 'projects,database,imports,sync,context,graph,debugging,docs,fixture';
 
+// With the others, every home's setup would spend seconds on checking the one model again.
+const FEW_FEATURES = ['--features', 'projects'];
+
 function assertClean(log) {
   assert.doesNotMatch(log, /CRITICAL|-WARNING|Sanitizer|runtime error/);
 }
@@ -69,10 +72,15 @@ export class Home {
   static ready({ server = '', config = '', ...options } = {}) {
     const text = `[server]\nfeatures=${ALL_FEATURES}\n${server}\n${config}`;
     const home = new Home({ config: text, ...options });
-    home.project = home.json('setup').project_id;
-    home.url = home.say('project', 'url', 'default');
-    home.token = home.say('token', 'create', '--role', 'owner');
+    home.setUp();
     return home;
+  }
+
+  /** Makes the project named default, and an owner's token. */
+  setUp() {
+    this.project = this.json('setup', ...FEW_FEATURES).project_id;
+    this.url = this.say('project', 'url', 'default', ...FEW_FEATURES);
+    this.token = this.say('token', 'create', '--role', 'owner', ...FEW_FEATURES);
   }
 
   configure(text) {

@@ -152,7 +152,7 @@ check_source (Exam *exam, GError **error)
   if (!check_identifier (schema, "source.schema_name", error)
       || !check_identifier (name, "source.table_name", error))
     return FALSE;
-  if (g_regex_match_simple ("^(pg_|information_schema$|howdah$)", schema, 0, 0))
+  if (hw_schema_name_is_system (schema))
     return hw_fail_field (error, CODE_TABLE_UNSUPPORTED, "source.schema_name",
                           "Choose a schema of yours.", "that schema is PostgreSQL's or Howdah's");
   if (!is_mode (exam, "existing")

@@ -38,7 +38,7 @@ check_target (const Plan *plan, GError *absence, GError **error)
     g_propagate_error (error, g_steal_pointer (&owned));
     return FALSE;
   }
-  if (g_regex_match_simple ("^(pg_|information_schema$|howdah$)", options->schema, 0, 0))
+  if (hw_schema_name_is_system (options->schema))
     return hw_fail (error, CODE_TARGET_UNSUPPORTED, "Choose another schema.",
                     "the schema %s belongs to PostgreSQL or to Howdah", options->schema);
   if (options->mode == MODE_CREATE && plan->table != NULL)

@@ -72,6 +72,14 @@ typedef gboolean (*HwTableFunc) (HwConnection *connection, const HwTable *table,
                                  GError **error);
 
 /**
+ * hw_schema_name_is_system:
+ *
+ * Returns: whether a table in that schema would be %HW_TABLE_SYSTEM
+ * Since: 1.1
+ */
+HW_API gboolean hw_schema_name_is_system (const char *name);
+
+/**
  * hw_table_describe:
  *
  * Reads the catalog now. Fails with %HW_CODE_TABLE_NOT_FOUND unless both names match exactly,
