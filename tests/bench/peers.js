@@ -9,7 +9,7 @@ import { HttpPeer, initialize, legacy } from '../support/peers.js';
 import { CONNECTIONS, ROWS } from './load.js';
 
 function start(name, args, options) {
-  const child = spawn(process.execPath, [path.join(import.meta.dirname, 'node_modules/.bin', name), ...args], options);
+  const child = spawn(process.execPath, ['--no-warnings', path.join(import.meta.dirname, 'node_modules/.bin', name), ...args], options);
   atExit(() => child.kill('SIGKILL'));
   return child;
 }
