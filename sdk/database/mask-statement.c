@@ -1,11 +1,16 @@
 /* Holds a plugin's own SQL against the masks, before it runs.
  *
  * Its words tell whether it can reach a masked column at all, which a look at the catalog or at
- * Howdah's schema cannot. If so, PostgreSQL says where plain result columns come from, and the plan
- * tells the rest. For what a plan does not show, the words decide, and err towards refusing. */
+ * Howdah's schema cannot. If so, PostgreSQL says which tables it means and where plain result
+ * columns come from, and the plan tells the rest. For what a plan does not show, the words decide,
+ * and err towards refusing. */
 #include "mask-internal.h"
 
 #define MAX_HARMLESS 256
+
+static const char locked_sql[] =
+    "SELECT relation FROM pg_catalog.pg_locks"
+    " WHERE locktype = 'relation' AND pid = pg_catalog.pg_backend_pid ()";
 
 typedef struct {
   const HwWord *words;
@@ -58,6 +63,12 @@ carries_rows (const HwWord *words)
   }
   return (has_query && !empty)
          || begins_with (words, (const char *const[]){ "call", "copy", "explain", NULL });
+}
+
+static gboolean
+reads_rows (const HwWord *words)
+{
+  return has_plan (words) || carries_rows (words);
 }
 
 static gboolean
@@ -146,15 +157,14 @@ examine_relation (Statement *statement, const HwRelation *relation, GError **err
          || hw_masks_refuse_use (NULL, error);
 }
 
-/* Keeps in @reached the relations that the statement names and that have masks. */
+/* Keeps in @reached the relations that the statement may name and that have masks. */
 static gboolean
 find_reach (const Statement *statement, GPtrArray *reached, gboolean *harmless, GError **error)
 {
   const GPtrArray *relations = hw_lineage_get_relations (statement->lineage);
   const char *reader = hw_lineage_find_reader (statement->lineage);
-  gboolean reads = has_plan (statement->words) || carries_rows (statement->words);
 
-  if (reads && reader != NULL)
+  if (reader != NULL && reads_rows (statement->words))
     return hw_fail (error, HW_CODE_MASKED, "Do without it, and read the tables themselves.",
                     "the statement calls the function \"%s\", which may read masked columns",
                     reader);
@@ -163,11 +173,31 @@ find_reach (const Statement *statement, GPtrArray *reached, gboolean *harmless, 
     HwRelation *relation = relations->pdata[i];
 
     *harmless = *harmless && relation->system && !relation->has_masks;
-    if (reads && relation->asked && !hw_relation_check (relation, error))
-      return FALSE;
     if (relation->asked && relation->has_masks)
       g_ptr_array_add (reached, relation);
   }
+  return TRUE;
+}
+
+static gboolean
+is_locked (const PGresult *locks, const HwRelation *relation)
+{
+  for (int row = 0; row < PQntuples (locks); row++)
+    if (g_ascii_strtoull (PQgetvalue (locks, row, 0), NULL, 10) == relation->oid)
+      return TRUE;
+  return FALSE;
+}
+
+/* An alias may be spelled like one of the user's tables. Describing a statement locks exactly the
+ * relations that it means, so the others leave @reached. */
+static gboolean
+describe (HwConnection *connection, HwExchange *description, GPtrArray *reached, GError **error)
+{
+  if (!hw_exchange_run (connection, description, error))
+    return FALSE;
+  for (guint i = reached->len; i-- > 0;)
+    if (!is_locked (description->rows, reached->pdata[i]))
+      g_ptr_array_remove_index (reached, i);
   return TRUE;
 }
 
@@ -178,7 +208,7 @@ examine (HwConnection *connection, HwExchange *exchange, gboolean *harmless, GEr
   g_autoptr (HwLineage) lineage = hw_lineage_new (connection);
   g_autoptr (GPtrArray) reached = g_ptr_array_new ();
   g_autoptr (GString) masked = g_string_new (NULL);
-  g_auto (HwExchange) description = { .shape_sql = exchange->sql };
+  g_auto (HwExchange) description = { .shape_sql = exchange->sql, .sql = locked_sql };
   Statement statement = { words, lineage, NULL, { .masked = masked } };
 
   /* These read nothing, and some must come first in a transaction or work in a failed one. */
@@ -186,11 +216,14 @@ examine (HwConnection *connection, HwExchange *exchange, gboolean *harmless, GEr
                                                  "rollback", "drop", NULL }))
     return TRUE;
   if (!hw_lineage_ask_words (lineage, words, error) || !hw_lineage_trace (lineage, error)
-      || !find_reach (&statement, reached, harmless, error))
+      || !find_reach (&statement, reached, harmless, error)
+      || (reached->len > 0 && has_plan (words)
+          && !describe (connection, &description, reached, error)))
     return FALSE;
-  if (reached->len > 0 && has_plan (words)) {
-    if (!hw_exchange_run (connection, &description, error))
+  for (guint i = 0; i < reached->len; i++)
+    if (reads_rows (words) && !hw_relation_check (reached->pdata[i], error))
       return FALSE;
+  if (reached->len > 0 && has_plan (words)) {
     statement.shape = description.shape;
     while (masked->len < (gsize) PQnfields (description.shape))
       g_string_append_c (masked, HW_CELL_SHOWN);

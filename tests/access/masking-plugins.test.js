@@ -99,6 +99,16 @@ test('a statement that does more with a masked column than return it does not ru
   assert.deepEqual(await postgres.sql('SELECT name FROM people WHERE id = 1'), [{ name: 'Ada' }]);
 });
 
+test('an alias that is spelled like a table with masks is not that table', async () => {
+  for (const way of ['query', 'write']) {
+    assert.deepEqual(await run('WITH rich AS (SELECT name FROM teams) SELECT * FROM rich', way), [{ name: 'core' }]);
+    assert.deepEqual(await run("SELECT upper(own.hidden) AS loud FROM (VALUES ('a')) AS own (hidden)", way), [{ loud: 'A' }]);
+    await peer.refused('masking_run', { sql: 'WITH rich AS (SELECT name FROM rich) SELECT * FROM rich', way }, 'COLUMN_MASKED');
+  }
+  await postgres.sql(['page', 'keys', 'storage', 'columns'].map((name) => `CREATE VIEW ${name} AS TABLE rich`).join(';'));
+  assert.match((await peer.call('list_tables', { search: 'storage' })).tables[0].blocked, /salary/);
+});
+
 test('a plugin can still write masked columns, and index the others', async () => {
   const insert = 'INSERT INTO people (id, email) VALUES (5, $1) ON CONFLICT (id) DO UPDATE SET email = excluded.email RETURNING id, email';
   assert.deepEqual(await run(insert, 'write', 'new@x'), [{ id: 5, email: MARK }]);
