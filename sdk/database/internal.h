@@ -136,6 +136,7 @@ struct HwConnection {
   gboolean may_be_stale; /* it has lain in the pool and not been used since */
   gboolean spent;        /* it must not be lent again */
   gint64 idle_since;
+  gsize arriving_bytes; /* since the last result or notice, where rows are bounded */
 
   GHashTable *statements; /* SQL to the name of its prepared statement */
   guint statements_made;
@@ -224,6 +225,7 @@ typedef struct {
   gint64 deadline;
   gint64 cancel_at; /* when it counts as cancelled, or 0 */
   guint cancels_sent;
+  guint64 reads;
   gboolean bounds_rows; /* to HW_MAX_ROW_BYTES */
   gboolean overflowed;
 } HwWait;
@@ -241,5 +243,7 @@ PGresult *hw_wait_take_result (HwWait *wait);
 /* Words the failure in @result, or else that of the link. */
 gboolean hw_wait_fail (const HwWait *wait, const PGresult *result, GError **error);
 char *hw_link_dup_message (PGconn *link);
+/* PQconsumeInput() of at most 64 KiB, which are added to @count. @link must have sent all. */
+gboolean hw_link_consume_portion (PGconn *link, gsize *count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)

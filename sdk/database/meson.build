@@ -17,6 +17,7 @@ sdk_sources += files(
   'page.c',
   'pool.c',
   'pool-group.c',
+  'portion.c',
   'query.c',
   'result.c',
   'scan.c',

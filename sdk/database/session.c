@@ -73,9 +73,11 @@ hw_session_dup_local_settings (HwConnection *connection, gboolean read_only)
                           read_only ? ", ('transaction_read_only', 'on')" : "", TRUE);
 }
 
+/* However many notices come before a row, they are no part of its size. */
 static void
-ignore_notice (G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *message)
+ignore_notice (void *connection, G_GNUC_UNUSED const char *message)
 {
+  ((HwConnection *) connection)->arriving_bytes = 0;
 }
 
 static gboolean
@@ -93,7 +95,7 @@ connect_link (HwConnection *connection, GError **error)
     return FALSE;
   connection->link = PQconnectdbParams (keywords, values, TRUE);
   if (PQstatus (connection->link) == CONNECTION_OK && PQsetnonblocking (connection->link, 1) == 0) {
-    PQsetNoticeProcessor (connection->link, ignore_notice, NULL);
+    PQsetNoticeProcessor (connection->link, ignore_notice, connection);
     return TRUE;
   }
   message = hw_link_dup_message (connection->link);

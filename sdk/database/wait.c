@@ -2,10 +2,7 @@
 #include "internal.h"
 
 #include <errno.h>
-#include <linux/tcp.h>
-#include <netinet/in.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 
 /* Looking at the cancellable between polls spares each call a descriptor and two system calls. */
 #define POLL_MILLISECONDS 20
@@ -83,43 +80,20 @@ hw_wait_heed (HwWait *wait)
   return (wait->cancels_sent > 0 && !overdue) || send_cancel (wait);
 }
 
-/* libpq does not tell how much of a message it has, so the kernel is asked. For TCP it knows all
- * that has come. For another socket only what waits can be added up, which is less. */
-static guint64
-count_received (int socket, guint64 so_far)
-{
-  struct tcp_info tcp = { 0 };
-  int waiting = 0;
-
-  if (getsockopt (socket, IPPROTO_TCP, TCP_INFO, &tcp, &(socklen_t){ sizeof tcp }) == 0
-      && tcp.tcpi_bytes_received > 0)
-    return tcp.tcpi_bytes_received;
-  ioctl (socket, FIONREAD, &waiting);
-  return so_far + (guint64) waiting;
-}
-
-/* A result that takes this many reads is long. */
-#define READS_BEFORE_COUNTING 2
-
-typedef struct {
-  guint reads;
-  guint64 first, received;
-} Intake;
-
-/* This stops a huge row early, unless the server keeps so far ahead that one read takes it all. */
 static gboolean
-take_input (HwWait *wait, Intake *intake)
+take_input (HwWait *wait, gboolean sending)
 {
-  PGconn *link = wait->connection->link;
+  HwConnection *connection = wait->connection;
 
-  if (wait->bounds_rows && ++intake->reads >= READS_BEFORE_COUNTING) {
-    intake->received = count_received (PQsocket (link), intake->received);
-    intake->first = intake->first ?: intake->received;
-    wait->overflowed = intake->received - intake->first > HW_MAX_ROW_BYTES;
-  }
+  /* Most answers need one read, which is safe: libpq has not yet made room for a long message.
+   * While it has something to send, it needs the real socket. */
+  if (!wait->bounds_rows || wait->reads++ == 0 || sending)
+    return PQconsumeInput (connection->link);
+  wait->overflowed = connection->arriving_bytes > HW_MAX_ROW_BYTES;
   if (wait->overflowed)
     send_cancel (wait);
-  return !wait->overflowed && PQconsumeInput (link);
+  return !wait->overflowed
+         && hw_link_consume_portion (connection->link, &connection->arriving_bytes);
 }
 
 PGresult *
@@ -139,8 +113,8 @@ gboolean
 hw_wait_for_result (HwWait *wait)
 {
   PGconn *link = wait->connection->link;
-  Intake intake = { 0 };
 
+  wait->connection->arriving_bytes = 0;
   while (PQisBusy (link)) {
     int unsent = PQflush (link);
     struct pollfd socket = { .fd = PQsocket (link),
@@ -148,7 +122,7 @@ hw_wait_for_result (HwWait *wait)
     int ready = unsent < 0 || socket.fd < 0 ? 0 : poll (&socket, 1, POLL_MILLISECONDS);
 
     if (unsent < 0 || socket.fd < 0 || (ready < 0 && errno != EINTR)
-        || (ready > 0 && !take_input (wait, &intake))
+        || (ready > 0 && !take_input (wait, unsent > 0))
         || (PQisBusy (link) && !hw_wait_heed (wait))) {
       wait->connection->spent = TRUE;
       return FALSE;

@@ -57,7 +57,7 @@ HW_API HwJson *hw_connection_run_script (HwConnection *connection, const char *s
  * @more: (out): whether there were rows that @func did not take
  *
  * Runs it read-only, and leaves no setting or lock behind. Then @func gets up to @max_rows of its
- * rows, or fewer if they are long. A row of much more than 8 MiB is given up while it comes.
+ * rows, or fewer if they are long. A row of more than 8 MiB is given up while it comes.
  *
  * Returns: whether the statement succeeded
  * Since: 1.1
