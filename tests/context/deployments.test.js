@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { after, test } from 'node:test';
+import { afterEach, test } from 'node:test';
 import { assertHas, makeFolder, until } from '../support/basics.js';
 import { ALL_FEATURES, Home } from '../support/home.js';
 import { Postgres } from '../support/postgres.js';
@@ -21,7 +21,8 @@ fs.writeFileSync(corpus, `id,topic,text
 home.say('import', corpus, '--project', 'default', '--table', 'docs');
 const postgres = await Postgres.create();
 const running = [];
-after(() => Promise.all(running.map((server) => server.stop())));
+// A server that stayed could take up a later test's embedding, without having its model.
+afterEach(() => Promise.all(running.splice(0).map((server) => server.stop())));
 
 async function serve(env) {
   running.push(await home.serve([], { env }));
@@ -89,7 +90,8 @@ test('a model is added from a folder, and a damaged one is a clear error', async
   }
   fs.writeFileSync(weights, whole);
   assert.equal(home.run(['model', 'add', folder], { env }).status, 0);
-  assert.match(home.run(['index', 'docs', '--text', 'topic', '--name', 'topics', '--model', 'mine'], { env }).stdout, /topics: 7\./);
+  const { stdout, stderr } = home.run(['index', 'docs', '--text', 'topic', '--name', 'topics', '--model', 'mine'], { env });
+  assert.match(stdout + stderr, /topics: 7\./);
 
   whole[1 << 20] ^= 1;
   fs.writeFileSync(path.join(env.HOWDAH_CACHE, 'models/mine/model.safetensors'), whole);
@@ -107,6 +109,7 @@ test('without the model, the capabilities say how to get it, and vectors still s
 });
 
 test('without pgvector they say so too, and it may then be put into any schema', async () => {
+  await serve();
   const peer = running[0].inProject(home.attach('bare', await postgres.database('bare')));
   const capabilities = await peer.call('get_context_capabilities');
   assertHas(capabilities, { setup: false, dense_search_blocker: 'CONTEXT_CAPABILITY_UNAVAILABLE', runtime: { pgvector_installed: false } });
