@@ -32,7 +32,7 @@ consume_from (PGconn *link, int stand_in, int server)
   int socket = PQsocket (link);
   gboolean usable = dup3 (stand_in, socket, O_CLOEXEC) == socket;
 
-  /* One call takes no more than its buffer has room for. */
+  /* libpq's buffer may have room for only a part of the portion at a time. */
   do
     usable = usable && PQconsumeInput (link);
   while (usable && poll (&rest, 1, 0) != 0);

@@ -91,7 +91,7 @@ test('a model is added from a folder, and a damaged one is a clear error', async
   fs.writeFileSync(weights, whole);
   assert.equal(home.run(['model', 'add', folder], { env }).status, 0);
   const { stdout, stderr } = home.run(['index', 'docs', '--text', 'topic', '--name', 'topics', '--model', 'mine'], { env });
-  assert.match(stdout + stderr, /topics: 7\./);
+  assert.match(stdout, /topics: 7\./, stderr);
 
   whole[1 << 20] ^= 1;
   fs.writeFileSync(path.join(env.HOWDAH_CACHE, 'models/mine/model.safetensors'), whole);

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { sanitized } from '../support/basics.js';
+import { makeCertificate } from '../support/certificate.js';
 import { Postgres } from '../support/postgres.js';
 import { makeHome } from './support.js';
 
@@ -12,8 +13,9 @@ const [, core] = fs.readFileSync('/proc/self/status', 'utf8').match(/Cpus_allowe
 execFileSync('taskset', ['--all-tasks', '--cpu-list', '--pid', core, String(process.pid)]);
 
 const postgres = await Postgres.create();
-const pair = execFileSync('openssl', ['req', '-x509', '-newkey', 'ed25519', '-nodes', '-subj', '/CN=db', '-keyout', '-'], { stdio: 'pipe' });
-for (const kind of ['crt', 'key']) postgres.write(`server.${kind}`, pair);
+const { cert, key } = makeCertificate();
+postgres.write('server.crt', cert);
+postgres.write('server.key', key);
 postgres.write('pg_hba.conf', 'host all all 127.0.0.1/32 trust\nlocal all all trust\n');
 postgres.configure(`ssl=on\nunix_socket_directories='${postgres.folder}'`);
 postgres.restart();
@@ -30,18 +32,18 @@ for (const [name, [url, link]] of Object.entries(links)) {
     context.after(() => agent.close());
     const box = await agent.make();
     const rows = async (sql) => (await box.run(sql)).rows;
-    const failure = async (sql) => JSON.stringify(await agent.peer.attempt('run_sql', { ...box.id, sql }));
+    const failure = async (sql, code) => (await agent.refused('run_sql', { ...box.id, sql }, code)).message;
     assert.deepEqual(await rows('SELECT ssl, inet_client_addr() IS NULL AS local FROM pg_stat_ssl WHERE pid = pg_backend_pid()'), [link]);
 
     for (let round = 0; round < 3; round++) {
-      assert.match(await failure("SELECT repeat(repeat('x', 1000), 60000)"), /a row is too large/);
+      assert.match(await failure("SELECT repeat(repeat('x', 1000), 60000)", 'pgsandbox_tool_failed'), /a row is too large/);
     }
     assert.ok(sanitized || agent.peer.running.memory('VmHWM') < 50);
 
     assert.equal((await rows("SELECT repeat(repeat('x', 1000), 8000) AS long, 'whole' AS last"))[0].last, 'whole');
     assert.deepEqual(await rows("DO $$ BEGIN FOR i IN 1..1000 LOOP RAISE NOTICE '%', repeat('n', 10000); END LOOP; END $$; SELECT 1 AS n"), [{ n: 1 }]);
     const ending = "SELECT repeat('x', 100000), n = 9 AND pg_terminate_backend(pg_backend_pid()) FROM generate_series(1, 20) AS n";
-    assert.match(await failure(ending), /connection to the database was lost/);
+    assert.match(await failure(ending, 'postgres_connection_failed'), /connection to the database was lost/);
     assert.deepEqual(await rows('SELECT 2 AS n'), [{ n: 2 }]);
   });
 }
