@@ -101,8 +101,11 @@ serve_stdio (HwCommand *command, GError **error)
   dup2 (STDERR_FILENO, STDOUT_FILENO);
   view->read_only = hw_command_get_option (command, "read-only") != NULL;
   view->compact = hw_command_get_option (command, "compact") != NULL;
-  if (!fix_project (command, view, error)
-      || !hw_server_start (run->server, g_main_context_default (), NULL, NULL, error))
+  if (!fix_project (command, view, error))
+    return FALSE;
+  run->server->host.read_only = view->read_only;
+  run->server->host.only_project_id = g_strdup (view->project_id);
+  if (!hw_server_start (run->server, g_main_context_default (), NULL, NULL, error))
     return FALSE;
   run->server->stdio = hw_stdio_new (run->server, view, STDIN_FILENO, output);
   run_until_stopped (run);

@@ -193,5 +193,6 @@ hw_server_free (HwServer *server)
   hw_secrets_free (server->secrets);
   hw_home_free (server->home);
   hw_json_free (server->bindirs);
+  g_free (server->host.only_project_id);
   g_free (server);
 }

@@ -12,7 +12,7 @@
 static const char instructions[] =
     "Howdah gives bounded access to PostgreSQL. A tool that lists project_id needs it on every "
     "call. A result with "
-    "status action_required has changed nothing: show its proposed_action to the user, and if they "
+    "status action_required has changed nothing: show its summary to the user, and if they "
     "agree repeat the "
     "call with its confirmation. After an unclear outcome, repeat a write with the same "
     "idempotency_key. Errors carry "

@@ -1,5 +1,6 @@
 /* Which calls need a person, and that person's decision. proposals.c holds the calls back. */
 #include "pipeline/approvals.h"
+#include "pipeline/summary.h"
 #include "private/json-private.h"
 #include "store/store.h"
 
@@ -101,9 +102,16 @@ unseal_particulars (HwServer *server, HwJson *approval, GError **error)
   g_autoptr (HwJson) sealed = hw_json_steal (approval, "particulars");
   g_autofree char *text = hw_secrets_unseal (server->secrets, hw_json_as_string (sealed), error);
   g_autoptr (HwJson) particulars = text != NULL ? hw_json_parse (text, -1, error) : NULL;
+  g_autofree char *summary = NULL;
 
+  if (particulars == NULL)
+    return FALSE;
+  summary = hw_summary_compose (
+      hw_json_get_string (particulars, "summary"), hw_json_get_string (approval, "tool"),
+      hw_json_get_string (approval, "project_name"), hw_json_get (particulars, "arguments"));
   hw_json_merge (approval, particulars);
-  return particulars != NULL;
+  hw_json_set_string (approval, "summary", summary);
+  return TRUE;
 }
 
 HwJson *

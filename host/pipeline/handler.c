@@ -5,7 +5,7 @@
 #include "private/json-private.h"
 
 static HwJson *
-run (HwInvocation *invocation, HwHandlerFunc func, GError **error)
+run (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, GError **error)
 {
   const HwTool *tool = invocation->tool;
   g_autoptr (HwJson) result = hw_json_new_object ();
@@ -21,6 +21,7 @@ run (HwInvocation *invocation, HwHandlerFunc func, GError **error)
     .page_bytes = invocation->server->config->page_size,
     .project = invocation->project,
     .dialogue = &invocation->dialogue,
+    .proposal = proposal,
   };
   gboolean succeeded = func != NULL ? func (&call, &failure)
                                     : hw_call_answer_with_rows (&call, tool->sql_file, &failure);
@@ -80,21 +81,31 @@ hw_handler_run (HwInvocation *invocation, GError **error)
 {
   const HwTool *tool = invocation->tool;
 
-  invocation->result = run (invocation, tool->text != NULL ? recite_prompt : tool->handler, error);
+  invocation->result =
+      run (invocation, tool->text != NULL ? recite_prompt : tool->handler, NULL, error);
   return invocation->result != NULL;
 }
 
 gboolean
 hw_handler_run_choices (HwInvocation *invocation, GError **error)
 {
-  return (invocation->result = run (invocation, invocation->tool->choices, error)) != NULL;
+  invocation->result = run (invocation, invocation->tool->choices, NULL, error);
+  return invocation->result != NULL;
 }
 
-HwJson *
-hw_handler_check (HwInvocation *invocation, GError **error)
+gboolean
+hw_handler_check (HwInvocation *invocation, HwProposal *proposal, GError **error)
 {
-  return invocation->tool->check != NULL ? run (invocation, invocation->tool->check, error)
-                                         : hw_json_new_object ();
+  g_autoptr (HwJson) preview = NULL;
+
+  if (invocation->tool->check == NULL)
+    return TRUE;
+  preview = run (invocation, invocation->tool->check, proposal, error);
+  if (preview == NULL)
+    return FALSE;
+  if (proposal != NULL)
+    hw_json_merge (proposal->preview, preview);
+  return TRUE;
 }
 
 static gboolean

@@ -6,6 +6,6 @@
 /* Each sets the invocation's result. */
 gboolean hw_handler_run (HwInvocation *invocation, GError **error);
 gboolean hw_handler_run_choices (HwInvocation *invocation, GError **error);
-/* Returns what the manifest's `check` found; an empty object if there is none. */
-HwJson *hw_handler_check (HwInvocation *invocation, GError **error);
+/* Runs the manifest's `check`, which fills in @proposal unless that is NULL. */
+gboolean hw_handler_check (HwInvocation *invocation, HwProposal *proposal, GError **error);
 gboolean hw_handler_bound_result (HwInvocation *invocation, GError **error);

@@ -11,6 +11,7 @@ host_sources += files(
   'rates.c',
   'recheck.c',
   'state.c',
+  'summary.c',
   'tally.c',
   'waiters.c',
 )

@@ -156,7 +156,7 @@ admit (HwInvocation *invocation, GError **error)
 static gboolean
 answer (HwInvocation *invocation, GError **error)
 {
-  g_autoptr (HwJson) preview = NULL;
+  g_autoptr (HwProposal) proposal = hw_proposal_new (invocation->tool);
   gboolean succeeded;
 
   if (!hw_executions_recall (invocation, error))
@@ -164,9 +164,9 @@ answer (HwInvocation *invocation, GError **error)
   if (invocation->result != NULL)
     return TRUE;
   /* A twin of this call may have run meanwhile, and be the very thing that the check minds. */
-  if ((preview = hw_handler_check (invocation, error)) == NULL)
+  if (!hw_handler_check (invocation, proposal, error))
     return hw_executions_recall_instead (invocation, error);
-  if (!hw_proposals_confirm (invocation, preview, error)
+  if (!hw_proposals_confirm (invocation, proposal, error)
       || (invocation->result == NULL && !hw_executions_claim (invocation, error)))
     return FALSE;
   if (invocation->result != NULL)

@@ -1,9 +1,34 @@
 /* Confirmation. A digest counts only while the store has it beside the same binding, so one that
- * is altered, expired, or meant for another caller, project or arguments gets a new proposal. */
+ * is altered, expired, or meant for another caller, project, arguments or pinned facts gets a new
+ * proposal. */
 #include "pipeline/proposals.h"
+#include "pipeline/summary.h"
 #include "store/store.h"
 
 #define APPROVAL_ID_LENGTH 9
+
+HwProposal *
+hw_proposal_new (const HwTool *tool)
+{
+  HwProposal *proposal;
+
+  if (tool->confirmation == NULL)
+    return NULL;
+  proposal = g_new (HwProposal, 1);
+  proposal->preview = hw_json_new_object ();
+  proposal->summary = g_string_new (NULL);
+  proposal->pins = g_string_new (NULL);
+  return proposal;
+}
+
+void
+hw_proposal_free (HwProposal *proposal)
+{
+  hw_json_free (proposal->preview);
+  g_string_free (proposal->summary, TRUE);
+  g_string_free (proposal->pins, TRUE);
+  g_free (proposal);
+}
 
 static HwJson *
 describe_action (const HwInvocation *invocation)
@@ -59,26 +84,31 @@ dup_hint (const HwInvocation *invocation, const char *digest)
 {
   const char *given = hw_proposals_get_digest (invocation);
   const char *opening = given != NULL && strcmp (given, digest) != 0
-                            ? "Nothing has changed: that digest has expired or is for another call."
+                            ? "Nothing has changed: that digest has expired, is for another call, "
+                              "or is for something that is no longer as it was."
                             : "Nothing has changed yet.";
 
   if (invocation->approval_id != NULL)
     return g_strdup_printf (
-        "%s A person must approve this, and you cannot. Show proposed_action to the "
+        "%s A person must approve this, and you cannot. Show the summary to the "
         "user, and ask them to have an operator run `howdah approve %s`. Then repeat the call "
         "unchanged "
         "with this confirmation.",
         opening, invocation->approval_id);
   return g_strconcat (opening,
-                      " Show proposed_action to the user; if they agree, repeat the "
+                      " Show the summary to the user; if they agree, repeat the "
                       "call unchanged with this confirmation.",
                       NULL);
 }
 
 /* @stored has the columns that propose.sql returns. */
 static void
-present (HwInvocation *invocation, const HwResult *stored, const HwJson *preview)
+present (HwInvocation *invocation, const HwResult *stored, const HwProposal *proposal)
 {
+  const HwJson *preview = proposal->preview;
+  g_autofree char *summary = hw_summary_compose (
+      proposal->summary->str, invocation->tool->name,
+      invocation->project != NULL ? invocation->project->name : NULL, invocation->arguments);
   const char *digest = hw_result_get_text (stored, 0, "digest");
   HwJson *result = invocation->result = hw_json_new_object ();
   g_autofree char *hint = dup_hint (invocation, digest);
@@ -86,6 +116,7 @@ present (HwInvocation *invocation, const HwResult *stored, const HwJson *preview
 
   invocation->proposed = TRUE;
   hw_json_set_string (result, "status", "action_required");
+  hw_json_set_string (result, "summary", summary);
   hw_json_set (result, "proposed_action", describe_action (invocation));
   if (hw_json_length (preview) > 0)
     hw_json_set (result, "preview", hw_json_copy (preview));
@@ -105,20 +136,31 @@ present (HwInvocation *invocation, const HwResult *stored, const HwJson *preview
 }
 
 static char *
-seal_particulars (const HwInvocation *invocation, const HwJson *preview, GError **error)
+seal_particulars (const HwInvocation *invocation, const HwProposal *proposal, GError **error)
 {
   g_autoptr (HwJson) particulars = hw_json_new_object ();
   g_autofree char *text = NULL;
 
   hw_json_set (particulars, "arguments", hw_json_copy (invocation->arguments));
-  if (hw_json_length (preview) > 0)
-    hw_json_set (particulars, "preview", hw_json_copy (preview));
+  hw_json_set_string (particulars, "summary", proposal->summary->str);
+  if (hw_json_length (proposal->preview) > 0)
+    hw_json_set (particulars, "preview", hw_json_copy (proposal->preview));
   text = hw_json_to_string (particulars, HW_JSON_COMPACT);
   return hw_secrets_seal (invocation->server->secrets, text, error);
 }
 
+/* The call's own binding must be known before its check runs, so the pinned facts join it here. */
+static char *
+dup_pinned_binding (const HwInvocation *invocation, const HwProposal *proposal)
+{
+  g_autofree char *both = g_strjoin ("\n", invocation->binding, proposal->pins->str, NULL);
+
+  return proposal->pins->len > 0 ? hw_hash_text (both) : g_strdup (invocation->binding);
+}
+
 static HwResult *
-record (const HwInvocation *invocation, const HwJson *preview, GError **error)
+record (const HwInvocation *invocation, const HwProposal *proposal, const char *binding,
+        GError **error)
 {
   /* Each proposal has a digest of its own, so that the same action can be done again on purpose. */
   g_autofree char *salted = hw_random_text (invocation->binding, 32);
@@ -129,11 +171,11 @@ record (const HwInvocation *invocation, const HwJson *preview, GError **error)
   const HwCaller *caller = invocation->view->caller;
 
   if (digest == NULL
-      || (id != NULL && (particulars = seal_particulars (invocation, preview, error)) == NULL))
+      || (id != NULL && (particulars = seal_particulars (invocation, proposal, error)) == NULL))
     return NULL;
   return hw_store_write (
       invocation->server->store, invocation->cancellable, hw_server_sql ("propose.sql"),
-      HW_PARAMETERS (digest, invocation->binding, id, caller->id, caller->name,
+      HW_PARAMETERS (digest, binding, id, caller->id, caller->name,
                      invocation->tool->name,
                      invocation->project != NULL ? invocation->project->id : NULL,
                      invocation->tool->confirmation, particulars),
@@ -143,7 +185,7 @@ record (const HwInvocation *invocation, const HwJson *preview, GError **error)
 /* The proposal that has the caller's digest, or else one that already waits for a person, who
  * should not be asked the same thing twice. A digest from before the policy counts for nothing. */
 static HwResult *
-find (const HwInvocation *invocation, GError **error)
+find (const HwInvocation *invocation, const char *binding, GError **error)
 {
   return hw_store_query (
       invocation->server->store, invocation->cancellable,
@@ -152,25 +194,27 @@ find (const HwInvocation *invocation, GError **error)
       " WHERE binding = $1 AND expires_at > now ()"
       " AND (digest = $2 AND (status IS NOT NULL OR NOT $3) OR status = 'pending' AND $3)"
       " ORDER BY digest = $2 DESC LIMIT 1",
-      HW_PARAMETERS (invocation->binding, hw_proposals_get_digest (invocation) ?: "",
+      HW_PARAMETERS (binding, hw_proposals_get_digest (invocation) ?: "",
                      needs_person (invocation) ? "t" : "f"),
       error);
 }
 
 gboolean
-hw_proposals_confirm (HwInvocation *invocation, const HwJson *preview, GError **error)
+hw_proposals_confirm (HwInvocation *invocation, const HwProposal *proposal, GError **error)
 {
+  g_autofree char *binding = NULL;
   g_autoptr (HwResult) stored = NULL;
   const char *status;
   gboolean is_new;
 
-  if (invocation->tool->confirmation == NULL)
+  if (proposal == NULL)
     return TRUE;
-  if ((stored = find (invocation, error)) == NULL)
+  binding = dup_pinned_binding (invocation, proposal);
+  if ((stored = find (invocation, binding, error)) == NULL)
     return FALSE;
   if ((is_new = hw_result_count_rows (stored) == 0)) {
     hw_result_free (stored);
-    if ((stored = record (invocation, preview, error)) == NULL)
+    if ((stored = record (invocation, proposal, binding, error)) == NULL)
       return FALSE;
   }
   invocation->approval_id = g_strdup (hw_result_get_text (stored, 0, "approval_id"));
@@ -183,6 +227,6 @@ hw_proposals_confirm (HwInvocation *invocation, const HwJson *preview, GError **
     return FALSE;
   }
   if (is_new || g_strcmp0 (status, "pending") == 0)
-    present (invocation, stored, preview);
+    present (invocation, stored, proposal);
   return TRUE;
 }

@@ -7,6 +7,19 @@ hw_host_get_version (G_GNUC_UNUSED HwHost *host)
   return HOWDAH_VERSION;
 }
 
+gboolean
+hw_host_is_read_only (HwHost *host)
+{
+  return host->read_only;
+}
+
+gboolean
+hw_host_tends_project (HwHost *host, const char *id)
+{
+  return !host->read_only
+         && (host->only_project_id == NULL || strcmp (host->only_project_id, id) == 0);
+}
+
 gconstpointer
 hw_host_get_interface (HwHost *host, const char *name, guint version)
 {

@@ -11,6 +11,7 @@ sdk_sources += files(
   'profile.c',
   'program.c',
   'project.c',
+  'proposal.c',
   'ranking.c',
   'request.c',
   'resource.c',

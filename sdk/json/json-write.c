@@ -148,20 +148,35 @@ hw_json_to_string (const HwJson *value, HwJsonStyle style)
   return g_string_free (output, FALSE);
 }
 
+static gboolean
+shows_as_itself (gunichar character)
+{
+  GUnicodeType type = g_unichar_type (character);
+
+  return g_unichar_isprint (character) && type != G_UNICODE_LINE_SEPARATOR
+         && type != G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+void
+hw_append_visible (GString *output, const char *text, gboolean keep_lines)
+{
+  for (const char *next = text; *next != '\0'; next = g_utf8_next_char (next)) {
+    gunichar character = g_utf8_get_char (next);
+
+    if (shows_as_itself (character) || (keep_lines && character == '\n'))
+      g_string_append_unichar (output, character);
+    else
+      g_string_append_printf (output, "\\u{%x}", character);
+  }
+}
+
 char *
 hw_json_to_visible_text (const HwJson *value, HwJsonStyle style)
 {
   g_autofree char *json = hw_json_to_string (value, style);
   GString *text = g_string_new (NULL);
 
-  for (const char *next = json; *next != '\0'; next = g_utf8_next_char (next)) {
-    gunichar character = g_utf8_get_char (next);
-
-    if (character == '\n' || g_unichar_isprint (character))
-      g_string_append_unichar (text, character);
-    else
-      g_string_append_printf (text, "\\u{%x}", character);
-  }
+  hw_append_visible (text, json, TRUE);
   return g_string_free (text, FALSE);
 }
 

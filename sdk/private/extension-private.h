@@ -63,6 +63,10 @@ struct HwHost {
   const struct HwOperationServices *operations;
   const struct HwCapacityServices *capacity;
   const struct HwPersonServices *people;
+
+  /* What binds all of the process, as on stdio. They are set before it serves. */
+  gboolean read_only;
+  char *only_project_id;
 };
 
 struct HwProject {
@@ -101,6 +105,13 @@ typedef struct {
   guint wait_milliseconds;
 } HwDialogue;
 
+/* What a check leaves for the confirmation. */
+typedef struct {
+  HwJson *preview;
+  GString *summary;
+  GString *pins;
+} HwProposal;
+
 struct HwCall {
   HwPlugin *plugin;
   const char *tool_name;
@@ -113,6 +124,7 @@ struct HwCall {
   const HwProject *project;
   HwConnection *connection;
   HwDialogue *dialogue;
+  HwProposal *proposal; /* only in the check of a call that must be confirmed */
 };
 
 /* The handler of a tool that is only a statement: fills in `rows` and `truncated`. */

@@ -58,3 +58,6 @@ HW_API void hw_json_write_string (GString *output, const char *text, gsize lengt
 /* Frees the child at @index and takes @value in its place. */
 HW_API HwJson *hw_json_replace_at (HwJson *container, guint index, HwJson *value);
 HW_API HwJson *hw_json_edit_at (HwJson *container, guint index);
+
+/* Appends @text, and spells out each character that could hide or reorder it. */
+HW_API void hw_append_visible (GString *output, const char *text, gboolean keep_lines);

@@ -77,6 +77,7 @@ test('a digest runs its action once, however often and wherever it is replayed',
   const args = { name: randomUUID(), seconds: 0.2 };
   const proposal = await peer.call('fixture_confirmed', args);
   assert.deepEqual([proposal.status, proposal.confirmation_class], ['action_required', 'destructive']);
+  assert.match(proposal.summary, /^Run the tool fixture_confirmed in the project "default", with /);
   assert.deepEqual(proposal.proposed_action, { tool: 'fixture_confirmed', project_id: home.project, arguments: { ...args, fail: false } });
   assert.equal(await counter(args.name), 0);
 

@@ -15,6 +15,27 @@ G_BEGIN_DECLS
 HW_API const char *hw_host_get_version (HwHost *host);
 
 /**
+ * hw_host_is_read_only:
+ *
+ * Such a process changes nothing in a project's database, not even what Howdah keeps there.
+ *
+ * Returns: whether all of this process is read-only, as under `howdah stdio --read-only`
+ * Since: 1.2
+ */
+HW_API gboolean hw_host_is_read_only (HwHost *host);
+
+/**
+ * hw_host_tends_project:
+ *
+ * Ask before a task or a service connects to a project. A process that is fixed to one project
+ * leaves all others alone, and a read-only one tends none.
+ *
+ * Returns: whether this process may work on the project without being called
+ * Since: 1.2
+ */
+HW_API gboolean hw_host_tends_project (HwHost *host, const char *id);
+
+/**
  * hw_host_get_interface:
  *
  * Returns: (transfer none) (nullable): what a loaded plugin offers as @name in @version or later

@@ -33,6 +33,7 @@
 #include <howdah/profile.h>
 #include <howdah/program.h>
 #include <howdah/project.h>
+#include <howdah/proposal.h>
 #include <howdah/query.h>
 #include <howdah/ranking.h>
 #include <howdah/request.h>

@@ -5,7 +5,7 @@
 
 /* A host loads a plugin of the same major version whose minor version is no newer than its own. */
 #define HW_ABI_MAJOR 1
-#define HW_ABI_MINOR 1
+#define HW_ABI_MINOR 2
 
 #define HW_API __attribute__ ((visibility ("default")))
 
