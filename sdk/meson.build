@@ -7,6 +7,7 @@ subdir('database')
 subdir('extension')
 subdir('feed')
 subdir('json')
+subdir('mask')
 subdir('operations')
 
 sdk_library = shared_library('howdah',

@@ -175,8 +175,7 @@ record (const HwInvocation *invocation, const HwProposal *proposal, const char *
     return NULL;
   return hw_store_write (
       invocation->server->store, invocation->cancellable, hw_server_sql ("propose.sql"),
-      HW_PARAMETERS (digest, binding, id, caller->id, caller->name,
-                     invocation->tool->name,
+      HW_PARAMETERS (digest, binding, id, caller->id, caller->name, invocation->tool->name,
                      invocation->project != NULL ? invocation->project->id : NULL,
                      invocation->tool->confirmation, particulars),
       error);

@@ -13,6 +13,7 @@ gboolean hw_proposals_bind (HwInvocation *invocation, GError **error);
 const char *hw_proposals_get_digest (const HwInvocation *invocation);
 /* Unless the call needs no digest or has a good one, approved if need be, makes a proposal its
  * result. */
-gboolean hw_proposals_confirm (HwInvocation *invocation, const HwProposal *proposal, GError **error);
+gboolean hw_proposals_confirm (HwInvocation *invocation, const HwProposal *proposal,
+                               GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwProposal, hw_proposal_free)

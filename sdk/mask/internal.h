@@ -1,11 +1,11 @@
 /* What the files that enforce masks share.
  *
- * mask-lineage.c finds out which columns are masked, from the patterns and the catalog. That goes
+ * lineage.c finds out which columns are masked, from the patterns and the catalog. That goes
  * into each HwTable, which is enough for the SQL that the SDK generates. A plugin's own SQL is put
- * to mask-statement.c before it runs. */
+ * to statement.c before it runs. */
 #pragma once
 
-#include "internal.h"
+#include "database/internal.h"
 
 /* Patterns */
 

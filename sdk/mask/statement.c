@@ -4,7 +4,7 @@
  * Howdah's schema cannot. If so, PostgreSQL says which tables it means and where plain result
  * columns come from, and the plan tells the rest. For what a plan does not show, the words decide,
  * and err towards refusing. */
-#include "mask-internal.h"
+#include "internal.h"
 
 #define MAX_HARMLESS 256
 

@@ -1,7 +1,7 @@
-/* The graph that mask-lineage.c searches, and that mask-catalog.c fills in. */
+/* The graph that lineage.c searches, and that catalog.c fills in. */
 #pragma once
 
-#include "mask-internal.h"
+#include "internal.h"
 #include "private/resource-private.h"
 
 typedef struct HwNode {

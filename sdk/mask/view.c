@@ -2,7 +2,7 @@
  *
  * Only the nodes that lead somewhere else are known by name. All others are searched whole, so an
  * expression of a kind that a later PostgreSQL adds is followed too. */
-#include "mask-internal.h"
+#include "internal.h"
 
 /* PostgreSQL's RTEKind, SetOperation and SubLinkType. */
 enum {

@@ -2,7 +2,7 @@
  *
  * The search starts at what was asked about and works back to its sources, one round trip for each
  * step. So its cost depends on those relations, not on the size of the database. */
-#include "mask-catalog.h"
+#include "catalog.h"
 
 /* Lower ones come with PostgreSQL. */
 #define FIRST_USER_OID 16384

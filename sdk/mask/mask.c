@@ -1,5 +1,5 @@
 /* Patterns, and masks as plugins and table descriptions see them. */
-#include "mask-internal.h"
+#include "internal.h"
 #include "private/extension-private.h"
 
 #include <fnmatch.h>

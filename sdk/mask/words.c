@@ -1,5 +1,5 @@
 /* Splits SQL into words, to learn which names it mentions. It knows no grammar. */
-#include "mask-internal.h"
+#include "internal.h"
 
 static const char *
 read_word (const char *text, HwWord *word)

@@ -4,7 +4,7 @@
  * that uses it. So it is enough to look for masked names: in the last step's output they mask a
  * column of the result, and in a condition or a key they refuse the statement. They also refuse it
  * in the output of a step whose columns go on under other names. */
-#include "mask-internal.h"
+#include "internal.h"
 
 /* An index can order and filter without the plan saying by what. */
 #define PLAIN_SCANS                                                                                \

@@ -1,5 +1,5 @@
 /* Reads from the catalog what columns and functions are made from. */
-#include "mask-catalog.h"
+#include "catalog.h"
 
 #include <fnmatch.h>
 

@@ -2,7 +2,7 @@
  *
  * Every name in it is already resolved, and any role may read it without taking a lock. Neither
  * holds for the view's SQL or its plan. */
-#include "mask-internal.h"
+#include "internal.h"
 
 #define MAX_NESTING 1000
 #define DELIMITERS " \n\t(){}"

@@ -1,0 +1,10 @@
+sdk_sources += files(
+  'catalog.c',
+  'lineage.c',
+  'mask.c',
+  'node-tree.c',
+  'plan.c',
+  'statement.c',
+  'view.c',
+  'words.c',
+)
