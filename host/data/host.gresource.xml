@@ -10,6 +10,9 @@
     <file>migrations/0003-approvals.sql</file>
     <file>migrations/0004-operations.sql</file>
     <file>migrations/0005-capacity.sql</file>
+    <file>migrations/0006-recovery.sql</file>
+    <file>migrations/0007-token-makers.sql</file>
+    <file>migrations/0008-masks.sql</file>
     <file>pages/account.html</file>
     <file>pages/consent.html</file>
     <file>pages/error.html</file>
