@@ -1,83 +1,30 @@
-/* Patterns, and masks as plugins and table descriptions see them. */
+/* Masks as plugins and table descriptions see them. */
 #include "internal.h"
 #include "private/extension-private.h"
-
-#include <fnmatch.h>
-
-struct HwMask {
-  char *schema;
-  char *table;
-  char *column;
-};
-
-char *
-hw_mask_fold (const char *name)
-{
-  g_autofree char *valid = NULL, *folded = NULL;
-
-  if (g_str_is_ascii (name))
-    return g_ascii_strdown (name, -1);
-  valid = g_utf8_make_valid (name, -1);
-  folded = g_utf8_casefold (valid, -1);
-  return g_utf8_normalize (folded, -1, G_NORMALIZE_NFC);
-}
-
-HwMask *
-hw_mask_new (const char *schema, const char *table, const char *column)
-{
-  HwMask *mask = g_atomic_rc_box_new (HwMask);
-
-  *mask = (HwMask){ hw_mask_fold (schema), hw_mask_fold (table), hw_mask_fold (column) };
-  return mask;
-}
-
-static void
-clear_mask (gpointer data)
-{
-  HwMask *mask = data;
-
-  g_free (mask->schema);
-  g_free (mask->table);
-  g_free (mask->column);
-}
-
-void
-hw_mask_unref (HwMask *mask)
-{
-  g_atomic_rc_box_release_full (mask, clear_mask);
-}
-
-/* An error counts as a match. */
-static gboolean
-matches_folded (const HwMask *mask, const char *schema, const char *table, const char *column)
-{
-  return fnmatch (mask->column, column, 0) != FNM_NOMATCH
-         && fnmatch (mask->table, table, 0) != FNM_NOMATCH
-         && fnmatch (mask->schema, schema, 0) != FNM_NOMATCH;
-}
-
-gboolean
-hw_mask_matches (const HwMask *mask, const char *schema, const char *table, const char *column)
-{
-  g_autofree char *folded_schema = hw_mask_fold (schema), *folded_table = hw_mask_fold (table),
-                  *folded_column = hw_mask_fold (column);
-
-  return matches_folded (mask, folded_schema, folded_table, folded_column);
-}
-
-gboolean
-hw_masks_match (const GPtrArray *masks, const char *schema, const char *table, const char *column)
-{
-  for (guint i = 0; i < masks->len; i++)
-    if (matches_folded (masks->pdata[i], schema, table, column))
-      return TRUE;
-  return FALSE;
-}
 
 gboolean
 hw_project_has_masks (const HwProject *project)
 {
   return project->pool != NULL && hw_pool_get_masks (project->pool) != NULL;
+}
+
+char *
+hw_project_record_masks (const HwProject *project)
+{
+  return hw_masks_record (hw_project_has_masks (project) ? hw_pool_get_masks (project->pool) : NULL);
+}
+
+gboolean
+hw_project_masks_more (const HwProject *project, const char *record)
+{
+  return hw_project_has_masks (project)
+         && hw_masks_exceed (hw_pool_get_masks (project->pool), record);
+}
+
+guint
+hw_project_get_masks_serial (const HwProject *project)
+{
+  return hw_project_has_masks (project) ? 1 : 0;
 }
 
 gboolean

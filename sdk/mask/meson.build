@@ -3,6 +3,7 @@ sdk_sources += files(
   'lineage.c',
   'mask.c',
   'node-tree.c',
+  'pattern.c',
   'plan.c',
   'statement.c',
   'view.c',

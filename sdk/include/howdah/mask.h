@@ -24,6 +24,41 @@ G_BEGIN_DECLS
 HW_API gboolean hw_project_has_masks (const HwProject *project);
 
 /**
+ * hw_project_record_masks:
+ *
+ * The operator can add a mask at any moment. Call this before you read from @project to make a
+ * copy or a result that will be kept, and keep the record with it. It never blocks.
+ *
+ * Returns: (transfer full): opaque text that stands for the project's masks, in any process
+ * Since: 1.2
+ */
+HW_API char *hw_project_record_masks (const HwProject *project);
+
+/**
+ * hw_project_masks_more:
+ * @record: (nullable): from hw_project_record_masks(); NULL, like damaged text, stands for no masks
+ *
+ * Call it before each use of what was kept with @record, and withhold that if the answer is yes.
+ * It never blocks, and costs nothing without masks.
+ *
+ * Returns: whether @project has a mask that it did not have when @record was made
+ * Since: 1.2
+ */
+HW_API gboolean hw_project_masks_more (const HwProject *project, const char *record);
+
+/**
+ * hw_project_get_masks_serial:
+ *
+ * For what this process keeps in memory: read the number before you work something out from the
+ * masks, and work it out again when the number differs. It does not follow the database's schema,
+ * so a new view can have masked columns under the same number. It never blocks.
+ *
+ * Returns: 0 without masks, or else a number that changes whenever a mask is added or removed
+ * Since: 1.2
+ */
+HW_API guint hw_project_get_masks_serial (const HwProject *project);
+
+/**
  * hw_column_check_unmasked:
  * @use: completes "cannot be used for", such as "ordering" or "embedding"
  * @field: (nullable): the argument that names the column

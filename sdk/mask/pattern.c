@@ -1,0 +1,132 @@
+/* Patterns of masked columns, and records of which ones a project had. */
+#include "internal.h"
+
+#include <fnmatch.h>
+
+/* Stands for a pattern's own asterisk, which only another's asterisk can match. */
+#define ANY_TEXT '\x01'
+
+struct HwMask {
+  char *schema;
+  char *table;
+  char *column;
+};
+
+char *
+hw_mask_fold (const char *name)
+{
+  g_autofree char *valid = NULL, *folded = NULL;
+
+  if (g_str_is_ascii (name))
+    return g_ascii_strdown (name, -1);
+  valid = g_utf8_make_valid (name, -1);
+  folded = g_utf8_casefold (valid, -1);
+  return g_utf8_normalize (folded, -1, G_NORMALIZE_NFC);
+}
+
+HwMask *
+hw_mask_new (const char *schema, const char *table, const char *column)
+{
+  HwMask *mask = g_atomic_rc_box_new (HwMask);
+
+  *mask = (HwMask){ hw_mask_fold (schema), hw_mask_fold (table), hw_mask_fold (column) };
+  return mask;
+}
+
+static void
+clear_mask (gpointer data)
+{
+  HwMask *mask = data;
+
+  g_free (mask->schema);
+  g_free (mask->table);
+  g_free (mask->column);
+}
+
+void
+hw_mask_unref (HwMask *mask)
+{
+  g_atomic_rc_box_release_full (mask, clear_mask);
+}
+
+/* An error counts as a match. */
+static gboolean
+matches_folded (const HwMask *mask, const char *schema, const char *table, const char *column)
+{
+  return fnmatch (mask->column, column, 0) != FNM_NOMATCH
+         && fnmatch (mask->table, table, 0) != FNM_NOMATCH
+         && fnmatch (mask->schema, schema, 0) != FNM_NOMATCH;
+}
+
+gboolean
+hw_mask_matches (const HwMask *mask, const char *schema, const char *table, const char *column)
+{
+  g_autofree char *folded_schema = hw_mask_fold (schema), *folded_table = hw_mask_fold (table),
+                  *folded_column = hw_mask_fold (column);
+
+  return matches_folded (mask, folded_schema, folded_table, folded_column);
+}
+
+gboolean
+hw_masks_match (const GPtrArray *masks, const char *schema, const char *table, const char *column)
+{
+  for (guint i = 0; i < masks->len; i++)
+    if (matches_folded (masks->pdata[i], schema, table, column))
+      return TRUE;
+  return FALSE;
+}
+
+char *
+hw_masks_record (const GPtrArray *masks)
+{
+  g_autoptr (HwJson) record = hw_json_new_array ();
+
+  for (guint i = 0; masks != NULL && i < masks->len; i++) {
+    const HwMask *mask = masks->pdata[i];
+    HwJson *parts = hw_json_append (record, hw_json_new_array ());
+
+    hw_json_append_string (parts, mask->schema);
+    hw_json_append_string (parts, mask->table);
+    hw_json_append_string (parts, mask->column);
+  }
+  return hw_json_to_string (record, HW_JSON_COMPACT);
+}
+
+/* Whether @wide matches every name that @narrow does. */
+static gboolean
+covers_part (const char *wide, const char *narrow)
+{
+  g_autoptr (GString) name = g_string_new (NULL);
+
+  for (const char *next = narrow; *next != '\0'; next++)
+    if (*next == '\\' && next[1] != '\0')
+      g_string_append_c (name, *++next);
+    else
+      g_string_append_c (name, *next == '*' ? ANY_TEXT : *next);
+  return wide != NULL && fnmatch (wide, name->str, 0) == 0;
+}
+
+static gboolean
+is_covered (const HwMask *mask, const HwJson *record)
+{
+  for (guint i = 0; i < hw_json_length (record); i++) {
+    const HwJson *parts = hw_json_at (record, i);
+
+    if (covers_part (hw_json_string_at (parts, 2), mask->column)
+        && covers_part (hw_json_string_at (parts, 1), mask->table)
+        && covers_part (hw_json_string_at (parts, 0), mask->schema))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+hw_masks_exceed (const GPtrArray *masks, const char *record)
+{
+  g_autoptr (HwJson) earlier = record != NULL ? hw_json_parse (record, -1, NULL) : NULL;
+
+  for (guint i = 0; i < masks->len; i++)
+    if (!is_covered (masks->pdata[i], earlier))
+      return TRUE;
+  return FALSE;
+}
