@@ -48,6 +48,17 @@ hw_connection_ensure_database (HwConnection *admin, const char *name, const char
   return close_database (admin, name, error);
 }
 
+gboolean
+hw_connection_join_role (HwConnection *admin, const char *role, GError **error)
+{
+  g_autoptr (HwResult) self =
+      hw_connection_query (admin, "SELECT current_user", HW_NO_PARAMETERS, error);
+
+  return self != NULL
+         && hw_connection_execute (admin, error, "GRANT %I TO %I", role,
+                                   hw_result_get_text_at (self, 0, 0));
+}
+
 char *
 hw_password_new (void)
 {

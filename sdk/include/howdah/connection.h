@@ -188,6 +188,18 @@ HW_API gboolean hw_connection_ensure_database (HwConnection *admin, const char *
                                                const char *owner, GError **error);
 
 /**
+ * hw_connection_join_role:
+ *
+ * An administrator who is no superuser must be a member of a role in order to give it a database,
+ * or to see its sessions. The statement names the administrator, since `TO CURRENT_USER` crashes
+ * some hosted servers.
+ *
+ * Returns: whether the connection's own role was made a member of @role, in the open transaction
+ * Since: 1.2
+ */
+HW_API gboolean hw_connection_join_role (HwConnection *admin, const char *role, GError **error);
+
+/**
  * hw_password_new:
  *
  * Returns: (transfer full): a random password for a role, of letters and digits
