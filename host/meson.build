@@ -4,6 +4,7 @@ subdir('backup')
 subdir('capacity')
 subdir('cli')
 subdir('core')
+subdir('daemon')
 subdir('http')
 subdir('masking')
 subdir('mcp')
@@ -23,6 +24,7 @@ host_library = shared_library('howdah-host',
   ),
   c_args: [
     '-DHOWDAH_PLUGIN_FOLDER="@0@"'.format(plugin_folder),
+    '-DHOWDAH_PROGRAM_FOLDER="@0@"'.format(ways_to_prefix['libdir'] / get_option('bindir')),
     '-DHOWDAH_LOCALE_FOLDER="@0@"'.format(ways_to_prefix['libdir'] / get_option('localedir')),
   ],
   c_pch: '../sdk/precompiled/gio-headers.h',

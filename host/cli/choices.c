@@ -19,7 +19,8 @@ hw_choices_list (const HwServer *server)
     hw_setup_commands,        hw_serve_commands,  hw_connect_commands, hw_call_commands,
     hw_approval_commands,     hw_audit_commands,  hw_member_commands,  hw_login_commands,
     hw_installation_commands, hw_token_commands,  hw_credit_commands,  hw_plugin_commands,
-    hw_template_commands,     hw_backup_commands, hw_doctor_commands,  hw_man_commands,
+    hw_template_commands,     hw_backup_commands, hw_doctor_commands,  hw_daemon_commands,
+    hw_man_commands,
   };
   GArray *choices = g_array_new (TRUE, TRUE, sizeof (HwChoice));
 

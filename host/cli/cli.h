@@ -23,6 +23,7 @@ extern const HwCommandEntry hw_backup_commands[];
 extern const HwCommandEntry hw_call_commands[];
 extern const HwCommandEntry hw_connect_commands[];
 extern const HwCommandEntry hw_credit_commands[];
+extern const HwCommandEntry hw_daemon_commands[];
 extern const HwCommandEntry hw_doctor_commands[];
 extern const HwCommandEntry hw_installation_commands[];
 extern const HwCommandEntry hw_login_commands[];
@@ -39,6 +40,8 @@ const HwCommandEntry *hw_cli_find_command (const char *name);
 gboolean hw_cli_check_arguments (const HwCommandEntry *entry, char **arguments, GError **error);
 /* A line on stderr for whoever typed the command; a person elsewhere does not get it. */
 void hw_run_remark (HwCommand *command, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Runs the main loop of a server that has started, until @run's stop has drained it. */
+void hw_run_until_stopped (HwRun *run);
 /* @role is the value of --role, or NULL. */
 gboolean hw_check_role_option (const char *role, GError **error);
 /* What hw_command_call() runs. */

@@ -17,8 +17,8 @@ request_stop (G_GNUC_UNUSED GCancellable *stop, gpointer server)
   return G_SOURCE_REMOVE;
 }
 
-static void
-run_until_stopped (HwRun *run)
+void
+hw_run_until_stopped (HwRun *run)
 {
   HwServer *server = run->server;
   GSource *stop = hw_source_start (g_cancellable_source_new (run->stop), server->context,
@@ -66,7 +66,7 @@ serve (HwCommand *command, GError **error)
     g_message (_ ("serving %s without authentication: every local user is the owner"), url);
   if (authenticate && run->server->registry->front_page != NULL)
     g_message ("%s", _ ("`howdah login` prints a link that signs a browser in"));
-  run_until_stopped (run);
+  hw_run_until_stopped (run);
   return TRUE;
 }
 
@@ -108,7 +108,7 @@ serve_stdio (HwCommand *command, GError **error)
   if (!hw_server_start (run->server, g_main_context_default (), NULL, NULL, error))
     return FALSE;
   run->server->stdio = hw_stdio_new (run->server, view, STDIN_FILENO, output);
-  run_until_stopped (run);
+  hw_run_until_stopped (run);
   return TRUE;
 }
 

@@ -1,5 +1,6 @@
 /* `howdah setup` and `howdah postgres`. */
 #include "cli/cli.h"
+#include "daemon/daemon.h"
 #include "http/address.h"
 #include "http/http.h"
 #include "pipeline/audit.h"
@@ -8,6 +9,7 @@
 #include "postgres/profile.h"
 #include "store/directory.h"
 #include "store/projects.h"
+#include "store/store.h"
 #include "store/tokens.h"
 
 #define FIRST_PROJECT "default"
@@ -119,7 +121,7 @@ postgres_status (HwCommand *command, GError **error)
   g_autoptr (HwJson) result = hw_json_new_object ();
   g_autoptr (HwInstallation) installation = NULL;
   g_autofree char *data = NULL, *log = NULL, *text = NULL;
-  pid_t process;
+  pid_t process, daemon = hw_daemon_find_process (HW_RUN (command)->server->home);
 
   if (cluster == NULL)
     return FALSE;
@@ -128,6 +130,8 @@ postgres_status (HwCommand *command, GError **error)
                       process != 0          ? "running"
                       : cluster->major != 0 ? "stopped"
                                             : "absent");
+  if (daemon > 0)
+    hw_json_set_integer (result, "daemon_pid", daemon);
   if (cluster->major == 0) {
     hw_command_print (command, result, _ ("absent: `howdah setup` makes it"));
     return TRUE;
@@ -146,6 +150,11 @@ postgres_status (HwCommand *command, GError **error)
   text = g_strdup_printf (_ ("%s: PostgreSQL %u on 127.0.0.1:%u\ndata: %s\nlog: %s"),
                           process != 0 ? _ ("running") : _ ("stopped"), cluster->major,
                           cluster->port, data, log);
+  if (daemon > 0) {
+    g_autofree char *server_lines = text;
+
+    text = g_strdup_printf (_ ("%s\ndaemon: process %d"), server_lines, daemon);
+  }
   hw_command_print (command, result, text);
   return TRUE;
 }
@@ -153,8 +162,17 @@ postgres_status (HwCommand *command, GError **error)
 static gboolean
 postgres_start (HwCommand *command, GError **error)
 {
-  return hw_managed_start (HW_RUN (command)->server, HW_CLUSTER_MAIN, error)
-         && postgres_status (command, error);
+  HwRun *run = HW_RUN (command);
+  g_autoptr (HwConnection) store = NULL;
+  g_autoptr (GError) failure = NULL;
+
+  if (!hw_managed_start (run->server, HW_CLUSTER_MAIN, error))
+    return FALSE;
+  /* Opening the store starts the daemon for work that the home has no record of yet. */
+  store = hw_store_connect (run->server->store, run->stop, &failure);
+  if (store == NULL)
+    g_warning (_ ("the store cannot be opened: %s"), failure->message);
+  return postgres_status (command, error);
 }
 
 static gboolean

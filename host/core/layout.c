@@ -20,6 +20,19 @@ hw_layout_find (const char *installed, const char *built)
                                                  : g_canonicalize_filename (built, folder);
 }
 
+/* In a build folder it lies beside the library. */
+char *
+hw_layout_find_program (void)
+{
+  g_autofree char *library_folder = hw_layout_find (".", ".");
+  g_autofree char *program_folder = hw_layout_find (HOWDAH_PROGRAM_FOLDER, ".");
+  g_autofree char *built = g_canonicalize_filename ("howdah", library_folder);
+
+  if (g_file_test (built, G_FILE_TEST_IS_REGULAR))
+    return g_steal_pointer (&built);
+  return g_build_filename (program_folder, "howdah", NULL);
+}
+
 void
 hw_layout_bind_translations (void)
 {

@@ -3,6 +3,7 @@
 #include "capacity/capacity.h"
 #include "core/source.h"
 #include "plugins/registry.h"
+#include "postgres/supervisor.h"
 #include "store/directory.h"
 #include "store/store.h"
 
@@ -14,6 +15,7 @@
 typedef struct {
   HwBackground *background;
   HwJobFunc run;
+  const char *lane;
   HwPlugin *plugin; /* NULL, like the task, for the host's own */
   const HwTask *task;
   GSource *timer;
@@ -31,6 +33,7 @@ struct HwBackground {
   GPtrArray *schedules;
   GArray *started;
   GSource *trim_timer;
+  HwSupervisor *supervisor;
 };
 
 static void
@@ -57,6 +60,14 @@ sample_capacity (gpointer data)
 }
 
 static void
+supervise (gpointer data)
+{
+  HwBackground *background = ((Schedule *) data)->background;
+
+  hw_supervisor_check (background->supervisor, background->cancellable);
+}
+
+static void
 end_task (gpointer data)
 {
   ((Schedule *) data)->running = FALSE;
@@ -70,7 +81,7 @@ begin_task (gpointer data)
 
   if (!schedule->running && !g_cancellable_is_cancelled (background->cancellable))
     schedule->running =
-        hw_scheduler_submit (background->server->scheduler, "background tasks",
+        hw_scheduler_submit (background->server->scheduler, schedule->lane,
                              background->cancellable, schedule->run, end_task, schedule, NULL);
   return G_SOURCE_CONTINUE;
 }
@@ -89,6 +100,7 @@ add_schedule (HwBackground *background, guint interval_milliseconds, HwJobFunc r
 
   schedule->background = background;
   schedule->run = run;
+  schedule->lane = "background tasks";
   schedule->timer = hw_source_start (g_timeout_source_new (interval_milliseconds),
                                      background->server->context, begin_task, schedule);
   g_ptr_array_add (background->schedules, schedule);
@@ -144,6 +156,10 @@ hw_background_start (HwServer *server, GError **error)
   background->trim_timer = hw_source_start (g_timeout_source_new (TRIM_MILLISECONDS),
                                             server->context, trim_pools, server);
 
+  /* In a lane of its own, since the tasks may all be waiting for the server that it would start. */
+  background->supervisor = hw_supervisor_new (server);
+  add_schedule (background, HW_SUPERVISION_MILLISECONDS, supervise)->lane = "supervision";
+
   /* The first round comes at once, since a session on stdio may be shorter than the interval. */
   if (sample_milliseconds > 0)
     g_source_set_ready_time (add_schedule (background, sample_milliseconds, sample_capacity)->timer,
@@ -173,6 +189,7 @@ hw_background_free (HwBackground *background)
     started->stop (started->plugin);
   }
   hw_source_clear (&background->trim_timer);
+  hw_supervisor_free (background->supervisor);
   g_array_unref (background->started);
   g_ptr_array_unref (background->schedules);
   g_object_unref (background->cancellable);

@@ -19,6 +19,7 @@ typedef struct {
   char *sealed_password;
   guint major; /* 0 until initdb has finished */
   guint port;
+  gboolean keep_running; /* from its start until `howdah postgres stop` */
 } HwCluster;
 
 /* Without a record, a cluster whose members are all unset. */

@@ -1,9 +1,10 @@
 /* Starts and stops the managed server. pg_ctl detaches it from this process and its session. */
 #include "postgres/managed.h"
+#include "daemon/daemon.h"
+#include "postgres/postmaster.h"
 
 #include <arpa/inet.h>
 #include <glib/gi18n-lib.h>
-#include <signal.h>
 
 /* Below the ports that the kernel lends to outgoing connections, which would take a stopped
  * server's port and so change its projects' URLs. */
@@ -23,23 +24,10 @@ hw_managed_lock (HwServer *server, GError **error)
   return path != NULL ? hw_file_lock (path, error) : NULL;
 }
 
-/* The file may be left from before a crash or a reboot, and name some other process by now. */
 pid_t
 hw_managed_find_process (const HwCluster *cluster)
 {
-  g_autofree char *path = NULL, *text = NULL, *status_path = NULL, *status = NULL;
-  pid_t process;
-
-  if (cluster->major == 0)
-    return 0;
-  path = g_build_filename (cluster->folder, HW_CLUSTER_DATA, "postmaster.pid", NULL);
-  if (!g_file_get_contents (path, &text, NULL, NULL))
-    return 0;
-  process = (pid_t) g_ascii_strtoll (text, NULL, 10);
-  status_path = g_strdup_printf ("/proc/%d/stat", process);
-  if (!g_file_get_contents (status_path, &status, NULL, NULL))
-    return 0;
-  return strstr (status, "(postgres)") != NULL && strstr (status, ") Z ") == NULL ? process : 0;
+  return hw_postmaster_find (cluster);
 }
 
 static char *
@@ -153,6 +141,7 @@ launch (HwServer *server, HwCluster *cluster, GError **error)
 
   for (int tries = 0; tries < 100 && (cluster->port == 0 || !is_port_free (cluster->port)); tries++)
     cluster->port = (guint) g_random_int_range (FIRST_PORT, LAST_PORT + 1);
+  cluster->keep_running = TRUE;
   options = format_options (server, cluster);
   return hw_cluster_save (server, cluster, error)
          && run_pg_ctl (server, cluster, "start", "--options", options, error);
@@ -182,55 +171,160 @@ is_serving (const HwCluster *cluster)
   g_autofree char *url = format_url (cluster, NULL, NULL);
   gint64 deadline = g_get_monotonic_time () + READY_WAIT;
 
-  for (; hw_managed_find_process (cluster) != 0 && g_get_monotonic_time () < deadline;
+  for (; hw_postmaster_find (cluster) != 0 && g_get_monotonic_time () < deadline;
        g_usleep (50 * G_TIME_SPAN_MILLISECOND))
     if (hw_url_ping (url))
       return TRUE;
   return FALSE;
 }
 
-gboolean
-hw_managed_start (HwServer *server, guint slot, GError **error)
+/* Needs the home's lock. */
+static gboolean
+start (HwServer *server, HwCluster *cluster, GError **error)
 {
-  g_autoptr (HwFileLock) lock = hw_managed_lock (server, error);
-  g_autoptr (HwCluster) cluster = lock != NULL ? hw_cluster_read (server, slot, error) : NULL;
-  gboolean updated;
+  gboolean updated = hw_cluster_update_rules (cluster);
 
-  if (cluster == NULL || (cluster->major == 0 && !hw_cluster_create (server, cluster, error)))
-    return FALSE;
-  updated = hw_cluster_update_rules (cluster);
   if (is_serving (cluster))
     return !updated || run_pg_ctl (server, cluster, "reload", NULL, NULL, error);
-  if (hw_managed_find_process (cluster) != 0)
+  if (hw_postmaster_find (cluster) != 0)
     return hw_fail (error, HW_CODE_UNAVAILABLE,
                     _ ("Wait, or read the log that `howdah postgres status` names."),
                     _ ("the managed PostgreSQL is running but accepts no connections"));
 
+  hw_postmaster_clear_remains (cluster);
   for (int attempt = 1;; attempt++) {
     g_autoptr (GError) failure = NULL;
 
     if (launch (server, cluster, &failure))
       return TRUE;
     if (attempt == START_ATTEMPTS || is_port_free (cluster->port)
-        || hw_managed_find_process (cluster) != 0)
+        || hw_postmaster_find (cluster) != 0)
       return fail_with_log (cluster, failure, error);
   }
+}
+
+static gboolean
+was_stopped (const HwCluster *cluster)
+{
+  return cluster->major != 0 && !cluster->keep_running && hw_postmaster_find (cluster) == 0;
+}
+
+gboolean
+hw_managed_was_stopped (HwServer *server)
+{
+  g_autoptr (HwCluster) cluster = hw_cluster_read (server, HW_CLUSTER_MAIN, NULL);
+
+  return cluster != NULL && was_stopped (cluster);
+}
+
+static gboolean
+create_and_start (HwServer *server, guint slot, GError **error)
+{
+  g_autoptr (HwFileLock) lock = hw_managed_lock (server, error);
+  g_autoptr (HwCluster) cluster = lock != NULL ? hw_cluster_read (server, slot, error) : NULL;
+
+  if (cluster == NULL)
+    return FALSE;
+  /* The daemon follows the server, and never the other way round. */
+  if (server->host.is_daemon && (cluster->major == 0 || was_stopped (cluster)))
+    return hw_fail (error, HW_CODE_UNAVAILABLE, _ ("Run `howdah postgres start`."),
+                    _ ("the managed PostgreSQL is stopped"));
+  if (cluster->major == 0 && !hw_cluster_create (server, cluster, error))
+    return FALSE;
+  return start (server, cluster, error);
+}
+
+gboolean
+hw_managed_start (HwServer *server, guint slot, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (!create_and_start (server, slot, error))
+    return FALSE;
+  if (!hw_daemon_ensure (server, &failure))
+    g_warning ("%s", failure->message);
+  return TRUE;
+}
+
+static gboolean
+is_as_recorded (const HwCluster *cluster)
+{
+  gboolean up = hw_postmaster_find (cluster) != 0 && !hw_postmaster_is_stopping (cluster);
+
+  return up == cluster->keep_running;
+}
+
+gboolean
+hw_managed_keep_running (HwServer *server, guint slot, gboolean *restarted, GError **error)
+{
+  g_autoptr (HwCluster) seen = hw_cluster_read (server, slot, NULL);
+  g_autoptr (HwCluster) cluster = NULL;
+  g_autoptr (HwFileLock) lock = NULL;
+
+  if (seen == NULL || is_as_recorded (seen))
+    return TRUE;
+  /* Another process may be starting or stopping it at this moment. */
+  lock = hw_managed_lock (server, error);
+  cluster = lock != NULL ? hw_cluster_read (server, slot, error) : NULL;
+  if (cluster == NULL)
+    return FALSE;
+  if (is_as_recorded (cluster))
+    return TRUE;
+  /* It was started by hand, or by an earlier release. */
+  if (!cluster->keep_running) {
+    cluster->keep_running = TRUE;
+    return hw_cluster_save (server, cluster, error);
+  }
+  /* After a plain `kill` it takes no connections, and waits for ours to close, which none does. */
+  if (hw_postmaster_find (cluster) != 0)
+    run_pg_ctl (server, cluster, "stop", "--mode", "fast", NULL);
+  *restarted = TRUE;
+  return start (server, cluster, error);
+}
+
+static gboolean
+stop (HwServer *server, guint slot, GError **error)
+{
+  g_autoptr (HwCluster) cluster = hw_cluster_read (server, slot, error);
+
+  if (cluster == NULL)
+    return FALSE;
+  if (cluster->keep_running) {
+    g_autoptr (GError) failure = NULL;
+
+    /* A full disk is a reason to stop it, and must not stand in the way. */
+    cluster->keep_running = FALSE;
+    if (!hw_cluster_save (server, cluster, &failure))
+      g_warning (_ ("a running host may start the managed PostgreSQL again: %s"), failure->message);
+  }
+  hw_postmaster_clear_remains (cluster);
+  return hw_postmaster_find (cluster) == 0
+         || run_pg_ctl (server, cluster, "stop", "--mode", "fast", error);
+}
+
+static gboolean
+stop_all (HwServer *server, GError **error)
+{
+  g_autoptr (HwFileLock) lock = hw_managed_lock (server, error);
+
+  if (lock == NULL)
+    return FALSE;
+  for (guint slot = HW_CLUSTER_MAIN; slot <= HW_CLUSTER_LAST_SLOT; slot++)
+    if (!stop (server, slot, error))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean
 hw_managed_stop (HwServer *server, GError **error)
 {
-  g_autoptr (HwFileLock) lock = hw_managed_lock (server, error);
-  gboolean stopped = lock != NULL;
-
-  for (guint slot = HW_CLUSTER_MAIN; stopped && slot <= HW_CLUSTER_LAST_SLOT; slot++) {
-    g_autoptr (HwCluster) cluster = hw_cluster_read (server, slot, error);
-
-    stopped = cluster != NULL
-              && (hw_managed_find_process (cluster) == 0
-                  || run_pg_ctl (server, cluster, "stop", "--mode", "fast", error));
-  }
-  return stopped;
+  /* First, while it can still hand its operations back. */
+  hw_daemon_stop (server->home);
+  if (!stop_all (server, error))
+    return FALSE;
+  /* A host that serves may have started another meanwhile. */
+  hw_daemon_stop (server->home);
+  return TRUE;
 }
 
 HwJson *
@@ -247,7 +341,7 @@ hw_managed_describe (HwServer *server, guint slot, GError **error)
   if (cluster->major == 0)
     return description;
   data = g_build_filename (cluster->folder, HW_CLUSTER_DATA, NULL);
-  hw_json_set_boolean (description, "running", hw_managed_find_process (cluster) != 0);
+  hw_json_set_boolean (description, "running", hw_postmaster_find (cluster) != 0);
   hw_json_set_integer (description, "version", cluster->major);
   hw_json_set_integer (description, "port", cluster->port);
   hw_json_set_string (description, "data_directory", data);

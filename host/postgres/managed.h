@@ -7,7 +7,12 @@
 HwFileLock *hw_managed_lock (HwServer *server, GError **error);
 /* Makes the cluster if there is none, and starts it if it is not running. */
 gboolean hw_managed_start (HwServer *server, guint slot, GError **error);
-/* Stops those of every slot. */
+/* Starts it again if it has ended by anything but hw_managed_stop(), and then sets *restarted. */
+gboolean hw_managed_keep_running (HwServer *server, guint slot, gboolean *restarted,
+                                  GError **error);
+/* Whether the home has a main server, and that is meant to be down. */
+gboolean hw_managed_was_stopped (HwServer *server);
+/* Stops those of every slot, and the daemon. */
 gboolean hw_managed_stop (HwServer *server, GError **error);
 /* As hw_host_describe_profile(). */
 HwJson *hw_managed_describe (HwServer *server, guint slot, GError **error);

@@ -1,5 +1,6 @@
 /* Opens the store on first need. */
 #include "store/store.h"
+#include "daemon/daemon.h"
 #include "host-resources.h"
 #include "plugins/registry.h"
 #include "postgres/managed.h"
@@ -138,15 +139,24 @@ open_store (HwStore *store, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
+static gboolean
+open_once (HwStore *store, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&store->opening);
+
+  if (store->open)
+    return TRUE;
+  if (!open_store (store, cancellable, error))
+    return FALSE;
+  hw_daemon_review (store->server);
+  return TRUE;
+}
+
 HwConnection *
 hw_store_connect (HwStore *store, GCancellable *cancellable, GError **error)
 {
-  if (!g_atomic_int_get (&store->open)) {
-    g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&store->opening);
-
-    if (!store->open && !open_store (store, cancellable, error))
-      return NULL;
-  }
+  if (!g_atomic_int_get (&store->open) && !open_once (store, cancellable, error))
+    return NULL;
   return hw_pool_acquire (store->pool, cancellable, error);
 }
 

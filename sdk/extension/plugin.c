@@ -182,6 +182,22 @@ hw_plugin_add_task (HwPlugin *plugin, const char *name, guint interval_milliseco
 }
 
 void
+hw_plugin_set_daemon_check (HwPlugin *plugin, HwWorkCheckFunc check)
+{
+  g_return_if_fail (plugin->registering);
+
+  plugin->check_work = check;
+}
+
+gboolean
+hw_plugin_start_daemon (HwPlugin *plugin, GError **error)
+{
+  g_return_val_if_fail (plugin->check_work != NULL, FALSE);
+
+  return plugin->host->services->start_daemon (plugin, error);
+}
+
+void
 hw_plugin_set_installer (HwPlugin *plugin, HwTaskFunc install)
 {
   g_return_if_fail (plugin->registering);

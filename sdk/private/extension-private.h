@@ -47,11 +47,18 @@ typedef struct {
                                     const char *reason, GCancellable *cancellable, GError **error);
   gboolean (*delete_project) (HwHost *host, const HwProject *project, GCancellable *cancellable,
                               GError **error);
+  gboolean (*owns_database) (HwHost *host, const HwProject *project, gboolean *owns,
+                             GCancellable *cancellable, GError **error);
+  gboolean (*start_daemon) (HwPlugin *plugin, GError **error);
   HwJson *(*count_calls) (HwHost *host);
   HwJson *(*describe_view) (HwHost *host, const HwView *view);
   const char *(*get_remote_caller) (const HwView *view);
   HwProject *(*reach_project) (HwHost *host, const HwView *view, const char *id,
                                GCancellable *cancellable, GError **error);
+  HwProject *(*find_project_for) (HwHost *host, const char *caller, const char *id,
+                                  GCancellable *cancellable, GError **error);
+  HwJson *(*list_called_projects) (HwHost *host, const char *caller, const char *tool,
+                                   const char *before, GCancellable *cancellable, GError **error);
   gboolean (*require_scope) (const HwView *view, const char *tool, const char *scope,
                              GError **error);
   void (*wake) (HwHost *host, const char *topic);
@@ -67,6 +74,7 @@ struct HwHost {
   /* What binds all of the process, as on stdio. They are set before it serves. */
   gboolean read_only;
   char *only_project_id;
+  gboolean is_daemon;
 };
 
 struct HwProject {
@@ -183,6 +191,7 @@ struct HwPlugin {
   gboolean shares_local_tools;
   HwJson *withheld_tools; /* the hint for each, by name */
   HwTaskFunc install;
+  HwWorkCheckFunc check_work;
   const char *front_page;
   GArray *interfaces;
   GArray *services;

@@ -1,6 +1,10 @@
 /* What a plugin exports, and what it can register. Its GResource holds `tools`, `fragments`,
  * `sql` and `migrations/store` under /org/howdah/plugins/NAME. The hw_plugin_add and
- * hw_plugin_set functions may be called only from the descriptor's init function. */
+ * hw_plugin_set functions may be called only from the descriptor's init function.
+ *
+ * `sql/after-restore.sql`, if there is one, is a statement that runs on the store once after each
+ * `howdah restore`, before anything else uses it. It is for records of things outside the backup,
+ * which have moved on since. */
 #pragma once
 
 #include <howdah/types.h>
@@ -311,6 +315,39 @@ HW_API void hw_plugin_add_service (HwPlugin *plugin, const char *name, HwService
  */
 HW_API void hw_plugin_add_task (HwPlugin *plugin, const char *name, guint interval_milliseconds,
                                 HwTaskFunc func);
+
+/**
+ * HwWorkCheckFunc:
+ * @has_work: (out): whether the plugin has work that must go on without clients
+ *
+ * It may block and use the store. The daemon calls it every second, so keep it cheap.
+ *
+ * Returns: whether it could tell
+ * Since: 1.2
+ */
+typedef gboolean (*HwWorkCheckFunc) (HwPlugin *plugin, gboolean *has_work, GError **error);
+
+/**
+ * hw_plugin_set_daemon_check:
+ *
+ * Says that the plugin's tasks, services and operations must outlast every client for as long as
+ * @check finds work. The home's daemon then runs them, beside any other host. It is one detached
+ * process that loads only such plugins, and that ends with `howdah postgres stop`.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_plugin_set_daemon_check (HwPlugin *plugin, HwWorkCheckFunc check);
+
+/**
+ * hw_plugin_start_daemon:
+ *
+ * Call it once new work has been committed, so that the check would find it. For work that is
+ * already there when a process opens the store, the host does so itself. It blocks for a moment.
+ *
+ * Returns: whether the daemon runs, or will once the managed server does
+ * Since: 1.2
+ */
+HW_API gboolean hw_plugin_start_daemon (HwPlugin *plugin, GError **error);
 
 /**
  * hw_plugin_set_installer:

@@ -1,0 +1,4 @@
+host_sources += files(
+  'launch.c',
+  'run.c',
+)
