@@ -9,6 +9,7 @@ subdir('feed')
 subdir('json')
 subdir('mask')
 subdir('operations')
+subdir('publication')
 
 sdk_library = shared_library('howdah',
   sdk_sources,

@@ -5,6 +5,8 @@
 #include "model/models.h"
 #include "tally.h"
 
+#include <howdah/publication.h>
+
 #define CODE_REQUEST_INVALID "CONTEXT_REQUEST_INVALID"
 #define CODE_CAPABILITY_UNAVAILABLE "CONTEXT_CAPABILITY_UNAVAILABLE"
 #define MANAGED_SCHEMA "polygres_embeddings"
@@ -60,6 +62,10 @@ HwJson *list_objects (HwPlugin *plugin, HwConnection *connection, const char *fi
 gboolean lock_subject (HwConnection *connection, const char *id, GError **error);
 /* Returns the schema of pgvector, or fails with how to get it. */
 char *require_pgvector (HwPlugin *plugin, HwConnection *connection, GError **error);
+/* Fails if a publication would pick up the plugin's own tables, or those of a new collection or
+ * embedding configuration. */
+gboolean check_collection_unpublished (HwConnection *connection, GError **error);
+gboolean check_embeddings_unpublished (HwConnection *connection, GError **error);
 /* Makes the plugin's tables in the call's project, and has servers look after it. */
 gboolean enroll_project (HwCall *call, HwConnection *connection, GError **error);
 

@@ -90,6 +90,28 @@ require_pgvector (HwPlugin *plugin, HwConnection *connection, GError **error)
   return NULL;
 }
 
+#define RECORD_TABLES "migrations", "context_collections", "embedding_configurations"
+
+/* The number that ends these names is not known before there is a record. */
+gboolean
+check_collection_unpublished (HwConnection *connection, GError **error)
+{
+  static const char *const tables[] = { RECORD_TABLES, "context_points_*", "context_documents_*",
+                                        "context_postings_*", NULL };
+
+  return hw_publications_check_tables (connection, "howdah", tables, error);
+}
+
+gboolean
+check_embeddings_unpublished (HwConnection *connection, GError **error)
+{
+  static const char *const tables[] = { RECORD_TABLES, "embedding_queue_*", NULL };
+  static const char *const output[] = { "embeddings_*", NULL };
+
+  return hw_publications_check_tables (connection, "howdah", tables, error)
+         && hw_publications_check_tables (connection, MANAGED_SCHEMA, output, error);
+}
+
 gboolean
 enroll_project (HwCall *call, HwConnection *connection, GError **error)
 {

@@ -3,6 +3,8 @@
 
 #include "structure/overlay.h"
 
+#include <howdah/publication.h>
+
 #define FAMILY "graph"
 #define CODE_BUILD_FAILED "GRAPH_BUILD_FAILED"
 #define CODE_CONFIGURATION_INVALID "GRAPH_CONFIGURATION_INVALID"
@@ -36,6 +38,8 @@ typedef struct {
 } Standing;
 
 HwJson *record_load (HwConnection *connection, GError **error);
+/* Fails if saving would make a table that a publication picks up. */
+gboolean record_check_savable (HwConnection *connection, GError **error);
 /* Sets the jsonb @column to @value, or with @merging adds that to it. */
 gboolean record_save (HwConnection *connection, const char *column, const HwJson *value,
                       gboolean merging, GError **error);

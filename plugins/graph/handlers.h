@@ -24,6 +24,7 @@ gboolean get_graph_status (HwCall *call, GError **error);
 
 /* setup/system.c */
 gboolean get_graph_system (HwCall *call, GError **error);
+gboolean check_graph_system (HwCall *call, GError **error);
 gboolean update_graph_system (HwCall *call, GError **error);
 
 /* upkeep/jobs.c */

@@ -38,6 +38,7 @@ static const HwHandler handlers[] = {
   { "get_graph_configuration", get_graph_configuration },
   { "get_graph_status", get_graph_status },
   { "get_graph_system", get_graph_system },
+  { "check_graph_system", check_graph_system },
   { "update_graph_system", update_graph_system },
   { "check_graph_job", check_graph_job },
   { "build_graph", build_graph },

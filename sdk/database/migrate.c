@@ -1,6 +1,7 @@
 /* Numbered forward migrations, for the store and for Howdah's schema in a project. */
 #include "internal.h"
 #include "private/resource-private.h"
+#include "publication/guard.h"
 
 /* "howdah" in ASCII. The lock ends with its transaction, so a pooler does it no harm. */
 #define LOCK_SQL "SELECT pg_catalog.pg_advisory_xact_lock (114827953725800)"
@@ -93,7 +94,7 @@ apply_missing (HwConnection *connection, const char *component, GResource *resou
       return FALSE;
     }
   }
-  return TRUE;
+  return hw_publications_check_transaction (connection, error);
 }
 
 gboolean

@@ -3,6 +3,8 @@
 #include "internal.h"
 #include "private/resource-private.h"
 
+#include <howdah/publication.h>
+
 #define FOLDER "/org/howdah/feed"
 #define DEFAULT_RETAINED_KEYS 250000
 #define MAX_RETAINED_KEYS 100000000
@@ -104,12 +106,6 @@ check_table (const HwFeed *feed, const HwResult *facts, GError **error)
     return hw_fail (error, HW_CODE_FEED_PRIVILEGE,
                     "Make the project's role a member of the role that owns it.",
                     "only the owner of %s and its partitions may add the feed's triggers", table);
-  if (hw_result_get_boolean (facts, 0, "would_publish"))
-    return hw_fail (error, HW_CODE_FEED_UNSUPPORTED,
-                    "Publish tables by name, or first create Howdah's tables here and on each "
-                    "subscriber, as the manual's page on the change feed shows.",
-                    "the database publishes all its tables, and a new one would stop its "
-                    "subscribers");
   return TRUE;
 }
 
@@ -134,13 +130,26 @@ format_watched (const HwFeed *feed, const char *const *columns)
 }
 
 static gboolean
+install (HwConnection *connection, GError **error)
+{
+  GError *failure = NULL;
+
+  if (hw_connection_migrate (connection, "feed", hw_feed_get_resource (), FOLDER "/migrations",
+                             &failure))
+    return TRUE;
+  if (hw_error_is (failure, HW_CODE_PUBLISHED))
+    hw_error_set_code (&failure, HW_CODE_FEED_UNSUPPORTED);
+  g_propagate_error (error, failure);
+  return FALSE;
+}
+
+static gboolean
 establish (HwFeed *feed, HwConnection *connection, gsize n_parameters,
            const char *const *parameters, GError **error)
 {
   g_autoptr (HwResult) watch = NULL;
 
-  if (!hw_connection_migrate (connection, "feed", hw_feed_get_resource (), FOLDER "/migrations",
-                              error))
+  if (!install (connection, error))
     return FALSE;
   watch = hw_connection_query (connection, "SELECT * FROM howdah.feed_find ($1, $2, $3, $4, $5)",
                                n_parameters, parameters, error);

@@ -6,6 +6,27 @@
 /* With pgvector's own 16 and 64, one search in twenty misses its cluster altogether. */
 #define INDEX_OPTIONS "m = 24, ef_construction = 100"
 
+gboolean
+check_additions (const Collection *collection, HwConnection *connection, GError **error)
+{
+  const HwJson *vectors = hw_json_get (collection->record, "vectors");
+
+  if (!check_collection_unpublished (connection, error))
+    return FALSE;
+  if (hw_json_has_string (collection->record, "source_mode", "new_table"))
+    return hw_publications_check_tables (connection, collection->schema,
+                                         (const char *[]){ collection->table, NULL }, error);
+  for (guint i = 0; i < hw_json_length (vectors); i++) {
+    const HwJson *vector = hw_json_at (vectors, i);
+
+    if (hw_json_get_boolean (vector, "owns_vector_column")
+        && !hw_publications_check_column (connection, collection->schema, collection->table,
+                                          hw_json_get_string (vector, "column_name"), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 create_source (const Work *work, GError **error)
 {
@@ -104,6 +125,9 @@ work_build (Work *work, GError **error)
   const HwJson *vectors = hw_json_get (collection->record, "vectors");
   HwConnection *connection = work->connection;
 
+  /* A retry may come long after the preflight. */
+  if (!check_additions (collection, connection, error))
+    return FALSE;
   if (!collection_begin (collection, connection, error) || !enter (work, "creating_source_objects")
       || !create_source (work, error) || !open_origin (work, error)
       || !enter (work, "creating_collection")

@@ -23,7 +23,8 @@ require_eligible (HwCall *call, HwJson *report, GError **error)
       error,
       g_strv_contains ((const char *const[]){ "CONTEXT_COLLECTION_NAME_CONFLICT",
                                               "CONTEXT_IDENTIFIER_INVALID",
-                                              CODE_CAPABILITY_UNAVAILABLE, HW_CODE_MASKED, NULL },
+                                              CODE_CAPABILITY_UNAVAILABLE, HW_CODE_MASKED,
+ HW_CODE_PUBLISHED, NULL },
                        code)
           ? code
           : "CONTEXT_PREFLIGHT_BLOCKED",

@@ -88,6 +88,11 @@ gboolean is_chunk_column (const Collection *collection, const char *name);
 HwJson *examine_definition (HwCall *call, HwJson *report, GError **error);
 gboolean check_identifier (const char *name, const char *field, GError **error);
 
+/* build.c */
+
+/* Fails if a publication would pick up a table or column that building it makes. */
+gboolean check_additions (const Collection *collection, HwConnection *connection, GError **error);
+
 /* points.c */
 
 typedef struct {

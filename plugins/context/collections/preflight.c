@@ -326,6 +326,12 @@ check_filters (Exam *exam, GError **error)
 }
 
 static gboolean
+check_replication (Exam *exam, GError **error)
+{
+  return check_additions (&exam->collection, exam->connection, error);
+}
+
+static gboolean
 run_check (Exam *exam, const char *name, CheckFunc check)
 {
   HwJson *entry = hw_json_append (hw_json_edit (exam->report, "checks"), hw_json_new_object ()),
@@ -429,6 +435,7 @@ examine_definition (HwCall *call, HwJson *report, GError **error)
     run_check (&exam, "text_column", check_text);
     run_check (&exam, "result_columns", check_results);
     run_check (&exam, "filters", check_filters);
+    run_check (&exam, "replication", check_replication);
   }
   summarize (&exam, hw_json_length (hw_json_get (report, "blockers")) == 0);
   if (hw_json_get_boolean (report, "eligible"))

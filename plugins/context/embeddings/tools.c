@@ -112,7 +112,9 @@ check_embedding_configuration (HwCall *call, GError **error)
   const Model *model;
   g_autoptr (HwJson) settings = read_settings (call, &origin, &model, error);
 
-  return settings != NULL && model_check (model, error);
+  if (settings == NULL || !model_check (model, error))
+    return FALSE;
+  return check_embeddings_unpublished (hw_call_get_connection (call, NULL), error);
 }
 
 gboolean

@@ -200,11 +200,12 @@ check_graph_configuration (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) configuration = read_configuration (call, error);
 
-  if (configuration != NULL
-      && hw_json_length (hw_json_get (configuration, "registered_tables")) == 0)
+  if (configuration == NULL || !record_check_savable (hw_call_get_connection (call, NULL), error))
+    return FALSE;
+  if (hw_json_length (hw_json_get (configuration, "registered_tables")) == 0)
     hw_json_set_string (hw_call_get_result (call), "effect",
                         "No table is registered, so the graph and its triggers are removed.");
-  return configuration != NULL;
+  return TRUE;
 }
 
 gboolean

@@ -23,6 +23,14 @@ record_load (HwConnection *connection, GError **error)
 }
 
 gboolean
+record_check_savable (HwConnection *connection, GError **error)
+{
+  static const char *const tables[] = { "migrations", "graph", NULL };
+
+  return hw_publications_check_tables (connection, "howdah", tables, error);
+}
+
+gboolean
 record_save (HwConnection *connection, const char *column, const HwJson *value, gboolean merging,
              GError **error)
 {

@@ -57,6 +57,29 @@ get_graph_system (HwCall *call, GError **error)
 }
 
 gboolean
+check_graph_system (HwCall *call, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_autoptr (HwJson) record = NULL;
+
+  if (connection == NULL || !record_check_savable (connection, error))
+    return FALSE;
+  record = record_load (connection, error);
+  if (record == NULL)
+    return FALSE;
+  hw_call_summarize (call, "Save the graph's settings. No row of your tables changes.");
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    if (hw_call_get (call, settings[i].name) != NULL)
+      hw_call_summarize (call, "%s goes from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT ".",
+                         settings[i].name, get_setting (record, settings[i].name),
+                         hw_call_get_integer (call, settings[i].name));
+  if (hw_call_get (call, "graph_oom_action") != NULL)
+    hw_call_summarize (call, "graph_oom_action becomes %s.",
+                       hw_call_get_string (call, "graph_oom_action"));
+  return TRUE;
+}
+
+gboolean
 update_graph_system (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) changes = hw_json_copy (hw_call_get_arguments (call));

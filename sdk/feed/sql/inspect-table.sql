@@ -12,11 +12,6 @@ SELECT $1::text::regclass::oid AS relation,
        EXISTS (
          SELECT FROM pg_catalog.pg_attribute
          WHERE attrelid = $1::text::regclass AND attname = ANY ($2::text[]) AND attgenerated = 'v'
-       ) AS virtual_key,
-       -- A new table would join a publication of all tables, and stop subscribers that lack it.
-       EXISTS (SELECT FROM pg_catalog.pg_publication WHERE puballtables)
-         AND NOT EXISTS (
-           SELECT FROM pg_catalog.pg_tables WHERE schemaname = 'howdah' AND tablename = 'migrations'
-         ) AS would_publish
+       ) AS virtual_key
 FROM family
 JOIN pg_catalog.pg_class ON oid = member
