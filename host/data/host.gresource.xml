@@ -13,6 +13,7 @@
     <file>migrations/0006-recovery.sql</file>
     <file>migrations/0007-token-makers.sql</file>
     <file>migrations/0008-masks.sql</file>
+    <file>migrations/0009-tenants.sql</file>
     <file>pages/account.html</file>
     <file>pages/consent.html</file>
     <file>pages/error.html</file>
@@ -30,10 +31,12 @@
     <file>sql/find-installation.sql</file>
     <file>sql/find-project.sql</file>
     <file>sql/find-sign-in.sql</file>
+    <file>sql/identify-tenant.sql</file>
     <file>sql/inspect-profile.sql</file>
     <file>sql/issue-tokens.sql</file>
     <file>sql/list-approvals.sql</file>
     <file>sql/list-audit.sql</file>
+    <file>sql/list-helpers.sql</file>
     <file>sql/list-installations.sql</file>
     <file>sql/list-member-projects.sql</file>
     <file>sql/list-members.sql</file>

@@ -10,6 +10,7 @@
 #include "store/directory.h"
 #include "store/projects.h"
 #include "store/store.h"
+#include "store/tenants.h"
 
 static gconstpointer
 get_interface (HwHost *host, const char *name, guint version)
@@ -188,6 +189,7 @@ const HwHostServices hw_host_services = {
   .attach_project = hw_projects_attach,
   .provision_project = hw_projects_provision,
   .set_project_status = hw_projects_set_status,
+  .owns_database = hw_tenants_owns_database,
   .delete_project = hw_projects_delete,
   .count_calls = hw_tally_describe,
   .describe_view = describe_view,

@@ -15,10 +15,3 @@ char *hw_profile_dup_url (HwServer *server, const char *profile, const char *dat
 /* Connects as the administrator; to the URL's own database for NULL. */
 HwConnection *hw_profile_connect (HwServer *server, const char *profile, const char *database,
                                   GCancellable *cancellable, GError **error);
-
-/* Makes a role and a database, both called @name, with pgvector where the server allows it.
- * Both can be repeated, so a step that a crash cut short is simply done again. */
-gboolean hw_profile_make_tenant (HwServer *server, const char *profile, const char *name,
-                                 const char *password, GCancellable *cancellable, GError **error);
-gboolean hw_profile_drop_tenant (HwServer *server, const char *profile, const char *name,
-                                 GCancellable *cancellable, GError **error);

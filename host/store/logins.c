@@ -2,6 +2,7 @@
 #include "masking/masking.h"
 #include "postgres/profile.h"
 #include "store/projects.h"
+#include "store/tenants.h"
 
 typedef struct {
   HwServer *server;
@@ -11,12 +12,6 @@ typedef struct {
   gboolean sealed;
   gboolean woken;
 } Login;
-
-char *
-hw_projects_dup_tenant (const char *id)
-{
-  return g_strconcat ("howdah_", id, NULL);
-}
 
 static char *
 dup_login_url (gpointer data, GError **error)
@@ -57,7 +52,7 @@ new_pool (HwServer *server, const HwProject *project, const char *secret, gboole
   /* Opening the store has already woken the server that it is on. */
   *login = (Login){ server,
                     g_strdup (project->profile),
-                    hw_projects_dup_tenant (project->id),
+                    hw_tenants_dup_name (project->id),
                     g_strdup (secret),
                     sealed,
                     g_strcmp0 (project->profile, config->store_profile) == 0 };
@@ -97,7 +92,7 @@ HwConnection *
 hw_projects_administer (HwHost *host, const char *profile, const HwProject *project,
                         GCancellable *cancellable, GError **error)
 {
-  g_autofree char *tenant = project != NULL ? hw_projects_dup_tenant (project->id) : NULL;
+  g_autofree char *tenant = project != NULL ? hw_tenants_dup_name (project->id) : NULL;
 
   return hw_profile_connect (HW_SERVER (host), profile, tenant, cancellable, error);
 }

@@ -5,5 +5,6 @@ host_sources += files(
   'members.c',
   'projects.c',
   'store.c',
+  'tenants.c',
   'tokens.c',
 )

@@ -4,6 +4,7 @@
 #include "postgres/profile.h"
 #include "store/directory.h"
 #include "store/store.h"
+#include "store/tenants.h"
 
 #define PASSWORD_LENGTH 40
 #define MAX_NAME_LENGTH 80
@@ -144,7 +145,6 @@ hw_projects_set_status (HwHost *host, const HwProject *project, const char *stat
 static HwProject *
 provision (HwServer *server, const HwProject *project, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *tenant = hw_projects_dup_tenant (project->id);
   g_autoptr (GError) failure = NULL;
   g_autoptr (HwResult) stored = hw_store_query (server->store, cancellable,
                                                 "SELECT secret FROM howdah.projects WHERE id = $1",
@@ -156,7 +156,7 @@ provision (HwServer *server, const HwProject *project, GCancellable *cancellable
 
   /* The outcome is recorded even if the call was cancelled. */
   if (password != NULL
-      && hw_profile_make_tenant (server, project->profile, tenant, password, cancellable, &failure))
+      && hw_tenants_make (server, project, password, cancellable, &failure))
     return hw_projects_set_status (&server->host, project, "ready", NULL, NULL, error);
   return hw_projects_set_status (&server->host, project, "failed", failure->message, NULL, error);
 }
@@ -230,7 +230,6 @@ gboolean
 hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancellable,
                     GError **error)
 {
-  g_autofree char *tenant = hw_projects_dup_tenant (project->id);
   g_autoptr (HwProject) deleting =
       hw_projects_set_status (host, project, "deleting", NULL, cancellable, error);
   g_autoptr (HwProject) deleted = NULL;
@@ -239,7 +238,7 @@ hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancel
     return FALSE;
   hw_pool_trim (project->pool, 0);
   if (project->profile != NULL
-      && !hw_profile_drop_tenant (HW_SERVER (host), project->profile, tenant, cancellable, error)) {
+      && !hw_tenants_drop (HW_SERVER (host), project, cancellable, error)) {
     hw_error_set_hint (error, "The project is marked as deleting; delete it again to finish.");
     return FALSE;
   }

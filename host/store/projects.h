@@ -8,8 +8,6 @@
 gboolean hw_projects_is_id (const char *text);
 /* For the command line, where a name will do for an id. */
 char *hw_projects_resolve (HwServer *server, const char *id_or_name, GError **error);
-/* The name of both the role and the database. */
-char *hw_projects_dup_tenant (const char *id);
 HwPool *hw_projects_new_pool (HwServer *server, const HwProject *project,
                               const char *sealed_secret);
 /* A project for a database that the store knows nothing of. */

@@ -66,10 +66,50 @@ preview_capacity_upgrade (HwCall *call, GError **error)
   return add_current (call, error);
 }
 
+static char *
+format_limit (const HwJson *capacity, const char *key, const char *unit)
+{
+  if (hw_json_get (capacity, key) == NULL)
+    return g_strconcat ("unlimited ", unit, NULL);
+  return hw_format_count (hw_json_get_integer (capacity, key), unit, unit);
+}
+
+static char *
+format_money (const HwJson *quote, const char *key)
+{
+  gint64 cents = hw_json_get_integer (quote, key);
+  g_autofree char *currency = g_ascii_strup (hw_json_get_string (quote, "currency"), -1);
+
+  return g_strdup_printf ("%s.%02d %s", HW_DIGITS (cents / 100), (int) (cents % 100), currency);
+}
+
+/* Follows @opening with what the quote in the call's result gives and costs. */
+static void
+summarize_quote (HwCall *call, const char *opening)
+{
+  const HwJson *quote = hw_json_get (hw_call_get_result (call), "quote");
+  const HwJson *capacity = hw_json_get (quote, "capacity");
+  g_autofree char *storage = format_limit (capacity, "storage_mib", "MiB of storage");
+  g_autofree char *points = format_limit (capacity, "context_capacity", "search points");
+  g_autofree char *units = format_limit (capacity, "graph_capacity", "graph units");
+  g_autofree char *monthly = format_money (quote, "monthly_price_cents");
+  g_autofree char *due = format_money (quote, "amount_due_cents");
+
+  hw_call_summarize (call,
+                     "%s the plan \"%s\" for the project \"%s\", with %s, %s and %s. It costs %s a "
+                     "month, and buying it charges %s at once.",
+                     opening, hw_json_get_string (quote, "plan"),
+                     hw_project_get_name (hw_call_get_project (call)), storage, points, units,
+                     monthly, due);
+}
+
 gboolean
 check_capacity_upgrade_quote (HwCall *call, GError **error)
 {
-  return quote (call, FALSE, error);
+  if (!quote (call, FALSE, error))
+    return FALSE;
+  summarize_quote (call, "Buy nothing yet, and record a quote of");
+  return TRUE;
 }
 
 gboolean
@@ -97,7 +137,10 @@ buy (HwCall *call, HwPurchaseFlags flags, GError **error)
 gboolean
 check_project_capacity_upgrade (HwCall *call, GError **error)
 {
-  return buy (call, HW_PURCHASE_CHECK, error);
+  if (!buy (call, HW_PURCHASE_CHECK, error))
+    return FALSE;
+  summarize_quote (call, "Buy");
+  return TRUE;
 }
 
 gboolean

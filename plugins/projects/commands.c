@@ -78,7 +78,6 @@ act (HwCommand *command, const char *action, HwConfirm confirm, GError **error)
 {
   g_autoptr (HwJson) result =
       hw_command_call (command, action, hw_command_get_argument (command, 0), NULL, confirm, error);
-
   const HwJson *left = hw_json_get (result, "left_on_source");
 
   if (left != NULL)

@@ -188,6 +188,24 @@ wait_for_operation (HwCall *call, GError **error)
   return TRUE;
 }
 
+static void
+summarize_control (HwCall *call, gboolean cancelling, const HwJson *description)
+{
+  const char *subject = hw_json_get_string (description, "subject");
+  g_autofree char *target = subject != NULL ? g_strdup_printf (" on %s", subject) : g_strdup ("");
+  g_autofree char *done =
+      hw_format_count (hw_json_get_integer (description, "processed_units"), "unit", "units");
+
+  hw_call_summarize (call, "%s the %s operation \"%s\"%s, in the project \"%s\".",
+                     cancelling ? "Cancel" : "Repeat from its start",
+                     hw_json_get_string (description, "operation_kind"),
+                     hw_json_get_string (description, "kind"), target,
+                     hw_project_get_name (hw_call_get_project (call)));
+  hw_call_summarize (call, "It was asked for at %s, has done %s of work, and has the status %s.",
+                     hw_json_get_string (description, "created_at"), done,
+                     hw_json_get_string (description, "status"));
+}
+
 static gboolean
 control (HwCall *call, HwOperationAction action, gboolean only_check, GError **error)
 {
@@ -208,6 +226,8 @@ control (HwCall *call, HwOperationAction action, gboolean only_check, GError **e
     description = hw_host_cancel_operation (host, project, family->name, id, cancellable, error);
   else
     description = hw_host_retry_operation (host, project, family->name, id, cancellable, error);
+  if (only_check && description != NULL)
+    summarize_control (call, cancelling, description);
   return answer_with (call, family, description, error);
 }
 

@@ -5,6 +5,7 @@
 
 extern const HwHandler projects_handlers[];
 
+gboolean is_synced (const HwProject *project);
 void projects_add_commands (HwPlugin *plugin);
 
 /* capacity.c */
@@ -22,3 +23,11 @@ gboolean check_cancel_operation (HwCall *call, GError **error);
 gboolean cancel_operation (HwCall *call, GError **error);
 gboolean check_retry_operation (HwCall *call, GError **error);
 gboolean retry_operation (HwCall *call, GError **error);
+
+/* summaries.c */
+gboolean summarize_creation (HwCall *call, GError **error);
+gboolean summarize_provisioning (HwCall *call, GError **error);
+gboolean summarize_attachment (HwCall *call, GError **error);
+gboolean summarize_pause (HwCall *call, GError **error);
+gboolean summarize_restoration (HwCall *call, GError **error);
+gboolean summarize_deletion (HwCall *call, GError **error);

@@ -13,6 +13,7 @@
     <file>fragments/readiness.json</file>
     <file>fragments/selection.json</file>
     <file>fragments/standing.json</file>
+    <file>sql/list-contents.sql</file>
     <file>sql/observe.sql</file>
     <file>tools/attach_project.json</file>
     <file>tools/cancel_operation.json</file>

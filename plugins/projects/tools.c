@@ -3,7 +3,7 @@
 
 #define CURSOR_SCOPE "projects"
 
-static gboolean
+gboolean
 is_synced (const HwProject *project)
 {
   return strcmp (hw_project_get_mode (project), "synced") == 0;
@@ -272,10 +272,13 @@ static gboolean
 delete_project (HwCall *call, GError **error)
 {
   const HwProject *project = hw_call_get_project (call);
+  gboolean drops;
 
+  if (!hw_host_owns_database (hw_call_get_host (call), project, &drops,
+                              hw_call_get_cancellable (call), error))
+    return FALSE;
   hw_json_set_string (hw_call_get_result (call), "project_id", hw_project_get_id (project));
-  hw_json_set_boolean (hw_call_get_result (call), "database_dropped",
-                       hw_project_get_profile (project) != NULL);
+  hw_json_set_boolean (hw_call_get_result (call), "database_dropped", drops);
   if (is_synced (project))
     return delete_synced_project (call, error);
   return hw_host_delete_project (hw_call_get_host (call), project, hw_call_get_cancellable (call),
@@ -288,12 +291,18 @@ const HwHandler projects_handlers[] = {
   { "get_project", get_project },
   { "get_project_status", get_project_status },
   { "get_project_creation_options", get_project_creation_options },
+  { "summarize_creation", summarize_creation },
   { "create_standard_project", create_standard_project },
+  { "summarize_provisioning", summarize_provisioning },
   { "retry_project_provisioning", retry_project_provisioning },
+  { "summarize_attachment", summarize_attachment },
   { "attach_project", attach_project },
   { "get_project_url", get_project_url },
+  { "summarize_pause", summarize_pause },
   { "pause_project", pause_project },
+  { "summarize_restoration", summarize_restoration },
   { "restore_project", restore_project },
+  { "summarize_deletion", summarize_deletion },
   { "delete_project", delete_project },
   { "list_operations", list_operations },
   { "get_operation", get_operation },

@@ -125,6 +125,13 @@ hw_host_set_project_status (HwHost *host, const HwProject *project, const char *
 }
 
 gboolean
+hw_host_owns_database (HwHost *host, const HwProject *project, gboolean *owns,
+                       GCancellable *cancellable, GError **error)
+{
+  return host->services->owns_database (host, project, owns, cancellable, error);
+}
+
+gboolean
 hw_host_delete_project (HwHost *host, const HwProject *project, GCancellable *cancellable,
                         GError **error)
 {

@@ -198,9 +198,20 @@ HW_API HwProject *hw_host_set_project_status (HwHost *host, const HwProject *pro
                                               GCancellable *cancellable, GError **error);
 
 /**
+ * hw_host_owns_database:
+ * @owns: (out): whether the project's database is the very one that Howdah made for it, and neither
+ *   attached, gone, nor another that has taken its name
+ *
+ * Returns: whether that could be found out
+ * Since: 1.2
+ */
+HW_API gboolean hw_host_owns_database (HwHost *host, const HwProject *project, gboolean *owns,
+                                       GCancellable *cancellable, GError **error);
+
+/**
  * hw_host_delete_project:
  *
- * Drops the database and role that Howdah made. An attached database is only forgotten.
+ * Drops the database and role that Howdah made. Any other database is only forgotten.
  *
  * Returns: whether the project is gone
  * Since: 1.0

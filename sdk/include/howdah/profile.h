@@ -8,7 +8,9 @@
 G_BEGIN_DECLS
 
 /* A plugin may make logins for a project, named as the project's own role with `_` and a word after
- * it; they are dropped with the project. A managed server admits them if they are in this group. */
+ * it. A managed server admits them if they are in this group. They are dropped with the project if
+ * they are in the group or have this comment, since a name alone does not say who made a role. */
+#define HW_HELPER_COMMENT "Made by Howdah, and dropped with its project"
 #define HW_HELPER_GROUP "howdah_helpers"
 
 /**
