@@ -155,8 +155,7 @@ provision (HwServer *server, const HwProject *project, GCancellable *cancellable
           : NULL;
 
   /* The outcome is recorded even if the call was cancelled. */
-  if (password != NULL
-      && hw_tenants_make (server, project, password, cancellable, &failure))
+  if (password != NULL && hw_tenants_make (server, project, password, cancellable, &failure))
     return hw_projects_set_status (&server->host, project, "ready", NULL, NULL, error);
   return hw_projects_set_status (&server->host, project, "failed", failure->message, NULL, error);
 }

@@ -1,4 +1,5 @@
-/* Makes and drops tenants. The store has the object ids of each, and only those are ever dropped. */
+/* Makes and drops tenants. The store has the object ids of each, and only those are ever dropped.
+ */
 #include "store/tenants.h"
 #include "postgres/profile.h"
 #include "store/store.h"
@@ -128,9 +129,9 @@ find_ownership (HwServer *server, HwConnection *admin, const HwProject *project,
 
   if (found == NULL)
     return FALSE;
-  recorded = hw_store_query (server->store, NULL,
-                             "SELECT * FROM howdah.tenants WHERE project_id = $1",
-                             HW_PARAMETERS (project->id), error);
+  recorded =
+      hw_store_query (server->store, NULL, "SELECT * FROM howdah.tenants WHERE project_id = $1",
+                      HW_PARAMETERS (project->id), error);
   if (recorded == NULL)
     return FALSE;
   if (hw_result_count_rows (recorded) > 0) {
@@ -180,7 +181,8 @@ drop_role (HwConnection *admin, const char *name, GError **error)
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
-  g_message (_ ("the role \"%s\" stays, since objects that Howdah did not make depend on it"), name);
+  g_message (_ ("the role \"%s\" stays, since objects that Howdah did not make depend on it"),
+             name);
   return TRUE;
 }
 
@@ -204,7 +206,8 @@ drop_database (HwConnection *admin, const char *name, GError **error)
   /* Its owner may have made it a template, which cannot be dropped. This fails, harmlessly, on a
    * database that an interrupted DROP left invalid. */
   hw_connection_execute_alone (admin, NULL, "ALTER DATABASE %I IS_TEMPLATE false", name);
-  return hw_connection_execute_alone (admin, error, "DROP DATABASE IF EXISTS %I WITH (FORCE)", name);
+  return hw_connection_execute_alone (admin, error, "DROP DATABASE IF EXISTS %I WITH (FORCE)",
+                                      name);
 }
 
 gboolean

@@ -14,7 +14,8 @@ summarize_creation (HwCall *call, G_GNUC_UNUSED GError **error)
 {
   g_autoptr (HwJson) profiles = hw_host_list_profiles (hw_call_get_host (call));
 
-  hw_call_summarize (call, "Create the project \"%s\", with an empty database on the server \"%s\".",
+  hw_call_summarize (call,
+                     "Create the project \"%s\", with an empty database on the server \"%s\".",
                      hw_call_get_string (call, "name"),
                      hw_call_get_string (call, "region") ?: hw_json_string_at (profiles, 0));
   return TRUE;
@@ -124,7 +125,8 @@ summarize_deletion (HwCall *call, GError **error)
                        get_project_name (call));
   }
   if (is_synced (project))
-    hw_call_summarize (call, "Its replication slot and its publication are removed from the source, "
-                             "whose tables stay as they are.");
+    hw_call_summarize (call,
+                       "Its replication slot and its publication are removed from the source, "
+                       "whose tables stay as they are.");
   return TRUE;
 }

@@ -3,6 +3,8 @@
 #include "sql.h"
 
 #define SEVERITIES "(ARRAY['healthy', 'notice', 'warning', 'critical'])"
+#define SESSION_COLUMNS                                                                            \
+  "pid, usename, application_name, state, wait_event_type, wait_event, xact_start, query_start"
 
 static const char *
 choose_text (HwCall *call)
@@ -98,21 +100,53 @@ get_top_queries (HwCall *call, GError **error)
   return FALSE;
 }
 
+/* The sessions that run callers' SQL, as JSON. PostgreSQL tells the project's role little of them,
+ * and tells the administrator, who is a member of their role. */
+static char *
+dup_readers_sessions (HwCall *call, HwConnection *own, GError **error)
+{
+  const char *profile = hw_project_get_profile (hw_call_get_project (call));
+  g_autoptr (HwConnection) admin = NULL;
+  g_autoptr (HwResult) place = NULL, sessions = NULL;
+  g_autoptr (HwQuery) query = NULL;
+
+  if (profile == NULL)
+    return g_strdup ("[]");
+  place = hw_connection_query (own, "SELECT pg_catalog.current_database (), current_user",
+                               HW_NO_PARAMETERS, error);
+  if (place == NULL)
+    return NULL;
+  admin = hw_host_administer (hw_call_get_host (call), profile, NULL,
+                              hw_call_get_cancellable (call), error);
+  if (admin == NULL)
+    return NULL;
+  query = hw_query_new ("SELECT coalesce (json_agg (session), '[]') FROM (SELECT " SESSION_COLUMNS
+                        ", %S AS query FROM pg_catalog.pg_stat_activity"
+                        " WHERE datname = %V AND usename = %V || '" READER_SUFFIX "') AS session",
+                        choose_text (call), hw_result_get_text_at (place, 0, 0),
+                        hw_result_get_text_at (place, 0, 1));
+  sessions = hw_connection_run (admin, query, error);
+  return sessions != NULL ? g_strdup (hw_result_get_text_at (sessions, 0, 0)) : NULL;
+}
+
 gboolean
 list_activity (HwCall *call, GError **error)
 {
   g_autoptr (HwConnection) connection = connect_for_statistics (call, error);
+  g_autofree char *readers =
+      connection != NULL ? dup_readers_sessions (call, connection, error) : NULL;
   g_autoptr (HwQuery) query = hw_query_new (
-      "WITH sessions AS (SELECT pid, usename, application_name, state, wait_event_type, "
-      "wait_event, xact_start, query_start, %S AS query"
-      " FROM pg_catalog.pg_stat_activity WHERE datname = pg_catalog.current_database () AND pid <> "
-      "pg_catalog.pg_backend_pid ())\n%S",
+      "WITH sessions AS (SELECT DISTINCT ON (pid) " SESSION_COLUMNS ", %S AS query FROM ("
+      "SELECT * FROM pg_catalog.json_populate_recordset (NULL::pg_catalog.pg_stat_activity, $4)"
+      " UNION ALL SELECT * FROM pg_catalog.pg_stat_activity"
+      " WHERE datname = pg_catalog.current_database () AND pid <> pg_catalog.pg_backend_pid ()"
+      ") AS seen ORDER BY pid, state IS NULL)\n%S",
       choose_text (call), hw_plugin_get_sql (hw_call_get_plugin (call), "list-activity.sql"));
 
-  return connection != NULL
+  return readers != NULL
          && hw_call_page_query (
              call, connection, hw_query_get_sql (query),
-             HW_PARAMETERS (hw_call_get_boolean (call, "include_idle") ? "true" : "false"),
+             HW_PARAMETERS (hw_call_get_boolean (call, "include_idle") ? "true" : "false", readers),
              "sessions", error);
 }
 

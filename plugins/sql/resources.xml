@@ -5,6 +5,7 @@
     <file>fragments/query.json</file>
     <file>fragments/started.json</file>
     <file>migrations/store/0001-readers.sql</file>
+    <file>sql/compare-settings.sql</file>
     <file>sql/find-faults.sql</file>
     <file>sql/find-leak.sql</file>
     <file>sql/list-activity.sql</file>
@@ -13,7 +14,11 @@
     <file>sql/list-grants.sql</file>
     <file>sql/list-locks.sql</file>
     <file>sql/list-new-indexes.sql</file>
+    <file>sql/list-relation-names.sql</file>
     <file>sql/list-top-queries.sql</file>
+    <file>sql/review-functions.sql</file>
+    <file>sql/review-relations.sql</file>
+    <file>sql/screen-names.sql</file>
     <file>tools/advise_indexes.json</file>
     <file>tools/check_database_health.json</file>
     <file>tools/execute_sql.json</file>

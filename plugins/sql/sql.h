@@ -5,13 +5,15 @@
 
 #define FAMILY "sql"
 #define CODE_NOT_READ_ONLY "SQL_NOT_READ_ONLY"
+/* After the name of the project's own role, that of its login for SQL. */
+#define READER_SUFFIX "_reader"
 
 typedef struct {
   HwPlugin *plugin;
   gint64 timeout_seconds, pool_size;
   HwJson *groups; /* of howdah.conf */
   GMutex mutex;
-  GHashTable *readers; /* by project; see reading/reader.c */
+  GHashTable *readers; /* by project; see reading/logins.c */
 } State;
 
 /* statement.c */
@@ -29,22 +31,10 @@ gboolean is_query (const char *statement);
 HwJson *flatten_plan (const HwJson *explained);
 double round_milliseconds (double milliseconds);
 
-/* reading/reader.c */
+/* reading/logins.c */
 
 gboolean configure_readers (State *state, GError **error);
 void trim_readers (State *state);
-/* Runs a caller's statement as the project's reader. The rest is as for
- * hw_connection_read_undone(). */
-gboolean read_as_reader (HwCall *call, const char *sql, guint max_rows, HwRowFunc func,
-                         gpointer data, gboolean *more, GError **error);
-
-/* reading/role.c */
-
-/* Makes the reader of a project on a profile if need be, and grants it what it may read now.
- * Returns its URL. */
-char *provision_reader (HwCall *call, GError **error);
-/* Fails if @reader's role could get at a masked value. */
-gboolean check_confinement (HwCall *call, HwConnection *reader, GError **error);
 
 /* reading/tools.c */
 gboolean execute_sql (HwCall *call, GError **error);

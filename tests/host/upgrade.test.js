@@ -55,7 +55,13 @@ for (const format of fs.readdirSync(formats).filter((name) => /^\d+$/.test(name)
     assert.equal(await best('driving on snow'), '1');
     await until('the change that was left in the feed is indexed', async () => (await best('gift cards')) === '3', 60);
     assert.deepEqual((await peer.call('expand_graph', { start: { table: 'author', id: '2' } })).results.map(({ node }) => node.id), ['3']);
+
+    const url = home.say('project', 'url', facts.project);
+    await sql(url, `REVOKE SELECT ON note FROM ${new URL(url).username}`);
+    await peer.refused('read_table_rows', { table_name: 'note' }, 'ROW_READ_PERMISSION_DENIED');
+    await peer.refused('execute_sql', { sql: 'TABLE note' }, 'DATABASE_ERROR');
     await server.stop();
+    assert.equal(home.json('project', 'delete', facts.project, '--yes').database_dropped, true);
   });
 
   test(`the tools and commands of format ${format} have only been added to`, async () => {

@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { assertHas, sanitized, until } from '../support/basics.js';
 import { modern } from '../support/peers.js';
-import { countWaiting } from '../support/postgres.js';
 import { makeHome } from './support.js';
 
 const home = makeHome({ config: '[sql]\ntimeout=5\npool_size=1' });
@@ -65,7 +64,7 @@ test('a query is stopped at its timeout, and on request', async () => {
   await refused("SELECT set_config('statement_timeout', '0', false), pg_sleep(60)", 'STATEMENT_TIMEOUT');
   const request = modern('tools/call', { name: 'execute_sql', arguments: { sql: 'SELECT pg_advisory_lock(8), pg_sleep(60)' } });
   peer.send(request);
-  await until('it sleeps', () => countWaiting(home.url));
+  await until('it sleeps', async () => (await peer.call('list_activity')).sessions.some((session) => session.waiting_for === 'Timeout: PgSleep'));
   peer.send({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: request.id } });
   await until('it has let go', async () => (await home.sql("SELECT FROM pg_locks WHERE locktype = 'advisory'")).length === 0);
   assert.deepEqual(await rows('TABLE k'), [{ id: 1 }]);

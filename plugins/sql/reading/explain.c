@@ -1,5 +1,5 @@
 /* explain_sql. */
-#include "sql.h"
+#include "reading/reading.h"
 
 #define MAX_NAMED 3
 #define MIN_SHARE 0.1
@@ -138,7 +138,7 @@ explain_sql (HwCall *call, GError **error)
   sql =
       g_strconcat (analyzed ? "EXPLAIN (FORMAT JSON, ANALYZE, BUFFERS) " : "EXPLAIN (FORMAT JSON) ",
                    statement, NULL);
-  if (!read_as_reader (call, sql, 1, take_plan, &explained, &more, error)) {
+  if (!read_for_caller (call, sql, 1, take_plan, &explained, &more, error)) {
     if (analyzed && hw_error_is (*error, HW_CODE_TIMEOUT))
       hw_error_set_hint (error, "Set analyze to false for the plan alone.");
     return FALSE;

@@ -1,8 +1,7 @@
 /* The login that callers' SQL runs as. It has SELECT on each table by name, and no more: the role
  * pg_read_all_data would also open the server's password hashes. */
-#include "sql.h"
+#include "reading/reading.h"
 
-#define SUFFIX "_reader"
 #define LOCK_MILLISECONDS 5000
 
 static char *
@@ -25,10 +24,10 @@ dup_password (HwCall *call, GError **error)
   return hw_host_unseal (host, hw_result_get_text_at (row, 0, 0), error);
 }
 
-/* The project's own role becomes a member, so that list_activity can see the reader's queries. */
+/* The administrator becomes a member, so that list_activity can see the reader's queries. The
+ * project's role must not: it would inherit back what is revoked from it. */
 static gboolean
-ensure_role (HwConnection *admin, const char *reader, const char *owner, const char *password,
-             GError **error)
+ensure_role (HwConnection *admin, const char *reader, const char *password, GError **error)
 {
   g_autofree char *verifier = NULL;
   gboolean found;
@@ -36,10 +35,15 @@ ensure_role (HwConnection *admin, const char *reader, const char *owner, const c
   if (!hw_connection_has_row (admin, "SELECT FROM pg_roles WHERE rolname = $1", reader, &found,
                               error))
     return FALSE;
-  return found
-         || ((verifier = hw_connection_hash_password (admin, reader, password, error)) != NULL
-             && hw_connection_execute (admin, error, "CREATE ROLE %I LOGIN PASSWORD %L ROLE %I",
-                                       reader, verifier, owner));
+  if (found)
+    return TRUE;
+  verifier = hw_connection_hash_password (admin, reader, password, error);
+  return verifier != NULL
+         && hw_connection_execute (admin, error, "CREATE ROLE %I LOGIN PASSWORD %L", reader,
+                                   verifier)
+         && hw_connection_execute (admin, error, "COMMENT ON ROLE %I IS %L", reader,
+                                   HW_HELPER_COMMENT)
+         && hw_connection_join_role (admin, reader, error);
 }
 
 /* Returns whether the server is managed. Waking one also brings its pg_hba.conf up to date. */
@@ -56,31 +60,31 @@ make_helper_group (HwHost *host, const char *profile, HwConnection *admin)
   return TRUE;
 }
 
-static char *
-dup_masks (HwCall *call, GError **error)
+HwJson *
+list_masks (HwCall *call, GError **error)
 {
-  HwConnection *connection = NULL;
-  g_autoptr (HwJson) masks = NULL;
+  const HwProject *project = hw_call_get_project (call);
+  g_autoptr (HwConnection) connection = NULL;
 
-  if (!hw_project_has_masks (hw_call_get_project (call)))
-    return g_strdup ("[]");
-  if ((connection = hw_call_get_connection (call, error)) == NULL
-      || (masks = hw_masks_list (connection, NULL, error)) == NULL)
-    return NULL;
-  return hw_json_to_string (masks, HW_JSON_COMPACT);
+  if (!hw_project_has_masks (project))
+    return hw_json_new_array ();
+  connection = hw_project_connect (project, hw_call_get_cancellable (call), error);
+  return connection != NULL ? hw_masks_list (connection, NULL, error) : NULL;
 }
 
 static gboolean
 grant (HwCall *call, HwConnection *admin, const char *reader, const char *owner, GError **error)
 {
-  g_autofree char *masks = dup_masks (call, error);
-  g_autoptr (HwResult) statements =
-      masks != NULL
-          ? hw_connection_query (admin,
-                                 hw_plugin_get_sql (hw_call_get_plugin (call), "list-grants.sql"),
-                                 HW_PARAMETERS (reader, owner, masks), error)
-          : NULL;
+  g_autoptr (HwJson) masks = list_masks (call, error);
+  g_autofree char *masks_text = NULL;
+  g_autoptr (HwResult) statements = NULL;
 
+  if (masks == NULL)
+    return FALSE;
+  masks_text = hw_json_to_string (masks, HW_JSON_COMPACT);
+  statements =
+      hw_connection_query (admin, hw_plugin_get_sql (hw_call_get_plugin (call), "list-grants.sql"),
+                           HW_PARAMETERS (reader, owner, masks_text), error);
   for (guint i = 0; statements != NULL && i < hw_result_count_rows (statements); i++)
     if (!hw_connection_execute (admin, error, "%S", hw_result_get_text_at (statements, i, 0)))
       return FALSE;
@@ -107,7 +111,7 @@ provision (HwCall *call, const char *reader, const char *owner, const char *pass
          && hw_connection_execute (admin, error, "SET LOCAL search_path = pg_catalog, pg_temp")
          && hw_connection_execute (admin, error, "SELECT pg_advisory_xact_lock (hashtext (%V), 0)",
                                    reader)
-         && ensure_role (admin, reader, owner, password, error)
+         && ensure_role (admin, reader, password, error)
          && hw_connection_has_row (
              admin, "SELECT WHERE has_database_privilege ($1, current_database (), 'CONNECT')",
              reader, &admitted, error)
@@ -125,7 +129,8 @@ provision_reader (HwCall *call, GError **error)
   g_autofree char *url = hw_project_dup_url (hw_call_get_project (call), error);
   g_autoptr (HwJson) parts = url != NULL ? hw_url_describe (url, error) : NULL;
   g_autofree char *password = parts != NULL ? dup_password (call, error) : NULL;
-  g_autofree char *reader = g_strconcat (hw_json_get_string (parts, "user") ?: "", SUFFIX, NULL);
+  g_autofree char *reader =
+      g_strconcat (hw_json_get_string (parts, "user") ?: "", READER_SUFFIX, NULL);
 
   if (password == NULL
       || !provision (call, reader, hw_json_get_string (parts, "user"), password, error))
@@ -134,21 +139,23 @@ provision_reader (HwCall *call, GError **error)
 }
 
 gboolean
-check_confinement (HwCall *call, HwConnection *reader, GError **error)
+check_confinement (HwCall *call, HwConnection *reader, const HwJson *masks, GError **error)
 {
-  g_autofree char *masks = dup_masks (call, error);
-  g_autoptr (HwResult) leak =
-      masks != NULL
-          ? hw_connection_query (reader,
-                                 hw_plugin_get_sql (hw_call_get_plugin (call), "find-leak.sql"),
-                                 HW_PARAMETERS (masks), error)
-          : NULL;
+  g_autofree char *masks_text = NULL;
+  g_autoptr (HwResult) leak = NULL;
 
-  return leak != NULL
-         && (hw_result_count_rows (leak) == 0
-             || hw_fail (
-                 error, "SQL_ROLE_UNSAFE",
-                 "The operator must revoke that, from PUBLIC too. The other tools still work.",
-                 "the project has masks, and the role for SQL %s",
-                 hw_result_get_text_at (leak, 0, 0)));
+  if (!hw_project_has_masks (hw_call_get_project (call)))
+    return TRUE;
+  masks_text = hw_json_to_string (masks, HW_JSON_COMPACT);
+  leak =
+      hw_connection_query (reader, hw_plugin_get_sql (hw_call_get_plugin (call), "find-leak.sql"),
+                           HW_PARAMETERS (masks_text), error);
+  if (leak == NULL)
+    return FALSE;
+  if (hw_result_count_rows (leak) == 0)
+    return TRUE;
+  return hw_fail (error, CODE_UNSAFE,
+                  "The operator must revoke that, from PUBLIC too. The other tools still work.",
+                  "the project has masks, and the role for SQL %s",
+                  hw_result_get_text_at (leak, 0, 0));
 }

@@ -1,5 +1,5 @@
 /* execute_sql. */
-#include "sql.h"
+#include "reading/reading.h"
 
 static gboolean
 add_row (const HwResult *result, guint row, gpointer page)
@@ -47,7 +47,7 @@ execute_sql (HwCall *call, GError **error)
   sql = is_query (statement)
             ? g_strdup_printf ("SELECT * FROM (%s\n) AS query LIMIT %u", statement, limit + 1)
             : g_strdup (statement);
-  if (!read_as_reader (call, sql, limit, add_row, page, &more, error))
+  if (!read_for_caller (call, sql, limit, add_row, page, &more, error))
     return explain_failure (call, error);
   hw_page_finish (page, result, "rows", NULL);
   hw_json_free (hw_json_steal (result, "has_more"));

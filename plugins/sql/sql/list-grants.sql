@@ -26,6 +26,9 @@ WITH mask AS (
 SELECT format('GRANT USAGE ON SCHEMA %I TO %I', nspname, $1) FROM space
 WHERE NOT has_schema_privilege($1::name, oid, 'USAGE')
 UNION ALL
+SELECT format('REVOKE USAGE ON SCHEMA %I FROM %I', nspname, $1) FROM pg_namespace
+WHERE has_schema_privilege($1::name, oid, 'USAGE') AND NOT has_schema_privilege($2::name, oid, 'USAGE')
+UNION ALL
 SELECT statement FROM relation, unnest(ARRAY[
   CASE WHEN NOT whole THEN format('REVOKE ALL ON %s FROM %I', oid::regclass, $1) END,
   CASE WHEN whole THEN format('GRANT SELECT ON %s TO %I', oid::regclass, $1)

@@ -1,0 +1,180 @@
+/* Each project's pools of connections for callers' SQL, apart from those that other tools use. */
+#include "reading/reading.h"
+
+#include <glib/gi18n-lib.h>
+
+#define CODE_INVALID "CONFIGURATION_INVALID"
+#define IDLE_SECONDS 60
+#define HINT_ATTACHED                                                                              \
+  "The operator can give it a read-only login as url_env under [sql PROJECT] in howdah.conf, or "  \
+  "allow its own with use_project_role=true there or under [sql]."
+
+static void
+clear_logins (gpointer data)
+{
+  Logins *logins = data;
+
+  hw_pool_unref (logins->pool);
+  g_clear_pointer (&logins->project_pool, hw_pool_unref);
+  g_free (logins->role.name);
+}
+
+void
+release_logins (Logins *logins)
+{
+  g_atomic_rc_box_release_full (logins, clear_logins);
+}
+
+gboolean
+configure_readers (State *state, GError **error)
+{
+  state->readers =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) release_logins);
+  state->groups = hw_host_describe_groups (hw_plugin_get_host (state->plugin), FAMILY);
+  for (guint i = 0; i < hw_json_length (state->groups); i++) {
+    const HwJson *group = hw_json_at (state->groups, i);
+    const char *name = hw_json_key_at (state->groups, i);
+
+    if (!g_regex_match_simple ("^(true|false)$",
+                               hw_json_get_string (group, "use_project_role") ?: "false",
+                               G_REGEX_CASELESS, 0))
+      return hw_fail (error, CODE_INVALID, NULL,
+                      _ ("[sql] use_project_role must be true or false"));
+    for (guint j = 0; *name != '\0' && j < hw_json_length (group); j++)
+      if (!g_strv_contains ((const char *const[]){ "url", "url_env", "use_project_role", NULL },
+                            hw_json_key_at (group, j)))
+        return hw_fail (error, CODE_INVALID, _ ("Its keys are url, url_env and use_project_role."),
+                        _ ("[sql %s] has no key %s"), name, hw_json_key_at (group, j));
+  }
+  return TRUE;
+}
+
+static gboolean
+is_unused (G_GNUC_UNUSED gpointer id, gpointer data, G_GNUC_UNUSED gpointer unused)
+{
+  Logins *logins = data;
+
+  hw_pool_trim (logins->pool, IDLE_SECONDS);
+  if (logins->project_pool != NULL)
+    hw_pool_trim (logins->project_pool, IDLE_SECONDS);
+  return g_get_monotonic_time () - logins->used > IDLE_SECONDS * G_TIME_SPAN_SECOND;
+}
+
+void
+trim_readers (State *state)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&state->mutex);
+
+  g_hash_table_foreach_remove (state->readers, is_unused, NULL);
+}
+
+static char *
+dup_attached_url (const State *state, const HwProject *project, GError **error)
+{
+  const HwJson *group = hw_json_get (state->groups, hw_project_get_id (project))
+                            ?: hw_json_get (state->groups, hw_project_get_name (project));
+  const char *variable = hw_json_get_string (group, "url_env");
+  const char *url = variable != NULL ? g_getenv (variable) : hw_json_get_string (group, "url");
+  const char *own = hw_json_get_string (group, "use_project_role")
+                        ?: hw_json_get_string (hw_json_get (state->groups, ""), "use_project_role");
+
+  if (url != NULL && *url != '\0')
+    return g_strdup (url);
+  if (variable == NULL && g_ascii_strcasecmp (own ?: "", "true") == 0)
+    return hw_project_dup_url (project, error);
+  hw_fail (error, "SQL_READER_REQUIRED", HINT_ATTACHED,
+           variable != NULL ? "the variable that url_env names is not set"
+                            : "this attached project has no login for SQL");
+  return NULL;
+}
+
+static gboolean
+have_same_options (const char *first_url, const char *second_url)
+{
+  g_autoptr (HwJson) first = hw_url_describe (first_url, NULL);
+  g_autoptr (HwJson) second = hw_url_describe (second_url, NULL);
+
+  return g_strcmp0 (hw_json_get_string (first, "options"), hw_json_get_string (second, "options"))
+         == 0;
+}
+
+/* The server is asked, since a pooler's user need not be the role's name. */
+static char *
+dup_role_name (HwCall *call, GError **error)
+{
+  g_autoptr (HwConnection) connection =
+      hw_project_connect (hw_call_get_project (call), hw_call_get_cancellable (call), error);
+  g_autoptr (HwResult) self = NULL;
+
+  if (connection == NULL)
+    return NULL;
+  self = hw_connection_query (connection, "SELECT current_user", HW_NO_PARAMETERS, error);
+  return self != NULL ? g_strdup (hw_result_get_text_at (self, 0, 0)) : NULL;
+}
+
+static Logins *
+make_logins (const State *state, HwCall *call, const char *url, GError **error)
+{
+  const HwProject *project = hw_call_get_project (call);
+  HwPoolLimits limits = { (guint) state->pool_size, (guint) state->timeout_seconds * 1000 };
+  g_autofree char *project_url = hw_project_dup_url (project, error);
+  char *role = project_url != NULL ? dup_role_name (call, error) : NULL;
+  Logins *logins;
+
+  if (role == NULL)
+    return NULL;
+  logins = g_atomic_rc_box_new0 (Logins);
+  logins->pool = hw_pool_new_beside (project, limits, url);
+  if (hw_project_get_profile (project) != NULL)
+    logins->project_pool = hw_pool_new_beside (project, limits, project_url);
+  logins->role = (ProjectRole){ .name = role,
+                                .is_login = strcmp (url, project_url) == 0,
+                                .same_options = have_same_options (url, project_url) };
+  return logins;
+}
+
+/* Returns the project's kept logins, after keeping @made if there were none. */
+static Logins *
+keep_logins (State *state, const HwProject *project, Logins *made)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&state->mutex);
+  Logins *logins = g_hash_table_lookup (state->readers, hw_project_get_id (project));
+
+  if (logins == NULL && made == NULL)
+    return NULL;
+  if (logins == NULL) {
+    logins = g_atomic_rc_box_acquire (made);
+    g_hash_table_insert (state->readers, g_strdup (hw_project_get_id (project)), logins);
+  }
+  logins->used = g_get_monotonic_time ();
+  return g_atomic_rc_box_acquire (logins);
+}
+
+Logins *
+find_logins (HwCall *call, gboolean renew, GError **error)
+{
+  State *state = hw_plugin_get_data (hw_call_get_plugin (call));
+  const HwProject *project = hw_call_get_project (call);
+  g_autoptr (Logins) kept = keep_logins (state, project, NULL), made = NULL;
+  g_autofree char *url = NULL;
+
+  if (kept != NULL && !renew)
+    return g_steal_pointer (&kept);
+  url = hw_project_get_profile (project) != NULL ? provision_reader (call, error)
+                                                 : dup_attached_url (state, project, error);
+  if (url == NULL)
+    return NULL;
+  if (kept != NULL)
+    return g_steal_pointer (&kept);
+  made = make_logins (state, call, url, error);
+  return made != NULL ? keep_logins (state, project, made) : NULL;
+}
+
+void
+forget_logins (HwCall *call)
+{
+  State *state = hw_plugin_get_data (hw_call_get_plugin (call));
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&state->mutex);
+
+  g_hash_table_remove (state->readers, hw_project_get_id (hw_call_get_project (call)));
+}

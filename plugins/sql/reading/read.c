@@ -1,0 +1,146 @@
+/* Chooses the login for a caller's statement, and runs it.
+ *
+ * The reader is confined by PostgreSQL's own privileges, so it runs all that it can. But policies
+ * are for the project's role, and where they would show the reader other rows, only that role
+ * itself sees the right ones. A statement runs as that role if the review found nothing in it that
+ * the reader could not have done too. */
+#include "reading/reading.h"
+
+#define CODE_NOT_ALLOWED "SQL_NOT_ALLOWED"
+#define SQLSTATE_NO_PRIVILEGE "42501"
+
+static const char *
+get_parameter_text (const HwJson *value)
+{
+  if (hw_json_kind (value) == HW_JSON_BOOLEAN)
+    return hw_json_as_boolean (value) ? "true" : "false";
+  return hw_json_as_string (value) ?: hw_json_as_digits (value);
+}
+
+static const char **
+list_parameters (const HwJson *given)
+{
+  const char **texts = g_new0 (const char *, hw_json_length (given) + 1);
+
+  for (guint i = 0; i < hw_json_length (given); i++)
+    texts[i] = get_parameter_text (hw_json_at (given, i));
+  return texts;
+}
+
+static HwConnection *
+acquire (HwCall *call, HwPool *pool, GError **error)
+{
+  HwConnection *connection = hw_pool_acquire (pool, hw_call_get_cancellable (call), error);
+
+  /* A managed server may have moved. */
+  if (connection == NULL && strstr ((*error)->message, "cannot connect") != NULL)
+    forget_logins (call);
+  return connection;
+}
+
+static gboolean
+check_review (const Review *review, GError **error)
+{
+  const char *guarded = review->guarded ?: review->personal;
+
+  if (review->escape != NULL && guarded != NULL)
+    return hw_fail (error, CODE_NOT_ALLOWED,
+                    "Leave it out. If the word is only part of a text, pass that in parameters.",
+                    "%s could get around what decides the rows of %s, so no statement may use it",
+                    review->escape, guarded);
+  if (review->wider != NULL)
+    return hw_fail (error, CODE_UNSAFE,
+                    "The operator must revoke that from the login for SQL, or grant it to the "
+                    "project's role too. read_table_rows shows what that role may read.",
+                    "the login for SQL may read more of %s than the project's role", review->wider);
+  return TRUE;
+}
+
+static const char *
+find_masked_table (const Review *review, const HwJson *masks)
+{
+  for (guint i = 0; i < hw_json_length (masks); i++) {
+    const char *table = hw_json_get_string (hw_json_at (masks, i), "table_name");
+
+    if (names_has (review->names, table))
+      return table;
+  }
+  return NULL;
+}
+
+static gboolean
+check_project_role_may_run (const Logins *logins, const Review *review, const HwJson *masks,
+                            GError **error)
+{
+  const char *masked = find_masked_table (review, masks);
+
+  if (logins->project_pool == NULL)
+    return hw_fail (error, CODE_UNSAFE,
+                    "Read it with read_table_rows. The operator can give both logins the same "
+                    "policies and settings, or set use_project_role=true in place of url_env.",
+                    "%s may show the login for SQL other rows than it shows the project's role",
+                    review->personal);
+  if (masked != NULL)
+    return hw_fail (error, CODE_UNSAFE, "Read it with read_table_rows.",
+                    "only the project's own role sees the right rows of %s, and SQL cannot keep "
+                    "the masks of %s from that role",
+                    review->personal, masked);
+  if (review->privileged != NULL)
+    return hw_fail (error, CODE_NOT_ALLOWED, "Use the two in separate statements.",
+                    "a statement that reads %s runs as the project's own role, and may not use %s",
+                    review->personal, review->privileged);
+  return TRUE;
+}
+
+static HwConnection *
+choose_connection (HwCall *call, const Logins *logins, const char *sql, GError **error)
+{
+  g_autoptr (HwJson) masks = list_masks (call, error);
+  g_autoptr (HwConnection) reader = masks != NULL ? acquire (call, logins->pool, error) : NULL;
+  g_auto (Review) review = { NULL };
+
+  if (reader == NULL || !check_confinement (call, reader, masks, error))
+    return NULL;
+  if (!review_statement (&review, hw_call_get_plugin (call), reader, &logins->role, sql, error)
+      || !check_review (&review, error))
+    return NULL;
+  if (review.personal == NULL)
+    return g_steal_pointer (&reader);
+  if (!check_project_role_may_run (logins, &review, masks, error))
+    return NULL;
+  g_clear_pointer (&reader, hw_connection_release);
+  return acquire (call, logins->project_pool, error);
+}
+
+/* A table may be newer than the reader's grants, or have been revoked or masked since. */
+static gboolean
+may_have_old_grants (const Logins *logins, const GError *failure)
+{
+  return logins->project_pool != NULL
+         && (hw_error_has_sqlstate (failure, SQLSTATE_NO_PRIVILEGE)
+             || hw_error_is (failure, CODE_UNSAFE));
+}
+
+gboolean
+read_for_caller (HwCall *call, const char *sql, guint max_rows, HwRowFunc func, gpointer data,
+                 gboolean *more, GError **error)
+{
+  const HwJson *given = hw_call_get (call, "parameters");
+  g_autofree const char **parameters = list_parameters (given);
+
+  for (gboolean renew = FALSE;; renew = TRUE) {
+    g_autoptr (Logins) logins = find_logins (call, renew, error);
+    g_autoptr (HwConnection) connection = NULL;
+
+    if (logins == NULL)
+      return FALSE;
+    connection = choose_connection (call, logins, sql, error);
+    if (connection != NULL
+        && hw_connection_read_undone (connection, sql, hw_json_length (given), parameters, max_rows,
+                                      func, data, more, error))
+      return TRUE;
+    if (renew || !may_have_old_grants (logins, *error))
+      return FALSE;
+    g_clear_error (error);
+  }
+}

@@ -1,0 +1,76 @@
+/* How a caller's statement comes to be run, and as whom. */
+#pragma once
+
+#include "sql.h"
+
+#define CODE_UNSAFE "SQL_ROLE_UNSAFE"
+
+/* names.c */
+
+typedef struct Names Names;
+
+Names *names_new (void);
+void names_free (Names *names);
+void names_add (Names *names, const char *name, gsize length);
+void names_add_from (Names *names, const char *text);
+gboolean names_has (const Names *names, const char *name);
+/* Those that were added since the last call, as an array's literal, or NULL if there are none. */
+char *names_take_fresh (Names *names);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Names, names_free)
+
+/* review.c */
+
+/* The role whose rows a caller is to see, beside the login that runs its SQL. */
+typedef struct {
+  char *name;
+  gboolean is_login;
+  gboolean same_options; /* in the two URLs */
+} ProjectRole;
+
+/* Each text names the first such thing that a statement can reach, or is NULL. */
+typedef struct {
+  Names *names;
+  char *wider;      /* the login may read more of it than the project's role */
+  char *personal;   /* its rows may be others for the login than for the project's role */
+  char *guarded;    /* a policy or a setting decides its rows */
+  char *escape;     /* it changes settings, or reads what the statement does not name */
+  char *privileged; /* it would give more to the project's role than the login may have */
+} Review;
+
+gboolean review_statement (Review *review, HwPlugin *plugin, HwConnection *login,
+                           const ProjectRole *role, const char *sql, GError **error);
+void review_clear (Review *review);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Review, review_clear)
+
+/* logins.c */
+
+typedef struct {
+  HwPool *pool;
+  HwPool *project_pool; /* as the project's own role; NULL for an attached project */
+  ProjectRole role;
+  gint64 used; /* under the state's lock */
+} Logins;
+
+/* With @renew, the reader's grants are brought up to date even if its pool is there. */
+Logins *find_logins (HwCall *call, gboolean renew, GError **error);
+void forget_logins (HwCall *call);
+void release_logins (Logins *logins);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Logins, release_logins)
+
+/* role.c */
+
+/* Makes the reader of a project on a profile if need be, and grants it what it may read now.
+ * Returns its URL. */
+char *provision_reader (HwCall *call, GError **error);
+/* As hw_masks_list(), and empty without masks. */
+HwJson *list_masks (HwCall *call, GError **error);
+/* Fails if @reader's role could get at a value that @masks hide. */
+gboolean check_confinement (HwCall *call, HwConnection *reader, const HwJson *masks,
+                            GError **error);
+
+/* read.c */
+
+/* Runs a caller's statement so that it sees the rows that the project's role sees, or refuses it.
+ * The rest is as for hw_connection_read_undone(). */
+gboolean read_for_caller (HwCall *call, const char *sql, guint max_rows, HwRowFunc func,
+                          gpointer data, gboolean *more, GError **error);

@@ -1,0 +1,12 @@
+-- Whether none of the names $1 needs a closer look: each is nothing, a table without row security that
+-- the role $2 may read whole, or one of PostgreSQL's functions whose symbol does not match $3.
+SELECT NOT EXISTS (
+    SELECT FROM pg_catalog.pg_class
+    WHERE relname = ANY ($1::name[]) AND oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f')
+      AND (relrowsecurity OR relkind = 'v'
+           OR (pg_catalog.has_table_privilege(pg_catalog.to_regrole($2), oid, 'SELECT')
+               AND pg_catalog.has_schema_privilege(pg_catalog.to_regrole($2), relnamespace, 'USAGE')) IS NOT TRUE))
+  AND NOT EXISTS (
+    SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[]) AND (oid >= 16384 OR prosrc ~ $3))
+  AND NOT EXISTS (SELECT FROM pg_catalog.pg_operator WHERE oid >= 16384 AND oprname = ANY ($1::name[])
+                  AND (SELECT probin IS NULL FROM pg_catalog.pg_proc WHERE oid = oprcode))
