@@ -12,12 +12,16 @@
     <file>fragments/operation.json</file>
     <file>fragments/project.json</file>
     <file>fragments/tenant.json</file>
+    <file>sql/describe-parts.sql</file>
     <file>sql/describe-table.sql</file>
     <file>sql/describe-type.sql</file>
+    <file>sql/describe-view.sql</file>
     <file>sql/find-names.sql</file>
+    <file>sql/find-sequences.sql</file>
     <file>sql/find-tables.sql</file>
     <file>sql/migration-state.sql</file>
     <file>sql/stamp-lineage.sql</file>
+    <file>sql/tally-writes.sql</file>
     <file>sql/trace-functions.sql</file>
     <file>sql/trace-relations.sql</file>
   </gresource>

@@ -1,4 +1,5 @@
-/* The contract's filter grammar, checked and compiled to SQL in one pass. */
+/* The contract's filter grammar, checked and compiled to SQL in one pass. comparison.c knows how
+ * each type is compared. */
 #include "internal.h"
 #include "private/json-private.h"
 
@@ -23,8 +24,7 @@ typedef struct {
   const char *field;
   const char *clause;
   int index;
-  const HwColumn *column;
-  const HwJson *path;
+  HwSubject subject;
 } Compiler;
 
 static char *
@@ -56,94 +56,46 @@ is_scalar (const HwJson *value)
 }
 
 static gboolean
-is_json (const Compiler *compiler)
+is_json (const HwColumn *column)
 {
-  return compiler->column->type.form == HW_FORM_JSON && !compiler->column->type.array;
+  return column->type.form == HW_FORM_JSON && !column->type.array;
 }
 
-static void
-append_subject (const Compiler *compiler)
+/* Binds @path once, however often the expression is used. */
+static char *
+dup_path_sql (HwQuery *query, const HwColumn *column, const HwJson *path)
 {
   static const HwType text_array = { .form = HW_FORM_TEXT, .array = TRUE };
-  g_autofree char *path = NULL;
+  char *text;
 
-  if (compiler->path == NULL) {
-    hw_query_append (compiler->query, "%S", compiler->column->sql);
-    return;
-  }
-  hw_value_encode (&text_array, compiler->path, HW_VALUE_TO_STORE, &path);
-  hw_query_append (compiler->query, "(%S #> %V::text[])", compiler->column->sql, path);
-}
-
-static gboolean
-is_whole (const HwJson *operand)
-{
-  for (guint i = 0; i < hw_json_length (operand); i++)
-    if (!is_whole (hw_json_at (operand, i)))
-      return FALSE;
-  return hw_json_kind (operand) != HW_JSON_NUMBER
-         || g_ascii_string_to_signed (hw_json_as_digits (operand), 10, G_MININT64, G_MAXINT64, NULL,
-                                      NULL);
-}
-
-/* A number that the column could not hold is still a fair thing to compare it with. */
-static const char *
-get_operand_cast (const HwType *type, const HwJson *operand)
-{
-  if (type->array || (type->form != HW_FORM_INTEGER && type->form != HW_FORM_DECIMAL))
+  if (path == NULL)
     return NULL;
-  if (!is_whole (operand))
-    return "numeric";
-  return type->form == HW_FORM_INTEGER ? "int8" : NULL;
-}
-
-/* Appends a scalar operand, or an array of them. */
-static gboolean
-append_operand (Compiler *compiler, const char *member, const HwJson *operand)
-{
-  HwType type = compiler->column->type;
-  const char *cast = get_operand_cast (&type, operand);
-  g_autofree char *text = NULL;
-  const char *rule;
-
-  type.array = hw_json_kind (operand) == HW_JSON_ARRAY;
-  if ((compiler->values += MAX (hw_json_length (operand), 1)) > MAX_VALUES)
-    return refuse (compiler, member, "argument_limit", "brings the filter over 2,000 values");
-  if ((rule = hw_value_encode (&type, operand, HW_VALUE_TO_COMPARE, &text)) != NULL) {
-    g_autofree char *sentence =
-        g_strdup_printf ("must be %s for column \"%s\" (%s)", rule, compiler->column->name,
-                         compiler->column->type_sql);
-
-    return refuse (compiler, member, "argument_type", sentence);
-  }
-  hw_query_append (compiler->query, "%V", text);
-  if (cast != NULL)
-    hw_query_append (compiler->query, "::%S%S", cast, type.array ? "[]" : "");
-  return TRUE;
+  hw_value_encode (&text_array, path, HW_VALUE_TO_STORE, &text);
+  g_ptr_array_add (query->parameters, text);
+  return g_strdup_printf ("(%s #> $%u::text[])", column->sql, query->parameters->len);
 }
 
 static gboolean
-append_equality (Compiler *compiler, const HwJson *operand)
+count_values (Compiler *compiler, const char *member, guint count)
 {
-  g_autoptr (HwJson) list = NULL;
+  compiler->values += count;
+  if (compiler->values <= MAX_VALUES)
+    return TRUE;
+  return refuse (compiler, member, "argument_limit", "brings the filter over 2,000 values");
+}
 
-  append_subject (compiler);
-  if (compiler->column->type.array) {
-    /* An array matches if any of its elements does. */
-    if (is_scalar (operand)) {
-      list = hw_json_new_array ();
-      hw_json_append (list, hw_json_copy (operand));
-    }
-    hw_query_append (compiler->query, " && ");
-    return append_operand (compiler, "match", list != NULL ? list : operand);
-  }
-  hw_query_append (compiler->query, " OPERATOR(%I.=) %S(",
-                   hw_column_get_operator_schema (compiler->column),
-                   is_scalar (operand) ? "" : "ANY ");
-  if (!append_operand (compiler, "match", operand))
-    return FALSE;
-  hw_query_append (compiler->query, ")");
-  return TRUE;
+/* @rule is what comparison.c said of the operands. */
+static gboolean
+check_operands (const Compiler *compiler, const char *member, const char *rule)
+{
+  const HwColumn *column = compiler->subject.column;
+  g_autofree char *sentence = NULL;
+
+  if (rule == NULL)
+    return TRUE;
+  sentence =
+      g_strdup_printf ("must be %s for column \"%s\" (%s)", rule, column->name, column->type_sql);
+  return refuse (compiler, member, "argument_type", sentence);
 }
 
 static gboolean
@@ -163,9 +115,11 @@ append_match (Compiler *compiler, const HwJson *match)
 {
   const char *form = hw_json_length (match) == 1 ? hw_json_key_at (match, 0) : NULL;
   const HwJson *operand = form != NULL ? hw_json_at (match, 0) : match;
+  const HwSubject *subject = &compiler->subject;
   gboolean except = g_strcmp0 (form, "except") == 0;
+  g_autoptr (HwJson) single = NULL;
 
-  if (compiler->column->type.array && !hw_column_is (compiler->column, HW_COLUMN_SORTABLE))
+  if (subject->column->type.array && !hw_column_is (subject->column, HW_COLUMN_SORTABLE))
     return refuse (compiler, "match", "argument_format",
                    "cannot compare the elements of this column's type");
   if (except || g_strcmp0 (form, "any") == 0) {
@@ -177,13 +131,17 @@ append_match (Compiler *compiler, const HwJson *match)
                    "must be a string, number or boolean, or an object with one of value, any and "
                    "except; use is_null for null");
   }
-  if (except && is_json (compiler)) {
-    append_subject (compiler);
-    hw_query_append (compiler->query, " <> 'null' AND ");
+  if (is_scalar (operand)) {
+    single = hw_json_new_array ();
+    hw_json_append (single, hw_json_copy (operand));
+    operand = single;
   }
+  if (!count_values (compiler, "match", hw_json_length (operand)))
+    return FALSE;
   if (except)
-    hw_query_append (compiler->query, "NOT ");
-  return append_equality (compiler, operand);
+    hw_query_append (compiler->query, "%S %S AND NOT ", subject->sql,
+                     is_json (subject->column) ? "<> 'null'" : "IS NOT NULL");
+  return check_operands (compiler, "match", hw_subject_append_match (subject, operand));
 }
 
 static const char *
@@ -202,10 +160,12 @@ find_comparison (const char *name)
 static gboolean
 append_range (Compiler *compiler, const HwJson *range)
 {
+  HwBound bounds[4]; /* an object has no key twice */
+
   if (hw_json_key_at (range, 0) == NULL)
     return refuse (compiler, "range", "argument_format",
                    "must be an object with one or more of gt, gte, lt and lte");
-  if (compiler->column->type.array || !hw_column_is (compiler->column, HW_COLUMN_SORTABLE))
+  if (!hw_column_is (compiler->subject.column, HW_COLUMN_SORTABLE))
     return refuse (compiler, "range", "argument_format",
                    "needs a column whose values have an order");
 
@@ -217,43 +177,35 @@ append_range (Compiler *compiler, const HwJson *range)
       return refuse (compiler, "range", "argument_unexpected", "takes only gt, gte, lt and lte");
     if (hw_json_kind (bound) != HW_JSON_STRING && hw_json_kind (bound) != HW_JSON_NUMBER)
       return refuse (compiler, "range", "argument_type", "takes numbers or strings as its bounds");
-    hw_query_append (compiler->query, i > 0 ? " AND " : "");
-    if (is_json (compiler)) {
-      /* jsonb would rank every number above every string. */
-      hw_query_append (compiler->query, "pg_catalog.jsonb_typeof(");
-      append_subject (compiler);
-      hw_query_append (compiler->query, ") = %L AND ",
-                       hw_json_kind (bound) == HW_JSON_STRING ? "string" : "number");
-    }
-    append_subject (compiler);
-    hw_query_append (compiler->query, " OPERATOR(%I.%S) ",
-                     hw_column_get_operator_schema (compiler->column), comparison);
-    if (!append_operand (compiler, "range", bound))
-      return FALSE;
+    bounds[i] = (HwBound){ comparison, bound };
   }
-  return TRUE;
+  if (!count_values (compiler, "range", hw_json_length (range)))
+    return FALSE;
+  return check_operands (
+      compiler, "range",
+      hw_subject_append_range (&compiler->subject, bounds, hw_json_length (range)));
 }
 
 static gboolean
 append_test (Compiler *compiler, const char *name, const HwJson *wanted)
 {
+  const HwColumn *column = compiler->subject.column;
   gboolean null = strcmp (name, "is_null") == 0;
 
   if (hw_json_kind (wanted) != HW_JSON_BOOLEAN)
     return refuse (compiler, name, "argument_type", "must be true or false");
-  hw_query_append (compiler->query, "%S%S", hw_json_as_boolean (wanted) ? "" : "NOT ",
-                   null && !is_json (compiler) ? "(" : "COALESCE(");
-  append_subject (compiler);
-  if (is_json (compiler))
+  hw_query_append (compiler->query, "%S%S%S", hw_json_as_boolean (wanted) ? "" : "NOT ",
+                   null && !is_json (column) ? "(" : "COALESCE(", compiler->subject.sql);
+  if (is_json (column))
     hw_query_append (compiler->query,
                      null ? " = 'null', true)" : " IN ('\"\"', '[]', '{}'), false)");
   else if (null)
     hw_query_append (compiler->query, " IS NULL)");
   else
     hw_query_append (compiler->query, "::text = %L, false)",
-                     compiler->column->type.array                   ? "{}"
-                     : compiler->column->type.form == HW_FORM_BYTES ? "\\x"
-                                                                    : "");
+                     column->type.array                   ? "{}"
+                     : column->type.form == HW_FORM_BYTES ? "\\x"
+                                                          : "");
   return TRUE;
 }
 
@@ -263,6 +215,9 @@ append_condition (Compiler *compiler, const HwJson *condition)
   const char *key = hw_json_get_string (condition, "key");
   guint other = g_strcmp0 (hw_json_key_at (condition, 0), "key") == 0 ? 1 : 0;
   const char *operator= hw_json_key_at (condition, other);
+  const HwJson *path = NULL;
+  const HwColumn *column;
+  g_autofree char *path_sql = NULL;
 
   if (++compiler->conditions > MAX_CONDITIONS)
     return refuse (compiler, NULL, "argument_limit", "brings the filter over 256 conditions");
@@ -273,15 +228,15 @@ append_condition (Compiler *compiler, const HwJson *condition)
     return refuse (compiler, NULL, "argument_format",
                    "must have exactly one of match, range, is_null and is_empty beside its key");
 
-  compiler->path = NULL;
-  if ((compiler->column = compiler->resolve (key, &compiler->path, compiler->data, compiler->error))
-          == NULL
-      || !hw_column_check_unmasked (compiler->column, "filtering", NULL, compiler->error)) {
+  column = compiler->resolve (key, &path, compiler->data, compiler->error);
+  if (column == NULL || !hw_column_check_unmasked (column, "filtering", NULL, compiler->error)) {
     g_autofree char *field = dup_field (compiler, "key");
 
     hw_error_set_detail (compiler->error, "field", hw_json_new_string (field));
     return FALSE;
   }
+  path_sql = dup_path_sql (compiler->query, column, path);
+  compiler->subject = (HwSubject){ compiler->query, column, path_sql ?: column->sql };
   if (strcmp (operator, "match") == 0)
     return append_match (compiler, hw_json_at (condition, other));
   if (strcmp (operator, "range") == 0)
@@ -337,4 +292,33 @@ hw_filter_append (HwQuery *query, const HwJson *filter, const char *field, HwFil
   }
   hw_query_append (query, ")");
   return TRUE;
+}
+
+void
+hw_filter_append_values (HwQuery *query, const HwColumn *column, const HwJson *path)
+{
+  g_autofree char *path_sql = dup_path_sql (query, column, path);
+  const char *sql = path_sql ?: column->sql;
+  gboolean json = column->type.form == HW_FORM_JSON;
+
+  if (!json && !column->type.array) {
+    hw_query_append (query, "pg_catalog.array_remove(ARRAY[%I::text], NULL)", column->name);
+    return;
+  }
+  /* 1.0 matches 1, so the two are one value. */
+  hw_query_append (query, "ARRAY(SELECT DISTINCT %S FROM ",
+                   json ? "CASE pg_catalog.jsonb_typeof(element) WHEN 'number' THEN"
+                          " pg_catalog.trim_scale(element::numeric)::text ELSE element #>> '{}' END"
+                        : "element::text");
+  if (!column->type.array)
+    hw_query_append (query,
+                     "pg_catalog.jsonb_array_elements(CASE pg_catalog.jsonb_typeof(%S)"
+                     " WHEN 'array' THEN %S ELSE pg_catalog.jsonb_build_array(%S) END)",
+                     sql, sql, sql);
+  else if (json)
+    hw_query_append (query, "pg_catalog.unnest(%S)", sql);
+  else
+    hw_query_append (query, "pg_catalog.unnest(%I::text[])", column->name);
+  hw_query_append (query, " AS elements (element) WHERE element %S)",
+                   json ? "<> 'null'" : "IS NOT NULL");
 }

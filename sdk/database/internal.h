@@ -3,91 +3,10 @@
 
 #include "private/mask-private.h"
 #include "private/pool-private.h"
+#include "table-internal.h"
 
 #include <howdah/howdah.h>
 #include <libpq-fe.h>
-
-/* Types */
-
-typedef enum {
-  HW_FORM_TEXT, /* also every type that has no form of its own */
-  HW_FORM_BOOLEAN,
-  HW_FORM_INTEGER,
-  HW_FORM_FLOAT,
-  HW_FORM_DECIMAL, /* bigint and numeric */
-  HW_FORM_BYTES,
-  HW_FORM_DATE,
-  HW_FORM_TIMESTAMP,
-  HW_FORM_TIMESTAMP_WITH_ZONE,
-  HW_FORM_JSON,
-  HW_FORM_VECTOR,
-} HwForm;
-
-/* A type, seen through its domains. The strings are interned. */
-typedef struct {
-  HwForm form; /* of the elements, for an array */
-  gboolean array;
-  gboolean unbounded;
-  gboolean stored_as_text;     /* so its length is known without reading it */
-  const char *operator_schema; /* NULL if it cannot be sorted */
-  const char *comparison_cast; /* what it must be cast to before it can be compared, if anything */
-  gboolean masked;             /* of a column, whose cells then all read as the mark */
-} HwType;
-
-/* Returns FALSE, and plain text, for a type that takes a look at the catalog. */
-gboolean hw_type_from_builtin (Oid oid, HwType *type);
-gboolean hw_type_resolve (HwConnection *connection, Oid oid, HwType *type, GError **error);
-/* Sets *types only if some column's type is not built in. */
-gboolean hw_types_resolve (HwConnection *connection, const PGresult *rows, HwType **types,
-                           GError **error);
-
-/* Values */
-
-/* Cells lie inside the result, its list and a row. */
-#define HW_CELL_DEPTH 3
-#define HW_JSON_MARK "$json"
-#define HW_TRUNCATED_MARK "$truncated"
-#define HW_MASKED_MARK "$masked"
-#define HW_MASKED_TEXT "{\"" HW_MASKED_MARK "\":true}"
-
-void hw_value_write (GString *output, const HwType *type, const char *text, gsize length);
-gboolean hw_value_is_masked_mark (const HwJson *value);
-HwJson *hw_value_decode (const HwType *type, const char *text);
-/* Returns NULL and sets *text, or returns the rule that @value breaks. */
-const char *hw_value_encode (const HwType *type, const HwJson *value, HwValuePurpose purpose,
-                             char **text);
-
-struct HwColumn {
-  char *name;
-  char *type_sql;
-  char *sql;
-  HwType type;
-  guint traits;
-};
-
-struct HwTable {
-  char *schema;
-  char *name;
-  char *sql;
-  char *shape_sql;
-  PGresult *shape; /* PostgreSQL's own account of shape_sql, which selects every column */
-  HwTableKind kind;
-  guint traits;
-  HwJson *keys;
-  HwColumn *columns;
-  guint n_columns;
-  gboolean has_long_values; /* learnt by reading; the one member that changes */
-
-  /* Under masks: a statement, and what it answers for as long as the masked columns are these. */
-  char *stamp_sql;
-  char *stamp;
-};
-
-/* Marks the masked columns and drops the keys that have one, or fails if the table is blocked. */
-gboolean hw_table_apply_masks (HwTable *table, HwConnection *connection, Oid oid, GError **error);
-/* The pool's description, or else a fresh one that the pool then keeps. */
-HwTable *hw_table_recall (HwConnection *connection, const char *schema, const char *name,
-                          GError **error);
 
 /* Queries and results */
 

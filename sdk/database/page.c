@@ -83,6 +83,13 @@ append_cut (const HwPage *page, const HwColumn *column, HwQuery *query)
   cut = (int) query->cut_parameter;
   query->max_cut_cells += page->max_items + 1;
 
+  /* A cast to text would take the padding off. */
+  if (column->type.input == HW_INPUT_PADDED && !column->type.array) {
+    hw_query_append (query,
+                     "pg_catalog.substr(pg_catalog.textin(pg_catalog.bpcharout(%I)), 1, $%d::int)",
+                     column->name, cut);
+    return;
+  }
   /* substr() counts characters, which would be a tenth of a read's whole cost. */
   if (column->type.stored_as_text)
     hw_query_append (query, "CASE WHEN pg_catalog.octet_length(%I) < $%d::int THEN %I::text ELSE ",

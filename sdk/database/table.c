@@ -11,6 +11,7 @@ clear_table (gpointer data)
     g_free (table->columns[i].name);
     g_free (table->columns[i].type_sql);
     g_free (table->columns[i].sql);
+    hw_precision_clear (&table->columns[i].precision);
   }
   g_free (table->columns);
   hw_json_free (table->keys);
@@ -36,6 +37,14 @@ trait_if (const HwResult *catalog, guint row, const char *column, guint trait)
   return hw_result_get_boolean (catalog, row, column) ? trait : 0;
 }
 
+static guint
+get_type_traits (const HwType *type)
+{
+  return (type->form == HW_FORM_VECTOR ? HW_COLUMN_VECTOR : 0)
+         | (type->form == HW_FORM_JSON ? HW_COLUMN_JSON : 0) | (type->array ? HW_COLUMN_ARRAY : 0)
+         | (type->operator_schema != NULL ? HW_COLUMN_SORTABLE : 0);
+}
+
 static gboolean
 read_column (HwConnection *connection, const HwResult *catalog, guint row, HwColumn *column,
              GError **error)
@@ -44,6 +53,10 @@ read_column (HwConnection *connection, const HwResult *catalog, guint row, HwCol
 
   if (!hw_type_resolve (connection, (Oid) hw_result_get_integer (catalog, row, "type"),
                         &column->type, error))
+    return FALSE;
+  if (!hw_precision_resolve (connection, &column->type,
+                             (int) hw_result_get_integer (catalog, row, "modifier"),
+                             &column->precision, error))
     return FALSE;
   if (hw_result_get_boolean (catalog, row, "short"))
     column->type.unbounded = FALSE;
@@ -56,8 +69,12 @@ read_column (HwConnection *connection, const HwResult *catalog, guint row, HwCol
                    | trait_if (catalog, row, "readable", HW_COLUMN_READABLE)
                    | trait_if (catalog, row, "insertable", HW_COLUMN_INSERTABLE)
                    | trait_if (catalog, row, "updatable", HW_COLUMN_UPDATABLE)
-                   | (column->type.form == HW_FORM_VECTOR ? HW_COLUMN_VECTOR : 0)
-                   | (column->type.operator_schema != NULL ? HW_COLUMN_SORTABLE : 0);
+                   | trait_if (catalog, row, "required", HW_COLUMN_REQUIRED)
+                   | trait_if (catalog, row, "sequenced", HW_COLUMN_SEQUENCED)
+                   | get_type_traits (&column->type);
+  /* Money and regclass are numbers only to the catalog. */
+  if (column->type.form == HW_FORM_TEXT)
+    column->traits &= ~(guint) HW_COLUMN_SEQUENCED;
   return TRUE;
 }
 
@@ -228,6 +245,12 @@ const char *
 hw_column_get_operator_schema (const HwColumn *column)
 {
   return column->type.operator_schema != NULL ? column->type.operator_schema : "pg_catalog";
+}
+
+const HwPrecision *
+hw_column_get_precision (const HwColumn *column)
+{
+  return &column->precision;
 }
 
 gboolean

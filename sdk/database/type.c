@@ -7,21 +7,45 @@ static const struct {
   Oid array;
   HwForm form;
   gboolean unbounded;
+  HwInput input;
 } builtins[] = {
-  { 25, 1009, HW_FORM_TEXT, TRUE },         { 23, 1007, HW_FORM_INTEGER, FALSE },
-  { 20, 1016, HW_FORM_DECIMAL, FALSE },                                         /* bigint */
-  { 16, 1000, HW_FORM_BOOLEAN, FALSE },     { 1043, 1015, HW_FORM_TEXT, TRUE }, /* varchar */
-  { 1042, 1014, HW_FORM_TEXT, TRUE },                                           /* character */
-  { 19, 1003, HW_FORM_TEXT, FALSE },                                            /* name */
-  { 2950, 2951, HW_FORM_TEXT, FALSE },                                          /* uuid */
-  { 869, 1041, HW_FORM_TEXT, FALSE },     /* inet, whose cast to text would add a netmask */
-  { 21, 1005, HW_FORM_INTEGER, FALSE },   /* smallint */
-  { 26, 1028, HW_FORM_INTEGER, FALSE },   /* oid */
-  { 1700, 1231, HW_FORM_DECIMAL, FALSE }, /* numeric */
-  { 700, 1021, HW_FORM_FLOAT, FALSE },      { 701, 1022, HW_FORM_FLOAT, FALSE },
-  { 17, 1001, HW_FORM_BYTES, TRUE },        { 1082, 1182, HW_FORM_DATE, FALSE },
-  { 1114, 1115, HW_FORM_TIMESTAMP, FALSE }, { 1184, 1185, HW_FORM_TIMESTAMP_WITH_ZONE, FALSE },
-  { 114, 199, HW_FORM_JSON, TRUE },         { 3802, 3807, HW_FORM_JSON, TRUE },
+  { 25, 1009, HW_FORM_TEXT, TRUE, HW_INPUT_EXACT },
+  { 23, 1007, HW_FORM_INTEGER, FALSE, HW_INPUT_EXACT },
+  { 20, 1016, HW_FORM_DECIMAL, FALSE, HW_INPUT_EXACT }, /* bigint */
+  { 16, 1000, HW_FORM_BOOLEAN, FALSE, HW_INPUT_EXACT },
+  { 1043, 1015, HW_FORM_TEXT, TRUE, HW_INPUT_VARYING },
+  { 1042, 1014, HW_FORM_TEXT, TRUE, HW_INPUT_PADDED },
+  { 19, 1003, HW_FORM_TEXT, FALSE, HW_INPUT_NAME },
+  { 2950, 2951, HW_FORM_TEXT, FALSE, HW_INPUT_EXACT }, /* uuid */
+  { 869, 1041, HW_FORM_TEXT, FALSE, HW_INPUT_EXACT }, /* inet, whose cast to text adds a netmask */
+  { 21, 1005, HW_FORM_INTEGER, FALSE, HW_INPUT_EXACT }, /* smallint */
+  { 26, 1028, HW_FORM_INTEGER, FALSE, HW_INPUT_UNSIGNED }, /* oid */
+  { 1700, 1231, HW_FORM_DECIMAL, FALSE, HW_INPUT_NUMERIC },
+  { 700, 1021, HW_FORM_FLOAT, FALSE, HW_INPUT_REAL },
+  { 701, 1022, HW_FORM_FLOAT, FALSE, HW_INPUT_DOUBLE },
+  { 17, 1001, HW_FORM_BYTES, TRUE, HW_INPUT_EXACT },
+  { 1082, 1182, HW_FORM_DATE, FALSE, HW_INPUT_DATE },
+  { 1114, 1115, HW_FORM_TIMESTAMP, FALSE, HW_INPUT_TIMESTAMP },
+  { 1184, 1185, HW_FORM_TIMESTAMP_WITH_ZONE, FALSE, HW_INPUT_TIMESTAMP_WITH_ZONE },
+  { 114, 199, HW_FORM_JSON, TRUE, HW_INPUT_EXACT },
+  { 3802, 3807, HW_FORM_JSON, TRUE, HW_INPUT_EXACT },
+};
+
+/* By the names that describe-type.sql gives. */
+static const struct {
+  const char *name;
+  HwInput input;
+} inputs[] = {
+  { "array", HW_INPUT_ARRAY },
+  { "char", HW_INPUT_BYTE },
+  { "composite", HW_INPUT_COMPOSITE },
+  { "geometry", HW_INPUT_GEOMETRY },
+  { "halfvec", HW_INPUT_HALVES },
+  { "interval", HW_INPUT_INTERVAL },
+  { "money", HW_INPUT_MONEY },
+  { "range", HW_INPUT_RANGE },
+  { "time", HW_INPUT_TIME },
+  { "timetz", HW_INPUT_TIME_WITH_ZONE },
 };
 
 static void
@@ -30,6 +54,7 @@ make_array (HwType *type)
   type->array = TRUE;
   type->unbounded = TRUE;
   type->stored_as_text = FALSE;
+  type->element_operator_schema = type->operator_schema;
   if (type->operator_schema != NULL)
     type->operator_schema = "pg_catalog";
   if (type->form == HW_FORM_JSON)
@@ -48,27 +73,51 @@ hw_type_from_builtin (Oid oid, HwType *type)
       .stored_as_text = builtins[i].unbounded && builtins[i].form == HW_FORM_TEXT,
       .operator_schema = "pg_catalog",
       .comparison_cast = builtins[i].form == HW_FORM_JSON ? "pg_catalog.jsonb" : NULL,
+      .base = builtins[i].scalar,
+      .input = builtins[i].input,
+      .modifier = -1,
     };
     if (oid == builtins[i].array)
       make_array (type);
     return TRUE;
   }
-  *type = (HwType){ .form = HW_FORM_TEXT, .unbounded = TRUE, .comparison_cast = "pg_catalog.text" };
+  *type = (HwType){ .form = HW_FORM_TEXT,
+                    .unbounded = TRUE,
+                    .comparison_cast = "pg_catalog.text",
+                    .base = oid,
+                    .modifier = -1 };
   return FALSE;
+}
+
+static void
+read_other_type (const HwResult *row, HwType *type)
+{
+  const char *input = hw_result_get_text (row, 0, "input");
+
+  type->form = hw_result_get_boolean (row, 0, "vector") ? HW_FORM_VECTOR : HW_FORM_TEXT;
+  type->unbounded = hw_result_get_boolean (row, 0, "unbounded");
+  type->operator_schema = g_intern_string (hw_result_get_text (row, 0, "operator_schema"));
+  if (type->operator_schema != NULL)
+    type->comparison_cast = NULL;
+  type->base = (Oid) hw_result_get_integer (row, 0, "oid");
+  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++)
+    if (g_strcmp0 (inputs[i].name, input) == 0)
+      type->input = inputs[i].input;
+  if (type->input == HW_INPUT_MONEY)
+    type->money = (HwMoney){ *hw_result_get_text (row, 0, "money_point"),
+                             (guint8) hw_result_get_integer (row, 0, "money_places") };
 }
 
 static void
 read_type (const HwResult *row, HwType *type)
 {
-  const char *operator_schema = hw_result_get_text (row, 0, "operator_schema");
+  const char *cast = hw_result_get_text (row, 0, "comparison_cast");
 
-  if (!hw_type_from_builtin ((Oid) hw_result_get_integer (row, 0, "base"), type)) {
-    type->form = hw_result_get_boolean (row, 0, "vector") ? HW_FORM_VECTOR : HW_FORM_TEXT;
-    type->unbounded = hw_result_get_boolean (row, 0, "unbounded");
-    type->operator_schema = g_intern_string (operator_schema);
-    if (operator_schema != NULL)
-      type->comparison_cast = g_intern_string (hw_result_get_text (row, 0, "comparison_cast"));
-  }
+  if (!hw_type_from_builtin ((Oid) hw_result_get_integer (row, 0, "base"), type))
+    read_other_type (row, type);
+  if (cast != NULL && type->comparison_cast == NULL)
+    type->comparison_cast = g_intern_string (cast);
+  type->modifier = (int) hw_result_get_integer (row, 0, "modifier");
   if (hw_result_get_boolean (row, 0, "is_array"))
     make_array (type);
 }

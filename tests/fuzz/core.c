@@ -39,14 +39,16 @@ fuzz_filter (const char *text, gsize size)
   g_autoptr (HwQuery) query = hw_query_new ("SELECT WHERE ");
   g_autoptr (GError) error = NULL;
   HwColumn column = { (char *) "c", (char *) "t", (char *) "c",
-                      .type.operator_schema = "pg_catalog", .traits = HW_COLUMN_SORTABLE };
+                      .type.operator_schema = "pg_catalog", .type.element_operator_schema = "pg_catalog", .traits = HW_COLUMN_SORTABLE };
 
   if (filter == NULL)
     return;
-  if (hw_filter_append (query, filter, "filter", invent_column, &column, &error))
-    g_assert_null (strpbrk (query->sql->str, ";!@"));
-  else
+  if (!hw_filter_append (query, filter, "filter", invent_column, &column, &error)) {
     g_assert_nonnull (error);
+    return;
+  }
+  g_string_replace (query->sql, " @> ANY (", " ", 0);
+  g_assert_null (strpbrk (query->sql->str, ";!@"));
 }
 
 static void

@@ -1,7 +1,7 @@
 -- Table $1.$2, as one row for each column. Names are compared as text, since a cast to name would
 -- cut a long one short and find another table.
 WITH target AS MATERIALIZED (
-  SELECT c.oid, c.relkind::text AS kind,
+  SELECT c.oid, c.relkind::text AS kind, c.relispartition,
          n.nspname ~ '^(pg_|information_schema$|howdah$)'
            OR n.nspname = 'polygres_embeddings' AND c.relname ~ '^embeddings_[0-9]+$' AS system,
          c.relhassubclass AND c.relkind = 'r' AS inherited,
@@ -15,6 +15,7 @@ WITH target AS MATERIALIZED (
                     'name', index.relname,
                     'primary', i.indisprimary,
                     'deferrable', NOT i.indimmediate,
+                    'temporal', i.indisexclusion,
                     'columns', ARRAY(
                       SELECT a.attname
                       FROM pg_catalog.unnest(i.indkey::int2[]) WITH ORDINALITY AS k (number, place)
@@ -26,6 +27,12 @@ WITH target AS MATERIALIZED (
            JOIN pg_catalog.pg_class AS index ON index.oid = i.indexrelid
            WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid
              AND i.indpred IS NULL AND i.indexprs IS NULL
+             -- Under another collation an index can tell apart values that its column holds equal.
+             AND NOT EXISTS (
+               SELECT FROM pg_catalog.generate_series(0, i.indnkeyatts - 1) AS place
+               JOIN pg_catalog.pg_attribute AS a ON a.attrelid = c.oid AND a.attnum = i.indkey[place]
+               WHERE a.attcollation <> i.indcollation[place] AND NOT (
+                 SELECT collisdeterministic FROM pg_catalog.pg_collation WHERE oid = a.attcollation))
          ) AS keys
   FROM pg_catalog.pg_class AS c
   JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
@@ -34,10 +41,20 @@ WITH target AS MATERIALIZED (
 SELECT target.*,
        a.attname AS name,
        a.atttypid AS type,
+       a.atttypmod AS modifier,
        pg_catalog.format_type(a.atttypid, a.atttypmod) AS type_sql,
        -- varchar(n) and character(n) of a modest length need no cutting.
        a.atttypid IN (1042, 1043) AND a.atttypmod BETWEEN 0 AND 4096 AS short,
-       NOT a.attnotnull AS nullable,
+       a.attnotnull AS required,
+       -- From PostgreSQL 18 on, NOT NULL may be NOT VALID, and then holds only for new rows.
+       NOT a.attnotnull OR EXISTS (
+         SELECT FROM pg_catalog.pg_constraint
+         WHERE conrelid = target.oid AND contype = 'n' AND NOT convalidated AND conkey[1] = a.attnum
+       ) AS nullable,
+       -- 1574 is nextval().
+       t.typcategory = 'N' AND (
+         a.attidentity <> '' OR target.relispartition
+         OR coalesce(d.adbin, t.typdefaultbin)::text LIKE '%:funcid 1574 %') AS sequenced,
        a.atthasdef OR a.attidentity <> '' OR t.typdefaultbin IS NOT NULL AS defaulted,
        a.attgenerated <> '' OR a.attidentity = 'a' AS generated,
        pg_catalog.has_column_privilege(target.oid, a.attnum, 'SELECT') AS readable,
@@ -47,4 +64,5 @@ FROM target
 LEFT JOIN pg_catalog.pg_attribute AS a
   ON a.attrelid = target.oid AND a.attnum > 0 AND NOT a.attisdropped
 LEFT JOIN pg_catalog.pg_type AS t ON t.oid = a.atttypid
+LEFT JOIN pg_catalog.pg_attrdef AS d ON d.adrelid = target.oid AND d.adnum = a.attnum
 ORDER BY a.attnum

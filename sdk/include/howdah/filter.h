@@ -21,12 +21,25 @@ typedef const HwColumn *(*HwFilterKeyFunc) (const char *key, const HwJson **path
  * @field: the argument's name, for errors
  *
  * Appends one parenthesised condition to @query. Every operand is a bound parameter. A masked
- * column is refused.
+ * column is refused. An array, of SQL or of JSON, meets a match or a range if one of its elements
+ * does. Beside a timestamp, a bare date stands for its whole day in the session's time zone.
  *
  * Returns: whether @filter is valid; if not, @query is unusable
  * Since: 1.0
  */
 HW_API gboolean hw_filter_append (HwQuery *query, const HwJson *filter, const char *field,
                                   HwFilterKeyFunc resolve, gpointer data, GError **error);
+
+/**
+ * hw_filter_append_values:
+ * @column: one that hw_column_check_unmasked() has passed
+ * @path: (nullable): as for #HwFilterKeyFunc
+ *
+ * Appends an expression of type text[] for counting facets: the distinct elements of a row's
+ * array, of SQL or of JSON, or else its one value. Nulls are left out.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_filter_append_values (HwQuery *query, const HwColumn *column, const HwJson *path);
 
 G_END_DECLS

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <howdah/types.h>
+#include <howdah/writing.h>
 
 G_BEGIN_DECLS
 
@@ -38,7 +39,7 @@ typedef enum {
 
 /**
  * HwColumnTrait:
- * @HW_COLUMN_NULLABLE: it may hold NULL
+ * @HW_COLUMN_NULLABLE: it may hold NULL, if only from before a NOT NULL that is not validated
  * @HW_COLUMN_DEFAULTED: an insert may leave it out and still get a value
  * @HW_COLUMN_GENERATED: generated or identity-always, so never written
  * @HW_COLUMN_SORTABLE: its type has equality and an order
@@ -47,6 +48,10 @@ typedef enum {
  * @HW_COLUMN_UPDATABLE: the role has UPDATE on it
  * @HW_COLUMN_MASKED: its values are hidden, so it is not sortable and in no key (since 1.1)
  * @HW_COLUMN_VECTOR: it holds vectors of pgvector (since 1.1)
+ * @HW_COLUMN_REQUIRED: a write may not leave NULL in it (since 1.2)
+ * @HW_COLUMN_SEQUENCED: a sequence may fill it, so see hw_sequence_advance() (since 1.2)
+ * @HW_COLUMN_ARRAY: it holds arrays of SQL (since 1.2)
+ * @HW_COLUMN_JSON: it holds json or jsonb, or arrays of them (since 1.2)
  *
  * Since: 1.0
  */
@@ -60,7 +65,24 @@ typedef enum {
   HW_COLUMN_UPDATABLE = 1 << 6,
   HW_COLUMN_MASKED = 1 << 7,
   HW_COLUMN_VECTOR = 1 << 8,
+  HW_COLUMN_REQUIRED = 1 << 9,
+  HW_COLUMN_SEQUENCED = 1 << 10,
+  HW_COLUMN_ARRAY = 1 << 11,
+  HW_COLUMN_JSON = 1 << 12,
 } HwColumnTrait;
+
+/**
+ * HwSortKey:
+ *
+ * One term of an ORDER BY.
+ *
+ * Since: 1.2
+ */
+typedef struct {
+  const HwColumn *column;
+  gboolean descending;
+  gboolean nulls_first;
+} HwSortKey;
 
 /**
  * HwTableFunc:
@@ -193,9 +215,9 @@ HW_API const HwColumn *hw_table_find_column (const HwTable *table, const char *n
  * hw_table_get_keys:
  *
  * The unique indexes over plain columns and all rows, the primary key first. Those with a masked
- * column are left out.
+ * column are left out. A key that is `temporal` ends in a column WITHOUT OVERLAPS.
  *
- * Returns: (transfer none): an array of `{name, primary, deferrable, columns[]}`
+ * Returns: (transfer none): an array of `{name, primary, deferrable, temporal, columns[]}`
  * Since: 1.0
  */
 HW_API const HwJson *hw_table_get_keys (const HwTable *table);
@@ -218,6 +240,21 @@ HW_API HwJson *hw_table_list_row_keys (const HwTable *table);
  * Since: 1.1
  */
 HW_API gboolean hw_table_has_row_key (const HwTable *table, const HwJson *columns);
+
+/**
+ * hw_table_find_order:
+ * @hidden: (out): whether it has an order that rests on something else than columns which the role
+ *   may read and sort, so that only a query with no ORDER BY shows it
+ *
+ * Finds the order of a view or a materialized view: its own ORDER BY, or that of the one view or
+ * subquery whose rows it passes on. It reads the catalog now, and only for those kinds.
+ *
+ * Returns: (transfer full) (nullable): the #HwSortKey of each term; empty if there is no order or
+ *   it is @hidden
+ * Since: 1.2
+ */
+HW_API GArray *hw_table_find_order (const HwTable *table, HwConnection *connection,
+                                    gboolean *hidden, GError **error);
 
 /**
  * hw_column_get_name:
