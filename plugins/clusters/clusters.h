@@ -54,6 +54,9 @@ struct Job {
   HwJson *kubeconfig;
   GError *kubeconfig_failure;
   Client *client;
+  gboolean proposing; /* the tool only works out its change, for a proposal's summary */
+  gboolean audited;
+  GString *account; /* of the change, in plain words */
   HwJson *result, *warnings;
   char *message; /* replaces the result: why nothing was changed */
 };
@@ -72,7 +75,7 @@ gboolean is_protected (const Job *job, const char *cluster);
 /* Writes the audit line of a denial. */
 gboolean check_policy (const Job *job, GError **error);
 /* Writes the audit line of a call that has passed. */
-void note_allowed (const Job *job);
+void note_allowed (Job *job);
 
 /* job.c */
 
@@ -80,8 +83,12 @@ void note_allowed (const Job *job);
 gboolean job_open (Job *job, HwCall *call, const Tool *tool, GError **error);
 void job_clear (Job *job);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, job_clear)
+/* Runs the tool, and again if someone else changes its object meanwhile. */
+gboolean job_run (Job *job, GError **error);
 /* Moves the result to the call. */
 void job_finish (Job *job);
+/* Adds whole sentences to the account, which with the warnings is what a person agrees to. */
+void job_account (Job *job, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void job_warn (Job *job, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Sets the result's name and namespace. */
 void job_identify (Job *job);

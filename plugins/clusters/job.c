@@ -1,6 +1,9 @@
 /* A call from its arguments to its text, which is mcp-percona-pg's. */
 #include "clusters.h"
 
+#define ATTEMPTS 8
+#define MAX_PAUSE_MICROSECONDS 50000
+
 static const char *
 choose (const Job *job, const char *key)
 {
@@ -35,6 +38,7 @@ job_open (Job *job, HwCall *call, const Tool *tool, GError **error)
                 call,
                 tool,
                 .name = hw_call_get_string (call, "name"),
+                .account = g_string_new (NULL),
                 .result = hw_json_new_object (),
                 .warnings = hw_json_new_array () };
   /* A broken kubeconfig is reported when it is needed, so that the policy has its say first. */
@@ -55,9 +59,25 @@ job_clear (Job *job)
   g_clear_pointer (&job->client, client_free);
   g_clear_error (&job->kubeconfig_failure);
   hw_json_free (job->kubeconfig);
+  g_string_free (job->account, TRUE);
   hw_json_free (job->result);
   hw_json_free (job->warnings);
   g_free (job->message);
+}
+
+gboolean
+job_run (Job *job, GError **error)
+{
+  for (int attempt = 1; !job->tool->run (job, error); attempt++) {
+    if (attempt == ATTEMPTS || get_api_status (*error) != 409)
+      return FALSE;
+    g_clear_error (error);
+    g_string_truncate (job->account, 0);
+    hw_json_free (job->warnings);
+    job->warnings = hw_json_new_array ();
+    g_usleep ((gulong) g_random_int_range (0, MAX_PAUSE_MICROSECONDS));
+  }
+  return TRUE;
 }
 
 void
@@ -74,6 +94,18 @@ job_finish (Job *job)
 }
 
 void
+job_account (Job *job, const char *format, ...)
+{
+  va_list arguments;
+
+  if (job->account->len > 0)
+    g_string_append_c (job->account, ' ');
+  va_start (arguments, format);
+  g_string_append_vprintf (job->account, format, arguments);
+  va_end (arguments);
+}
+
+void
 job_warn (Job *job, const char *format, ...)
 {
   g_autofree char *text = NULL;
@@ -82,7 +114,7 @@ job_warn (Job *job, const char *format, ...)
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  /* A change is worked out again after a conflict. */
+  /* A change may be tried in more than one form. */
   if (!hw_json_contains (job->warnings, text))
     hw_json_append_string (job->warnings, text);
 }

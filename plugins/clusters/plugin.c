@@ -34,7 +34,7 @@ find_tool (HwCall *call)
   return tool;
 }
 
-/* So that no person is asked to approve what the policy denies, and they see where it would be. */
+/* So that no person is asked to approve what the policy denies, and they see what it would do. */
 static gboolean
 check (HwCall *call, GError **error)
 {
@@ -44,6 +44,13 @@ check (HwCall *call, GError **error)
     return FALSE;
   hw_json_set_string (hw_call_get_result (call), "context", job.context);
   hw_json_set_string (hw_call_get_result (call), "namespace", job.namespace);
+  if (!hw_call_needs_summary (call))
+    return TRUE;
+  job.proposing = TRUE;
+  if (!job_run (&job, error))
+    return FALSE;
+  if (job.message != NULL)
+    hw_call_summarize (call, "%s", job.message);
   return TRUE;
 }
 
@@ -57,7 +64,7 @@ dispatch (HwCall *call, GError **error)
   /* The policy has yet to see a backup's cluster. */
   if (job.tool->subject != SUBJECT_BACKUP)
     note_allowed (&job);
-  if (!job.tool->run (&job, error))
+  if (!job_run (&job, error))
     return FALSE;
   job_finish (&job);
   return TRUE;

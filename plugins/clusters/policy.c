@@ -48,17 +48,19 @@ audit (const Job *job, const char *decision, const char *reason)
 }
 
 void
-note_allowed (const Job *job)
+note_allowed (Job *job)
 {
   HwJson *memory = job->tool->level == LEVEL_ADMIN ? hw_call_get_memory (job->call) : NULL;
 
   /* The handler runs again when the user has answered. */
-  if (hw_json_get (memory, "uid") == NULL)
-    audit (job,
-           job->tool->level != LEVEL_READ && hw_json_get_boolean (job->state->settings, "dry_run")
-               ? "DRY_RUN"
-               : "ALLOW",
-           NULL);
+  if (job->proposing || job->audited || hw_json_get_boolean (memory, "asked"))
+    return;
+  job->audited = TRUE;
+  audit (job,
+         job->tool->level != LEVEL_READ && hw_json_get_boolean (job->state->settings, "dry_run")
+             ? "DRY_RUN"
+             : "ALLOW",
+         NULL);
 }
 
 static gboolean

@@ -78,9 +78,36 @@ export function testChanges(cluster, start) {
     assert.deepEqual(await agent.call('delete_cluster', { confirm: 'db' }), { deleted: true, cluster: 'db', namespace: space.name, remains: ['its data volumes', 'its backups', 'its TLS Secrets'] });
     const held = await agent.call('delete_cluster', { name: 'held', confirm: 'held' });
     const [{ metadata }, ...others] = await space.list('Cluster');
-    assertHas(held, { deleted: false, deletionTimestamp: metadata.deletionTimestamp, finalizers: ['percona.com/delete-pvc'], remains: ['its backups', 'its TLS Secrets'] });
+    assertHas(held, { deleted: false, deletionTimestamp: metadata.deletionTimestamp, finalizers: ['percona.com/delete-pvc'], remains: ['its TLS Secrets'] });
     assert.deepEqual(others, []);
     await agent.refused('create_backup', { name: 'held' }, /being deleted/);
+  });
+
+  test('a deletion tells what the finalizers really delete', async (context) => {
+    const [volume] = SPEC.backups.pgbackrest.repos;
+    const bucket = { name: 'repo2', s3: { bucket: 'b', endpoint: 'e', region: 'r' } };
+    const stored = (...repos) => ({ backups: { pgbackrest: { repos } } });
+    const [data, users, tls] = ['its data volumes', "its users' Secrets with their passwords", 'its TLS Secrets'];
+    const [onVolume, inBucket] = ['its backups in repo1 (on a volume)', 'its backups in repo2 (in object storage)'];
+    const snapshots = { backups: { ...SPEC.backups, volumeSnapshots: { className: 'fast' } } };
+    const cases = [
+      [['delete-pvc'], {}, [data, users, onVolume], [tls], /No copy of its data will be left/],
+      [['delete-pvc'], stored(volume, bucket), [data, users, onVolume], [inBucket, tls], /^(?!.*No copy)/],
+      [['delete-pvc'], stored(bucket), [data, users], ['its backups', tls], /^(?!.*No copy)/],
+      [['delete-pvc'], snapshots, [data, users, onVolume], ['its volume snapshots', tls], /^(?!.*No copy)/],
+      [['delete-backups'], { ...snapshots, pause: true }, [onVolume, 'its volume snapshots'], [data, tls], /will not finish/],
+      [['delete-backups'], { ...stored(bucket), standby: { enabled: true, repoName: 'repo2' } }, [inBucket], [data, tls], /the cluster that this one follows/],
+      [['delete-ssl'], { secrets: { customTLSSecret: { name: 'own' } } }, [tls], [data, 'its backups', 'the TLS Secrets that spec.secrets names'], /delete-ssl/],
+    ];
+    const space = await cluster.namespace({});
+    const agent = start(context, space);
+    for (const [i, [finalizers, spec, removes, remains, warning]] of cases.entries()) {
+      const name = `db${i}`;
+      await space.add('Cluster', { name, finalizers: finalizers.map((word) => `percona.com/${word}`) }, { ...SPEC, ...spec });
+      const result = await agent.call('delete_cluster', { name, confirm: name });
+      assert.deepEqual([result.remains, result.removes], [remains, removes]);
+      assert.match(result.warnings.join(' '), warning);
+    }
   });
 
   test('the two collectors of statistics exclude each other, by their defaults too', async (context) => {

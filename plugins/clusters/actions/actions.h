@@ -4,14 +4,16 @@
 #include "clusters.h"
 
 #define POOLER "spec.proxy.pgBouncer"
+#define REPOSITORIES "spec.backups.pgbackrest.repos"
 #define PARAMETERS "spec.patroni.dynamicConfiguration.postgresql.parameters"
 
 /* change.c
  *
- * Each of these honours the dry run, and for an admin tool asks the user if the client can. When
- * nothing was changed for either reason, they succeed with the job's message set. */
+ * Each of these needs the job's account, honours the dry run, and for an admin tool asks the user
+ * if the client can. When nothing was changed for either reason, they succeed with the job's
+ * message set. */
 
-/* Checks @cluster, fills in @patch and warns. It runs again if someone else changes the cluster. */
+/* Checks @cluster, fills in @patch, gives the account and warns. */
 typedef gboolean (*PatchFunc) (Job *job, const HwJson *cluster, HwJson *patch, gconstpointer data,
                                GError **error);
 
@@ -23,6 +25,17 @@ gboolean create_object (Job *job, const HwJson *cluster, const char *kind, const
 gboolean delete_object (Job *job, const char *plural, const HwJson *object, GError **error);
 /* Reads the cluster, and refuses one that is being deleted. */
 HwJson *get_living_cluster (Job *job, GError **error);
+
+/* wording.c */
+
+/* "a, b and c", from an array of strings. */
+char *dup_enumeration (const HwJson *items);
+/* Of an instance set or the pooler. */
+gint64 count_replicas (const HwJson *set);
+/* "the cluster shop/db (PostgreSQL 17, 3 instances)". */
+char *dup_cluster_words (const Job *job, const HwJson *cluster);
+/* "jit to false and work_mem to its default". */
+char *dup_settings_words (const HwJson *settings);
 
 /* lists.c */
 gboolean list_contexts (Job *job, GError **error);
@@ -55,4 +68,6 @@ gboolean scale_cluster (Job *job, GError **error);
 gboolean pause_cluster (Job *job, GError **error);
 gboolean promote_standby (Job *job, GError **error);
 gboolean upgrade_cluster (Job *job, GError **error);
+
+/* deletion.c */
 gboolean delete_cluster (Job *job, GError **error);

@@ -10,7 +10,7 @@
 static gboolean
 check_repository (const Job *job, const HwJson *cluster, GError **error)
 {
-  const HwJson *repositories = dig (cluster, "spec.backups.pgbackrest.repos");
+  const HwJson *repositories = dig (cluster, REPOSITORIES);
   g_autoptr (GString) names = g_string_new (NULL);
 
   for (guint i = 0; i < hw_json_length (repositories); i++) {
@@ -85,6 +85,10 @@ create_backup (Job *job, GError **error)
   hw_json_append_string (options, strcmp (type, "differential") == 0  ? "--type=diff"
                                   : strcmp (type, "incremental") == 0 ? "--type=incr"
                                                                       : "--type=full");
+  job_account (job,
+               "Take a backup of the type %s of the cluster %s/%s into %s. pgBackRest then expires "
+               "the older backups that its retention does not keep.",
+               type, job->namespace, job->name, hw_call_get_string (job->call, "repoName"));
   hw_json_set_boolean (job->result, "created", TRUE);
   if (!start (job, "PerconaPGBackup", "ondemand", "backup", options, error))
     return FALSE;
@@ -108,10 +112,10 @@ parse_moment (const char *text)
 }
 
 static gboolean
-add_target (HwJson *options, const char *target, GError **error)
+add_target (Job *job, HwJson *options, const char *target, GError **error)
 {
   g_autoptr (GDateTime) moment = parse_moment (target), now = g_date_time_new_now_utc ();
-  g_autofree char *option = NULL;
+  g_autofree char *option = NULL, *shown = NULL;
 
   if (moment == NULL)
     return hw_fail (error, CODE_REFUSED,
@@ -123,6 +127,8 @@ add_target (HwJson *options, const char *target, GError **error)
   option = g_date_time_format (moment, g_date_time_get_microsecond (moment) != 0
                                            ? "--target=\"%F %T.%f+00\""
                                            : "--target=\"%F %T+00\"");
+  shown = g_date_time_format_iso8601 (moment);
+  job_account (job, "Every change after %s is lost.", shown);
   hw_json_append_string (options, "--type=time");
   hw_json_append_string (options, option);
   return TRUE;
@@ -138,7 +144,12 @@ restore_cluster (Job *job, GError **error)
   if (strcmp (type, "time") != 0 && *target != '\0')
     return hw_fail (error, CODE_REFUSED, "Set type to time, or leave it out.",
                     "target is only for type time");
-  if (strcmp (type, "time") == 0 && !add_target (options, target, error))
+  job_account (job,
+               "Stop the cluster %s/%s, and overwrite all its databases from the backups in %s.",
+               job->namespace, job->name, hw_call_get_string (job->call, "repoName"));
+  if (strcmp (type, "latest") == 0)
+    job_account (job, "Changes whose WAL has not reached that repository are lost.");
+  if (strcmp (type, "time") == 0 && !add_target (job, options, target, error))
     return FALSE;
   if (strcmp (type, "immediate") == 0) {
     hw_json_append_string (options, "--type=immediate");
@@ -153,10 +164,32 @@ restore_cluster (Job *job, GError **error)
   return TRUE;
 }
 
+/* A backup's job and its snapshots belong to its record, and so go with it. */
+static void
+account_for_deletion (Job *job, const HwJson *backup, gboolean is_snapshot)
+{
+  const char *state = hw_json_as_string (dig (backup, "status.state")) ?: "";
+
+  if (is_snapshot) {
+    job_account (job, "Delete the backup %s of the cluster %s/%s.", job->name, job->namespace,
+                 job->cluster);
+    job_warn (job, "Its volume snapshots are deleted with it, so nothing can be restored from it.");
+    return;
+  }
+  job_account (job,
+               "Delete the record of the backup %s of the cluster %s/%s. Its files stay in %s "
+               "until pgBackRest's retention expires them.",
+               job->name, job->namespace, job->cluster,
+               hw_json_as_string (dig (backup, "spec.repoName")) ?: "the repository");
+  if (strcmp (state, "Starting") == 0 || strcmp (state, "Running") == 0)
+    job_warn (job, "The backup is unfinished, and its job is deleted with it.");
+}
+
 gboolean
 delete_backup (Job *job, GError **error)
 {
   g_autoptr (HwJson) backup = get_object (job, BACKUPS, error);
+  gboolean is_snapshot = hw_json_has_string (dig (backup, "spec"), "method", "volumeSnapshot");
 
   if (backup == NULL)
     return FALSE;
@@ -164,11 +197,14 @@ delete_backup (Job *job, GError **error)
   if (!check_policy (job, error))
     return FALSE;
   note_allowed (job);
+  account_for_deletion (job, backup, is_snapshot);
   if (!delete_object (job, BACKUPS, backup, error))
     return FALSE;
   hw_json_set_string (job->result, "backup", job->name);
   hw_json_set_string (job->result, "namespace", job->namespace);
-  if (g_strcmp0 (hw_json_as_string (dig (backup, "spec.method")), "volumeSnapshot") != 0)
+  if (is_snapshot)
+    hw_json_append_string (hw_json_set_array (job->result, "removes"), "its volume snapshots");
+  else
     hw_json_append_string (
         hw_json_set_array (job->result, "remains"),
         "its files in the repository, until pgBackRest's retention expires them");

@@ -1,8 +1,6 @@
-/* Submits a change: as a dry run, or after asking, or at once. */
+/* Submits a change: for a proposal, as a dry run, or after asking, or at once. */
 #include "actions.h"
 
-#define ATTEMPTS 8
-#define MAX_PAUSE_MICROSECONDS 50000
 /* Otherwise a field that the server does not know vanishes, with only a warning. */
 #define STRICT "fieldValidation=Strict"
 
@@ -29,63 +27,124 @@ send_change (Job *job, const Change *change, gboolean dry, GError **error)
                        (Request){ change->method, .body = body }, error);
 }
 
-static HwJson *
-compose_question (const Job *job, const Change *change)
+/* Takes the job's account, and adds the warnings. */
+static char *
+steal_account (Job *job)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
+  GString *text = g_steal_pointer (&job->account);
+
+  job->account = g_string_new (NULL);
+  for (guint i = 0; i < hw_json_length (job->warnings); i++)
+    g_string_append_printf (text, " %s", hw_json_string_at (job->warnings, i));
+  return g_string_free (text, FALSE);
+}
+
+/* A call keeps to the object that it first saw, and to the account that a person was given, from
+ * its check through its questions to its last attempt. */
+static gboolean
+check_as_shown (Job *job, const Change *change, const char *account, GError **error)
+{
+  HwJson *memory = hw_call_get_memory (job->call);
+  const HwJson *uid = dig (change->subject, "metadata.uid");
+  const char *shown = hw_json_get_string (memory, "shown");
+
+  if (hw_json_get (memory, "uid") == NULL)
+    hw_json_set_copy (memory, "uid", uid);
+  if (!hw_json_equal (hw_json_get (memory, "uid"), uid))
+    return hw_fail (error, CODE_REFUSED, "Nothing was changed; look at the new one first.",
+                    "'%s' was replaced by another of that name meanwhile", job->name);
+  if (shown != NULL && strcmp (shown, account) != 0)
+    return hw_fail (error, CODE_REFUSED, "Nothing was changed; call again to ask anew.",
+                    "'%s' has changed, so that this would not do what the user was told",
+                    job->name);
+  return TRUE;
+}
+
+static void
+propose (Job *job, const Change *change, const char *account, gboolean dry)
+{
+  const char *uid = hw_json_as_string (dig (change->subject, "metadata.uid")) ?: "";
+
+  if (dry)
+    hw_call_summarize (job->call, "This is a dry run, which only checks the following.");
+  hw_call_summarize (job->call, "In the Kubernetes context %s: %s", job->context, account);
+  hw_call_pin (job->call, "%s %s %d %s", job->context, uid, dry, account);
+  hw_json_set_string (hw_call_get_memory (job->call), "shown", account);
+}
+
+static HwJson *
+compose_question (const Job *job, const char *account)
+{
+  g_autofree char *text =
+      g_strdup_printf ("%s of %s/%s in context %s. This cannot be undone.\n%s", job->tool->noun,
+                       job->namespace, job->name, job->context, account);
   HwJson *question = hw_json_new_object ();
 
-  g_string_printf (text, "%s of %s/%s in context %s. This cannot be undone. It would %s",
-                   job->tool->noun, job->namespace, job->name, job->context, change->description);
-  for (guint i = 0; i < hw_json_length (job->warnings); i++)
-    g_string_append_printf (text, "\n%s", hw_json_string_at (job->warnings, i));
-  hw_json_set_string (question, "message", text->str);
+  hw_json_set_string (question, "message", text);
   hw_json_set (question, "requestedSchema", hw_json_parse (FORM, -1, NULL));
   return question;
 }
 
 /* Succeeds once the user has answered, with the job's message set unless they agreed. */
 static gboolean
-ask (Job *job, const Change *change, GError **error)
+ask (Job *job, const Change *change, const char *account, GError **error)
 {
-  g_autoptr (HwJson) question = compose_question (job, change), trial = NULL;
-  const HwJson *answer = hw_call_ask (job->call, "confirm", HW_QUESTION_FORM, question),
-               *uid = dig (change->subject, "metadata.uid");
+  g_autoptr (HwJson) question = compose_question (job, account), trial = NULL;
+  const HwJson *answer = hw_call_ask (job->call, "confirm", HW_QUESTION_FORM, question);
   HwJson *memory = hw_call_get_memory (job->call);
   const char *action = hw_json_get_string (answer, "action");
 
   if (answer == NULL) {
-    hw_json_set_copy (memory, "uid", uid);
     /* Nobody should be asked about what would fail anyway. */
-    return (trial = send_change (job, change, TRUE, error)) != NULL
-           && hw_call_await_consent (job->call, error);
+    trial = send_change (job, change, TRUE, error);
+    if (trial == NULL)
+      return FALSE;
+    hw_json_set_boolean (memory, "asked", TRUE);
+    hw_json_set_string (memory, "shown", account);
+    return hw_call_await_consent (job->call, error);
   }
   if (strcmp (action, "accept") != 0 || !hw_json_as_boolean (dig (answer, "content.confirm")))
     job->message =
         g_strdup_printf ("%s cancelled: the user %s. Nothing was changed.", job->tool->noun,
                          strcmp (action, "decline") == 0 ? "declined" : "did not confirm it");
-  return job->message != NULL || hw_json_get (memory, "uid") == NULL
-         || hw_json_equal (hw_json_get (memory, "uid"), uid)
-         || hw_fail (error, CODE_REFUSED, "Nothing was changed; look at the new one first.",
-                     "'%s' was replaced while the user was asked", job->name);
+  return TRUE;
 }
 
-/* Returns the server's answer, or an empty object if the user refused. */
+/* A client that declared any way to ask its user is refused if this question cannot reach them. One
+ * that has been put stands, even if the client then says that it cannot ask. */
+static gboolean
+must_ask (Job *job)
+{
+  return job->tool->level == LEVEL_ADMIN
+         && (hw_call_can_ask (job->call, HW_QUESTION_FORM)
+             || hw_call_can_ask (job->call, HW_QUESTION_URL)
+             || hw_json_get_boolean (hw_call_get_memory (job->call), "asked"));
+}
+
+/* Returns the server's answer, or an empty object if nothing was sent. */
 static HwJson *
 submit (Job *job, const Change *change, GError **error)
 {
   gboolean dry = hw_json_get_boolean (job->state->settings, "dry_run");
+  g_autofree char *account = NULL;
   HwJson *answer;
 
-  /* A question that has been put stands, even if the client then says that it cannot ask. */
-  if (!dry && job->tool->level == LEVEL_ADMIN
-      && (hw_call_can_ask (job->call, HW_QUESTION_FORM)
-          || hw_json_get (hw_call_get_memory (job->call), "uid") != NULL)
-      && !ask (job, change, error))
+  if (strcmp (change->method, "DELETE") != 0
+      && hw_json_as_boolean (dig (change->subject, "spec.unmanaged")))
+    job_warn (job, "The cluster is unmanaged, so the operator leaves this undone while it is.");
+  account = steal_account (job);
+  if (!check_as_shown (job, change, account, error))
+    return NULL;
+  if (job->proposing) {
+    propose (job, change, account, dry);
+    return hw_json_new_object ();
+  }
+  if (!dry && must_ask (job) && !ask (job, change, account, error))
     return NULL;
   if (job->message != NULL)
     return hw_json_new_object ();
-  if ((answer = send_change (job, change, dry, error)) != NULL && dry)
+  answer = send_change (job, change, dry, error);
+  if (answer != NULL && dry)
     job->message = g_strdup_printf ("[dry-run] Would %s", change->description);
   return answer;
 }
@@ -102,8 +161,8 @@ get_living_cluster (Job *job, GError **error)
   return NULL;
 }
 
-static gboolean
-try_patch (Job *job, PatchFunc func, gconstpointer data, GError **error)
+gboolean
+patch_cluster (Job *job, PatchFunc func, gconstpointer data, GError **error)
 {
   g_autoptr (HwJson) cluster = get_living_cluster (job, error), patch = hw_json_new_object (),
                      answer = NULL;
@@ -119,18 +178,6 @@ try_patch (Job *job, PatchFunc func, gconstpointer data, GError **error)
   return (answer = submit (
               job, &(Change){ "PATCH", CLUSTERS, job->name, patch, cluster, description }, error))
          != NULL;
-}
-
-gboolean
-patch_cluster (Job *job, PatchFunc func, gconstpointer data, GError **error)
-{
-  for (int attempt = 1; !try_patch (job, func, data, error); attempt++) {
-    if (attempt == ATTEMPTS || get_api_status (*error) != 409)
-      return FALSE;
-    g_clear_error (error);
-    g_usleep ((gulong) g_random_int_range (0, MAX_PAUSE_MICROSECONDS));
-  }
-  return TRUE;
 }
 
 gboolean
@@ -163,7 +210,9 @@ delete_object (Job *job, const char *plural, const HwJson *object, GError **erro
       "delete %s %s/%s.", hw_json_get_string (object, "kind"), job->namespace, job->name);
   g_autoptr (HwJson) options = hw_json_new_object (), answer = NULL;
 
-  copy_path (ensure_path (options, "preconditions"), "uid", object, "metadata.uid");
+  /* So it applies only to the object, and the finalizers, that the account is of. */
+  hw_json_carry (ensure_path (options, "preconditions"), dig (object, "metadata"),
+                 "uid resourceVersion");
   if ((answer = submit (job, &(Change){ "DELETE", plural, job->name, options, object, description },
                         error))
       == NULL)

@@ -54,6 +54,11 @@ patch_extension (Job *job, const HwJson *cluster, HwJson *patch, gconstpointer o
     return hw_fail (error, CODE_REFUSED, "Turn that one off first.",
                     "%s is on, and with %s too the operator would stop reconciling the cluster",
                     rival, extension);
+  job_account (
+      job, "Turn %s %s in every database of the cluster %s/%s, which may restart its instances.",
+      enabled ? "on" : "off", extension, job->namespace, job->name);
+  if (!enabled && strcmp (extension, "pg_cron") == 0)
+    job_account (job, "Its scheduled jobs are lost.");
   if (!GPOINTER_TO_INT (old_form_only))
     hw_json_set_boolean (ensure_path (extensions, extension), "enabled", enabled);
   /* An older operator can run under newer definitions, and reads only the old form. */

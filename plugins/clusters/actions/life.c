@@ -1,17 +1,34 @@
 /* A cluster's size, and the turns of its life. */
 #include "actions.h"
 
-static const struct {
-  const char *finalizer, *what;
-} belongings[] = {
-  { "percona.com/delete-pvc", "its data volumes" },
-  { "percona.com/delete-backups", "its backups" },
-  { "percona.com/delete-ssl", "its TLS Secrets" },
-};
+static void
+account_for_instances (Job *job, const HwJson *set, gint64 wanted)
+{
+  gint64 present = count_replicas (set);
+  g_autofree char *to = hw_format_count (wanted, "instance", "instances");
+  g_autofree char *fewer = hw_format_count (present - wanted, "replica", "replicas");
+
+  job_account (job, "Take its set '%s' from %s to %s.", hw_json_get_string (set, "name") ?: "",
+               HW_DIGITS (present), to);
+  /* The operator deletes only what it owns, and it owns no instance's volumes. */
+  if (wanted < present)
+    job_account (job, "That stops %s, never the primary. Their volumes stay.", fewer);
+}
+
+static void
+account_for_pooler (Job *job, const HwJson *pooler, gint64 wanted)
+{
+  g_autofree char *to = hw_format_count (wanted, "pod", "pods");
+
+  job_account (job, "Take PgBouncer from %s to %s.",
+               HW_DIGITS (pooler != NULL ? count_replicas (pooler) : 0), to);
+  if (wanted == 0)
+    job_account (job, "No client can connect through it then.");
+}
 
 /* A merge patch can only replace an array whole. */
 static gboolean
-patch_instances (const Job *job, const HwJson *cluster, HwJson *patch, GError **error)
+patch_instances (Job *job, const HwJson *cluster, HwJson *patch, GError **error)
 {
   const HwJson *instances = dig (cluster, "spec.instances");
   const char *wanted = hw_call_get_string (job->call, "instanceName") ?: "";
@@ -26,6 +43,7 @@ patch_instances (const Job *job, const HwJson *cluster, HwJson *patch, GError **
     g_string_append_printf (names, "%s'%s'", i > 0 ? ", " : "", name);
     if (*wanted != '\0' ? strcmp (name, wanted) != 0 : i > 0)
       continue;
+    account_for_instances (job, set, hw_call_get_integer (job->call, "pgReplicas"));
     hw_json_set_integer (set, "replicas", hw_call_get_integer (job->call, "pgReplicas"));
     found = TRUE;
   }
@@ -39,7 +57,10 @@ static gboolean
 patch_size (Job *job, const HwJson *cluster, HwJson *patch, G_GNUC_UNUSED gconstpointer data,
             GError **error)
 {
+  job_account (job, "Scale the cluster %s/%s.", job->namespace, job->name);
   if (hw_call_get (job->call, "pgbouncerReplicas") != NULL) {
+    account_for_pooler (job, dig (cluster, POOLER),
+                        hw_call_get_integer (job->call, "pgbouncerReplicas"));
     hw_json_set_integer (ensure_path (patch, POOLER), "replicas",
                          hw_call_get_integer (job->call, "pgbouncerReplicas"));
     if (dig (cluster, POOLER) == NULL)
@@ -65,9 +86,18 @@ scale_cluster (Job *job, GError **error)
 }
 
 static gboolean
-patch_pause (Job *job, G_GNUC_UNUSED const HwJson *cluster, HwJson *patch,
-             G_GNUC_UNUSED gconstpointer data, G_GNUC_UNUSED GError **error)
+patch_pause (Job *job, const HwJson *cluster, HwJson *patch, G_GNUC_UNUSED gconstpointer data,
+             G_GNUC_UNUSED GError **error)
 {
+  g_autofree char *name = dup_cluster_words (job, cluster);
+
+  if (hw_call_get_boolean (job->call, "paused"))
+    job_account (
+        job,
+        "Stop %s. Every connection ends, and none can be made until it is resumed. Its data stays.",
+        name);
+  else
+    job_account (job, "Resume %s.", name);
   hw_json_set_boolean (ensure_path (patch, "spec"), "pause",
                        hw_call_get_boolean (job->call, "paused"));
   return TRUE;
@@ -85,6 +115,12 @@ static gboolean
 patch_standby (Job *job, const HwJson *cluster, HwJson *patch, G_GNUC_UNUSED gconstpointer data,
                GError **error)
 {
+  g_autofree char *name = dup_cluster_words (job, cluster);
+
+  job_account (job,
+               "Promote %s. It stops following its source and takes writes; what it has not yet "
+               "received never arrives. The old primary is not stopped.",
+               name);
   hw_json_set_boolean (ensure_path (patch, "spec.standby"), "enabled", FALSE);
   return hw_json_as_boolean (dig (cluster, "spec.standby.enabled"))
          || hw_fail (error, CODE_REFUSED, "list_clusters shows which are.",
@@ -97,6 +133,22 @@ promote_standby (Job *job, GError **error)
   hw_json_set_boolean (job->result, "promoted", TRUE);
   job_identify (job);
   return patch_cluster (job, patch_standby, NULL, error);
+}
+
+static void
+account_for_upgrade (Job *job, const HwJson *cluster, const HwJson *spec)
+{
+  g_autofree char *name = dup_cluster_words (job, cluster);
+
+  job_account (job,
+               "Stop %s, and upgrade its data to PostgreSQL %s with the image %s. There is no way "
+               "back but a restore.",
+               name, hw_json_as_digits (dig (spec, "toPostgresVersion")),
+               hw_json_get_string (spec, "image"));
+  job_account (
+      job, "It then starts with the images %s, %s and %s; if the upgrade fails, it stays stopped.",
+      hw_json_get_string (spec, "toPostgresImage"), hw_json_get_string (spec, "toPgBouncerImage"),
+      hw_json_get_string (spec, "toPgBackRestImage"));
 }
 
 gboolean
@@ -118,28 +170,10 @@ upgrade_cluster (Job *job, GError **error)
   hw_json_carry (spec, hw_call_get_arguments (job->call),
                  "image fromPostgresVersion toPostgresVersion toPostgresImage toPgBouncerImage "
                  "toPgBackRestImage");
+  account_for_upgrade (job, cluster, spec);
   hw_json_set_boolean (job->result, "upgrading", TRUE);
   if (!create_object (job, cluster, "PerconaPGUpgrade", "upgrade", spec, "upgrade", error))
     return FALSE;
   hw_json_set_string (job->result, "namespace", job->namespace);
-  return TRUE;
-}
-
-gboolean
-delete_cluster (Job *job, GError **error)
-{
-  g_autoptr (HwJson) cluster = get_object (job, CLUSTERS, error), remains = hw_json_new_array ();
-
-  for (gsize i = 0; i < G_N_ELEMENTS (belongings); i++)
-    if (hw_json_contains (dig (cluster, "metadata.finalizers"), belongings[i].finalizer))
-      job_warn (job, "The finalizer %s deletes %s too.", belongings[i].finalizer,
-                belongings[i].what);
-    else
-      hw_json_append_string (remains, belongings[i].what);
-  if (cluster == NULL || !delete_object (job, CLUSTERS, cluster, error))
-    return FALSE;
-  hw_json_set_string (job->result, "cluster", job->name);
-  hw_json_set_string (job->result, "namespace", job->namespace);
-  hw_json_set_copy (job->result, "remains", remains);
   return TRUE;
 }

@@ -48,6 +48,10 @@ add_pool_setting (HwJson *global, const char *name, const HwJson *value, GError 
 static gboolean
 patch_pooler (Job *job, const HwJson *cluster, HwJson *patch, gconstpointer global, GError **error)
 {
+  g_autofree char *settings = dup_settings_words (global);
+
+  job_account (job, "For PgBouncer in the cluster %s/%s, set %s.", job->namespace, job->name,
+               settings);
   hw_json_set_copy (ensure_path (patch, POOLER ".config"), "global", global);
   return dig (cluster, POOLER) != NULL
          || hw_fail (error, CODE_REFUSED, "Add spec.proxy.pgBouncer to its manifest first.",
@@ -99,9 +103,15 @@ check_parameter (Job *job, const char *name, const HwJson *value, GError **error
 }
 
 static gboolean
-patch_parameters (G_GNUC_UNUSED Job *job, G_GNUC_UNUSED const HwJson *cluster, HwJson *patch,
+patch_parameters (Job *job, G_GNUC_UNUSED const HwJson *cluster, HwJson *patch,
                   gconstpointer parameters, G_GNUC_UNUSED GError **error)
 {
+  g_autofree char *settings = dup_settings_words (parameters);
+
+  job_account (job,
+               "For PostgreSQL in the cluster %s/%s, set %s. If a parameter needs that, the "
+               "operator restarts its instances.",
+               job->namespace, job->name, settings);
   hw_json_merge (ensure_path (patch, PARAMETERS), parameters);
   return TRUE;
 }
