@@ -55,13 +55,17 @@ char *
 hw_command_dup_project (HwCommand *command, GError **error)
 {
   const char *given = hw_command_get_option (command, "project");
-  g_autoptr (HwJson) listing = given == NULL ? hw_command_call (command, "list_projects", NULL,
-                                                                NULL, HW_CONFIRM_IMPLIED, NULL)
-                                             : NULL;
-  const HwJson *projects = hw_json_get (listing, "projects");
+  g_autoptr (GPtrArray) projects = NULL;
 
-  if (given != NULL || hw_json_length (projects) == 1)
-    return g_strdup (given ?: hw_json_get_string (hw_json_at (projects, 0), "id"));
+  if (given != NULL)
+    return g_strdup (given);
+  /* Not through list_projects, whose feature may be off. */
+  projects = hw_host_list_projects (hw_plugin_get_host (command->plugin), NULL, 2,
+                                    command->cancellable, error);
+  if (projects == NULL)
+    return NULL;
+  if (projects->len == 1)
+    return g_strdup (hw_project_get_id (projects->pdata[0]));
   hw_fail (error, HW_CODE_VALIDATION, _ ("`howdah project list` shows them."),
            _ ("--project must name the project, unless there is just one"));
   return NULL;

@@ -126,6 +126,11 @@ test('what is no table is refused with its cause', () => {
   assert.match(home.complaint(['import', home.folder, '--table', 'none']), /directory/);
 });
 
+test('a command finds the one project, whichever features are on', () => {
+  assert.equal(home.say('import', save('id\n1\n', 'alone.csv'), '--features', 'imports'), 'Rows imported into public.alone: 1');
+  assert.match(home.complaint(['index', 'absent', '--text', 'body', '--features', 'context']), /absent/);
+});
+
 test('a pipe is imported too, and a file names its table', async () => {
   assert.equal(home.run(['import', '-', '--table', 'piped'], { input: spell() }).status, 0);
   assert.equal(home.say('import', save(spell(), 'Sales Q4.csv')), 'Rows imported into public.sales_q4: 3');
