@@ -32,8 +32,9 @@ add_row (const Plan *plan, const Record *record, HwJson *rows)
     const Cell *cell = source < record->count ? &record->cells[source] : &empty_cell;
     g_autofree char *text =
         g_utf8_substring (cell->text, 0, MIN (g_utf8_strlen (cell->text, -1), MAX_CELL_CHARACTERS));
+    gboolean known = cell_get_fault (cell) == NULL && (cell->length > 0 || cell->kind != CELL_BARE);
 
-    hw_json_append_string (row, cell->length > 0 || cell->kind != CELL_BARE ? text : NULL);
+    hw_json_append_string (row, known ? text : NULL);
     size += strlen (text) + sizeof "null";
   }
   return size;

@@ -72,8 +72,16 @@ function zip(files, options) {
   return Buffer.concat([front, back, words([4, 0x06054b50], [4, 0], [2, entries], [2, entries], [4, back.length], [4, front.length], [2, 0])]);
 }
 
-/** An .xlsx file as Excel lays it out. A cell is a string, number, boolean, Date or null. */
-export function workbook(sheets, zlibOptions) {
+/** A workbook's cell as a writer spells it: its attributes and its content. */
+export const cell = (attributes, content) => ({ attributes, content });
+/** The styles of `workbook`, as attributes. */
+export const [DATE, MOMENT, ZIP_CODE, ELAPSED] = [1, 2, 3, 4].map((style) => `s="${style}"`);
+
+/**
+ * An .xlsx file as Excel lays it out. A cell is a string, number, boolean, Date, `cell` or null.
+ * `settings` are more elements for the workbook's own part, and the other options are zlib's.
+ */
+export function workbook(sheets, { settings = '', ...zlibOptions } = {}) {
   const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
   const links = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
   const relate = (list) => `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">${list.map(([type, target], i) => `<Relationship Id="r${i}" Type="${links}/${type}" Target="${target}"/>`).join('')}</Relationships>`;
@@ -81,15 +89,16 @@ export function workbook(sheets, zlibOptions) {
   const spell = (value, place) => {
     if (value === null) return '';
     if (value instanceof Date) return `<c r="${place}" s="1"><v>${value / 86400000 + 25569}</v></c>`;
+    if (typeof value === 'object') return `<c r="${place}" ${value.attributes}>${value.content}</c>`;
     if (typeof value === 'string') return `<c r="${place}" t="s"><v>${strings.push(value) - 1}</v></c>`;
     return `<c r="${place}"${typeof value === 'boolean' ? ' t="b"' : ''}><v>${Number(value)}</v></c>`;
   };
   const names = Object.keys(sheets);
   const files = {
     '_rels/.rels': relate([['officeDocument', 'xl/workbook.xml']]),
-    'xl/workbook.xml': `<workbook ${main} xmlns:r="${links}"><sheets>${names.map((name, i) => `<sheet name="${name}" sheetId="${i + 1}" r:id="r${i}"/>`).join('')}</sheets></workbook>`,
+    'xl/workbook.xml': `<workbook ${main} xmlns:r="${links}">${settings}<sheets>${names.map((name, i) => `<sheet name="${name}" sheetId="${i + 1}" r:id="r${i}"/>`).join('')}</sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': relate([...names.map((_, i) => ['worksheet', `worksheets/sheet${i}.xml`]), ['styles', 'styles.xml'], ['sharedStrings', 'sharedStrings.xml']]),
-    'xl/styles.xml': `<styleSheet ${main}><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>`,
+    'xl/styles.xml': `<styleSheet ${main}><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts><cellXfs>${[0, 14, 22, 164, 46].map((id) => `<xf numFmtId="${id}"/>`).join('')}</cellXfs></styleSheet>`,
   };
   names.forEach((name, i) => {
     const rows = sheets[name].map((row, y) => `<row r="${y + 1}">${row.map((value, x) => spell(value, `${String.fromCharCode(65 + x)}${y + 1}`)).join('')}</row>`);

@@ -183,6 +183,8 @@ is_null (const Column *column, const Cell *cell)
 static inline const char *
 write_cell (Column *column, const Cell *cell, GString *output)
 {
+  if (cell_get_fault (cell) != NULL)
+    return cell_get_fault (cell);
   if (is_null (column, cell)) {
     g_string_append_len (output, "\\N", 2);
     return NULL;

@@ -19,6 +19,7 @@ struct Input {
 
   HwJson *findings; /* {format, encoding, delimiter, ...} */
   HwJson *notes;    /* sentences about what was assumed or left out; they never quote a value */
+  guint64 proven_totals; /* the line whose sums an earlier pass has checked, or 0 */
 };
 
 gboolean input_open (Input *input, const char *path, const Options *options,

@@ -8,22 +8,6 @@
 #define MAX_PREAMBLE 50
 #define TELLING_ROWS 20
 
-typedef enum {
-  SORT_EMPTY,
-  SORT_TEXT,
-  SORT_NUMBER,
-  SORT_MOMENT,
-  SORT_TRUTH,
-} Sort;
-
-static const char *const total_words[] = {
-  "total",       "totals",         "total:",        "grand total",
-  "sum",         "summe",          "summe:",        "gesamt",
-  "gesamtsumme", "gesamtergebnis", "total général", "total general",
-  "totale",      "totaal",         "合計",          "合计",
-  NULL,
-};
-
 static const char *const units[] = {
   "-",  "%",  "$",  "€", "£",  "usd", "eur", "gbp", "chf", "pcs", "mg",  "g",   "kg",   "t",
   "lb", "mm", "cm", "m", "km", "in",  "ft",  "ml",  "l",   "ms",  "s",   "min", "h",    "°c",
@@ -42,8 +26,8 @@ get_cell (const Record *record, guint index)
   return index < record->count ? &record->cells[index] : &empty_cell;
 }
 
-static Sort
-sort_cell (const Cell *cell)
+Sort
+layout_sort_cell (const Cell *cell)
 {
   Number number;
   Moment moment;
@@ -60,7 +44,7 @@ sort_cell (const Cell *cell)
 gboolean
 layout_is_typed (const Cell *cell)
 {
-  return sort_cell (cell) > SORT_TEXT;
+  return layout_sort_cell (cell) > SORT_TEXT;
 }
 
 guint
@@ -73,24 +57,6 @@ layout_measure_extent (const Record *record)
   return extent;
 }
 
-gboolean
-layout_looks_like_totals (const Record *record)
-{
-  const Cell *cell = record->cells, *end = cell + record->count;
-  guint numbers = 0;
-
-  while (cell < end && cell->length == 0)
-    cell++;
-  if (cell == end || g_ascii_isdigit (cell->text[0]) || !words_contain (total_words, cell->text))
-    return FALSE;
-  while (++cell < end) {
-    if (cell->length > 0 && sort_cell (cell) != SORT_NUMBER)
-      return FALSE;
-    numbers += cell->length > 0;
-  }
-  return numbers > 0;
-}
-
 guint
 layout_count_filled (const Record *record)
 {
@@ -101,15 +67,14 @@ layout_count_filled (const Record *record)
   return filled;
 }
 
-/* What most of the rows below @row hold in @column. */
-static Sort
-sort_column (const GPtrArray *sample, guint row, guint column)
+Sort
+layout_sort_column (const GPtrArray *sample, guint first, guint column)
 {
-  guint counts[SORT_TRUTH + 1] = { 0 };
+  guint counts[SORT_COUNT] = { 0 };
   Sort usual = SORT_TEXT;
 
-  for (guint i = row + 1; i < MIN (sample->len, row + 1 + TELLING_ROWS); i++)
-    counts[sort_cell (get_cell (get_row (sample, i), column))]++;
+  for (guint i = first; i < MIN (sample->len, first + TELLING_ROWS); i++)
+    counts[layout_sort_cell (get_cell (get_row (sample, i), column))]++;
   for (Sort sort = SORT_NUMBER; sort <= SORT_TRUTH; sort++)
     if (counts[sort] > counts[usual])
       usual = sort;
@@ -138,7 +103,8 @@ contrast_row (const GPtrArray *sample, guint row)
   Contrast contrast = { 0 };
 
   for (guint i = 0; i < width; i++) {
-    Sort own = sort_cell (get_cell (record, i)), below = sort_column (sample, row, i);
+    Sort own = layout_sort_cell (get_cell (record, i)),
+         below = layout_sort_column (sample, row + 1, i);
 
     contrast.filled += own != SORT_EMPTY;
     contrast.typed += own > SORT_TEXT && !is_year (get_cell (record, i));
@@ -238,7 +204,7 @@ is_unit (const Cell *cell)
   char last = cell->text[cell->length - 1];
 
   return (((cell->text[0] == '(' && last == ')') || (cell->text[0] == '[' && last == ']'))
-          && sort_cell (cell) == SORT_TEXT)
+          && layout_sort_cell (cell) == SORT_TEXT)
          || words_contain (units, cell->text);
 }
 
@@ -247,12 +213,19 @@ static gboolean
 is_row_of_units (const GPtrArray *sample, guint row)
 {
   const Record *record = get_row (sample, row);
+  guint named = 0;
 
-  for (guint i = 0; i < record->count; i++)
-    if (record->cells[i].length > 0
-        && (!is_unit (&record->cells[i]) || sort_column (sample, row, i) <= SORT_TEXT))
+  for (guint i = 0; i < record->count; i++) {
+    const Cell *cell = &record->cells[i];
+    Sort below = layout_sort_column (sample, row + 1, i);
+
+    if (cell->length == 0)
+      continue;
+    if (!is_unit (cell) || below <= SORT_TEXT || below == SORT_TRUTH)
       return FALSE;
-  return layout_count_filled (record) > 0 && record->count > 1;
+    named += !words_is_missing (cell->text);
+  }
+  return named > 0 && record->count > 1;
 }
 
 static gboolean

@@ -1,7 +1,16 @@
-/* Where the table lies among a file's first records, and which records are not part of it. */
+/* Where the table lies among a file's first records. */
 #pragma once
 
 #include "reader.h"
+
+typedef enum {
+  SORT_EMPTY,
+  SORT_TEXT,
+  SORT_NUMBER,
+  SORT_MOMENT,
+  SORT_TRUTH,
+  SORT_COUNT,
+} Sort;
 
 typedef struct {
   int header;       /* an index into the sample, or -1 */
@@ -18,5 +27,6 @@ guint layout_count_filled (const Record *record);
 guint layout_measure_extent (const Record *record);
 /* Whether it is a number, a date, a time or a boolean. */
 gboolean layout_is_typed (const Cell *cell);
-/* Whether it has a word such as Total, and after that only numbers. */
-gboolean layout_looks_like_totals (const Record *record);
+Sort layout_sort_cell (const Cell *cell);
+/* What most of the rows from @first on hold in @column. */
+Sort layout_sort_column (const GPtrArray *sample, guint first, guint column);

@@ -16,6 +16,11 @@ typedef enum {
   CELL_STRING, /* a JSON string, which is no number whatever it spells */
   CELL_NUMBER, /* a number in JSON's notation */
   CELL_JSON,   /* an object or an array */
+
+  /* A workbook's cells whose value is not known. Their text is a stand-in, so that they can be
+   * part of a title, of totals or of a column that is left out. */
+  CELL_UNCALCULATED,
+  CELL_UNDATABLE,
 } CellKind;
 
 typedef struct {
@@ -51,6 +56,17 @@ struct Reader {
 /* Tells the format from the file's content. */
 Reader *reader_open (Input *input, GError **error);
 void reader_free (Reader *reader);
+
+/* Why the cell cannot be imported, as static text, or NULL. */
+static inline const char *
+cell_get_fault (const Cell *cell)
+{
+  if (G_LIKELY (cell->kind < CELL_UNCALCULATED))
+    return NULL;
+  if (cell->kind == CELL_UNCALCULATED)
+    return "the formula was never calculated; open the workbook, recalculate it and save it again";
+  return "the date is one that Excel cannot show, such as one before 1900; store it as text";
+}
 
 /* Keeps the first fault. */
 void record_set_fault (Record *record, int cell, const char *fault);

@@ -1,18 +1,24 @@
 #include "rows.h"
-#include "layout.h"
 #include "names.h"
+#include "pattern.h"
+#include "preamble.h"
 #include "tidy.h"
+#include "totals.h"
 
 #define SAMPLE_ROWS 200
 #define SAMPLE_BYTES ((gsize) 1024 * 1024)
 #define MAX_FOOTER_ROWS 10
+
+#define LAST_LINE_ADVICE                                                                           \
+  "give --last-line the line before it to leave it out, or the file's last to import it"
 
 struct Rows {
   Input *input;
   Reader *reader;
   Tidier tidier;
   Heading heading;
-  guint named_width; /* up to the last column that has a header */
+  GHashTable *expected;
+  Pattern pattern;
   gboolean ended;
 
   GQueue ahead; /* copies of records that were read before their turn */
@@ -20,10 +26,9 @@ struct Rows {
   Record *owned;
   Cell cells[MAX_COLUMNS];
 
-  /* Of an earlier row, to tell totals by. */
-  guint usual_filled;
-  gboolean begins_typed;
   guint64 delivered;
+  guint64 breaks; /* blank lines and lone cells among the rows, each run counted once */
+  gboolean after_break;
 };
 
 /* Reads the next record that is not blank. */
@@ -85,6 +90,15 @@ add_header (Heading *heading, const char *header)
   g_ptr_array_add (heading->headers, g_utf8_make_valid (header, (gssize) strnlen (header, 200)));
 }
 
+static const char *
+find_fault (const Record *record)
+{
+  for (guint i = 0; i < record->count; i++)
+    if (cell_get_fault (&record->cells[i]) != NULL)
+      return cell_get_fault (&record->cells[i]);
+  return record->fault;
+}
+
 static gboolean
 adopt_layout (Rows *rows, const GPtrArray *sample, const Layout *layout, GError **error)
 {
@@ -93,12 +107,12 @@ adopt_layout (Rows *rows, const GPtrArray *sample, const Layout *layout, GError 
   gboolean all_quoted = header != NULL && is_all_quoted (header);
   guint width = first->count;
 
-  if (header != NULL && header->fault != NULL)
+  if (header != NULL && find_fault (header) != NULL)
     return hw_fail (error, CODE_FILE_INVALID, "Mend the header, and import the file again.",
-                    "line %" G_GUINT64_FORMAT ": %s", header->line, header->fault);
+                    "line %" G_GUINT64_FORMAT ": %s", header->line, find_fault (header));
   rows->heading.has_header = header != NULL;
   rows->heading.means_empty = !all_quoted;
-  rows->named_width = header != NULL ? layout_measure_extent (header) : width;
+  pattern_init (&rows->pattern, sample, layout);
   for (guint i = layout->first_data; i < sample->len; i++) {
     all_quoted = all_quoted && is_all_quoted (sample->pdata[i]);
     /* A sheet's header ends with its last name, even if the table does not. */
@@ -122,7 +136,7 @@ adopt_layout (Rows *rows, const GPtrArray *sample, const Layout *layout, GError 
 }
 
 static gboolean
-find_table (Rows *rows, GHashTable *expected, GError **error)
+find_table (Rows *rows, GError **error)
 {
   g_autoptr (GPtrArray) sample = g_ptr_array_new ();
   guint wanted = rows->heading.keyed ? 1 : SAMPLE_ROWS;
@@ -140,9 +154,12 @@ find_table (Rows *rows, GHashTable *expected, GError **error)
   if (sample->len == 0)
     return hw_fail (error, "IMPORT_CSV_EMPTY", "Check that the export that made it succeeded.",
                     "the file holds no rows");
-  return rows->heading.keyed
-         || (layout_find (&layout, rows->input, sample, expected, error)
-             && adopt_layout (rows, sample, &layout, error));
+  if (rows->heading.keyed)
+    return TRUE;
+  return layout_find (&layout, rows->input, sample, rows->expected, error)
+         && preamble_check (sample, &layout,
+                            !rows->reader->counted || rows->input->options->pad_rows, error)
+         && adopt_layout (rows, sample, &layout, error);
 }
 
 Rows *
@@ -151,6 +168,7 @@ rows_open (Input *input, GHashTable *expected, GError **error)
   g_autoptr (Rows) rows = g_new0 (Rows, 1);
 
   rows->input = input;
+  rows->expected = expected;
   rows->tidier = (Tidier){ input, .texts = g_ptr_array_new_with_free_func (g_free) };
   rows->heading = (Heading){ g_ptr_array_new_with_free_func (g_free),
                              g_ptr_array_new_with_free_func (g_free), .has_header = TRUE };
@@ -159,7 +177,7 @@ rows_open (Input *input, GHashTable *expected, GError **error)
   rows->tidier.delimited = rows->reader->counted;
   rows->heading.keyed = rows->heading.means_empty = rows->reader->keys != NULL;
   rows->heading.delimiter = rows->reader->delimiter;
-  return find_table (rows, expected, error) ? g_steal_pointer (&rows) : NULL;
+  return find_table (rows, error) ? g_steal_pointer (&rows) : NULL;
 }
 
 void
@@ -198,42 +216,97 @@ take_record (Rows *rows, GError **error)
 static gboolean
 repeats_header (const Rows *rows, const Record *record)
 {
-  if (!rows->heading.has_header || rows->named_width < 2 || record->count < rows->named_width)
+  guint width = rows->pattern.named_width;
+
+  if (!rows->heading.has_header || width < 2 || record->count < width)
     return FALSE;
-  for (guint i = 0; i < rows->named_width; i++)
+  for (guint i = 0; i < width; i++)
     if (strcmp (record->cells[i].text, rows->heading.headers->pdata[i]) != 0)
       return FALSE;
-  return TRUE;
+  return layout_measure_extent (record) == width;
 }
 
-/* "Generated on ...", below a blank line. */
 static gboolean
-is_remark (const Rows *rows, const Record *record)
+skips_header (Rows *rows, Record *record)
 {
-  return rows->named_width > 1 && record->fault == NULL && layout_measure_extent (record) == 1
-         && !layout_is_typed (&record->cells[0]) && strchr (record->cells[0].text, ' ') != NULL;
+  if (!repeats_header (rows, record))
+    return FALSE;
+  if (!rows->pattern.header_fits) {
+    input_note (rows->input, "Lines that repeat the header were left out.");
+    return TRUE;
+  }
+  if (!rows->input->options->verbatim)
+    record_set_fault (record, -1,
+                      "the row repeats the header, and may as well be data; remove it, or give "
+                      "--verbatim to import it");
+  return FALSE;
 }
 
-/* Whether only totals and remarks follow. */
-static gboolean
-is_near_end (Rows *rows, GError **error)
+/* The record that comes @index places after the next, or NULL. */
+static const Record *
+peek (Rows *rows, guint index, GError **error)
 {
   /* Reading on reuses the memory of the current record. */
   if (rows->owned == NULL) {
     g_queue_push_head (&rows->ahead, record_copy (&rows->current));
     take_record (rows, NULL);
   }
-  for (guint i = 0; i < MAX_FOOTER_ROWS; i++) {
-    const Record *next;
+  if (index == rows->ahead.length)
+    read_ahead (rows, error);
+  return g_queue_peek_nth (&rows->ahead, index);
+}
 
-    if (i == rows->ahead.length && !read_ahead (rows, error))
-      return TRUE;
-    next = g_queue_peek_nth (&rows->ahead, i);
+/* Whether only what may be totals and remarks follows. */
+static gboolean
+is_near_end (Rows *rows, GError **error)
+{
+  for (guint i = 0; i < MAX_FOOTER_ROWS; i++) {
+    const Record *next = peek (rows, i, error);
+
+    if (next == NULL)
+      return *error == NULL;
     if (weigh (next) > SAMPLE_BYTES
-        || (!is_remark (rows, next) && !layout_looks_like_totals (next)))
+        || (!pattern_allows_remark (&rows->pattern, next) && totals_find_label (next) < 0))
       break;
   }
   return FALSE;
+}
+
+/* Returns the doubt about the totals in @record, or NULL. */
+static const char *
+doubt_totals (Rows *rows, const Record *record, GError **error)
+{
+  gboolean proven = rows->pattern.sorts[totals_find_label (record)] > SORT_TEXT;
+  gboolean stands_out = record != &rows->current || record->after_gap
+                        || layout_count_filled (record) < rows->pattern.usual_filled
+                        || find_fault (record) != NULL;
+
+  if (!proven && stands_out)
+    totals_prove (rows->input, rows->expected, record, &proven, error);
+  return proven ? NULL : "the row may be one of totals; " LAST_LINE_ADVICE;
+}
+
+/* Returns why the current record and all that follow may yet be data, or NULL. */
+static const char *
+doubt_footer (Rows *rows, GError **error)
+{
+  gboolean after_totals = FALSE;
+
+  for (guint i = 0; i <= rows->ahead.length; i++) {
+    const Record *record = i == 0 ? &rows->current : g_queue_peek_nth (&rows->ahead, i - 1);
+    gboolean totals = totals_find_label (record) >= 0;
+    const char *doubt = NULL;
+
+    /* A table ends at its totals. */
+    if (totals && !after_totals)
+      doubt = doubt_totals (rows, record, error);
+    else if (!after_totals && !pattern_proves_remark (&rows->pattern, record))
+      doubt = "the row may begin a footer; " LAST_LINE_ADVICE;
+    if (doubt != NULL)
+      return doubt;
+    after_totals = after_totals || totals;
+  }
+  return NULL;
 }
 
 /* Whether the table has ended before the current record. */
@@ -241,17 +314,16 @@ static gboolean
 meets_footer (Rows *rows, GError **error)
 {
   Record *record = &rows->current;
-  gboolean totals = layout_looks_like_totals (record);
+  const char *doubt;
 
-  if ((!totals && !(record->after_gap && is_remark (rows, record))) || rows->delivered == 0
-      || rows->input->options->last_line > 0 || !is_near_end (rows, error))
+  if (totals_find_label (record) < 0
+      && !(record->after_gap && pattern_allows_remark (&rows->pattern, record)))
     return FALSE;
-  /* There is a company called Total. */
-  if (totals && !record->after_gap && !rows->begins_typed
-      && layout_count_filled (record) >= rows->usual_filled) {
-    record_set_fault (record, -1,
-                      "the row may be one of totals; give --last-line the line before it to leave "
-                      "it out, or its own to import it");
+  if (!is_near_end (rows, error))
+    return FALSE;
+  doubt = doubt_footer (rows, error);
+  if (doubt != NULL) {
+    record_set_fault (record, -1, doubt);
     return FALSE;
   }
   input_note (rows->input,
@@ -259,6 +331,42 @@ meets_footer (Rows *rows, GError **error)
               "footer and left out; --last-line names the last one to import.",
               record->line);
   g_queue_clear_full (&rows->ahead, g_free);
+  return TRUE;
+}
+
+/* A second table begins at the first blank line or title among the rows. */
+static void
+watch_for_header (Rows *rows, GError **error)
+{
+  Record *record = &rows->current;
+  gboolean lone =
+      (record->count < 2 || record->cells[1].length == 0) && layout_count_filled (record) == 1;
+  gboolean after_break = rows->after_break || record->after_gap;
+  const Record *next;
+
+  rows->after_break = lone;
+  if (lone || !after_break || rows->breaks++ > 0)
+    return;
+  next = peek (rows, 0, error);
+  if (next != NULL && pattern_suggests_header (&rows->pattern, record, next))
+    record_set_fault (record, -1, "the row may be the header of another table; " LAST_LINE_ADVICE);
+}
+
+/* Whether the table has ended. If the current record may be no row, it gets a fault. */
+static gboolean
+meets_end (Rows *rows, GError **error)
+{
+  GError *failure = NULL;
+  gboolean ended;
+
+  if (rows->delivered == 0 || rows->input->options->last_line > 0)
+    return FALSE;
+  ended = meets_footer (rows, &failure);
+  if (!ended && failure == NULL)
+    watch_for_header (rows, &failure);
+  if (failure == NULL)
+    return ended;
+  g_propagate_error (error, failure);
   return TRUE;
 }
 
@@ -271,7 +379,8 @@ fit_to_header (Rows *rows, Record *record)
     record_set_fault (record, -1,
                       "the row has more values than the header has names; a value that holds the "
                       "delimiter must be in quotes");
-  if (record->count < rows->named_width && rows->reader->counted && !rows->input->options->pad_rows)
+  if (record->count < rows->pattern.named_width && rows->reader->counted
+      && !rows->input->options->pad_rows)
     record_set_fault (record, (int) record->count,
                       "the row ends before this column; --pad-rows reads what is missing as empty");
   for (guint i = record->count; i < width; i++)
@@ -284,24 +393,19 @@ rows_next (Rows *rows, GError **error)
 {
   Record *record = &rows->current;
 
-  for (;;) {
+  do {
     if (!take_record (rows, error))
       return NULL;
-    if (rows->heading.keyed || !repeats_header (rows, record))
-      break;
-    input_note (rows->input, "Lines that repeat the header were left out.");
-  }
+  } while (!rows->heading.keyed && skips_header (rows, record));
   if (rows->heading.keyed) {
     while (rows->heading.headers->len < rows->reader->keys->len)
       add_header (&rows->heading, rows->reader->keys->pdata[rows->heading.headers->len]);
-  } else if (meets_footer (rows, error)) {
+  } else if (meets_end (rows, error)) {
     return NULL;
   }
   if (G_UNLIKELY (record->count != rows->heading.headers->len))
     fit_to_header (rows, record);
-  if (rows->delivered++ < SAMPLE_ROWS && record->count > 0) {
-    rows->usual_filled = layout_count_filled (record);
-    rows->begins_typed = layout_is_typed (&record->cells[0]);
-  }
+  if (rows->delivered++ < SAMPLE_ROWS && record->count > 0)
+    pattern_learn (&rows->pattern, record);
   return record;
 }

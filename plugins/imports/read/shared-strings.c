@@ -8,6 +8,7 @@
 #include <glib/gstdio.h>
 
 #define RESIDENT_BYTES ((gsize) 4 * 1024 * 1024)
+#define ESCAPE_BYTES 7
 
 /* Bytes that are first appended and then read. */
 typedef struct {
@@ -79,6 +80,16 @@ spool_clear (Spool *spool)
     (void) fclose (spool->tail);
 }
 
+/* The UTF-16 unit that @text begins by spelling as _x000D_, or 0. */
+static gunichar2
+read_escape (const char *text)
+{
+  if (text[0] != '_' || text[1] != 'x' || strspn (text + 2, G_CSET_DIGITS "ABCDEFabcdef") != 4
+      || text[6] != '_')
+    return 0;
+  return (gunichar2) g_ascii_strtoull (text + 2, NULL, 16);
+}
+
 void
 shared_strings_unescape (GString *text, gsize start)
 {
@@ -87,13 +98,18 @@ shared_strings_unescape (GString *text, gsize start)
   if (to == NULL)
     return;
   for (const char *from = to; *from != '\0';) {
-    gboolean escape = from[0] == '_' && from[1] == 'x'
-                      && strspn (from + 2, G_CSET_DIGITS "ABCDEFabcdef") == 4 && from[6] == '_';
-    gunichar character = escape ? (gunichar) g_ascii_strtoull (from + 2, NULL, 16) : 0;
+    gunichar2 units[2] = { read_escape (from) };
+    glong count = g_unichar_type (units[0]) == G_UNICODE_SURROGATE ? 2 : 1;
+    g_autofree char *character = NULL;
 
-    if (character != 0 && g_unichar_validate (character)) {
-      to += g_unichar_to_utf8 (character, to);
-      from += strlen ("_x0000_");
+    /* Writers in .NET spell an emoji as its two surrogates. */
+    if (count == 2)
+      units[1] = read_escape (from + ESCAPE_BYTES);
+    if (units[count - 1] != 0)
+      character = g_utf16_to_utf8 (units, count, NULL, NULL, NULL);
+    if (character != NULL) {
+      to = mempcpy (to, character, strlen (character));
+      from += count * ESCAPE_BYTES;
     } else {
       *to++ = *from++;
     }

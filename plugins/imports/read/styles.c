@@ -7,7 +7,8 @@
 #define MAX_STYLES 1000000
 #define MILLISECONDS_A_DAY G_GINT64_CONSTANT (86400000)
 #define YEAR_10000 2958466
-#define DAYS_TO_1904 1462
+#define LEAP_DAY_1900 60
+#define MAX_SECOND_DECIMALS 6
 
 /* What a format shows. Without any of these flags, the number is the width that zeros pad to. */
 enum {
@@ -17,7 +18,7 @@ enum {
 };
 
 struct Styles {
-  gboolean from_1904;
+  Calendar calendar;
   GHashTable *formats; /* the workbook's own, by id */
   GByteArray *shown;   /* by style */
   gboolean in_formats;
@@ -103,14 +104,14 @@ on_end (G_GNUC_UNUSED Part *part, const char *name, gpointer data)
 }
 
 Styles *
-styles_load (Input *input, const char *part_name, gboolean from_1904, GError **error)
+styles_load (Input *input, const char *part_name, Calendar calendar, GError **error)
 {
   static const PartHandlers handlers = { on_start, on_end, NULL };
   Styles *styles = g_new (Styles, 1);
   GError *failure = NULL;
   g_autoptr (Part) part = part_open (input, part_name, &handlers, styles, &failure);
 
-  *styles = (Styles){ from_1904, g_hash_table_new (NULL, NULL), .shown = g_byte_array_new () };
+  *styles = (Styles){ calendar, g_hash_table_new (NULL, NULL), .shown = g_byte_array_new () };
   if (part != NULL)
     part_parse (part, &failure);
   if (failure == NULL)
@@ -139,29 +140,71 @@ append_time (GString *text, gint64 milliseconds)
     g_string_append_printf (text, ".%03d", (int) (milliseconds % 1000));
 }
 
-static void
+static gboolean
+find_day (const Styles *styles, gint64 days, GDate *date)
+{
+  gboolean skips_leap_day = styles->calendar == CALENDAR_1900 || styles->calendar == CALENDAR_EXCEL;
+  gint64 julian;
+
+  if ((days < 0 && styles->calendar == CALENDAR_EXCEL) || (days == LEAP_DAY_1900 && skips_leap_day))
+    return FALSE;
+  g_date_clear (date, 1);
+  if (styles->calendar == CALENDAR_1904)
+    g_date_set_dmy (date, 1, G_DATE_JANUARY, 1904);
+  else
+    g_date_set_dmy (date, 30, G_DATE_DECEMBER, 1899);
+  julian = g_date_get_julian (date) + days + (skips_leap_day && days > 0 && days < LEAP_DAY_1900);
+  if (julian < 1)
+    return FALSE;
+  g_date_set_julian (date, (guint32) julian);
+  return g_date_get_year (date) < 10000;
+}
+
+/* To the millisecond, which is the finest that a spreadsheet shows; the rest is binary noise.
+ * Returns FALSE if it is no day. */
+static gboolean
 append_moment (const Styles *styles, guint shown, double serial, GString *text)
 {
   gint64 milliseconds = llround (serial * MILLISECONDS_A_DAY);
-  gint64 days = milliseconds / MILLISECONDS_A_DAY;
+  gint64 time = (milliseconds % MILLISECONDS_A_DAY + MILLISECONDS_A_DAY) % MILLISECONDS_A_DAY;
+  gint64 days = (milliseconds - time) / MILLISECONDS_A_DAY;
   GDate date;
 
-  if (shown == SHOWS_ELAPSED || (shown == SHOWS_TIME && days < 60)
-      || (days == 0 && !styles->from_1904)) {
-    append_time (text, milliseconds);
-    return;
+  if (shown == SHOWS_ELAPSED || (shown == SHOWS_TIME && days < LEAP_DAY_1900)
+      || (days == 0 && styles->calendar != CALENDAR_1904)) {
+    append_time (g_string_append (text, milliseconds < 0 ? "-" : ""), ABS (milliseconds));
+    return TRUE;
   }
-  /* The 1900 system counts a 29 February that 1900 did not have. */
-  g_date_clear (&date, 1);
-  if (styles->from_1904)
-    g_date_set_dmy (&date, 1, G_DATE_JANUARY, 1904);
-  else
-    g_date_set_dmy (&date, days < 60 ? 31 : 30, G_DATE_DECEMBER, 1899);
-  g_date_add_days (&date, (guint) days);
+  if (!find_day (styles, days, &date))
+    return FALSE;
   g_string_append_printf (text, "%04d-%02d-%02d", g_date_get_year (&date), g_date_get_month (&date),
                           g_date_get_day (&date));
-  if ((shown & SHOWS_TIME) != 0 || milliseconds % MILLISECONDS_A_DAY != 0)
-    append_time (g_string_append_c (text, ' '), milliseconds % MILLISECONDS_A_DAY);
+  if ((shown & SHOWS_TIME) != 0 || time != 0)
+    append_time (g_string_append_c (text, ' '), time);
+  return TRUE;
+}
+
+void
+styles_round_moment (GString *text, gsize start)
+{
+  const char *stored = text->str + start, *point = strchr (stored, '.');
+  gboolean has_date = strchr (stored, 'T') != NULL;
+  gsize decimals = point != NULL ? strspn (point + 1, G_CSET_DIGITS) : 0;
+  g_autofree char *whole = NULL, *zone = NULL, *written = NULL;
+  g_autoptr (GDateTime) second = NULL, rounded = NULL;
+
+  if (decimals <= MAX_SECOND_DECIMALS)
+    return;
+  whole =
+      g_strdup_printf ("%s%.*sZ", has_date ? "" : "2000-01-01T", (int) (point - stored), stored);
+  second = g_date_time_new_from_iso8601 (whole, NULL);
+  if (second != NULL)
+    rounded = g_date_time_add (second, llround (g_ascii_strtod (point, NULL) * 1000) * 1000);
+  if (rounded == NULL)
+    return;
+  zone = g_strdup (point + 1 + decimals);
+  written = g_date_time_format (rounded, has_date ? "%FT%T.%f" : "%T.%f");
+  g_string_append_printf (g_string_truncate (text, start), "%s%s", written, zone);
 }
 
 /* Excel stores 19.99 as 19.989999999999998. The fewest digits that give the same double are what
@@ -179,30 +222,40 @@ append_shortest (double number, GString *text)
   g_string_append (text, digits);
 }
 
+/* A format such as 00000 keeps the zeros of a code, which then is no number. */
+static CellKind
+pad (GString *text, gsize start, guint width)
+{
+  gsize length = text->len - start;
+
+  if (length >= width || strspn (text->str + start, G_CSET_DIGITS) < length)
+    return CELL_NUMBER;
+  for (; length < width; length++)
+    g_string_insert_c (text, (gssize) start, '0');
+  return CELL_BARE;
+}
+
 CellKind
 styles_interpret (const Styles *styles, guint64 style, GString *text, gsize start)
 {
   guint shown = style < styles->shown->len ? styles->shown->data[style] : 0;
   const char *stored = text->str + start;
-  gsize length = text->len - start;
   char *end;
   double number;
 
-  if (shown < SHOWS_DATE && strspn (stored, G_CSET_DIGITS) == length) {
-    for (gsize i = length; i < shown; i++)
-      g_string_insert_c (text, (gssize) start, '0');
-    return length < shown ? CELL_BARE : CELL_NUMBER;
-  }
+  if (shown < SHOWS_DATE && strspn (stored, G_CSET_DIGITS) == text->len - start)
+    return pad (text, start, shown);
   number = g_ascii_strtod (stored, &end);
   if (*end != '\0' || !isfinite (number))
     return CELL_BARE;
 
   g_string_truncate (text, start);
-  if (shown >= SHOWS_DATE && number >= 0
-      && number < YEAR_10000 - (styles->from_1904 ? DAYS_TO_1904 : 0)) {
-    append_moment (styles, shown, number, text);
-    return CELL_BARE;
+  if (shown < SHOWS_DATE || fabs (number) >= YEAR_10000) {
+    append_shortest (number, text);
+    return pad (text, start, shown < SHOWS_DATE ? shown : 0);
   }
+  if (append_moment (styles, shown, number, text))
+    return CELL_BARE;
   append_shortest (number, text);
-  return CELL_NUMBER;
+  return CELL_UNDATABLE;
 }

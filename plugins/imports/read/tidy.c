@@ -125,7 +125,8 @@ tidy_record (Tidier *tidier, Record *record)
     }
     filled = filled || cell->length > 0 || (cell->kind == CELL_QUOTED && record->count == 1);
     if ((cell->length == 0 && tidier->empty_is_null)
-        || (options->null_values != NULL && hw_json_contains (options->null_values, cell->text)))
+        || (options->null_values != NULL && cell->kind != CELL_UNCALCULATED
+            && hw_json_contains (options->null_values, cell->text)))
       *cell = empty_cell;
   }
   return filled || record->fault != NULL;

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   Workbook *workbook;
   const Links *links;
-  gboolean from_1904;
+  Calendar calendar;
 } Listing;
 
 static void
@@ -84,16 +84,38 @@ read_links (Input *input, const char *part_name, Links *links, GError **error)
   return parse_whole (input, name, &handlers, links, error);
 }
 
+static gboolean
+is_set (const char **attributes, const char *attribute)
+{
+  const char *value = part_find_attribute (attributes, attribute) ?: "";
+
+  return strcmp (value, "1") == 0 || g_ascii_strcasecmp (value, "true") == 0;
+}
+
+/* It comes before `workbookPr`. */
+static Calendar
+read_writer (const char **attributes)
+{
+  const char *writer = part_find_attribute (attributes, "appName") ?: "";
+
+  if (strcmp (writer, "xl") == 0)
+    return CALENDAR_EXCEL;
+  return strcmp (writer, "Calc") == 0 ? CALENDAR_LIBREOFFICE : CALENDAR_1900;
+}
+
 static void
 on_entry (G_GNUC_UNUSED Part *part, const char *name, const char **attributes, gpointer data)
 {
   Listing *listing = data;
-  const char *system = part_find_attribute (attributes, "date1904");
   const char *part_name =
       g_hash_table_lookup (listing->links->sheets, find_name (attributes, "id") ?: "");
 
-  if (strcmp (name, "workbookPr") == 0 && system != NULL)
-    listing->from_1904 = strcmp (system, "1") == 0 || strcmp (system, "true") == 0;
+  if (strcmp (name, "fileVersion") == 0)
+    listing->calendar = read_writer (attributes);
+  if (strcmp (name, "workbookPr") == 0 && is_set (attributes, "date1904"))
+    listing->calendar = CALENDAR_1904;
+  if (strcmp (name, "calcPr") == 0)
+    listing->workbook->awaits_calculation = is_set (attributes, "fullCalcOnLoad");
   if (strcmp (name, "sheet") == 0 && part_name != NULL
       && listing->workbook->sheets->len < MAX_ENTRIES) {
     SheetEntry *entry = g_new (SheetEntry, 1);
@@ -120,7 +142,7 @@ workbook_open (Input *input, GError **error)
   static const PartHandlers handlers = { .start = on_entry };
   g_autoptr (Workbook) workbook = g_new0 (Workbook, 1);
   g_auto (Links) package = { 0 }, links = { 0 };
-  Listing listing = { workbook, &links, FALSE };
+  Listing listing = { workbook, &links, CALENDAR_1900 };
   const char *main_part;
 
   workbook->sheets = g_ptr_array_new_with_free_func (free_entry);
@@ -140,7 +162,7 @@ workbook_open (Input *input, GError **error)
   }
   if ((workbook->styles =
            styles_load (input, g_hash_table_lookup (links.others, "styles") ?: "xl/styles.xml",
-                        listing.from_1904, error))
+                        listing.calendar, error))
           == NULL
       || (workbook->strings = shared_strings_load (
               input, g_hash_table_lookup (links.others, "sharedStrings") ?: "xl/sharedStrings.xml",

@@ -8,6 +8,10 @@ static const char *const falses[] = { "false", "falsch", "faux", "falso", "onwaa
 static const char *const yeses[] = { "t",   "1",  "y",  "yes", "on", "ja",
                                      "oui", "si", "sí", "sim", NULL };
 static const char *const noes[] = { "f", "0", "n", "no", "off", "nein", "non", "nee", "não", NULL };
+static const char *const gaps[] = { "-",       "?",         "n/a",       "na",
+                                    "#n/a",    "none",      "null",      "unknown",
+                                    "(n/a)",   "(none)",    "(null)",    "(blank)",
+                                    "(empty)", "(missing)", "(unknown)", NULL };
 
 gboolean
 words_contain (const char *const *words, const char *text)
@@ -33,6 +37,12 @@ words_read_answer (const char *text)
              ?: words_contain (yeses, text) ? TRUTH_TRUE
             : words_contain (noes, text)    ? TRUTH_FALSE
                                             : TRUTH_NONE;
+}
+
+gboolean
+words_is_missing (const char *text)
+{
+  return words_contain (gaps, text);
 }
 
 gboolean

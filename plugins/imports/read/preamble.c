@@ -1,0 +1,193 @@
+/* A title has lines of one cell, and details such as "Account,12345". Anything that may as well be
+ * a table, a list or a row of the table below is refused, since only a person can tell. */
+#include "preamble.h"
+#include "remarks.h"
+
+/* So many lines make a list: of one word or value each, or of a few words. */
+#define LISTED_VALUES 3
+#define LISTED_NAMES 5
+#define MAX_NAME_WORDS 3
+
+/* Some of the lines. */
+typedef struct {
+  guint count;
+  guint64 first, last;
+} Lines;
+
+typedef struct {
+  Lines rows;          /* would fit the table below, or follow a header of their own */
+  Lines unexplained;   /* have several values, and no label of a detail */
+  Lines values, names; /* have one */
+  guint details;
+  gboolean wide;           /* one of the unexplained has more than a label and a value */
+  guint sorts[SORT_COUNT]; /* of the second cells, without that of a possible header */
+} Findings;
+
+static void
+add_line (Lines *lines, const Record *record)
+{
+  if (lines->count++ == 0)
+    lines->first = record->line;
+  lines->last = record->line;
+}
+
+static const Cell *
+find_filled (const Record *record, guint skipped)
+{
+  for (guint i = 0; i < record->count; i++)
+    if (record->cells[i].length > 0 && skipped-- == 0)
+      return &record->cells[i];
+  return &empty_cell;
+}
+
+/* A table with another delimiter is read as lines of one cell. */
+static guint
+count_values (const Record *record)
+{
+  guint count = layout_count_filled (record);
+
+  if (count != 1)
+    return count;
+  for (const char *byte = find_filled (record, 0)->text; *byte != '\0'; byte++)
+    count += strchr (",;|\t", *byte) != NULL && byte[1] != ' ' && byte[1] != '\0';
+  return count;
+}
+
+static gboolean
+is_explained (const Record *record, guint count)
+{
+  const char *label = find_filled (record, 0)->text;
+
+  if (g_str_has_suffix (label, ":") || g_str_has_suffix (label, "=")
+      || strstr (label, ": ") != NULL)
+    return TRUE;
+  if (*label == '#')
+    return label[1] == ' ' || label[1] == '#' || (count <= 2 && !g_ascii_isdigit (label[1]));
+  if (count > 2)
+    return remarks_count_words (label) > 1 && remarks_is_evident (label);
+  return remarks_is_label (label) || remarks_is_evident (label);
+}
+
+/* Whether it could be a row of the table that @layout describes. */
+static gboolean
+fits_table (const GPtrArray *sample, const Layout *layout, const Record *record)
+{
+  guint filled = layout_count_filled (record), typed = 0, misfits = 0, width;
+
+  for (guint i = 0; i < record->count; i++) {
+    Sort own = layout_sort_cell (&record->cells[i]);
+
+    typed += own > SORT_TEXT;
+    misfits += own != SORT_EMPTY && own != layout_sort_column (sample, layout->first_data, i);
+  }
+  if (layout->header < 0)
+    return misfits == 0 || (typed > 0 && filled > 1);
+  width = layout_count_filled (sample->pdata[layout->header]);
+  if (filled < 2 || filled > width)
+    return FALSE;
+  return filled == width ? typed > 0 || misfits == 0 : typed > 0 && misfits == 0;
+}
+
+static void
+add_lone (Findings *findings, const Record *record)
+{
+  const Cell *cell = find_filled (record, 0);
+  guint words = layout_is_typed (cell) ? 1 : remarks_count_words (cell->text);
+
+  if (words == 1)
+    add_line (&findings->values, record);
+  if (words <= MAX_NAME_WORDS)
+    add_line (&findings->names, record);
+}
+
+static void
+add_record (Findings *findings, const Record *record)
+{
+  guint count = count_values (record);
+  gboolean explained = is_explained (record, count);
+  gboolean follows_another = findings->details + findings->unexplained.count > 0;
+  Sort second = layout_sort_cell (find_filled (record, 1));
+
+  if (count < 2) {
+    if (!explained)
+      add_lone (findings, record);
+    return;
+  }
+  findings->sorts[second] += follows_another || second > SORT_TEXT;
+  if (explained) {
+    findings->details++;
+    return;
+  }
+  add_line (&findings->unexplained, record);
+  findings->wide = findings->wide || count > 2;
+  if (follows_another && layout_is_typed (find_filled (record, 0)))
+    add_line (&findings->rows, record);
+}
+
+/* A column holds values of one sort, and the details of a report do not. */
+static gboolean
+are_details (const Findings *findings)
+{
+  guint all = 0, most = 0;
+
+  for (Sort sort = SORT_TEXT; sort < SORT_COUNT; sort++) {
+    all += findings->sorts[sort];
+    most = MAX (most, findings->sorts[sort]);
+  }
+  return !findings->wide && findings->details > 0 && most * 3 <= all * 2;
+}
+
+static const Lines *
+find_data (const Findings *findings)
+{
+  if (findings->unexplained.count > 1 && !are_details (findings))
+    return &findings->unexplained;
+  if (findings->rows.count > 0)
+    return &findings->rows;
+  if (findings->values.count >= LISTED_VALUES || findings->names.count >= LISTED_NAMES)
+    return &findings->names;
+  return NULL;
+}
+
+static gboolean
+refuse (const Lines *lines, guint64 table_line, gboolean has_header, GError **error)
+{
+  g_autofree char *place =
+      lines->first == lines->last
+          ? g_strdup_printf ("line %" G_GUINT64_FORMAT " looks", lines->first)
+          : g_strdup_printf ("lines %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT " look",
+                             lines->first, lines->last);
+
+  hw_fail_field (error, "CSV_VALIDATION_FAILED", "header_line", NULL,
+                 "%s like data, above a table that begins on line %" G_GUINT64_FORMAT, place,
+                 table_line);
+  hw_error_set_hint (error,
+                     has_header ? "Give --header-line %" G_GUINT64_FORMAT " to leave out all that "
+                                  "is above that line. To import an upper table, give its "
+                                  "--header-line and --last-line."
+                                : "Give --no-header to import every line, and --header-line "
+                                  "%" G_GUINT64_FORMAT " with it to leave out those above.",
+                     table_line);
+  return FALSE;
+}
+
+gboolean
+preamble_check (const GPtrArray *sample, const Layout *layout, gboolean may_be_short,
+                GError **error)
+{
+  guint length = layout->header >= 0 ? (guint) layout->header : layout->first_data;
+  const Record *start = sample->pdata[length];
+  Findings findings = { 0 };
+  const Lines *data;
+
+  for (guint i = 0; i < length; i++) {
+    const Record *record = sample->pdata[i];
+
+    add_record (&findings, record);
+    if ((may_be_short || record->count > 1) && !is_explained (record, count_values (record))
+        && fits_table (sample, layout, record))
+      add_line (&findings.rows, record);
+  }
+  data = find_data (&findings);
+  return data == NULL || refuse (data, start->line, layout->header >= 0, error);
+}
