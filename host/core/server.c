@@ -64,7 +64,7 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   server->registry = hw_registry_new ();
   server->waiters = hw_waiters_new ();
   if ((server->config = hw_config_load (server->home->config_file, error)) == NULL
-      || (server->masking = hw_masking_new (server->config, error)) == NULL)
+      || (server->masking = hw_masking_new (server, error)) == NULL)
     return NULL;
   hw_log_use_json (server->config->log_json);
   server->store = hw_store_new (server);
@@ -98,6 +98,7 @@ hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stoppe
   server->mcp = hw_mcp_new (server);
   if ((server->background = hw_background_start (server, error)) == NULL)
     return FALSE;
+  hw_masking_start (server->masking);
   hw_operations_serve (server->operations);
   return TRUE;
 }
@@ -181,6 +182,8 @@ hw_server_free (HwServer *server)
   g_clear_pointer (&server->scheduler, hw_scheduler_free);
   g_clear_pointer (&server->context, g_main_context_unref);
   g_clear_pointer (&server->executions, hw_executions_free);
+  if (server->masking != NULL)
+    hw_masking_stop (server->masking);
   /* Plugins may still use the store as they shut down. */
   hw_registry_free (server->registry);
   g_clear_pointer (&server->operations, hw_operations_free);

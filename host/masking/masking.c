@@ -1,62 +1,117 @@
-#include "masking/pattern.h"
+#include "masking-resources.h"
+#include "masking/internal.h"
+#include "private/resource-private.h"
 
-#define GROUP "masking"
-
-static char *
-dup_project_name (const char *given)
+const char *
+hw_masking_sql (const char *file)
 {
-  g_autofree char *name = g_strstrip (g_strdup (given));
-  gsize length = strlen (name);
-
-  if (length >= 2 && *name == '"' && name[length - 1] == '"')
-    return g_strndup (name + 1, length - 2);
-  return length > 0 ? g_steal_pointer (&name) : NULL;
-}
-
-static gboolean
-read_group (HwMasking *masking, const HwConfig *config, const char *group, GError **error)
-{
-  static const HwSetting keys[] = { { NULL, "columns", 0, HW_SETTING_TEXT, NULL, 0, 0 } };
-  g_autofree char *project = dup_project_name (group + strlen (GROUP));
-  /* Other values lose the quotes around them; here those belong to the first and the last name. */
-  g_autofree char *list = g_key_file_get_value (config->file, group, "columns", NULL);
-  g_autofree char *unquoted = NULL;
-
-  return hw_config_read_group (config, group, keys, G_N_ELEMENTS (keys), &unquoted, error)
-         && (hw_patterns_parse (group, project, list ?: "", masking->patterns, error)
-             || hw_config_blame (config, error));
+  return hw_resource_get_text (masking_get_resource (), "/org/howdah/masking/sql", file);
 }
 
 HwMasking *
-hw_masking_new (const HwConfig *config, GError **error)
+hw_masking_new (HwServer *server, GError **error)
 {
-  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
-  HwMasking *masking = g_new (HwMasking, 1);
+  HwMasking *masking = g_new0 (HwMasking, 1);
 
-  masking->patterns = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_pattern_free);
-  for (GStrv group = groups; *group != NULL; group++)
-    if ((strcmp (*group, GROUP) == 0 || g_str_has_prefix (*group, GROUP " "))
-        && !read_group (masking, config, *group, error)) {
-      hw_masking_free (masking);
-      return NULL;
-    }
+  masking->server = server;
+  masking->patterns = hw_patterns_new ();
+  masking->guards =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hw_guard_free);
+  g_mutex_init (&masking->mutex);
+  masking->reloader = hw_reloader_new (masking, error);
+  if (masking->reloader == NULL)
+    g_clear_pointer (&masking, hw_masking_free);
   return masking;
+}
+
+void
+hw_masking_start (HwMasking *masking)
+{
+  masking->patrol = hw_patrol_start (masking);
+}
+
+static GList *
+list_guards (HwMasking *masking)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&masking->mutex);
+
+  return g_hash_table_get_values (masking->guards);
+}
+
+void
+hw_masking_stop (HwMasking *masking)
+{
+  g_autoptr (GList) guards = NULL;
+
+  g_clear_pointer (&masking->patrol, hw_patrol_free);
+  guards = list_guards (masking);
+  for (GList *guard = guards; guard != NULL; guard = guard->next)
+    hw_guard_finish (guard->data);
 }
 
 void
 hw_masking_free (HwMasking *masking)
 {
+  g_clear_pointer (&masking->reloader, hw_reloader_free);
+  g_hash_table_unref (masking->guards);
   g_ptr_array_unref (masking->patterns);
+  g_mutex_clear (&masking->mutex);
   g_free (masking);
 }
 
-void
-hw_masking_apply (const HwMasking *masking, const HwProject *project, HwPool *pool)
+GPtrArray *
+hw_masking_ref_patterns (HwMasking *masking)
 {
-  for (guint i = 0; i < masking->patterns->len; i++) {
-    const HwPattern *pattern = masking->patterns->pdata[i];
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&masking->mutex);
 
-    if (hw_pattern_concerns (pattern, project))
-      hw_pool_add_mask (pool, pattern->mask);
+  return g_ptr_array_ref (masking->patterns);
+}
+
+void
+hw_masking_put_patterns (HwMasking *masking, GPtrArray *patterns)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&masking->mutex);
+  GHashTableIter guards;
+  gpointer guard;
+
+  g_ptr_array_unref (masking->patterns);
+  masking->patterns = g_ptr_array_ref (patterns);
+  for (g_hash_table_iter_init (&guards, masking->guards);
+       g_hash_table_iter_next (&guards, NULL, &guard);)
+    hw_guard_put_patterns (guard, patterns);
+}
+
+void
+hw_masking_apply (HwMasking *masking, const HwProject *project, HwPool *pool)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&masking->mutex);
+  HwGuard *guard = g_hash_table_lookup (masking->guards, project->id);
+
+  if (guard == NULL) {
+    guard = hw_guard_new (masking->server, masking->patterns);
+    g_hash_table_insert (masking->guards, g_strdup (project->id), guard);
   }
+  hw_guard_cover (guard, pool);
+}
+
+HwGuard *
+hw_masking_find_guard (HwMasking *masking, const HwProject *project)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&masking->mutex);
+
+  return g_hash_table_lookup (masking->guards, project->id);
+}
+
+void
+hw_masking_follow (HwMasking *masking, const HwProject *project, guint generation)
+{
+  hw_guard_follow (hw_masking_find_guard (masking, project), project, generation);
+}
+
+/* Each loan of a connection begins with a survey, if one is due. */
+void
+hw_masking_survey (const HwProject *project, GCancellable *cancellable)
+{
+  if (hw_project_has_masks (project))
+    hw_connection_release (hw_project_connect (project, cancellable, NULL));
 }

@@ -1,5 +1,13 @@
 host_sources += files(
+  'catalog.c',
+  'guard.c',
   'masking.c',
+  'memory.c',
+  'patrol.c',
   'pattern.c',
+  'reload.c',
   'review.c',
+  'sighting.c',
+  'tracking.c',
 )
+host_sources += gnome.compile_resources('masking-resources', 'resources.xml', c_name: 'masking')

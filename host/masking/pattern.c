@@ -1,9 +1,10 @@
 /* Reads lists of patterns. Whatever could be meant in two ways is an error, since a pattern that
  * is misread hides nothing and says nothing. */
-#include "masking/pattern.h"
+#include "masking/internal.h"
 
 #include <glib/gi18n-lib.h>
 
+#define GROUP "masking"
 #define PARTS 3
 #define SEPARATORS ";,"
 #define BLANKS " \t"
@@ -77,9 +78,20 @@ read_pattern (const char **text, HwMask **mask)
   return NULL;
 }
 
+static char *
+dup_project_name (const char *group)
+{
+  g_autofree char *name = g_strstrip (g_strdup (group + strcspn (group, " ")));
+  gsize length = strlen (name);
+
+  if (length < 2 || *name != '"' || name[length - 1] != '"')
+    return length > 0 ? hw_mask_fold (name) : NULL;
+  name[length - 1] = '\0';
+  return hw_mask_fold (name + 1);
+}
+
 gboolean
-hw_patterns_parse (const char *group, const char *project, const char *list, GPtrArray *patterns,
-                   GError **error)
+hw_patterns_parse (const char *group, const char *list, GPtrArray *patterns, GError **error)
 {
   while (*(list += strspn (list, SEPARATORS BLANKS)) != '\0') {
     const char *start = list;
@@ -94,37 +106,131 @@ hw_patterns_parse (const char *group, const char *project, const char *list, GPt
           _ ("Write schema.table.column, with * for any text and double quotes around an unusual "
              "name, as in: columns=public.users.email;*.*.*_token;hr.\"Pay slips\".amount"),
           _ ("[%s] columns: %s %s"), group, text, fault);
-    pattern = g_new (HwPattern, 1);
-    *pattern =
-        (HwPattern){ g_strdup (group), g_strdup (project), g_strdup (g_strchomp (text)), mask };
+    pattern = g_atomic_rc_box_new (HwPattern);
+    *pattern = (HwPattern){ g_strdup (group), dup_project_name (group),
+                            g_strdup (g_strchomp (text)), mask };
     g_ptr_array_add (patterns, pattern);
   }
   return TRUE;
 }
 
-void
-hw_pattern_free (HwPattern *pattern)
+static gboolean
+read_group (const HwConfig *config, const char *group, GPtrArray *patterns, GError **error)
 {
+  static const HwSetting keys[] = { { NULL, "columns", 0, HW_SETTING_TEXT, NULL, 0, 0 } };
+  /* Other values lose the quotes around them; here those belong to the first and the last name. */
+  g_autofree char *list = g_key_file_get_value (config->file, group, "columns", NULL);
+  g_autofree char *unquoted = NULL;
+
+  if (!hw_config_read_group (config, group, keys, G_N_ELEMENTS (keys), &unquoted, error))
+    return FALSE;
+  return hw_patterns_parse (group, list ?: "", patterns, error) || hw_config_blame (config, error);
+}
+
+GPtrArray *
+hw_patterns_read (const HwConfig *config, GError **error)
+{
+  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
+  g_autoptr (GPtrArray) patterns = hw_patterns_new ();
+
+  for (GStrv group = groups; *group != NULL; group++)
+    if ((strcmp (*group, GROUP) == 0 || g_str_has_prefix (*group, GROUP " "))
+        && !read_group (config, *group, patterns, error))
+      return NULL;
+  return g_steal_pointer (&patterns);
+}
+
+static void
+clear_pattern (gpointer data)
+{
+  HwPattern *pattern = data;
+
   hw_mask_unref (pattern->mask);
   g_free (pattern->text);
   g_free (pattern->project);
   g_free (pattern->group);
-  g_free (pattern);
+}
+
+static void
+unref_pattern (gpointer pattern)
+{
+  g_atomic_rc_box_release_full (pattern, clear_pattern);
+}
+
+GPtrArray *
+hw_patterns_new (void)
+{
+  return g_ptr_array_new_with_free_func (unref_pattern);
+}
+
+void
+hw_patterns_add (GPtrArray *patterns, const HwPattern *pattern)
+{
+  g_ptr_array_add (patterns, g_atomic_rc_box_acquire ((HwPattern *) pattern));
 }
 
 static gboolean
-is_same_name (const char *first, const char *second)
+are_alike (gconstpointer first, gconstpointer second)
 {
-  g_autofree char *folded = g_utf8_casefold (first, -1), *other = g_utf8_casefold (second, -1);
+  const HwPattern *one = first, *other = second;
 
-  return strcmp (folded, other) == 0;
+  return g_strcmp0 (one->project, other->project) == 0 && hw_mask_equal (one->mask, other->mask);
+}
+
+static void
+add_missing (GPtrArray *patterns, const GPtrArray *candidates, const GPtrArray *present)
+{
+  for (guint i = 0; i < candidates->len; i++)
+    if (!g_ptr_array_find_with_equal_func ((GPtrArray *) present, candidates->pdata[i], are_alike,
+                                           NULL))
+      hw_patterns_add (patterns, candidates->pdata[i]);
+}
+
+GPtrArray *
+hw_patterns_subtract (const GPtrArray *first, const GPtrArray *second)
+{
+  GPtrArray *rest = hw_patterns_new ();
+
+  add_missing (rest, first, second);
+  return rest;
+}
+
+GPtrArray *
+hw_patterns_unite (const GPtrArray *first, const GPtrArray *second)
+{
+  GPtrArray *both = hw_patterns_new ();
+
+  add_missing (both, first, both);
+  add_missing (both, second, both);
+  return both;
+}
+
+GPtrArray *
+hw_patterns_list_masks (const GPtrArray *patterns)
+{
+  GPtrArray *masks = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_mask_unref);
+
+  for (guint i = 0; i < patterns->len; i++)
+    g_ptr_array_add (masks, hw_mask_ref (((const HwPattern *) patterns->pdata[i])->mask));
+  return masks;
 }
 
 gboolean
-hw_pattern_concerns (const HwPattern *pattern, const HwProject *project)
+hw_patterns_have_project (const GPtrArray *patterns, const char *project)
 {
-  /* A database that is given by its URL alone could be any project's. */
-  return pattern->project == NULL || project->created_at == NULL
-         || is_same_name (pattern->project, project->id)
-         || is_same_name (pattern->project, project->name);
+  for (guint i = 0; i < patterns->len; i++)
+    if (g_strcmp0 (((const HwPattern *) patterns->pdata[i])->project, project) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+hw_pattern_names_project (const HwPattern *pattern, const HwProject *project)
+{
+  g_autofree char *name = hw_mask_fold (project->name);
+
+  if (g_strcmp0 (pattern->project, project->id) == 0 || g_strcmp0 (pattern->project, name) == 0)
+    return TRUE;
+  /* Spaces around a project's name are hard to see, and a group's name loses them. */
+  return g_strcmp0 (pattern->project, g_strstrip (name)) == 0;
 }

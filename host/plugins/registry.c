@@ -198,8 +198,8 @@ load_feature (HwServer *server, const char *name, GError **error)
   return FALSE;
 }
 
-static gboolean
-check_config_groups (const HwConfig *config, GError **error)
+gboolean
+hw_registry_check_groups (const HwConfig *config, GError **error)
 {
   g_auto (GStrv) groups = hw_config_list_other_groups (config);
 
@@ -232,7 +232,7 @@ note_missing_interface (gpointer data, gpointer registry)
 gboolean
 hw_registry_load (HwServer *server, const char *const *features, GError **error)
 {
-  if (!check_config_groups (server->config, error))
+  if (!hw_registry_check_groups (server->config, error))
     return FALSE;
   for (const char *const *name = features; *name != NULL; name++)
     if (!load_feature (server, *name, error))

@@ -18,6 +18,8 @@ HwRegistry *hw_registry_new (void);
 void hw_registry_free (HwRegistry *registry);
 /* Any failure stops the start. */
 gboolean hw_registry_load (HwServer *server, const char *const *features, GError **error);
+/* Fails on a group that is neither the host's nor an installed plugin's. */
+gboolean hw_registry_check_groups (const HwConfig *config, GError **error);
 HwPlugin *hw_registry_find_plugin (const HwRegistry *registry, const char *name);
 const HwTool *hw_registry_find_tool (const HwRegistry *registry, const char *name);
 GPtrArray *hw_registry_get_listing (const HwRegistry *registry, HwListing listing);

@@ -3,6 +3,7 @@
  * It is trusted for one second after the store's epoch was last seen unchanged, and not a moment
  * longer: when the store cannot be asked, calls fail rather than run on rights that may be gone. */
 #include "store/directory.h"
+#include "masking/masking.h"
 #include "store/projects.h"
 #include "store/store.h"
 
@@ -206,13 +207,28 @@ hw_directory_find_caller (HwDirectory *directory, const char *token_hash, HwLook
   return find (directory, &kind, token_hash, lookup, cancellable, error);
 }
 
+/* Returns the generation of the projects. */
+static guint
+attach_pool (HwDirectory *directory, HwProject *project, const char *sealed_secret)
+{
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&directory->mutex);
+  HwPool *pool = g_hash_table_lookup (directory->pools, project->id);
+
+  if (pool == NULL) {
+    pool = hw_projects_new_pool (directory->server, project, sealed_secret);
+    hw_pool_group_add (directory->group, pool);
+    g_hash_table_insert (directory->pools, g_strdup (project->id), pool);
+  }
+  project->pool = hw_pool_ref (pool);
+  return directory->generation;
+}
+
 HwProject *
 hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint row)
 {
   g_autoptr (HwJson) fields = hw_result_get_object (result, row);
-  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&directory->mutex);
   HwProject *project = hw_project_new ();
-  HwPool *pool;
+  guint generation;
 
   project->id = g_strdup (hw_json_get_string (fields, "id"));
   project->name = g_strdup (hw_json_get_string (fields, "name"));
@@ -221,12 +237,8 @@ hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint
   project->status_reason = g_strdup (hw_json_get_string (fields, "status_reason"));
   project->profile = g_strdup (hw_json_get_string (fields, "profile"));
   project->created_at = g_strdup (hw_json_get_string (fields, "created_at"));
-  if ((pool = g_hash_table_lookup (directory->pools, project->id)) == NULL) {
-    pool = hw_projects_new_pool (directory->server, project, hw_json_get_string (fields, "secret"));
-    hw_pool_group_add (directory->group, pool);
-    g_hash_table_insert (directory->pools, g_strdup (project->id), pool);
-  }
-  project->pool = hw_pool_ref (pool);
+  generation = attach_pool (directory, project, hw_json_get_string (fields, "secret"));
+  hw_masking_follow (directory->server->masking, project, generation);
   return project;
 }
 
@@ -266,6 +278,7 @@ hw_directory_add_unrecorded (HwDirectory *directory, const char *url, GError **e
   directory->unrecorded = hw_projects_new_unrecorded (directory->server, url, error);
   if (directory->unrecorded == NULL)
     return NULL;
+  hw_masking_follow (directory->server->masking, directory->unrecorded, 0);
   g_hash_table_insert (directory->pools, g_strdup (directory->unrecorded->id),
                        hw_pool_ref (directory->unrecorded->pool));
   return directory->unrecorded->id;

@@ -79,8 +79,13 @@ HwResult *hw_connection_query_catalog (HwConnection *connection, const char *fil
                                        GError **error);
 
 void hw_pool_return (HwPool *pool, HwConnection *connection);
-/* Its HwMasks, or NULL if it has none. */
-const GPtrArray *hw_pool_get_masks (const HwPool *pool);
+/* NULL while it has no pattern, which may change at any moment. */
+HwMaskSet *hw_pool_get_masks (const HwPool *pool);
+/* As hw_project_get_masks_serial(). @set may be NULL. */
+guint hw_mask_set_get_serial (const HwMaskSet *set);
+/* They let the masks' HwMaskSurveyFunc use the connection. */
+gboolean hw_masks_prepare_loan (HwConnection *connection, GError **error);
+void hw_masks_end_loan (HwConnection *connection);
 /* A table's description, if it is fresh enough, or NULL. */
 HwTable *hw_pool_find_table (HwPool *pool, const char *key);
 void hw_pool_keep_table (HwPool *pool, const char *key, HwTable *table);

@@ -40,7 +40,7 @@ clear_pool (gpointer data)
   hw_pool_leave_group (pool);
   g_queue_clear_full (&pool->idle, (GDestroyNotify) hw_session_free);
   g_hash_table_unref (pool->tables);
-  g_clear_pointer (&pool->masks, g_ptr_array_unref);
+  g_clear_pointer (&pool->masks, hw_mask_set_unref);
   g_clear_error (&pool->last_failure);
   if (pool->destroy_url_data != NULL)
     pool->destroy_url_data (pool->url_data);
@@ -61,17 +61,15 @@ hw_pool_dup_url (HwPool *pool, GError **error)
 }
 
 void
-hw_pool_add_mask (HwPool *pool, HwMask *mask)
+hw_pool_set_masks (HwPool *pool, HwMaskSet *set)
 {
-  if (pool->masks == NULL)
-    pool->masks = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_mask_unref);
-  g_ptr_array_add (pool->masks, g_atomic_rc_box_acquire (mask));
+  pool->masks = g_atomic_rc_box_acquire (set);
 }
 
-const GPtrArray *
+HwMaskSet *
 hw_pool_get_masks (const HwPool *pool)
 {
-  return pool->masks;
+  return hw_mask_set_get_serial (pool->masks) != 0 ? pool->masks : NULL;
 }
 
 void
@@ -157,8 +155,8 @@ wait_for_idle (HwPool *pool, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
-HwConnection *
-hw_pool_acquire (HwPool *pool, GCancellable *cancellable, GError **error)
+static HwConnection *
+take_idle (HwPool *pool, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&pool->mutex);
   HwConnection *connection;
@@ -171,9 +169,20 @@ hw_pool_acquire (HwPool *pool, GCancellable *cancellable, GError **error)
   return connection;
 }
 
+HwConnection *
+hw_pool_acquire (HwPool *pool, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwConnection) connection = take_idle (pool, cancellable, error);
+
+  if (connection == NULL || !hw_masks_prepare_loan (connection, error))
+    return NULL;
+  return g_steal_pointer (&connection);
+}
+
 void
 hw_pool_return (HwPool *pool, HwConnection *connection)
 {
+  hw_masks_end_loan (connection);
   if (hw_session_reset (connection))
     connection->idle_since = g_get_monotonic_time ();
   else
@@ -218,7 +227,9 @@ hw_pool_find_table (HwPool *pool, const char *key)
     pool->tables_expire = now + TABLE_LIFETIME;
   }
   table = g_hash_table_lookup (pool->tables, key);
-  return table != NULL ? g_atomic_rc_box_acquire (table) : NULL;
+  if (table == NULL || table->masks_serial != hw_mask_set_get_serial (pool->masks))
+    return NULL;
+  return g_atomic_rc_box_acquire (table);
 }
 
 void
@@ -246,13 +257,14 @@ hw_pool_new_beside (const HwProject *project, HwPoolLimits limits, const char *u
 }
 
 static HwConnection *
-connect_alone (const char *url, GPtrArray *masks, GCancellable *cancellable, GError **error)
+connect_alone (const char *url, HwMaskSet *masks, GCancellable *cancellable, GError **error)
 {
   /* The connection holds the last reference, so the pool ends with it. */
   g_autoptr (HwPool) pool =
       hw_pool_new ((HwPoolLimits){ 1, ONCE_MILLISECONDS }, dup_fixed_url, g_strdup (url), g_free);
 
-  pool->masks = masks != NULL ? g_ptr_array_ref (masks) : NULL;
+  if (masks != NULL)
+    hw_pool_set_masks (pool, masks);
   return hw_pool_acquire (pool, cancellable, error);
 }
 

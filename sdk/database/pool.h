@@ -8,7 +8,7 @@ struct HwPool {
   HwUrlFunc dup_url;
   gpointer url_data;
   GDestroyNotify destroy_url_data;
-  GPtrArray *masks;
+  HwMaskSet *masks; /* or NULL */
   HwPoolGroup *group; /* or NULL */
   GList group_link;
 

@@ -173,6 +173,7 @@ struct HwTable {
   /* Under masks: a statement, and what it answers for as long as the masked columns are these. */
   char *stamp_sql;
   char *stamp;
+  guint masks_serial; /* of the masks that it was described under */
 };
 
 /* Marks the masked columns and drops the keys that have one, or fails if the table is blocked. */

@@ -68,18 +68,19 @@ hw_catalog_find_names (HwConnection *connection, const HwWord *words, gboolean a
 }
 
 static gboolean
-is_named (const HwLineage *lineage, const HwRelation *relation, const char *name)
+is_named (const HwLineage *lineage, const HwRelation *relation, const HwNode *node)
 {
-  g_autofree char *schema = hw_mask_fold (relation->schema), *table = hw_mask_fold (relation->name),
-                  *column = hw_mask_fold (name);
+  g_autofree char *table = hw_mask_fold (relation->name), *column = hw_mask_fold (node->name);
+  HwMaskSet *masks = hw_pool_get_masks (lineage->connection->pool);
+  const HwMaskedColumn candidate = { { relation->oid, node->part.number },
+                                     { relation->schema, relation->name, node->name } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (telltales); i++)
     if (fnmatch (telltales[i].table, table, 0) == 0
         && fnmatch (telltales[i].column, column, 0) == 0)
       return TRUE;
   /* Or `*.*.name` would take the catalog and Howdah's own tables away from every plugin. */
-  return !relation->system
-         && hw_masks_match (hw_pool_get_masks (lineage->connection->pool), schema, table, column);
+  return !relation->system && masks != NULL && hw_mask_set_covers (masks, &candidate);
 }
 
 static HwRelation *
@@ -132,7 +133,7 @@ read_relation (HwLineage *lineage, const HwResult *rows, guint row)
     g_array_append_val (whole->sources, node->part);
     add_sources (node, hw_result_get_text (rows, row, "sources"));
     if ((query != NULL && !hw_view_find_sources (hw_json_at (tree, 0), keys, number, node->sources))
-        || (node->name != NULL && is_named (lineage, relation, node->name)))
+        || (node->name != NULL && is_named (lineage, relation, node)))
       node->cause = node;
     if (node->name != NULL) {
       HwAttribute attribute = { .name = g_strdup (node->name),

@@ -9,13 +9,13 @@
 
 /* Patterns */
 
-char *hw_mask_fold (const char *name);
-/* Whether one of the pool's patterns matches. The names have been folded. */
-gboolean hw_masks_match (const GPtrArray *masks, const char *schema, const char *table,
-                         const char *column);
 /* What hw_project_record_masks() and hw_project_masks_more() do. */
 char *hw_masks_record (const GPtrArray *masks);
 gboolean hw_masks_exceed (const GPtrArray *masks, const char *record);
+
+GPtrArray *hw_mask_set_ref_patterns (HwMaskSet *set);
+/* Whether @column is masked in its own right, rather than for what it is made from. */
+gboolean hw_mask_set_covers (HwMaskSet *set, const HwMaskedColumn *column);
 
 /* SQL text, as far as its names go */
 

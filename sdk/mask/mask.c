@@ -2,29 +2,46 @@
 #include "internal.h"
 #include "private/extension-private.h"
 
+static HwMaskSet *
+get_masks (const HwProject *project)
+{
+  return project->pool != NULL ? hw_pool_get_masks (project->pool) : NULL;
+}
+
 gboolean
 hw_project_has_masks (const HwProject *project)
 {
-  return project->pool != NULL && hw_pool_get_masks (project->pool) != NULL;
+  return get_masks (project) != NULL;
+}
+
+static GPtrArray *
+ref_patterns (const HwProject *project)
+{
+  HwMaskSet *masks = get_masks (project);
+
+  return masks != NULL ? hw_mask_set_ref_patterns (masks) : NULL;
 }
 
 char *
 hw_project_record_masks (const HwProject *project)
 {
-  return hw_masks_record (hw_project_has_masks (project) ? hw_pool_get_masks (project->pool) : NULL);
+  g_autoptr (GPtrArray) patterns = ref_patterns (project);
+
+  return hw_masks_record (patterns);
 }
 
 gboolean
 hw_project_masks_more (const HwProject *project, const char *record)
 {
-  return hw_project_has_masks (project)
-         && hw_masks_exceed (hw_pool_get_masks (project->pool), record);
+  g_autoptr (GPtrArray) patterns = ref_patterns (project);
+
+  return patterns != NULL && hw_masks_exceed (patterns, record);
 }
 
 guint
 hw_project_get_masks_serial (const HwProject *project)
 {
-  return hw_project_has_masks (project) ? 1 : 0;
+  return hw_mask_set_get_serial (get_masks (project));
 }
 
 gboolean
@@ -60,6 +77,7 @@ hw_table_apply_masks (HwTable *table, HwConnection *connection, Oid oid, GError 
   g_autoptr (HwJson) keys = NULL;
   const HwRelation *relation;
 
+  table->masks_serial = hw_mask_set_get_serial (hw_pool_get_masks (connection->pool));
   hw_lineage_ask (lineage, oid);
   if (!hw_lineage_trace (lineage, error))
     return FALSE;

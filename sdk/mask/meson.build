@@ -5,6 +5,7 @@ sdk_sources += files(
   'node-tree.c',
   'pattern.c',
   'plan.c',
+  'set.c',
   'statement.c',
   'view.c',
   'words.c',

@@ -33,6 +33,12 @@ hw_mask_new (const char *schema, const char *table, const char *column)
   return mask;
 }
 
+HwMask *
+hw_mask_ref (HwMask *mask)
+{
+  return g_atomic_rc_box_acquire (mask);
+}
+
 static void
 clear_mask (gpointer data)
 {
@@ -49,6 +55,13 @@ hw_mask_unref (HwMask *mask)
   g_atomic_rc_box_release_full (mask, clear_mask);
 }
 
+gboolean
+hw_mask_equal (const HwMask *first, const HwMask *second)
+{
+  return strcmp (first->column, second->column) == 0 && strcmp (first->table, second->table) == 0
+         && strcmp (first->schema, second->schema) == 0;
+}
+
 /* An error counts as a match. */
 static gboolean
 matches_folded (const HwMask *mask, const char *schema, const char *table, const char *column)
@@ -59,17 +72,11 @@ matches_folded (const HwMask *mask, const char *schema, const char *table, const
 }
 
 gboolean
-hw_mask_matches (const HwMask *mask, const char *schema, const char *table, const char *column)
+hw_masks_match (const GPtrArray *masks, const HwColumnName *name)
 {
-  g_autofree char *folded_schema = hw_mask_fold (schema), *folded_table = hw_mask_fold (table),
-                  *folded_column = hw_mask_fold (column);
+  g_autofree char *schema = hw_mask_fold (name->schema), *table = hw_mask_fold (name->table),
+                  *column = hw_mask_fold (name->column);
 
-  return matches_folded (mask, folded_schema, folded_table, folded_column);
-}
-
-gboolean
-hw_masks_match (const GPtrArray *masks, const char *schema, const char *table, const char *column)
-{
   for (guint i = 0; i < masks->len; i++)
     if (matches_folded (masks->pdata[i], schema, table, column))
       return TRUE;
