@@ -31,7 +31,8 @@ hw_backup_copy (const char *source, const char *target, GError **error)
 gboolean
 hw_backup_copy_state (const char *from, const char *into, GError **error)
 {
-  static const char *const names[] = { HW_KEY_FILE, HW_HOME_ID_FILE, HW_PLUGIN_STATE_FOLDER };
+  static const char *const names[] = { HW_KEY_FILE, HW_HOME_ID_FILE, HW_MASKS_FILE,
+                                       HW_PLUGIN_STATE_FOLDER };
 
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
     g_autofree char *source = g_build_filename (from, names[i], NULL);

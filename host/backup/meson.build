@@ -2,4 +2,5 @@ host_sources += files(
   'backup.c',
   'files.c',
   'restore.c',
+  'rewind.c',
 )

@@ -1,6 +1,7 @@
 /* `howdah restore`. All is checked before the home is touched, and the main server's data moves
  * into place last, so a restore that was cut short can be repeated. */
 #include "backup/backup.h"
+#include "backup/rewind.h"
 #include "postgres/managed.h"
 
 #include <glib/gstdio.h>
@@ -175,7 +176,7 @@ hw_backup_restore (HwCommand *command, GError **error)
       return FALSE;
   if ((lock = hw_managed_lock (run->server, error)) == NULL
       || !check_empty (run->server, backup, error) || !restore_config (command, backup, error)
-      || !hw_backup_copy_state (backup, home->state_folder, error))
+      || !hw_backup_copy_state (backup, home->state_folder, error) || !hw_rewind_mark (home, error))
     return FALSE;
   for (guint i = hw_json_length (servers); i > 0; i--)
     if (!restore_server (run, backup, hw_json_at (servers, i - 1), error))

@@ -67,14 +67,15 @@ hw_capacity_sample (HwCapacity *capacity, GCancellable *cancellable, GError **er
   g_autoptr (GError) first_failure = NULL;
   Gauge gauge = { 0 };
 
-  if (!hw_store_exists (store))
+  if (capacity->server->host.read_only || !hw_store_exists (store))
     return TRUE;
   projects = hw_store_query (store, cancellable, hw_capacity_sql ("list-sampled.sql"),
                              HW_NO_PARAMETERS, &first_failure);
   /* One project's trouble must not leave those after it unmeasured. */
   for (guint row = 0; projects != NULL && row < hw_result_count_rows (projects); row++)
-    sample_project (capacity, &gauge, projects, row, cancellable,
-                    first_failure == NULL ? &first_failure : NULL);
+    if (hw_host_tends_project (&capacity->server->host, hw_result_get_text (projects, row, "id")))
+      sample_project (capacity, &gauge, projects, row, cancellable,
+                      first_failure == NULL ? &first_failure : NULL);
   hw_connection_release (gauge.admin);
   /* Calls report a store that is away, and a project may be deleted at any moment. */
   if (first_failure == NULL || hw_error_is (first_failure, HW_CODE_UNAVAILABLE)

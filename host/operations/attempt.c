@@ -73,14 +73,6 @@ hw_attempt_free (HwAttempt *attempt)
 }
 
 static gboolean
-fail_interrupted (GError **error)
-{
-  return hw_fail (error, HW_CODE_OPERATION_INTERRUPTED,
-                  "The operator should look in the log for why the process stops.",
-                  "the operation was cut off in each of its attempts");
-}
-
-static gboolean
 find_project (HwAttempt *attempt, GError **error)
 {
   attempt->operation.project = hw_directory_find_project (
@@ -104,7 +96,9 @@ work (HwAttempt *attempt, GError **error)
     return TRUE;
   }
   if (hw_result_get_boolean (attempt->record, 0, "exhausted"))
-    return fail_interrupted (error);
+    return hw_recovery_fail_interrupted (attempt, error);
+  if (!hw_recovery_check_run (attempt, error))
+    return FALSE;
   if (g_cancellable_is_cancelled (operation->cancellable))
     return FALSE;
   /* Without a checkpoint, nothing is left of an earlier attempt's progress. */
@@ -191,7 +185,7 @@ explain (HwAttempt *attempt, HwStop stop, GError **failure)
              "Free some space or upgrade the project's capacity, then start it again.",
              "the operation was stopped, since the project's storage is full");
   else if (stop != HW_STOP_NONE)
-    fail_interrupted (failure);
+    hw_recovery_fail_interrupted (attempt, failure);
   else if (cause == NULL)
     hw_fail (failure, HW_CODE_INTERNAL, NULL, "%s failed without giving a cause",
              attempt->operation.kind->name);
@@ -209,15 +203,18 @@ conclude_failure (HwAttempt *attempt, GError **failure)
                 - hw_result_get_integer (attempt->record, 0, "attempts");
   gint64 earlier_tries = CLAMP (attempt->operations->attempts - left - 1, 0, MAX_DELAY_DOUBLINGS);
   gboolean exhausted = hw_result_get_boolean (attempt->record, 0, "exhausted");
-  /* A doubt is worth one claim beyond the last attempt, since that claim runs nothing. */
-  gboolean again = attempt->commit == HW_COMMIT_IN_DOUBT
-                       ? stop != HW_STOP_PROJECT_DELETED && !exhausted && is_retryable (*failure)
-                       : left > 0
-                             && (stop == HW_STOP_LEASE_LOST
-                                 || (stop == HW_STOP_NONE && is_retryable (*failure)));
+  gboolean in_doubt = attempt->commit == HW_COMMIT_IN_DOUBT;
+  gboolean may_run_again = hw_recovery_allows_another_run (attempt);
+  gboolean again;
   const char *status;
 
-  if (stop == HW_STOP_HAND_BACK && !exhausted) {
+  /* A doubt is worth one claim beyond the last attempt, since that claim runs nothing. */
+  if (in_doubt)
+    again = stop != HW_STOP_PROJECT_DELETED && !exhausted && is_retryable (*failure);
+  else
+    again = may_run_again && left > 0
+            && (stop == HW_STOP_LEASE_LOST || (stop == HW_STOP_NONE && is_retryable (*failure)));
+  if (stop == HW_STOP_HAND_BACK && !exhausted && (may_run_again || in_doubt)) {
     release (attempt, 0, FALSE);
     return FALSE;
   }
@@ -247,7 +244,7 @@ clean_up (HwAttempt *attempt)
 {
   HwOperation *operation = &attempt->operation;
 
-  if (operation->kind->clean_up != NULL) {
+  if (operation->kind->clean_up != NULL && hw_recovery_allows_clean_up (attempt)) {
     g_autoptr (HwJson) description =
         hw_operations_describe_id (attempt->operations, operation->id, NULL);
 

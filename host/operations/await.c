@@ -82,7 +82,7 @@ follow (HwOperations *operations, const char *id, GCancellable *interrupt, GErro
     } else if (interrupted || !hw_error_is (failure, HW_CODE_UNAVAILABLE)
                || g_get_monotonic_time () > last_answer + PATIENCE) {
       hw_error_set_hint (&failure,
-                         _ ("Operation %s may not have ended; the next host takes it up."), id);
+                         _ ("Operation %s may not have ended. Look at it before you start it again."), id);
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
     }
@@ -117,10 +117,12 @@ hw_operations_await (HwHost *host, const char *id, GCancellable *interrupt, GErr
   /* What the command does next may count on the clean-up. */
   hw_operations_dispatch (operations, NULL);
   hw_operations_join (operations, id);
-  if (hw_json_get (description, "error") == NULL)
-    return g_steal_pointer (&description);
-  raise_stored_error (hw_json_get (description, "error"), error);
-  return NULL;
+  if (hw_json_get (description, "error") != NULL) {
+    raise_stored_error (hw_json_get (description, "error"), error);
+    return NULL;
+  }
+  hw_recovery_note_reported (operations, id);
+  return g_steal_pointer (&description);
 }
 
 static char *

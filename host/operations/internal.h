@@ -17,6 +17,10 @@ struct HwOperations {
   guint attempts;
   guint retries;
 
+  char *process_id;
+  gboolean has_bound; /* atomic: whether an unfinished operation may have this as its starter */
+  gint64 renewed_at;  /* the keeper's alone */
+
   GMutex dispatching;
   GMutex mutex;
   GCond changed;
@@ -28,9 +32,8 @@ struct HwOperations {
   char *home;
   GPtrArray *running;  /* of HwAttempt */
   GHashTable *watched; /* by id, the monotonic time until which a call waits for its end */
-  /* For a process that does not serve: the ids that it may claim, and those that it must see to
-   * their end unless @interrupt comes first. */
-  GHashTable *adopted;
+  GHashTable *adopted; /* the only ids that a command or a read-only host may claim */
+  /* The ids that a command must see to their end, unless @interrupt comes first. */
   GPtrArray *started;
   GCancellable *interrupt;
 };
@@ -81,7 +84,7 @@ const char *hw_operations_sql (const char *file);
 const char *hw_operations_get_home (HwOperations *operations, GError **error);
 /* Says that an operation has changed, or may have become claimable. */
 void hw_operations_poke (HwOperations *operations);
-/* Lets a process that does not serve claim @id. */
+/* Lets a command or a read-only host claim @id. */
 void hw_operations_adopt (HwOperations *operations, const char *id);
 /* Claims what can be claimed, and starts it. */
 gboolean hw_operations_dispatch (HwOperations *operations, GError **error);
@@ -113,6 +116,36 @@ HwJson *hw_operations_retry (HwHost *host, const HwOperationKey *key, GCancellab
 HwJson *hw_operations_cancel (HwHost *host, const HwOperationKey *key, GCancellable *cancellable,
                               GError **error);
 gboolean hw_operations_cancel_id (HwOperations *operations, const char *id, GError **error);
+
+/* recovery.c */
+
+/* An operation's `starter` and `runs_left`, as parameters. */
+typedef struct {
+  const char *starter;
+  const char *runs;
+} HwBinding;
+
+HwBinding hw_recovery_choose_binding (const HwOperations *operations, HwOperationFlags flags);
+/* Follows each start, so that hw_recovery_renew() knows when it has work. */
+void hw_recovery_note_started (HwOperations *operations, HwOperationFlags flags);
+/* Takes @request as asking again for @id. Returns whether that is ours by now. */
+gboolean hw_recovery_repeat (HwOperations *operations, const HwOperationRequest *request,
+                             const char *id);
+/* Fails with a conflict if a command asks again for what has succeeded unknown to it. */
+gboolean hw_recovery_check_unreported (HwOperations *operations, HwConnection *store,
+                                       const HwOperationRequest *request, GError **error);
+/* Says that a command has seen @id succeed. */
+void hw_recovery_note_reported (HwOperations *operations, const char *id);
+/* Tells the store that this process lives, if any operation is bound to it. */
+void hw_recovery_renew (HwOperations *operations);
+/* Fails what is bound to this process and still queued. */
+void hw_recovery_abandon (HwOperations *operations);
+/* Whether the kind's function may run in this attempt. */
+gboolean hw_recovery_check_run (const HwAttempt *attempt, GError **error);
+gboolean hw_recovery_allows_another_run (const HwAttempt *attempt);
+gboolean hw_recovery_allows_clean_up (const HwAttempt *attempt);
+/* The error for an attempt that was cut off and is the last. */
+gboolean hw_recovery_fail_interrupted (const HwAttempt *attempt, GError **error);
 
 /* attempt.c */
 

@@ -5,6 +5,7 @@ host_sources += files(
   'lease.c',
   'queue.c',
   'records.c',
+  'recovery.c',
   'runner.c',
   'watch.c',
 )

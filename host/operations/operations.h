@@ -5,7 +5,7 @@
 
 /* Reads [operations]. Until it serves, it runs only what this process asks for. */
 HwOperations *hw_operations_new (HwServer *server, GError **error);
-/* From now on, takes up any operation whose kind is loaded. */
+/* From now on, takes up any operation within its reach whose kind is loaded. */
 void hw_operations_serve (HwOperations *operations);
 /* Claims nothing more, and asks what is running to hand itself back. */
 void hw_operations_wind_down (HwOperations *operations);
@@ -13,6 +13,9 @@ gboolean hw_operations_is_idle (HwOperations *operations);
 /* As hw_person_list_operations(). @reach holds the ids of the projects that count, or is NULL. */
 HwJson *hw_operations_list_latest (HwServer *server, const HwJson *reach, const char *project_id,
                                    guint limit, GCancellable *cancellable, GError **error);
+/* In the transaction that follows a restore: fails the operations that must not go on.
+ * @restored_profile is NULL if the store was not in the backup. */
+gboolean hw_operations_rewind (HwConnection *store, const char *restored_profile, GError **error);
 /* Lets a command's own operations finish, winds down, and joins every thread. */
 void hw_operations_close (HwOperations *operations);
 void hw_operations_free (HwOperations *operations);

@@ -63,20 +63,24 @@ insert (HwOperations *operations, const HwOperationRequest *request, const char 
   g_autofree char *details = dup_object_text (request->details);
   g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) added = NULL, described = NULL;
+  HwBinding binding = hw_recovery_choose_binding (operations, request->flags);
   const char *home = NULL;
 
   if (((kind->flags & HW_OPERATION_LOCAL)
        && (home = hw_operations_get_home (operations, error)) == NULL)
       || (store = hw_store_connect (operations->server->store, cancellable, error)) == NULL
       || !hw_connection_begin (store, HW_ACCESS_WRITE, error)
-      || !check_room (store, request, error))
+      || !check_room (store, request, error)
+      || !hw_recovery_check_unreported (operations, store, request, error))
     return NULL;
   added = hw_connection_query (
       store, hw_operations_sql ("insert.sql"),
       HW_PARAMETERS (request->project->id, kind->plugin->descriptor.name, kind->family, kind->name,
                      request->subject, home, parameters, details, retry_of,
                      HW_DIGITS (operations->attempts),
-                     HW_DIGITS (operations->serving ? 0 : RESERVATION_SECONDS)),
+                     HW_DIGITS (operations->serving ? 0 : RESERVATION_SECONDS), binding.starter,
+                     HW_DIGITS (operations->lease), binding.runs,
+                     request->flags & HW_OPERATION_CONTAINED ? "true" : "false"),
       error);
   if (added == NULL || (hw_result_count_rows (added) == 0 && !refuse_second_retry (NULL, error)))
     return NULL;
@@ -87,15 +91,11 @@ insert (HwOperations *operations, const HwOperationRequest *request, const char 
              : NULL;
 }
 
-static HwJson *
-enqueue (HwOperations *operations, const HwOperationRequest *request, const char *retry_of,
-         GCancellable *cancellable, GError **error)
+/* Makes @id this process's to see to. */
+static void
+take_up (HwOperations *operations, const char *id, HwOperationFlags flags,
+         GCancellable *cancellable)
 {
-  HwJson *description = insert (operations, request, retry_of, cancellable, error);
-  const char *id = hw_json_get_string (description, "id");
-
-  if (description == NULL)
-    return NULL;
   if (!operations->serving) {
     g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
 
@@ -104,9 +104,30 @@ enqueue (HwOperations *operations, const HwOperationRequest *request, const char
     if (operations->interrupt == NULL)
       g_set_object (&operations->interrupt, cancellable);
   }
+  hw_recovery_note_started (operations, flags);
   hw_operations_adopt (operations, id);
   hw_operations_poke (operations);
-  return description;
+}
+
+static HwJson *
+enqueue (HwOperations *operations, const HwOperationRequest *request, const char *retry_of,
+         GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  HwJson *description = insert (operations, request, retry_of, cancellable, &failure);
+  const char *rival;
+
+  if (description != NULL) {
+    take_up (operations, hw_json_get_string (description, "id"), request->flags, cancellable);
+    return description;
+  }
+  rival = hw_json_get_string (hw_error_get_details (failure), "operation_id");
+  if (hw_error_is (failure, HW_CODE_OPERATION_CONFLICT)
+      && (request->flags & (HW_OPERATION_FOREGROUND | HW_OPERATION_ONCE))
+      && hw_recovery_repeat (operations, request, rival))
+    take_up (operations, rival, request->flags, cancellable);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return NULL;
 }
 
 HwJson *
@@ -181,7 +202,7 @@ hw_operations_retry (HwHost *host, const HwOperationKey *key, GCancellable *canc
   g_autoptr (HwResult) row =
       earlier != NULL ? hw_store_query (
           server->store, cancellable,
-          "SELECT plugin, parameters, first_details FROM howdah.operations WHERE id = $1",
+          "SELECT plugin, parameters, first_details, runs_left FROM howdah.operations WHERE id = $1",
           HW_PARAMETERS (id), error)
                       : NULL;
   g_autoptr (HwJson) parameters = NULL, details = NULL;
@@ -200,6 +221,9 @@ hw_operations_retry (HwHost *host, const HwOperationKey *key, GCancellable *canc
              "the operation needs the feature %s", hw_result_get_text (row, 0, "plugin"));
     return NULL;
   }
+  request.flags = request.kind->flags;
+  if (hw_result_get_text (row, 0, "runs_left") != NULL)
+    request.flags |= HW_OPERATION_ONCE;
   request.parameters = parameters =
       hw_json_parse (hw_result_get_text (row, 0, "parameters"), -1, NULL);
   request.details = details =

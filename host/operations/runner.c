@@ -3,7 +3,6 @@
 #include "operations/internal.h"
 #include "plugins/registry.h"
 #include "private/resource-private.h"
-#include "store/directory.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -49,6 +48,7 @@ hw_operations_new (HwServer *server, GError **error)
     return NULL;
   server->host.operations = &services;
   operations->server = server;
+  operations->process_id = g_uuid_string_random ();
   operations->running = g_ptr_array_new ();
   operations->adopted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   operations->watched = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
@@ -68,6 +68,7 @@ hw_operations_free (HwOperations *operations)
   g_hash_table_unref (operations->adopted);
   g_ptr_array_unref (operations->running);
   g_free (operations->home);
+  g_free (operations->process_id);
   g_cond_clear (&operations->changed);
   g_mutex_clear (&operations->mutex);
   g_mutex_clear (&operations->dispatching);
@@ -175,7 +176,7 @@ claim (HwOperations *operations, const HwResult *candidates, guint row, GError *
   g_autoptr (HwResult) record = hw_store_write (
       server->store, NULL, hw_operations_sql ("claim.sql"),
       HW_PARAMETERS (hw_result_get_text (candidates, row, "id"), HW_DIGITS (operations->lease),
-                     operations->serving ? "false" : "true"),
+                     operations->serving ? "false" : "true", operations->process_id),
       error);
   g_autoptr (GMutexLocker) lock = NULL;
   HwAttempt *attempt;
@@ -207,14 +208,21 @@ dup_kinds (const HwRegistry *registry)
   return g_string_free (kinds, FALSE);
 }
 
-/* NULL for a host that serves. */
+/* Needs the mutex. */
+static gboolean
+claims_any (const HwOperations *operations)
+{
+  return operations->serving && !operations->server->host.read_only;
+}
+
+/* NULL for a host that is not limited to them. */
 static char *
 dup_adopted (HwOperations *operations)
 {
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
   g_autofree gpointer *ids = g_hash_table_get_keys_as_array (operations->adopted, NULL);
 
-  return operations->serving ? NULL : g_strjoinv (",", (GStrv) ids);
+  return claims_any (operations) ? NULL : g_strjoinv (",", (GStrv) ids);
 }
 
 gboolean
@@ -230,16 +238,12 @@ hw_operations_dispatch (HwOperations *operations, GError **error)
   /* A home that cannot be written to has started nothing of its own, and may still run the rest. */
   candidates = hw_store_query (
       server->store, NULL, hw_operations_sql ("list-claimable.sql"),
-      HW_PARAMETERS (kinds, hw_operations_get_home (operations, NULL), adopted), error);
-  for (guint row = 0; candidates != NULL && row < hw_result_count_rows (candidates); row++) {
-    gboolean reachable = hw_result_get_boolean (candidates, row, "recorded")
-                         || hw_directory_is_unrecorded (
-                             server->directory, hw_result_get_text (candidates, row, "project_id"));
-
-    if (reachable && has_room (operations, candidates, row)
-        && !claim (operations, candidates, row, error))
+      HW_PARAMETERS (kinds, hw_operations_get_home (operations, NULL), adopted,
+                     server->host.only_project_id, operations->process_id),
+      error);
+  for (guint row = 0; candidates != NULL && row < hw_result_count_rows (candidates); row++)
+    if (has_room (operations, candidates, row) && !claim (operations, candidates, row, error))
       return FALSE;
-  }
   return candidates != NULL;
 }
 
@@ -260,6 +264,7 @@ keep (gpointer data)
     operations->poked = FALSE;
     reap (operations);
     g_mutex_unlock (&operations->mutex);
+    hw_recovery_renew (operations);
     /* Calls report a store that is away; anything else would go unnoticed. */
     if (!hw_operations_dispatch (operations, &error) && hw_error_is (error, HW_CODE_DATABASE))
       g_warning (_ ("operations cannot be claimed: %s"), error->message);
@@ -287,7 +292,7 @@ hw_operations_adopt (HwOperations *operations, const char *id)
 {
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
 
-  if (!operations->serving)
+  if (!claims_any (operations))
     g_hash_table_add (operations->adopted, g_strdup (id));
 }
 
@@ -346,4 +351,5 @@ hw_operations_close (HwOperations *operations)
   g_mutex_unlock (&operations->mutex);
   g_clear_pointer (&operations->keeper, g_thread_join);
   hw_operations_join (operations, NULL);
+  hw_recovery_abandon (operations);
 }

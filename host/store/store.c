@@ -1,11 +1,13 @@
 /* Opens the store on first need. */
 #include "store/store.h"
+#include "backup/rewind.h"
 #include "daemon/daemon.h"
 #include "host-resources.h"
 #include "plugins/registry.h"
 #include "postgres/managed.h"
 #include "postgres/profile.h"
 #include "private/resource-private.h"
+#include "store/tenants.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -135,6 +137,9 @@ open_store (HwStore *store, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < plugins->len; i++)
     if (!migrate_plugin (connection, plugins->pdata[i], error))
       return FALSE;
+  if (!hw_rewind_settle (store->server, connection, error))
+    return FALSE;
+  hw_tenants_adopt (store->server, connection, cancellable);
   g_atomic_int_set (&store->open, TRUE);
   return TRUE;
 }

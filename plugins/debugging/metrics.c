@@ -181,11 +181,13 @@ sample_projects (HwPlugin *plugin, GCancellable *cancellable, GError **error)
   gint64 now = g_get_real_time () / G_TIME_SPAN_SECOND;
   g_autoptr (GHashTable) admins = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
                                                          (GDestroyNotify) hw_connection_release);
+  HwHost *host = hw_plugin_get_host (plugin);
   g_autofree char *after = NULL;
 
+  if (hw_host_is_read_only (host))
+    return TRUE;
   for (;;) {
-    g_autoptr (GPtrArray) projects = hw_host_list_projects (hw_plugin_get_host (plugin), after,
-                                                            PROJECT_PAGE, cancellable, error);
+    g_autoptr (GPtrArray) projects = hw_host_list_projects (host, after, PROJECT_PAGE, cancellable, error);
     g_autoptr (HwJson) samples = hw_json_new_object ();
 
     if (projects == NULL || projects->len == 0)
@@ -193,7 +195,8 @@ sample_projects (HwPlugin *plugin, GCancellable *cancellable, GError **error)
     for (guint i = 0; i < projects->len && !g_cancellable_is_cancelled (cancellable); i++) {
       const HwProject *project = projects->pdata[i];
       const char *status = hw_project_get_status (project);
-      HwJson *metrics = strcmp (status, "ready") == 0 || strcmp (status, "read_only") == 0
+      gboolean is_up = strcmp (status, "ready") == 0 || strcmp (status, "read_only") == 0;
+      HwJson *metrics = is_up && hw_host_tends_project (host, hw_project_get_id (project))
                             ? sample (plugin, project, admins, cancellable)
                             : NULL;
 

@@ -80,12 +80,15 @@ start_or_join (HwCall *call, const HwJson *parameters, const HwJson *details, GE
 {
   g_autofree char *text = hw_json_to_string (parameters, HW_JSON_CANONICAL);
   g_autofree char *subject = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+  HwOperationFlags flags = hw_json_has_string (parameters, "mode", "replace_existing")
+                               ? HW_OPERATION_ONCE
+                               : HW_OPERATION_DEFAULT;
   g_autofree char *rival = NULL;
   HwJson *started;
 
   cancel_abandoned (call, details, subject, "queued");
   cancel_abandoned (call, details, subject, "running");
-  started = hw_plugin_start_operation (hw_call_get_plugin (call), hw_call_get_project (call), KIND,
+  started = hw_plugin_start_operation_with_flags (hw_call_get_plugin (call), hw_call_get_project (call), KIND, flags,
                                        subject, parameters, details, hw_call_get_cancellable (call),
                                        error);
   if (!hw_error_is (*error, HW_CODE_OPERATION_CONFLICT))

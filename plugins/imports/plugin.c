@@ -6,8 +6,10 @@
 static gboolean
 init (HwPlugin *plugin, G_GNUC_UNUSED GError **error)
 {
-  hw_plugin_add_operation_kind (plugin, FAMILY, KIND, HW_OPERATION_LOCAL | HW_OPERATION_EXCLUSIVE,
-                                MAX_ACTIVE, run_import, uploads_clean_up);
+  HwOperationFlags flags = HW_OPERATION_LOCAL | HW_OPERATION_EXCLUSIVE | HW_OPERATION_FOREGROUND
+                           | HW_OPERATION_VALUE_FREE;
+
+  hw_plugin_add_operation_kind (plugin, FAMILY, KIND, flags, MAX_ACTIVE, run_import, uploads_clean_up);
   imports_add_command (plugin);
   return TRUE;
 }

@@ -33,14 +33,29 @@ hw_plugin_start_operation (HwPlugin *plugin, const HwProject *project, const cha
                            const char *subject, const HwJson *parameters, const HwJson *details,
                            GCancellable *cancellable, GError **error)
 {
-  HwOperationRequest request = { hw_plugin_find_operation_kind (plugin, kind), project, subject,
-                                 parameters, details };
+  return hw_plugin_start_operation_with_flags (plugin, project, kind, HW_OPERATION_DEFAULT, subject,
+                                               parameters, details, cancellable, error);
+}
 
-  if (request.kind != NULL)
-    return plugin->host->operations->start (plugin->host, &request, cancellable, error);
-  hw_fail (error, HW_CODE_INTERNAL, NULL, "%s has added no kind of operation named %s",
-           plugin->descriptor.name, kind);
-  return NULL;
+HwJson *
+hw_plugin_start_operation_with_flags (HwPlugin *plugin, const HwProject *project, const char *kind,
+                                      HwOperationFlags flags, const char *subject,
+                                      const HwJson *parameters, const HwJson *details,
+                                      GCancellable *cancellable, GError **error)
+{
+  HwOperationRequest request = {
+    hw_plugin_find_operation_kind (plugin, kind), project, subject, parameters, details, flags
+  };
+
+  g_return_val_if_fail ((flags & ~(HW_OPERATION_FOREGROUND | HW_OPERATION_ONCE)) == 0, NULL);
+
+  if (request.kind == NULL) {
+    hw_fail (error, HW_CODE_INTERNAL, NULL, "%s has added no kind of operation named %s",
+             plugin->descriptor.name, kind);
+    return NULL;
+  }
+  request.flags |= request.kind->flags;
+  return plugin->host->operations->start (plugin->host, &request, cancellable, error);
 }
 
 HwJson *

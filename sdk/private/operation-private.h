@@ -41,6 +41,7 @@ typedef struct {
   const char *subject;
   const HwJson *parameters;
   const HwJson *details;
+  HwOperationFlags flags; /* the kind's, and this operation's own */
 } HwOperationRequest;
 
 /* Names an operation as a caller may: within a project and a family. */

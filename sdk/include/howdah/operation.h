@@ -2,7 +2,9 @@
  *
  * An operation is a row in the store. One process at a time holds its lease and runs it, on a
  * thread that calls do not need. When that process stops or dies, the next one runs the kind's
- * function again, from the top and with the last checkpoint, a bounded number of times.
+ * function again, from the top and with the last checkpoint, a bounded number of times. The
+ * kind's flags can forbid that. After `howdah restore`, an operation that was unfinished in the
+ * backup fails, with no clean-up, unless its flags let it go on.
  *
  * A description of one is `{id, project_id, operation_kind, kind, subject?, status, stage,
  * processed_units, total_units?, details, result?, error?, attempts, retry_of?, retry_until,
@@ -60,6 +62,19 @@ typedef void (*HwOperationCleanFunc) (HwPlugin *plugin, const HwJson *descriptio
  * @HW_OPERATION_SHRINKS: may run while the project is read-only for want of storage
  * @HW_OPERATION_ROUTINE: runs so often that a later one with the same subject takes the place of
  *   its record, a minute after its end
+ * @HW_OPERATION_CONTAINED: changes nothing but the project's database and the home's files, so it
+ *   goes on after a restore if that database was in the backup. Since: 1.2
+ * @HW_OPERATION_FOREGROUND: if a command started it, no other process runs it, and it fails with
+ *   %HW_CODE_OPERATION_INTERRUPTED once that command is gone. Since: 1.2
+ * @HW_OPERATION_ONCE: destroys data, so it gets one run, in the process that started it, and fails
+ *   if anything cuts that run short. Since: 1.2
+ * @HW_OPERATION_VALUE_FREE: its details, and the numbers at the top of its result, never hold a
+ *   value from a table, so a mask that is added later leaves them visible. Since: 1.2
+ *
+ * With %HW_OPERATION_EXCLUSIVE, starting the same kind on the same subject counts as asking again
+ * for an unfinished operation that is %HW_OPERATION_FOREGROUND or %HW_OPERATION_ONCE. The start
+ * still fails, and the operation that the error names passes to this process for another run.
+ * The error may also name one that has succeeded after its command was cut off.
  *
  * Since: 1.1
  */
@@ -69,6 +84,10 @@ typedef enum {
   HW_OPERATION_EXCLUSIVE = 1 << 1,
   HW_OPERATION_SHRINKS = 1 << 2,
   HW_OPERATION_ROUTINE = 1 << 3,
+  HW_OPERATION_CONTAINED = 1 << 4,
+  HW_OPERATION_FOREGROUND = 1 << 5,
+  HW_OPERATION_ONCE = 1 << 6,
+  HW_OPERATION_VALUE_FREE = 1 << 7,
 } HwOperationFlags;
 
 /**
@@ -105,6 +124,22 @@ HW_API HwJson *hw_plugin_start_operation (HwPlugin *plugin, const HwProject *pro
                                           const char *kind, const char *subject,
                                           const HwJson *parameters, const HwJson *details,
                                           GCancellable *cancellable, GError **error);
+
+/**
+ * hw_plugin_start_operation_with_flags:
+ * @flags: %HW_OPERATION_FOREGROUND or %HW_OPERATION_ONCE, if they hold for this one operation and
+ *   not for all of its kind
+ *
+ * Otherwise as hw_plugin_start_operation().
+ *
+ * Returns: (transfer full) (nullable): its description
+ * Since: 1.2
+ */
+HW_API HwJson *hw_plugin_start_operation_with_flags (HwPlugin *plugin, const HwProject *project,
+                                                     const char *kind, HwOperationFlags flags,
+                                                     const char *subject, const HwJson *parameters,
+                                                     const HwJson *details,
+                                                     GCancellable *cancellable, GError **error);
 
 /**
  * hw_host_get_operation:
