@@ -1,5 +1,6 @@
 /* The operator action that starts an import. */
 #include "imports.h"
+#include "summary.h"
 
 HwJson *
 locate_file (HwCall *call, GError **error)
@@ -50,8 +51,8 @@ share_target (const HwJson *first, const HwJson *second)
                            hw_json_get (second, "target_table"));
 }
 
-/* An import whose process died would otherwise come to life with the next server, and undo or
- * repeat what the operator has imported since. */
+/* An import whose server died would otherwise come to life with the next one, and repeat what the
+ * operator has imported since. */
 static void
 cancel_abandoned (HwCall *call, const HwJson *details, const char *subject, const char *status)
 {
@@ -76,19 +77,19 @@ cancel_abandoned (HwCall *call, const HwJson *details, const char *subject, cons
 /* The subject stands for the whole request, so that asking again for an import that is unfinished,
  * as after a crash, joins it and does not load the rows twice. */
 static HwJson *
-start_or_join (HwCall *call, const HwJson *parameters, const HwJson *details, GError **error)
+start_or_join (HwCall *call, HwJson *parameters, const HwJson *details, GError **error)
 {
   g_autofree char *text = hw_json_to_string (parameters, HW_JSON_CANONICAL);
   g_autofree char *subject = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
-  HwOperationFlags flags = hw_json_has_string (parameters, "mode", "replace_existing")
-                               ? HW_OPERATION_ONCE
-                               : HW_OPERATION_DEFAULT;
+  gboolean replaces = hw_json_has_string (parameters, "mode", "replace_existing");
   g_autofree char *rival = NULL;
   HwJson *started;
 
+  if (replaces && !note_target_identity (call, parameters, error))
+    return NULL;
   cancel_abandoned (call, details, subject, "queued");
   cancel_abandoned (call, details, subject, "running");
-  started = hw_plugin_start_operation_with_flags (hw_call_get_plugin (call), hw_call_get_project (call), KIND, flags,
+  started = hw_plugin_start_operation_with_flags (hw_call_get_plugin (call), hw_call_get_project (call), KIND, replaces ? HW_OPERATION_ONCE : HW_OPERATION_DEFAULT,
                                        subject, parameters, details, hw_call_get_cancellable (call),
                                        error);
   if (!hw_error_is (*error, HW_CODE_OPERATION_CONFLICT))
@@ -114,9 +115,20 @@ check_mode (HwCall *call, GError **error)
 }
 
 gboolean
+check_start_import (HwCall *call, GError **error)
+{
+  g_autoptr (HwJson) request = NULL;
+
+  if (!check_mode (call, error))
+    return FALSE;
+  request = locate_file (call, error);
+  return request != NULL && summarize_start (call, request, error);
+}
+
+gboolean
 start_import (HwCall *call, GError **error)
 {
-  g_autoptr (HwJson) parameters = check_mode (call, error) ? locate_file (call, error) : NULL;
+  g_autoptr (HwJson) parameters = locate_file (call, error);
   g_autoptr (HwJson) details = NULL;
   g_auto (Input) input = { 0 };
   g_autoptr (Reader) reader = NULL;

@@ -9,6 +9,7 @@
 /* actions.c */
 /* Returns the arguments, with the `path` and the name of the file that they mean. */
 HwJson *locate_file (HwCall *call, GError **error);
+gboolean check_start_import (HwCall *call, GError **error);
 gboolean start_import (HwCall *call, GError **error);
 
 /* command.c */
@@ -36,6 +37,7 @@ gboolean cancel_import (HwCall *call, GError **error);
 
 /* uploads.c */
 char *uploads_find (HwCall *call, const char *id, GError **error);
+gboolean check_upload_import_file (HwCall *call, GError **error);
 gboolean upload_import_file (HwCall *call, GError **error);
 void uploads_clean_up (HwPlugin *plugin, const HwJson *description, const HwJson *parameters);
 /* Copies @descriptor to its end into a file that is removed a day later at the latest. */

@@ -19,8 +19,10 @@ static const HwHandler handlers[] = {
   { "get_import", get_import },
   { "check_cancel_import", check_cancel_import },
   { "cancel_import", cancel_import },
+  { "check_upload_import_file", check_upload_import_file },
   { "upload_import_file", upload_import_file },
   { "preview_import", preview_import },
+  { "check_start_import", check_start_import },
   { "start_import", start_import },
   { NULL, NULL },
 };

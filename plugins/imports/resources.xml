@@ -11,6 +11,7 @@
     <file>sql/describe-target.sql</file>
     <file>sql/list-own-references.sql</file>
     <file>sql/name-constrained.sql</file>
+    <file>sql/size-target.sql</file>
     <file>tools/cancel_import.json</file>
     <file>tools/get_import.json</file>
     <file>tools/list_imports.json</file>

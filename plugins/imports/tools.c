@@ -1,6 +1,7 @@
 /* The tools that follow imports. Each import is an operation. */
 #include "imports.h"
 #include "load/gauge.h"
+#include "summary.h"
 
 static const char *
 translate (const char *code)
@@ -109,12 +110,13 @@ get_import (HwCall *call, GError **error)
 gboolean
 check_cancel_import (HwCall *call, GError **error)
 {
-  return answer_with_import (
-      call,
-      hw_host_check_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY,
-                               hw_call_get_string (call, "job_id"), HW_OPERATION_CANCEL,
-                               hw_call_get_cancellable (call), error),
-      error);
+  HwJson *operation = hw_host_check_operation (
+      hw_call_get_host (call), hw_call_get_project (call), FAMILY,
+      hw_call_get_string (call, "job_id"), HW_OPERATION_CANCEL, hw_call_get_cancellable (call), error);
+
+  if (operation != NULL)
+    summarize_cancel (call, operation);
+  return answer_with_import (call, operation, error);
 }
 
 gboolean

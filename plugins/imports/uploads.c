@@ -133,6 +133,25 @@ add_piece (HwCall *call, int descriptor, const GByteArray *bytes, GError **error
 }
 
 gboolean
+check_upload_import_file (HwCall *call, GError **error)
+{
+  g_autoptr (GByteArray) bytes = NULL;
+  g_autofree char *size = NULL;
+
+  if (!hw_call_needs_summary (call))
+    return TRUE;
+  bytes = decode (hw_call_get (call, "data"), error);
+  if (bytes == NULL)
+    return FALSE;
+  size = hw_format_count (bytes->len, "byte", "bytes");
+  hw_call_summarize (call,
+                     "Keep %s of a file on the server for a day, for an import into the project "
+                     "\"%s\". No table changes.",
+                     size, hw_project_get_name (hw_call_get_project (call)));
+  return TRUE;
+}
+
+gboolean
 upload_import_file (HwCall *call, GError **error)
 {
   const char *given = hw_call_get_string (call, "upload_id");
