@@ -39,9 +39,14 @@ log_in (HwCommand *command, GError **error)
   g_autofree char *base = hw_presence_dup_client_base (server, error);
   g_autoptr (HwJson) member = NULL, link = NULL;
 
-  if (base == NULL || (member = choose_member (command, TRUE, error)) == NULL
-      || (link = hw_sessions_make_link (server, base, hw_json_get_string (member, "id"), error))
-             == NULL)
+  if (base == NULL)
+    return FALSE;
+  member = choose_member (command, TRUE, error);
+  if (member == NULL)
+    return FALSE;
+  link = hw_sessions_make_link (server, base, hw_json_get_string (member, "id"),
+                                HW_RUN (command)->view->caller->id, error);
+  if (link == NULL)
     return FALSE;
   hw_run_remark (
       command, _ ("Open this link within %d minutes to sign in as %s (%s). It works once.\n"),

@@ -17,6 +17,21 @@ check_reach (const HwJson *member, const char *project_id, GError **error)
                      _ ("the member has no access to that project"));
 }
 
+/* Nobody answers for a service's token, so its name has to say what it is for. */
+static gboolean
+check_service (const HwTokenRights *rights, const char *holder, GError **error)
+{
+  if (!rights->service)
+    return TRUE;
+  if (holder != NULL)
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave out --service or --member."),
+                    _ ("a service token belongs to no member"));
+  if (rights->name == NULL || rights->name[strspn (rights->name, " \t")] == '\0')
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("Name it after the service that will use it."),
+                    _ ("a service token needs a name"));
+  return TRUE;
+}
+
 static gboolean
 create (HwCommand *command, GError **error)
 {
@@ -32,8 +47,12 @@ create (HwCommand *command, GError **error)
     .role = hw_command_get_option (command, "role"),
     .scopes = (const char *const *) scopes,
     .read_only = hw_command_get_option (command, "read-only") != NULL,
+    .maker_id = HW_RUN (command)->view->caller->member_id,
+    .service = hw_command_get_option (command, "service") != NULL,
   };
 
+  if (!check_service (&rights, holder, error))
+    return FALSE;
   if (((holder == NULL || rights.role != NULL) && !hw_check_role_option (rights.role, error))
       || (holder != NULL && (member = hw_members_find (server, holder, error)) == NULL))
     return FALSE;
@@ -62,7 +81,8 @@ list (HwCommand *command, GError **error)
   hw_json_set (result, "tokens", tokens);
   hw_command_print_table (command, result, tokens,
                           (const char *[]){ "id", "name", "role", "status", "project_id",
-                                            "read_only", "scopes", "member", NULL });
+                                            "read_only", "scopes", "member", "made_by", "service",
+                                            NULL });
   return TRUE;
 }
 
@@ -87,6 +107,7 @@ static const HwOption create_options[] = {
   { "project", "ID", N_ ("Only this project, by id or name") },
   { "read-only", NULL, N_ ("No tool that writes") },
   { "name", "NAME", N_ ("What to call it in lists") },
+  { "service", NULL, N_ ("It outlasts the member who makes it; needs --name") },
   { NULL, NULL, NULL },
 };
 

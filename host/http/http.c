@@ -4,6 +4,7 @@
 #include "http/origin.h"
 #include "http/routes.h"
 #include "http/status.h"
+#include "http/streams.h"
 #include "mcp/rpc.h"
 #include "mcp/streamable.h"
 #include "oauth/oauth.h"
@@ -152,7 +153,7 @@ hw_http_drain (HwHttp *http)
 {
   http->draining = TRUE;
   hw_listener_drain (http->listener);
-  hw_routes_end_streams (http);
+  hw_streams_end_all (http);
 }
 
 void

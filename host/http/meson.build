@@ -14,5 +14,6 @@ host_sources += files(
   'relay.c',
   'routes.c',
   'status.c',
+  'streams.c',
   'tls.c',
 )

@@ -1,10 +1,9 @@
 /* Runs a plugin's route on a worker, and carries its response or its stream to the client. */
 #include "http/routes.h"
-#include "core/source.h"
 #include "http/http.h"
 #include "http/identify.h"
-#include "http/relay.h"
 #include "http/status.h"
+#include "http/streams.h"
 #include "mcp/protocol.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
@@ -19,77 +18,11 @@ typedef struct {
   GError *error;
 } Visit;
 
-typedef struct {
-  GList link;
-  HwHttpExchange *exchange;
-  HwStream *stream;
-  GSource *signal;
-  GSource *disconnect;
-} Relay;
-
 gboolean
 hw_routes_is_reserved (const char *path)
 {
   return strcmp (path, HW_MCP_PATH) == 0 || strcmp (path, HW_MCP_PATH "/") == 0
          || hw_status_has_path (path);
-}
-
-static void
-end_relay (Relay *relay)
-{
-  HwHttpExchange *exchange = relay->exchange;
-
-  hw_stream_abandon (relay->stream);
-  hw_source_clear (&relay->signal);
-  hw_source_clear (&relay->disconnect);
-  g_queue_unlink (&exchange->http->streams, &relay->link);
-  g_free (relay);
-  hw_relay_end (exchange);
-}
-
-static gboolean
-relay_bytes (gpointer data)
-{
-  Relay *relay = data;
-  HwHttpExchange *exchange = relay->exchange;
-  HwStreamState state;
-
-  hw_relay_write (exchange, hw_stream_take (relay->stream, &state));
-  if (state == HW_STREAM_OVERFLOWED)
-    hw_client_abort (exchange->client);
-  if (state != HW_STREAM_OPEN || exchange->http->draining)
-    end_relay (relay);
-  return G_SOURCE_CONTINUE;
-}
-
-static gboolean
-lose_client (G_GNUC_UNUSED GCancellable *cancellable, gpointer relay)
-{
-  end_relay (relay);
-  return G_SOURCE_REMOVE;
-}
-
-static void
-begin_relay (HwHttpExchange *exchange, HwStream *stream)
-{
-  GMainContext *context = exchange->http->server->context;
-  Relay *relay = g_new (Relay, 1);
-
-  *relay = (Relay){ .link.data = relay, .exchange = exchange, .stream = stream };
-  relay->signal = hw_source_new_signal (context, relay_bytes, relay);
-  relay->disconnect =
-      hw_source_start (g_cancellable_source_new (hw_client_get_cancellable (exchange->client)),
-                       context, G_SOURCE_FUNC (lose_client), relay);
-  g_queue_push_tail_link (&exchange->http->streams, &relay->link);
-  hw_relay_begin (exchange);
-  hw_stream_attach (stream, relay->signal);
-}
-
-void
-hw_routes_end_streams (HwHttp *http)
-{
-  for (GList *link = http->streams.head; link != NULL; link = link->next)
-    g_source_set_ready_time (((Relay *) link->data)->signal, 0);
 }
 
 static void
@@ -139,7 +72,7 @@ send_response (gpointer data)
                                                                         : 400,
                       visit->error);
   else if (request->stream != NULL && !hw_exchange_has_method (visit->exchange, "HEAD"))
-    begin_relay (visit->exchange, g_steal_pointer (&request->stream));
+    hw_streams_begin (visit->exchange, g_steal_pointer (&request->stream));
   else
     hw_exchange_respond (visit->exchange, request->status,
                          g_steal_pointer (&request->response_body));
@@ -226,7 +159,8 @@ visit_as_caller (HwHttpExchange *exchange)
   HwServer *server = exchange->http->server;
   g_autoptr (GError) error = NULL;
 
-  if (hw_rates_admit (hw_mcp_get_rates (server->mcp), exchange->view->caller, &error)) {
+  if (hw_rates_admit (hw_mcp_get_rates (server->mcp), exchange->view->caller, HW_ALLOWANCE_CALLS,
+                      &error)) {
     visit_route (exchange);
     return;
   }

@@ -7,4 +7,3 @@
 gboolean hw_routes_is_reserved (const char *path);
 /* Answers 404 if no route has @path. */
 void hw_routes_serve (HwHttpExchange *exchange, const char *path);
-void hw_routes_end_streams (HwHttp *http);

@@ -196,7 +196,10 @@ hw_rpc_request_submit (HwRpcRequest *request, const char *lane, HwJobFunc work, 
 gboolean
 hw_rpc_request_count (HwRpcRequest *request, const char *action, GError **error)
 {
-  if (hw_rates_admit (request->mcp->rates, request->view->caller, error))
+  /* A host on stdio serves one client, whose user could start another. */
+  if (!request->view->remote)
+    return TRUE;
+  if (hw_rates_admit (request->mcp->rates, request->view->caller, HW_ALLOWANCE_CALLS, error))
     return TRUE;
   hw_audit_note_refusal (request->mcp->server, request->view->caller, action, *error);
   return FALSE;

@@ -8,14 +8,15 @@
 #define SECRET_LENGTH 52
 
 HwJson *
-hw_sessions_make_link (HwServer *server, const char *base, const char *member_id, GError **error)
+hw_sessions_make_link (HwServer *server, const char *base, const char *member_id,
+                       const char *maker_id, GError **error)
 {
   g_autofree char *secret = hw_random_text ("", SECRET_LENGTH);
   g_autofree char *hash = hw_hash_text (secret);
   g_autofree char *url = g_strconcat (base, HW_SIGN_IN_PATH "?code=", secret, NULL);
-  g_autoptr (HwResult) result =
-      hw_store_write (server->store, NULL, hw_server_sql ("add-sign-in-link.sql"),
-                      HW_PARAMETERS (hash, member_id, G_STRINGIFY (HW_LINK_MINUTES)), error);
+  g_autoptr (HwResult) result = hw_store_write (
+      server->store, NULL, hw_server_sql ("add-sign-in-link.sql"),
+      HW_PARAMETERS (hash, member_id, G_STRINGIFY (HW_LINK_MINUTES), maker_id), error);
   HwJson *link;
 
   if (result == NULL)

@@ -14,9 +14,9 @@ typedef enum {
   HW_SIGN_IN_SESSION,
 } HwSignInKind;
 
-/* Returns {url, expires_at}. */
+/* Returns {url, expires_at}. @maker_id is the caller who asks for it. */
 HwJson *hw_sessions_make_link (HwServer *server, const char *base, const char *member_id,
-                               GError **error);
+                               const char *maker_id, GError **error);
 /* Sets *member to what hw_caller_new_for_token() takes, or to NULL if @secret is no live link or
  * session. */
 gboolean hw_sessions_find (HwServer *server, HwSignInKind kind, const char *secret, HwJson **member,

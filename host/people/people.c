@@ -1,9 +1,11 @@
 /* Finds the person behind a request, and takes their calls through the pipeline. */
 #include "people/people.h"
+#include "mcp/protocol.h"
 #include "mcp/revision.h"
 #include "oauth/cookies.h"
 #include "oauth/sessions.h"
 #include "operations/operations.h"
+#include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 #include "pipeline/pipeline.h"
 
@@ -112,6 +114,7 @@ describe (const HwPerson *person)
     hw_json_set_string (description, "base", person->base);
     hw_json_set_string (description, "request_token", token);
     hw_json_set_boolean (description, "signed_in", person->session != NULL);
+    hw_json_set_integer (description, "rate_limit", HW_SERVER (person->host)->config->rate_limit);
   }
   return description;
 }
@@ -125,6 +128,25 @@ list_tools (const HwPerson *person)
   for (guint i = 0; i < tools->len; i++)
     hw_json_append (definitions, hw_tool_define (tools->pdata[i], FALSE, HW_REVISION_MODERN));
   return definitions;
+}
+
+/* The local user in person is the program that runs the host, and has no limit. */
+static gboolean
+count_against_rate (const HwPerson *person, HwAllowance allowance, const char *action,
+                    GError **error)
+{
+  HwServer *server = HW_SERVER (person->host);
+  const HwView *view = person->view;
+  HwRates *rates;
+
+  if (server->mcp == NULL || (view->operator_actions && !view->remote))
+    return TRUE;
+  rates = hw_mcp_get_rates (server->mcp);
+  if (hw_rates_admit (rates, view->caller, allowance, error))
+    return TRUE;
+  if (hw_rates_admit_record (rates, view->caller->id, HW_CODE_RATE_LIMITED))
+    hw_audit_note (server, view->caller->id, action, NULL, "denied", HW_CODE_RATE_LIMITED);
+  return FALSE;
 }
 
 static HwJson *
@@ -142,6 +164,8 @@ call (const HwPerson *person, const char *name, const HwJson *arguments, GCancel
     hw_error_set_variant (error, "tool_not_available");
     return NULL;
   }
+  if (!count_against_rate (person, HW_ALLOWANCE_CALLS, tool->name, error))
+    return NULL;
   invocation =
       hw_invocation_new (server, person->view, tool,
                          arguments != NULL ? hw_json_copy (arguments) : NULL, cancellable ?: own);
@@ -155,9 +179,20 @@ call (const HwPerson *person, const char *name, const HwJson *arguments, GCancel
 }
 
 static HwJson *
+run (const HwPerson *person, const char *command, const HwJson *arguments, const HwJson *options,
+     GCancellable *cancellable, GError **error)
+{
+  if (!count_against_rate (person, HW_ALLOWANCE_COMMANDS, "command", error))
+    return NULL;
+  return hw_people_run (person, command, arguments, options, cancellable, error);
+}
+
+static HwJson *
 list_operations (const HwPerson *person, const char *project_id, guint limit,
                  GCancellable *cancellable, GError **error)
 {
+  if (!count_against_rate (person, HW_ALLOWANCE_COMMANDS, "list operations", error))
+    return NULL;
   return hw_operations_list_latest (HW_SERVER (person->host), person->view->caller->projects,
                                     project_id, limit, cancellable, error);
 }
@@ -177,7 +212,7 @@ const HwPersonServices hw_person_services = {
   .describe = describe,
   .list_tools = list_tools,
   .call = call,
-  .run = hw_people_run,
+  .run = run,
   .list_operations = list_operations,
   .sign_out = sign_out,
 };

@@ -41,7 +41,7 @@ hw_caller_new_for_token (HwJson *record)
 {
   HwCaller *caller = g_atomic_rc_box_new0 (HwCaller);
   const char *expiry = hw_json_get_string (record, "expires_at");
-  HwRole own_role = HW_ROLE_OWNER, member_role = HW_ROLE_OWNER;
+  HwRole own_role = HW_ROLE_OWNER, member_role = HW_ROLE_OWNER, maker_role = HW_ROLE_OWNER;
 
   caller->record = record;
   caller->id = hw_json_get_string (record, "id");
@@ -52,6 +52,7 @@ hw_caller_new_for_token (HwJson *record)
   caller->read_only = hw_json_get_boolean (record, "read_only");
   caller->projects = hw_json_get (record, "projects");
   caller->member_id = hw_json_get_string (record, "member_id");
+  caller->maker_id = hw_json_get_string (record, "maker_id");
   caller->email = hw_json_get_string (record, "email");
   caller->is_installation = hw_json_get_boolean (record, "is_installation");
   caller->features = hw_json_get (record, "features");
@@ -60,7 +61,9 @@ hw_caller_new_for_token (HwJson *record)
   /* The store sees to it that at least one of the two is there. */
   hw_role_parse (hw_json_get_string (record, "role"), &own_role);
   hw_role_parse (hw_json_get_string (record, "member_role"), &member_role);
+  hw_role_parse (hw_json_get_string (record, "maker_role"), &maker_role);
   caller->role = MIN (own_role, member_role);
+  caller->role = MIN (caller->role, maker_role);
   return caller;
 }
 

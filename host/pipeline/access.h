@@ -32,6 +32,7 @@ typedef struct {
   gboolean read_only;
   const HwJson *projects; /* the ids of those within reach, or NULL for all */
   const char *member_id;  /* the person behind the token, if there is one */
+  const char *maker_id;   /* the member who made the token, if their rights bound it */
   const char *email;
   gboolean is_installation;        /* its token came from OAuth, so its client can ask for more */
   const HwJson *features;          /* NULL for all that are loaded */

@@ -6,6 +6,7 @@
 
 struct HwRates {
   const HwConfig *config;
+  GMutex mutex;
   GHashTable *full_at; /* in seconds, by name */
   double next_sweep;
 };
@@ -17,6 +18,7 @@ hw_rates_new (const HwConfig *config)
 
   rates->config = config;
   rates->full_at = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_mutex_init (&rates->mutex);
   return rates;
 }
 
@@ -24,6 +26,7 @@ void
 hw_rates_free (HwRates *rates)
 {
   g_hash_table_unref (rates->full_at);
+  g_mutex_clear (&rates->mutex);
   g_free (rates);
 }
 
@@ -37,6 +40,7 @@ is_full (G_GNUC_UNUSED gpointer name, gpointer full_at, gpointer now)
 static double
 take (HwRates *rates, const char *name, guint per_minute, guint burst)
 {
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&rates->mutex);
   double now = (double) g_get_monotonic_time () / G_TIME_SPAN_SECOND, interval = 60.0 / per_minute;
   double *full_at, shortfall;
 
@@ -54,18 +58,22 @@ take (HwRates *rates, const char *name, guint per_minute, guint burst)
 }
 
 gboolean
-hw_rates_admit (HwRates *rates, const HwCaller *caller, GError **error)
+hw_rates_admit (HwRates *rates, const HwCaller *caller, HwAllowance allowance, GError **error)
 {
   const HwConfig *config = rates->config;
-  double shortfall = config->rate_limit > 0 && caller->token_hash != NULL
-                         ? take (rates, caller->id, config->rate_limit, config->rate_burst)
-                         : 0;
-  int seconds = (int) shortfall + 1;
+  g_autofree char *name = NULL;
+  double shortfall;
+  int seconds;
 
+  if (config->rate_limit == 0)
+    return TRUE;
+  name = g_strconcat (caller->id, allowance == HW_ALLOWANCE_COMMANDS ? " commands" : "", NULL);
+  shortfall = take (rates, name, config->rate_limit, config->rate_burst);
   if (shortfall <= 0)
     return TRUE;
-  hw_fail (error, HW_CODE_RATE_LIMITED, NULL, "this token may make %u calls a minute",
-           config->rate_limit);
+  seconds = (int) shortfall + 1;
+  hw_fail (error, HW_CODE_RATE_LIMITED, NULL, "%s may make %u calls a minute",
+           caller->token_hash != NULL ? "this token" : "you", config->rate_limit);
   hw_error_set_hint (error, "Nothing was done. Repeat the call in %d s.", seconds);
   hw_error_set_retryable (error, TRUE);
   hw_error_set_detail (error, "retry_after_seconds", hw_json_new_integer (seconds));

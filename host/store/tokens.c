@@ -56,11 +56,13 @@ insert (HwServer *server, const char *id, const char *token, const HwTokenRights
   result = hw_store_write (
       server->store, NULL,
       "INSERT INTO howdah.tokens (id, hash, name, role, scopes, project_id, read_only, derived,"
-      " member_id) VALUES ($1, $2, $3, $4, string_to_array ($5, ','), $6, $7, $8, $9)"
-      " RETURNING id, name, role, scopes, project_id, read_only, member_id",
+      " member_id, made_by, service)"
+      " VALUES ($1, $2, $3, $4, string_to_array ($5, ','), $6, $7, $8, $9, $10, $11)"
+      " RETURNING id, name, role, scopes, project_id, read_only, member_id, service",
       HW_PARAMETERS (id, hash, rights->name != NULL ? rights->name : id, rights->role, scopes,
                      rights->project_id, rights->read_only ? "t" : "f", derived ? "t" : "f",
-                     rights->member_id),
+                     rights->member_id, rights->maker_id ?: HW_LOCAL_CALLER,
+                     rights->service ? "t" : "f"),
       error);
   if (result == NULL)
     return NULL;

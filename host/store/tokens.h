@@ -11,6 +11,8 @@ typedef struct {
   const char *const *scopes; /* NULL for all that the role allows */
   const char *project_id;
   gboolean read_only;
+  const char *maker_id; /* a member, whose rights bound it too; or NULL for the local user */
+  gboolean service;     /* it is free of its maker */
 } HwTokenRights;
 
 /* Returns {id, token, ...}: the one time that the token can be seen. */

@@ -44,7 +44,7 @@ async function invite({ id, name }) {
  * @param {Json} member
  */
 function remove({ refresh }, { id, name }) {
-  inquire({ title: `Remove ${name}?`, submit: 'Remove', danger: true }, make('p', {}, 'Their sessions, tokens and installations end at once.'),
+  inquire({ title: `Remove ${name}?`, submit: 'Remove', danger: true }, make('p', {}, 'Their sessions, tokens and installations end at once. Service tokens that they made go on working.'),
     () => run('member remove', [id]).then(refresh));
 }
 

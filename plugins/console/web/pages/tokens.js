@@ -14,8 +14,10 @@ function create({ projects, refresh }) {
     choice('Project', 'project', [['', 'All'], ...projects.map(({ id, name }) => [id, name])]),
     field('Scopes', 'scopes', { required: false }, 'Such as rows:read,context:read. By default, all that the role allows.'),
     tickBox('Read-only', 'read-only'),
+    tickBox('A service token', 'service'),
+    make('p', { class: 'quiet' }, 'A token never has more rights than you have, and ends when you are removed. A service token lasts until it is revoked.'),
   ], async (values) => {
-    const { result } = await run('token create', [], { ...values, 'read-only': values['read-only'] ? true : undefined });
+    const { result } = await run('token create', [], { ...values, 'read-only': values['read-only'] ? true : undefined, service: values.service ? true : undefined });
     await refresh();
     tell('The new token', make('p', {}, 'Copy it now: it is not shown again.'), copyable(result.token));
   });
@@ -51,6 +53,7 @@ export default {
       heading('Tokens and installations', 'What programs get in with.', may('token create') && button('Create a token', () => create(visit), 'primary')),
       card('Tokens', tokens.length === 0 ? emptiness('No tokens', 'A token suits a program that cannot open a browser.') : table('Tokens', [
         naming('Name', 'name'),
+        { title: 'Made by', cell: ({ made_by: maker, service }) => [make('bdi', {}, maker ?? 'Not known'), service && make('small', {}, 'Service token')] },
         { title: 'Project', cell: ({ project_id: id }) => nameProjects(visit.projects, id ? [id] : null) },
         ...listLastColumns(visit, 'token'),
       ], tokens)),
