@@ -1,5 +1,9 @@
 /* Turns a code or a refresh token into new tokens. Each works once: if one comes back, two parties
- * have held it, and since we cannot tell which is the thief, the installation is revoked. */
+ * have held it, and since we cannot tell which is the thief, the installation is revoked.
+ *
+ * But a client's parallel calls each refresh for themselves, with the old token or already with the
+ * new one, and it keeps whichever answer comes last. So for a short grace both tokens give the new
+ * one, and no order of requests or answers leaves the client with a token that is spent. */
 #include "oauth/grants.h"
 #include "oauth/clients.h"
 #include "oauth/metadata.h"
@@ -111,8 +115,9 @@ get_access_lifetime (const HwOAuth *oauth)
   return MIN (oauth->access_token_lifetime, oauth->refresh_token_lifetime);
 }
 
-/* @used is the refresh token that is being exchanged, or NULL for the code. */
-static gboolean
+/* @used is the refresh token that is being exchanged, or NULL for the code. Returns the one that
+ * holds from now on: @refresh, or within the grace perhaps @used. */
+static const char *
 rotate (HwVisit *visit, const char *id, const char *used, const char *refresh, const char *access,
         GError **error)
 {
@@ -128,11 +133,15 @@ rotate (HwVisit *visit, const char *id, const char *used, const char *refresh, c
                                       access_seconds, refresh_seconds, grace_seconds),
                        error);
 
-  if (issued == NULL || hw_json_length (issued) > 0)
-    return issued != NULL;
-  return hw_installations_revoke (visit->server, id, id,
-                                  used != NULL ? "REFRESH_TOKEN_REUSED" : "CODE_REUSED", error)
-         && refuse_grant (error, "it was already used, so the installation has been revoked");
+  if (issued == NULL)
+    return NULL;
+  if (hw_json_length (issued) > 0)
+    return hw_json_has_string (hw_json_at (issued, 0), "refresh_hash", refresh_hash) ? refresh
+                                                                                     : used;
+  if (hw_installations_revoke (visit->server, id, id,
+                               used != NULL ? "REFRESH_TOKEN_REUSED" : "CODE_REUSED", error))
+    refuse_grant (error, "it was already used, so the installation has been revoked");
+  return NULL;
 }
 
 gboolean
@@ -143,6 +152,7 @@ hw_grants_issue (HwVisit *visit, GError **error)
   const char *used = by_code ? NULL : hw_fields_get (visit->form, "refresh_token");
   g_autofree char *access = hw_random_text (ACCESS_PREFIX, SECRET_LENGTH), *refresh = NULL;
   g_autoptr (HwJson) installation = NULL;
+  const char *current;
   HwJson *tokens;
 
   if (!by_code && !hw_fields_have (visit->form, "grant_type", "refresh_token"))
@@ -159,15 +169,17 @@ hw_grants_issue (HwVisit *visit, GError **error)
   if ((installation = find_installation (visit, code, used, error)) == NULL
       || (by_code && !check_proof (visit, installation, error))
       || !check_installation (visit, installation, error)
-      || (refresh = make_refresh_token (visit, used, error)) == NULL
-      || !rotate (visit, hw_json_get_string (installation, "id"), used, refresh, access, error))
+      || (refresh = make_refresh_token (visit, used, error)) == NULL)
+    return FALSE;
+  current = rotate (visit, hw_json_get_string (installation, "id"), used, refresh, access, error);
+  if (current == NULL)
     return FALSE;
 
   tokens = hw_json_new_object ();
   hw_json_set_string (tokens, "access_token", access);
   hw_json_set_string (tokens, "token_type", "Bearer");
   hw_json_set_integer (tokens, "expires_in", get_access_lifetime (visit->oauth));
-  hw_json_set_string (tokens, "refresh_token", refresh);
+  hw_json_set_string (tokens, "refresh_token", current);
   hw_json_set_string (tokens, "scope", hw_json_get_string (installation, "scope"));
   hw_visit_answer (visit, SOUP_STATUS_OK, tokens);
   return TRUE;

@@ -14,7 +14,7 @@
 static const HwSetting settings[] = {
   { KEY (access_token_lifetime), HW_SETTING_NUMBER, "3600", 1, 86400 },
   { KEY (refresh_token_lifetime), HW_SETTING_NUMBER, "2592000", 1, 31536000 },
-  { KEY (refresh_grace), HW_SETTING_NUMBER, "0", 0, 300 },
+  { KEY (refresh_grace), HW_SETTING_NUMBER, "10", 0, 300 },
   { KEY (dynamic_registration), HW_SETTING_BOOLEAN, "true", 0, 0 },
   { KEY (redirect_schemes), HW_SETTING_LIST, "", 0, 0 },
   { KEY (private_hosts), HW_SETTING_LIST, "", 0, 0 },

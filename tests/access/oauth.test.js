@@ -6,14 +6,18 @@ import http from 'node:http';
 import https from 'node:https';
 import { after, test } from 'node:test';
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from '@modelcontextprotocol/client';
+import { Client as FormerClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport as FormerTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { chromium } from 'playwright-core';
-import { assertHas, until } from '../support/basics.js';
+import { assertHas, range, until } from '../support/basics.js';
 import { makeCertificate } from '../support/certificate.js';
 import { Home } from '../support/home.js';
 import { modern, upsertOf } from '../support/peers.js';
+import { Postgres } from '../support/postgres.js';
 
 const certificate = makeCertificate();
-const home = Home.ready({ config: `[oauth]\nprivate_hosts=localhost\nca_file=${certificate.certificateFile}\n` });
+const postgres = await Postgres.create();
+const home = Home.ready({ config: `[oauth]\nprivate_hosts=localhost\nca_file=${certificate.certificateFile}\n[postgres]\nprofile=main\n[profile main]\nurl=${postgres.url()}\n` });
 const other = home.say('project', 'create', '<b>other</b>');
 await home.sql('CREATE TABLE k (id int PRIMARY KEY)');
 home.say('member', 'add', 'ada', '--role', 'developer', '--email', 'ada@example.com');
@@ -165,14 +169,52 @@ test('a client is known by its metadata document, which is not fetched from a pr
   assert.match(await cause(`https://localhost:${port}/impostor.json`), /another client_id/);
 });
 
-test('refresh tokens rotate, and one that comes back revokes the installation', async () => {
+/** Makes it a minute since each installation's last refresh. */
+const passMinute = () => postgres.sql("UPDATE howdah.installations SET rotated_at = rotated_at - interval '1 minute'", 'howdah_store');
+
+async function expireAccessTokens(token) {
+  await postgres.sql('UPDATE howdah.access_tokens SET expires_at = now(); UPDATE howdah.state SET access_epoch = access_epoch + 1', 'howdah_store');
+  await until('the server knows', async () => (await statusOf(token)) === 401);
+}
+
+test('refresh tokens rotate, and one that comes back later revokes the installation', async () => {
   const first = await install();
   const second = await first.refresh(first.refresh_token);
   assert.notEqual(second.refresh_token, first.refresh_token);
   assert.equal(await statusOf(second.access_token), 200);
+  await passMinute();
   assert.equal((await first.refresh(first.refresh_token)).error, 'invalid_grant');
   assert.equal(await statusOf(second.access_token), 401);
   assert.equal((await first.refresh(second.refresh_token)).error, 'invalid_grant');
+});
+
+test("the official client's parallel calls all succeed after its access token has expired", async () => {
+  const provider = makeProvider();
+  const client = await connect(server.url, provider);
+  for (const count of [2, 40]) {
+    await expireAccessTokens(provider.kept.tokens.access_token);
+    for (const { organization } of await Promise.all(range(count).map(() => whoami(client)))) assert.equal(organization.role, 'developer');
+    await passMinute();
+  }
+  const former = new FormerClient({ name: 'test', version: '1' });
+  await former.connect(new FormerTransport(new URL(server.url), { authProvider: provider }));
+  await expireAccessTokens(provider.kept.tokens.access_token);
+  for (const { organization } of await Promise.all(range(2).map(() => whoami(former)))) assert.equal(organization.role, 'developer');
+  await former.close();
+  assert.equal(home.json('installation', 'list').installations.at(-1).status, 'active');
+});
+
+test('in whatever order parallel refreshes come, each answer stays good, and the spent token does not', async () => {
+  const first = await install();
+  const second = await first.refresh(first.refresh_token);
+  const answers = [second, await first.refresh(second.refresh_token), ...await Promise.all(range(20).map(() => first.refresh(first.refresh_token)))];
+  for (const answer of answers) assert.deepEqual([answer.refresh_token, await statusOf(answer.access_token)], [second.refresh_token, 200]);
+  await passMinute();
+  const third = await first.refresh(second.refresh_token);
+  assert.notEqual(third.refresh_token, second.refresh_token);
+  assert.equal(await statusOf(third.access_token), 200);
+  assert.equal((await first.refresh(first.refresh_token)).error, 'invalid_grant');
+  assert.equal(await statusOf(third.access_token), 401);
 });
 
 test('the official client refreshes a token that no longer works', async () => {
