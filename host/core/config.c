@@ -5,6 +5,8 @@
 
 #define PROFILE_PREFIX "profile "
 
+#define NOT_SET G_MAXUINT
+#define DEFAULT_SLOW_CALLS 32
 #define KEY(name) #name, G_STRUCT_OFFSET(HwConfig, name)
 
 static const HwSetting settings[] = {
@@ -33,6 +35,7 @@ static const HwSetting settings[] = {
   { "postgres", KEY (bindir), HW_SETTING_TEXT, NULL, 0, 0 },
   { "postgres", KEY (replication_workers), HW_SETTING_NUMBER, "16", 0, 1000 },
   { "postgres", KEY (pool_size), HW_SETTING_NUMBER, NULL, 1, 512 },
+  { "postgres", KEY (slow_calls), HW_SETTING_NUMBER, NULL, 0, 512 },
   { "postgres", KEY (total_connections), HW_SETTING_NUMBER, "250", 4, 100000 },
   { "postgres", KEY (statement_timeout), HW_SETTING_NUMBER, "30", 1, 3600 },
 };
@@ -222,6 +225,7 @@ read_settings (HwConfig *config, GError **error)
     if (!check_keys (config, *group, known, error))
       return FALSE;
   }
+  config->slow_calls = NOT_SET;
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
     if (!apply_setting (config, settings[i].group, &settings[i], config, error))
       return FALSE;
@@ -229,6 +233,9 @@ read_settings (HwConfig *config, GError **error)
     config->store_profile = g_strdup (config->profile);
   if (config->rate_burst == 0)
     config->rate_burst = config->rate_limit;
+  /* An operator who has bounded a project's calls means all of them. */
+  if (config->slow_calls == NOT_SET)
+    config->slow_calls = config->pool_size == 0 ? DEFAULT_SLOW_CALLS : 0;
   /* With more than two for each processor, short reads lose more to switching than they gain. */
   if (config->pool_size == 0)
     config->pool_size = MIN (MAX (2 * g_get_num_processors (), 4), config->workers / 2);

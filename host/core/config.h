@@ -33,6 +33,7 @@ typedef struct {
   char *bindir;
   guint replication_workers;
   guint pool_size;
+  guint slow_calls;
   guint total_connections;
   guint statement_timeout;
 } HwConfig;

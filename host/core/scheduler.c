@@ -3,6 +3,11 @@
  * A job waits for a place in its lane, holding no worker. So a database that hangs takes up one
  * lane's share of the workers, however many calls are made to it.
  *
+ * A lane has few places, since that is fastest for short jobs. A job that turns out to be slow
+ * steps aside: it goes on running, but in one of the places for slow jobs, and the next job gets
+ * its place in the lane. Those places are bounded too. So that a crowd of slow jobs cannot fill the
+ * lane behind them, a job that is like a slow one does not enter the lane, and starts aside.
+ *
  * The threads are not a GThreadPool's, because those cannot be joined: one that is still ending
  * while the process exits races with OpenSSL's own clean-up. */
 #include "core/scheduler.h"
@@ -12,82 +17,268 @@
 
 #define MAX_WAITING_PER_LANE 1024
 #define MAX_JOBS 8192
+#define SLOW_AFTER (100 * G_TIME_SPAN_MILLISECOND)
+#define REVIEW_INTERVAL (25 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
   char *name;
-  guint admitted;
   GQueue waiting;
+  GQueue admitted; /* ready or running */
+  guint aside;     /* how many of those are */
 } Lane;
 
 typedef struct {
-  GList link; /* in the scheduler's jobs */
+  GList link;      /* in the scheduler's jobs */
+  GList lane_link; /* in its lane's waiting, and then admitted */
   Lane *lane;
+  HwJobKind kind;
+  gint64 slow_at; /* G_MAXINT64 until it runs */
+  gboolean aside;
   GCancellable *cancellable;
   HwJobFunc work;
   HwJobFunc done;
   gpointer data;
 } Job;
 
+typedef enum {
+  UNLIKE,
+  SAME_ACTION,
+  SAME_SUBJECT,
+} Likeness;
+
 struct HwScheduler {
-  guint max_workers;
-  guint workers_per_lane;
-  GPtrArray *threads;
+  HwSchedulerLimits limits;
   GQueue jobs;
   gboolean cancelling;
   GSource *finished_signal;
+  GSource *review_signal;
+  gboolean review_due;
 
   /* Shared with the workers. */
   GMutex mutex;
   GCond work_arrived;
-  guint free_workers;
+  GPtrArray *threads;
+  guint running;       /* jobs that a thread has */
+  guint running_aside; /* those of them that do not count as workers */
+  guint aside;         /* running or about to */
   gboolean closing;
   GHashTable *lanes;
   GQueue ready;
+  GQueue ready_aside;
   GQueue finished;
 };
 
-/* The lane's next job goes behind those of other lanes that are ready. */
-static void
-leave_lane (HwScheduler *scheduler, Lane *lane)
+/* All that follows, up to exchange_job(), needs the lock. */
+
+/* Whether @count more of the lane's jobs could be aside. A lane takes no more places than it
+ * leaves, so the last to need some still finds them. */
+static gboolean
+has_room_aside (const HwScheduler *scheduler, const Lane *lane, guint count)
 {
+  guint taken = lane->aside + count;
+
+  return taken <= scheduler->limits.slow_per_lane
+         && taken + scheduler->aside + count <= scheduler->limits.slow;
+}
+
+static guint
+count_free_places (const HwScheduler *scheduler, const Lane *lane)
+{
+  return scheduler->limits.workers_per_lane - (lane->admitted.length - lane->aside);
+}
+
+static void
+put_aside (HwScheduler *scheduler, Job *job)
+{
+  job->aside = TRUE;
+  job->lane->aside++;
+  scheduler->aside++;
+}
+
+static void
+move_slow_jobs_aside (HwScheduler *scheduler, Lane *lane, gint64 now)
+{
+  for (GList *link = lane->admitted.head; link != NULL; link = link->next) {
+    Job *job = link->data;
+
+    if (!job->aside && now >= job->slow_at && has_room_aside (scheduler, lane, 1)) {
+      put_aside (scheduler, job);
+      scheduler->running_aside++;
+    }
+  }
+}
+
+static Likeness
+compare_with_slow_jobs (const Job *job, gint64 now)
+{
+  Likeness likeness = UNLIKE;
+
+  if (job->kind.action == 0)
+    return UNLIKE;
+  for (GList *link = job->lane->admitted.head; link != NULL; link = link->next) {
+    const Job *other = link->data;
+
+    if (now < other->slow_at || other->kind.action != job->kind.action)
+      continue;
+    if (other->kind.subject == job->kind.subject)
+      return SAME_SUBJECT;
+    likeness = SAME_ACTION;
+  }
+  return likeness;
+}
+
+/* Once nothing more can step aside, a slow job keeps the place that it takes. So the more a job
+ * is like a slow one, the more places it leaves to others. */
+static gboolean
+may_enter_lane (const HwScheduler *scheduler, const Lane *lane, Likeness likeness)
+{
+  guint free_places = count_free_places (scheduler, lane);
+
+  if (lane->admitted.length < scheduler->limits.workers_per_lane)
+    return TRUE;
+  if (likeness == SAME_SUBJECT)
+    return FALSE;
+  if (likeness == SAME_ACTION && !has_room_aside (scheduler, lane, 1))
+    return free_places > 1;
+  return free_places > 0;
+}
+
+static void
+try_to_admit (HwScheduler *scheduler, Job *job, gint64 now)
+{
+  Lane *lane = job->lane;
+  Likeness likeness = compare_with_slow_jobs (job, now);
+
+  /* The jobs in the lane must still be able to follow. */
+  if (likeness == SAME_SUBJECT
+      && has_room_aside (scheduler, lane, 1 + scheduler->limits.workers_per_lane))
+    put_aside (scheduler, job);
+  else if (!may_enter_lane (scheduler, lane, likeness))
+    return;
+  g_queue_unlink (&lane->waiting, &job->lane_link);
+  g_queue_push_tail_link (&lane->admitted, &job->lane_link);
+  g_queue_push_tail (job->aside ? &scheduler->ready_aside : &scheduler->ready, job);
+}
+
+/* Behind a full lane, only a job that can start aside could go. It takes a look at every job to
+ * find one, which is done only if @thorough. */
+static void
+advance_lane (HwScheduler *scheduler, Lane *lane, gboolean thorough)
+{
+  gint64 now = g_get_monotonic_time ();
+  GList *link = lane->waiting.head;
+
+  move_slow_jobs_aside (scheduler, lane, now);
+  while (link != NULL && (thorough || count_free_places (scheduler, lane) > 0)) {
+    Job *job = link->data;
+
+    link = link->next;
+    try_to_admit (scheduler, job, now);
+  }
+}
+
+static void
+leave_lane (HwScheduler *scheduler, Job *job)
+{
+  Lane *lane = job->lane;
+
+  g_queue_unlink (&lane->admitted, &job->lane_link);
+  scheduler->running--;
+  if (job->aside) {
+    lane->aside--;
+    scheduler->aside--;
+    scheduler->running_aside--;
+  }
   if (!g_queue_is_empty (&lane->waiting))
-    g_queue_push_tail (&scheduler->ready, g_queue_pop_head (&lane->waiting));
-  else if (--lane->admitted == 0)
+    advance_lane (scheduler, lane, FALSE);
+  else if (g_queue_is_empty (&lane->admitted))
     g_hash_table_remove (scheduler->lanes, lane->name);
 }
 
-/* Hands back @finished, if there is one, and waits for another. NULL means that it is over. */
+static guint
+count_startable (const HwScheduler *scheduler)
+{
+  guint free_workers = scheduler->limits.workers - (scheduler->running - scheduler->running_aside);
+
+  return scheduler->ready_aside.length + MIN (scheduler->ready.length, free_workers);
+}
+
+static Job *
+take_job (HwScheduler *scheduler)
+{
+  Job *job;
+
+  if (count_startable (scheduler) == 0)
+    return NULL;
+  job = g_queue_pop_head (&scheduler->ready_aside) ?: g_queue_pop_head (&scheduler->ready);
+  job->slow_at = g_get_monotonic_time () + SLOW_AFTER;
+  scheduler->running++;
+  scheduler->running_aside += job->aside;
+  return job;
+}
+
+static gpointer work_until_closed (gpointer scheduler);
+
+/* Sees to it that there is a thread for each job that can start, and returns whether any can. */
+static gboolean
+provide_threads (HwScheduler *scheduler)
+{
+  guint startable = count_startable (scheduler);
+
+  while (scheduler->threads->len < scheduler->running + startable)
+    g_ptr_array_add (scheduler->threads, g_thread_new ("worker", work_until_closed, scheduler));
+  return startable > 0;
+}
+
+/* Gives up the lock. One thread is woken, and each wakes the next while there is more to start. */
+static void
+unlock_and_wake (HwScheduler *scheduler)
+{
+  gboolean has_work = provide_threads (scheduler);
+
+  g_mutex_unlock (&scheduler->mutex);
+  if (has_work)
+    g_cond_signal (&scheduler->work_arrived);
+}
+
+/* Hands back @finished, and returns the next job if there is one already. */
 static Job *
 exchange_job (HwScheduler *scheduler, Job *finished)
 {
   Job *next;
 
   g_mutex_lock (&scheduler->mutex);
-  if (finished != NULL) {
-    leave_lane (scheduler, finished->lane);
-    g_queue_push_tail (&scheduler->finished, finished);
-  }
-  next = g_queue_pop_head (&scheduler->ready);
-  scheduler->free_workers += next == NULL;
-  g_mutex_unlock (&scheduler->mutex);
-  if (finished != NULL)
-    g_source_set_ready_time (scheduler->finished_signal, 0);
-  if (next != NULL)
-    return next;
+  leave_lane (scheduler, finished);
+  g_queue_push_tail (&scheduler->finished, finished);
+  next = take_job (scheduler);
+  unlock_and_wake (scheduler);
+  g_source_set_ready_time (scheduler->finished_signal, 0);
+  return next;
+}
+
+/* NULL means that it is over. */
+static Job *
+await_job (HwScheduler *scheduler)
+{
+  Job *job;
 
   g_mutex_lock (&scheduler->mutex);
-  while ((next = g_queue_pop_head (&scheduler->ready)) == NULL && !scheduler->closing)
+  while (count_startable (scheduler) == 0 && !scheduler->closing)
     g_cond_wait (&scheduler->work_arrived, &scheduler->mutex);
-  scheduler->free_workers--;
-  g_mutex_unlock (&scheduler->mutex);
-  return next;
+  job = take_job (scheduler);
+  unlock_and_wake (scheduler);
+  return job;
 }
 
 static gpointer
 work_until_closed (gpointer scheduler)
 {
-  for (Job *job = NULL; (job = exchange_job (scheduler, job)) != NULL;)
+  Job *job = await_job (scheduler);
+
+  while (job != NULL) {
     job->work (job->data);
+    job = exchange_job (scheduler, job) ?: await_job (scheduler);
+  }
   return NULL;
 }
 
@@ -111,6 +302,41 @@ collect_finished (gpointer data)
 }
 
 static void
+plan_review (HwScheduler *scheduler)
+{
+  if (scheduler->review_due || scheduler->limits.slow_per_lane == 0)
+    return;
+  scheduler->review_due = TRUE;
+  g_source_set_ready_time (scheduler->review_signal, g_get_monotonic_time () + REVIEW_INTERVAL);
+}
+
+/* A job turns slow by time alone, so while any waits, the lanes are looked at again and again. */
+static gboolean
+review_lanes (gpointer data)
+{
+  HwScheduler *scheduler = data;
+  gboolean any_waits = FALSE;
+  GHashTableIter lanes;
+  gpointer value;
+
+  g_mutex_lock (&scheduler->mutex);
+  g_hash_table_iter_init (&lanes, scheduler->lanes);
+  while (g_hash_table_iter_next (&lanes, NULL, &value)) {
+    Lane *lane = value;
+
+    advance_lane (scheduler, lane, has_room_aside (scheduler, lane, 1));
+    any_waits |= !g_queue_is_empty (&lane->waiting);
+  }
+  any_waits |= !g_queue_is_empty (&scheduler->ready);
+  unlock_and_wake (scheduler);
+
+  scheduler->review_due = FALSE;
+  if (any_waits)
+    plan_review (scheduler);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
 free_lane (gpointer data)
 {
   g_free (((Lane *) data)->name);
@@ -118,14 +344,14 @@ free_lane (gpointer data)
 }
 
 HwScheduler *
-hw_scheduler_new (GMainContext *context, guint workers, guint workers_per_lane)
+hw_scheduler_new (GMainContext *context, HwSchedulerLimits limits)
 {
   HwScheduler *scheduler = g_new0 (HwScheduler, 1);
 
-  scheduler->max_workers = workers;
-  scheduler->workers_per_lane = workers_per_lane;
+  scheduler->limits = limits;
   scheduler->threads = g_ptr_array_new ();
   scheduler->finished_signal = hw_source_new_signal (context, collect_finished, scheduler);
+  scheduler->review_signal = hw_source_new_signal (context, review_lanes, scheduler);
   scheduler->lanes = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_lane);
   g_mutex_init (&scheduler->mutex);
   g_cond_init (&scheduler->work_arrived);
@@ -146,28 +372,29 @@ hw_scheduler_free (HwScheduler *scheduler)
 
   g_ptr_array_unref (scheduler->threads);
   hw_source_clear (&scheduler->finished_signal);
+  hw_source_clear (&scheduler->review_signal);
   g_hash_table_unref (scheduler->lanes);
   g_cond_clear (&scheduler->work_arrived);
   g_mutex_clear (&scheduler->mutex);
   g_free (scheduler);
 }
 
-/* Returns whether a worker is wanted for the job now. */
+/* Returns whether the job has to wait, for its lane or for a worker. */
 static gboolean
-enter_lane (HwScheduler *scheduler, Job *job, const char *name)
+join_lane (HwScheduler *scheduler, Job *job, const char *name)
 {
-  if ((job->lane = g_hash_table_lookup (scheduler->lanes, name)) == NULL) {
-    job->lane = g_new0 (Lane, 1);
-    job->lane->name = g_strdup (name);
-    g_hash_table_insert (scheduler->lanes, job->lane->name, job->lane);
+  Lane *lane = g_hash_table_lookup (scheduler->lanes, name);
+
+  if (lane == NULL) {
+    lane = g_new0 (Lane, 1);
+    lane->name = g_strdup (name);
+    g_hash_table_insert (scheduler->lanes, lane->name, lane);
   }
-  if (job->lane->admitted == scheduler->workers_per_lane) {
-    g_queue_push_tail (&job->lane->waiting, job);
-    return FALSE;
-  }
-  job->lane->admitted++;
-  g_queue_push_tail (&scheduler->ready, job);
-  return TRUE;
+  job->lane = lane;
+  g_queue_push_tail_link (&lane->waiting, &job->lane_link);
+  advance_lane (scheduler, lane, FALSE);
+  return !g_queue_is_empty (&lane->waiting)
+         || scheduler->ready.length + scheduler->ready_aside.length > count_startable (scheduler);
 }
 
 static gboolean
@@ -181,33 +408,43 @@ is_full (HwScheduler *scheduler, const char *lane_name)
 }
 
 gboolean
-hw_scheduler_submit (HwScheduler *scheduler, const char *lane, GCancellable *cancellable,
-                     HwJobFunc work, HwJobFunc done, gpointer data, GError **error)
+hw_scheduler_submit_kind (HwScheduler *scheduler, const char *lane, HwJobKind kind,
+                          GCancellable *cancellable, HwJobFunc work, HwJobFunc done, gpointer data,
+                          GError **error)
 {
-  gboolean wants_worker, none_free;
+  gboolean waits;
   Job *job;
 
   if (is_full (scheduler, lane))
     return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly, with fewer calls at once.",
                     "too many calls are waiting");
   job = g_new (Job, 1);
-  *job = (Job){
-    { .data = job }, NULL, cancellable != NULL ? g_object_ref (cancellable) : NULL, work, done, data
-  };
+  *job = (Job){ .link.data = job,
+                .lane_link.data = job,
+                .kind = kind,
+                .slow_at = G_MAXINT64,
+                .cancellable = cancellable != NULL ? g_object_ref (cancellable) : NULL,
+                .work = work,
+                .done = done,
+                .data = data };
   g_queue_push_tail_link (&scheduler->jobs, &job->link);
   if (scheduler->cancelling)
     g_cancellable_cancel (cancellable);
 
   g_mutex_lock (&scheduler->mutex);
-  wants_worker = enter_lane (scheduler, job, lane);
-  none_free = scheduler->ready.length > scheduler->free_workers;
-  g_mutex_unlock (&scheduler->mutex);
-
-  if (wants_worker && none_free && scheduler->threads->len < scheduler->max_workers)
-    g_ptr_array_add (scheduler->threads, g_thread_new ("worker", work_until_closed, scheduler));
-  else if (wants_worker)
-    g_cond_signal (&scheduler->work_arrived);
+  waits = join_lane (scheduler, job, lane);
+  unlock_and_wake (scheduler);
+  if (waits)
+    plan_review (scheduler);
   return TRUE;
+}
+
+gboolean
+hw_scheduler_submit (HwScheduler *scheduler, const char *lane, GCancellable *cancellable,
+                     HwJobFunc work, HwJobFunc done, gpointer data, GError **error)
+{
+  return hw_scheduler_submit_kind (scheduler, lane, (HwJobKind){ 0 }, cancellable, work, done, data,
+                                   error);
 }
 
 gboolean

@@ -21,6 +21,8 @@
 #include "store/directory.h"
 #include "store/store.h"
 
+/* All slow calls together may be this many times those of one project. */
+#define SLOW_LANES 4
 #define DRAIN_CHECK_MILLISECONDS 5
 /* How long cancelled calls' last replies may take to reach slow clients. */
 #define FLUSH_ALLOWANCE (2 * G_TIME_SPAN_SECOND)
@@ -84,6 +86,18 @@ hw_server_get_host (HwServer *server)
   return &server->host;
 }
 
+/* Slow calls leave half of the connections to the others. */
+static HwSchedulerLimits
+choose_limits (const HwConfig *config)
+{
+  return (HwSchedulerLimits){
+    .workers = config->workers,
+    .workers_per_lane = config->pool_size,
+    .slow = MIN (SLOW_LANES * config->slow_calls, config->total_connections / 2),
+    .slow_per_lane = config->slow_calls,
+  };
+}
+
 gboolean
 hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stopped, gpointer data,
                  GError **error)
@@ -93,8 +107,7 @@ hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stoppe
   server->context = g_main_context_ref (context);
   server->on_stopped = on_stopped;
   server->on_stopped_data = data;
-  server->scheduler =
-      hw_scheduler_new (context, server->config->workers, server->config->pool_size);
+  server->scheduler = hw_scheduler_new (context, choose_limits (server->config));
   server->mcp = hw_mcp_new (server);
   if ((server->background = hw_background_start (server, error)) == NULL)
     return FALSE;

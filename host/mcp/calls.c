@@ -45,6 +45,34 @@ end_round (gpointer data)
   }
 }
 
+/* Strings name the table, the collection or the statement. Filters and pages of it differ less. */
+static guint
+hash_subject (const HwJson *arguments)
+{
+  guint hash = 0;
+
+  for (guint i = 0; i < hw_json_length (arguments); i++) {
+    const char *name = hw_json_key_at (arguments, i);
+    const char *text = hw_json_as_string (hw_json_at (arguments, i));
+
+    if (text != NULL && strcmp (name, "cursor") != 0 && strcmp (name, "idempotency_key") != 0)
+      hash += g_str_hash (text);
+  }
+  return hash;
+}
+
+static HwJobKind
+classify (const HwInvocation *invocation)
+{
+  const HwJson *nested = hw_json_get (invocation->arguments, "arguments");
+
+  return (HwJobKind){
+    .action = g_str_hash (invocation->view->caller->id) ^ g_str_hash (invocation->tool->name),
+    .subject =
+        hash_subject (hw_json_kind (nested) == HW_JSON_OBJECT ? nested : invocation->arguments),
+  };
+}
+
 static void
 begin_round (gpointer data)
 {
@@ -53,9 +81,10 @@ begin_round (gpointer data)
 
   invocation->last_round = request->mcp->draining;
   if (invocation->error != NULL
-      || !hw_scheduler_submit (request->mcp->server->scheduler, hw_invocation_get_lane (invocation),
-                               request->cancellable, run_round, end_round, request,
-                               &invocation->error)) {
+      || !hw_scheduler_submit_kind (request->mcp->server->scheduler,
+                                    hw_invocation_get_lane (invocation), classify (invocation),
+                                    request->cancellable, run_round, end_round, request,
+                                    &invocation->error)) {
     hw_rendering_render (request);
     hw_rpc_request_finish (request, request->text, request->status);
   }
@@ -69,8 +98,10 @@ open_dialogue (HwRpcRequest *request, const HwPeer *peer)
 
   hw_notices_enable (request);
   if (!request->modern) {
-    invocation->dialogue.can_ask =
-        request->channel.send != NULL && request->session != NULL ? peer->can_ask : 0;
+    /* A handler that would ask a person must not take this for a client that has none to ask. */
+    HwQuestion for_people = peer->can_ask & (HW_QUESTION_FORM | HW_QUESTION_URL);
+
+    invocation->dialogue.can_ask = hw_questions_can_reach (request) ? peer->can_ask : for_people;
     return;
   }
   invocation->dialogue.can_ask = hw_questions_read_capabilities (

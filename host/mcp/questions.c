@@ -126,6 +126,12 @@ send_question (Asking *asking, const char *key, const HwJson *question)
                          request->channel.data);
 }
 
+gboolean
+hw_questions_can_reach (const HwRpcRequest *request)
+{
+  return request->channel.send != NULL && request->session != NULL;
+}
+
 void
 hw_questions_ask (HwRpcRequest *request, HwJobFunc resume)
 {
@@ -134,6 +140,11 @@ hw_questions_ask (HwRpcRequest *request, HwJobFunc resume)
 
   *asking = (Asking){ request, resume, g_get_monotonic_time () + PATIENCE };
   request->open_questions = hw_json_length (questions);
+  if (!hw_questions_can_reach (request))
+    hw_fail (&request->invocation->error, HW_CODE_CANNOT_ASK,
+             "Nothing has changed. Call again with text/event-stream in the Accept header.",
+             "%s must ask the user, but this request takes no stream that could carry the question",
+             request->invocation->tool->name);
   if (++request->question_rounds > MAX_ROUNDS)
     give_up (request->invocation, "its answers were not usable");
   for (guint i = 0;

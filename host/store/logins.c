@@ -58,6 +58,7 @@ new_pool (HwServer *server, const HwProject *project, const char *secret, gboole
                     g_strcmp0 (project->profile, config->store_profile) == 0 };
   pool = hw_pool_new ((HwPoolLimits){ config->pool_size, config->statement_timeout * 1000 },
                       dup_login_url, login, free_login);
+  hw_pool_set_surplus (pool, config->slow_calls);
   hw_masking_apply (server->masking, project, pool);
   return pool;
 }

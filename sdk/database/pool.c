@@ -9,6 +9,18 @@
 #define TABLE_LIFETIME G_TIME_SPAN_SECOND
 #define MAX_TABLES 256
 #define ONCE_MILLISECONDS 60000
+#define SURPLUS_IDLE_TIME G_TIME_SPAN_SECOND
+
+/* Whether a quarter is still free of what the server, the database and the role each allow. */
+static const char room_sql[] =
+    "SELECT pg_catalog.bool_and (4 * used <= 3 * allowed) FROM ("
+    " SELECT pg_catalog.sum (numbackends), pg_catalog.current_setting ('max_connections')::int"
+    " FROM pg_catalog.pg_stat_database"
+    " UNION ALL SELECT pg_catalog.pg_stat_get_db_numbackends (oid), datconnlimit"
+    " FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database ()"
+    " UNION ALL SELECT (SELECT pg_catalog.count (*) FROM pg_catalog.pg_stat_activity"
+    " WHERE usename = rolname), rolconnlimit FROM pg_catalog.pg_roles WHERE rolname = session_user"
+    ") AS bound (used, allowed) WHERE allowed >= 0";
 
 HwPool *
 hw_pool_new (HwPoolLimits limits, HwUrlFunc dup_url, gpointer data, GDestroyNotify destroy)
@@ -24,6 +36,13 @@ hw_pool_new (HwPoolLimits limits, HwUrlFunc dup_url, gpointer data, GDestroyNoti
   g_mutex_init (&pool->mutex);
   g_cond_init (&pool->changed);
   return pool;
+}
+
+void
+hw_pool_set_surplus (HwPool *pool, guint count)
+{
+  pool->surplus = count;
+  pool->serves_slow_calls = count > 0;
 }
 
 HwPool *
@@ -89,17 +108,28 @@ is_server_full (const GError *failure)
          || strstr (failure->message, "remaining connection slots") != NULL;
 }
 
+/* The server's last connections are for the application that owns the database. */
+static gboolean
+leaves_room (HwConnection *connection)
+{
+  g_autoptr (PGresult) room =
+      hw_exchange_script (connection, room_sql, connection->cancellable, NULL);
+
+  return room != NULL && strcmp (PQgetvalue (room, 0, 0), "t") == 0;
+}
+
 /* Called with the lock, which it gives up meanwhile. */
 static void
 grow (HwPool *pool, GCancellable *cancellable)
 {
   HwConnection *connection = hw_session_new (pool, pool->limits.statement_milliseconds);
+  gboolean is_surplus = pool->open >= pool->limits.size;
   GError *failure = NULL;
 
   pool->connecting = TRUE;
   g_mutex_unlock (&pool->mutex);
   connection->cancellable = cancellable;
-  if (!hw_session_open (connection, &failure))
+  if (!hw_session_open (connection, &failure) || (is_surplus && !leaves_room (connection)))
     g_clear_pointer (&connection, hw_session_free);
   g_mutex_lock (&pool->mutex);
   pool->connecting = FALSE;
@@ -108,7 +138,10 @@ grow (HwPool *pool, GCancellable *cancellable)
     hw_pool_free_place (pool);
   if (connection != NULL) {
     pool->open++;
+    connection->idle_since = g_get_monotonic_time ();
     g_queue_push_head (&pool->idle, connection);
+  } else if (failure == NULL) {
+    pool->crowded_until = g_get_monotonic_time () + CROWDED_PAUSE;
   } else if (hw_error_is (failure, HW_CODE_CANCELLED)) {
     g_error_free (failure);
   } else if (is_server_full (failure) && pool->open == 0 && pool->group != NULL
@@ -128,10 +161,21 @@ grow (HwPool *pool, GCancellable *cancellable)
   g_cond_broadcast (&pool->changed);
 }
 
+/* The scheduler lets more slow calls in than there may be connections for. They queue here instead,
+ * for as long as the queue moves. */
+static gint64
+get_deadline (const HwPool *pool, gint64 began)
+{
+  if (pool->open == 0 || !pool->serves_slow_calls)
+    return began + PATIENCE;
+  return MAX (began, pool->last_return) + PATIENCE
+         + pool->limits.statement_milliseconds * G_TIME_SPAN_MILLISECOND;
+}
+
 static gboolean
 wait_for_idle (HwPool *pool, GCancellable *cancellable, GError **error)
 {
-  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+  gint64 began = g_get_monotonic_time ();
   guint failures_before = pool->failures;
 
   while (g_queue_is_empty (&pool->idle)) {
@@ -143,10 +187,10 @@ wait_for_idle (HwPool *pool, GCancellable *cancellable, GError **error)
       g_propagate_error (error, g_error_copy (pool->last_failure));
       return FALSE;
     }
-    if (now > deadline)
+    if (now > get_deadline (pool, began))
       return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly, with fewer calls at once.",
                       "every connection to the database is busy");
-    if (!pool->connecting && pool->open < pool->limits.size
+    if (!pool->connecting && pool->open < pool->limits.size + pool->surplus
         && (pool->open == 0 || now > pool->crowded_until) && hw_pool_take_place (pool))
       grow (pool, cancellable);
     else
@@ -190,6 +234,7 @@ hw_pool_return (HwPool *pool, HwConnection *connection)
 
   g_mutex_lock (&pool->mutex);
   if (connection != NULL) {
+    pool->last_return = connection->idle_since;
     g_queue_push_head (&pool->idle, connection);
   } else {
     pool->open--;
@@ -210,6 +255,12 @@ hw_pool_trim (HwPool *pool, guint idle_seconds)
   while ((oldest = g_queue_peek_tail (&pool->idle)) != NULL
          && now - oldest->idle_since >= idle_seconds * G_TIME_SPAN_SECOND)
     hw_pool_close_oldest (pool);
+  while (pool->open > pool->limits.size && !g_queue_is_empty (&pool->idle)) {
+    oldest = g_queue_peek_tail (&pool->idle);
+    if (now - oldest->idle_since < SURPLUS_IDLE_TIME)
+      break;
+    hw_pool_close_oldest (pool);
+  }
   if (now > pool->tables_expire)
     g_hash_table_remove_all (pool->tables);
 }
@@ -251,6 +302,11 @@ hw_pool_new_beside (const HwProject *project, HwPoolLimits limits, const char *u
 {
   HwPool *pool = hw_pool_new (limits, dup_fixed_url, g_strdup (url), g_free);
 
+  if (limits.size == 0) {
+    pool->limits.size = project->pool->limits.size;
+    pool->surplus = project->pool->surplus;
+  }
+  pool->serves_slow_calls = project->pool->serves_slow_calls;
   if (project->pool->group != NULL)
     hw_pool_group_add (project->pool->group, pool);
   return pool;

@@ -5,6 +5,8 @@
 
 struct HwPool {
   HwPoolLimits limits;
+  guint surplus; /* connections beyond its size, for slow calls */
+  gboolean serves_slow_calls;
   HwUrlFunc dup_url;
   gpointer url_data;
   GDestroyNotify destroy_url_data;
@@ -22,6 +24,7 @@ struct HwPool {
   guint failures;
   GError *last_failure;
   gint64 crowded_until;
+  gint64 last_return;
 
   GHashTable *tables;
   gint64 tables_expire;

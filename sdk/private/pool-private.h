@@ -13,6 +13,10 @@ HW_API void hw_pool_group_unref (HwPoolGroup *group);
 /* Before @pool is first used. */
 HW_API void hw_pool_group_add (HwPoolGroup *group, HwPool *pool);
 
+/* Lets @pool have up to @count more connections while all of its own are busy and the server has
+ * room. Before it is first used. */
+HW_API void hw_pool_set_surplus (HwPool *pool, guint count);
+
 HW_API HwPool *hw_pool_ref (HwPool *pool);
 HW_API char *hw_pool_dup_url (HwPool *pool, GError **error);
 

@@ -43,6 +43,7 @@ HW_API HwPool *hw_pool_new (HwPoolLimits limits, HwUrlFunc dup_url, gpointer dat
 
 /**
  * hw_pool_new_beside:
+ * @limits: since 1.2, a size of 0 is that of the project's own pool, with its room for slow calls
  * @url: another login to @project's database
  *
  * Returns: (transfer full): a pool whose connections count towards the host's `total_connections`.
