@@ -262,6 +262,7 @@ take_input (HwClient *client)
   if (client->held_bytes > SMALL_REQUEST_BYTES && client->set->held_bytes > MAX_TOTAL_HELD_BYTES)
     return SOUP_STATUS_SERVICE_UNAVAILABLE;
   if (!had_head && request->stage != HW_INCOMING_HEAD && request->stage != HW_INCOMING_COMPLETE
+      && request->version == SOUP_HTTP_1_1
       && soup_message_headers_get_expectations (request->headers) == SOUP_EXPECTATION_CONTINUE) {
     hw_client_write (client, CONTINUE, strlen (CONTINUE));
     hw_client_flush (client);

@@ -90,8 +90,7 @@ HwChannel
 hw_events_get_channel (HwHttpExchange *exchange)
 {
   const char *accepted = hw_exchange_get_header (exchange, "Accept");
-  gboolean takes_events = accepted != NULL && strcasestr (accepted, "text/event-stream") != NULL
-                          && exchange->request.version != SOUP_HTTP_1_0;
+  gboolean takes_events = accepted != NULL && strcasestr (accepted, "text/event-stream") != NULL;
 
   return (HwChannel){ send_reply, takes_events ? send_event : NULL, challenge, exchange };
 }

@@ -69,6 +69,9 @@ HW_API void hw_call_log (HwCall *call, HwLogLevel level, const char *format, ...
 /**
  * hw_call_can_ask:
  *
+ * A client that offers to ask its user counts even when its request can carry no question. The
+ * call then fails once it awaits the answer, so that nothing goes ahead unasked.
+ *
  * Returns: whether the client can answer that kind of question
  * Since: 1.1
  */
