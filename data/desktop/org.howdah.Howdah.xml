@@ -16,7 +16,7 @@
     <method name="ListOperations">
       <arg name="operations" type="s" direction="out"/>
     </method>
-    <!-- The proposals that wait for a person. -->
+    <!-- The proposals that wait for a person, each with its `summary`, which is plain text. -->
     <method name="ListApprovals">
       <arg name="approvals" type="s" direction="out"/>
     </method>

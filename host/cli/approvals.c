@@ -2,6 +2,18 @@
 #include "pipeline/approvals.h"
 #include "cli/cli.h"
 
+/* The host has already spelt out whatever in a summary could hide or reorder text. */
+static void
+append_description (GString *text, const HwJson *approval)
+{
+  g_autoptr (HwJson) particulars = hw_json_copy (approval);
+  g_autoptr (HwJson) summary = hw_json_steal (particulars, "summary");
+  g_autofree char *rest = hw_json_to_visible_text (particulars, HW_JSON_PRETTY);
+
+  g_string_append_printf (text, "%s%s\n%s", text->len > 0 ? "\n\n" : "",
+                          hw_json_as_string (summary), rest);
+}
+
 static gboolean
 list (HwCommand *command, GError **error)
 {
@@ -13,12 +25,8 @@ list (HwCommand *command, GError **error)
   if (approvals == NULL)
     return FALSE;
   hw_json_set (result, "approvals", approvals);
-  for (guint i = 0; i < hw_json_length (approvals); i++) {
-    g_autofree char *description =
-        hw_json_to_visible_text (hw_json_at (approvals, i), HW_JSON_PRETTY);
-
-    g_string_append_printf (text, "%s%s", i > 0 ? "\n" : "", description);
-  }
+  for (guint i = 0; i < hw_json_length (approvals); i++)
+    append_description (text, hw_json_at (approvals, i));
   hw_command_print (command, result, text->len > 0 ? text->str : _ ("Nothing waits for approval."));
   return TRUE;
 }
@@ -29,11 +37,13 @@ decide (HwCommand *command, gboolean approved, GError **error)
   const HwCaller *person = HW_RUN (command)->view->caller;
   g_autoptr (HwJson) approval = hw_approvals_decide (
       HW_RUN (command)->server, person, hw_command_get_argument (command, 0), approved, error);
-  g_autofree char *text = hw_json_to_visible_text (approval, HW_JSON_PRETTY);
+  g_autoptr (GString) text = g_string_new (NULL);
 
-  if (approval != NULL)
-    hw_command_print (command, approval, text);
-  return approval != NULL;
+  if (approval == NULL)
+    return FALSE;
+  append_description (text, approval);
+  hw_command_print (command, approval, text->str);
+  return TRUE;
 }
 
 static gboolean

@@ -57,6 +57,12 @@ call_with_consent (HwRun *run, const char *name, const char *project, const HwJs
   if (first->proposed && first->error == NULL && consent (&run->command, first))
     last = second =
         invoke (run, view, tool, arguments, hw_json_get (first->result, "confirmation"));
+  if (second != NULL && second->proposed && second->error == NULL) {
+    hw_fail (error, "CONFIRMATION_REQUIRED", _ ("Nothing has changed. Read it, and try again."),
+             _ ("what was confirmed has lapsed or is no longer what would happen: %s"),
+             hw_json_get_string (second->result, "summary"));
+    return NULL;
+  }
   *proposed = last->proposed && last->error == NULL;
   if (last->error != NULL)
     g_propagate_error (error, g_steal_pointer (&last->error));
@@ -82,7 +88,7 @@ ask (HwCommand *command, const HwInvocation *proposal)
 
   if (has_yes (command, proposal) || !isatty (STDIN_FILENO))
     return has_yes (command, proposal);
-  g_printerr ("%s\n", hw_json_get_string (proposal->tool->manifest, "description"));
+  g_printerr ("%s\n", hw_json_get_string (proposal->result, "summary"));
   if (proposal->project != NULL)
     g_printerr (_ ("Project: %s (%s)\n"), proposal->project->name, proposal->project->id);
   g_printerr ("%s", _ ("Go ahead? [y/N] "));
@@ -100,8 +106,10 @@ hw_run_call (HwCommand *command, const char *tool, const char *project, const Hw
 
   if (!proposed)
     return g_steal_pointer (&result);
-  hw_fail (error, "CONFIRMATION_REQUIRED", _ ("Add --yes to go ahead."),
+  hw_fail (error, "CONFIRMATION_REQUIRED", NULL,
            _ ("%s was not confirmed, and nothing has changed"), tool);
+  hw_error_set_hint (error, "%s %s", hw_json_get_string (result, "summary"),
+                     _ ("Add --yes to go ahead."));
   return NULL;
 }
 
@@ -140,7 +148,8 @@ call (HwCommand *command, GError **error)
     return FALSE;
   hw_command_print (command, result, NULL);
   if (proposed)
-    g_printerr ("%s\n", _ ("This is only a proposal. Add --yes to go ahead."));
+    g_printerr ("%s\n%s\n", hw_json_get_string (result, "summary"),
+                _ ("This is only a proposal. Add --yes to go ahead."));
   return TRUE;
 }
 

@@ -87,6 +87,7 @@ choose_status (const GError *error)
   return error == NULL                               ? 200
          : hw_error_is (error, HW_CODE_SIGNED_OUT)   ? 401
          : hw_error_is (error, "MCP_REQUEST_DENIED") ? 403
+         : hw_error_is (error, "RATE_LIMITED")       ? 429
                                                      : 422;
 }
 
@@ -97,6 +98,10 @@ serve_api (HwRequest *request, G_GNUC_UNUSED GError **unused)
   g_autoptr (HwJson) result = answer (request, &error);
   g_autofree char *text = NULL;
 
+  if (hw_error_is (error, "RATE_LIMITED"))
+    hw_request_add_header (
+        request, "Retry-After",
+        hw_json_as_digits (hw_json_get (hw_error_get_details (error), "retry_after_seconds")));
   if (result == NULL)
     hw_json_set (result = hw_json_new_object (), "error", hw_error_to_json (error));
   text = hw_json_to_string (result, HW_JSON_COMPACT);

@@ -12,6 +12,8 @@ interface Session {
   base: string;
   request_token: string;
   signed_in: boolean;
+  /** Calls a minute, or 0 for any number. */
+  rate_limit: number;
   tools: string[];
   commands: string[];
 }

@@ -14,20 +14,27 @@ typedef struct {
   /* While the service runs. */
   GDBusConnection *bus;
   GCancellable *cancellable;
-  GThreadPool *workers;
+  GThreadPool *calls;  /* which may be slow */
+  GThreadPool *others; /* one at a time, and so in order */
   guint name, object, subscription;
   int owns_name; /* atomic; another host may have it, and then does the telling */
 
   /* Held through a round of watching. */
   GMutex mutex;
   GHashTable *operations;    /* the last signal about each, by id; NULL before the first round */
-  GHashTable *notifications; /* of each pending approval, by its id; 0 if none could be shown */
+  GHashTable *notifications; /* of each pending approval, by its id */
 } Desktop;
+
+typedef struct {
+  guint id;        /* 0 if none could be shown */
+  gint64 moved_at; /* when another went, so that this one may have taken its place */
+  gboolean pressed;
+} Notification;
 
 typedef void (*JobFunc) (Desktop *desktop, gpointer data);
 
 /* Runs @func on a thread that may block. It must take care of @data even after cancellation. */
-void desktop_submit (Desktop *desktop, JobFunc func, gpointer data);
+void desktop_submit (GThreadPool *threads, JobFunc func, gpointer data);
 
 guint methods_export (Desktop *desktop, GResource *resource, GError **error);
 gboolean watch (HwPlugin *plugin, GCancellable *cancellable, GError **error);
@@ -38,6 +45,7 @@ HwJson *list_approvals (Desktop *desktop, const char *id, GCancellable *cancella
 guint notifications_subscribe (Desktop *desktop);
 /* Returns the notification's id, or 0 if the desktop shows none. */
 guint notifications_show (Desktop *desktop, const HwJson *approval, GCancellable *cancellable);
-void notifications_withdraw (Desktop *desktop, guint id);
+/* Needs the mutex while the service runs. */
+void notifications_withdraw (Desktop *desktop, const Notification *notification);
 
 void add_commands (HwPlugin *plugin);

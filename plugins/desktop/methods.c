@@ -57,10 +57,13 @@ run_method (Desktop *desktop, gpointer invocation)
 static void
 begin_method (G_GNUC_UNUSED GDBusConnection *bus, G_GNUC_UNUSED const char *sender,
               G_GNUC_UNUSED const char *path, G_GNUC_UNUSED const char *interface,
-              G_GNUC_UNUSED const char *method, G_GNUC_UNUSED GVariant *parameters,
-              GDBusMethodInvocation *invocation, gpointer desktop)
+              const char *method, G_GNUC_UNUSED GVariant *parameters,
+              GDBusMethodInvocation *invocation, gpointer data)
 {
-  desktop_submit (desktop, run_method, invocation);
+  Desktop *desktop = data;
+
+  desktop_submit (strcmp (method, "CallTool") == 0 ? desktop->calls : desktop->others, run_method,
+                  invocation);
 }
 
 guint

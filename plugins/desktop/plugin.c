@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #define WATCH_MILLISECONDS 500
-#define MAX_WORKERS 8
+#define MAX_CALLS 32
 
 typedef struct {
   JobFunc func;
@@ -21,9 +21,9 @@ run_job (gpointer data, gpointer desktop)
 }
 
 void
-desktop_submit (Desktop *desktop, JobFunc func, gpointer data)
+desktop_submit (GThreadPool *threads, JobFunc func, gpointer data)
 {
-  g_thread_pool_push (desktop->workers, g_memdup2 (&(Job){ func, data }, sizeof (Job)), NULL);
+  g_thread_pool_push (threads, g_memdup2 (&(Job){ func, data }, sizeof (Job)), NULL);
 }
 
 static void
@@ -67,7 +67,8 @@ start (HwPlugin *plugin, GError **error)
   if ((desktop->object = methods_export (desktop, desktop_get_resource (), error)) == 0)
     return FALSE;
   desktop->cancellable = g_cancellable_new ();
-  desktop->workers = g_thread_pool_new (run_job, desktop, MAX_WORKERS, FALSE, NULL);
+  desktop->calls = g_thread_pool_new (run_job, desktop, MAX_CALLS, FALSE, NULL);
+  desktop->others = g_thread_pool_new (run_job, desktop, 1, FALSE, NULL);
   desktop->subscription = notifications_subscribe (desktop);
   desktop->name = g_bus_own_name_on_connection (desktop->bus, BUS_NAME, G_BUS_NAME_OWNER_FLAGS_NONE,
                                                 gain_name, lose_name, desktop, NULL);
@@ -77,7 +78,7 @@ start (HwPlugin *plugin, GError **error)
 static void
 withdraw (G_GNUC_UNUSED gpointer approval, gpointer notification, gpointer desktop)
 {
-  notifications_withdraw (desktop, GPOINTER_TO_UINT (notification));
+  notifications_withdraw (desktop, notification);
 }
 
 static void
@@ -90,7 +91,8 @@ stop (HwPlugin *plugin)
   g_dbus_connection_signal_unsubscribe (desktop->bus, desktop->subscription);
   g_dbus_connection_unregister_object (desktop->bus, desktop->object);
   g_cancellable_cancel (desktop->cancellable);
-  g_thread_pool_free (desktop->workers, FALSE, TRUE);
+  g_thread_pool_free (desktop->calls, FALSE, TRUE);
+  g_thread_pool_free (desktop->others, FALSE, TRUE);
   g_hash_table_foreach (desktop->notifications, withdraw, desktop);
   g_bus_unown_name (desktop->name);
   g_dbus_connection_flush_sync (desktop->bus, NULL, NULL);
@@ -119,7 +121,7 @@ init (HwPlugin *plugin, GError **error)
 
   desktop->person = hw_host_dup_local_person (hw_plugin_get_host (plugin));
   desktop->agent = hw_person_dup_agent (desktop->person);
-  desktop->notifications = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  desktop->notifications = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_mutex_init (&desktop->mutex);
   hw_plugin_set_data (plugin, desktop, free_desktop);
   hw_plugin_add_service (plugin, "session bus", start, stop);

@@ -81,7 +81,7 @@ settle_missing (Desktop *desktop, const HwJson *pending, GCancellable *cancellab
     emit (desktop, "ApprovalSettled",
           g_variant_new ("(ss)", id,
                          hw_json_get_string (hw_json_at (found, 0), "status") ?: "expired"));
-    notifications_withdraw (desktop, GPOINTER_TO_UINT (notification));
+    notifications_withdraw (desktop, notification);
     g_hash_table_iter_remove (&known);
   }
 }
@@ -97,14 +97,16 @@ watch_approvals (Desktop *desktop, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < hw_json_length (pending); i++) {
     const HwJson *approval = hw_json_at (pending, i);
     const char *id = get_text (approval, "id");
+    Notification *notification;
 
     if (g_hash_table_contains (desktop->notifications, id))
       continue;
     emit (desktop, "ApprovalRequested",
           g_variant_new ("(ssss)", id, get_text (approval, "project_id"),
                          get_text (approval, "tool"), get_text (approval, "caller_name")));
-    g_hash_table_insert (desktop->notifications, g_strdup (id),
-                         GUINT_TO_POINTER (notifications_show (desktop, approval, cancellable)));
+    notification = g_new0 (Notification, 1);
+    notification->id = notifications_show (desktop, approval, cancellable);
+    g_hash_table_insert (desktop->notifications, g_strdup (id), notification);
   }
   return TRUE;
 }

@@ -1,7 +1,8 @@
 // Human approval, the audit trail and rate limits.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { after, test } from 'node:test';
-import { assertHas, range, until } from '../support/basics.js';
+import { assertHas, howdah, range, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { upsertOf } from '../support/peers.js';
 
@@ -43,6 +44,22 @@ test('a denial is final, and other classes need no person', async () => {
 test('what a person is shown cannot be hidden or reordered by its text', async () => {
   const { approval } = await peer.call('fixture_confirmed', { name: 'a\u202eb\u001b[2K' });
   assert.match(home.say('approvals', approval.id), /"a\\u\{202e\}b\\u001b\[2K"/);
+});
+
+test('the summary comes first wherever the command line or compact mode shows a proposal', async () => {
+  const { summary, approval } = await server.peer(`?project_id=${home.project}&compact=true`).call('call_write_tool', { name: 'fixture_confirmed', arguments: { name: 'sum\nmed' } });
+  assert.match(summary, /^Run the tool fixture_confirmed .*sum/);
+  for (const words of [['approvals', approval.id], ['deny', approval.id]]) assert.equal(home.say(...words).split('\n')[0], summary);
+
+  home.say('project', 'create', 'doomed');
+  const { stdout, stderr } = home.run(['call', 'delete_project', '--project', 'doomed']);
+  const deletion = JSON.parse(stdout).summary;
+  assert.match(deletion, /doomed/);
+  assert.equal(stderr.split('\n')[0], deletion);
+  assert.ok(home.complaint(['project', 'delete', 'doomed']).includes(deletion));
+  const atTerminal = spawnSync('script', ['-qec', `'${howdah}' project delete doomed`, '/dev/null'], { env: home.env, input: 'n\n', encoding: 'utf8' });
+  assert.ok(atTerminal.stdout.split('Go ahead?')[0].includes(deletion), atTerminal.stdout);
+  assert.ok(home.json('project', 'list').projects.some(({ name }) => name === 'doomed'));
 });
 
 test('a policy that is misspelt stops the start', () => {

@@ -62,9 +62,9 @@ after(() => server.child.kill());
 
 async function propose(row) {
   const values = upsertOf('k', row);
-  const { approval, confirmation } = await call('upsert_row', values);
+  const { approval, confirmation, summary } = await call('upsert_row', values);
   await until('the notification is shown', async () => (await countShown()) === 1);
-  return { id: approval.id, replay: () => call('upsert_row', { ...values, confirmation }) };
+  return { id: approval.id, summary, replay: () => call('upsert_row', { ...values, confirmation }) };
 }
 
 async function press(label, { id }) {
@@ -94,7 +94,9 @@ test("another process's operation is signalled", async () => {
 test('Approve lets the write through, and what an agent wrote stays text', async () => {
   const proposal = await propose({ id: 1, v: '<b>safe</b>\u202e' });
   assert.deepEqual(heard('ApprovalRequested'), [[proposal.id, home.project, 'upsert_row', 'local user']]);
-  assert.equal((await ask('ListApprovals'))[0].id, proposal.id);
+  assertHas((await ask('ListApprovals'))[0], { id: proposal.id, summary: proposal.summary });
+  const escaped = proposal.summary.replace(/[&<>"']/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' })[character]);
+  assert.equal(heard('Notify')[0][4].split('\n')[0], escaped);
   assert.ok(heard('Notify')[0][4].includes('&lt;b&gt;safe&lt;/b&gt;\\u{202e}'));
   assert.equal((await proposal.replay()).status, 'action_required');
   assert.equal(await press('Approve', proposal), 'approved');
@@ -113,10 +115,35 @@ test("Deny refuses it, and a press that is not the notification daemon's counts 
 });
 
 test('what is too long to show cannot be approved there, and goes once it is decided elsewhere', async () => {
-  const proposal = await propose({ id: 3, v: 'x'.repeat(500) });
+  const proposal = await propose({ id: 3, v: 'x'.repeat(600) });
   assert.deepEqual(heard('Notify').at(-1)[5], ['deny', 'Deny']);
   home.say('approve', proposal.id);
   await until('the notification is gone', async () => (await countShown()) === 0);
+});
+
+test('a double click approves one of two notifications, and the other stays', async () => {
+  const proposals = [await call('upsert_row', upsertOf('k', { id: 4 })), await call('upsert_row', upsertOf('k', { id: 5 }))];
+  await until('both are shown', async () => (await countShown()) === 2);
+  const shown = heard('Notify').length;
+  put('wanted', '#Approve');
+  // The menu lists the actions of every notification, and both of these lines are picked.
+  await run('dunstctl', 'context');
+  await until('one is shown again', () => heard('Notify').length > shown);
+  await until('the other is decided', async () => (await ask('ListApprovals')).length === 1);
+  const statuses = () => proposals.map(({ approval }) => home.json('approvals', approval.id).approvals[0].status);
+  assert.deepEqual(statuses().sort(), ['approved', 'pending']);
+  home.say('deny', proposals[statuses().indexOf('pending')].approval.id);
+  await until('the notification is gone', async () => (await countShown()) === 0);
+});
+
+test('rate_limit counts the calls on the bus', async () => {
+  const limited = Home.ready({ server: 'rate_limit=1\nrate_burst=2', env: { DBUS_SESSION_BUS_ADDRESS: address } });
+  const running = await limited.serve(['--also', 'desktop']);
+  const name = await until('it waits for the name', async () => (await askBus('ListQueuedOwners', NAME))[1]);
+  const whoami = () => busctl(name, '/org/howdah/Howdah', NAME, 'CallTool', 'ss', 'whoami', '{}');
+  for (let count = 0; count < 2; count++) await whoami();
+  await assert.rejects(whoami(), /you may make 1 calls a minute/);
+  await running.stop();
 });
 
 test('without a bus it warns, and serves all the same', async () => {

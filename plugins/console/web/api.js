@@ -3,6 +3,18 @@
 /** @type {Session} */
 export let session;
 
+/** The longest that a request waits for the rate limit before it reports it. */
+const PATIENT_SECONDS = 10;
+/** The part of the rate limit that pages may use to keep themselves current. */
+const POLLING_SHARE = 1 / 3;
+
+let requestsMade = 0;
+/** @type {Promise<unknown>} */
+let polls = Promise.resolve();
+
+/** @param {number} milliseconds */
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 export class ServerError extends Error {
   /** @param {Problem} problem */
   constructor({ message, code, hint }) {
@@ -28,15 +40,35 @@ const keepDigits = (_key, value, context) => (typeof value === 'number' && conte
 export async function ask(endpoint, body) {
   const options = body && { method: 'POST', headers: { 'Howdah-Request-Token': session.request_token }, body: JSON.stringify(body) };
   let response, answer;
+  requestsMade++;
   try {
     response = await fetch(`api/${endpoint}`, options);
     answer = JSON.parse(await response.text(), endpoint === 'run' ? keepDigits : undefined);
   } catch {
     throw new ServerError({ message: 'the server does not answer', hint: 'Check that `howdah serve` is running, and try again.' });
   }
+  const seconds = Number(response.headers.get('Retry-After'));
+  if (response.status === 429 && seconds > 0 && seconds <= PATIENT_SECONDS) return pause(seconds * 1000).then(() => ask(endpoint, body));
   if (response.status === 401) dispatchEvent(new Event('signedout'));
   if (!response.ok) throw new ServerError(answer.error);
   return answer;
+}
+
+/**
+ * Runs a look that nobody asked for. Under a rate limit such looks take turns, with pauses that
+ * leave most of the limit to the person.
+ * @param {() => Promise<unknown>} look
+ * @returns {Promise<unknown>}
+ */
+export function poll(look) {
+  if (!session.rate_limit) return look();
+  const turn = polls.then(async () => {
+    const before = requestsMade;
+    await look();
+    return requestsMade - before;
+  });
+  polls = turn.then((requests) => pause((requests * 60000) / (session.rate_limit * POLLING_SHARE)));
+  return turn;
 }
 
 export async function loadSession() {

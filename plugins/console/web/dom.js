@@ -1,5 +1,8 @@
 // Elements. A string is always text, and never markup.
 
+const SETTLING_MILLISECONDS = 1000;
+const STILL_PIXELS = 12;
+
 /**
  * @param {Element} element
  * @param {...Child} children
@@ -46,18 +49,56 @@ export function draw(tag, attributes = {}, ...children) {
   return furnish(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
+/** @param {Element} control */
+const nameOf = (control) => `${control.closest('[data-key]')?.getAttribute('data-key')} ${control.textContent}`;
+
 /**
- * Like fill(), and gives the focus to the control that takes the place of the one that had it.
+ * When each button that has been in a region's refill came to where it is.
+ * @type {WeakMap<Element, number>}
+ */
+const arrivals = new WeakMap();
+
+/**
+ * @param {Element} element
+ * @returns {Map<string, {control: Element, top: number}>} Its buttons, by name.
+ */
+function locateButtons(element) {
+  const origin = element.getBoundingClientRect().top;
+  return new Map([...element.querySelectorAll('button')].map((control) => [nameOf(control), { control, top: control.getBoundingClientRect().top - origin }]));
+}
+
+/**
+ * @param {Element} control
+ * @param {number} arrival
+ */
+function holdUntilSettled(control, arrival) {
+  const left = arrival + SETTLING_MILLISECONDS - performance.now();
+  if (left <= 0) return;
+  arrivals.set(control, arrival);
+  control.ariaDisabled = 'true';
+  setTimeout(() => arrivals.get(control) === arrival && (control.ariaDisabled = null), left);
+}
+
+/**
+ * Like fill(), for a region that changes while a person uses it. The focus goes to the control that
+ * takes the place of the one that had it. A button that is new or has moved takes no press for a
+ * moment, since that would have been meant for what was there before.
  * @param {Element} element
  * @param {Child} children
  */
 export function refill(element, children) {
   const listControls = () => [...element.querySelectorAll('a, button, summary, [tabindex]')];
-  const nameOf = (/** @type {Element} */ control) => `${control.closest('[data-key]')?.getAttribute('data-key')} ${control.textContent}`;
   const focused = listControls().find((control) => control === document.activeElement);
   const name = focused && nameOf(focused);
+  const before = locateButtons(element);
   fill(element, children);
   /** @type {HTMLElement | undefined} */ (listControls().find((control) => nameOf(control) === name))?.focus();
+  if (!element.isConnected) return;
+  for (const [key, { control, top }] of locateButtons(element)) {
+    const earlier = before.get(key);
+    const stayed = earlier && Math.abs(earlier.top - top) < STILL_PIXELS;
+    holdUntilSettled(control, stayed ? arrivals.get(earlier.control) ?? -Infinity : performance.now());
+  }
 }
 
 /**

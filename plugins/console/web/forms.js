@@ -54,7 +54,7 @@ export const readValues = (element) => /** @type {Values} */ (Object.fromEntries
  * @param {(error: unknown) => unknown} fail
  */
 async function attempt(control, work, fail) {
-  if (control.ariaBusy) return;
+  if (control.ariaBusy || control.ariaDisabled) return;
   control.ariaBusy = 'true';
   try {
     await work();
@@ -62,6 +62,19 @@ async function attempt(control, work, fail) {
     fail(error);
   }
   control.ariaBusy = null;
+}
+
+/**
+ * The first click of a double click, or the first stroke of a held key, can bring up another button
+ * in the same place. The rest of the gesture must not press that.
+ */
+export function ignoreRepeatedPresses() {
+  addEventListener('click', (event) => {
+    if (event.detail < 2 || !(/** @type {Element} */ (event.target).closest('button:is(.primary, .danger, .risky)'))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, { capture: true });
+  addEventListener('keydown', (event) => event.repeat && event.key === 'Enter' && event.preventDefault(), { capture: true });
 }
 
 /**
@@ -128,6 +141,49 @@ export function button(label, work, kind) {
   return element;
 }
 
+/** @param {Json} result */
+const isProposal = (result) => result.status === 'action_required';
+
+/** @param {Json} proposal */
+function describe({ summary, approval }) {
+  return [
+    make('p', { class: 'summary' }, summary),
+    approval && make('p', {}, 'Ask an admin to approve ', make('code', {}, approval.id), ' under Approvals within 15 minutes, and keep this open.'),
+  ];
+}
+
+/**
+ * A dialog that confirms the very proposal that it shows.
+ * @param {{title: string, submit: string, danger?: boolean, fields?: Child}} options
+ * @param {Json} proposal
+ * @param {(confirmation: Json) => Promise<Json>} repeat
+ * @param {(result: Json) => unknown} conclude
+ */
+function present(options, proposal, repeat, conclude) {
+  const description = make('div', { class: 'stack' }, describe(proposal));
+  let shown = proposal;
+  return inquire(options, [description, options.fields], async () => {
+    const result = await repeat(shown.confirmation);
+    if (!isProposal(result)) return conclude(result);
+    if (result.action_digest === shown.action_digest) throw new ServerError({ message: 'it has not been approved yet' });
+    shown = result;
+    fill(description, describe(shown));
+    throw new ServerError({ message: 'the proposal has lapsed or changed, and nothing was done', hint: 'Read it again before you go on.' });
+  });
+}
+
+/**
+ * Shows what a tool would do, and does it if the person then agrees.
+ * @param {{title: string, submit: string, fields?: Child}} options
+ * @param {string} tool One that needs confirmation.
+ * @param {Json} values
+ * @param {(result: Json) => unknown} [conclude]
+ */
+export async function propose(options, tool, values, conclude = () => {}) {
+  const repeat = (/** @type {Json} */ confirmation) => call(tool, { ...values, confirmation });
+  present({ ...options, danger: true }, await call(tool, values), repeat, conclude);
+}
+
 /**
  * Calls a tool that the person has just asked for, so their press is its confirmation.
  * @param {string} tool
@@ -135,17 +191,12 @@ export function button(label, work, kind) {
  * @returns {Promise<Json>}
  */
 export async function act(tool, values) {
-  const first = await call(tool, values);
-  if (first.status !== 'action_required') return first;
-  const confirm = () => call(tool, { ...values, confirmation: first.confirmation });
-  if (!first.approval) return confirm();
-  const id = first.approval.id;
+  const repeat = (/** @type {Json} */ confirmation) => call(tool, { ...values, confirmation });
+  let result = await call(tool, values);
+  if (isProposal(result) && !result.approval) result = await repeat(result.confirmation);
+  if (!isProposal(result)) return result;
   return new Promise((resolve, reject) => {
-    const advice = make('p', {}, 'Ask an admin to approve ', make('code', {}, id), ' under Approvals within 15 minutes, and keep this open.');
-    inquire({ title: 'This needs approval', submit: 'Continue' }, advice, async () => {
-      const result = await confirm();
-      if (result.status === 'action_required') throw new ServerError({ message: 'it has not been approved yet' });
-      resolve(result);
-    }).addEventListener('close', () => reject(new ServerError({ message: 'it was not approved, and nothing has changed' })));
+    present({ title: result.approval ? 'This needs approval' : 'Go ahead?', submit: 'Continue' }, result, repeat, resolve)
+      .addEventListener('close', () => reject(new ServerError({ message: 'it was not approved, and nothing has changed' })));
   });
 }

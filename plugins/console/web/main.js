@@ -2,7 +2,7 @@
 import { ask, collect, loadSession, may, session } from './api.js';
 import { fill, locate, make } from './dom.js';
 import { spell } from './format.js';
-import { button, field, labelled, listOptions } from './forms.js';
+import { button, field, ignoreRepeatedPresses, labelled, listOptions } from './forms.js';
 import approvals from './pages/approvals.js';
 import audit from './pages/audit.js';
 import connect from './pages/connect.js';
@@ -112,6 +112,7 @@ function showFrame() {
 }
 
 applyTheme(localStorage.getItem('theme') ?? 'system');
+ignoreRepeatedPresses();
 addEventListener('signedout', showSignIn);
 try {
   await loadSession();

@@ -1,5 +1,5 @@
 // What pages show.
-import { ServerError } from './api.js';
+import { poll, ServerError } from './api.js';
 import { make, refill } from './dom.js';
 import { capitalize, formatValue, spell } from './format.js';
 
@@ -136,7 +136,7 @@ export async function follow({ signal }, seconds, load, show) {
   }
   async function tick() {
     if (signal.aborted) return;
-    if (!document.hidden) await update();
+    await poll(async () => !signal.aborted && !document.hidden && update());
     setTimeout(tick, seconds * 1000);
   }
   await update();

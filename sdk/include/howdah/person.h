@@ -70,7 +70,8 @@ HW_API void hw_person_free (HwPerson *person);
  * hw_person_describe:
  *
  * Returns: (transfer full): as hw_call_describe_caller(), with the names of their `tools` and
- *   `commands`; in a browser, also the server's `base` URL, `request_token` and `signed_in`
+ *   `commands`; in a browser, also the server's `base` URL, `request_token`, `signed_in`
+ *   and `rate_limit`, which is 0 if there is none
  * Since: 1.1
  */
 HW_API HwJson *hw_person_describe (const HwPerson *person);
@@ -86,6 +87,8 @@ HW_API HwJson *hw_person_list_tools (const HwPerson *person);
 /**
  * hw_person_call:
  * @arguments: (nullable): as over MCP, with `project_id` and `confirmation` among them
+ *
+ * It counts towards `rate_limit`, unless @person is from hw_host_dup_local_person().
  *
  * Returns: (transfer full) (nullable): the result of a tool or an operator action, or its proposal
  * Since: 1.1

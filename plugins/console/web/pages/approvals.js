@@ -18,8 +18,9 @@ const reveal = (value) => JSON.stringify(value, null, 2).replace(/(?!\n)[\p{C}\p
 function showApproval(approval, update) {
   const decide = (/** @type {string} */ command) => () => run(command, [approval.id]).then(update);
   return make('section', { class: 'card', 'data-key': approval.id, 'aria-label': approval.id },
-    make('h2', {}, make('code', {}, approval.tool), ' ', badge(approval.confirmation_class)),
+    make('h2', { class: 'summary' }, approval.summary),
     figures([
+      ['Tool', [make('code', {}, approval.tool), make('small', {}, badge(approval.confirmation_class))]],
       ['Proposed by', [make('bdi', {}, approval.caller_name ?? approval.caller), make('small', {}, approval.caller)]],
       ['Project', make('bdi', {}, approval.project_name ?? 'None')],
       ['Expires', [formatTime(approval.expires_at), make('small', {}, approval.id)]],
@@ -29,6 +30,31 @@ function showApproval(approval, update) {
     make('div', { class: 'actions' }, button('Deny', decide('deny'), 'risky'), button('Approve', decide('approve'), 'primary')));
 }
 
+/**
+ * It is as high as the card that it stands for, so that the others stay where they are.
+ * @param {HTMLElement} card
+ */
+function showGap(card) {
+  const gap = make('div', { class: 'card settled' }, 'This one has been decided, or has lapsed.');
+  gap.style.height = `${card.getBoundingClientRect().height}px`;
+  return gap;
+}
+
+/**
+ * @param {Json[]} approvals Those that wait.
+ * @param {Map<string, HTMLElement>} cards What is shown for each that has waited, by its id.
+ * @param {() => unknown} update
+ */
+function showAll(approvals, cards, update) {
+  if (approvals.length === 0) {
+    cards.clear();
+    return emptiness('Nothing waits for approval', ['The group ', make('code', {}, '[approval]'), ' in howdah.conf says which actions need a person.']);
+  }
+  for (const [id, card] of cards) if (card.dataset.key && !approvals.some((approval) => approval.id === id)) cards.set(id, showGap(card));
+  for (const approval of approvals) if (!cards.has(approval.id)) cards.set(approval.id, showApproval(approval, update));
+  return [...cards.values()];
+}
+
 /** @type {Page} */
 export default {
   name: 'approvals',
@@ -36,10 +62,10 @@ export default {
   group: 'Server',
   needs: 'approvals',
   async show(visit) {
+    /** @type {Map<string, HTMLElement>} */
+    const cards = new Map();
     /** @type {{element: HTMLElement, update: () => Promise<void>}} */
-    const listing = await follow(visit, 2, () => run('approvals'), ({ result: { approvals } }) => (approvals.length
-      ? approvals.map((/** @type {Json} */ approval) => showApproval(approval, () => listing.update()))
-      : emptiness('Nothing waits for approval', ['The group ', make('code', {}, '[approval]'), ' in howdah.conf says which actions need a person.'])));
+    const listing = await follow(visit, 2, () => run('approvals'), ({ result }) => showAll(result.approvals, cards, () => listing.update()));
     return [heading('Approvals', 'An agent cannot go ahead with these until you decide.'), listing.element];
   },
 };

@@ -2,7 +2,7 @@
 import { may } from '../api.js';
 import { locate, make } from '../dom.js';
 import { formatTime } from '../format.js';
-import { act, button, field, inquire, tell } from '../forms.js';
+import { act, button, field, inquire, propose, tell } from '../forms.js';
 import { actionColumn, badge, card, caution, copyable, emptiness, heading, table } from '../widgets.js';
 
 /**
@@ -34,12 +34,10 @@ function attach(visit) {
  * @param {Project} project
  */
 function remove(visit, project) {
-  const consequence = project.attached ? 'Howdah forgets it. The database itself stays as it is.' : 'Its database and all its rows are dropped. This cannot be undone.';
   const typed = make('div', {
     input: (/** @type {{target: HTMLInputElement}} */ { target }) => target.setCustomValidity(target.value === project.name ? '' : 'That is not its name.'),
   }, field('Type its name to confirm', 'name'));
-  inquire({ title: `Delete ${project.name}?`, submit: 'Delete', danger: true }, [make('p', {}, consequence), typed],
-    async () => conclude(visit, await act('delete_project', { project_id: project.id })));
+  return propose({ title: `Delete ${project.name}?`, submit: 'Delete', fields: typed }, 'delete_project', { project_id: project.id }, (result) => conclude(visit, result));
 }
 
 /**

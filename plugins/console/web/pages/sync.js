@@ -3,7 +3,7 @@ import { call, may } from '../api.js';
 import { chart } from '../chart.js';
 import { locate, make } from '../dom.js';
 import { formatBytes, formatCount, nameTable } from '../format.js';
-import { act, button, field, inquire } from '../forms.js';
+import { act, button, field, inquire, propose } from '../forms.js';
 import { badge, card, caution, complaint, emptiness, figures, follow, heading, progress, table } from '../widgets.js';
 import { showSetup } from './sync-setup.js';
 
@@ -23,8 +23,7 @@ const COLUMNS = [
 function listActions(project, sync) {
   const values = { project_id: project.id, expected_configuration_generation: sync.configuration_generation };
   const isValid = (/** @type {string} */ action) => sync.valid_actions.includes(action) && may(`${action}_synchronization`);
-  const resnapshot = () => inquire({ title: 'Copy everything again?', submit: 'Copy again', danger: true },
-    make('p', {}, "The project's tables are emptied, and filled again from the source."), () => act('resnapshot_synchronization', { ...values, confirm_data_reset: true }));
+  const resnapshot = () => propose({ title: 'Copy everything again?', submit: 'Copy again' }, 'resnapshot_synchronization', { ...values, confirm_data_reset: true });
   const reconnect = () => inquire({ title: 'Change the credentials', submit: 'Save' }, field('Connection URL', 'url', { type: 'password' }, 'Of the same source database.'),
     ({ url }) => act('reconnect_synchronization', { project_id: project.id, url }));
   return make('div', { class: 'actions' },
