@@ -67,6 +67,14 @@ hw_masking_ref_patterns (HwMasking *masking)
   return g_ptr_array_ref (masking->patterns);
 }
 
+gboolean
+hw_masking_has_patterns (HwMasking *masking)
+{
+  g_autoptr (GPtrArray) patterns = hw_masking_ref_patterns (masking);
+
+  return patterns->len > 0;
+}
+
 void
 hw_masking_put_patterns (HwMasking *masking, GPtrArray *patterns)
 {

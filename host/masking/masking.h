@@ -3,15 +3,15 @@
 
 #include "core/server.h"
 
-/* In the state folder: the columns that masks have matched. */
-#define HW_MASKS_FILE "masks.json"
-
 HwMasking *hw_masking_new (HwServer *server, GError **error);
 /* For a process that serves: follows howdah.conf, and the columns of the projects within reach. */
 void hw_masking_start (HwMasking *masking);
 /* Ends that, and notes the columns that this process may have made. It still needs the store. */
 void hw_masking_stop (HwMasking *masking);
 void hw_masking_free (HwMasking *masking);
+
+/* Whether any project may have masks. */
+gboolean hw_masking_has_patterns (HwMasking *masking);
 
 /* Puts a project's new pool under masks: those of every group, until it has been followed. */
 void hw_masking_apply (HwMasking *masking, const HwProject *project, HwPool *pool);

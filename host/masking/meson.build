@@ -3,6 +3,7 @@ host_sources += files(
   'guard.c',
   'masking.c',
   'memory.c',
+  'operations.c',
   'patrol.c',
   'pattern.c',
   'reload.c',

@@ -81,13 +81,12 @@ read_pattern (const char **text, HwMask **mask)
 static char *
 dup_project_name (const char *group)
 {
-  g_autofree char *name = g_strstrip (g_strdup (group + strcspn (group, " ")));
+  g_autofree char *name = g_strstrip (hw_mask_fold (group + strcspn (group, " ")));
   gsize length = strlen (name);
 
-  if (length < 2 || *name != '"' || name[length - 1] != '"')
-    return length > 0 ? hw_mask_fold (name) : NULL;
-  name[length - 1] = '\0';
-  return hw_mask_fold (name + 1);
+  if (length >= 2 && *name == '"' && name[length - 1] == '"')
+    return g_strndup (name + 1, length - 2);
+  return length > 0 ? g_steal_pointer (&name) : NULL;
 }
 
 gboolean

@@ -1,4 +1,5 @@
 /* One holding of a lease: run the kind's function, record what came of it, and clean up. */
+#include "masking/operations.h"
 #include "operations/internal.h"
 #include "store/directory.h"
 
@@ -80,6 +81,18 @@ find_project (HwAttempt *attempt, GError **error)
   return attempt->operation.project != NULL;
 }
 
+/* One that began under no mask has none to lose. */
+static gboolean
+note_masks (HwAttempt *attempt, GError **error)
+{
+  const HwOperation *operation = &attempt->operation;
+
+  if (operation->project == NULL || get_text (attempt, "masks") == NULL)
+    return TRUE;
+  return hw_masking_note_operation (attempt->operations->server, operation->id, operation->project,
+                                    error);
+}
+
 static gboolean
 work (HwAttempt *attempt, GError **error)
 {
@@ -97,7 +110,7 @@ work (HwAttempt *attempt, GError **error)
   }
   if (hw_result_get_boolean (attempt->record, 0, "exhausted"))
     return hw_recovery_fail_interrupted (attempt, error);
-  if (!hw_recovery_check_run (attempt, error))
+  if (!hw_recovery_check_run (attempt, error) || !note_masks (attempt, error))
     return FALSE;
   if (g_cancellable_is_cancelled (operation->cancellable))
     return FALSE;
@@ -229,11 +242,14 @@ conclude_failure (HwAttempt *attempt, GError **failure)
 static gboolean
 run_to_end (HwAttempt *attempt)
 {
-  g_autoptr (GError) failure = NULL;
+  g_autoptr (GError) failure = NULL, unnoted = NULL;
   gboolean succeeded;
 
   hw_attempt_keep_lease (attempt);
   succeeded = work (attempt, &failure);
+  if (!note_masks (attempt, &unnoted))
+    g_warning (_ ("the masks of operation %s could not be stored: %s"), attempt->operation.id,
+               unnoted->message);
   hw_attempt_rest (attempt);
   return succeeded ? end (attempt, "succeeded", NULL) : conclude_failure (attempt, &failure);
 }

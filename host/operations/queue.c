@@ -1,4 +1,5 @@
 /* What callers do to the queue: start, retry and cancel. */
+#include "masking/operations.h"
 #include "operations/internal.h"
 #include "plugins/registry.h"
 
@@ -83,6 +84,9 @@ insert (HwOperations *operations, const HwOperationRequest *request, const char 
                      request->flags & HW_OPERATION_CONTAINED ? "true" : "false"),
       error);
   if (added == NULL || (hw_result_count_rows (added) == 0 && !refuse_second_retry (NULL, error)))
+    return NULL;
+  if (!hw_masking_begin_operation (store, hw_result_get_text (added, 0, "id"), request->project,
+                                   error))
     return NULL;
   described = hw_connection_query (store, "SELECT * FROM howdah.described_operations WHERE id = $1",
                                    HW_PARAMETERS (hw_result_get_text (added, 0, "id")), error);
@@ -188,7 +192,7 @@ hw_operations_check (HwHost *host, const HwOperationKey *key, HwOperationAction 
                ? allows_cancel (found, error)
                : allows_retry (HW_SERVER (host)->operations, found, error)))
     return NULL;
-  return hw_operation_describe (found, 0);
+  return hw_masking_screen_operation (HW_SERVER (host), hw_operation_describe (found, 0));
 }
 
 HwJson *
@@ -264,7 +268,8 @@ hw_operations_cancel (HwHost *host, const HwOperationKey *key, GCancellable *can
       hw_operations_check (host, key, HW_OPERATION_CANCEL, cancellable, error);
   const char *id = hw_json_get_string (before, "id");
 
-  return before != NULL && hw_operations_cancel_id (operations, id, error)
-             ? hw_operations_describe_id (operations, id, error)
-             : NULL;
+  if (before == NULL || !hw_operations_cancel_id (operations, id, error))
+    return NULL;
+  return hw_masking_screen_operation (operations->server,
+                                      hw_operations_describe_id (operations, id, error));
 }

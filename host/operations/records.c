@@ -1,4 +1,5 @@
 /* Reads operations, and turns their rows into descriptions. */
+#include "masking/operations.h"
 #include "operations/internal.h"
 
 #define DEFAULT_LIMIT 50
@@ -87,7 +88,9 @@ hw_operations_get (HwHost *host, const HwOperationKey *key, GCancellable *cancel
 {
   g_autoptr (HwResult) found = hw_operations_find (host, key, cancellable, error);
 
-  return found != NULL ? hw_operation_describe (found, 0) : NULL;
+  if (found == NULL)
+    return NULL;
+  return hw_masking_screen_operation (HW_SERVER (host), hw_operation_describe (found, 0));
 }
 
 HwJson *
@@ -116,7 +119,7 @@ hw_operations_list_latest (HwServer *server, const HwJson *reach, const char *pr
                          HW_PARAMETERS (projects, project_id, HW_DIGITS (limit)), error);
   operations = rows != NULL ? hw_json_new_array () : NULL;
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++)
-    hw_json_append (operations, hw_operation_describe (rows, row));
+    hw_json_append (operations, hw_masking_screen_operation (server, hw_operation_describe (rows, row)));
   return operations;
 }
 
@@ -138,7 +141,8 @@ read_cursor (HwCall *call, const char *scope, GError **error)
 HwJson *
 hw_operations_list (HwCall *call, const char *family, const HwJson *filter, GError **error)
 {
-  HwStore *store = HW_SERVER (hw_call_get_host (call))->store;
+  HwServer *server = HW_SERVER (hw_call_get_host (call));
+  HwStore *store = server->store;
   const char *status = hw_json_get_string (filter, "status");
   const char *kind = hw_json_get_string (filter, "kind");
   const char *subject = hw_json_get_string (filter, "subject");
@@ -160,7 +164,7 @@ hw_operations_list (HwCall *call, const char *family, const HwJson *filter, GErr
                  == NULL))
     return NULL;
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++)
-    hw_page_add (page, hw_operation_describe (rows, row));
+    hw_page_add (page, hw_masking_screen_operation (server, hw_operation_describe (rows, row)));
   if (hw_page_count (page) > 0) {
     g_autoptr (HwJson) last =
         hw_json_new_integer (hw_result_get_integer (rows, hw_page_count (page) - 1, "position"));

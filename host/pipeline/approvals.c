@@ -1,5 +1,6 @@
 /* Which calls need a person, and that person's decision. proposals.c holds the calls back. */
 #include "pipeline/approvals.h"
+#include "pipeline/grounds.h"
 #include "pipeline/summary.h"
 #include "private/json-private.h"
 #include "store/store.h"
@@ -110,6 +111,7 @@ unseal_particulars (HwServer *server, HwJson *approval, GError **error)
       hw_json_get_string (particulars, "summary"), hw_json_get_string (approval, "tool"),
       hw_json_get_string (approval, "project_name"), hw_json_get (particulars, "arguments"));
   hw_json_merge (approval, particulars);
+  hw_grounds_screen_approval (server, approval);
   hw_json_set_string (approval, "summary", summary);
   return TRUE;
 }

@@ -3,6 +3,8 @@
  * A claim is a row with a lease that its process keeps renewing. If the lease runs out with no
  * result, the process died and nobody knows how far it got, so the call is never run again. */
 #include "pipeline/executions.h"
+#include "masking/masking.h"
+#include "pipeline/grounds.h"
 #include "pipeline/proposals.h"
 #include "store/store.h"
 
@@ -108,6 +110,27 @@ dup_execution_id (const HwInvocation *invocation)
   return name != NULL ? hw_hash_text (name) : NULL;
 }
 
+/* A stored result passes the same checks as a fresh one would. */
+static gboolean
+replay (HwInvocation *invocation, const HwResult *record, GError **error)
+{
+  const char *text = hw_result_get_text (record, 0, "grounds");
+  g_autoptr (HwJson) grounds = text != NULL ? hw_json_parse (text, -1, NULL) : NULL;
+  /* Release 1.1 stored no grounds, so any project's values may be in such a result. */
+  gboolean untraceable = grounds == NULL && invocation->project == NULL
+                         && hw_masking_has_patterns (invocation->server->masking);
+
+  if (!hw_grounds_check_rights (invocation, grounds, error))
+    return FALSE;
+  invocation->result = hw_json_parse (hw_result_get_text (record, 0, "result"), -1, error);
+  if (invocation->result == NULL)
+    return FALSE;
+  if (untraceable || hw_grounds_lack_masks (invocation->server, grounds, invocation->project))
+    return hw_grounds_withhold_result (invocation, error);
+  invocation->replayed = TRUE;
+  return TRUE;
+}
+
 static gboolean
 read_record (HwInvocation *invocation, const HwResult *record, GError **error)
 {
@@ -128,8 +151,7 @@ read_record (HwInvocation *invocation, const HwResult *record, GError **error)
         error, HW_CODE_AMBIGUOUS,
         "Check whether the change is there; if not, make it with a new key or a new proposal.",
         "the same call was interrupted, and may or may not have taken effect");
-  invocation->replayed = TRUE;
-  return (invocation->result = hw_json_parse (result, -1, error)) != NULL;
+  return replay (invocation, record, error);
 }
 
 static gboolean
@@ -193,7 +215,7 @@ void
 hw_executions_settle (HwInvocation *invocation, const GError *failure)
 {
   HwStore *store = invocation->server->store;
-  g_autofree char *result = NULL;
+  g_autofree char *result = NULL, *grounds = NULL;
   g_autoptr (GError) error = NULL;
 
   if (invocation->execution_id == NULL)
@@ -201,10 +223,12 @@ hw_executions_settle (HwInvocation *invocation, const GError *failure)
   hold (invocation->server->executions, invocation->execution_id, FALSE);
   if (invocation->result != NULL)
     result = hw_json_to_string (invocation->result, HW_JSON_COMPACT);
+  if (invocation->grounds != NULL)
+    grounds = hw_json_to_string (invocation->grounds, HW_JSON_COMPACT);
   if (result != NULL || hw_error_is (failure, HW_CODE_AMBIGUOUS))
     hw_result_free (hw_store_write (
-        store, NULL, "UPDATE howdah.executions SET result = $2, lease_until = now () WHERE id = $1",
-        HW_PARAMETERS (invocation->execution_id, result), &error));
+        store, NULL, "UPDATE howdah.executions SET result = $2, grounds = $3, lease_until = now () WHERE id = $1",
+        HW_PARAMETERS (invocation->execution_id, result, grounds ?: "{}"), &error));
   else
     hw_result_free (hw_store_write (store, NULL, "DELETE FROM howdah.executions WHERE id = $1",
                                     HW_PARAMETERS (invocation->execution_id), &error));

@@ -22,11 +22,13 @@ run (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, GError 
     .project = invocation->project,
     .dialogue = &invocation->dialogue,
     .proposal = proposal,
+    .grounds = invocation->grounds,
   };
   gboolean succeeded = func != NULL ? func (&call, &failure)
                                     : hw_call_answer_with_rows (&call, tool->sql_file, &failure);
 
   hw_connection_release (call.connection);
+  invocation->grounds = call.grounds;
   if (succeeded)
     return g_steal_pointer (&result);
   if (failure != NULL)

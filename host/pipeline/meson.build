@@ -5,6 +5,7 @@ host_sources += files(
   'audit.c',
   'catalog.c',
   'executions.c',
+  'grounds.c',
   'handler.c',
   'pipeline.c',
   'proposals.c',

@@ -6,6 +6,7 @@
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 #include "pipeline/executions.h"
+#include "pipeline/grounds.h"
 #include "pipeline/handler.h"
 #include "pipeline/proposals.h"
 #include "pipeline/recheck.h"
@@ -16,6 +17,9 @@
 #include "store/projects.h"
 
 #include <glib/gi18n-lib.h>
+
+/* A mask holds within two seconds, so an answer that took less than this may be older than one. */
+#define MASK_GRACE G_TIME_SPAN_SECOND
 
 char *
 hw_new_request_id (void)
@@ -56,6 +60,7 @@ forget_round (HwInvocation *invocation)
   g_clear_pointer (&invocation->dialogue.questions, hw_json_free);
   g_clear_pointer (&invocation->dialogue.topic, g_free);
   g_clear_pointer (&invocation->project, hw_project_unref);
+  g_clear_pointer (&invocation->grounds, hw_json_free);
   g_clear_pointer (&invocation->binding, g_free);
   g_clear_pointer (&invocation->approval_id, g_free);
   g_clear_pointer (&invocation->execution_id, g_free);
@@ -181,11 +186,45 @@ answer (HwInvocation *invocation, GError **error)
 }
 
 static gboolean
+is_overtaken (const HwInvocation *invocation, const GError *failure)
+{
+  return !invocation->replayed && !hw_error_is (failure, HW_CODE_PAUSED)
+         && hw_grounds_lack_masks (invocation->server, invocation->grounds, invocation->project);
+}
+
+/* A mask may be added while a call runs. A plain read is then made once more, under it. */
+static gboolean
+answer_under_masks (HwInvocation *invocation, GError **error)
+{
+  gint64 began = g_get_monotonic_time ();
+  gboolean repeatable, succeeded;
+
+  hw_grounds_begin (invocation);
+  succeeded = answer (invocation, error);
+  if (!is_overtaken (invocation, *error))
+    return succeeded;
+
+  repeatable = invocation->proposed || (!writes (invocation) && invocation->execution_id == NULL);
+  if (repeatable) {
+    g_clear_pointer (&invocation->result, hw_json_free);
+    g_clear_pointer (&invocation->execution_id, g_free);
+    g_clear_pointer (&invocation->approval_id, g_free);
+    invocation->proposed = FALSE;
+    g_clear_error (error);
+    hw_grounds_begin (invocation);
+    return answer (invocation, error);
+  }
+  if (succeeded && g_get_monotonic_time () - began > MASK_GRACE)
+    return hw_grounds_withhold_result (invocation, error);
+  return succeeded;
+}
+
+static gboolean
 produce (HwInvocation *invocation, GError **error)
 {
   if (invocation->choosing)
     return hw_handler_run_choices (invocation, error);
-  return answer (invocation, error) && hw_handler_bound_result (invocation, error);
+  return answer_under_masks (invocation, error) && hw_handler_bound_result (invocation, error);
 }
 
 static gboolean

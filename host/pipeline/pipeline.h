@@ -21,6 +21,7 @@ typedef struct {
   HwJson *envelope; /* project_id and confirmation, taken out of the arguments */
   gboolean nested;
   HwProject *project;
+  HwJson *grounds;    /* as grounds.h has it */
   char *binding;      /* a keyed hash of caller, tool, project and arguments */
   char *execution_id; /* set if the call must run only once */
   char *approval_id;

@@ -143,6 +143,7 @@ seal_particulars (const HwInvocation *invocation, const HwProposal *proposal, GE
 
   hw_json_set (particulars, "arguments", hw_json_copy (invocation->arguments));
   hw_json_set_string (particulars, "summary", proposal->summary->str);
+  hw_json_set_copy (particulars, "grounds", invocation->grounds);
   if (hw_json_length (proposal->preview) > 0)
     hw_json_set (particulars, "preview", hw_json_copy (proposal->preview));
   text = hw_json_to_string (particulars, HW_JSON_COMPACT);

@@ -1,6 +1,7 @@
 /* Projects' records and their lives. The record always comes before the database and goes after
  * it, so no crash leaves a database or a role that the store does not know. */
 #include "store/projects.h"
+#include "masking/masking.h"
 #include "postgres/profile.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -210,6 +211,7 @@ hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellabl
       connection != NULL
           ? hw_connection_query (connection, "SHOW server_version_num", HW_NO_PARAMETERS, error)
           : NULL;
+  HwProject *project;
 
   if (version == NULL) {
     if (error != NULL && hw_error_is (*error, HW_CODE_UNAVAILABLE))
@@ -222,7 +224,10 @@ hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellabl
              "the database is older than PostgreSQL 14");
     return NULL;
   }
-  return record (HW_SERVER (host), NULL, name, "standard", NULL, url, cancellable, error);
+  project = record (HW_SERVER (host), NULL, name, "standard", NULL, url, cancellable, error);
+  if (project != NULL)
+    hw_masking_survey (project, cancellable);
+  return project;
 }
 
 gboolean

@@ -1,6 +1,7 @@
 /* A call, as its handler sees it. */
 #include "database/internal.h"
 #include "private/extension-private.h"
+#include "private/mask-private.h"
 #include "private/json-private.h"
 
 #define ARGUMENTS_LINE "-- args:"
@@ -73,6 +74,34 @@ hw_call_get_remote_caller (HwCall *call)
   return hw_call_get_host (call)->services->get_remote_caller (call->view);
 }
 
+static HwJson *
+ensure_grounds (HwJson **grounds, const char *kind)
+{
+  if (*grounds == NULL)
+    *grounds = hw_json_new_object ();
+  return hw_json_ensure_object (*grounds, kind);
+}
+
+void
+hw_grounds_add_project (HwJson **grounds, const HwProject *project)
+{
+  HwJson *records = ensure_grounds (grounds, "projects");
+  g_autofree char *record = hw_project_record_masks (project);
+
+  /* The call may have read under the first. */
+  if (hw_json_get (records, project->id) == NULL)
+    hw_json_set_string (records, project->id, record);
+}
+
+/* Returns @project, which may be NULL. */
+static HwProject *
+rest_on (HwCall *call, HwProject *project)
+{
+  if (project != NULL)
+    hw_grounds_add_project (&call->grounds, project);
+  return project;
+}
+
 HwProject *
 hw_call_find_project (HwCall *call, const char *id, GError **error)
 {
@@ -80,14 +109,16 @@ hw_call_find_project (HwCall *call, const char *id, GError **error)
 
   g_return_val_if_fail (id != NULL, NULL);
 
-  return host->services->reach_project (host, call->view, id, call->cancellable, error);
+  return rest_on (call, host->services->reach_project (host, call->view, id, call->cancellable, error));
 }
 
 gboolean
 hw_call_require_scope (HwCall *call, const char *scope, GError **error)
 {
-  return hw_call_get_host (call)->services->require_scope (call->view, call->tool_name, scope,
-                                                           error);
+  if (!hw_call_get_host (call)->services->require_scope (call->view, call->tool_name, scope, error))
+    return FALSE;
+  hw_json_set_boolean (ensure_grounds (&call->grounds, "scopes"), scope, TRUE);
+  return TRUE;
 }
 
 GPtrArray *
@@ -112,8 +143,7 @@ hw_call_create_project (HwCall *call, const char *name, const char *mode, const 
 {
   HwHost *host = hw_call_get_host (call);
 
-  return host->services->create_project (host, call->view, name, mode, profile, call->cancellable,
-                                         error);
+  return rest_on (call, host->services->create_project (host, call->view, name, mode, profile, call->cancellable, error));
 }
 
 const HwJson *

@@ -12,15 +12,32 @@ struct HwMask {
   char *column;
 };
 
+/* Text that is pasted from a document brings spaces and marks that look like plain ones or none. */
+static char *
+dup_visible (const char *name)
+{
+  g_autofree char *valid = g_utf8_make_valid (name, -1);
+  GString *visible = g_string_new (NULL);
+
+  for (const char *next = valid; *next != '\0'; next = g_utf8_next_char (next)) {
+    gunichar character = g_utf8_get_char (next);
+    GUnicodeType type = g_unichar_type (character);
+
+    if (type != G_UNICODE_FORMAT)
+      g_string_append_unichar (visible, type == G_UNICODE_SPACE_SEPARATOR ? ' ' : character);
+  }
+  return g_string_free (visible, FALSE);
+}
+
 char *
 hw_mask_fold (const char *name)
 {
-  g_autofree char *valid = NULL, *folded = NULL;
+  g_autofree char *visible = NULL, *folded = NULL;
 
   if (g_str_is_ascii (name))
     return g_ascii_strdown (name, -1);
-  valid = g_utf8_make_valid (name, -1);
-  folded = g_utf8_casefold (valid, -1);
+  visible = dup_visible (name);
+  folded = g_utf8_casefold (visible, -1);
   return g_utf8_normalize (folded, -1, G_NORMALIZE_NFC);
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct HwMask HwMask;
 
-/* @name without its letter case, and in one Unicode form. */
+/* @name without its letter case, and without differences that cannot be seen. */
 HW_API char *hw_mask_fold (const char *name);
 /* Takes the schema's, the table's and the column's part, in the syntax of fnmatch(3). */
 HW_API HwMask *hw_mask_new (const char *schema, const char *table, const char *column);
@@ -61,6 +61,9 @@ HW_API void hw_mask_set_put_patterns (HwMaskSet *set, GPtrArray *masks);
 HW_API void hw_mask_set_put_columns (HwMaskSet *set, const GArray *columns);
 /* Moves to @columns those that calls have found by name, and whose identity was not yet known. */
 HW_API void hw_mask_set_take_noticed (HwMaskSet *set, GArray *columns);
+
+/* Adds @project, with its masks of the moment, to a call's grounds, which it makes if need be. */
+HW_API void hw_grounds_add_project (HwJson **grounds, const HwProject *project);
 
 /* Only before the pool is first used. */
 HW_API void hw_pool_set_masks (HwPool *pool, HwMaskSet *set);

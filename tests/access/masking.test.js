@@ -71,6 +71,13 @@ test("a database that is given by its URL gets every project's masks", async () 
   await direct.close();
 });
 
+test('a space that was pasted from a document loses no mask', async () => {
+  const config = '[masking]\ncolumns="H.R"."Pay;\u00A0""slips\u200B""".xy';
+  const direct = new Home({ config }).stdioOn(home.url);
+  assert.deepEqual((await direct.rows('Pay; "slips"', { schema_name: 'H.R' }))[0].xy, MARK);
+  await direct.close();
+});
+
 test('a pattern that could be misread stops the start', () => {
   const cases = [
     ['columns=people.email', /people\.email is not three names/],

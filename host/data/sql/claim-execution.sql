@@ -9,7 +9,7 @@ WITH expired AS (
 INSERT INTO howdah.executions AS execution (id, binding, lease_until, expires_at)
 VALUES ($1, $2, now() + make_interval(secs => $3), now() + interval '24 hours')
 ON CONFLICT (id) DO UPDATE
-  SET binding = excluded.binding, result = NULL,
+  SET binding = excluded.binding, result = NULL, grounds = NULL,
       lease_until = excluded.lease_until, expires_at = excluded.expires_at
   WHERE execution.expires_at < now()
 RETURNING id

@@ -1,3 +1,3 @@
-SELECT binding = $2 AS same_request, result, lease_until > now() AS running
+SELECT binding = $2 AS same_request, result, grounds, lease_until > now() AS running
 FROM howdah.executions
 WHERE id = $1 AND expires_at >= now()

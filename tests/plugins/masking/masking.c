@@ -85,10 +85,24 @@ masking_built (HwCall *call, GError **error)
                                   error);
 }
 
+static gboolean
+masking_show (HwCall *call, GError **error)
+{
+  HwConnection *connection = hw_call_get_connection (call, error);
+  g_autoptr (HwResult) rows =
+      connection != NULL ? hw_connection_query (connection, "TABLE done", HW_NO_PARAMETERS, error)
+                         : NULL;
+
+  if (rows != NULL)
+    hw_json_set (hw_call_get_result (call), "row", hw_result_get_object (rows, 0));
+  return rows != NULL;
+}
+
 static const HwHandler handlers[] = {
   { "masking_built", masking_built },
   { "masking_embed", masking_embed },
   { "masking_run", masking_run },
+  { "masking_show", masking_show },
   { NULL, NULL },
 };
 

@@ -6,5 +6,6 @@
     <file>tools/masking_embed.json</file>
     <file>tools/masking_people.json</file>
     <file>tools/masking_run.json</file>
+    <file>tools/masking_show.json</file>
   </gresource>
 </gresources>
