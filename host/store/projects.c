@@ -109,12 +109,12 @@ record (HwServer *server, const HwCaller *creator, const char *name, const char 
 
   if (sealed == NULL)
     return NULL;
-  result =
-      hw_store_write (server->store, cancellable, hw_server_sql ("record-project.sql"),
-                      HW_PARAMETERS (id, name, mode, profile != NULL ? "provisioning" : "ready",
-                                     profile, sealed, creator != NULL ? creator->member_id : NULL,
-                                     creator != NULL ? creator->id : NULL),
-                      error);
+  result = hw_store_write (
+      server->store, cancellable, hw_server_sql ("record-project.sql"),
+      HW_PARAMETERS (id, name, mode, profile != NULL ? "provisioning" : "ready", profile, sealed,
+                     creator != NULL ? creator->member_id ?: creator->maker_id : NULL,
+                     creator != NULL ? creator->id : NULL),
+      error);
   if (result != NULL && hw_result_count_rows (result) > 0)
     return hw_directory_read_project (server->directory, result, 0);
   if (result != NULL)
