@@ -171,7 +171,7 @@ gboolean hw_memory_keep_patterns (HwServer *server, const GPtrArray *patterns, G
 HwJson *hw_memory_recall_groups (HwServer *server, const char *project_id, const char *place,
                                  const HwJson *groups, GError **error);
 
-/* guard.c: one project's masks */
+/* guard.c and survey.c: one project's masks */
 
 HwGuard *hw_guard_new (HwServer *server, GPtrArray *patterns);
 void hw_guard_free (HwGuard *guard);

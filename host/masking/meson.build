@@ -9,6 +9,7 @@ host_sources += files(
   'reload.c',
   'review.c',
   'sighting.c',
+  'survey.c',
   'tracking.c',
 )
 host_sources += gnome.compile_resources('masking-resources', 'resources.xml', c_name: 'masking')
