@@ -6,6 +6,8 @@
 #include "journal.h"
 #include "database-resources.h"
 
+#include <howdah/publication.h>
+
 #define MIGRATIONS "/org/howdah/plugins/database/migrations/project"
 
 struct Journal {
@@ -50,18 +52,18 @@ connect_store (const Journal *journal, GCancellable *cancellable, GError **error
   return store;
 }
 
+/* Migrating refuses to add to a publication too, but only after trying, at every write. */
 static gboolean
 choose_place (Journal *journal, GError **error)
 {
-  g_autoptr (HwResult) place = hw_connection_query (
-      journal->connection, get_sql (journal, "inspect-journal.sql"), HW_NO_PARAMETERS, error);
+  static const char *const tables[] = { "migrations", "row_writes", NULL };
   g_autoptr (GError) failure = NULL;
 
-  if (place == NULL || hw_result_get_boolean (place, 0, "would_publish"))
-    return place != NULL;
-  journal->in_project = hw_connection_migrate (journal->connection, "plugin database",
-                                               database_get_resource (), MIGRATIONS, &failure);
-  if (journal->in_project || hw_error_has_sqlstate (failure, "42501"))
+  if (hw_publications_check_tables (journal->connection, "howdah", tables, &failure))
+    journal->in_project = hw_connection_migrate (journal->connection, "plugin database",
+                                                 database_get_resource (), MIGRATIONS, &failure);
+  if (journal->in_project || hw_error_is (failure, HW_CODE_PUBLISHED)
+      || hw_error_has_sqlstate (failure, "42501"))
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;

@@ -2,7 +2,8 @@
  *
  * A position is the sort values of a row, and a count of rows to skip after it. The count is
  * normally 0. It takes over where values cannot: when they are too long for a cursor, and in a
- * view, where nothing tells one row from its twin. */
+ * view, where nothing tells one row from its twin. A view whose order cannot be named has no keys
+ * at all, and is only counted through. */
 #include "keyset.h"
 
 /* As base64, this stays within the 2 KiB that a page keeps for its cursor. */
@@ -13,6 +14,7 @@ typedef struct {
   const char *sql;
   const char *operator_schema;
   gboolean descending;
+  gboolean nulls_first;
   gboolean nullable;
   guint cell;
 } Key;
@@ -21,6 +23,8 @@ struct Keyset {
   const HwTable *table;
   GArray *keys;
   gboolean unique;
+  gboolean own_order; /* of the view, rather than the caller's */
+  gboolean unsorted;
 
   HwJson *after; /* NULL from the start */
   gint64 skip;
@@ -51,26 +55,73 @@ keyset_free (Keyset *keyset)
   g_free (keyset);
 }
 
+static void
+add_key (Keyset *keyset, const HwSortKey *term)
+{
+  /* A child need not have its parent's NOT NULL, and a foreign partition need not obey it. */
+  gboolean unchecked = hw_table_is (keyset->table, HW_TABLE_INHERITED)
+                       || (hw_table_get_kind (keyset->table) == HW_TABLE_PARTITIONED
+                           && hw_json_length (hw_table_get_keys (keyset->table)) == 0);
+  Key key = { .column = term->column,
+              .sql = hw_column_get_sql (term->column),
+              .operator_schema = hw_column_get_operator_schema (term->column),
+              .descending = term->descending,
+              .nulls_first = term->nulls_first,
+              .nullable = unchecked || hw_column_is (term->column, HW_COLUMN_NULLABLE) };
+
+  for (guint i = 0; i < keyset->keys->len; i++)
+    if (KEY (keyset, i)->column == term->column)
+      return;
+  g_array_append_val (keyset->keys, key);
+}
+
 void
 keyset_add (Keyset *keyset, const HwColumn *column, gboolean descending)
 {
-  Key key = { column,
-              hw_column_get_sql (column),
-              hw_column_get_operator_schema (column),
-              descending,
-              hw_column_is (column, HW_COLUMN_NULLABLE),
-              0 };
+  add_key (keyset, &(HwSortKey){ column, descending, .nulls_first = descending });
+}
 
-  for (guint i = 0; i < keyset->keys->len; i++)
-    if (KEY (keyset, i)->column == column)
-      return;
-  g_array_append_val (keyset->keys, key);
+static gboolean
+has_masked_column (const HwTable *table)
+{
+  for (guint i = 0; i < hw_table_count_columns (table); i++)
+    if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_MASKED))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+keyset_add_own_order (Keyset *keyset, HwConnection *connection, GError **error)
+{
+  HwTableKind kind = hw_table_get_kind (keyset->table);
+  g_autoptr (GArray) terms = NULL;
+  gboolean hidden;
+
+  if (kind != HW_TABLE_VIEW && kind != HW_TABLE_MATERIALIZED_VIEW)
+    return TRUE;
+  terms = hw_table_find_order (keyset->table, connection, &hidden, error);
+  if (terms == NULL)
+    return FALSE;
+  for (guint i = 0; i < terms->len; i++)
+    add_key (keyset, &g_array_index (terms, HwSortKey, i));
+  keyset->own_order = TRUE;
+  /* A materialized view's positions have its order. A hidden order may be a masked column's. */
+  keyset->unsorted = hidden && kind == HW_TABLE_VIEW && !has_masked_column (keyset->table);
+  return TRUE;
+}
+
+gboolean
+keyset_is_unsorted (const Keyset *keyset)
+{
+  return keyset->unsorted;
 }
 
 static void
 add_system_column (Keyset *keyset, const char *name, gboolean descending)
 {
-  Key key = { .sql = name, .operator_schema = "pg_catalog", .descending = descending };
+  Key key = {
+    .sql = name, .operator_schema = "pg_catalog", .descending = descending, .nulls_first = descending
+  };
 
   g_array_append_val (keyset->keys, key);
 }
@@ -106,9 +157,8 @@ has_innocent_positions (const HwTable *table)
 {
   HwTableKind kind = hw_table_get_kind (table);
 
-  for (guint i = 0; kind == HW_TABLE_MATERIALIZED_VIEW && i < hw_table_count_columns (table); i++)
-    if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_MASKED))
-      return FALSE;
+  if (kind == HW_TABLE_MATERIALIZED_VIEW)
+    return !has_masked_column (table);
   return kind != HW_TABLE_VIEW && kind != HW_TABLE_FOREIGN;
 }
 
@@ -119,8 +169,11 @@ break_ties (Keyset *keyset)
   const HwTable *table = keyset->table;
   HwTableKind kind = hw_table_get_kind (table);
   const HwJson *names = find_row_key (table);
-  gboolean descending = keyset->keys->len > 0 && KEY (keyset, keyset->keys->len - 1)->descending;
+  gboolean descending = !keyset->own_order && keyset->keys->len > 0
+                        && KEY (keyset, keyset->keys->len - 1)->descending;
 
+  if (keyset->unsorted)
+    return;
   for (guint i = 0; i < hw_json_length (names); i++)
     keyset_add (keyset, get_key_column (table, names, i), descending);
   keyset->unique = names != NULL && !hw_table_is (table, HW_TABLE_INHERITED);
@@ -221,8 +274,7 @@ append_row_comparison (const Keyset *keyset, HwQuery *query)
   hw_query_append (query, ")");
 }
 
-/* Past the position in this key, or level with it and past it in the rest. NULL sorts last when
- * ascending, and first when descending. */
+/* Past the position in this key, or level with it and past it in the rest. */
 static void
 append_key_by_key (const Keyset *keyset, guint index, HwQuery *query)
 {
@@ -233,8 +285,8 @@ append_key_by_key (const Keyset *keyset, guint index, HwQuery *query)
   if (value != NULL)
     append_comparison (key, key->descending ? "<" : ">", value, query);
   else
-    hw_query_append (query, key->descending ? "t.%S IS NOT NULL" : "false", key->sql);
-  if (value != NULL && key->nullable && !key->descending)
+    hw_query_append (query, key->nulls_first ? "t.%S IS NOT NULL" : "false", key->sql);
+  if (value != NULL && key->nullable && !key->nulls_first)
     hw_query_append (query, " OR t.%S IS NULL", key->sql);
 
   if (index + 1 < keyset->keys->len) {
@@ -262,11 +314,21 @@ keyset_append_condition (const Keyset *keyset, HwQuery *query)
     return;
   }
   /* Implied by what follows, but in a form that an index can start from. */
-  if (get_value (keyset, 0) != NULL && (first->descending || !first->nullable)) {
+  if (get_value (keyset, 0) != NULL && (first->nulls_first || !first->nullable)) {
     append_comparison (first, first->descending ? "<=" : ">=", get_value (keyset, 0), query);
     hw_query_append (query, " AND ");
   }
   append_key_by_key (keyset, 0, query);
+}
+
+/* Rows that are counted through must come in the same order each time, and 1.0 ties with 1.00. */
+static void
+append_spellings (const Keyset *keyset, HwQuery *query)
+{
+  for (guint i = 0; i < keyset->keys->len; i++)
+    if (!hw_column_is (KEY (keyset, i)->column, HW_COLUMN_CANONICAL))
+      hw_query_append (query, ", t.%I::text COLLATE \"C\"",
+                       hw_column_get_name (KEY (keyset, i)->column));
 }
 
 void
@@ -275,9 +337,16 @@ keyset_append_order (const Keyset *keyset, guint limit, HwQuery *query)
   g_autofree char *skip =
       keyset->skip > 0 ? g_strdup_printf ("%" G_GINT64_FORMAT, keyset->skip) : NULL;
 
-  for (guint i = 0; i < keyset->keys->len; i++)
-    hw_query_append (query, "%St.%S%S", i == 0 ? " ORDER BY " : ", ", KEY (keyset, i)->sql,
-                     KEY (keyset, i)->descending ? " DESC" : "");
+  for (guint i = 0; i < keyset->keys->len; i++) {
+    const Key *key = KEY (keyset, i);
+
+    hw_query_append (query, "%St.%S%S", i == 0 ? " ORDER BY " : ", ", key->sql,
+                     key->descending ? " DESC" : "");
+    if (key->nulls_first != key->descending)
+      hw_query_append (query, key->nulls_first ? " NULLS FIRST" : " NULLS LAST");
+  }
+  if (!keyset->unique)
+    append_spellings (keyset, query);
   /* A literal, since with a parameter PostgreSQL would plan the statement anew every time. */
   hw_query_append (query, " LIMIT %d", (int) limit);
   if (skip != NULL)

@@ -9,6 +9,10 @@ Keyset *keyset_new (const HwTable *table);
 void keyset_free (Keyset *keyset);
 /* Adds one of the caller's sort columns. */
 void keyset_add (Keyset *keyset, const HwColumn *column, gboolean descending);
+/* Adds a view's own order, in place of the caller's. */
+gboolean keyset_add_own_order (Keyset *keyset, HwConnection *connection, GError **error);
+/* Whether that order has no columns to sort by, so that the rows must be taken as they come. */
+gboolean keyset_is_unsorted (const Keyset *keyset);
 /* Adds whatever makes the order total, and takes up the position in @cursor, which may be NULL. */
 gboolean keyset_resume (Keyset *keyset, const char *scope, const char *cursor, GError **error);
 

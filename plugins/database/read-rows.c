@@ -1,4 +1,4 @@
-/* read_table_rows: one generated statement, and one round trip. */
+/* read_table_rows: one generated statement, and for a table one round trip. */
 #include "database.h"
 #include "keyset.h"
 #include "row-errors.h"
@@ -59,8 +59,11 @@ choose_columns (const HwTable *table, const HwJson *names, GPtrArray *columns, G
 }
 
 static gboolean
-choose_order (const HwTable *table, const HwJson *order, Keyset *keyset, GError **error)
+choose_order (HwConnection *connection, const HwTable *table, const HwJson *order, Keyset *keyset,
+              GError **error)
 {
+  if (order == NULL)
+    return keyset_add_own_order (keyset, connection, error);
   for (guint i = 0; i < hw_json_length (order); i++) {
     const char *name = hw_json_get_string (hw_json_at (order, i), "column");
     const HwColumn *column = find_readable (table, name, "order_by", error);
@@ -109,26 +112,87 @@ take_row (const HwResult *result, guint row, gpointer data)
   return TRUE;
 }
 
+static gboolean
+append_source (HwCall *call, const HwTable *table, HwQuery *query, GError **error)
+{
+  const HwJson *filter = hw_call_get (call, "filter");
+
+  hw_query_append (query, " FROM %S AS t WHERE %S", hw_table_get_sql (table),
+                   filter != NULL ? "" : "true");
+  return filter == NULL
+         || hw_filter_append (query, filter, "filter", resolve_filter_key, (gpointer) table, error);
+}
+
+/* Ties come in the same order only from the same plan. So the view is planned by itself, where a
+ * page's columns, limit and offset cannot sway that. It still runs only as far as it is read. */
+static gboolean
+append_fenced_source (HwCall *call, const HwTable *table, HwQuery *query, GError **error)
+{
+  const char *separator = "";
+
+  hw_query_append (query, " FROM (WITH whole AS MATERIALIZED (SELECT ");
+  for (guint i = 0; i < hw_table_count_columns (table); i++) {
+    const HwColumn *column = hw_table_get_column (table, i);
+
+    if (hw_column_is (column, HW_COLUMN_READABLE)) {
+      hw_query_append (query, "%S%I", separator, hw_column_get_name (column));
+      separator = ", ";
+    }
+  }
+  if (!append_source (call, table, query, error))
+    return FALSE;
+  hw_query_append (query, ") TABLE whole) AS t");
+  return TRUE;
+}
+
 static HwQuery *
 build_query (HwCall *call, const HwTable *table, const GPtrArray *columns, const Reading *reading,
              GError **error)
 {
-  const HwJson *filter = hw_call_get (call, "filter");
   g_autoptr (HwQuery) query = hw_query_new ("SELECT ");
 
   for (guint i = 0; i < columns->len; i++)
     hw_page_select (reading->page, columns->pdata[i], query);
   keyset_append_select (reading->keyset, columns, query);
-  hw_query_append (query, " FROM %S AS t WHERE %S", hw_table_get_sql (table),
-                   filter != NULL ? "" : "true");
-  if (filter != NULL
-      && !hw_filter_append (query, filter, "filter", resolve_filter_key, (gpointer) table, error))
+  if (keyset_is_unsorted (reading->keyset) ? !append_fenced_source (call, table, query, error)
+                                           : !append_source (call, table, query, error))
     return NULL;
   keyset_append_condition (reading->keyset, query);
   /* The extra row tells a full page from the last one. */
   keyset_append_order (reading->keyset, (guint) hw_call_get_integer (call, "limit") + 1, query);
   hw_query_vouch (query);
   return g_steal_pointer (&query);
+}
+
+/* Turns off what lets one statement give its rows in another order the next time. */
+static gboolean
+begin_repeatable_scan (HwConnection *connection, GError **error)
+{
+  g_autoptr (HwQuery) settings =
+      hw_query_new ("SELECT pg_catalog.set_config ('max_parallel_workers_per_gather', '0', true),"
+                    " pg_catalog.set_config ('synchronize_seqscans', 'off', true),"
+                    " pg_catalog.set_config ('plan_cache_mode', 'force_custom_plan', true)");
+  g_autoptr (HwResult) result = NULL;
+
+  if (!hw_connection_begin (connection, HW_ACCESS_READ, error))
+    return FALSE;
+  hw_query_vouch (settings);
+  result = hw_connection_run (connection, settings, error);
+  return result != NULL;
+}
+
+static gboolean
+fill_page (HwConnection *connection, const HwTable *table, const HwQuery *query, Reading *reading,
+           GError **error)
+{
+  gboolean filled;
+
+  if (!keyset_is_unsorted (reading->keyset))
+    return hw_table_stream (table, connection, query, take_row, reading, error);
+  filled = begin_repeatable_scan (connection, error)
+           && hw_table_stream (table, connection, query, take_row, reading, error);
+  hw_connection_rollback (connection);
+  return filled;
 }
 
 static gboolean
@@ -145,7 +209,7 @@ read_page (HwConnection *connection, const HwTable *table, gpointer call, GError
   if (hw_table_is (table, HW_TABLE_SYSTEM))
     return row_errors_fail_system_table (table, error);
   if (!choose_columns (table, hw_call_get (call, "columns"), columns, error)
-      || !choose_order (table, hw_call_get (call, "order_by"), keyset, error)
+      || !choose_order (connection, table, hw_call_get (call, "order_by"), keyset, error)
       || !keyset_resume (keyset, scope, hw_call_get_string (call, "cursor"), error))
     return FALSE;
 
@@ -153,8 +217,8 @@ read_page (HwConnection *connection, const HwTable *table, gpointer call, GError
   page = hw_page_new ((guint) hw_call_get_integer (call, "limit"),
                       page_bytes - MIN (name_bytes, page_bytes));
   reading = (Reading){ page, keyset };
-  if ((query = build_query (call, table, columns, &reading, error)) == NULL
-      || !hw_table_stream (table, connection, query, take_row, &reading, error))
+  query = build_query (call, table, columns, &reading, error);
+  if (query == NULL || !fill_page (connection, table, query, &reading, error))
     return FALSE;
   next = hw_page_has_more (page) ? keyset_dup_cursor (keyset, scope) : NULL;
   hw_page_finish (page, hw_call_get_result (call), "rows", next);

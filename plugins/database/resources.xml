@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/database">
+    <file>fragments/allow-rounding.json</file>
     <file>fragments/conflict-columns.json</file>
     <file>fragments/context.json</file>
     <file>fragments/name.json</file>
@@ -14,12 +15,14 @@
     <file>migrations/store/0001-row-intents.sql</file>
     <file>resources/table.json</file>
     <file>sql/claim-key.sql</file>
+    <file>sql/describe-writing.sql</file>
     <file>sql/inspect-journal.sql</file>
     <file>sql/keep-intent.sql</file>
     <file>sql/keep-result.sql</file>
-    <file>sql/list-defaults.sql</file>
+    <file>sql/list-columns.sql</file>
     <file>sql/list-rules.sql</file>
     <file>sql/list-tables.sql</file>
+    <file>sql/list-triggers.sql</file>
     <file>sql/lock-key.sql</file>
     <file>tools/insert_row.json</file>
     <file>tools/insert_row_or_ignore.json</file>

@@ -148,6 +148,11 @@ row_errors_translate_write (GError **error)
     return recode (
         error, "ROW_WRITE_PERMISSION_DENIED", FALSE,
         "The project's role needs SELECT, INSERT and UPDATE, and a policy that allows the row.");
+  if (hw_error_is (*error, HW_CODE_SEQUENCE)) {
+    hw_error_set_code (error, "ROW_WRITE_PERMISSION_DENIED");
+    hw_error_set_variant (error, "sequence");
+    return FALSE;
+  }
   if (hw_error_has_sqlstate (*error, "25006") || hw_error_has_sqlstate (*error, "53100"))
     return recode (error, "STORAGE_READ_ONLY", TRUE,
                    "The database is read-only or full, and nothing was written. Ask its owner.");

@@ -5,6 +5,7 @@
 #define MAX_REQUEST_BYTES ((gsize) 256 * 1024)
 #define CODE_CONFLICT "ROW_CONFLICT_CONSTRAINT_INVALID"
 #define CODE_DENIED "ROW_WRITE_PERMISSION_DENIED"
+#define CODE_NOT_WRITABLE "ROW_COLUMN_NOT_WRITABLE"
 
 void
 row_plan_free (RowPlan *plan)
@@ -63,6 +64,68 @@ check_target (const HwTable *table, GError **error)
 }
 
 static gboolean
+read_behaviour (RowPlan *plan, HwCall *call, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwResult) result = hw_connection_query (
+      connection, hw_plugin_get_sql (hw_call_get_plugin (call), "describe-writing.sql"),
+      HW_PARAMETERS (hw_table_get_sql (plan->table)), error);
+
+  if (result == NULL)
+    return FALSE;
+  plan->table_oid = hw_result_get_integer (result, 0, "oid");
+  plan->has_rules = hw_result_get_boolean (result, 0, "has_rules");
+  plan->diverts_inserts = plan->has_rules || hw_result_get_boolean (result, 0, "before_insert");
+  plan->diverts_updates = plan->has_rules || hw_result_get_boolean (result, 0, "before_update");
+  plan->has_policies = hw_result_get_boolean (result, 0, "has_policies");
+  return TRUE;
+}
+
+static gboolean
+check_writable (const RowCell *cell, GError **error)
+{
+  const HwColumn *column = cell->column;
+  gboolean generated = hw_column_is (column, HW_COLUMN_GENERATED);
+
+  /* A generated column can still say which row is meant. */
+  if (generated && (!cell->conflict || cell->updated))
+    return row_errors_fail_column (error, CODE_NOT_WRITABLE, "row.*", hw_column_get_name (column),
+                                   cell->conflict ? "Take it out of update_columns."
+                                                  : "Leave it out; PostgreSQL fills it in.",
+                                   "is generated, and cannot be written");
+  if ((!generated && !hw_column_is (column, HW_COLUMN_INSERTABLE))
+      || (cell->updated && !hw_column_is (column, HW_COLUMN_UPDATABLE))
+      || (cell->conflict && !hw_column_is (column, HW_COLUMN_READABLE)))
+    return row_errors_fail_column (error, CODE_DENIED, "row.*", hw_column_get_name (column),
+                                   "Ask the database's owner for SELECT, INSERT and UPDATE on it.",
+                                   "may not be written by the project's role");
+  return TRUE;
+}
+
+/* A key is never rounded, since it might then mean another row. */
+static gboolean
+check_exact (const RowCell *cell, gboolean may_round, GError **error)
+{
+  const char *name = hw_column_get_name (cell->column);
+  const char *loss;
+
+  if (cell->text == NULL || (may_round && !cell->conflict))
+    return TRUE;
+  loss = hw_precision_find_loss (hw_column_get_precision (cell->column), cell->text,
+                                 strlen (cell->text));
+  if (loss == NULL)
+    return TRUE;
+  hw_fail_field (error, "ROW_VALUE_TYPE_INVALID", "row.*",
+                 cell->conflict
+                     ? "Send a value that the column can hold; conflict_columns are never rounded."
+                     : "Send a value that the column can hold, or set allow_rounding to true.",
+                 "the value for column \"%s\" (%s) %s", name, hw_column_get_type_sql (cell->column),
+                 loss);
+  hw_error_set_variant (error, "would_be_rounded");
+  hw_error_set_detail (error, "column", hw_json_new_string (name));
+  return FALSE;
+}
+
+static gboolean
 read_cell (const RowPlan *plan, HwCall *call, const char *name, const HwJson *value, RowCell *cell,
            GError **error)
 {
@@ -79,42 +142,26 @@ read_cell (const RowPlan *plan, HwCall *call, const char *name, const HwJson *va
   if (cell->conflict
       && !hw_column_check_unmasked (cell->column, "finding a row", "conflict_columns", error))
     return FALSE;
-  if (hw_column_is (cell->column, HW_COLUMN_GENERATED))
-    return row_errors_fail_column (error, "ROW_COLUMN_NOT_WRITABLE", "row.*", name,
-                                   "Leave it out; PostgreSQL fills it in.",
-                                   "is generated, and cannot be written");
-  if (!hw_column_is (cell->column, HW_COLUMN_INSERTABLE)
-      || (cell->updated && !hw_column_is (cell->column, HW_COLUMN_UPDATABLE))
-      || (cell->conflict && !hw_column_is (cell->column, HW_COLUMN_READABLE)))
-    return row_errors_fail_column (error, CODE_DENIED, "row.*", name,
-                                   "Ask the database's owner for SELECT, INSERT and UPDATE on it.",
-                                   "may not be written by the project's role");
+  if (!check_writable (cell, error))
+    return FALSE;
   if (!hw_value_from_json (cell->column, value, HW_VALUE_TO_STORE, &cell->text, error)) {
     hw_error_set_code (error, "ROW_VALUE_TYPE_INVALID");
     hw_error_set_detail (error, "field", hw_json_new_string ("row.*"));
     return FALSE;
   }
-  /* NULL equals nothing, so each such upsert would add another row. */
-  if (cell->conflict && cell->text == NULL && hw_column_is (cell->column, HW_COLUMN_NULLABLE))
-    return row_errors_fail_column (error, CODE_CONFLICT, "row.*", name,
-                                   "Give it a value, or use another key.",
-                                   "is null, so it cannot say which row is meant");
-  return TRUE;
+  return check_exact (cell, hw_call_get_boolean (call, "allow_rounding"), error);
 }
 
 static gboolean
-check_present (const RowPlan *plan, HwCall *call, const char *field, const char *code,
-               GError **error)
+check_update_columns (const RowPlan *plan, const HwJson *names, GError **error)
 {
-  const HwJson *names = hw_call_get (call, field);
-
   for (guint i = 0; i < hw_json_length (names); i++) {
     const char *name = hw_json_string_at (names, i);
 
-    if (row_errors_find_column (plan->table, name, field, error) == NULL)
+    if (row_errors_find_column (plan->table, name, "update_columns", error) == NULL)
       return FALSE;
     if (row_plan_find_cell (plan, name) == NULL)
-      return row_errors_fail_column (error, code, field, name,
+      return row_errors_fail_column (error, "ROW_OPTION_INVALID", "update_columns", name,
                                      "Add it to row, or take it out of that list.",
                                      "is listed, but has no value in row");
   }
@@ -142,7 +189,7 @@ find_conflict_key (RowPlan *plan, const HwJson *names, GError **error)
     if (hw_json_get_boolean (key, "deferrable"))
       continue;
     if (is_same_set (names, hw_json_get (key, "columns"))) {
-      plan->conflict_key = hw_json_get_string (key, "name");
+      plan->conflict_key = key;
       return TRUE;
     }
     hw_json_write (hw_json_get (key, "columns"), HW_JSON_COMPACT,
@@ -155,6 +202,37 @@ find_conflict_key (RowPlan *plan, const HwJson *names, GError **error)
   if (usable->len > 0)
     hw_error_set_hint (error, "Use %s.", usable->str);
   return FALSE;
+}
+
+static gboolean
+read_conflict_columns (RowPlan *plan, const HwJson *names, GError **error)
+{
+  plan->names_row = TRUE;
+  for (guint i = 0; i < hw_json_length (names); i++) {
+    const char *name = hw_json_string_at (names, i);
+    const HwColumn *column = row_errors_find_column (plan->table, name, "conflict_columns", error);
+
+    if (column == NULL)
+      return FALSE;
+    if (row_plan_find_cell (plan, name) != NULL)
+      continue;
+    if (!hw_column_is (column, HW_COLUMN_DEFAULTED) && !plan->diverts_inserts)
+      return row_errors_fail_column (error, CODE_CONFLICT, "conflict_columns", name,
+                                     "Add it to row, or use another key.",
+                                     "has no value in row, and no default");
+    plan->names_row = FALSE;
+  }
+  if (!find_conflict_key (plan, names, error))
+    return FALSE;
+
+  /* NULL equals nothing, so each such upsert would add another row. */
+  for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
+    if (cell->conflict && cell->text == NULL && !hw_column_is (cell->column, HW_COLUMN_REQUIRED)
+        && !hw_json_get_boolean (plan->conflict_key, "nulls_equal"))
+      return row_errors_fail_column (
+          error, CODE_CONFLICT, "row.*", hw_column_get_name (cell->column),
+          "Give it a value, or use another key.", "is null, so it cannot say which row is meant");
+  return TRUE;
 }
 
 static gboolean
@@ -175,6 +253,24 @@ read_returning (RowPlan *plan, const HwJson *names, GError **error)
   return TRUE;
 }
 
+/* The caller has no other way to learn a key that the database makes. */
+static void
+return_made_key (RowPlan *plan)
+{
+  const HwJson *first = hw_json_at (hw_table_get_keys (plan->table), 0);
+  const HwJson *primary = hw_json_get_boolean (first, "primary") ? first : NULL;
+  const HwJson *names = hw_json_get (plan->conflict_key ?: primary, "columns");
+
+  for (guint i = 0; i < hw_json_length (names); i++) {
+    const char *name = hw_json_string_at (names, i);
+    const HwColumn *column = hw_table_find_column (plan->table, name);
+
+    if (row_plan_find_cell (plan, name) == NULL && hw_column_is (column, HW_COLUMN_READABLE)
+        && !g_ptr_array_find (plan->returning, column, NULL))
+      g_ptr_array_add (plan->returning, (gpointer) column);
+  }
+}
+
 RowPlan *
 row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **error)
 {
@@ -185,41 +281,40 @@ row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **err
   plan->n_cells = hw_json_length (row);
   plan->cells = g_new0 (RowCell, plan->n_cells);
   plan->returning = g_ptr_array_new ();
-  if (!check_request (call, mode, error)
-      || (plan->table = hw_table_describe (connection, hw_call_get_string (call, "schema"),
-                                           hw_call_get_string (call, "table"), error))
-             == NULL
-      || !check_target (plan->table, error))
+  if (!check_request (call, mode, error))
+    return NULL;
+  plan->table = hw_table_describe (connection, hw_call_get_string (call, "schema"),
+                                   hw_call_get_string (call, "table"), error);
+  if (plan->table == NULL || !check_target (plan->table, error))
+    return NULL;
+  if (!read_behaviour (plan, call, connection, error))
     return NULL;
   for (guint i = 0; i < plan->n_cells; i++)
     if (!read_cell (plan, call, hw_json_key_at (row, i), hw_json_at (row, i), &plan->cells[i],
                     error))
       return NULL;
   if (mode != ROW_INSERT
-      && (!check_present (plan, call, "conflict_columns", CODE_CONFLICT, error)
-          || !find_conflict_key (plan, hw_call_get (call, "conflict_columns"), error)))
+      && !read_conflict_columns (plan, hw_call_get (call, "conflict_columns"), error))
     return NULL;
-  if (!check_present (plan, call, "update_columns", "ROW_OPTION_INVALID", error)
-      || !read_returning (plan, hw_call_get (call, "returning"), error))
+  if (!check_update_columns (plan, hw_call_get (call, "update_columns"), error))
     return NULL;
+  if (!read_returning (plan, hw_call_get (call, "returning"), error))
+    return NULL;
+  return_made_key (plan);
   return g_steal_pointer (&plan);
 }
 
-void
-row_plan_append_table (const RowPlan *plan, HwQuery *query)
+gboolean
+row_plan_check_insert (const RowPlan *plan, GError **error)
 {
-  hw_query_append (query, "%S%S", hw_table_is (plan->table, HW_TABLE_INHERITED) ? "ONLY " : "",
-                   hw_table_get_sql (plan->table));
-}
-
-void
-row_plan_append_match (const RowPlan *plan, HwQuery *query)
-{
-  hw_query_append (query, " WHERE true");
   for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
-    if (cell->conflict)
-      hw_query_append (query, " AND %S OPERATOR(%I.=) %V", hw_column_get_sql (cell->column),
-                       hw_column_get_operator_schema (cell->column), cell->text);
+    if (hw_column_is (cell->column, HW_COLUMN_GENERATED))
+      return row_errors_fail_column (
+          error, CODE_NOT_WRITABLE, "row.*", hw_column_get_name (cell->column),
+          "To update a row, give the value that it has. To insert one, leave the column out of "
+          "row and keep it in conflict_columns: the value that PostgreSQL gives it is returned.",
+          "is generated, and no row has this key");
+  return TRUE;
 }
 
 gboolean

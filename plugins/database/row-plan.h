@@ -25,17 +25,23 @@ typedef struct {
   HwTable *table;
   RowCell *cells;
   guint n_cells;
-  const char *conflict_key; /* the name of the key that the conflict cells make up */
+  const HwJson *conflict_key; /* one of hw_table_get_keys(), or NULL in insert mode */
+  gboolean names_row;         /* the cells hold all of that key; otherwise the row is new */
   GPtrArray *returning;
+
+  /* From describe-writing.sql. */
+  gint64 table_oid;
+  gboolean has_rules;
+  gboolean diverts_inserts; /* a trigger or a rule may store the row elsewhere, or not at all */
+  gboolean diverts_updates;
+  gboolean has_policies;
 } RowPlan;
 
 RowPlan *row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **error);
 void row_plan_free (RowPlan *plan);
 const RowCell *row_plan_find_cell (const RowPlan *plan, const char *name);
-/* Appends the table, without its inheritance children, which its keys do not cover. */
-void row_plan_append_table (const RowPlan *plan, HwQuery *query);
-/* Appends the WHERE clause that finds the row by its conflict cells. */
-void row_plan_append_match (const RowPlan *plan, HwQuery *query);
+/* Refuses a new row whose key only PostgreSQL may choose. */
+gboolean row_plan_check_insert (const RowPlan *plan, GError **error);
 /* Has PostgreSQL read each value alone, so that a refusal can name its column. It changes
  * nothing, and must run outside a transaction. */
 gboolean row_plan_check_values (const RowPlan *plan, HwConnection *connection, GError **error);

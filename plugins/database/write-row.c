@@ -3,129 +3,30 @@
 #include "journal.h"
 #include "row-context.h"
 #include "row-errors.h"
-#include "row-plan.h"
+#include "row-store.h"
 
-/* Appends the cells that @wanted picks: each by @format, which gets the name and then the value. */
 static void
-append_cells (const RowPlan *plan, gboolean (*wanted) (const RowPlan *, const RowCell *),
-              const char *format, HwQuery *query)
+describe_write (HwCall *call, const RowPlan *plan, RowStored *stored)
 {
-  const char *separator = "";
-
-  for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
-    if (wanted == NULL || wanted (plan, cell)) {
-      hw_query_append (query, separator);
-      hw_query_append (query, format, hw_column_get_name (cell->column), cell->text);
-      separator = ", ";
-    }
-}
-
-static gboolean
-is_conflict (G_GNUC_UNUSED const RowPlan *plan, const RowCell *cell)
-{
-  return cell->conflict;
-}
-
-/* A row of nothing but its key is set to itself, so that it is still found and returned. */
-static gboolean
-is_assigned (const RowPlan *plan, const RowCell *cell)
-{
-  for (guint i = 0; i < plan->n_cells; i++)
-    if (plan->cells[i].updated)
-      return cell->updated;
-  return cell->conflict;
-}
-
-static HwQuery *
-build_update (const RowPlan *plan)
-{
-  HwQuery *query = hw_query_new ("UPDATE ");
-
-  row_plan_append_table (plan, query);
-  hw_query_append (query, " SET ");
-  append_cells (plan, is_assigned, "%I = %V", query);
-  row_plan_append_match (plan, query);
-  return query;
-}
-
-static HwQuery *
-build_insert (const RowPlan *plan)
-{
-  HwQuery *query = hw_query_new ("INSERT INTO %S (", hw_table_get_sql (plan->table));
-
-  append_cells (plan, NULL, "%I", query);
-  for (guint i = 0; i < plan->n_cells; i++)
-    hw_query_append (query, "%S%V", i == 0 ? ") VALUES (" : ", ", plan->cells[i].text);
-  hw_query_append (query, ")");
-  if (plan->mode == ROW_INSERT)
-    return query;
-
-  hw_query_append (query, " ON CONFLICT (");
-  append_cells (plan, is_conflict, "%I", query);
-  hw_query_append (query, plan->mode == ROW_IGNORE ? ") DO NOTHING" : ") DO UPDATE SET ");
-  if (plan->mode == ROW_UPSERT)
-    append_cells (plan, is_assigned, "%I = %V", query);
-  return query;
-}
-
-/* Takes @statement. Sets *returned if it wrote a row. */
-static gboolean
-run_statement (HwCall *call, HwConnection *connection, const RowPlan *plan, HwQuery *statement,
-               HwJson **returned, GError **error)
-{
-  g_autoptr (HwQuery) query = statement;
-  g_autoptr (HwPage) page = hw_page_new (1, hw_call_get_page_bytes (call));
-  g_autoptr (HwResult) result = NULL;
-
-  if (plan->returning->len > 0)
-    hw_query_append (query, " RETURNING ");
-  for (guint i = 0; i < plan->returning->len; i++)
-    hw_page_select (page, plan->returning->pdata[i], query);
-  hw_query_vouch (query);
-  if ((result = hw_connection_run (connection, query, error)) == NULL)
-    return FALSE;
-  if (hw_result_count_affected (result) > 1)
-    return hw_fail_field (error, "ROW_CONFLICT_CONSTRAINT_INVALID", "conflict_columns",
-                          "Nothing was written. Use another key.",
-                          "more than one row has these conflict_columns");
-  if (hw_result_count_affected (result) == 0)
-    return TRUE;
-  *returned = plan->returning->len > 0 && hw_page_add_row (page, result, 0)
-                  ? hw_json_copy (hw_json_at (hw_page_get_items (page), 0))
-                  : hw_json_new_object ();
-  return TRUE;
-}
-
-/* An upsert tries UPDATE first. ON CONFLICT alone would demand every required column even of a row
- * that exists, and use up a sequence's values; it remains for a row that appears meanwhile. */
-static gboolean
-execute (HwCall *call, HwConnection *connection, const RowPlan *plan, GError **error)
-{
+  static const char *const outcomes[] = {
+    [ROW_INSERTED] = "inserted",   [ROW_UPDATED] = "updated",       [ROW_UNCHANGED] = "unchanged",
+    [ROW_IGNORED] = "ignored",     [ROW_REDIRECTED] = "redirected",
+  };
   HwJson *result = hw_call_get_result (call);
-  HwJson *returned = NULL;
-
-  if (plan->mode == ROW_UPSERT
-      && !run_statement (call, connection, plan, build_update (plan), &returned, error))
-    return FALSE;
-  if (returned == NULL
-      && !run_statement (call, connection, plan, build_insert (plan), &returned, error))
-    return FALSE;
-  if (returned == NULL && plan->mode != ROW_IGNORE)
-    return hw_fail (error, "ROW_WRITE_FAILED",
-                    "Nothing was written. Ask the table's owner what it expects.",
-                    "a trigger or a rule on %s skipped the row", hw_table_get_sql (plan->table));
 
   hw_json_set_string (result, "operation",
-                      returned == NULL           ? "ignored"
-                      : plan->mode == ROW_UPSERT ? "upserted"
-                                                 : "inserted");
+                      stored->outcome == ROW_IGNORED ? "ignored"
+                      : plan->mode == ROW_UPSERT     ? "upserted"
+                                                     : "inserted");
+  hw_json_set_string (result, "outcome", outcomes[stored->outcome]);
   hw_json_set_string (result, "schema", hw_table_get_schema (plan->table));
   hw_json_set_string (result, "table", hw_table_get_name (plan->table));
-  hw_json_set_boolean (result, "row_committed", returned != NULL);
-  hw_json_set (result, "returned", returned ?: hw_json_new_object ());
+  hw_json_set_boolean (result, "row_committed", stored->outcome != ROW_IGNORED);
+  hw_json_set (result, "returned", g_steal_pointer (&stored->returned) ?: hw_json_new_object ());
+  if (stored->written_to != NULL)
+    hw_json_set (result, "written_to", g_steal_pointer (&stored->written_to));
   hw_json_set_string (result, "status", "completed");
   hw_json_set_string (result, "idempotency_key", hw_call_get_string (call, "idempotency_key"));
-  return TRUE;
 }
 
 /* PostgreSQL does not say which column's value it refused, so each is put to it alone. */
@@ -167,11 +68,16 @@ write_planned (HwCall *call, HwConnection *connection, const RowPlan *plan, GErr
 {
   gboolean replayed;
   g_autoptr (Journal) journal = journal_begin (call, connection, &replayed, error);
+  g_auto (RowStored) stored = { 0 };
 
-  if (journal == NULL || replayed)
-    return journal != NULL && mask_replay (call, plan);
-  return execute (call, connection, plan, error) ? journal_commit (journal, error)
-                                                 : blame_column (connection, plan, error);
+  if (journal == NULL)
+    return FALSE;
+  if (replayed)
+    return mask_replay (call, plan);
+  if (!row_store (plan, connection, hw_call_get_page_bytes (call), &stored, error))
+    return blame_column (connection, plan, error);
+  describe_write (call, plan, &stored);
+  return journal_commit (journal, error);
 }
 
 static gboolean

@@ -153,17 +153,13 @@ sort_operands (const Scalar *scalar, const HwJson *values, Operands *operands)
   return NULL;
 }
 
+/* @text is that of @operand, which is a scalar or an array. */
 static void
-append_equality (const Scalar *scalar, const HwJson *exact)
+append_equality (const Scalar *scalar, const HwJson *operand, const char *text)
 {
-  gboolean several = hw_json_length (exact) > 1;
-  const char *cast = get_operand_cast (&scalar->type, exact);
-  g_autofree char *text = NULL;
+  gboolean several = hw_json_kind (operand) == HW_JSON_ARRAY;
+  const char *cast = get_operand_cast (&scalar->type, operand);
 
-  if (several)
-    text = dup_array_text (scalar, exact);
-  else
-    hw_value_encode (&scalar->type, hw_json_at (exact, 0), HW_VALUE_TO_COMPARE, &text);
   hw_query_append (scalar->query, "%S OPERATOR(%I.=) %S(%V%S%S)", scalar->sql,
                    scalar->type.operator_schema, several ? "ANY " : "", text, cast,
                    several && *cast != '\0' ? "[]" : "");
@@ -172,9 +168,11 @@ append_equality (const Scalar *scalar, const HwJson *exact)
 static void
 append_alternatives (const Scalar *scalar, const Operands *operands)
 {
+  g_autofree char *text = dup_array_text (scalar, operands->exact);
+
   hw_query_append (scalar->query, "(");
   if (hw_json_length (operands->exact) > 0)
-    append_equality (scalar, operands->exact);
+    append_equality (scalar, operands->exact, text);
   else
     hw_query_append (scalar->query, "false");
   for (guint i = 0; i < operands->days->len; i++) {
@@ -223,8 +221,8 @@ can_overlap (const HwType *type, const Operands *operands)
          || are_within (operands->exact, G_MAXINT64);
 }
 
-const char *
-hw_subject_append_match (const HwSubject *subject, const HwJson *values)
+static const char *
+append_list_match (const HwSubject *subject, const HwJson *values)
 {
   Scalar scalar = get_scalar (subject);
   g_auto (Operands) operands = { hw_json_new_array (), g_ptr_array_new_with_free_func (g_free) };
@@ -246,6 +244,30 @@ hw_subject_append_match (const HwSubject *subject, const HwJson *values)
     hw_query_append (subject->query, ")");
   }
   return NULL;
+}
+
+const char *
+hw_subject_append_match (const HwSubject *subject, const HwJson *operand)
+{
+  Scalar scalar = get_scalar (subject);
+  g_autofree char *text = NULL;
+  g_autoptr (HwJson) list = NULL;
+  const char *rule;
+
+  if (hw_json_kind (operand) == HW_JSON_ARRAY)
+    return append_list_match (subject, operand);
+  rule = encode (&scalar, operand, &text);
+  if (rule != NULL)
+    return rule;
+  /* Every read of a row by its key comes this way. */
+  if (!subject->column->type.array && scalar.type.form != HW_FORM_JSON && !is_day (&scalar, text)
+      && is_exact (&scalar, text)) {
+    append_equality (&scalar, operand, text);
+    return NULL;
+  }
+  list = hw_json_new_array ();
+  hw_json_append (list, hw_json_copy (operand));
+  return append_list_match (subject, list);
 }
 
 /* The value counts as the digits that reads show of it. Rounding keeps the order, so the rounded

@@ -117,7 +117,6 @@ append_match (Compiler *compiler, const HwJson *match)
   const HwJson *operand = form != NULL ? hw_json_at (match, 0) : match;
   const HwSubject *subject = &compiler->subject;
   gboolean except = g_strcmp0 (form, "except") == 0;
-  g_autoptr (HwJson) single = NULL;
 
   if (subject->column->type.array && !hw_column_is (subject->column, HW_COLUMN_SORTABLE))
     return refuse (compiler, "match", "argument_format",
@@ -131,12 +130,7 @@ append_match (Compiler *compiler, const HwJson *match)
                    "must be a string, number or boolean, or an object with one of value, any and "
                    "except; use is_null for null");
   }
-  if (is_scalar (operand)) {
-    single = hw_json_new_array ();
-    hw_json_append (single, hw_json_copy (operand));
-    operand = single;
-  }
-  if (!count_values (compiler, "match", hw_json_length (operand)))
+  if (!count_values (compiler, "match", MAX (hw_json_length (operand), 1)))
     return FALSE;
   if (except)
     hw_query_append (compiler->query, "%S %S AND NOT ", subject->sql,

@@ -141,8 +141,8 @@ typedef struct {
   const HwJson *value;
 } HwBound;
 
-/* These append a condition, or return the rule that an operand breaks. @values is an array. */
-const char *hw_subject_append_match (const HwSubject *subject, const HwJson *values);
+/* These append a condition, or return the rule that an operand breaks. A match has one or an array. */
+const char *hw_subject_append_match (const HwSubject *subject, const HwJson *operand);
 const char *hw_subject_append_range (const HwSubject *subject, const HwBound *bounds,
                                      guint n_bounds);
 

@@ -71,6 +71,7 @@ read_column (HwConnection *connection, const HwResult *catalog, guint row, HwCol
                    | trait_if (catalog, row, "updatable", HW_COLUMN_UPDATABLE)
                    | trait_if (catalog, row, "required", HW_COLUMN_REQUIRED)
                    | trait_if (catalog, row, "sequenced", HW_COLUMN_SEQUENCED)
+                   | trait_if (catalog, row, "canonical", HW_COLUMN_CANONICAL)
                    | get_type_traits (&column->type);
   /* Money and regclass are numbers only to the catalog. */
   if (column->type.form == HW_FORM_TEXT)

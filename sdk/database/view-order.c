@@ -79,6 +79,21 @@ find_only_source (const HwJson *query)
                      (guint) get_number (hw_json_at (from, 0), "rtindex") - 1);
 }
 
+/* As in a report whose sorted lines are followed by their total. */
+static gboolean
+appends_sorted_parts (const HwJson *query)
+{
+  const HwJson *parts = hw_json_get (query, "rtable");
+
+  if (!hw_json_has_string (hw_json_get (query, "setOperations"), "all", "true"))
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (parts); i++)
+    if (hw_json_length (hw_json_get (hw_json_get (hw_json_at (parts, i), "subquery"), "sortClause"))
+        > 0)
+      return TRUE;
+  return FALSE;
+}
+
 /* Turns the places of the source's columns into those at which @query returns them. */
 static void
 pass_terms_on (Search *search, const HwJson *query)
@@ -124,7 +139,7 @@ search_query (Search *search, const HwJson *query, const HwJson *directions, GEr
       && !search_query (search, inner, directions, error))
     return FALSE;
   /* A function may sort its rows, and nothing here tells. */
-  search->hidden |= kind == FROM_FUNCTION;
+  search->hidden |= kind == FROM_FUNCTION || appends_sorted_parts (query);
   pass_terms_on (search, query);
   return TRUE;
 }

@@ -112,3 +112,15 @@ test('no table is added to a database that publishes all its tables', async () =
   await peer.upsert('k', { id: 2 });
   assert.equal(await hasSchema(), false);
 });
+
+test('nor is one added where Howdah\'s schema is there already', async () => {
+  const { peer, writes } = await prepare('begun', 'postgres');
+  await postgres.sql(`
+    CREATE SCHEMA howdah; CREATE PUBLICATION everything FOR ALL TABLES;
+    CREATE TABLE howdah.migrations (component text, version integer, applied_at timestamptz NOT NULL DEFAULT now(), PRIMARY KEY (component, version))`, 'begun');
+  const write = upsertOf('k', { id: 2 });
+  assert.deepEqual(await peer.call('upsert_row', write), await peer.call('upsert_row', write));
+  assert.equal(await writes(2), 1);
+  assert.deepEqual(await postgres.sql("SELECT tablename FROM pg_publication_tables WHERE schemaname = 'howdah'", 'begun'), [{ tablename: 'migrations' }]);
+  assert.deepEqual(await postgres.sql('TABLE howdah.migrations', 'begun'), []);
+});

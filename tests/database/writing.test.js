@@ -51,7 +51,7 @@ test('validation and the write refuse the same rows, for the same reason', async
     [{ id: 1, name: 'x', owner: 2 }, {}, VIOLATION, 'foreign_key'],
     [{ id: 1, ticket: 1 }, {}, 'ROW_COLUMN_NOT_WRITABLE'],
     [{ id: 1, twice: 1 }, {}, 'ROW_COLUMN_NOT_WRITABLE'],
-    [{ name: 'x' }, {}, CONFLICT],
+    [{ name: 'x' }, { conflict_columns: ['code'] }, CONFLICT],
     [{ name: 'x' }, { conflict_columns: ['name'] }, CONFLICT],
     [{ id: 1, code: 'x' }, { conflict_columns: ['id', 'code'] }, CONFLICT],
     [{ later: 1 }, { conflict_columns: ['later'] }, CONFLICT],
@@ -86,7 +86,7 @@ test('an upsert inserts, or updates only what it is told to', async () => {
   assert.deepEqual(await write({ id: 1 }), { name: 'b', low: 6, twice: 12 });
   assert.deepEqual((await state())[0].sequences, sequences);
   const result = await peer.call('upsert_row', { schema_name: 'public', table_name: 'owner', row: { id: 2 }, conflict_columns: ['id'], idempotency_key: 'k' });
-  assert.deepEqual(result, { operation: 'upserted', schema: 'public', table: 'owner', returned: {}, status: 'completed', row_committed: true, idempotency_key: 'k' });
+  assert.deepEqual(result, { operation: 'upserted', outcome: 'inserted', schema: 'public', table: 'owner', returned: {}, status: 'completed', row_committed: true, idempotency_key: 'k' });
   const keyless = await peer.refused('upsert_row', validationOf(upsertOf('owner', { id: 3 })), 'MCP_VALIDATION_ERROR');
   assert.equal(keyless.details.field, 'idempotency_key');
 });

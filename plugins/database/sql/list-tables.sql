@@ -110,7 +110,10 @@ LATERAL (
   SELECT json_agg(json_build_object(
            'name', a.attname,
            'data_type', format_type(a.atttypid, a.atttypmod),
-           'nullable', NOT (a.attnotnull OR t.typnotnull),
+           'nullable', NOT (a.attnotnull OR t.typnotnull) OR EXISTS (
+             SELECT FROM pg_catalog.pg_constraint
+             WHERE conrelid = a.attrelid AND contype = 'n' AND NOT convalidated
+               AND conkey[1] = a.attnum),
            'default', left(pg_get_expr(d.adbin, d.adrelid), 500),
            'generated', nullif(a.attgenerated <> '' OR a.attidentity = 'a', false),
            'sequence', CASE WHEN a.atthasdef OR a.attidentity <> ''

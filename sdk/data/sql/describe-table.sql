@@ -16,6 +16,8 @@ WITH target AS MATERIALIZED (
                     'primary', i.indisprimary,
                     'deferrable', NOT i.indimmediate,
                     'temporal', i.indisexclusion,
+                    -- PostgreSQL 14 has no such column.
+                    'nulls_equal', pg_catalog.to_json(i) -> 'indnullsnotdistinct',
                     'columns', ARRAY(
                       SELECT a.attname
                       FROM pg_catalog.unnest(i.indkey::int2[]) WITH ORDINALITY AS k (number, place)
@@ -51,10 +53,18 @@ SELECT target.*,
          SELECT FROM pg_catalog.pg_constraint
          WHERE conrelid = target.oid AND contype = 'n' AND NOT convalidated AND conkey[1] = a.attnum
        ) AS nullable,
+       (t.typtype = 'e' OR a.atttypid = ANY (
+          '{bool,int2,int4,int8,text,varchar,bytea,uuid,date,timestamp,timestamptz}'::regtype[]))
+         AND o.collisdeterministic IS NOT FALSE AS canonical,
        -- 1574 is nextval().
        t.typcategory = 'N' AND (
          a.attidentity <> '' OR target.relispartition
-         OR coalesce(d.adbin, t.typdefaultbin)::text LIKE '%:funcid 1574 %') AS sequenced,
+         OR coalesce(d.adbin, t.typdefaultbin)::text LIKE '%:funcid 1574 %'
+         OR EXISTS (
+           SELECT FROM pg_catalog.pg_depend
+           JOIN pg_catalog.pg_sequence ON seqrelid = objid
+           WHERE refclassid = 'pg_catalog.pg_class'::regclass AND refobjid = target.oid
+             AND refobjsubid = a.attnum)) AS sequenced,
        a.atthasdef OR a.attidentity <> '' OR t.typdefaultbin IS NOT NULL AS defaulted,
        a.attgenerated <> '' OR a.attidentity = 'a' AS generated,
        pg_catalog.has_column_privilege(target.oid, a.attnum, 'SELECT') AS readable,
@@ -64,5 +74,6 @@ FROM target
 LEFT JOIN pg_catalog.pg_attribute AS a
   ON a.attrelid = target.oid AND a.attnum > 0 AND NOT a.attisdropped
 LEFT JOIN pg_catalog.pg_type AS t ON t.oid = a.atttypid
+LEFT JOIN pg_catalog.pg_collation AS o ON o.oid = a.attcollation
 LEFT JOIN pg_catalog.pg_attrdef AS d ON d.adrelid = target.oid AND d.adnum = a.attnum
 ORDER BY a.attnum

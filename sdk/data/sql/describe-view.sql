@@ -11,5 +11,5 @@ LEFT JOIN LATERAL (
   JOIN pg_catalog.pg_opclass ON opcfamily = amopfamily AND opcdefault
   JOIN pg_catalog.pg_am AS method ON method.oid = opcmethod AND amname = 'btree'
 ) AS o ON true
-WHERE r.ev_class = $1::text::regclass AND r.ev_type = '1'
+WHERE r.ev_class = $1::regclass AND r.ev_type = '1'
 GROUP BY 1

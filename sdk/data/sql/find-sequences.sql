@@ -1,5 +1,6 @@
--- The sequences whose values column $2 of table $1 takes as they come: as an identity, or as its
--- own or its domain's default. A partition also gets rows through the tables above it.
+-- The sequences whose values column $2 of table $1 takes as they come: as an identity, as its
+-- own or its domain's default, or from an application that draws on a sequence which the column
+-- owns. A partition also gets rows through the tables above it.
 WITH RECURSIVE lineage AS (
   SELECT $1::text::regclass::oid AS oid
   UNION ALL
@@ -8,7 +9,7 @@ WITH RECURSIVE lineage AS (
   JOIN pg_catalog.pg_inherits ON inhrelid = lineage.oid
 ),
 columns AS (
-  SELECT attrelid, attnum, atttypid
+  SELECT attrelid, attnum, atttypid, atthasdef
   FROM lineage
   JOIN pg_catalog.pg_attribute ON attrelid = lineage.oid AND attname = $2::text
 ),
@@ -17,7 +18,7 @@ found AS (
   FROM columns
   JOIN pg_catalog.pg_depend
     ON (refclassid, refobjid, refobjsubid) = ('pg_catalog.pg_class'::regclass, attrelid, attnum)
-  WHERE classid = 'pg_catalog.pg_class'::regclass AND deptype = 'i'
+  WHERE classid = 'pg_catalog.pg_class'::regclass AND NOT atthasdef
   UNION
   SELECT refobjid
   FROM columns

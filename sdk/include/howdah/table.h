@@ -52,6 +52,7 @@ typedef enum {
  * @HW_COLUMN_SEQUENCED: a sequence may fill it, so see hw_sequence_advance() (since 1.2)
  * @HW_COLUMN_ARRAY: it holds arrays of SQL (since 1.2)
  * @HW_COLUMN_JSON: it holds json or jsonb, or arrays of them (since 1.2)
+ * @HW_COLUMN_CANONICAL: its equal values are known to read alike, unlike 1.0 and 1.00 (since 1.2)
  *
  * Since: 1.0
  */
@@ -69,6 +70,7 @@ typedef enum {
   HW_COLUMN_SEQUENCED = 1 << 10,
   HW_COLUMN_ARRAY = 1 << 11,
   HW_COLUMN_JSON = 1 << 12,
+  HW_COLUMN_CANONICAL = 1 << 13,
 } HwColumnTrait;
 
 /**
@@ -215,9 +217,10 @@ HW_API const HwColumn *hw_table_find_column (const HwTable *table, const char *n
  * hw_table_get_keys:
  *
  * The unique indexes over plain columns and all rows, the primary key first. Those with a masked
- * column are left out. A key that is `temporal` ends in a column WITHOUT OVERLAPS.
+ * column are left out. A key that is `temporal` ends in a column WITHOUT OVERLAPS, and one
+ * with `nulls_equal` is NULLS NOT DISTINCT.
  *
- * Returns: (transfer none): an array of `{name, primary, deferrable, temporal, columns[]}`
+ * Returns: (transfer none): an array of `{name, primary, deferrable, temporal, nulls_equal, columns[]}`
  * Since: 1.0
  */
 HW_API const HwJson *hw_table_get_keys (const HwTable *table);
