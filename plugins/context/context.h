@@ -9,6 +9,7 @@
 
 #define CODE_REQUEST_INVALID "CONTEXT_REQUEST_INVALID"
 #define CODE_CAPABILITY_UNAVAILABLE "CONTEXT_CAPABILITY_UNAVAILABLE"
+#define SCOPE_ROWS "mcp:rows:read"
 #define MANAGED_SCHEMA "polygres_embeddings"
 
 /* The operations that tools start, and those that keep things up to date unasked. */
@@ -27,6 +28,8 @@ typedef struct {
   gint64 allowances[2][2]; /* in microcredits, by whether the project pays, and by Allowance */
   Memo collections;        /* see search/search.c */
   Memo shares;             /* see search/dense.c */
+  GHashTable *paces;       /* by project; see upkeep.c */
+  GMutex pacing;           /* over those */
   SearchTally tally;
 } State;
 
@@ -60,6 +63,12 @@ HwJson *list_objects (HwPlugin *plugin, HwConnection *connection, const char *fi
 /* Until the transaction ends, nobody else changes what belongs to that configuration or collection.
  */
 gboolean lock_subject (HwConnection *connection, const char *id, GError **error);
+/* Words for a summary, such as "12 rows". It stops counting a large table early. */
+char *describe_rows (HwConnection *connection, const char *schema, const char *table);
+/* Whether row-level security hides rows of that table, if it is there, from the project's role. */
+gboolean is_guarded (HwConnection *connection, const char *schema, const char *table);
+/* Whoever may search gets the columns that were named for it, so naming one takes SCOPE_ROWS. */
+gboolean check_may_name (HwCall *call, const char *column, GError **error);
 /* Returns the schema of pgvector, or fails with how to get it. */
 char *require_pgvector (HwPlugin *plugin, HwConnection *connection, GError **error);
 /* Fails if a publication would pick up the plugin's own tables, or those of a new collection or
@@ -72,6 +81,8 @@ gboolean enroll_project (HwCall *call, HwConnection *connection, GError **error)
 /* upkeep.c */
 
 void add_upkeep (HwPlugin *plugin);
+/* Has the call's project looked at often for a while, since someone is using it. */
+void wake_upkeep (HwCall *call);
 /* Starts an operation of UPKEEP_FAMILY, or finds the one that is at work. Returns its id. */
 char *start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id,
                     GError **error);

@@ -13,6 +13,7 @@ gboolean change_collection (HwCall *call, GError **error);
 /* collections/point-changes.c */
 gboolean check_point_change (HwCall *call, GError **error);
 gboolean change_context_points (HwCall *call, GError **error);
+gboolean check_backfill (HwCall *call, GError **error);
 gboolean backfill_context_points (HwCall *call, GError **error);
 
 /* collections/readers.c */
@@ -35,6 +36,7 @@ gboolean discover_tables (HwCall *call, const char *key, HwJson *(*describe) (co
                           GError **error);
 
 /* embeddings/reconcile.c */
+gboolean check_usage_reconciliation (HwCall *call, GError **error);
 gboolean reconcile_embedding_usage (HwCall *call, GError **error);
 
 /* embeddings/settings.c */

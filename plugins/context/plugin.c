@@ -13,6 +13,8 @@ free_state (gpointer data)
   g_clear_pointer (&state->models, models_free);
   memo_clear (&state->collections);
   memo_clear (&state->shares);
+  g_hash_table_unref (state->paces);
+  g_mutex_clear (&state->pacing);
   tally_clear (&state->tally);
   g_free (state);
 }
@@ -42,6 +44,8 @@ init (HwPlugin *plugin, GError **error)
 
   memo_init (&state->collections, release_collection);
   memo_init (&state->shares, g_atomic_rc_box_release);
+  g_mutex_init (&state->pacing);
+  state->paces = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   tally_init (&state->tally);
   hw_plugin_set_data (plugin, state, free_state);
   if (!read_allowances (plugin, state, error)
@@ -64,6 +68,7 @@ static const HwHandler handlers[] = {
   { "change_collection", change_collection },
   { "check_point_change", check_point_change },
   { "change_context_points", change_context_points },
+  { "check_backfill", check_backfill },
   { "backfill_context_points", backfill_context_points },
   { "list_context_collections", list_context_collections },
   { "get_context_collection", get_context_collection },
@@ -75,6 +80,7 @@ static const HwHandler handlers[] = {
   { "get_context_index_status", get_context_index_status },
   { "discover_context_sources", discover_context_sources },
   { "get_context_capabilities", get_context_capabilities },
+  { "check_usage_reconciliation", check_usage_reconciliation },
   { "reconcile_embedding_usage", reconcile_embedding_usage },
   { "discover_embedding_sources", discover_embedding_sources },
   { "preview_embeddings", preview_embeddings },

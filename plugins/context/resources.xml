@@ -49,11 +49,14 @@
     <file>sql/describe-runtime.sql</file>
     <file>sql/find-collections.sql</file>
     <file>sql/find-configurations.sql</file>
+    <file>sql/find-made.sql</file>
+    <file>sql/identify-table.sql</file>
     <file>sql/list-held.sql</file>
     <file>sql/list-indexes.sql</file>
     <file>sql/list-model-usage.sql</file>
     <file>sql/list-tables.sql</file>
     <file>sql/list-upkeep.sql</file>
+    <file>sql/record-table.sql</file>
     <file>sql/reserve.sql</file>
     <file>sql/settle.sql</file>
     <file>sql/sum-usage.sql</file>

@@ -3,6 +3,7 @@
 #include "context.h"
 
 #define SQLSTATE_NO_TABLE "42P01"
+#define MAX_COUNTED_ROWS 100000
 
 char *
 format_vector (const float *numbers, guint count)
@@ -70,6 +71,50 @@ lock_subject (HwConnection *connection, const char *id, GError **error)
   return hw_connection_execute (
       connection, error,
       "SELECT pg_catalog.pg_advisory_xact_lock (pg_catalog.hashtextextended (%V, 0))", id);
+}
+
+gboolean
+is_guarded (HwConnection *connection, const char *schema, const char *table)
+{
+  gboolean guarded;
+  g_autoptr (HwQuery) name = hw_query_new ("%I.%I", schema, table);
+
+  /* A role that may not even look the table up sees none of its rows. */
+  if (!hw_connection_has_row (
+          connection, "SELECT WHERE pg_catalog.row_security_active (pg_catalog.to_regclass ($1))",
+          hw_query_get_sql (name), &guarded, NULL))
+    return TRUE;
+  return guarded;
+}
+
+char *
+describe_rows (HwConnection *connection, const char *schema, const char *table)
+{
+  g_autoptr (HwResult) counted =
+      fetch (connection,
+             hw_query_new ("SELECT count (*) FROM (SELECT FROM %I.%I LIMIT %d) AS counted", schema,
+                           table, MAX_COUNTED_ROWS + 1),
+             NULL);
+  g_autofree char *rows = NULL;
+  gint64 count;
+
+  if (counted == NULL)
+    return g_strdup ("rows that cannot be counted");
+  count = hw_result_get_integer (counted, 0, "count");
+  rows = hw_format_count (MIN (count, MAX_COUNTED_ROWS), "row", "rows");
+  if (count > MAX_COUNTED_ROWS)
+    return g_strconcat ("more than ", rows, NULL);
+  return g_strconcat (rows, is_guarded (connection, schema, table) ? " and any that a policy hides" : "",
+                      NULL);
+}
+
+gboolean
+check_may_name (HwCall *call, const char *column, GError **error)
+{
+  if (hw_call_require_scope (call, SCOPE_ROWS, error))
+    return TRUE;
+  g_prefix_error (error, "searches would reveal the values of column \"%s\": ", column);
+  return FALSE;
 }
 
 char *

@@ -12,6 +12,8 @@
 #define CODE_REBUILD_REQUIRED "GRAPH_REBUILD_REQUIRED"
 #define CODE_TABLE_NOT_FOUND "GRAPH_TABLE_NOT_FOUND"
 
+#define SCOPE_ROWS "mcp:rows:read"
+
 #define MEBIBYTE ((gsize) 1024 * 1024)
 #define MAX_DEPTH 20
 #define MAX_LIMIT 1000
@@ -32,6 +34,7 @@ typedef struct {
   HwJson *record;  /* the row of howdah.graph, or an empty object */
   HwJson *catalog; /* of read-catalog.sql, for the configuration's tables */
   const HwJson *configuration, *tables;
+  HwJson *intent;     /* see setup/intent.c */
   HwJson *definition; /* what a build would make now */
   GError *drift;      /* why the configuration no longer fits the database */
   char *staleness;    /* why the last build, if there was one, no longer serves */
@@ -54,6 +57,35 @@ gboolean standing_check_built (const Standing *standing, GError **error);
 HwJson *list_used_columns (const HwJson *configuration, const HwJson *registration, gboolean shown);
 HwJson *read_catalog (HwPlugin *plugin, HwConnection *connection, const HwJson *wanted,
                       GError **error);
+/* These add to an array what it lacks. @name may be NULL. */
+void add_name (HwJson *names, const char *name);
+void add_names (HwJson *names, const HwJson *more);
+/* Whether those members of @item name the table of @registration. */
+gboolean concerns (const HwJson *item, const char *schema_key, const char *table_key,
+                   const HwJson *registration);
+
+/* setup/intent.c */
+
+/* Takes it out of a saved @configuration, or else works it out. */
+HwJson *intent_take (HwJson *configuration, HwPlugin *plugin, HwConnection *connection,
+                     GError **error);
+/* The configuration as it is shown and walked. */
+HwJson *dup_intended_configuration (const Standing *standing);
+/* The columns that a caller without SCOPE_ROWS may see and filter by. */
+HwJson *list_open_columns (const Standing *standing, const char *schema, const char *table);
+/* The columns that a call of configure_graph names for @given, one of its tables. */
+HwJson *list_named_columns (HwCall *call, const HwJson *given, const HwTable *table,
+                            const Standing *saved);
+/* These fail if a caller without SCOPE_ROWS would learn more than keys and what is open already. */
+gboolean check_may_open (HwCall *call, const HwJson *registration, const HwJson *named,
+                         const HwTable *table, const Standing *saved, GError **error);
+gboolean check_may_join (HwCall *call, const HwJson *relationships, const Standing *saved,
+                         GError **error);
+
+/* setup/summaries.c */
+
+void summarize_configuration (HwCall *call, const HwJson *configuration, const Standing *saved);
+void summarize_job (HwCall *call, const Standing *standing, gboolean building);
 
 /* setup/system.c */
 
@@ -63,6 +95,10 @@ gint64 get_setting (const HwJson *record, const char *name);
 
 /* The filter type that suits a type of read-catalog.sql, or NULL. */
 const char *choose_filter_type (const HwJson *type);
+/* What it lists as a table's `columns`. */
+HwJson *list_offered_columns (const HwTable *table);
+/* The rows of list-foreign-keys.sql. */
+HwJson *list_foreign_keys (HwCall *call, GError **error);
 
 /* setup/status.c */
 

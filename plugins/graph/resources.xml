@@ -17,9 +17,11 @@
     <file>fragments/target.json</file>
     <file>fragments/trail.json</file>
     <file>migrations/project/0001-graph.sql</file>
+    <file>sql/infer-intent.sql</file>
     <file>sql/list-foreign-keys.sql</file>
     <file>sql/list-tables.sql</file>
     <file>sql/read-catalog.sql</file>
+    <file>sql/record-build.sql</file>
     <file>tools/build_graph.json</file>
     <file>tools/configure_graph.json</file>
     <file>tools/discover_graph_schema.json</file>

@@ -10,6 +10,15 @@ hw_connection_release (HwConnection *connection)
 }
 
 void
+hw_connection_close (HwConnection *connection)
+{
+  if (connection == NULL)
+    return;
+  connection->spent = TRUE;
+  hw_connection_release (connection);
+}
+
+void
 hw_connection_set_timeouts (HwConnection *connection, guint statement_milliseconds,
                             guint lock_milliseconds)
 {

@@ -104,6 +104,22 @@ test("bad queries get the contract's codes", async () => {
   assert.deepEqual(idsOf((await send('1e-999')).structuredContent), [1, 2, 3, 4, 5]);
 });
 
+test('facets and groups count the elements of arrays, as filters match them', async () => {
+  await home.sql(`CREATE TABLE tagged (id int PRIMARY KEY, embedding vector(2), active jsonb, labels text[], facts json, at timestamp);
+    INSERT INTO tagged VALUES (1, '[1,0]', '["faq", "api", "faq"]', '{faq,api,faq}', '{"tags": ["faq", "api", null]}', '2031-03-31 15:00'),
+                              (2, '[2,0]', '"faq"', '{faq,NULL}', '{"tags": "faq"}', '2031-04-01'), (3, '[3,0]', '[]', '{}', '{}', NULL)`);
+  const collection = 'tagged';
+  await agent.create(define(collection, { result_columns: ['id'], filter_columns: ['active', 'labels', 'at'], jsonb_filter_paths: [{ key: 'tags', column: 'facts', path: ['tags'] }] }));
+  for (const field of ['active', 'labels', 'tags']) {
+    const { facets } = await peer.call('get_context_facets', { collection, field });
+    assert.deepEqual(facets, [{ value: 'faq', count: 2 }, { value: 'api', count: 1 }], field);
+    for (const { value, count } of facets) assert.equal(await agent.count(collection, where(field, { match: value })), count);
+    const { results } = await peer.call('group_context_results', { collection, embedding: [0, 0], group_by: field, group_limit: 2 });
+    assert.deepEqual(results.map((hit) => [hit.properties.id, hit.group_value, hit.group_rank]), [[1, 'api', 1], [1, 'faq', 1], [2, 'faq', 2]]);
+  }
+  assert.deepEqual(idsOf(await agent.search(collection, [0, 0], { filter: where('at', { range: { lte: '2031-03-31' } }) })), [1]);
+});
+
 test('counts, facets and groups', async () => {
   assert.deepEqual([await agent.count('pets'), await agent.count('pets', where('age', { match: 1 })), await agent.count('pets', where('age', { is_null: true }))], [5, 1, 2]);
   assert.deepEqual((await onPets('get_context_facets', { field: 'age' })).facets, [{ value: '1', count: 2 }, { value: '5', count: 1 }]);

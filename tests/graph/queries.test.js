@@ -125,3 +125,12 @@ test('long values are cut, and long pages go on with a cursor', async () => {
   assert.deepEqual(pages.flatMap(namesOf), range(100, 1).map((n) => `page:${n}`));
   assertHas(await wordy.path('page:1', 'page:2'), { depth: 2 });
 });
+
+test('a bare date filters by its whole day, and a key that may still hold NULL is none', async () => {
+  const graph = await Graph.create(home, server, `CREATE TABLE visit (id int PRIMARY KEY, after int REFERENCES visit, at timestamp);
+    INSERT INTO visit VALUES (1, NULL, NULL), (2, 1, '2031-03-31 15:00'), (3, 1, '2031-04-01');
+    CREATE TABLE loose (u int UNIQUE); INSERT INTO loose VALUES (NULL); ALTER TABLE loose ADD CONSTRAINT later NOT NULL u NOT VALID`);
+  await graph.build();
+  assert.deepEqual(await graph.around('visit:1', { filters: { at: '2031-03-31' } }), ['visit:2']);
+  await graph.peer.refused('configure_graph', { registered_tables: [{ table: 'loose', id_columns: ['u'] }] }, 'GRAPH_ID_NOT_STABLE');
+});

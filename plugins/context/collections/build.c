@@ -1,10 +1,11 @@
-/* Makes what a collection consists of: its source columns, points and vector indexes. */
+/* Makes and drops what a collection consists of: its source columns, points and vector indexes. */
+#include "made.h"
 #include "work.h"
 
 /* An HNSW index that does not fit takes many times as long. PostgreSQL takes only what it needs. */
 #define BUILD_MEMORY "1GB"
 /* With pgvector's own 16 and 64, one search in twenty misses its cluster altogether. */
-#define INDEX_OPTIONS "m = 24, ef_construction = 100"
+#define INDEX_OPTIONS "m=24, ef_construction=100"
 
 gboolean
 check_additions (const Collection *collection, HwConnection *connection, GError **error)
@@ -39,7 +40,7 @@ create_source (const Work *work, GError **error)
   const char *add = hw_query_get_sql (alter);
   HwConnection *connection = work->connection;
 
-  if (hw_json_get_boolean (record, "owns_source_table")
+  if (hw_json_has_string (record, "source_mode", "new_table")
       && (!hw_connection_execute (connection, error, "CREATE TABLE %I.%I (id text PRIMARY KEY)",
                                   collection->schema, collection->table)
           || (content != NULL
@@ -54,6 +55,87 @@ create_source (const Work *work, GError **error)
             hw_json_get_string (hw_json_at (vectors, i), "column_name"), collection->pgvector,
             (int) hw_json_get_integer (hw_json_at (vectors, i), "dimensions")))
       return FALSE;
+  return TRUE;
+}
+
+static char *
+dup_index_sql (const Collection *collection, const char *name)
+{
+  g_autoptr (HwQuery) sql =
+      hw_query_new ("%I.%I", hw_json_get_string (collection->record, "schema_name"), name);
+
+  return g_strdup (hw_query_get_sql (sql));
+}
+
+/* @sql is its name. The signature is for a collection from before there were marks. */
+static Made
+describe_index (const Collection *collection, const HwJson *vector, const char *sql)
+{
+  return (Made){ "INDEX", sql, hw_json_get_string (vector, "id"), "index",
+                 hw_json_get_boolean (collection->record, "marked") ? NULL : INDEX_OPTIONS };
+}
+
+gboolean
+work_mark_index (const Work *work, const HwJson *vector, GError **error)
+{
+  g_autofree char *sql = dup_index_sql (&work->collection, hw_json_get_string (vector, "index_name"));
+  Made index = describe_index (&work->collection, vector, sql);
+
+  return made_mark (&index, work->connection, error);
+}
+
+gboolean
+work_drop_index (const Work *work, const HwJson *vector, GError **error)
+{
+  g_autofree char *sql = dup_index_sql (&work->collection, hw_json_get_string (vector, "index_name"));
+  Made index = describe_index (&work->collection, vector, sql);
+
+  return made_drop (&index, work->plugin, work->connection, error);
+}
+
+#define N_TABLES 3
+
+static Made
+describe_table (const Collection *collection, guint index)
+{
+  const Made tables[N_TABLES] = {
+    { "TABLE", collection->points, collection->id, "points", "key_1" },
+    { "TABLE", collection->documents, collection->id, "documents", "text_hash" },
+    { "TABLE", collection->postings, collection->id, "postings", "entries" },
+  };
+
+  return tables[index];
+}
+
+static gboolean
+mark_tables (const Work *work, GError **error)
+{
+  const Collection *collection = &work->collection;
+
+  for (guint i = 0; i < N_TABLES; i++) {
+    Made table = describe_table (collection, i);
+
+    if (!made_mark (&table, work->connection, error))
+      return FALSE;
+  }
+  if (hw_json_has_string (collection->record, "source_mode", "new_table")
+      && !own_table_mark (collection, work->plugin, work->connection, &work->origin, error))
+    return FALSE;
+  return hw_connection_execute (work->connection, error,
+                                "UPDATE " COLLECTIONS
+                                " SET definition = definition || '{\"marked\": true}' WHERE id = %V",
+                                collection->id);
+}
+
+gboolean
+work_drop_tables (const Work *work, GError **error)
+{
+  for (guint i = 0; i < N_TABLES; i++) {
+    Made table = describe_table (&work->collection, i);
+
+    if (!made_drop (&table, work->plugin, work->connection, error))
+      return FALSE;
+  }
   return TRUE;
 }
 
@@ -133,14 +215,18 @@ work_build (Work *work, GError **error)
       || !enter (work, "creating_collection")
       || !points_create_table (collection, connection, &work->origin, error)
       || !lexicon_create_tables (collection, connection, &work->origin, error)
-      || !enter (work, "syncing_points") || !work_reconcile_points (work, error)
+      || !mark_tables (work, error) || !enter (work, "syncing_points") || !work_reconcile_points (work, error)
       || !enter (work, "building_index") || !work_allow_memory (work, error))
     return FALSE;
-  for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_index")
-        && !work_build_index (work, hw_json_at (vectors, i),
-                              hw_json_get_string (hw_json_at (vectors, i), "index_name"), error))
+  for (guint i = 0; i < hw_json_length (vectors); i++) {
+    const HwJson *vector = hw_json_at (vectors, i);
+
+    if (!hw_json_get_boolean (vector, "owns_index"))
+      continue;
+    if (!work_build_index (work, vector, hw_json_get_string (vector, "index_name"), error)
+        || !work_mark_index (work, vector, error))
       return FALSE;
+  }
   return hw_connection_execute (connection, error, "ANALYZE %S", work->origin.sql)
          && hw_connection_commit (connection, error);
 }

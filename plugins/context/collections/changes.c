@@ -1,7 +1,7 @@
 /* The tools that create, change and delete collections. Each has a check that runs before the
  * proposal and again before the tool, which then only starts an operation. */
-#include "collection.h"
 #include "handlers.h"
+#include "summaries.h"
 
 gboolean
 preflight_context_collection (HwCall *call, GError **error)
@@ -33,14 +33,43 @@ require_eligible (HwCall *call, HwJson *report, GError **error)
   return NULL;
 }
 
+/* A new table has no values to reveal, and embeddings have had their key and text named before. */
+static gboolean
+check_may_create (HwCall *call, const Collection *collection, GError **error)
+{
+  const HwJson *vector = collection_find_vector (collection, NULL, NULL);
+  g_auto (Collection) bare = { 0 };
+  HwJson *record;
+
+  if (hw_json_has_string (collection->record, "source_mode", "new_table"))
+    return TRUE;
+  if (collection->settings == NULL)
+    return check_may_name (call,
+                           hw_json_get_boolean (vector, "owns_vector_column")
+                               ? hw_json_string_at (collection->key_columns, 0)
+                               : hw_json_get_string (vector, "column_name"),
+                           error);
+  record = hw_json_new_object ();
+  hw_json_carry (record, collection->record, "configuration");
+  collection_init (&bare, record);
+  return check_may_open (call, &bare, collection->record, error);
+}
+
 gboolean
 check_collection_create (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) report = hw_json_new_object ();
-  g_autoptr (HwJson) definition = require_eligible (call, report, error);
+  g_auto (Collection) collection = { 0 };
+  HwJson *record = require_eligible (call, report, error);
 
+  if (record == NULL)
+    return FALSE;
+  collection_init (&collection, record);
+  if (!check_may_create (call, &collection, error))
+    return FALSE;
   hw_json_carry (hw_call_get_result (call), report, "planned_actions warnings");
-  return definition != NULL;
+  summarize_creation (call, &collection);
+  return TRUE;
 }
 
 gboolean
@@ -48,12 +77,13 @@ create_context_collection (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) report = hw_json_new_object ();
   g_autoptr (HwJson) definition = require_eligible (call, report, error);
-  g_autofree char *text = hw_json_to_string (definition, HW_JSON_COMPACT),
-                  *id = g_uuid_string_random ();
+  g_autofree char *text = NULL, *id = g_uuid_string_random ();
   HwConnection *connection = hw_call_get_connection (call, NULL);
 
   if (definition == NULL || !enroll_project (call, connection, error))
     return FALSE;
+  hw_json_free (hw_json_steal (definition, "configuration"));
+  text = hw_json_to_string (definition, HW_JSON_COMPACT);
   if (!WRITE (connection, error,
               "INSERT INTO " COLLECTIONS
               " (id, name, definition, configuration_id) VALUES (%V, %V, %V, %V)",
@@ -106,6 +136,8 @@ plan_update (HwCall *call, Collection *collection, GError **error)
              "give either is_default as true, or settings to change");
     return NULL;
   }
+  if (!check_may_open (call, collection, changes, error))
+    return NULL;
   return check_text_column (collection, &origin, text, error)
                  && check_result_columns (collection, &origin, hw_call_get (call, "result_columns"),
                                           error)
@@ -119,13 +151,19 @@ static HwJson *
 plan_filter (HwCall *call, Collection *collection, GError **error)
 {
   g_auto (Origin) origin = { 0 };
-  HwJson *filter = open_ready (call, collection, &origin, error) != NULL
-                       ? make_filter (collection, &origin, hw_call_get_arguments (call), error)
-                       : NULL;
-  HwJson *parameters = filter != NULL ? hw_json_new_object () : NULL;
+  g_autoptr (HwJson) changed = hw_json_new_object ();
+  HwJson *filter, *parameters;
 
-  if (filter != NULL)
-    hw_json_set (parameters, "filter", filter);
+  if (open_ready (call, collection, &origin, error) == NULL)
+    return NULL;
+  filter = make_filter (collection, &origin, hw_call_get_arguments (call), error);
+  if (filter == NULL)
+    return NULL;
+  hw_json_append (hw_json_set_array (changed, "filters"), filter);
+  if (!check_may_open (call, collection, changed, error))
+    return NULL;
+  parameters = hw_json_new_object ();
+  hw_json_set_copy (parameters, "filter", filter);
   return parameters;
 }
 
@@ -153,26 +191,38 @@ plan_reindex (HwCall *call, Collection *collection, GError **error)
 static HwJson *
 plan_delete (HwCall *call, Collection *collection, GError **error)
 {
-  if (collection_load_named (collection, call, error) == NULL)
+  HwConnection *connection = collection_load_named (collection, call, error);
+  HwJson *parameters;
+  TableFate fate;
+
+  if (connection == NULL)
     return NULL;
-  if (g_ascii_strcasecmp (hw_call_get_string (call, "confirm_collection_id"), collection->id) == 0)
-    return hw_json_new_object ();
-  hw_fail_field (error, "CONTEXT_DELETE_CONFIRMATION_INVALID", "confirm_collection_id",
-                 "get_context_collection gives the id, and what would be deleted.",
-                 "that is not the id of this collection");
-  return NULL;
+  if (g_ascii_strcasecmp (hw_call_get_string (call, "confirm_collection_id"), collection->id)
+      != 0) {
+    hw_fail_field (error, "CONTEXT_DELETE_CONFIRMATION_INVALID", "confirm_collection_id",
+                   "get_context_collection gives the id, and what would be deleted.",
+                   "that is not the id of this collection");
+    return NULL;
+  }
+  if (!own_table_foresee (collection, hw_call_get_plugin (call), connection, &fate, error))
+    return NULL;
+  /* The operation may run much later, and must drop no table that the person was told would stay. */
+  parameters = hw_json_new_object ();
+  hw_json_set_boolean (parameters, "drops_table", fate == TABLE_DROPPED);
+  return parameters;
 }
 
 static const struct {
   const char *tool, *kind;
   HwJson *(*plan) (HwCall *call, Collection *collection, GError **error);
+  void (*summarize) (HwCall *call, const Collection *collection, const HwJson *parameters);
 } changes[] = {
-  { "update_context_collection", "collection_update", plan_update },
-  { "add_context_filter_column", "filter_add_column", plan_filter },
-  { "add_context_filter_jsonb_path", "filter_add_jsonb_path", plan_filter },
-  { "reconcile_context_points", "points_reconcile", plan_reconcile },
-  { "reindex_context_collection", "collection_reindex", plan_reindex },
-  { "delete_context_collection", "collection_delete", plan_delete },
+  { "update_context_collection", "collection_update", plan_update, summarize_update },
+  { "add_context_filter_column", "filter_add_column", plan_filter, summarize_filter },
+  { "add_context_filter_jsonb_path", "filter_add_jsonb_path", plan_filter, summarize_filter },
+  { "reconcile_context_points", "points_reconcile", plan_reconcile, summarize_reconciling },
+  { "reindex_context_collection", "collection_reindex", plan_reindex, summarize_reindexing },
+  { "delete_context_collection", "collection_delete", plan_delete, summarize_deletion },
 };
 
 static gsize
@@ -189,11 +239,19 @@ gboolean
 check_collection_change (HwCall *call, GError **error)
 {
   g_auto (Collection) collection = { 0 };
-  g_autoptr (HwJson) parameters = changes[find_change (call)].plan (call, &collection, error);
+  gsize index = find_change (call);
+  g_autoptr (HwJson) parameters = changes[index].plan (call, &collection, error);
 
-  if (parameters != NULL && changes[find_change (call)].plan == plan_delete)
-    hw_json_set (hw_call_get_result (call), "deletion_plan", describe_deletion (&collection));
-  return parameters != NULL;
+  if (parameters == NULL)
+    return FALSE;
+  if (changes[index].plan == plan_delete)
+    hw_json_set (hw_call_get_result (call), "deletion_plan",
+                 describe_deletion (&collection, hw_json_get_boolean (parameters, "drops_table")));
+  if (hw_call_needs_summary (call)) {
+    points_count_visible (&collection, hw_call_get_connection (call, NULL));
+    changes[index].summarize (call, &collection, parameters);
+  }
+  return TRUE;
 }
 
 gboolean

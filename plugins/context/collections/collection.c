@@ -3,12 +3,32 @@
 
 #define MAX_NAME_BYTES 63
 
+/* The parameters are those of find-collections.sql. */
+static HwJson *
+find_records (HwPlugin *plugin, HwConnection *connection, gsize n_parameters,
+              const char *const *parameters, GError **error)
+{
+  g_autoptr (HwJson) records =
+      list_objects (plugin, connection, "find-collections.sql", n_parameters, parameters, error);
+
+  for (guint i = 0; i < hw_json_length (records); i++)
+    if (!own_table_identify ((HwJson *) hw_json_at (records, i), plugin, connection, error))
+      return NULL;
+  return g_steal_pointer (&records);
+}
+
 HwJson *
 collections_list (HwPlugin *plugin, HwConnection *connection, const char *configuration_id,
                   GError **error)
 {
-  return list_objects (plugin, connection, "find-collections.sql",
-                       HW_PARAMETERS (NULL, configuration_id, "0", NULL), error);
+  return find_records (plugin, connection, HW_PARAMETERS (NULL, configuration_id, "0", NULL), error);
+}
+
+HwJson *
+collections_list_after (HwPlugin *plugin, HwConnection *connection, gint64 after, GError **error)
+{
+  return find_records (plugin, connection,
+                       HW_PARAMETERS (NULL, NULL, HW_DIGITS (MIN (after, G_MAXINT32)), NULL), error);
 }
 
 void
@@ -28,7 +48,7 @@ collection_init (Collection *collection, HwJson *record)
     .name = hw_json_get_string (record, "name"),
     .pgvector = hw_json_get_string (record, "pgvector"),
     .settings = settings,
-    .points = g_strconcat ("howdah.context_points_", number, NULL),
+    .points = g_strconcat (POINTS_PREFIX, number, NULL),
     .documents = g_strconcat ("howdah.context_documents_", number, NULL),
     .postings = g_strconcat ("howdah.context_postings_", number, NULL),
     .chunks = chunks != NULL ? g_strconcat (MANAGED_SCHEMA ".", chunks, NULL) : NULL,
@@ -57,8 +77,7 @@ gboolean
 collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection,
                  const char *reference, GError **error)
 {
-  g_autoptr (HwJson) found = list_objects (plugin, connection, "find-collections.sql",
-                                           HW_PARAMETERS (reference, NULL, "0", "1"), error);
+  g_autoptr (HwJson) found = find_records (plugin, connection, HW_PARAMETERS (reference, NULL, "0", "1"), error);
 
   if (hw_json_length (found) > 0)
     collection_init (collection, hw_json_copy (hw_json_at (found, 0)));
@@ -74,6 +93,7 @@ collection_load_named (Collection *collection, HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
 
+  wake_upkeep (call);
   return connection != NULL
                  && collection_load (collection, hw_call_get_plugin (call), connection,
                                      hw_call_get_string (call, "collection"), error)
@@ -119,10 +139,23 @@ collection_check_origin (const Collection *collection, const Origin *origin, GEr
 }
 
 gboolean
+collection_check_table (const Collection *collection, GError **error)
+{
+  if (!hw_json_get_boolean (collection->record, "table_is_gone"))
+    return TRUE;
+  return hw_fail (error, CODE_SOURCE_UNAVAILABLE,
+                  "Delete the collection, which drops no table. To search a table that has that "
+                  "name now, create one in the mode existing.",
+                  "the table that the collection %s made as %s.%s is gone", collection->name,
+                  collection->schema, collection->table);
+}
+
+gboolean
 collection_open_origin (const Collection *collection, Origin *origin, HwConnection *connection,
                         GError **error)
 {
-  return origin_open (origin, connection, collection->schema, collection->table,
+  return collection_check_table (collection, error)
+         && origin_open (origin, connection, collection->schema, collection->table,
                       collection->key_columns, CODE_SOURCE_UNAVAILABLE, error)
          && collection_check_origin (collection, origin, error);
 }

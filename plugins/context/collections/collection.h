@@ -11,6 +11,7 @@
 #define CODE_NOT_READY "CONTEXT_COLLECTION_NOT_READY"
 #define CODE_SOURCE_UNAVAILABLE "CONTEXT_SOURCE_UNAVAILABLE"
 #define CODE_POINT_KEY_INVALID "CONTEXT_POINT_KEY_INVALID"
+#define POINTS_PREFIX "howdah.context_points_"
 #define INDEX_PREFIX "howdah_context_"
 /* Up to so many, no index is faster than an exact search. */
 #define MAX_POINTS_FOR_EXACT 1000
@@ -19,7 +20,7 @@
 #define MAX_INDEXED_HALVES 4000
 
 typedef struct {
-  HwJson *record; /* of find-collections.sql */
+  HwJson *record; /* of find-collections.sql, and of own_table_identify() */
   const char *id, *name, *pgvector;
   const HwJson *settings;                       /* of the embedding configuration, or NULL */
   char *points, *documents, *postings, *chunks; /* the tables, as SQL; the last may be NULL */
@@ -37,6 +38,9 @@ typedef struct {
 /* Those over the embeddings @configuration_id, or all. */
 HwJson *collections_list (HwPlugin *plugin, HwConnection *connection, const char *configuration_id,
                           GError **error);
+/* Those after the one with the number @after. */
+HwJson *collections_list_after (HwPlugin *plugin, HwConnection *connection, gint64 after,
+ GError **error);
 /* Takes @record. */
 void collection_init (Collection *collection, HwJson *record);
 gboolean collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection,
@@ -52,6 +56,8 @@ gboolean collection_open_origin (const Collection *collection, Origin *origin,
 /* Fails if a column that it is built on is gone, or has been masked since. */
 gboolean collection_check_origin (const Collection *collection, const Origin *origin,
                                   GError **error);
+/* Fails if it made its table, and that has been dropped. */
+gboolean collection_check_table (const Collection *collection, GError **error);
 /* Begins a transaction in which its points may be changed. */
 gboolean collection_begin (const Collection *collection, HwConnection *connection, GError **error);
 /* NULL names the default. */
@@ -80,10 +86,39 @@ HwJson *make_filter (const Collection *collection, const Origin *origin, const H
                      GError **error);
 /* Whether it is one of the four that hits over managed embeddings have, beside their row's own. */
 gboolean is_chunk_column (const Collection *collection, const char *name);
+/* The columns of the origin that a caller without SCOPE_ROWS gets: the key, and those that were
+ * named for searching, showing or filtering. */
+HwJson *collection_list_open_columns (const Collection *collection);
+/* Fails if the members of a record in @changed would give the call's caller more of the origin
+ * than @collection does. */
+gboolean check_may_open (HwCall *call, const Collection *collection, const HwJson *changed,
+                         GError **error);
+
+/* own-table.c */
+
+typedef enum {
+  TABLE_STAYS, /* the collection did not make it, or cannot prove that */
+  TABLE_GONE,
+  TABLE_PASSES_ON,
+  TABLE_DROPPED,
+} TableFate;
+
+/* In the transaction that made it and the table of points. */
+gboolean own_table_mark (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
+                         const Origin *origin, GError **error);
+/* Gives a stored @record its table's present name and `table_oid`, or else `table_is_gone`, or
+ * neither if there is no telling. `table_is_adopted` says that it is part of another table. */
+gboolean own_table_identify (HwJson *record, HwPlugin *plugin, HwConnection *connection,
+                             GError **error);
+/* What deleting the collection would do to its table, and doing that. */
+gboolean own_table_foresee (const Collection *collection, HwPlugin *plugin,
+                            HwConnection *connection, TableFate *fate, GError **error);
+gboolean own_table_give_up (const Collection *collection, HwPlugin *plugin,
+                            HwConnection *connection, gboolean may_drop, GError **error);
 
 /* preflight.c */
 
-/* Fills in the contract's report. Returns the definition to store, or NULL; then the report has
+/* Fills in the contract's report. Returns the record as it would be, or NULL; then the report has
  * blockers, or @error is set. */
 HwJson *examine_definition (HwCall *call, HwJson *report, GError **error);
 gboolean check_identifier (const char *name, const char *field, GError **error);
@@ -111,6 +146,8 @@ gboolean points_unmap (const Collection *collection, HwConnection *connection, c
 /* Ends a change: counts the points against the project's capacity, and records them. */
 gboolean points_recount (const Collection *collection, HwConnection *connection, HwPlugin *plugin,
                          const HwProject *project, GError **error);
+/* Makes the counts of its record those of the rows that row-level security lets be seen now. */
+void points_count_visible (Collection *collection, HwConnection *connection);
 /* Fails unless each of @keys has a row. */
 gboolean points_check_keys (HwConnection *connection, const Origin *origin, const HwJson *keys,
                             GError **error);
@@ -145,7 +182,7 @@ gboolean lexicon_refresh (const Collection *collection, HwConnection *connection
 
 /* readers.c */
 
-HwJson *describe_deletion (const Collection *collection);
+HwJson *describe_deletion (const Collection *collection, gboolean drops_table);
 
 /* verify.c */
 

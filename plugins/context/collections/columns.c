@@ -144,3 +144,53 @@ make_filter (const Collection *collection, const Origin *origin, const HwJson *r
     hw_json_set_copy (filter, "source_path", rest);
   return g_steal_pointer (&filter);
 }
+
+static void
+add_name (HwJson *names, const char *name)
+{
+  if (name != NULL && !hw_json_contains (names, name))
+    hw_json_append_string (names, name);
+}
+
+/* Adds the origin's columns that the members of a record in @definition name. A path opens only a
+ * part of its column, which counts only @with_paths. */
+static void
+add_named_columns (HwJson *names, const Collection *collection, const HwJson *definition,
+                   gboolean with_paths)
+{
+  const HwJson *shown = hw_json_get (definition, "result_columns");
+  const HwJson *filters = hw_json_get (definition, "filters");
+  const char *text = hw_json_get_string (definition, "text_column");
+
+  if (collection->settings == NULL || g_strcmp0 (text, "content") != 0)
+    add_name (names, text);
+  for (guint i = 0; i < hw_json_length (shown); i++)
+    if (!is_chunk_column (collection, hw_json_string_at (shown, i)))
+      add_name (names, hw_json_string_at (shown, i));
+  for (guint i = 0; i < hw_json_length (filters); i++)
+    if (with_paths || hw_json_get (hw_json_at (filters, i), "source_path") == NULL)
+      add_name (names, hw_json_get_string (hw_json_at (filters, i), "source_column"));
+}
+
+HwJson *
+collection_list_open_columns (const Collection *collection)
+{
+  HwJson *names = hw_json_copy (collection->key_columns);
+
+  add_name (names, hw_json_get_string (collection->settings, "source_text_column"));
+  add_named_columns (names, collection, collection->record, FALSE);
+  return names;
+}
+
+gboolean
+check_may_open (HwCall *call, const Collection *collection, const HwJson *changed, GError **error)
+{
+  g_autoptr (HwJson) open = collection_list_open_columns (collection);
+  g_autoptr (HwJson) wanted = hw_json_new_array ();
+
+  add_named_columns (wanted, collection, changed, TRUE);
+  for (guint i = 0; i < hw_json_length (wanted); i++)
+    if (!hw_json_contains (open, hw_json_string_at (wanted, i)))
+      return check_may_name (call, hw_json_string_at (wanted, i), error);
+  return TRUE;
+}

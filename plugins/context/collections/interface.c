@@ -11,7 +11,7 @@ get_plugin (const HwContextInterface *self)
 static gboolean
 is_over (const Collection *collection, const HwTable *table)
 {
-  return collection->settings == NULL
+  return collection->settings == NULL && collection_check_table (collection, NULL)
          && g_strcmp0 (collection->schema, hw_table_get_schema (table)) == 0
          && g_strcmp0 (collection->table, hw_table_get_name (table)) == 0;
 }
@@ -121,6 +121,7 @@ inspect (const HwContextInterface *self, HwCall *call, gboolean verifying, GErro
 
   if (!load_named (self, call, &collection, error))
     return NULL;
+  points_count_visible (&collection, hw_call_get_connection (call, NULL));
   facts = hw_json_new_object ();
   hw_json_set_string (facts, "collection_id", collection.id);
   hw_json_set_string (facts, "collection_name", collection.name);

@@ -34,13 +34,15 @@ lexicon_create_tables (const Collection *collection, HwConnection *connection, c
                                    collection->postings);
 }
 
-/* Not TRUNCATE, which would keep searches waiting. */
+/* Not TRUNCATE, which would keep searches waiting. The conditions always hold, but fail on another
+ * table that has taken one of the names. */
 gboolean
 lexicon_empty (const Collection *collection, HwConnection *connection, GError **error)
 {
   return hw_connection_execute (
       connection, error,
-      "WITH documents AS (DELETE FROM %S), postings AS (DELETE FROM %S) UPDATE " COLLECTIONS
+      "WITH documents AS (DELETE FROM %S WHERE text_hash IS NOT NULL), postings AS (DELETE FROM %S "
+      "WHERE entries IS NOT NULL) UPDATE " COLLECTIONS
       " SET document_count = 0, dead_document_count = 0, total_length = 0 WHERE id = %V",
       collection->documents, collection->postings, collection->id);
 }

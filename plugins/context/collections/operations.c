@@ -153,26 +153,53 @@ add_filter (Work *work, GError **error)
 
 /* The new index is built beside the old one, which serves searches until the last moment. */
 static gboolean
+replace_index (Work *work, const HwJson *vector, GError **error)
+{
+  const char *name = hw_json_get_string (vector, "index_name");
+  g_autofree char *spare = g_strconcat (name, "_new", NULL);
+
+  if (!work_build_index (work, vector, spare, error))
+    return FALSE;
+  enter (work, "attaching_index");
+  if (!work_drop_index (work, vector, error))
+    return FALSE;
+  if (!hw_connection_execute (work->connection, error, "ALTER INDEX %I.%I RENAME TO %I",
+                              get_index_schema (&work->collection), spare, name))
+    return FALSE;
+  return work_mark_index (work, vector, error);
+}
+
+/* Its name may have passed to an index of another table. */
+static gboolean
+rebuild_users_index (const Work *work, const HwJson *vector, GError **error)
+{
+  const char *name = hw_json_get_string (vector, "index_name");
+  g_autoptr (HwJson) found = list_objects (work->plugin, work->connection, "list-indexes.sql",
+                                           HW_PARAMETERS (work->origin.sql, name), error);
+
+  if (found == NULL)
+    return FALSE;
+  if (hw_json_length (found) == 0)
+    return hw_fail (error, "CONTEXT_INDEX_NOT_READY",
+                    "Create that index again, or delete the collection and create it anew.",
+                    "%s has lost your HNSW index %s", work->origin.sql, name);
+  return hw_connection_execute (work->connection, error, "REINDEX INDEX %I.%I",
+                                get_index_schema (&work->collection), name);
+}
+
+static gboolean
 reindex (Work *work, GError **error)
 {
   const Collection *collection = &work->collection;
   const HwJson *vector = collection_find_vector (collection, NULL, error);
-  const char *name = hw_json_get_string (vector, "index_name"),
-             *schema = get_index_schema (collection);
-  g_autofree char *spare = g_strconcat (name, "_new", NULL);
   HwConnection *connection = work->connection;
 
   if (vector == NULL || !enter (work, "preflight") || !open_origin (work, error)
       || !collection_begin (collection, connection, error) || !enter (work, "building_index")
       || !work_allow_memory (work, error))
     return FALSE;
-  return (hw_json_get_boolean (vector, "owns_index")
-              ? work_build_index (work, vector, spare, error) && enter (work, "attaching_index")
-                    && hw_connection_execute (connection, error, "DROP INDEX IF EXISTS %I.%I",
-                                              schema, name)
-                    && hw_connection_execute (connection, error, "ALTER INDEX %I.%I RENAME TO %I",
-                                              schema, spare, name)
-              : hw_connection_execute (connection, error, "REINDEX INDEX %I.%I", schema, name))
+  return (hw_json_get_boolean (vector, "owns_index") ? replace_index (work, vector, error)
+                                                     : rebuild_users_index (work, vector, error))
          && hw_connection_commit (connection, error) && finish (work, "ready", NULL, error);
 }
 
@@ -200,31 +227,27 @@ change_points (Work *work, GError **error)
   return enter (work, "complete");
 }
 
-/* A table that it made passes to the other collections on it, and goes with the last. */
 static gboolean
-drop_owned_table (const Work *work, GError **error)
+drop_objects (Work *work, GError **error)
 {
   const Collection *collection = &work->collection;
-  g_autoptr (HwResult) heirs =
-      fetch (work->connection,
-             hw_query_new ("UPDATE " COLLECTIONS
-                           " SET definition = definition || '{\"owns_source_table\": true}' "
-                           "WHERE (definition ->> 'schema_name', definition ->> 'table_name') = "
-                           "(%V, %V) AND id <> %V",
-                           collection->schema, collection->table, collection->id),
-             error);
+  const HwJson *vectors = hw_json_get (collection->record, "vectors");
 
-  return heirs != NULL
-         && (hw_result_count_affected (heirs) > 0
-             || hw_connection_execute (work->connection, error, "DROP TABLE IF EXISTS %I.%I",
-                                       collection->schema, collection->table));
+  for (guint i = 0; i < hw_json_length (vectors); i++)
+    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_index")
+        && !work_drop_index (work, hw_json_at (vectors, i), error))
+      return FALSE;
+  enter (work, "dropping_collection");
+  if (!own_table_give_up (collection, work->plugin, work->connection,
+                          hw_json_get_boolean (work->parameters, "drops_table"), error))
+    return FALSE;
+  return work_drop_tables (work, error);
 }
 
 static gboolean
 destroy (Work *work, GError **error)
 {
   const Collection *collection = &work->collection;
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
   gboolean built = hw_json_get (collection->record, "mapped_point_count") != NULL;
   HwConnection *connection = work->connection;
 
@@ -234,18 +257,9 @@ destroy (Work *work, GError **error)
       || !follower_stop (connection, collection->id, error)
       || !collection_begin (collection, connection, error) || !enter (work, "dropping_index"))
     return FALSE;
-  for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_index")
-        && !hw_connection_execute (connection, error, "DROP INDEX IF EXISTS %I.%I",
-                                   get_index_schema (collection),
-                                   hw_json_get_string (hw_json_at (vectors, i), "index_name")))
-      return FALSE;
-  return enter (work, "dropping_collection")
-         && hw_connection_execute (connection, error, "DROP TABLE IF EXISTS %S, %S, %S",
-                                   collection->points, collection->documents, collection->postings)
-         && (!built || !hw_json_get_boolean (collection->record, "owns_source_table")
-             || drop_owned_table (work, error))
-         && enter (work, "deleting_record")
+  if (built && !drop_objects (work, error))
+    return FALSE;
+  return enter (work, "deleting_record")
          && hw_connection_execute (connection, error, "DELETE FROM " COLLECTIONS " WHERE id = %V",
                                    collection->id)
          && hw_host_record_units (hw_plugin_get_host (work->plugin), work->project,
@@ -347,6 +361,7 @@ start_collection_operation (HwCall *call, const char *id, const char *kind, HwJs
   g_autoptr (HwJson) owned = parameters ?: hw_json_new_object ();
   HwJson *operation;
 
+  wake_upkeep (call);
   hw_json_set_string (owned, "id", id);
   hw_json_set_string (owned, "kind", kind);
   operation =

@@ -1,6 +1,6 @@
 /* Mapping and unmapping rows by their keys. */
-#include "collection.h"
 #include "handlers.h"
+#include "summaries.h"
 
 #define MAX_INLINE_KEYS 1000
 #define MAX_KEY_BYTES 1024
@@ -98,19 +98,28 @@ plan_change (HwCall *call, Collection *collection, GError **error)
              : NULL;
 }
 
+static gboolean
+is_mapping (HwCall *call)
+{
+  return g_str_has_prefix (hw_call_get_tool_name (call), "upsert");
+}
+
 gboolean
 check_point_change (HwCall *call, GError **error)
 {
   g_auto (Collection) collection = { 0 };
   g_autoptr (HwJson) keys = plan_change (call, &collection, error);
 
-  return keys != NULL;
+  if (keys == NULL)
+    return FALSE;
+  summarize_points (call, &collection, hw_json_length (keys), is_mapping (call));
+  return TRUE;
 }
 
 gboolean
 change_context_points (HwCall *call, GError **error)
 {
-  gboolean mapping = g_str_has_prefix (hw_call_get_tool_name (call), "upsert");
+  gboolean mapping = is_mapping (call);
   g_auto (Collection) collection = { 0 };
   g_autoptr (HwJson) keys = plan_change (call, &collection, error);
   HwJson *parameters;
@@ -148,6 +157,20 @@ list_keys_after (HwConnection *connection, const Origin *origin, const HwJson *l
   for (guint row = 0; row < hw_result_count_rows (rows); row++)
     hw_json_append (keys, hw_json_parse (hw_result_get_text_at (rows, row, 0), -1, NULL));
   return keys;
+}
+
+gboolean
+check_backfill (HwCall *call, GError **error)
+{
+  g_auto (Collection) collection = { 0 };
+  g_auto (Origin) origin = { 0 };
+  HwConnection *connection = collection_load_named (&collection, call, error);
+
+  if (connection == NULL || !collection_open_origin (&collection, &origin, connection, error))
+    return FALSE;
+  if (hw_call_needs_summary (call))
+    summarize_reconciling (call, &collection, NULL);
+  return TRUE;
 }
 
 gboolean

@@ -89,6 +89,12 @@ points_unmap (const Collection *collection, HwConnection *connection, const Orig
     if (collection->chunks == NULL)
       append_has_vector (collection, query);
     hw_query_append (query, ")");
+  } else {
+    /* The count of what was unmapped would tell which hidden keys exist. */
+    hw_query_append (query,
+                     " AND (NOT pg_catalog.row_security_active (%V::text) OR EXISTS (SELECT FROM "
+                     "%S AS s WHERE %S))",
+                     origin->sql, origin->sql, origin_join (origin, "s", "p"));
   }
   if ((changed = fetch (connection, query, error)) != NULL)
     counts->deleted += (gint64) hw_result_count_affected (changed);
@@ -118,6 +124,27 @@ points_recount (const Collection *collection, HwConnection *connection, HwPlugin
   return count >= 0
          && hw_host_reserve_units (hw_plugin_get_host (plugin), project, HW_UNITS_CONTEXT,
                                    collection->id, count, NULL, error);
+}
+
+void
+points_count_visible (Collection *collection, HwConnection *connection)
+{
+  g_auto (Origin) origin = { 0 };
+  g_autoptr (HwResult) counts = NULL;
+
+  if (hw_json_get (collection->record, "mapped_point_count") == NULL
+      || !is_guarded (connection, collection->schema, collection->table))
+    return;
+  if (collection_open_origin (collection, &origin, connection, NULL))
+    counts = fetch (connection,
+                    hw_query_new ("SELECT count (point_id) AS mapped, count (*) - count (point_id) "
+                                  "AS skipped FROM %S AS s LEFT JOIN %S AS p ON %S AND p.active",
+                                  origin.sql, collection->points, origin_join (&origin, "s", "p")),
+                    NULL);
+  hw_json_set_integer (collection->record, "mapped_point_count",
+                       counts != NULL ? hw_result_get_integer (counts, 0, "mapped") : 0);
+  hw_json_set_integer (collection->record, "skipped_row_count",
+                       counts != NULL ? hw_result_get_integer (counts, 0, "skipped") : 0);
 }
 
 gboolean

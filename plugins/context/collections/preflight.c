@@ -439,8 +439,7 @@ examine_definition (HwCall *call, HwJson *report, GError **error)
   }
   summarize (&exam, hw_json_length (hw_json_get (report, "blockers")) == 0);
   if (hw_json_get_boolean (report, "eligible"))
-    hw_json_free (
-        hw_json_steal (definition = hw_json_copy (exam.collection.record), "configuration"));
+    definition = hw_json_copy (exam.collection.record);
   origin_clear (&exam.origin);
   collection_clear (&exam.collection);
   return definition;

@@ -37,16 +37,13 @@ list_context_collections (HwCall *call, GError **error)
   gint64 last = read_cursor (call, scope, error);
   HwConnection *connection = last >= 0 ? hw_call_get_connection (call, error) : NULL;
   g_autoptr (HwJson) records =
-      connection != NULL
-          ? list_objects (hw_call_get_plugin (call), connection, "find-collections.sql",
-                          HW_PARAMETERS (NULL, NULL, HW_DIGITS (MIN (last, G_MAXINT32)), NULL),
-                          error)
-          : NULL;
+      connection != NULL ? collections_list_after (hw_call_get_plugin (call), connection, last, error) : NULL;
 
   for (guint i = 0; i < hw_json_length (records) && !hw_page_has_more (page); i++) {
     g_auto (Collection) collection = { 0 };
 
     collection_init (&collection, hw_json_copy (hw_json_at (records, i)));
+    points_count_visible (&collection, connection);
     if ((status == NULL || strcmp (status, hw_json_get_string (collection.record, "status")) == 0)
         && hw_page_add (page, collection_present (&collection, hw_call_get_project (call))))
       last = hw_json_get_integer (collection.record, "number");
@@ -56,24 +53,23 @@ list_context_collections (HwCall *call, GError **error)
 }
 
 HwJson *
-describe_deletion (const Collection *collection)
+describe_deletion (const Collection *collection, gboolean drops_table)
 {
   const HwJson *vectors = hw_json_get (collection->record, "vectors");
-  gboolean preserved = !hw_json_get_boolean (collection->record, "owns_source_table");
   HwJson *plan = hw_json_new_object ();
   HwJson *dropped = hw_json_set_array (plan, "drop_owned_indexes"),
          *kept = hw_json_set_array (plan, "preserve_indexes");
   HwJson *columns = hw_json_set_array (plan, "preserve_source_columns");
 
   hw_json_set_string (plan, "pgcontext_collection", collection->name);
-  hw_json_set_boolean (plan, "preserve_source_table", preserved);
+  hw_json_set_boolean (plan, "preserve_source_table", !drops_table);
   for (guint i = 0; i < hw_json_length (vectors); i++) {
     const HwJson *vector = hw_json_at (vectors, i);
 
     if (hw_json_get (vector, "index_name") != NULL)
       hw_json_append_string (hw_json_get_boolean (vector, "owns_index") ? dropped : kept,
                              hw_json_get_string (vector, "index_name"));
-    if (preserved)
+    if (!drops_table)
       hw_json_append_string (columns, hw_json_get_string (vector, "column_name"));
   }
   return plan;
@@ -83,18 +79,22 @@ gboolean
 get_context_collection (HwCall *call, GError **error)
 {
   g_auto (Collection) collection = { 0 };
+  HwConnection *connection = collection_load_named (&collection, call, error);
+  TableFate fate;
 
-  if (collection_load_named (&collection, call, error) == NULL)
+  if (connection == NULL
+      || !own_table_foresee (&collection, hw_call_get_plugin (call), connection, &fate, error))
     return FALSE;
+  points_count_visible (&collection, connection);
   hw_json_set (hw_call_get_result (call), "collection",
                collection_present (&collection, hw_call_get_project (call)));
-  hw_json_set (hw_call_get_result (call), "deletion_plan", describe_deletion (&collection));
+  hw_json_set (hw_call_get_result (call), "deletion_plan", describe_deletion (&collection, fate == TABLE_DROPPED));
   return TRUE;
 }
 
 /* Sets what the two tools for status have in common. */
 static gboolean
-describe_state (HwCall *call, const Collection *collection, const char *points_key, GError **error)
+describe_state (HwCall *call, Collection *collection, const char *points_key, GError **error)
 {
   HwJson *result = hw_call_get_result (call);
   g_autoptr (HwJson) filter = hw_json_new_object ();
@@ -119,6 +119,7 @@ describe_state (HwCall *call, const Collection *collection, const char *points_k
   }
   hw_json_set_string (result, "collection_id", collection->id);
   hw_json_set_string (result, points_key, points);
+  points_count_visible (collection, hw_call_get_connection (call, NULL));
   hw_json_carry (
       result, collection->record,
       "mapped_point_count skipped_row_count last_reconciled_at last_error_code last_error_stage");

@@ -80,7 +80,7 @@ check_indexes (Subject *subject, GError **error)
   return TRUE;
 }
 
-/* A point that was unmapped on purpose is no fault. */
+/* A point that was unmapped on purpose is no fault, nor is one whose row a policy may hide. */
 static gboolean
 check_points (Subject *subject, GError **error)
 {
@@ -88,8 +88,9 @@ check_points (Subject *subject, GError **error)
   const Origin *origin = &subject->origin;
   const char *join = origin_join (origin, "s", "p");
   HwQuery *query = hw_query_new ("SELECT (SELECT count (*) FROM %S AS p WHERE active AND NOT "
+                                 "pg_catalog.row_security_active (%V::text) AND NOT "
                                  "EXISTS (SELECT FROM %S AS s WHERE %S)) AS vanished, ",
-                                 collection->points, origin->sql, join);
+                                 collection->points, origin->sql, origin->sql, join);
   g_autoptr (HwResult) counts = NULL;
 
   if (collection->chunks != NULL)

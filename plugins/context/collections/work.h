@@ -34,4 +34,8 @@ gboolean work_build (Work *work, GError **error);
 gboolean work_allow_memory (const Work *work, GError **error);
 gboolean work_build_index (const Work *work, const HwJson *vector, const char *name,
                            GError **error);
+gboolean work_mark_index (const Work *work, const HwJson *vector, GError **error);
+/* These drop only what the collection made; see made.h. */
+gboolean work_drop_index (const Work *work, const HwJson *vector, GError **error);
+gboolean work_drop_tables (const Work *work, GError **error);
 gboolean work_reconcile_points (Work *work, GError **error);

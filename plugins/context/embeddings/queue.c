@@ -1,8 +1,9 @@
 /* Works out what is to be embedded, by comparing hashes: only changed text is. */
 #include "configuration.h"
+#include "made.h"
 
-gboolean
-queue_create_tables (const Configuration *configuration, HwConnection *connection,
+static gboolean
+create_tables (const Configuration *configuration, HwConnection *connection,
                      const Origin *origin, GError **error)
 {
   const char *definitions = origin_key_definitions (origin), *keys = origin_keys (origin, NULL);
@@ -28,6 +29,39 @@ queue_create_tables (const Configuration *configuration, HwConnection *connectio
              "prepaid boolean NOT NULL DEFAULT false, source_hash bigint NOT NULL, %S, UNIQUE "
              "(%S))",
              configuration->queue, definitions, keys);
+}
+
+static Made
+describe_queue (const Configuration *configuration)
+{
+  return (Made){ "TABLE", configuration->queue, configuration->id, "queue", "source_hash" };
+}
+
+static Made
+describe_chunks (const Configuration *configuration)
+{
+  return (Made){ "TABLE", configuration->chunks, configuration->id, "output", "source_hash" };
+}
+
+gboolean
+queue_create_tables (const Configuration *configuration, HwConnection *connection,
+                     const Origin *origin, GError **error)
+{
+  Made queue = describe_queue (configuration), chunks = describe_chunks (configuration);
+
+  return create_tables (configuration, connection, origin, error)
+         && made_mark (&queue, connection, error) && made_mark (&chunks, connection, error);
+}
+
+gboolean
+queue_drop_tables (const Configuration *configuration, HwPlugin *plugin, HwConnection *connection,
+                   gboolean with_chunks, GError **error)
+{
+  Made queue = describe_queue (configuration), chunks = describe_chunks (configuration);
+
+  if (!made_drop (&queue, plugin, connection, error))
+    return FALSE;
+  return !with_chunks || made_drop (&chunks, plugin, connection, error);
 }
 
 static void

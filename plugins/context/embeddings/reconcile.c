@@ -24,6 +24,50 @@ release_rows (HwCall *call, const HwJson *charge, gboolean charged, GError **err
                        hw_json_get_string (charge, "id"), configuration.id));
 }
 
+/* Those that the call is about. */
+static HwJson *
+list_held (HwCall *call, GError **error)
+{
+  g_autoptr (HwConnection) store =
+      hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call), error);
+
+  if (store == NULL)
+    return NULL;
+  return list_objects (hw_call_get_plugin (call), store, "list-held.sql",
+                       HW_PARAMETERS (hw_project_get_id (hw_call_get_project (call)),
+                                      hw_call_get_string (call, "charge_id")),
+                       error);
+}
+
+gboolean
+check_usage_reconciliation (HwCall *call, GError **error)
+{
+  const char *outcome = hw_call_get_string (call, "outcome");
+  g_autoptr (HwJson) held = NULL;
+  g_autofree char *requests = NULL, *amount = NULL;
+  gint64 microcredits = 0;
+
+  if (!hw_call_needs_summary (call))
+    return TRUE;
+  held = list_held (call, error);
+  if (held == NULL)
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (held); i++) {
+    const HwJson *charge = hw_json_at (held, i);
+
+    hw_call_pin (call, "charge %s", hw_json_get_string (charge, "id"));
+    microcredits += g_ascii_strtoll (hw_json_get_string (charge, "microcredits"), NULL, 10);
+  }
+  requests = hw_format_count (hw_json_length (held), "held request", "held requests");
+  amount = hw_format_count (microcredits, "microcredit", "microcredits");
+  if (outcome == NULL)
+    hw_call_summarize (call, "List %s to a model, and change nothing.", requests);
+  else
+    hw_call_summarize (call, "Settle %s to a model: %s will be %s.", requests, amount,
+                       strcmp (outcome, "charged") == 0 ? "charged" : "given back");
+  return TRUE;
+}
+
 gboolean
 reconcile_embedding_usage (HwCall *call, GError **error)
 {
@@ -31,15 +75,8 @@ reconcile_embedding_usage (HwCall *call, GError **error)
   const char *id = hw_call_get_string (call, "charge_id"),
              *outcome = hw_call_get_string (call, "outcome");
   gboolean charged = g_strcmp0 (outcome, "charged") == 0;
-  HwConnection *store =
-      hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call), error);
-  HwJson *held =
-      store != NULL
-          ? list_objects (plugin, store, "list-held.sql",
-                          HW_PARAMETERS (hw_project_get_id (hw_call_get_project (call)), id), error)
-          : NULL;
+  HwJson *held = list_held (call, error);
 
-  hw_connection_release (store);
   if (held == NULL)
     return FALSE;
   hw_json_set (hw_call_get_result (call), "charges", held);

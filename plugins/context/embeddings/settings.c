@@ -143,9 +143,12 @@ read_settings (HwCall *call, Origin *origin, const Model **model, GError **error
   g_autofree char *pgvector =
       connection != NULL ? require_pgvector (hw_call_get_plugin (call), connection, error) : NULL;
 
+  if (pgvector == NULL
+      || !check_may_name (call, hw_call_get_string (call, "source_text_column"), error))
+    return NULL;
   hw_json_free (hw_json_steal (settings, "idempotency_key"));
   hw_json_set_integer (settings, "batch_size", 100);
-  return pgvector != NULL && read_model (call, settings, model, error)
+  return read_model (call, settings, model, error)
                  && read_chunking (settings, error)
                  && open_source (origin, connection, hw_call_get_arguments (call),
                                  CODE_SOURCE_INVALID, error)

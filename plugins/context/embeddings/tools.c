@@ -39,6 +39,7 @@ load (HwCall *call, const char *id, Configuration *configuration, GError **error
 {
   HwConnection *connection = hw_call_get_connection (call, error);
 
+  wake_upkeep (call);
   return connection != NULL
                  && configuration_load (configuration, hw_call_get_plugin (call), connection,
                                         id ?: hw_call_get_string (call, "configuration_id"), error)
@@ -114,7 +115,10 @@ check_embedding_configuration (HwCall *call, GError **error)
 
   if (settings == NULL || !model_check (model, error))
     return FALSE;
-  return check_embeddings_unpublished (hw_call_get_connection (call, NULL), error);
+  if (!check_embeddings_unpublished (hw_call_get_connection (call, NULL), error))
+    return FALSE;
+  summarize_embedding (call, settings, model);
+  return TRUE;
 }
 
 gboolean
@@ -187,7 +191,10 @@ check_embedding_change (HwCall *call, GError **error)
 {
   g_auto (Configuration) configuration = { 0 };
 
-  return load_changeable (call, &configuration, error) != NULL;
+  if (load_changeable (call, &configuration, error) == NULL)
+    return FALSE;
+  summarize_embedding_change (call, &configuration);
+  return TRUE;
 }
 
 /* Looks again under the row's lock, so that of two changes at one version only the first is made.
@@ -271,9 +278,7 @@ remove_embedding_configuration (HwCall *call, GError **error)
    * one. */
   return connection != NULL && follower_stop (connection, configuration.id, error)
          && begin_change (call, &configuration, error) != NULL
-         && hw_connection_execute (connection, error,
-                                   deleting ? "DROP TABLE IF EXISTS %S, %S" : "DROP TABLE %S",
-                                   configuration.queue, configuration.chunks)
+         && queue_drop_tables (&configuration, hw_call_get_plugin (call), connection, deleting, error)
          && hw_connection_execute (
              connection, error,
              "UPDATE " CONFIGURATIONS

@@ -20,7 +20,7 @@ typedef struct {
 
 /* The scores of the documents from @first on. That of a dead one is below zero. */
 typedef struct {
-  double count, mean_length;
+  double count, total_length;
   guint32 first, span;
   float *scores;
 } Board;
@@ -60,7 +60,7 @@ add_term (Board *board, const char *hex, gboolean dead)
 {
   gsize count = strlen (hex) / ENTRY_DIGITS, living = 0;
   g_autofree Entry *entries = g_new (Entry, count);
-  double rarity;
+  double mean_length = MAX (board->total_length, 1) / MAX (board->count, 1), rarity;
 
   for (gsize i = 0; i < count; i++) {
     Entry entry = read_entry (hex + i * ENTRY_DIGITS);
@@ -78,7 +78,35 @@ add_term (Board *board, const char *hex, gboolean dead)
                  / (entry->frequency
                     + SATURATION
                           * (1 - LENGTH_WEIGHT
-                             + LENGTH_WEIGHT * entry->length / board->mean_length)));
+                             + LENGTH_WEIGHT * entry->length / mean_length)));
+}
+
+static gboolean
+take_hidden (const HwResult *result, guint row, gpointer data)
+{
+  Board *board = data;
+  guint32 document = (guint32) hw_result_get_integer (result, row, "number") - board->first;
+
+  if (document < board->span && board->scores[document] >= 0) {
+    board->scores[document] = -1;
+    board->count--;
+    board->total_length -= (double) hw_result_get_integer (result, row, "length");
+  }
+  return TRUE;
+}
+
+/* A word's rarity would tell how many of the rows that a policy hides have it. */
+static gboolean
+leave_out_hidden (const Search *search, Board *board, GError **error)
+{
+  const Origin *origin = &search->origin;
+
+  return search_stream (search,
+                        hw_query_new ("SELECT number, length FROM %S AS d WHERE NOT EXISTS "
+                                      "(SELECT FROM %S AS s WHERE %S)",
+                                      search->collection.documents, origin->sql,
+                                      origin_join (origin, "s", "d")),
+                        take_hidden, board, error);
 }
 
 /* The counts come with the postings, so that both are of one moment. The dead come first. */
@@ -88,6 +116,7 @@ fill_board (const Search *search, const char *text, Board *board, GError **error
   const Collection *collection = &search->collection;
   g_autofree char *sql = g_strdup_printf (
       "SELECT term, document_count, total_length, last_document, dead_document_count, "
+      "pg_catalog.row_security_active ($4::text) AS guarded, "
       "(SELECT pg_catalog.encode (string_agg (entries, ''), 'hex') FROM %s AS stored WHERE "
       "stored.term = wanted.term COLLATE \"C\") AS entries "
       "FROM " COLLECTIONS ", unnest (''::text || pg_catalog.tsvector_to_array "
@@ -96,18 +125,19 @@ fill_board (const Search *search, const char *text, Board *board, GError **error
       collection->postings);
   g_autoptr (HwResult) terms = hw_connection_query (
       search->connection, sql,
-      HW_PARAMETERS (hw_json_get_string (collection->record, "language"), text, collection->id),
+      HW_PARAMETERS (hw_json_get_string (collection->record, "language"), text, collection->id, search->origin.sql),
       error);
 
   if (terms == NULL || hw_result_count_rows (terms) == 0)
     return terms != NULL;
   board->count = (double) hw_result_get_integer (terms, 0, "document_count");
-  board->mean_length =
-      MAX ((double) hw_result_get_integer (terms, 0, "total_length"), 1) / MAX (board->count, 1);
+  board->total_length = (double) hw_result_get_integer (terms, 0, "total_length");
   board->span =
       (guint32) (board->count + (double) hw_result_get_integer (terms, 0, "dead_document_count"));
   board->first = (guint32) hw_result_get_integer (terms, 0, "last_document") + 1 - board->span;
   board->scores = g_new0 (float, board->span);
+  if (hw_result_get_boolean (terms, 0, "guarded") && !leave_out_hidden (search, board, error))
+    return FALSE;
   for (guint row = 0; row < hw_result_count_rows (terms); row++)
     add_term (board, hw_result_get_text (terms, row, "entries") ?: "",
               *hw_result_get_text (terms, row, "term") == '\0');

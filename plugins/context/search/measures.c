@@ -51,13 +51,13 @@ count_facets (Search *search, GError **error)
   const char *field = hw_json_get_string (search->arguments, "field");
   g_autoptr (HwQuery) query = hw_query_new ("SELECT value, count (*) FROM (SELECT ");
 
-  if (!search_append_value (search, query, field, "field", error))
+  if (!search_append_values (search, query, field, "field", error))
     return FALSE;
   hw_query_append (query, " COLLATE \"C\" AS value");
   if (!search_append_from (search, query, hw_json_get (search->arguments, "filter"), error))
     return FALSE;
   hw_query_append (query,
-                   ") AS points WHERE value IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d",
+                   ") AS points GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d",
                    search->limit);
   name_collection (search);
   hw_json_set_string (search->result, "field", field);
@@ -174,7 +174,8 @@ explain (Search *search, GError **error)
       lexical_check (search, hw_json_get_string (search->arguments, "text_column"), error)
           ? count_points (search, error)
           : -1;
-  gint64 documents = hw_json_get_integer (collection->record, "document_count");
+  /* The stored count includes rows that a policy has come to hide. */
+  gint64 documents = MIN (hw_json_get_integer (collection->record, "document_count"), points);
   HwJson *rows = hw_json_set_array (search->result, "rows");
 
   if (points < 0)

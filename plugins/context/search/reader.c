@@ -39,6 +39,10 @@ choose_columns (const Search *search)
 {
   const HwJson *names = hw_json_get (search->collection.record, "result_columns");
   gboolean whole = search->collection.chunks != NULL && hw_json_contains (names, "source_record");
+  /* Without the right to read rows, the whole record is only what was named of it. */
+  g_autoptr (HwJson) open = whole && !hw_call_require_scope (search->call, SCOPE_ROWS, NULL)
+                                ? collection_list_open_columns (&search->collection)
+                                : NULL;
   GPtrArray *record = g_ptr_array_new ();
 
   for (guint i = 0; i < hw_table_count_columns (search->origin.table); i++) {
@@ -46,6 +50,8 @@ choose_columns (const Search *search)
     const char *name = hw_column_get_name (column);
     gboolean named = hw_json_contains (names, name) && !is_chunk_column (&search->collection, name);
 
+    if (open != NULL && !hw_json_contains (open, name))
+      continue;
     if (hw_column_is (column, HW_COLUMN_READABLE)
         && (named || (whole && !hw_column_is (column, HW_COLUMN_VECTOR))))
       g_ptr_array_add (record, (gpointer) column);
@@ -169,7 +175,8 @@ reader_fill (const Search *search, Lane *lane, GError **error)
     return FALSE;
   for (guint i = 0; i < found->hits->len; i++)
     for (guint j = 0; j < lane->hits->len; j++)
-      if (lane_get (lane, j)->point == lane_get (found, i)->point)
-        lane_get (lane, j)->properties = g_steal_pointer (&lane_get (found, i)->properties);
+      if (lane_get (lane, j)->point == lane_get (found, i)->point
+          && lane_get (lane, j)->properties == NULL)
+        lane_get (lane, j)->properties = hw_json_copy (lane_get (found, i)->properties);
   return TRUE;
 }

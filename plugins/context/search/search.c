@@ -34,7 +34,7 @@ run_on_collection (Search *search, GError **error)
   const Collection *collection = &search->collection;
   const HwJson *limit = hw_json_get (search->arguments, "limit");
 
-  if (!collection_check_ready (collection, error))
+  if (!collection_check_ready (collection, error) || !collection_check_table (collection, error))
     return FALSE;
   search->limit = (guint) hw_json_as_integer (
       limit, MIN (DEFAULT_LIMIT, hw_json_get_integer (collection->record, "max_search_limit")));
@@ -67,6 +67,7 @@ run_with (HwCall *call, const HwJson *arguments, const Collection *collection, c
                     .embedded = embedded };
   gboolean done = search.connection != NULL && run_on_collection (&search, error);
 
+  wake_upkeep (call);
   tally_note (&get_state (hw_call_get_plugin (call))->tally, collection->id,
               hw_call_get_tool_name (call), &effort, *error);
   g_clear_error (&search.embedding_failure);
@@ -113,7 +114,9 @@ search_run_from_memory (HwCall *call, SearchFunc func, GError **error)
   if (collection_load_named (current = g_atomic_rc_box_new0 (Collection), call, error) == NULL)
     return FALSE;
   if (known == NULL || !hw_json_equal (known->record, current->record)) {
-    memo_keep (memo, key, current);
+    /* Its stamp would not show that another table has taken the name of its own. */
+    if (!hw_json_get_boolean (current->record, "owns_source_table"))
+      memo_keep (memo, key, current);
     return run_with (call, arguments, current, NULL, func, error);
   }
   if (failure == NULL)
@@ -177,8 +180,8 @@ search_append_from (const Search *search, HwQuery *query, const HwJson *filter, 
 }
 
 gboolean
-search_append_value (const Search *search, HwQuery *query, const char *key, const char *field,
-                     GError **error)
+search_append_values (const Search *search, HwQuery *query, const char *key, const char *field,
+                      GError **error)
 {
   const HwJson *path = NULL;
   const HwColumn *column = resolve_key (key, &path, (gpointer) search, error);
@@ -187,15 +190,10 @@ search_append_value (const Search *search, HwQuery *query, const char *key, cons
     hw_error_set_detail (error, "field", hw_json_new_string (field));
     return FALSE;
   }
-  if (path == NULL) {
-    hw_query_append (query, "s.%I::text", hw_column_get_name (column));
-    return TRUE;
-  }
-  hw_query_append (query, "pg_catalog.jsonb_extract_path_text (s.%I::jsonb",
-                   hw_column_get_name (column));
-  for (guint i = 0; i < hw_json_length (path); i++)
-    hw_query_append (query, ", %V", hw_json_string_at (path, i));
-  hw_query_append (query, ")");
+  /* The expression names the column bare, and the points may have one of the same name. */
+  hw_query_append (query, "pg_catalog.unnest ((SELECT ");
+  hw_filter_append_values (query, column, path);
+  hw_query_append (query, " FROM (SELECT s.%I) AS own))", hw_column_get_name (column));
   return TRUE;
 }
 

@@ -121,7 +121,7 @@ search_groups (Search *search, GError **error)
   g_autoptr (Lane) lane = lane_new (TRUE);
   /* A text is not embedded for a search that is going to be refused. */
   g_autofree char *target =
-      search_append_value (search, trial, get_text (search, "group_by"), "group_by", error)
+      search_append_values (search, trial, get_text (search, "group_by"), "group_by", error)
           ? read_query (search, &request, NULL, error)
           : NULL;
 
@@ -129,12 +129,12 @@ search_groups (Search *search, GError **error)
     return FALSE;
   append_distance (search, query, request.vector, target);
   hw_query_append (query, " AS distance, ");
-  search_append_value (search, query, get_text (search, "group_by"), "group_by", NULL);
+  search_append_values (search, query, get_text (search, "group_by"), "group_by", NULL);
   hw_query_append (query, " COLLATE \"C\" AS value");
   search_append_from (search, query, NULL, NULL);
   hw_query_append (query,
-                   " OFFSET 0) AS scored WHERE value IS NOT NULL AND distance <> 'NaN') AS placed "
-                   "WHERE place <= %d ORDER BY distance, point_id LIMIT %d",
+                   " OFFSET 0) AS scored WHERE distance <> 'NaN') AS placed "
+                   "WHERE place <= %d ORDER BY distance, point_id, value LIMIT %d",
                    (int) hw_json_get_integer (search->arguments, "group_limit"), search->limit);
   return search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error)
          && answer_ranked (search, lane, "dense", "context_metric",

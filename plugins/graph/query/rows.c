@@ -5,6 +5,8 @@
 #define PAGE_RESERVE 3200
 
 typedef struct {
+  const View *view;
+  guint number;
   const Space *space;
   HwJson *keys;
   GArray *places; /* of each key, among the caller's nodes */
@@ -15,6 +17,7 @@ typedef struct {
   guint depth;
   gsize bytes;
   HwPage *page;
+  guint n_shown;
   GPtrArray *properties;
 } Batch;
 
@@ -26,6 +29,8 @@ run_batch (const View *view, guint space, const Node *nodes, guint count, Batch 
   g_autoptr (GArray) places = batch->places = g_array_new (FALSE, FALSE, sizeof (guint));
   char buffer[HW_DIGITS_SIZE];
 
+  batch->view = view;
+  batch->number = space;
   batch->space = &view->layout->spaces[space];
   for (guint i = 0; i < count; i++)
     if (nodes[i].space == space) {
@@ -111,28 +116,43 @@ take_properties (const HwResult *result, guint row, gpointer data)
   gpointer *properties = &batch->properties->pdata[get_place (batch, result, row)];
 
   hw_json_free (*properties);
-  *properties = hw_page_read_row (batch->page, result, row, batch->depth);
+  /* A page for which nothing was selected would give every cell. */
+  *properties = batch->n_shown > 0 ? hw_page_read_row (batch->page, result, row, batch->depth)
+                                   : hw_json_new_object ();
   return TRUE;
+}
+
+static gboolean
+is_shown (const Batch *batch, const HwColumn *column)
+{
+  const HwJson *names = hw_json_get (batch->space->registration, "columns");
+  const char *name = hw_column_get_name (column);
+
+  if (!hw_column_is (column, HW_COLUMN_READABLE)
+      || !view_shows_column (batch->view, batch->number, name))
+    return FALSE;
+  return hw_json_length (names) > 0 ? hw_json_contains (names, name)
+                                    : !hw_column_is (column, HW_COLUMN_VECTOR);
 }
 
 static gboolean
 read_batch (HwConnection *connection, const HwTable *table, gpointer data, GError **error)
 {
   Batch *batch = data;
-  const HwJson *names = hw_json_get (batch->space->registration, "columns");
   g_autoptr (HwPage) page = batch->page =
       hw_page_new (batch->places->len, batch->bytes + PAGE_RESERVE);
   g_autoptr (HwQuery) query = hw_query_new ("SELECT found.*, w.place");
 
   append_wanted (batch->space, query, batch->keys);
   hw_query_append (query, ", LATERAL (SELECT ");
+  batch->n_shown = 0;
   for (guint i = 0; i < hw_table_count_columns (table); i++) {
     const HwColumn *column = hw_table_get_column (table, i);
 
-    if (hw_column_is (column, HW_COLUMN_READABLE)
-        && (hw_json_length (names) > 0 ? hw_json_contains (names, hw_column_get_name (column))
-                                       : !hw_column_is (column, HW_COLUMN_VECTOR)))
+    if (is_shown (batch, column)) {
       hw_page_select (page, column, query);
+      batch->n_shown++;
+    }
   }
   append_lookup (batch->space, query);
   hw_query_append (query, " LIMIT 1) AS found");

@@ -120,6 +120,22 @@ choose_table (Scope *scope, const Layout *layout, const HwJson *conditions, GErr
   return FALSE;
 }
 
+/* Whether a row passes tells of its values. */
+static gboolean
+check_shown (const Scope *scope, const View *view, const HwJson *conditions, GError **error)
+{
+  for (guint i = 0; i < hw_json_length (conditions); i++) {
+    const char *name = hw_json_get_string (hw_json_at (conditions, i), "key");
+
+    if (!view_shows_column (view, scope->space, name)) {
+      hw_call_require_scope (view->call, SCOPE_ROWS, error);
+      g_prefix_error (error, "column \"%s\" was not named as a filter by the operator: ", name);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 gboolean
 scope_read (Scope *scope, const View *view, GError **error)
 {
@@ -141,7 +157,8 @@ scope_read (Scope *scope, const View *view, GError **error)
   if (hw_json_length (conditions) == 0)
     return TRUE;
   scope->filter = g_steal_pointer (&filter);
-  return choose_table (scope, view->layout, conditions, error);
+  return choose_table (scope, view->layout, conditions, error)
+         && check_shown (scope, view, conditions, error);
 }
 
 void

@@ -7,6 +7,7 @@
 typedef struct {
   HwCall *call;
   HwConnection *connection;
+  const Standing *saved;
   HwJson *configuration, *tables;
   GHashTable *descriptions; /* the HwTable of each of @tables */
 } Draft;
@@ -56,6 +57,17 @@ describe (const Draft *draft, const char *schema, const char *name, GError **err
 }
 
 static gboolean
+add_intent (const Draft *draft, const HwJson *given, const HwJson *entry, const HwTable *table,
+            GError **error)
+{
+  HwJson *lists = hw_json_edit (hw_json_edit (draft->configuration, "intent"), "named");
+  const HwJson *named =
+      hw_json_append (lists, list_named_columns (draft->call, given, table, draft->saved));
+
+  return check_may_open (draft->call, entry, named, table, draft->saved, error);
+}
+
+static gboolean
 add_table (Draft *draft, const HwJson *given, GError **error)
 {
   g_autoptr (HwJson) id = dup_end_columns (given, "id");
@@ -80,14 +92,17 @@ add_table (Draft *draft, const HwJson *given, GError **error)
   hw_json_set_array (entry, "columns");
   hw_json_carry (entry, given, "schema table columns tenant_column");
   hw_json_set_copy (entry, "id_columns", id);
-  return check_columns (table, id, "identifying rows", error)
-         && ((hw_table_has_row_key (table, id)
-              && hw_table_get_kind (table) != HW_TABLE_MATERIALIZED_VIEW)
-             || hw_fail (error, "GRAPH_ID_NOT_STABLE", SEE_DISCOVERY,
-                         "the id of %s must be a table's unique key that is never NULL",
-                         hw_table_get_sql (table)))
-         && check_columns (table, hw_json_get (entry, "columns"), NULL, error)
-         && (tenant == NULL || check_column (table, tenant, "telling tenants apart", error));
+  if (!check_columns (table, id, "identifying rows", error))
+    return FALSE;
+  if (!hw_table_has_row_key (table, id) || hw_table_get_kind (table) == HW_TABLE_MATERIALIZED_VIEW)
+    return hw_fail (error, "GRAPH_ID_NOT_STABLE", SEE_DISCOVERY,
+                    "the id of %s must be a table's unique key that is never NULL",
+                    hw_table_get_sql (table));
+  if (!check_columns (table, hw_json_get (entry, "columns"), NULL, error))
+    return FALSE;
+  if (tenant != NULL && !check_column (table, tenant, "telling tenants apart", error))
+    return FALSE;
+  return add_intent (draft, given, entry, table, error);
 }
 
 static const HwTable *
@@ -160,8 +175,9 @@ add_filter (Draft *draft, const HwJson *given, GError **error)
                      hw_table_get_sql (table), type ?: "none");
 }
 
+/* Also reads how the graph stands into @saved. */
 static HwJson *
-read_configuration (HwCall *call, GError **error)
+read_configuration (HwCall *call, Standing *saved, GError **error)
 {
   static const struct {
     const char *name;
@@ -172,11 +188,13 @@ read_configuration (HwCall *call, GError **error)
   g_autoptr (HwJson) configuration = hw_json_new_object ();
   g_autoptr (GHashTable) descriptions =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) hw_table_unref);
-  Draft draft = { call, hw_call_get_connection (call, error), configuration,
+  Draft draft = { call, hw_call_get_connection (call, error), saved, configuration,
                   .descriptions = descriptions };
 
-  if (draft.connection == NULL)
+  if (draft.connection == NULL
+      || !standing_read (saved, hw_call_get_plugin (call), draft.connection, error))
     return NULL;
+  hw_json_set_array (hw_json_set_object (configuration, "intent"), "named");
   for (gsize list = 0; list < G_N_ELEMENTS (lists); list++) {
     const HwJson *items = hw_call_get (call, lists[list].name);
 
@@ -190,6 +208,8 @@ read_configuration (HwCall *call, GError **error)
         return NULL;
       }
   }
+  if (!check_may_join (call, hw_json_get (configuration, "registered_relationships"), saved, error))
+    return NULL;
   hw_json_set_object (configuration, "runtime_settings");
   hw_json_carry (configuration, hw_call_get_arguments (call), "runtime_settings");
   return g_steal_pointer (&configuration);
@@ -198,20 +218,23 @@ read_configuration (HwCall *call, GError **error)
 gboolean
 check_graph_configuration (HwCall *call, GError **error)
 {
-  g_autoptr (HwJson) configuration = read_configuration (call, error);
+  g_auto (Standing) saved = { 0 };
+  g_autoptr (HwJson) configuration = read_configuration (call, &saved, error);
 
   if (configuration == NULL || !record_check_savable (hw_call_get_connection (call, NULL), error))
     return FALSE;
   if (hw_json_length (hw_json_get (configuration, "registered_tables")) == 0)
     hw_json_set_string (hw_call_get_result (call), "effect",
                         "No table is registered, so the graph and its triggers are removed.");
+  summarize_configuration (call, configuration, &saved);
   return TRUE;
 }
 
 gboolean
 configure_graph (HwCall *call, GError **error)
 {
-  g_autoptr (HwJson) configuration = read_configuration (call, error);
+  g_auto (Standing) saved = { 0 };
+  g_autoptr (HwJson) configuration = read_configuration (call, &saved, error);
   HwConnection *connection = hw_call_get_connection (call, NULL);
 
   return configuration != NULL

@@ -36,6 +36,20 @@ find_obstacle (const HwTable *table, const HwJson *key, gboolean owned)
   return owned ? NULL : "The project's role must own it, in order to follow its changes.";
 }
 
+HwJson *
+list_offered_columns (const HwTable *table)
+{
+  HwJson *names = hw_json_new_array ();
+
+  for (guint i = 0; i < hw_table_count_columns (table); i++) {
+    const HwColumn *column = hw_table_get_column (table, i);
+
+    if (hw_column_is (column, HW_COLUMN_READABLE) && !hw_column_is (column, HW_COLUMN_VECTOR))
+      hw_json_append_string (names, hw_column_get_name (column));
+  }
+  return names;
+}
+
 /* Returns its description, if it can be a node table. */
 static HwTable *
 add_table (HwJson *result, HwConnection *connection, const HwResult *rows, guint row)
@@ -48,8 +62,7 @@ add_table (HwJson *result, HwConnection *connection, const HwResult *rows, guint
       find_obstacle (table, hw_json_at (keys, 0), hw_result_get_boolean (rows, row, "owned"));
   HwJson *entry = hw_json_append (
              hw_json_edit (result, obstacle != NULL ? "skipped_tables" : "node_tables"),
-             hw_json_new_object ()),
-         *columns;
+             hw_json_new_object ());
 
   hw_json_set_string (entry, "schema", schema);
   hw_json_set_string (entry, "table", name);
@@ -57,11 +70,7 @@ add_table (HwJson *result, HwConnection *connection, const HwResult *rows, guint
   if (obstacle != NULL)
     return NULL;
   hw_json_set_copy (entry, "id_columns", hw_json_at (keys, 0));
-  columns = hw_json_set_array (entry, "columns");
-  for (guint i = 0; i < hw_table_count_columns (table); i++)
-    if (hw_column_is (hw_table_get_column (table, i), HW_COLUMN_READABLE)
-        && !hw_column_is (hw_table_get_column (table, i), HW_COLUMN_VECTOR))
-      hw_json_append_string (columns, hw_column_get_name (hw_table_get_column (table, i)));
+  hw_json_set (entry, "columns", list_offered_columns (table));
   hw_json_set_string (entry, "confidence",
                       hw_json_get_boolean (hw_json_at (hw_table_get_keys (table), 0), "primary")
                           ? "high"
@@ -101,7 +110,7 @@ add_relationship (HwJson *result, GHashTable *descriptions, HwJson *key)
   if (from == NULL || to == NULL || !are_usable (g_hash_table_lookup (descriptions, from), own)
       || !are_usable (g_hash_table_lookup (descriptions, to), theirs))
     return;
-  hw_json_set_boolean (entry, "bidirectional", TRUE);
+  hw_json_set_boolean (entry, "bidirectional", FALSE);
   hw_json_set_string (entry, "confidence", hw_json_as_boolean (certain) ? "high" : "medium");
   hw_json_set_string (entry, "cardinality",
                       hw_table_has_row_key (g_hash_table_lookup (descriptions, from), own) ? "1:1"
@@ -147,7 +156,7 @@ add_filters (HwJson *filters, const HwJson *entry, const HwTable *table, const H
 }
 
 /* A replica has no foreign keys of its own, since they could stall it. */
-static HwJson *
+HwJson *
 list_foreign_keys (HwCall *call, GError **error)
 {
   const HwSyncInterface *sync =

@@ -47,21 +47,21 @@ record_save (HwConnection *connection, const char *column, const HwJson *value, 
          && hw_connection_commit (connection, error);
 }
 
-static void
+void
 add_name (HwJson *names, const char *name)
 {
   if (name != NULL && !hw_json_contains (names, name))
     hw_json_append_string (names, name);
 }
 
-static void
+void
 add_names (HwJson *names, const HwJson *more)
 {
   for (guint i = 0; i < hw_json_length (more); i++)
     add_name (names, hw_json_string_at (more, i));
 }
 
-static gboolean
+gboolean
 concerns (const HwJson *item, const char *schema_key, const char *table_key,
           const HwJson *registration)
 {
@@ -171,6 +171,10 @@ standing_read (Standing *standing, HwPlugin *plugin, HwConnection *connection, G
     standing->configuration = NULL;
     return TRUE;
   }
+  standing->intent =
+      intent_take (hw_json_edit (standing->record, "configuration"), plugin, connection, error);
+  if (standing->intent == NULL)
+    return FALSE;
   for (guint i = 0; i < hw_json_length (standing->tables); i++) {
     HwJson *table = hw_json_append (wanted, hw_json_new_object ());
 
@@ -202,6 +206,7 @@ standing_clear (Standing *standing)
 {
   hw_json_free (standing->record);
   hw_json_free (standing->catalog);
+  hw_json_free (standing->intent);
   hw_json_free (standing->definition);
   g_clear_error (&standing->drift);
   g_free (standing->staleness);

@@ -47,7 +47,7 @@ answer_with_configuration (HwCall *call, GError **error)
       || !standing_read (&standing, hw_call_get_plugin (call), connection, error))
     return FALSE;
   shown = hw_json_set (hw_call_get_result (call), "configuration",
-                       standing.configuration != NULL ? hw_json_copy (standing.configuration)
+                       standing.configuration != NULL ? dup_intended_configuration (&standing)
                                                       : hw_json_new_null ());
   if (standing.configuration != NULL) {
     hw_json_carry (shown, standing.record, "id created_at updated_at");
@@ -87,17 +87,26 @@ get_graph_status (HwCall *call, GError **error)
   HwJson *shown = hw_json_set_object (hw_call_get_result (call), "graph");
   g_auto (View) view = { 0 };
   g_auto (Standing) standing = { 0 };
-  gboolean ready = view_open (&view, hw_call_get_plugin (call), call, FALSE, error);
+  g_autoptr (GError) obstacle = NULL;
+  gboolean ready = view_open (&view, hw_call_get_plugin (call), call, FALSE, &obstacle);
 
-  if (!ready && !hw_error_is (*error, HW_CODE_GRAPH_NOT_READY)
-      && !hw_error_is (*error, HW_CODE_MASKED))
+  if (!ready && !hw_error_is (obstacle, HW_CODE_GRAPH_NOT_READY)
+      && !hw_error_is (obstacle, HW_CODE_MASKED)) {
+    g_propagate_error (error, g_steal_pointer (&obstacle));
     return FALSE;
-  g_clear_error (error);
+  }
   if (!standing_read (&standing, hw_call_get_plugin (call), view.connection, error))
     return FALSE;
   hw_json_set_boolean (shown, "ready", ready);
   describe (call, &standing, shown);
-  if (ready)
+  if (ready) {
     measure (view.overlay, standing.record, shown);
+  } else if (hw_host_is_read_only (hw_call_get_host (call))
+             && hw_json_has_string (shown, "build_status", "ready")) {
+    /* Any other process would have begun the rebuild by now. */
+    hw_json_set_string (shown, "build_status", "stale");
+    hw_json_set_boolean (shown, "needs_rebuild", TRUE);
+    hw_json_set_string (shown, "invalid_reason", obstacle->message);
+  }
   return TRUE;
 }

@@ -95,8 +95,8 @@ static void
 add_step (Layout *layout, guint from, const HwJson *relationship, Step step)
 {
   step.number = layout->steps->len;
+  step.relationship = step.number / 2; /* each has one step either way */
   step.label = hw_json_get_string (relationship, "label");
-  step.bidirectional = hw_json_get_boolean (relationship, "bidirectional");
   g_ptr_array_add (layout->steps, g_memdup2 (&step, sizeof step));
   g_ptr_array_add (layout->spaces[from].steps, layout->steps->pdata[step.number]);
 }

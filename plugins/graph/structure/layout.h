@@ -19,10 +19,11 @@ typedef struct {
  */
 typedef struct {
   guint number;
+  guint relationship; /* its place in the configuration */
   const char *label;
   const Link *forward, *backward;
   guint to;
-  gboolean reversed, bidirectional;
+  gboolean reversed;
 } Step;
 
 typedef struct {

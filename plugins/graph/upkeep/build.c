@@ -47,6 +47,7 @@ static gboolean
 build (HwOperation *operation, HwConnection *connection, const Standing *standing, GError **error)
 {
   g_autofree char *definition = hw_json_to_string (standing->definition, HW_JSON_COMPACT);
+  g_autofree char *intent = hw_json_to_string (standing->intent, HW_JSON_COMPACT);
   g_autoptr (HwResult) done = NULL;
   Base *base;
 
@@ -60,8 +61,8 @@ build (HwOperation *operation, HwConnection *connection, const Standing *standin
   if (!publish (operation, base, error))
     return FALSE;
   done = hw_connection_write (
-      connection, "UPDATE howdah.graph SET applied = $1, build_id = $2, last_built_at = now ()",
-      HW_PARAMETERS (definition, hw_operation_get_id (operation)), error);
+      connection, hw_plugin_get_sql (hw_operation_get_plugin (operation), "record-build.sql"),
+      HW_PARAMETERS (definition, hw_operation_get_id (operation), intent), error);
   hw_operation_set_stage (operation, done != NULL ? "ready" : "saving");
   return done != NULL;
 }

@@ -123,15 +123,20 @@ check_graph_job (HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
   g_auto (Standing) standing = { 0 };
+  gboolean building = strcmp (hw_call_get_tool_name (call), "build_graph") == 0;
 
   if (connection == NULL
       || !standing_read (&standing, hw_call_get_plugin (call), connection, error))
     return FALSE;
-  if (strcmp (hw_call_get_tool_name (call), "build_graph") == 0)
-    return check_buildable (&standing, error);
-  if (!standing_check_built (&standing, error) && standing.staleness != NULL)
-    hw_error_set_code (error, CODE_REBUILD_REQUIRED);
-  return *error == NULL;
+  if (building && !check_buildable (&standing, error))
+    return FALSE;
+  if (!building && !standing_check_built (&standing, error)) {
+    if (standing.staleness != NULL)
+      hw_error_set_code (error, CODE_REBUILD_REQUIRED);
+    return FALSE;
+  }
+  summarize_job (call, &standing, building);
+  return TRUE;
 }
 
 gboolean

@@ -24,7 +24,7 @@ live_open (const char *path)
   g_rw_lock_init (&live->lock);
   g_mutex_init (&live->following);
   g_mutex_init (&live->mutex);
-  live->tended_at = g_get_monotonic_time ();
+  live->tended_at = live->looked_at = g_get_monotonic_time ();
   live->positions = g_new0 (char *, base->layout->n_tables + 1);
   for (guint i = 0; i < base->layout->n_tables; i++)
     live->positions[i] = g_strdup (hw_json_string_at (hw_json_get (base->facts, "positions"), i));
@@ -41,8 +41,7 @@ clear_live (gpointer data)
   g_mutex_clear (&live->following);
   g_mutex_clear (&live->mutex);
   g_strfreev (live->positions);
-  g_free (live->checked);
-  g_bytes_unref (live->guarded);
+  g_clear_pointer (&live->terms, terms_release);
 }
 
 void

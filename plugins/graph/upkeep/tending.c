@@ -3,6 +3,8 @@
  * project. */
 #include "upkeep.h"
 
+#include <glib/gi18n-lib.h>
+
 #define INTERVAL_MILLISECONDS 5000
 #define ABANDONED_SECONDS 3600
 
@@ -27,28 +29,52 @@ is_overgrown (Live *live, const HwJson *record)
   return live->overlay.n_changes >= get_setting (record, "graph_compaction_threshold");
 }
 
-/* What fails here is tried again, and calls are what report it. */
+static gboolean
+tend_graph (HwPlugin *plugin, const HwProject *project, HwConnection *connection, Live *live,
+            GError **error)
+{
+  g_autoptr (HwJson) record = record_load (connection, error);
+  g_autoptr (HwJson) job = NULL;
+  g_autoptr (GError) failure = NULL;
+  g_auto (Standing) standing = { 0 };
+  gboolean current, started;
+
+  if (record == NULL)
+    return FALSE;
+  if (!is_due (live, record))
+    return TRUE;
+  if (!standing_read (&standing, plugin, connection, error))
+    return FALSE;
+  if (!standing_check_built (&standing, NULL))
+    return TRUE;
+  current = live_refresh (live, connection, &standing, &failure);
+  if (current && !is_overgrown (live, record))
+    return TRUE;
+  if (!current && !hw_error_is (failure, CODE_REBUILD_REQUIRED)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  job = start_job (plugin, project, connection, current ? "maintenance" : "build", &started, error);
+  return job != NULL;
+}
+
+/* What fails here is tried again, and calls report it too. */
 static void
 tend (HwPlugin *plugin, const HwProject *project, GCancellable *cancellable)
 {
   g_autoptr (Live) live = live_find (plugin, hw_project_get_id (project));
-  g_autoptr (HwConnection) connection = NULL;
-  g_autoptr (HwJson) record = NULL;
   g_autoptr (GError) failure = NULL;
-  g_auto (Standing) standing = { 0 };
-  gboolean started;
+  HwConnection *connection;
 
   /* No interval is shorter than a minute. */
-  if (live == NULL || g_get_monotonic_time () < live->tended_at + G_TIME_SPAN_MINUTE
-      || (connection = hw_project_connect (project, cancellable, NULL)) == NULL
-      || (record = record_load (connection, NULL)) == NULL || !is_due (live, record)
-      || !standing_read (&standing, plugin, connection, NULL))
+  if (live == NULL || g_get_monotonic_time () < live->looked_at + G_TIME_SPAN_MINUTE)
     return;
-  if (live_refresh (live, connection, &standing, &failure)
-          ? is_overgrown (live, record)
-          : hw_error_is (failure, CODE_REBUILD_REQUIRED))
-    hw_json_free (start_job (plugin, project, connection, failure != NULL ? "build" : "maintenance",
-                             &started, NULL));
+  live->looked_at = g_get_monotonic_time ();
+  connection = hw_project_connect (project, cancellable, &failure);
+  if (connection == NULL || !tend_graph (plugin, project, connection, live, &failure))
+    g_message (_ ("the graph of %s could not be looked after: %s"), hw_project_get_id (project),
+            failure->message);
+  hw_connection_close (connection);
 }
 
 static void
@@ -66,6 +92,8 @@ look_at (HwPlugin *plugin, const char *folder, const char *name, GCancellable *c
       g_unlink (path);
     return;
   }
+  if (!hw_host_tends_project (hw_plugin_get_host (plugin), id))
+    return;
   project = hw_host_find_project (hw_plugin_get_host (plugin), id, cancellable, &failure);
   if (hw_error_is (failure, "PROJECT_NOT_FOUND")
       || (project != NULL && strcmp (hw_project_get_status (project), "deleted") == 0))

@@ -5,6 +5,16 @@
 
 #include <glib/gstdio.h>
 
+/* How a graph may be walked and shown, as of one snapshot. It is a counted box, and never changes.
+ */
+typedef struct {
+  char *snapshot;
+  guint masks_serial;
+  gboolean *guarded;       /* by space: whether row-level security applies */
+  GPtrArray *open_columns; /* by space: of list_open_columns() */
+  gboolean *bidirectional; /* by relationship */
+} Terms;
+
 /* One file, for as long as it is in use. */
 typedef struct {
   Overlay overlay;
@@ -14,9 +24,8 @@ typedef struct {
 
   GMutex mutex; /* over the rest */
   GStrv positions;
-  char *checked;   /* a snapshot as of which it is known to be current */
-  GBytes *guarded; /* as of then, for each table whether row-level security applies */
-  gint64 tended_at;
+  Terms *terms; /* it is known to be current as of their snapshot */
+  gint64 tended_at, looked_at;
 } Live;
 
 /* The graph as one call sees it, which holds off changes until it is cleared. */
@@ -26,7 +35,8 @@ typedef struct {
   Live *live;
   const Overlay *overlay;
   const Layout *layout;
-  GBytes *guarded;
+  Terms *terms;
+  gboolean reads_rows; /* the caller has SCOPE_ROWS */
 } View;
 
 /* live.c */
@@ -53,6 +63,10 @@ gboolean view_open (View *view, HwPlugin *plugin, HwCall *call, gboolean patient
 void view_clear (View *view);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (View, view_clear)
 gboolean view_is_guarded (const View *view, guint space);
+gboolean view_is_bidirectional (const View *view, const Step *step);
+/* Whether the caller may see a column of @space, or filter by it. */
+gboolean view_shows_column (const View *view, guint space, const char *name);
+void terms_release (Terms *terms);
 
 /* build.c */
 

@@ -48,6 +48,17 @@ typedef gboolean (*HwRowFunc) (const HwResult *result, guint row, gpointer data)
 HW_API void hw_connection_release (HwConnection *connection);
 
 /**
+ * hw_connection_close:
+ * @connection: (transfer full) (nullable): a connection
+ *
+ * Like hw_connection_release(), but the pool does not keep it. It is for background work on a
+ * database that is otherwise idle, where an open connection would block DROP DATABASE.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_connection_close (HwConnection *connection);
+
+/**
  * hw_connection_set_timeouts:
  * @statement_milliseconds: the limit for each statement, or 0 for none
  * @lock_milliseconds: the limit for each wait on a lock, or 0 for none
@@ -156,7 +167,8 @@ HW_API void hw_connection_rollback (HwConnection *connection);
  * @folder: a folder of @resource that holds `0001-name.sql`, `0002-name.sql` and so on
  *
  * Creates the schema `howdah` if need be, and applies the scripts that this database lacks, all in
- * one transaction. A database that a newer release migrated is refused and left as it is.
+ * one transaction. A database that a newer release migrated is refused and left as it is. So is
+ * one with a publication that would pick up what the scripts make; see publication.h.
  *
  * Returns: whether the database is now current
  * Since: 1.0

@@ -1,0 +1,179 @@
+/* What a person is told before agreeing to a change of a collection. */
+#include "summaries.h"
+
+static char *
+join_names (const HwJson *names)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < hw_json_length (names); i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", hw_json_string_at (names, i));
+  return g_string_free (text, FALSE);
+}
+
+/* The arguments may give only its name, which another collection could take. */
+static char *
+introduce (HwCall *call, const Collection *collection)
+{
+  hw_call_pin (call, "collection %s", collection->id);
+  return g_strdup_printf ("the collection %s over %s.%s", collection->name, collection->schema,
+                          collection->table);
+}
+
+static char *
+describe_points (const Collection *collection)
+{
+  return hw_format_count (hw_json_get_integer (collection->record, "mapped_point_count"), "point",
+                          "points");
+}
+
+static char *
+describe_table_rows (HwCall *call, const Collection *collection)
+{
+  return describe_rows (hw_call_get_connection (call, NULL), collection->schema, collection->table);
+}
+
+static void
+summarize_vectors (HwCall *call, const Collection *collection)
+{
+  const HwJson *vectors = hw_json_get (collection->record, "vectors");
+
+  for (guint i = 0; i < hw_json_length (vectors); i++) {
+    const HwJson *vector = hw_json_at (vectors, i);
+    const char *column = hw_json_get_string (vector, "column_name");
+    gboolean indexing = hw_json_get_boolean (vector, "owns_index");
+
+    hw_call_pin (call, "%s index on %s", indexing ? "new" : "no new", column);
+    if (hw_json_has_string (collection->record, "source_mode", "add_column"))
+      hw_call_summarize (call, "The table gets the column %s.", column);
+    if (indexing && collection->settings == NULL)
+      hw_call_summarize (call, "Writes to the table wait while an index on %s is built.", column);
+  }
+}
+
+void
+summarize_creation (HwCall *call, const Collection *collection)
+{
+  const char *name = hw_call_get_string (call, "name");
+  g_autoptr (HwJson) open = collection_list_open_columns (collection);
+  g_autofree char *columns = join_names (open);
+  g_autofree char *rows = NULL;
+
+  if (!hw_call_needs_summary (call))
+    return;
+  if (hw_json_has_string (collection->record, "source_mode", "new_table")) {
+    hw_call_summarize (call,
+                       "Create the collection %s and the empty table %s.%s, which is dropped when "
+                       "its last collection is deleted.",
+                       name, collection->schema, collection->table);
+  } else {
+    rows = describe_table_rows (call, collection);
+    hw_call_summarize (call, "Create the collection %s over %s.%s, which has %s.", name,
+                       collection->schema, collection->table, rows);
+    summarize_vectors (call, collection);
+  }
+  if (collection->text_column != NULL || hw_json_get_boolean (collection->record, "follow_source"))
+    hw_call_summarize (call, "The table gets triggers that note its changes.");
+  hw_call_summarize (call, "Whoever may search gets these columns: %s.", columns);
+}
+
+void
+summarize_update (HwCall *call, const Collection *collection, const HwJson *parameters)
+{
+  const HwJson *changes = hw_json_get (parameters, "changes");
+  g_autofree char *subject = introduce (call, collection);
+
+  if (hw_json_length (changes) == 0) {
+    hw_call_summarize (call, "Make %s the project's default.", subject);
+    return;
+  }
+  hw_call_summarize (call, "Change %s.", subject);
+  for (guint i = 0; i < hw_json_length (changes); i++) {
+    const char *key = hw_json_key_at (changes, i);
+    const HwJson *old = hw_json_get (collection->record, key);
+    g_autofree char *before = old != NULL ? hw_json_to_string (old, HW_JSON_COMPACT) : NULL;
+    g_autofree char *after = hw_json_to_string (hw_json_at (changes, i), HW_JSON_COMPACT);
+
+    hw_call_summarize (call, "%s goes from %s to %s.", key, before ?: "null", after);
+  }
+  if (hw_json_get (changes, "text_column") != NULL || hw_json_get (changes, "language") != NULL)
+    hw_call_summarize (call, "Its index of words is emptied, and built anew if it has a text.");
+}
+
+void
+summarize_filter (HwCall *call, const Collection *collection, const HwJson *parameters)
+{
+  const HwJson *filter = hw_json_get (parameters, "filter");
+  g_autofree char *subject = introduce (call, collection);
+  g_autofree char *path = join_names (hw_json_get (filter, "source_path"));
+
+  hw_call_summarize (call,
+                     "Add the filter %s to %s. Whoever may search can then filter by, and list the "
+                     "values of, its column %s%s%s.",
+                     hw_json_get_string (filter, "key"), subject,
+                     hw_json_get_string (filter, "source_column"),
+                     *path != '\0' ? " at the path " : "", path);
+}
+
+void
+summarize_reconciling (HwCall *call, const Collection *collection,
+                       G_GNUC_UNUSED const HwJson *parameters)
+{
+  g_autofree char *subject = introduce (call, collection);
+  g_autofree char *rows = describe_table_rows (call, collection);
+
+  hw_call_summarize (call,
+                     "Bring %s into line with the table, which has %s. Each row with a vector "
+                     "becomes a point, also one whose point was deleted. No row changes.",
+                     subject, rows);
+}
+
+void
+summarize_reindexing (HwCall *call, const Collection *collection,
+                      G_GNUC_UNUSED const HwJson *parameters)
+{
+  const char *index =
+      hw_json_get_string (collection_find_vector (collection, NULL, NULL), "index_name");
+  g_autofree char *subject = introduce (call, collection);
+  g_autofree char *points = describe_points (collection);
+
+  hw_call_pin (call, "index %s", index);
+  hw_call_summarize (call, "Build the index %s of %s again, for %s.", index, subject, points);
+  if (collection->settings == NULL)
+    hw_call_summarize (call, "Writes to the table wait meanwhile.");
+}
+
+void
+summarize_deletion (HwCall *call, const Collection *collection, const HwJson *parameters)
+{
+  const char *schema = collection->schema, *table = collection->table;
+  gboolean dropping = hw_json_get_boolean (parameters, "drops_table");
+  g_autofree char *points = describe_points (collection);
+  g_autofree char *rows = dropping ? describe_table_rows (call, collection) : NULL;
+
+  hw_call_summarize (call, "Delete the collection %s, with its %s and the indexes that it made.",
+                     collection->name, points);
+  if (dropping) {
+    hw_call_pin (call, "drop %s.%s %s", schema, table,
+                 hw_json_get_string (collection->record, "table_oid"));
+    hw_call_summarize (call, "The table %s.%s, which it made, is dropped with its %s.", schema,
+                       table, rows);
+  } else if (hw_json_get_boolean (collection->record, "table_is_gone")) {
+    hw_call_summarize (call, "The table that it made as %s.%s is gone, so no table is dropped.",
+                       schema, table);
+  } else {
+    hw_call_summarize (call, "The table %s.%s and its rows stay.", schema, table);
+  }
+}
+
+void
+summarize_points (HwCall *call, const Collection *collection, guint count, gboolean mapping)
+{
+  g_autofree char *subject = introduce (call, collection);
+  g_autofree char *rows = hw_format_count (count, "row", "rows");
+
+  hw_call_summarize (call,
+                     mapping ? "Make %s searchable in %s. The table does not change."
+                             : "Take %s out of the searches of %s. The table does not change.",
+                     rows, subject);
+}
