@@ -1,15 +1,16 @@
-/* The tables and indexes that the plugin makes for itself. Anybody may drop one and use its name, so
- * each is marked in its comment, and only what bears the mark is ever dropped. */
+/* The tables and indexes that the plugin makes for itself. Anybody may drop one and use its name,
+ * so each is marked in its comment, and only what bears the mark is ever dropped. */
 #pragma once
 
 #include "context.h"
 
 typedef struct {
-  const char *kind;      /* "TABLE" or "INDEX" */
-  const char *name;      /* as SQL */
-  const char *owner;     /* the id of the collection, configuration or vector that it is for */
-  const char *role;      /* what it is to that owner */
-  const char *signature; /* by which to know one that has no mark; see find-made.sql. May be NULL. */
+  const char *kind;  /* "TABLE" or "INDEX" */
+  const char *name;  /* as SQL */
+  const char *owner; /* the id of the collection, configuration or vector that it is for */
+  const char *role;  /* what it is to that owner */
+  const char
+      *signature; /* by which to know one that has no mark; see find-made.sql. May be NULL. */
 } Made;
 
 /* These run inside the caller's transaction. */

@@ -104,8 +104,8 @@ describe_rows (HwConnection *connection, const char *schema, const char *table)
   rows = hw_format_count (MIN (count, MAX_COUNTED_ROWS), "row", "rows");
   if (count > MAX_COUNTED_ROWS)
     return g_strconcat ("more than ", rows, NULL);
-  return g_strconcat (rows, is_guarded (connection, schema, table) ? " and any that a policy hides" : "",
-                      NULL);
+  return g_strconcat (
+      rows, is_guarded (connection, schema, table) ? " and any that a policy hides" : "", NULL);
 }
 
 gboolean

@@ -176,9 +176,10 @@ look_around (HwPlugin *plugin, GCancellable *cancellable, G_GNUC_UNUSED GError *
 void
 add_upkeep (HwPlugin *plugin)
 {
-  HwOperationFlags flags = HW_OPERATION_EXCLUSIVE | HW_OPERATION_ROUTINE;
+  HwOperationFlags flags = HW_OPERATION_EXCLUSIVE | HW_OPERATION_ROUTINE | HW_OPERATION_VALUE_FREE;
 
   hw_plugin_add_operation_kind (plugin, UPKEEP_FAMILY, "embed", flags, 0, run_generation, NULL);
-  hw_plugin_add_operation_kind (plugin, UPKEEP_FAMILY, "follow", flags, 0, run_following, NULL);
+  hw_plugin_add_operation_kind (plugin, UPKEEP_FAMILY, "follow", flags | HW_OPERATION_CONTAINED, 0,
+                                run_following, NULL);
   hw_plugin_add_task (plugin, "upkeep", INTERVAL_MILLISECONDS, look_around);
 }

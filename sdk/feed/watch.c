@@ -106,6 +106,10 @@ check_table (const HwFeed *feed, const HwResult *facts, GError **error)
     return hw_fail (error, HW_CODE_FEED_PRIVILEGE,
                     "Make the project's role a member of the role that owns it.",
                     "only the owner of %s and its partitions may add the feed's triggers", table);
+  if (hw_result_get_text (facts, 0, "rival") != NULL)
+    return hw_fail (error, HW_CODE_FEED_UNSUPPORTED, "Give that trigger another name.",
+                    "%s has a trigger \"%s\" that is not the feed's, but has the name of one",
+                    table, hw_result_get_text (facts, 0, "rival"));
   return TRUE;
 }
 
@@ -188,7 +192,8 @@ hw_feed_watch (HwConnection *connection, const char *name, const char *schema, c
   watched = format_watched (feed, columns);
 
   facts = hw_connection_query (connection, hw_feed_get_sql ("inspect-table.sql"),
-                               HW_PARAMETERS (hw_table_get_sql (feed->table), key_literal), error);
+                               HW_PARAMETERS (hw_table_get_sql (feed->table), key_literal, name),
+                               error);
   if (facts == NULL || !check_table (feed, facts, error)
       || !establish (feed, connection,
                      HW_PARAMETERS (name, hw_result_get_text (facts, 0, "relation"), key_literal,

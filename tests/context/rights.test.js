@@ -108,3 +108,13 @@ test('every proposal says what it will do, with names and counts', async () => {
   const confirmed = readManifests(['context']).filter(({ confirmation }) => confirmation).map(({ name }) => name);
   assert.deepEqual(confirmed.filter((name) => !cases.some(([tool]) => tool === name)), []);
 });
+
+test('a failure that was stored before a mask is withheld', async () => {
+  const [{ id }] = (await owner.peer.call('list_embedding_configurations')).configurations;
+  await owner.steer(id, 'pause');
+  await home.sql(`UPDATE howdah.embedding_configurations SET last_error = '{"code": "DATABASE_ERROR", "message": "bad value 91234", "hint": "Mend it."}'`);
+  home.configure('[masking]\ncolumns=public.staff.salary');
+  const { issues } = home.json('call', 'get_embedding_configuration', JSON.stringify({ configuration_id: id }), '--project', 'default');
+  assert.equal(issues[0].code, 'DATABASE_ERROR');
+  assert.match(issues[0].message, /^withheld/);
+});

@@ -230,3 +230,13 @@ test('a position outlives a restart, and a crash is owned up to', async (t) => {
   await consumer.recover('log_lost');
   await exercise(site, consumer);
 });
+
+test("a trigger of the user's that took the name of one of the feed's is neither replaced nor dropped", async (t) => {
+  const site = await Site.create(t, postgres, ITEMS);
+  const consumer = await site.watch();
+  const name = await site.value("SELECT tgname FROM pg_trigger WHERE tgname ~ '_row$'");
+  await site.sql(`CREATE OR REPLACE TRIGGER ${name} BEFORE UPDATE ON items FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()`);
+  assert.match((await site.refused('watch', consumer.watch, UNSUPPORTED)).message, new RegExp(name));
+  await site.step('unwatch', consumer.watch);
+  assert.deepEqual(await site.sql('SELECT tgname FROM pg_trigger WHERE NOT tgisinternal'), [{ tgname: name }]);
+});

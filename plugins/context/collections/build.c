@@ -78,7 +78,8 @@ describe_index (const Collection *collection, const HwJson *vector, const char *
 gboolean
 work_mark_index (const Work *work, const HwJson *vector, GError **error)
 {
-  g_autofree char *sql = dup_index_sql (&work->collection, hw_json_get_string (vector, "index_name"));
+  g_autofree char *sql =
+      dup_index_sql (&work->collection, hw_json_get_string (vector, "index_name"));
   Made index = describe_index (&work->collection, vector, sql);
 
   return made_mark (&index, work->connection, error);
@@ -87,7 +88,8 @@ work_mark_index (const Work *work, const HwJson *vector, GError **error)
 gboolean
 work_drop_index (const Work *work, const HwJson *vector, GError **error)
 {
-  g_autofree char *sql = dup_index_sql (&work->collection, hw_json_get_string (vector, "index_name"));
+  g_autofree char *sql =
+      dup_index_sql (&work->collection, hw_json_get_string (vector, "index_name"));
   Made index = describe_index (&work->collection, vector, sql);
 
   return made_drop (&index, work->plugin, work->connection, error);
@@ -121,10 +123,10 @@ mark_tables (const Work *work, GError **error)
   if (hw_json_has_string (collection->record, "source_mode", "new_table")
       && !own_table_mark (collection, work->plugin, work->connection, &work->origin, error))
     return FALSE;
-  return hw_connection_execute (work->connection, error,
-                                "UPDATE " COLLECTIONS
-                                " SET definition = definition || '{\"marked\": true}' WHERE id = %V",
-                                collection->id);
+  return hw_connection_execute (
+      work->connection, error,
+      "UPDATE " COLLECTIONS " SET definition = definition || '{\"marked\": true}' WHERE id = %V",
+      collection->id);
 }
 
 gboolean
@@ -215,8 +217,9 @@ work_build (Work *work, GError **error)
       || !enter (work, "creating_collection")
       || !points_create_table (collection, connection, &work->origin, error)
       || !lexicon_create_tables (collection, connection, &work->origin, error)
-      || !mark_tables (work, error) || !enter (work, "syncing_points") || !work_reconcile_points (work, error)
-      || !enter (work, "building_index") || !work_allow_memory (work, error))
+      || !mark_tables (work, error) || !enter (work, "syncing_points")
+      || !work_reconcile_points (work, error) || !enter (work, "building_index")
+      || !work_allow_memory (work, error))
     return FALSE;
   for (guint i = 0; i < hw_json_length (vectors); i++) {
     const HwJson *vector = hw_json_at (vectors, i);

@@ -19,16 +19,15 @@ require_eligible (HwCall *call, HwJson *report, GError **error)
 
   if (first == NULL)
     return definition;
-  hw_fail (
-      error,
-      g_strv_contains ((const char *const[]){ "CONTEXT_COLLECTION_NAME_CONFLICT",
-                                              "CONTEXT_IDENTIFIER_INVALID",
-                                              CODE_CAPABILITY_UNAVAILABLE, HW_CODE_MASKED,
- HW_CODE_PUBLISHED, NULL },
-                       code)
-          ? code
-          : "CONTEXT_PREFLIGHT_BLOCKED",
-      hw_json_get_string (first, "hint"), "%s", hw_json_get_string (first, "message"));
+  hw_fail (error,
+           g_strv_contains ((const char *const[]){ "CONTEXT_COLLECTION_NAME_CONFLICT",
+                                                   "CONTEXT_IDENTIFIER_INVALID",
+                                                   CODE_CAPABILITY_UNAVAILABLE, HW_CODE_MASKED,
+                                                   HW_CODE_PUBLISHED, NULL },
+                            code)
+               ? code
+               : "CONTEXT_PREFLIGHT_BLOCKED",
+           hw_json_get_string (first, "hint"), "%s", hw_json_get_string (first, "message"));
   hw_error_set_detail (error, "blockers", hw_json_copy (blockers));
   return NULL;
 }
@@ -206,7 +205,8 @@ plan_delete (HwCall *call, Collection *collection, GError **error)
   }
   if (!own_table_foresee (collection, hw_call_get_plugin (call), connection, &fate, error))
     return NULL;
-  /* The operation may run much later, and must drop no table that the person was told would stay. */
+  /* The operation may run much later, and must drop no table that the person was told would stay.
+   */
   parameters = hw_json_new_object ();
   hw_json_set_boolean (parameters, "drops_table", fate == TABLE_DROPPED);
   return parameters;

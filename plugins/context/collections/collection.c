@@ -21,14 +21,16 @@ HwJson *
 collections_list (HwPlugin *plugin, HwConnection *connection, const char *configuration_id,
                   GError **error)
 {
-  return find_records (plugin, connection, HW_PARAMETERS (NULL, configuration_id, "0", NULL), error);
+  return find_records (plugin, connection, HW_PARAMETERS (NULL, configuration_id, "0", NULL),
+                       error);
 }
 
 HwJson *
 collections_list_after (HwPlugin *plugin, HwConnection *connection, gint64 after, GError **error)
 {
   return find_records (plugin, connection,
-                       HW_PARAMETERS (NULL, NULL, HW_DIGITS (MIN (after, G_MAXINT32)), NULL), error);
+                       HW_PARAMETERS (NULL, NULL, HW_DIGITS (MIN (after, G_MAXINT32)), NULL),
+                       error);
 }
 
 void
@@ -77,7 +79,8 @@ gboolean
 collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection,
                  const char *reference, GError **error)
 {
-  g_autoptr (HwJson) found = find_records (plugin, connection, HW_PARAMETERS (reference, NULL, "0", "1"), error);
+  g_autoptr (HwJson) found =
+      find_records (plugin, connection, HW_PARAMETERS (reference, NULL, "0", "1"), error);
 
   if (hw_json_length (found) > 0)
     collection_init (collection, hw_json_copy (hw_json_at (found, 0)));
@@ -156,7 +159,7 @@ collection_open_origin (const Collection *collection, Origin *origin, HwConnecti
 {
   return collection_check_table (collection, error)
          && origin_open (origin, connection, collection->schema, collection->table,
-                      collection->key_columns, CODE_SOURCE_UNAVAILABLE, error)
+                         collection->key_columns, CODE_SOURCE_UNAVAILABLE, error)
          && collection_check_origin (collection, origin, error);
 }
 

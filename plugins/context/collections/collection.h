@@ -40,7 +40,7 @@ HwJson *collections_list (HwPlugin *plugin, HwConnection *connection, const char
                           GError **error);
 /* Those after the one with the number @after. */
 HwJson *collections_list_after (HwPlugin *plugin, HwConnection *connection, gint64 after,
- GError **error);
+                                GError **error);
 /* Takes @record. */
 void collection_init (Collection *collection, HwJson *record);
 gboolean collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection,

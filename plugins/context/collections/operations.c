@@ -349,9 +349,12 @@ run_following (HwOperation *operation, GError **error)
 void
 add_collection_operations (HwPlugin *plugin)
 {
+  HwOperationFlags flags =
+      HW_OPERATION_EXCLUSIVE | HW_OPERATION_CONTAINED | HW_OPERATION_VALUE_FREE;
+
   for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
-    hw_plugin_add_operation_kind (plugin, FAMILY, kinds[i].name,
-                                  HW_OPERATION_EXCLUSIVE | kinds[i].flags, 0, run_kind, NULL);
+    hw_plugin_add_operation_kind (plugin, FAMILY, kinds[i].name, flags | kinds[i].flags, 0,
+                                  run_kind, NULL);
 }
 
 gboolean
@@ -359,14 +362,16 @@ start_collection_operation (HwCall *call, const char *id, const char *kind, HwJs
                             GError **error)
 {
   g_autoptr (HwJson) owned = parameters ?: hw_json_new_object ();
+  /* By the time of a second run, the table may have rows that nobody agreed to lose. */
+  HwOperationFlags flags = hw_json_get_boolean (owned, "drops_table") ? HW_OPERATION_ONCE : 0;
   HwJson *operation;
 
   wake_upkeep (call);
   hw_json_set_string (owned, "id", id);
   hw_json_set_string (owned, "kind", kind);
-  operation =
-      hw_plugin_start_operation (hw_call_get_plugin (call), hw_call_get_project (call), kind, id,
-                                 owned, NULL, hw_call_get_cancellable (call), error);
+  operation = hw_plugin_start_operation_with_flags (
+      hw_call_get_plugin (call), hw_call_get_project (call), kind, flags, id, owned, NULL,
+      hw_call_get_cancellable (call), error);
   if (operation != NULL)
     hw_json_set_string (hw_json_set (hw_call_get_result (call), "operation", operation),
                         "collection_id", id);

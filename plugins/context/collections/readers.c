@@ -37,7 +37,9 @@ list_context_collections (HwCall *call, GError **error)
   gint64 last = read_cursor (call, scope, error);
   HwConnection *connection = last >= 0 ? hw_call_get_connection (call, error) : NULL;
   g_autoptr (HwJson) records =
-      connection != NULL ? collections_list_after (hw_call_get_plugin (call), connection, last, error) : NULL;
+      connection != NULL
+          ? collections_list_after (hw_call_get_plugin (call), connection, last, error)
+          : NULL;
 
   for (guint i = 0; i < hw_json_length (records) && !hw_page_has_more (page); i++) {
     g_auto (Collection) collection = { 0 };
@@ -88,7 +90,8 @@ get_context_collection (HwCall *call, GError **error)
   points_count_visible (&collection, connection);
   hw_json_set (hw_call_get_result (call), "collection",
                collection_present (&collection, hw_call_get_project (call)));
-  hw_json_set (hw_call_get_result (call), "deletion_plan", describe_deletion (&collection, fate == TABLE_DROPPED));
+  hw_json_set (hw_call_get_result (call), "deletion_plan",
+               describe_deletion (&collection, fate == TABLE_DROPPED));
   return TRUE;
 }
 

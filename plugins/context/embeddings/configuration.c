@@ -121,6 +121,20 @@ add_issue (HwJson *issues, const char *code, gint64 count, const char *message)
   hw_json_set_string (issue, "message", message);
 }
 
+/* PostgreSQL's message may quote a value, which a mask has come to hide since. */
+static void
+add_failure (HwJson *issues, const HwJson *failure, const HwProject *project)
+{
+  HwJson *issue = hw_json_append (issues, hw_json_new_object ());
+
+  hw_json_carry (issue, failure, "code message hint");
+  if (!hw_project_masks_more (project, hw_json_get_string (failure, "masks")))
+    return;
+  hw_json_set_string (issue, "message",
+                      "withheld, since it is older than one of the project's masks");
+  hw_json_set_string (issue, "hint", "process_embeddings with the action retry gives a new one.");
+}
+
 static void
 describe_progress (const HwJson *record, const HwResult *counts, HwJson *progress, HwJson *issues)
 {
@@ -210,7 +224,7 @@ configuration_present (const Configuration *configuration, HwCall *call, GError 
   progress = hw_json_set_object (shown, "progress");
   issues = hw_json_set_array (shown, "issues");
   if (failure != NULL)
-    hw_json_carry (hw_json_append (issues, hw_json_new_object ()), failure, "code message hint");
+    add_failure (issues, failure, hw_call_get_project (call));
   describe_progress (record, counts, progress, issues);
   hw_json_set_string (shown, "last_error_code",
                       hw_json_get_string (hw_json_at (issues, 0), "code"));

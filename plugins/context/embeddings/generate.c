@@ -222,11 +222,13 @@ step (Run *run, Tally *tally, GError **error)
 }
 
 static void
-note_failure (const Run *run, guint retry_seconds, GError **failure)
+note_failure (const Run *run, const char *masks, guint retry_seconds, GError **failure)
 {
   g_autoptr (HwJson) description = hw_error_to_json (*failure);
-  g_autofree char *text = hw_json_to_string (description, HW_JSON_COMPACT);
+  g_autofree char *text = NULL;
 
+  hw_json_set_string (description, "masks", masks);
+  text = hw_json_to_string (description, HW_JSON_COMPACT);
   hw_connection_rollback (run->connection);
   WRITE (run->connection, NULL,
          "UPDATE " CONFIGURATIONS
@@ -243,13 +245,14 @@ run_generation (HwOperation *operation, GError **error)
 {
   g_autoptr (HwConnection) connection = hw_operation_connect (operation, error);
   Run run = { operation, connection, .max_texts = BATCH_SIZE };
+  g_autofree char *masks = hw_project_record_masks (hw_operation_get_project (operation));
   Tally tally = { 0 };
 
   hw_operation_set_stage (operation, "scanning");
   while (connection != NULL && !tally.finished && step (&run, &tally, error))
     ;
   if (connection != NULL && *error != NULL)
-    note_failure (&run, tally.retry_seconds, error);
+    note_failure (&run, masks, tally.retry_seconds, error);
   origin_clear (&run.origin);
   configuration_clear (&run.configuration);
   return *error == NULL;

@@ -3,8 +3,8 @@
 #include "made.h"
 
 static gboolean
-create_tables (const Configuration *configuration, HwConnection *connection,
-                     const Origin *origin, GError **error)
+create_tables (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+               GError **error)
 {
   const char *definitions = origin_key_definitions (origin), *keys = origin_keys (origin, NULL);
 

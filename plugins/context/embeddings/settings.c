@@ -148,8 +148,7 @@ read_settings (HwCall *call, Origin *origin, const Model **model, GError **error
     return NULL;
   hw_json_free (hw_json_steal (settings, "idempotency_key"));
   hw_json_set_integer (settings, "batch_size", 100);
-  return read_model (call, settings, model, error)
-                 && read_chunking (settings, error)
+  return read_model (call, settings, model, error) && read_chunking (settings, error)
                  && open_source (origin, connection, hw_call_get_arguments (call),
                                  CODE_SOURCE_INVALID, error)
                  && check_source (settings, origin, error) && check_reuse (settings, origin, error)

@@ -278,7 +278,8 @@ remove_embedding_configuration (HwCall *call, GError **error)
    * one. */
   return connection != NULL && follower_stop (connection, configuration.id, error)
          && begin_change (call, &configuration, error) != NULL
-         && queue_drop_tables (&configuration, hw_call_get_plugin (call), connection, deleting, error)
+         && queue_drop_tables (&configuration, hw_call_get_plugin (call), connection, deleting,
+                               error)
          && hw_connection_execute (
              connection, error,
              "UPDATE " CONFIGURATIONS

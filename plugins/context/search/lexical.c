@@ -77,8 +77,7 @@ add_term (Board *board, const char *hex, gboolean dead)
         (float) (rarity * entry->frequency * (SATURATION + 1)
                  / (entry->frequency
                     + SATURATION
-                          * (1 - LENGTH_WEIGHT
-                             + LENGTH_WEIGHT * entry->length / mean_length)));
+                          * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * entry->length / mean_length)));
 }
 
 static gboolean
@@ -123,10 +122,11 @@ fill_board (const Search *search, const char *text, Board *board, GError **error
       "(pg_catalog.to_tsvector ($1::regconfig, $2))) AS wanted (term) "
       "WHERE id = $3",
       collection->postings);
-  g_autoptr (HwResult) terms = hw_connection_query (
-      search->connection, sql,
-      HW_PARAMETERS (hw_json_get_string (collection->record, "language"), text, collection->id, search->origin.sql),
-      error);
+  g_autoptr (HwResult) terms =
+      hw_connection_query (search->connection, sql,
+                           HW_PARAMETERS (hw_json_get_string (collection->record, "language"), text,
+                                          collection->id, search->origin.sql),
+                           error);
 
   if (terms == NULL || hw_result_count_rows (terms) == 0)
     return terms != NULL;

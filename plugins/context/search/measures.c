@@ -56,9 +56,7 @@ count_facets (Search *search, GError **error)
   hw_query_append (query, " COLLATE \"C\" AS value");
   if (!search_append_from (search, query, hw_json_get (search->arguments, "filter"), error))
     return FALSE;
-  hw_query_append (query,
-                   ") AS points GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d",
-                   search->limit);
+  hw_query_append (query, ") AS points GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT %d", search->limit);
   name_collection (search);
   hw_json_set_string (search->result, "field", field);
   return search_stream (search, g_steal_pointer (&query), take_facet,

@@ -69,7 +69,7 @@ gboolean search_append_from (const Search *search, HwQuery *query, const HwJson 
 /* Appends an item of a select list that gives a row for each value of the filter @key that a match
  * would find, as text: the elements of an array, or else the value itself. */
 gboolean search_append_values (const Search *search, HwQuery *query, const char *key,
-                              const char *field, GError **error);
+                               const char *field, GError **error);
 /* Takes @query. */
 gboolean search_stream (const Search *search, HwQuery *query, HwRowFunc func, gpointer data,
                         GError **error);

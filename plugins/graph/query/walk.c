@@ -49,8 +49,9 @@ walk_init (Walk *walk, const View *view, const HwJson *request, gboolean backwar
   for (guint i = 0; i < steps->len; i++) {
     const Step *step = steps->pdata[i];
 
-    walk->allowed[i] = (either || view_is_bidirectional (view, step) || step->reversed == (inwards != backwards))
-                       && (hw_json_length (labels) == 0 || hw_json_contains (labels, step->label));
+    walk->allowed[i] =
+        (either || view_is_bidirectional (view, step) || step->reversed == (inwards != backwards))
+        && (hw_json_length (labels) == 0 || hw_json_contains (labels, step->label));
   }
   return check_labels (view->layout, labels, error);
 }

@@ -60,9 +60,9 @@ add_table (HwJson *result, HwConnection *connection, const HwResult *rows, guint
   g_autoptr (HwJson) keys = table != NULL ? hw_table_list_row_keys (table) : NULL;
   const char *obstacle =
       find_obstacle (table, hw_json_at (keys, 0), hw_result_get_boolean (rows, row, "owned"));
-  HwJson *entry = hw_json_append (
-             hw_json_edit (result, obstacle != NULL ? "skipped_tables" : "node_tables"),
-             hw_json_new_object ());
+  HwJson *entry =
+      hw_json_append (hw_json_edit (result, obstacle != NULL ? "skipped_tables" : "node_tables"),
+                      hw_json_new_object ());
 
   hw_json_set_string (entry, "schema", schema);
   hw_json_set_string (entry, "table", name);

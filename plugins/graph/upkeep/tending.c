@@ -73,7 +73,7 @@ tend (HwPlugin *plugin, const HwProject *project, GCancellable *cancellable)
   connection = hw_project_connect (project, cancellable, &failure);
   if (connection == NULL || !tend_graph (plugin, project, connection, live, &failure))
     g_message (_ ("the graph of %s could not be looked after: %s"), hw_project_get_id (project),
-            failure->message);
+               failure->message);
   hw_connection_close (connection);
 }
 
@@ -119,7 +119,8 @@ void
 add_upkeep (HwPlugin *plugin)
 {
   /* The file takes none of the project's storage. */
-  HwOperationFlags flags = HW_OPERATION_LOCAL | HW_OPERATION_EXCLUSIVE | HW_OPERATION_SHRINKS;
+  HwOperationFlags flags = HW_OPERATION_LOCAL | HW_OPERATION_EXCLUSIVE | HW_OPERATION_SHRINKS
+                           | HW_OPERATION_CONTAINED | HW_OPERATION_VALUE_FREE;
 
   hw_plugin_add_operation_kind (plugin, FAMILY, "build", flags, 0, run_build, NULL);
   hw_plugin_add_operation_kind (plugin, FAMILY, "maintenance", flags, 0, run_maintenance, NULL);
