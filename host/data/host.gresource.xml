@@ -24,6 +24,7 @@
     <file>sql/add-installation.sql</file>
     <file>sql/add-sign-in-link.sql</file>
     <file>sql/change-member.sql</file>
+    <file>sql/check-reach.sql</file>
     <file>sql/claim-execution.sql</file>
     <file>sql/decide-approval.sql</file>
     <file>sql/find-caller.sql</file>
@@ -36,6 +37,7 @@
     <file>sql/issue-tokens.sql</file>
     <file>sql/list-approvals.sql</file>
     <file>sql/list-audit.sql</file>
+    <file>sql/list-called-projects.sql</file>
     <file>sql/list-helpers.sql</file>
     <file>sql/list-installations.sql</file>
     <file>sql/list-member-projects.sql</file>

@@ -1,5 +1,6 @@
 /* The table through which the SDK's hw_host functions reach this host. */
 #include "plugins/services.h"
+#include "daemon/daemon.h"
 #include "mcp/subscriptions.h"
 #include "pipeline/catalog.h"
 #include "pipeline/tally.h"
@@ -7,6 +8,7 @@
 #include "plugins/registry.h"
 #include "postgres/installation.h"
 #include "postgres/profile.h"
+#include "store/callers.h"
 #include "store/directory.h"
 #include "store/projects.h"
 #include "store/store.h"
@@ -195,7 +197,10 @@ const HwHostServices hw_host_services = {
   .describe_view = describe_view,
   .get_remote_caller = get_remote_caller,
   .reach_project = reach_project,
+  .find_project_for = hw_callers_find_project,
+  .list_called_projects = hw_callers_list_called_projects,
   .require_scope = hw_catalog_require_scope,
+  .start_daemon = hw_daemon_request,
   .wake = wake,
   .announce = announce,
 };

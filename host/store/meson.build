@@ -1,4 +1,5 @@
 host_sources += files(
+  'callers.c',
   'directory.c',
   'installations.c',
   'logins.c',

@@ -1,6 +1,7 @@
 sdk_sources += files(
   'call.c',
   'call-page.c',
+  'caller.c',
   'command.c',
   'content.c',
   'dialogue.c',

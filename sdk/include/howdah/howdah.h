@@ -10,6 +10,7 @@
 #pragma once
 
 #include <howdah/call.h>
+#include <howdah/caller.h>
 #include <howdah/capacity.h>
 #include <howdah/command.h>
 #include <howdah/connection.h>
@@ -34,6 +35,7 @@
 #include <howdah/program.h>
 #include <howdah/project.h>
 #include <howdah/proposal.h>
+#include <howdah/publication.h>
 #include <howdah/query.h>
 #include <howdah/ranking.h>
 #include <howdah/request.h>
@@ -45,3 +47,4 @@
 #include <howdah/table.h>
 #include <howdah/url.h>
 #include <howdah/value.h>
+#include <howdah/writing.h>
