@@ -84,11 +84,20 @@ sort_names (const HwJson *names)
 }
 
 char *
+join_first_names (const HwJson *names, guint limit)
+{
+  guint count = hw_json_length (names);
+  GString *text = g_string_new (count > 0 ? NULL : "none");
+
+  for (guint i = 0; i < MIN (count, limit); i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", hw_json_string_at (names, i));
+  if (count > limit)
+    g_string_append_printf (text, " and %u more", count - limit);
+  return g_string_free (text, FALSE);
+}
+
+char *
 join_names (const HwJson *names)
 {
-  GString *text = g_string_new (hw_json_length (names) > 0 ? NULL : "none");
-
-  for (guint i = 0; i < hw_json_length (names); i++)
-    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", hw_json_string_at (names, i));
-  return g_string_free (text, FALSE);
+  return join_first_names (names, G_MAXUINT);
 }

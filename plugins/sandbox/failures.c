@@ -117,7 +117,7 @@ describe_failure (const GError *error)
                       hw_error_get_hint (error) ?: "Call doctor to check the profiles.");
   hw_json_carry (failure, hw_error_get_details (error),
                  "sqlstate detail statementIndex requestedVersion sourceVersion targetVersion "
-                 "resolvedProfile resolvedPostgresVersion");
+                 "resolvedProfile resolvedPostgresVersion gaps");
   return failure;
 }
 

@@ -1,56 +1,90 @@
 #include "copy/copy.h"
 #include "repo/repo.h"
 #include "sandbox-resources.h"
+#include "summaries.h"
 #include "tools.h"
 
 #define TRIM_MILLISECONDS 30000
+#define WATCH_MILLISECONDS 500
 #define IDLE_SECONDS 60
 
-static const struct {
+typedef struct {
   const char *name;
   ToolFunc func;
   gboolean workflow;
-} tools[TOOL_COUNT] = {
-  { "list_profiles", list_profiles, FALSE },
-  { "ensure_postgres", ensure_postgres, FALSE },
-  { "doctor", doctor, FALSE },
-  { "list_extensions", list_extensions, FALSE },
-  { "create_database", create_database, FALSE },
-  { "clone_database", clone_database, FALSE },
-  { "delete_database", delete_database, FALSE },
-  { "get_connection_string", get_connection_string, FALSE },
-  { "list_databases", list_databases, FALSE },
-  { "cleanup_expired", cleanup_expired, FALSE },
-  { "run_sql", run_sql, FALSE },
-  { "explain_query", explain_query, FALSE },
-  { "describe_schema", describe_schema, FALSE },
-  { "schema_digest", schema_digest, FALSE },
-  { "schema_diff", schema_diff, FALSE },
-  { "create_schema_snapshot", create_schema_snapshot, TRUE },
-  { "list_schema_snapshots", list_schema_snapshots, TRUE },
-  { "diff_schema_snapshot", diff_schema_snapshot, TRUE },
-  { "delete_schema_snapshot", delete_schema_snapshot, TRUE },
-  { "create_template_from_sandbox", create_template_from_sandbox, TRUE },
-  { "create_sandbox_from_template", create_sandbox_from_template, TRUE },
-  { "list_templates", list_templates, TRUE },
-  { "delete_template", delete_template, TRUE },
-  { "prepare_for_repo", prepare_for_repo, TRUE },
-  { "run_repo_command", run_repo_command, TRUE },
-  { "seed_database", seed_database, TRUE },
-  { "validate_schema_change", validate_schema_change, TRUE },
+  ToolFunc summarize; /* for those that write */
+} Tool;
+
+static const Tool tools[TOOL_COUNT] = {
+  { "list_profiles", list_profiles, FALSE, NULL },
+  { "ensure_postgres", ensure_postgres, FALSE, summarize_ensure_postgres },
+  { "doctor", doctor, FALSE, NULL },
+  { "list_extensions", list_extensions, FALSE, NULL },
+  { "create_database", create_database, FALSE, summarize_create_database },
+  { "clone_database", clone_database, FALSE, summarize_clone_database },
+  { "delete_database", delete_database, FALSE, summarize_delete_database },
+  { "get_connection_string", get_connection_string, FALSE, summarize_get_connection_string },
+  { "list_databases", list_databases, FALSE, NULL },
+  { "cleanup_expired", cleanup_expired, FALSE, summarize_cleanup_expired },
+  { "run_sql", run_sql, FALSE, summarize_run_sql },
+  { "explain_query", explain_query, FALSE, NULL },
+  { "describe_schema", describe_schema, FALSE, NULL },
+  { "schema_digest", schema_digest, FALSE, NULL },
+  { "schema_diff", schema_diff, FALSE, NULL },
+  { "create_schema_snapshot", create_schema_snapshot, TRUE, summarize_create_schema_snapshot },
+  { "list_schema_snapshots", list_schema_snapshots, TRUE, NULL },
+  { "diff_schema_snapshot", diff_schema_snapshot, TRUE, NULL },
+  { "delete_schema_snapshot", delete_schema_snapshot, TRUE, summarize_delete_schema_snapshot },
+  { "create_template_from_sandbox", create_template_from_sandbox, TRUE, summarize_create_template },
+  { "create_sandbox_from_template", create_sandbox_from_template, TRUE,
+    summarize_create_from_template },
+  { "list_templates", list_templates, TRUE, NULL },
+  { "delete_template", delete_template, TRUE, summarize_delete_template },
+  { "prepare_for_repo", prepare_for_repo, TRUE, summarize_prepare_for_repo },
+  { "run_repo_command", run_repo_command, TRUE, summarize_run_repo_command },
+  { "seed_database", seed_database, TRUE, summarize_seed_database },
+  { "validate_schema_change", validate_schema_change, TRUE, summarize_validate_schema_change },
 };
+
+static const Tool *
+begin_call (Job *job, HwCall *call)
+{
+  job_init (job, hw_plugin_get_data (hw_call_get_plugin (call)), call,
+            hw_call_get_cancellable (call));
+  for (gsize i = 0; i < G_N_ELEMENTS (tools); i++)
+    if (strcmp (tools[i].name, hw_call_get_tool_name (call)) == 0)
+      return &tools[i];
+  g_assert_not_reached ();
+}
 
 static gboolean
 dispatch (HwCall *call, GError **error)
 {
   g_auto (Job) job = { 0 };
+  const Tool *tool = begin_call (&job, call);
 
-  job_init (&job, hw_plugin_get_data (hw_call_get_plugin (call)), call,
-            hw_call_get_cancellable (call));
-  for (gsize i = 0; i < G_N_ELEMENTS (tools); i++)
-    if (strcmp (tools[i].name, hw_call_get_tool_name (call)) == 0)
-      return job_answer (&job, tools[i].func, tools[i].workflow, error);
-  g_return_val_if_reached (FALSE);
+  return job_answer (&job, tool->func, tool->workflow, error);
+}
+
+static gboolean
+summarize (HwCall *call, GError **error)
+{
+  g_auto (Job) job = { 0 };
+
+  if (!hw_call_needs_summary (call))
+    return TRUE;
+  return begin_call (&job, call)->summarize (&job, error);
+}
+
+static gboolean
+watch (HwPlugin *plugin, GCancellable *cancellable, G_GNUC_UNUSED GError **error)
+{
+  g_auto (Job) job = { 0 };
+
+  job_init (&job, hw_plugin_get_data (plugin), NULL, cancellable);
+  if (!hw_host_is_read_only (job.state->host))
+    withdraw_passwords (&job);
+  return TRUE;
 }
 
 static gboolean
@@ -59,6 +93,8 @@ sweep (HwPlugin *plugin, GCancellable *cancellable, GError **error)
   g_auto (Job) job = { 0 };
 
   job_init (&job, hw_plugin_get_data (plugin), NULL, cancellable);
+  if (hw_host_is_read_only (job.state->host))
+    return TRUE;
   clear_old_drafts (job.state);
   return sweep_profiles (&job, error);
 }
@@ -113,6 +149,7 @@ init (HwPlugin *plugin, GError **error)
 
   add_interface (state);
   hw_plugin_add_task (plugin, "trim", TRIM_MILLISECONDS, trim);
+  hw_plugin_add_task (plugin, "watch", WATCH_MILLISECONDS, watch);
   if (state->cleanup_seconds > 0)
     hw_plugin_add_task (plugin, "sweep", (guint) state->cleanup_seconds * 1000, sweep);
   return TRUE;
@@ -120,6 +157,7 @@ init (HwPlugin *plugin, GError **error)
 
 static const HwHandler handlers[] = {
   { "dispatch", dispatch },
+  { "summarize", summarize },
   { NULL, NULL },
 };
 

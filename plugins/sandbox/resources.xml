@@ -16,20 +16,27 @@
     <file>fragments/ttl.json</file>
     <file>fragments/version.json</file>
     <file>migrations/ledger/0001-sandboxes.sql</file>
+    <file>migrations/ledger/0002-origins.sql</file>
     <file>servers/profiles.schema.json</file>
     <file>sql/catalog.sql</file>
     <file>sql/condemn.sql</file>
     <file>sql/describe.sql</file>
     <file>sql/digest.sql</file>
+    <file>sql/find-withheld.sql</file>
     <file>sql/find.sql</file>
     <file>sql/inspect-server.sql</file>
     <file>sql/inspect-source.sql</file>
+    <file>sql/inspect-target.sql</file>
+    <file>sql/list-copied-columns.sql</file>
     <file>sql/list-dependencies.sql</file>
     <file>sql/list-extensions.sql</file>
+    <file>sql/list-handed-out.sql</file>
     <file>sql/list-leftovers.sql</file>
     <file>sql/list-policies.sql</file>
     <file>sql/pin-mould.sql</file>
     <file>sql/plan-clone.sql</file>
+    <file>sql/readable.sql</file>
+    <file>sql/record-database.sql</file>
     <file>sql/reserve.sql</file>
     <file>sql/retire-moulds.sql</file>
     <file>sql/save-snapshot.sql</file>

@@ -5,7 +5,10 @@
 
 #define CODE_OTHER "pgsandbox_tool_failed"
 #define MAX_TIMEOUT_SECONDS 600
+/* In a sentence. */
+#define MAX_NAMED 20
 
+typedef struct Origin Origin;
 typedef struct Profile Profile;
 
 /* Who runs the commands of callers that come over HTTP. */
@@ -28,6 +31,10 @@ typedef struct {
 
   GMutex mutex;
   HwJson *installations;
+
+  int handed_out;        /* atomic: a password has left since the last watch */
+  gint64 next_watch;     /* these two are the watch's alone; see origin/passwords.c */
+  gboolean watch_failed; /* so that a lasting failure is logged once */
 } State;
 
 /* One call of a tool, or one round of the sweep, and the parts of its envelope. */
@@ -82,3 +89,5 @@ void set_major (HwJson *object, const char *key, guint major);
 /* An array of the distinct strings of @names, in order. */
 HwJson *sort_names (const HwJson *names);
 char *join_names (const HwJson *names);
+/* The same, with a count in place of those beyond @limit. */
+char *join_first_names (const HwJson *names, guint limit);

@@ -1,5 +1,6 @@
 #include "sql-resources.h"
 #include "sql.h"
+#include "trials/trial.h"
 
 #define TRIM_MILLISECONDS 10000
 /* Each holds a whole copy of the project. */
@@ -29,7 +30,7 @@ init (HwPlugin *plugin, GError **error)
   State *state = g_new0 (State, 1);
   const HwNumberSetting settings[] = {
     { "timeout", 30, 1, 3600, &state->timeout_seconds },
-    { "pool_size", CLAMP (2 * g_get_num_processors (), 4, 16), 1, 512, &state->pool_size },
+    { "pool_size", 0, 0, 512, &state->pool_size },
     { .key = "use_project_role" },
     { NULL },
   };

@@ -45,38 +45,3 @@ gboolean explain_sql (HwCall *call, GError **error);
 gboolean get_top_queries (HwCall *call, GError **error);
 gboolean list_activity (HwCall *call, GError **error);
 gboolean check_database_health (HwCall *call, GError **error);
-
-/* trials/trial.c: an operation on a clone. */
-
-typedef struct {
-  HwOperation *operation;
-  const HwJson *parameters;
-  HwJson *result;
-  const HwSandboxInterface *sandbox;
-  HwClone *clone;
-  HwConnection *connection;
-} Trial;
-
-gboolean trial_start (HwCall *call, const HwJson *parameters, GError **error);
-gboolean trial_open (Trial *trial, HwOperation *operation, GError **error);
-void trial_clear (Trial *trial);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Trial, trial_clear)
-/* Runs one of the plugin's statements on the clone. */
-HwResult *trial_query (const Trial *trial, const char *file, gsize n_parameters,
-                       const char *const *parameters, GError **error);
-
-/* trials/candidates.c */
-
-/* Appends to @candidates the CREATE INDEX statements that @nodes, of a verbose plan, suggest. */
-gboolean propose_indexes (const Trial *trial, const HwJson *nodes, HwJson *candidates,
-                          GError **error);
-
-/* trials/advice.c */
-gboolean check_advice (HwCall *call, GError **error);
-gboolean advise_indexes (HwCall *call, GError **error);
-gboolean run_advice (HwOperation *operation, GError **error);
-
-/* trials/rehearsal.c */
-gboolean check_rehearsal (HwCall *call, GError **error);
-gboolean rehearse_migration (HwCall *call, GError **error);
-gboolean run_rehearsal (HwOperation *operation, GError **error);

@@ -89,3 +89,9 @@ export function expire(postgres, ...sandboxes) {
 }
 
 export const psql = path.join(process.env.HOWDAH_TEST_BINDIR ?? '', 'psql');
+
+/** Takes the ledger back to its first form, which knew neither sources nor identities. */
+export function forgetOrigins(postgres) {
+  const columns = ['database_oid', 'role_oid', 'group_oid', 'origin', 'handed_out'].map((name) => `DROP IF EXISTS ${name}`);
+  return postgres.sql(`DROP VIEW IF EXISTS howdah.holdings; ALTER TABLE howdah.sandboxes ${columns}; DELETE FROM howdah.migrations WHERE version > 1`, 'howdah_sandboxes');
+}

@@ -51,7 +51,7 @@ test("a caller's candidates are tried, and a useless or broken one is told apart
 test('a rehearsal reports the changes, the locks and the rewrites', async () => {
   const result = await run('rehearse_migration', { sql: `BEGIN; ALTER TABLE "Orders" ADD paid boolean DEFAULT false; UPDATE customers SET email = 'x' WHERE id = 1; COMMIT;
     ALTER TABLE "Orders" ALTER total TYPE bigint; CREATE INDEX by_email ON customers (email); CREATE INDEX CONCURRENTLY by_total ON "Orders" (total); TABLE "Orders"` });
-  assertHas(result, { succeeded: true, rewritten_tables: ['public."Orders"'], schema_diff: { changed: true } });
+  assertHas(result, { succeeded: true, verdict: 'passed', partial: false, rewritten_tables: ['public."Orders"'], schema_diff: { changed: true } });
   assertHas(result.schema_diff.changedTables[0], { table: 'public.Orders', addedColumns: ['paid'], changedColumns: ['total'], addedIndexes: ['by_total'] });
   const strongest = { relation: 'public."Orders"', mode: 'AccessExclusiveLock', blocks: 'reads and writes' };
   assert.deepEqual(result.statements.slice(1, 7).map(({ locks, rewritten_tables: rewritten }) => [locks, rewritten?.length]), [
@@ -70,6 +70,11 @@ test("a migration that the project's data breaks is reported with what it had do
   assertHas(result, { succeeded: false, error: { statement: 2, details: { sqlstate: '23502' } }, schema_diff: { removedTables: ['public.customers'] } });
   assert.equal(result.statements[0].locks[0].relation, 'public.customers');
   await peer.refused('rehearse_migration', { sql: 'COPY customers FROM STDIN' }, 'MCP_VALIDATION_ERROR');
+});
+
+test('the proposal of a trial names the project and the work', async () => {
+  assert.match((await peer.call('rehearse_migration', { sql: 'SELECT 1; SELECT 2' })).summary, /project "default", which has [\d.]+\sMB.*PostgreSQL \d+, and run 2 SQL statements/);
+  assert.match((await peer.call('advise_indexes', { sql: 'SELECT 1', candidates: ['CREATE INDEX ON customers (email)'] })).summary, /"default".*time 1 query with and without 1 given index/);
 });
 
 test('a rehearsal can be cancelled, and its clone goes', async () => {

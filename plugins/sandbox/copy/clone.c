@@ -3,6 +3,7 @@
 #include "tools.h"
 
 #define DEFAULT_SECONDS 240
+#define PREVIEW_MILLISECONDS 30000
 /* It describes the source's server, and a sandbox's has seldom loaded it. */
 #define ALWAYS_SKIPPED "pg_stat_statements"
 
@@ -37,6 +38,13 @@ choose_programs (Job *job, const Source *source, GError **error)
   return bindir;
 }
 
+static void
+add_options (HwProgram *program, const char *option, const HwJson *values)
+{
+  for (guint i = 0; i < hw_json_length (values); i++)
+    hw_program_add (program, option, hw_json_string_at (values, i), NULL);
+}
+
 static gboolean
 dump (const Clone *clone, GError **error)
 {
@@ -51,15 +59,14 @@ dump (const Clone *clone, GError **error)
                   hw_result_get_text (source->facts, 0, "snapshot"), NULL);
   if (clone->schema_only)
     hw_program_add (program, "--schema-only", NULL);
-  /* A clone gets the rows that the project's tools would show. */
-  if (source->project != NULL)
-    hw_program_add (program, "--enable-row-security", NULL);
+  /* The plan has named the tables in which this leaves rows out. */
+  hw_program_add (program, "--enable-row-security", NULL);
   /* A large object belongs to no column, so no mask could cover it. */
   if (clone->transfer.discreet)
     hw_program_add (program, "--no-blobs", NULL);
-  for (guint i = 0; i < hw_json_length (source->hidden_schemas); i++)
-    hw_program_add (program, "--exclude-schema", hw_json_string_at (source->hidden_schemas, i),
-                    NULL);
+  add_options (program, "--exclude-schema", source->hidden_schemas);
+  add_options (program, "--exclude-table", hw_json_get (source->plan, "absent"));
+  add_options (program, "--exclude-table-data", hw_json_get (source->plan, "unset"));
   for (guint i = 0; i < hw_json_length (tables); i++)
     hw_program_add (program, "--exclude-table-data",
                     hw_json_get_string (hw_json_at (tables, i), "sql"), NULL);
@@ -92,39 +99,48 @@ drop_excluded (const Clone *clone, GError **error)
          && (clone->schema_only || hw_connection_execute_alone (connection, error, "ANALYZE"));
 }
 
-/* Returns whether any table has masked columns. */
+/* The sandbox's role stands in for the source's, so it must see the rows that that one saw. */
 static gboolean
-warn_of_masks (Job *job, const HwJson *tables)
+lift_forced_security (const Clone *clone, GError **error)
 {
-  g_autoptr (HwJson) thinned = hw_json_new_array (), emptied = hw_json_new_array ();
-  g_autofree char *thinned_names = NULL, *emptied_names = NULL;
+  const HwJson *tables = hw_json_get (clone->source->plan, "bypassed");
+  g_autoptr (HwConnection) connection = NULL;
+  g_autofree char *names = NULL;
 
-  for (guint i = 0; i < hw_json_length (tables); i++) {
-    const HwJson *table = hw_json_at (tables, i);
+  if (hw_json_length (tables) == 0)
+    return TRUE;
+  connection = sandbox_connect (clone->sandbox, clone->transfer.job->cancellable, error);
+  if (connection == NULL)
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (tables); i++)
+    if (!hw_connection_execute_alone (connection, error,
+                                      "ALTER TABLE %S NO FORCE ROW LEVEL SECURITY",
+                                      hw_json_string_at (tables, i)))
+      return FALSE;
+  names = join_first_names (tables, MAX_NAMED);
+  job_warn (clone->transfer.job,
+            "The source's role bypasses row security, so it is not forced on the sandbox's in %s.",
+            names);
+  return TRUE;
+}
 
-    if (!hw_json_get_boolean (table, "excluded"))
-      hw_json_append_string (hw_json_length (hw_json_get (table, "columns")) > 0 ? thinned
-                                                                                 : emptied,
-                             hw_json_get_string (table, "sql"));
-  }
-  if (hw_json_length (thinned) > 0)
-    job_warn (job, "Masked columns are NULL, and may be, in %s.",
-              thinned_names = join_names (thinned));
-  if (hw_json_length (emptied) > 0)
-    job_warn (job, "A mask keeps all rows out of %s; foreign keys to those are gone.",
-              emptied_names = join_names (emptied));
-  return hw_json_length (thinned) > 0;
+static gboolean
+has_tables_to_fill (const HwJson *tables)
+{
+  for (guint i = 0; i < hw_json_length (tables); i++)
+    if (hw_json_length (hw_json_get (hw_json_at (tables, i), "columns")) > 0)
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
 transfer (Clone *clone, Source *source, const HwJson *extensions, const HwJson *skipped,
           GError **error)
 {
-  Job *job = clone->transfer.job;
   RestorePlan plan = { extensions, skipped, hw_json_get (source->plan, "omitted"),
                        .from_project = source->project != NULL, .data = clone };
 
-  if (!clone->schema_only && warn_of_masks (job, hw_json_get (source->plan, "tables")))
+  if (!clone->schema_only && has_tables_to_fill (hw_json_get (source->plan, "tables")))
     plan.before_data = fill_masked_tables;
   if (!dump (clone, error))
     return FALSE;
@@ -132,7 +148,7 @@ transfer (Clone *clone, Source *source, const HwJson *extensions, const HwJson *
   if (plan.before_data == NULL)
     g_clear_pointer (&source->connection, hw_connection_release);
   return restore_dump (&clone->transfer, clone->sandbox, &plan, error)
-         && drop_excluded (clone, error);
+         && lift_forced_security (clone, error) && drop_excluded (clone, error);
 }
 
 static void
@@ -147,55 +163,157 @@ explain_timeout (Job *job, const Source *source, gint64 seconds, GError **error)
                      MAX_TIMEOUT_SECONDS);
 }
 
-Sandbox *
-make_clone (Job *job, const HwProject *project, GError **error)
+static HwJson *
+read_skipped_extensions (const Job *job, GError **error)
 {
-  gint64 seconds = job_get_seconds (job, DEFAULT_SECONDS);
-  g_autoptr (HwJson) extensions = NULL, skipped = NULL;
-  g_auto (Source) source = { 0 };
-  g_autofree char *bindir = NULL;
-  g_autoptr (Draft) file = NULL;
-  g_autoptr (Sandbox) sandbox = NULL;
-  Clone clone = { .transfer = { job, .deadline = deadline_after (seconds),
-                                .failure_code = CODE_OTHER },
-                  .source = &source,
-                  .schema_only = hw_json_get_boolean (job->arguments, "schemaOnly") };
+  HwJson *skipped = read_extension_names (job, "excludeSourceExtensions", error);
 
-  if (resolve_profile (job, error) == NULL
-      || (extensions = read_wanted_extensions (job, error)) == NULL
-      || (skipped = read_extension_names (job, "excludeSourceExtensions", error)) == NULL
-      || !source_open (&source, job, project, (guint) seconds * 1000, error)
-      || (bindir = choose_programs (job, &source, error)) == NULL
-      || (file = draft_new (job->state, NULL, error)) == NULL
-      || (sandbox = sandbox_begin (job, job->profile, NULL, error)) == NULL)
-    return NULL;
-  if (!hw_json_contains (skipped, ALWAYS_SKIPPED))
+  if (skipped != NULL && !hw_json_contains (skipped, ALWAYS_SKIPPED))
     hw_json_append_string (skipped, ALWAYS_SKIPPED);
-  clone.sandbox = sandbox;
-  clone.transfer.bindir = bindir;
-  clone.transfer.path = file->path;
-  clone.transfer.discreet = source.project != NULL && hw_project_has_masks (source.project);
-  if (!sandbox_make_database (sandbox, NULL, job->cancellable, error)
-      || !transfer (&clone, &source, extensions, skipped, error)
-      || !sandbox_show_new (sandbox, job->result, error)) {
-    if (hw_error_is (*error, "command_timeout"))
-      explain_timeout (job, &source, seconds, error);
-    return NULL;
+  return skipped;
+}
+
+/* Unless the caller has chosen, the job's profile becomes one of the source's major version. */
+static gboolean
+place (Job *job, const Source *source, const HwJson *skipped, gboolean same_version, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  Profile *matching;
+
+  if (names_profile (job))
+    return TRUE;
+  matching = find_matching_profile (job, source, skipped, TRUE, &failure);
+  if (matching != NULL) {
+    source->origin->diverted = matching != job->profile;
+    job->profile = matching;
+    return TRUE;
   }
+  if (same_version) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  job_warn (job, "It could not have the source's version: %s. %s", failure->message,
+            hw_error_get_hint (failure));
+  return TRUE;
+}
+
+/* Masks, grants and policies do not keep to the snapshot, and may have changed during the copy. */
+static gboolean
+admit_again (const Job *job, const Sandbox *sandbox, GError **error)
+{
+  if (origin_admit (job, sandbox->origin, sandbox, error))
+    return TRUE;
+  g_prefix_error (error, "the clone was given up: ");
+  hw_error_set_hint (error, "The project changed meanwhile. Call again.");
+  return FALSE;
+}
+
+static void
+show_clone (Job *job, const Clone *clone, const HwJson *extensions, const HwJson *skipped)
+{
+  const Source *source = clone->source;
+  guint major = (guint) hw_result_get_integer (source->facts, 0, "major");
+
   hw_json_set_copy (job->result, "installedExtensions", extensions);
-  hw_json_set_string (job->result, "source", source.project != NULL ? "project" : "external");
-  hw_json_set_boolean (job->result, "schemaOnly", clone.schema_only);
+  hw_json_set_string (job->result, "source", source->project != NULL ? "project" : "external");
+  hw_json_set_boolean (job->result, "schemaOnly", clone->schema_only);
   hw_json_set_integer (job->result, "sourceSizeBytes",
-                       hw_result_get_integer (source.facts, 0, "bytes"));
+                       hw_result_get_integer (source->facts, 0, "bytes"));
+  set_major (job->result, "sourcePostgresVersion", major);
   hw_json_set_copy (job->result, "excludedSourceExtensions", skipped);
+  show_gaps (source->origin->gaps, job->result);
+  warn_of_gaps (job, source->origin->gaps);
+  if (major != profile_get_major (job->profile))
+    job_warn (
+        job,
+        "The clone is on PostgreSQL %u and its source on %u, so what works here may fail there.",
+        profile_get_major (job->profile), major);
+}
+
+static Sandbox *
+fill_sandbox (Job *job, Source *source, const HwJson *skipped, gint64 deadline, GError **error)
+{
+  g_autoptr (HwJson) extensions = read_wanted_extensions (job, error);
+  g_autofree char *bindir = extensions != NULL ? choose_programs (job, source, error) : NULL;
+  g_autoptr (Draft) file = bindir != NULL ? draft_new (job->state, NULL, error) : NULL;
+  g_autoptr (Sandbox) sandbox =
+      file != NULL ? sandbox_begin (job, job->profile, NULL, error) : NULL;
+  Clone clone;
+
+  if (sandbox == NULL)
+    return NULL;
+  sandbox_set_origin (sandbox, source->origin);
+  clone = (Clone){
+    .transfer = { job, bindir, file->path, deadline, CODE_OTHER, .discreet = source->has_masks },
+    .source = source,
+    .sandbox = sandbox,
+    .schema_only = hw_json_get_boolean (job->arguments, "schemaOnly"),
+  };
+  if (!sandbox_make_database (sandbox, NULL, job->cancellable, error))
+    return NULL;
+  if (!transfer (&clone, source, extensions, skipped, error))
+    return NULL;
+  g_clear_pointer (&source->connection, hw_connection_release);
+  if (!admit_again (job, sandbox, error) || !sandbox_show_new (sandbox, job->result, error))
+    return NULL;
+  show_clone (job, &clone, extensions, skipped);
   return g_steal_pointer (&sandbox);
+}
+
+Sandbox *
+make_clone (Job *job, CloneOptions options, GError **error)
+{
+  gint64 seconds = job_get_seconds (job, DEFAULT_SECONDS), deadline = deadline_after (seconds);
+  g_autoptr (HwJson) skipped = NULL;
+  g_auto (Source) source = { 0 };
+  Sandbox *sandbox;
+
+  if (resolve_profile (job, error) == NULL)
+    return NULL;
+  skipped = read_skipped_extensions (job, error);
+  if (skipped == NULL)
+    return NULL;
+  if (!source_open (&source, job, options.project, (guint) seconds * 1000, error))
+    return NULL;
+  if (!place (job, &source, skipped, options.same_version, error))
+    return NULL;
+  sandbox = fill_sandbox (job, &source, skipped, deadline, error);
+  if (hw_error_is (*error, "command_timeout"))
+    explain_timeout (job, &source, seconds, error);
+  return sandbox;
+}
+
+HwJson *
+preview_clone (Job *job, CloneOptions options, GError **error)
+{
+  g_autoptr (HwJson) skipped = read_skipped_extensions (job, error);
+  g_auto (Source) source = { 0 };
+  g_autofree char *caveat = NULL;
+  HwJson *preview;
+
+  if (skipped == NULL || !source_open (&source, job, options.project, PREVIEW_MILLISECONDS, error))
+    return NULL;
+  if (options.same_version && find_matching_profile (job, &source, skipped, FALSE, error) == NULL)
+    return NULL;
+  caveat = describe_gaps (source.origin->gaps);
+  preview = hw_json_new_object ();
+  hw_json_set_integer (preview, "postgres_version",
+                       hw_result_get_integer (source.facts, 0, "major"));
+  hw_json_set_integer (preview, "size_bytes", hw_result_get_integer (source.facts, 0, "bytes"));
+  show_gaps (source.origin->gaps, preview);
+  hw_json_set_string (preview, "caveat", caveat);
+  return preview;
 }
 
 gboolean
 clone_database (Job *job, GError **error)
 {
-  g_autoptr (Sandbox) sandbox = make_clone (job, NULL, error);
+  g_autoptr (Sandbox) sandbox = make_clone (job, (CloneOptions){ 0 }, error);
 
-  return sandbox != NULL && sandbox_finish (sandbox, NULL, error)
-         && job_succeed (job, "Cloned the source into the sandbox %s.", sandbox->database);
+  if (sandbox == NULL || !sandbox_finish (sandbox, NULL, error))
+    return FALSE;
+  return job_succeed (job, "Cloned %s into the sandbox %s.",
+                      hw_json_length (sandbox->origin->gaps) > 0 ? "part of the source"
+                                                                 : "the source",
+                      sandbox->database);
 }

@@ -1,7 +1,7 @@
 /* Clones and templates, by way of pg_dump and pg_restore. */
 #pragma once
 
-#include "life/life.h"
+#include "origin/origin.h"
 
 /* drafts.c: files that are deleted when they are freed. */
 
@@ -63,6 +63,8 @@ typedef struct {
   HwResult *facts; /* of inspect-source.sql */
   HwJson *plan;    /* of plan-clone.sql */
   HwJson *hidden_schemas;
+  gboolean has_masks;
+  Origin *origin; /* that its clone gets */
 } Source;
 
 /* @project is one that another plugin vouches for; with NULL, the arguments name the source. */
@@ -71,10 +73,25 @@ gboolean source_open (Source *source, Job *job, const HwProject *project, guint 
 void source_clear (Source *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Source, source_clear)
 
+/* placement.c */
+
+/* A profile that has @source's major version and can have its extensions, but for the @skipped.
+ * Unless @starting, a managed server that is stopped is taken on trust. */
+Profile *find_matching_profile (const Job *job, const Source *source, const HwJson *skipped,
+                                gboolean starting, GError **error);
+
 /* clone.c */
 
-/* Returns the clone unfinished, with the result filled in. @project is as for source_open(). */
-Sandbox *make_clone (Job *job, const HwProject *project, GError **error);
+typedef struct {
+  const HwProject *project; /* as for source_open() */
+  gboolean same_version;    /* rather fail than go to another major version */
+} CloneOptions;
+
+/* Returns the clone unfinished, with the result filled in. */
+Sandbox *make_clone (Job *job, CloneOptions options, GError **error);
+/* Makes and starts nothing. Returns `{postgres_version, size_bytes, partial, gaps?, caveat?}`, or
+ * fails as make_clone() would before it began. */
+HwJson *preview_clone (Job *job, CloneOptions options, GError **error);
 
 /* interface.c */
 
@@ -82,9 +99,44 @@ void add_interface (State *state);
 
 /* masked.c */
 
-/* Fills the tables that have masked columns, with NULL in those. */
+/* Fills the tables that pg_dump cannot, with NULL in masked columns. */
 gboolean copy_masked_tables (const Source *source, const Sandbox *sandbox,
                              GCancellable *cancellable, GError **error);
+
+/* shelf.c: templates as PGSandbox keeps them, NAME.dump and NAME.json in each profile's folder. */
+
+typedef struct {
+  const char *name;
+  char *folder, *dump, *metadata;
+} Files;
+
+void files_clear (Files *files);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Files, files_clear)
+gboolean files_locate (Files *files, const Job *job, const Profile *profile, const char *name,
+                       GError **error);
+/* Those of the argument templateName, which need not exist. Their profile becomes the job's. */
+gboolean files_locate_named (Files *files, Job *job, GError **error);
+/* The profile that has the template @name for this call: the job's, or else one to which the newest
+ * template of that name was diverted. */
+Profile *find_template_profile (const Job *job, const char *name);
+/* The names of all templates that the call may mean, in order. */
+HwJson *list_template_names (const Job *job, GError **error);
+/* Returns NULL if there is no description that can be read. */
+HwJson *files_read_metadata (const Files *files);
+Origin *files_read_origin (const Files *files, const Job *job, const HwJson *metadata,
+                           GError **error);
+/* Puts the dump at @path and its @metadata in the place of whatever is there. */
+gboolean files_replace (const Files *files, const State *state, const char *path,
+                        const HwJson *metadata, GError **error);
+gboolean files_delete (const Files *files, gboolean *deleted, GError **error);
+/* A text that changes when the dump at @path does. */
+char *dup_stamp (const char *path, GError **error);
+
+/* templates.c */
+
+/* The origin of the template that the arguments name, if the caller may use that. @metadata gets
+ * its description, if it has one. */
+Origin *open_template (Job *job, Files *files, HwJson **metadata, GError **error);
 
 /* mould.c: a template's dump as a closed database, which CREATE DATABASE can copy. */
 

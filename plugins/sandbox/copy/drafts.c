@@ -5,12 +5,14 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
+#define PREFIX ".howdah-"
 #define SUFFIX ".draft"
 /* No call works on one for this long. */
 #define MAX_AGE_SECONDS (3 * MAX_TIMEOUT_SECONDS)
 
+/* A folder of templates is the user's too, so there only those with @prefix are ours. */
 static void
-clear_folder (const char *folder)
+clear_folder (const char *folder, const char *prefix)
 {
   g_autoptr (GDir) entries = folder != NULL ? g_dir_open (folder, 0, NULL) : NULL;
 
@@ -18,8 +20,8 @@ clear_folder (const char *folder)
     g_autofree char *path = g_build_filename (folder, name, NULL);
     GStatBuf status;
 
-    if (g_str_has_suffix (name, SUFFIX) && g_stat (path, &status) == 0
-        && time (NULL) - status.st_mtime > MAX_AGE_SECONDS)
+    if (g_str_has_prefix (name, prefix) && g_str_has_suffix (name, SUFFIX)
+        && g_stat (path, &status) == 0 && time (NULL) - status.st_mtime > MAX_AGE_SECONDS)
       g_unlink (path);
   }
 }
@@ -29,7 +31,7 @@ clear_old_drafts (const State *state)
 {
   g_autofree char *folder = hw_plugin_dup_state_folder (state->plugin, NULL);
 
-  clear_folder (folder);
+  clear_folder (folder, "");
 }
 
 Draft *
@@ -43,8 +45,8 @@ draft_new (const State *state, const char *folder, GError **error)
 
   if (place == NULL)
     return NULL;
-  clear_folder (place);
-  path = g_build_filename (place, "XXXXXX" SUFFIX, NULL);
+  clear_folder (place, PREFIX);
+  path = g_build_filename (place, PREFIX "XXXXXX" SUFFIX, NULL);
   if (g_mkdir_with_parents (place, 0700) != 0
       || (descriptor = g_mkstemp_full (path, O_WRONLY | O_CLOEXEC, 0600)) < 0) {
     hw_fail (error, CODE_OTHER, "Check the folder's permissions, and the free space.",

@@ -1,5 +1,6 @@
-/* Copies the tables that have masked columns. pg_dump cannot leave a column out, so their rows come
- * through the project's own connection, which selects no masked value in the first place. */
+/* Copies the tables that pg_dump cannot. It cannot leave a masked column out, nor hold a partition
+ * to the policies of the table above it. So such rows come through the source's own connection,
+ * which selects no masked value in the first place. */
 #include "copy.h"
 
 #define BATCH_BYTES 65536
@@ -67,7 +68,11 @@ copy_rows (const Source *source, HwConnection *target, const HwJson *table, GErr
   }
   if (filled->len == 0)
     return TRUE;
-  hw_query_append (query, " FROM ONLY %S", name);
+  if (hw_json_get_string (table, "through") != NULL)
+    hw_query_append (query, " FROM %S WHERE tableoid = %V", hw_json_get_string (table, "through"),
+                     hw_json_get_string (table, "id"));
+  else
+    hw_query_append (query, " FROM ONLY %S", name);
   if ((pump.copy = copy =
            hw_copy_begin (target, name, (const char *const *) filled->pdata, "FORMAT csv", error))
       == NULL)

@@ -5,21 +5,6 @@
  * things in it to its role, which cannot log in. */
 #include "copy.h"
 
-#include <glib/gstdio.h>
-#include <stdint.h>
-
-static char *
-dup_stamp (const char *path, GError **error)
-{
-  GStatBuf status;
-
-  if (g_stat (path, &status) == 0)
-    return g_strdup_printf ("%jd %jd.%09ld", (intmax_t) status.st_size,
-                            (intmax_t) status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-  hw_fail (error, "template_not_found", "Save the template again.", "the template's dump is gone");
-  return NULL;
-}
-
 gboolean
 retire_moulds (Job *job, const char *path, const char *kept_stamp, GError **error)
 {
@@ -44,15 +29,20 @@ static gboolean
 close_mould (const Sandbox *mould, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwConnection) inside = sandbox_connect (mould, cancellable, error), ledger = NULL;
+  g_autoptr (HwResult) admin = NULL;
 
   if (inside == NULL || !hw_connection_execute_alone (inside, error, "ANALYZE"))
     return FALSE;
   g_clear_pointer (&inside, hw_connection_release);
-  return (ledger = ledger_open (mould->profile, cancellable, error)) != NULL
-         && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
+  ledger = ledger_open (mould->profile, cancellable, error);
+  if (ledger == NULL)
+    return FALSE;
+  /* Some hosted servers crash on CURRENT_USER in the place of a role's name. */
+  admin = hw_connection_query (ledger, "SELECT current_user", HW_NO_PARAMETERS, error);
+  return admin != NULL && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
          && hw_connection_execute (ledger, error, "ALTER ROLE %I NOLOGIN", mould->role)
-         && hw_connection_execute (ledger, error, "ALTER DATABASE %I OWNER TO CURRENT_USER",
-                                   mould->database)
+         && hw_connection_execute (ledger, error, "ALTER DATABASE %I OWNER TO %I", mould->database,
+                                   hw_result_get_text_at (admin, 0, 0))
          && hw_connection_execute (ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS false",
                                    mould->database)
          && hw_connection_commit (ledger, error);

@@ -1,8 +1,8 @@
 /* Restores a dump as a sandbox's own role, which may not do all that the dump's maker could.
  *
  * So the table of contents is sorted first. Extensions are installed beforehand, by the profile's
- * rules. Policies come last, for the sandbox's role, since the roles that they name are not here.
- */
+ * rules. Policies are for the sandbox's role, since the roles that they name are not here. Row
+ * security comes last, or it would stop materialized views from being filled. */
 #include "copy.h"
 
 #define NAME "(?:\"(?:[^\"]|\"\")*\"|[^\\s\".,;]+)"
@@ -21,6 +21,7 @@ typedef struct {
   GStrv entries;   /* the lines of the table of contents */
   HwJson *schemas; /* that were made for extensions */
   gboolean had_event_triggers;
+  gboolean after_omitted; /* the entry before was left out; an object's comments follow it */
 } Restore;
 
 static void
@@ -60,8 +61,11 @@ sort_entry (Restore *restore, const char *entry)
       g_strv_length (words) == 4 ? g_strjoin (" ", words[1], words[2], NULL) : NULL;
   const char *description = oids != NULL ? words[3] : NULL;
 
-  if (!g_ascii_isdigit (*entry) || description == NULL
-      || hw_json_contains (restore->plan->omitted, oids) || is_made_schema (restore, description))
+  if (!g_ascii_isdigit (*entry) || description == NULL)
+    return PILE_NONE;
+  if (!g_str_has_prefix (description, "COMMENT "))
+    restore->after_omitted = hw_json_contains (restore->plan->omitted, oids);
+  if (restore->after_omitted || is_made_schema (restore, description))
     return PILE_NONE;
   if (g_str_has_prefix (description, "EXTENSION "))
     return PILE_EXTENSIONS;
@@ -69,7 +73,7 @@ sort_entry (Restore *restore, const char *entry)
     restore->had_event_triggers = TRUE;
     return PILE_NONE;
   }
-  if (g_str_has_prefix (description, "POLICY "))
+  if (g_str_has_prefix (description, "POLICY ") || g_str_has_prefix (description, "ROW SECURITY "))
     return PILE_POLICIES;
   if (!g_str_has_prefix (description, "COMMENT "))
     return PILE_MAIN;
@@ -85,6 +89,7 @@ select_pile (Restore *restore, Pile pile, HwProgram *program, const Draft *list,
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
+  restore->after_omitted = FALSE;
   for (GStrv entry = restore->entries; *entry != NULL; entry++)
     if (sort_entry (restore, *entry) == pile)
       g_string_append_printf (text, "%.*s\n", (int) strcspn (*entry, ";"), *entry);
@@ -176,6 +181,8 @@ restore_policies (Restore *restore, GError **error)
                                           "(?: AS \\w+)?(?: FOR \\w+)? TO )" NAME "(?:, " NAME ")*",
                                           0, 0, NULL);
   g_autoptr (HwConnection) connection = NULL;
+  /* A sandbox's names are of plain letters, digits and underscores, which need no escapes here. */
+  g_autofree char *own_role = g_strdup_printf ("\\1\"%s\"", restore->sandbox->role);
   guint changed = 0;
 
   if (hw_json_length (statements) == 0)
@@ -185,10 +192,10 @@ restore_policies (Restore *restore, GError **error)
     return FALSE;
   for (guint i = 0; i < hw_json_length (statements); i++) {
     const char *dumped = hw_json_string_at (statements, i);
-    g_autofree char *statement = g_regex_replace (roles, dumped, -1, 0, "\\1CURRENT_USER", 0, NULL);
+    g_autofree char *statement = g_regex_replace (roles, dumped, -1, 0, own_role, 0, NULL);
 
     changed += strcmp (statement, dumped) != 0;
-    if (matches ("^(CREATE|COMMENT ON) POLICY ", statement)
+    if (matches ("^(CREATE POLICY|COMMENT ON POLICY|ALTER TABLE) ", statement)
         && !hw_connection_execute (connection, error, "%S", statement))
       return FALSE;
   }

@@ -17,6 +17,7 @@ source_clear (Source *source)
   hw_project_unref (source->project);
   hw_json_free (source->plan);
   hw_json_free (source->hidden_schemas);
+  g_clear_pointer (&source->origin, origin_free);
   g_free (source->url);
 }
 
@@ -92,12 +93,23 @@ connect_by_url (Source *source, const Job *job, const char *given, GError **erro
   return source->connection != NULL;
 }
 
+static Origin *
+new_origin_of (const HwProject *project)
+{
+  g_autofree char *masks = hw_project_record_masks (project);
+  Origin *origin = origin_new ();
+
+  hw_json_set_string (origin->projects, hw_project_get_id (project), masks);
+  origin->unrecorded = hw_project_get_created_at (project) == NULL;
+  return origin;
+}
+
 static gboolean
 connect_to_project (Source *source, const Job *job, const char *id, GError **error)
 {
   const char *status;
 
-  if (source->project == NULL && !hw_call_require_scope (job->call, "mcp:rows:read", error))
+  if (source->project == NULL && !hw_call_require_scope (job->call, SOURCE_SCOPE, error))
     return FALSE;
   if ((source->project = source->project ?: hw_call_find_project (job->call, id, error)) == NULL) {
     if (hw_error_is (*error, "PROJECT_NOT_FOUND"))
@@ -108,6 +120,8 @@ connect_to_project (Source *source, const Job *job, const char *id, GError **err
   if (strcmp (status, "ready") != 0 && strcmp (status, "read_only") != 0)
     return hw_fail (error, CODE_OTHER, "Call get_project_status.",
                     "the project cannot be read, since its status is %s", status);
+  source->origin = new_origin_of (source->project);
+  source->has_masks = hw_project_has_masks (source->project);
   return (source->url = hw_project_dup_url (source->project, error)) != NULL
          && (source->connection = hw_project_connect (source->project, job->cancellable, error))
                 != NULL;
@@ -124,11 +138,16 @@ make_plan (Source *source, const Job *job, GError **error)
       excluded != NULL ? hw_json_to_string (excluded, HW_JSON_COMPACT) : g_strdup ("[]");
   g_autofree char *masks_text = hw_json_to_string (masks, HW_JSON_COMPACT);
   g_autofree char *schemas_text = hw_json_to_string (source->hidden_schemas, HW_JSON_COMPACT);
+  g_autofree char *sql =
+      g_strconcat (hw_plugin_get_sql (job->state->plugin, "readable.sql"),
+                   hw_plugin_get_sql (job->state->plugin, "plan-clone.sql"), NULL);
+  const char *with_rows = hw_json_get_boolean (job->arguments, "schemaOnly") ? "false" : "true";
   g_autoptr (HwResult) row =
       masks != NULL
-          ? hw_connection_query (source->connection,
-                                 hw_plugin_get_sql (job->state->plugin, "plan-clone.sql"),
-                                 HW_PARAMETERS (tables_text, masks_text, schemas_text), error)
+          ? hw_connection_query (source->connection, sql,
+                                 HW_PARAMETERS (tables_text, masks_text, schemas_text, with_rows,
+                                                source->has_masks ? "true" : "false"),
+                                 error)
           : NULL;
 
   if (row == NULL
@@ -140,6 +159,29 @@ make_plan (Source *source, const Job *job, GError **error)
                      "Give each as \"name\" or \"schema.name\", in its exact case.",
                      "excludeTables has %.200s, which is no table of the source",
                      hw_json_get_string (source->plan, "unknown"));
+}
+
+/* A URL may be that of a sandbox, whose clone is then a copy of whatever that is a copy of. */
+static gboolean
+trace_origin (Source *source, const Job *job, GError **error)
+{
+  const HwJson *gaps = hw_json_get (source->plan, "gaps");
+  const HwJson *contents = hw_json_get (source->plan, "contents");
+  gboolean schema_only = hw_json_get_boolean (job->arguments, "schemaOnly");
+  Origin *origin;
+
+  if (source->project == NULL
+      && !find_origin_of (job, hw_result_get_text (source->facts, 0, "name"), &source->origin,
+                          error))
+    return FALSE;
+  origin = source->origin = source->origin ?: origin_new ();
+  origin->rowless |= schema_only;
+  origin->diverted = FALSE;
+  for (guint i = 0; source->project != NULL && i < hw_json_length (contents); i++)
+    hw_json_append (origin->contents, hw_json_copy (hw_json_at (contents, i)));
+  for (guint i = 0; i < hw_json_length (gaps); i++)
+    hw_json_append (origin->gaps, hw_json_copy (hw_json_at (gaps, i)));
+  return TRUE;
 }
 
 gboolean
@@ -159,10 +201,17 @@ source_open (Source *source, Job *job, const HwProject *project, guint milliseco
     return FALSE;
   hw_connection_set_timeouts (source->connection, milliseconds, 0);
   /* The masks are resolved in the snapshot, so that no table can slip in between. */
-  return hw_connection_begin (source->connection, HW_ACCESS_SNAPSHOT, error)
-         && (source->facts = hw_connection_query (
-                 source->connection, hw_plugin_get_sql (job->state->plugin, "inspect-source.sql"),
-                 HW_NO_PARAMETERS, error))
-                != NULL
-         && make_plan (source, job, error);
+  if (!hw_connection_begin (source->connection, HW_ACCESS_SNAPSHOT, error))
+    return FALSE;
+  if (!hw_connection_execute (source->connection, error, "SET LOCAL jit = off"))
+    return FALSE;
+  source->facts = hw_connection_query (source->connection,
+                                       hw_plugin_get_sql (job->state->plugin, "inspect-source.sql"),
+                                       HW_NO_PARAMETERS, error);
+  if (source->facts == NULL || !make_plan (source, job, error))
+    return FALSE;
+  if (!trace_origin (source, job, error))
+    return FALSE;
+  return hw_json_get_boolean (job->arguments, "acceptPartial")
+         || refuse_gaps (hw_json_get (source->plan, "gaps"), error);
 }

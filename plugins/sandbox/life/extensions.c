@@ -26,8 +26,8 @@ read_extension_names (const Job *job, const char *argument, GError **error)
   return g_steal_pointer (&names);
 }
 
-static gboolean
-is_allowed (const Profile *profile, const char *name)
+gboolean
+allows_extension (const Profile *profile, const char *name)
 {
   const HwJson *allowed = hw_json_get (profile->settings, "allowedExtensions");
 
@@ -54,7 +54,7 @@ read_wanted_extensions (const Job *job, GError **error)
   g_autoptr (HwJson) names = read_extension_names (job, "extensions", error);
 
   for (guint i = 0; i < hw_json_length (names); i++)
-    if (!is_allowed (job->profile, hw_json_string_at (names, i))
+    if (!allows_extension (job->profile, hw_json_string_at (names, i))
         && !refuse (job->profile, hw_json_string_at (names, i), error))
       return NULL;
   return g_steal_pointer (&names);
@@ -83,7 +83,7 @@ gboolean
 install_extension (const Sandbox *sandbox, const char *name, const char *schema, gboolean vouched,
                    GCancellable *cancellable, GError **error)
 {
-  gboolean allowed = vouched || is_allowed (sandbox->profile, name), available;
+  gboolean allowed = vouched || allows_extension (sandbox->profile, name), available;
   g_autoptr (HwConnection) connection =
       allowed ? profile_enter (sandbox->profile, sandbox->database, cancellable, error)
               : sandbox_connect (sandbox, cancellable, error);

@@ -1,5 +1,5 @@
 /* Looks sandboxes up. A caller that came over HTTP finds only its own. */
-#include "life.h"
+#include "origin/origin.h"
 
 Sandbox *
 sandbox_new (Profile *profile, HwJson *record)
@@ -23,6 +23,7 @@ sandbox_free (Sandbox *sandbox)
       && !remove_locked (sandbox->profile, sandbox->id, TRUE, NULL, &failure))
     g_message ("%s is left to the next cleanup: %s", sandbox->database, failure->message);
   hw_connection_release (sandbox->guard);
+  g_clear_pointer (&sandbox->origin, origin_free);
   hw_json_free (sandbox->record);
   g_free (sandbox);
 }
@@ -45,7 +46,8 @@ find_records (const Job *job, Profile *profile, Filter filter, GError **error)
           && (rows = hw_connection_query (
                   ledger, hw_plugin_get_sql (job->state->plugin, "find.sql"),
                   HW_PARAMETERS (profile->name, job->caller, filter.id, filter.name, filter.owner,
-                                 filter.labels, filter.expired, HW_DIGITS (filter.limit)),
+                                 filter.labels, filter.expired, filter.diverted,
+                                 HW_DIGITS (filter.limit)),
                   error))
                  == NULL))
     return NULL;
@@ -85,12 +87,85 @@ search (const Job *job, const GPtrArray *profiles, Filter filter, GError **error
   return NULL;
 }
 
+gboolean
+sandbox_read_origin (Sandbox *sandbox, const Job *job, GError **error)
+{
+  sandbox->origin = origin_read_record (job, sandbox->record, error);
+  return sandbox->origin != NULL;
+}
+
+static gboolean
+admit (const Job *job, Sandbox *sandbox, GError **error)
+{
+  if (!hw_json_get_boolean (sandbox->record, "has_database")
+      || !hw_json_get_boolean (sandbox->record, "has_role"))
+    return hw_fail (error, "database_not_found", "Delete it, and make another.",
+                    "the database or the role that Howdah made for %s is gone", sandbox->database);
+  if (!sandbox_read_origin (sandbox, job, error))
+    return FALSE;
+  if (origin_admit (job, sandbox->origin, sandbox, error))
+    return TRUE;
+  g_prefix_error (error, "the sandbox %s cannot be used: ", sandbox->database);
+  return FALSE;
+}
+
+/* A clone may be on a further managed server that its caller never named, so those that have been
+ * made come last, though they must be started. */
+static GPtrArray *
+list_searched_profiles (const State *state)
+{
+  GPtrArray *profiles = list_live_profiles (state);
+
+  for (guint i = 0; i < state->profiles->len; i++) {
+    Profile *profile = state->profiles->pdata[i];
+    g_autoptr (HwJson) server = profile_describe_server (profile);
+
+    if (hw_json_get (server, "version") != NULL && !g_ptr_array_find (profiles, profile, NULL))
+      g_ptr_array_add (profiles, profile);
+  }
+  return profiles;
+}
+
 Sandbox *
 search_sandbox (Job *job, const char *id, const char *name, GError **error)
 {
-  g_autoptr (GPtrArray) profiles = list_live_profiles (job->state);
+  g_autoptr (GPtrArray) profiles = list_searched_profiles (job->state);
+  g_autoptr (Sandbox) sandbox = search (job, profiles, (Filter){ id, name, .limit = 1 }, error);
 
-  return search (job, profiles, (Filter){ id, name, .limit = 1 }, error);
+  if (sandbox == NULL || !admit (job, sandbox, error))
+    return NULL;
+  return g_steal_pointer (&sandbox);
+}
+
+gboolean
+find_origin_of (const Job *job, const char *name, Origin **origin, GError **error)
+{
+  g_autoptr (GPtrArray) profiles = NULL;
+  Job anybody = *job;
+
+  *origin = NULL;
+  if (!is_sandbox_name (name))
+    return TRUE;
+  anybody.caller = NULL;
+  profiles = list_running_profiles (job->state);
+  for (guint i = 0; i < profiles->len; i++) {
+    g_autoptr (HwJson) records =
+        find_records (&anybody, profiles->pdata[i], (Filter){ .name = name, .limit = 1 }, error);
+    g_autoptr (Sandbox) sandbox = NULL;
+
+    if (records == NULL)
+      return FALSE;
+    if (hw_json_length (records) == 0)
+      continue;
+    sandbox = sandbox_new (profiles->pdata[i], hw_json_copy (hw_json_at (records, 0)));
+    if (!hw_json_get_boolean (sandbox->record, "has_database"))
+      continue;
+    if (!admit (job, sandbox, error))
+      return FALSE;
+    *origin = g_steal_pointer (&sandbox->origin);
+    break;
+  }
+  return TRUE;
 }
 
 gboolean
@@ -108,7 +183,7 @@ list_candidates (Job *job, GError **error)
   g_autoptr (GPtrArray) live = list_live_profiles (job->state), candidates = g_ptr_array_new ();
 
   if (!named && version == NULL)
-    return g_steal_pointer (&live);
+    return list_searched_profiles (job->state);
   for (guint i = 0; !named && parse_major (version) != 0 && i < live->len; i++)
     if (profile_get_major (live->pdata[i]) == parse_major (version))
       g_ptr_array_add (candidates, live->pdata[i]);
@@ -119,7 +194,7 @@ list_candidates (Job *job, GError **error)
 }
 
 Sandbox *
-find_sandbox (Job *job, GError **error)
+find_sandbox_to_delete (Job *job, GError **error)
 {
   const Filter filter = { job_get_text (job, "databaseId"), job_get_text (job, "databaseName"),
                           .limit = 1 };
@@ -136,4 +211,14 @@ find_sandbox (Job *job, GError **error)
     return NULL;
   job->profile = sandbox->profile;
   return sandbox;
+}
+
+Sandbox *
+find_sandbox (Job *job, GError **error)
+{
+  g_autoptr (Sandbox) sandbox = find_sandbox_to_delete (job, error);
+
+  if (sandbox == NULL || !admit (job, sandbox, error))
+    return NULL;
+  return g_steal_pointer (&sandbox);
 }

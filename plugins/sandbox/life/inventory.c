@@ -1,5 +1,5 @@
 /* The tools that cover many sandboxes, and the sweep. */
-#include "life.h"
+#include "origin/origin.h"
 #include "tools.h"
 
 #define MAX_LISTED 100
@@ -50,15 +50,46 @@ choose_scope (Job *job, GError **error)
   return profiles;
 }
 
+/* A call that names no profile also covers the clones that such calls have left on others. */
+static void
+add_diverted (const Job *job, GPtrArray *profiles)
+{
+  g_autoptr (GPtrArray) running = NULL;
+
+  if (covers_all (job) || names_profile (job))
+    return;
+  running = list_running_profiles (job->state);
+  for (guint i = 0; i < running->len; i++)
+    if (running->pdata[i] != job->profile)
+      g_ptr_array_add (profiles, running->pdata[i]);
+}
+
+static gboolean
+is_beyond_scope (const Job *job, const Profile *profile)
+{
+  return job->profile != NULL && profile != job->profile;
+}
+
+static HwJson *
+find_in_scope (const Job *job, Profile *profile, Filter filter, GError **error)
+{
+  filter.diverted = is_beyond_scope (job, profile) ? "true" : NULL;
+  return find_records (job, profile, filter, error);
+}
+
 /* Among all versions, a profile that fails is only an item of @failures. Takes @failure. */
 static gboolean
 tolerate (const Job *job, const Profile *profile, GError *failure, HwJson *failures, GError **error)
 {
   HwJson *item;
 
-  if (!covers_all (job) || g_cancellable_is_cancelled (job->cancellable)) {
+  if (profile == job->profile || g_cancellable_is_cancelled (job->cancellable)) {
     g_propagate_error (error, failure);
     return FALSE;
+  }
+  if (is_beyond_scope (job, profile)) {
+    g_error_free (failure);
+    return TRUE;
   }
   item = hw_json_append (failures, hw_json_new_object ());
   hw_json_set_string (item, "profile", profile->name);
@@ -78,7 +109,7 @@ compare_newest_first (gconstpointer first, gconstpointer second)
 }
 
 static void
-show_record (const HwJson *record, HwJson *shown)
+show_record (const HwJson *record, const Origin *origin, HwJson *shown)
 {
   hw_json_carry (shown, record, "databaseId databaseName profile roleName");
   hw_json_set_nullable (shown, "owner", hw_json_get_string (record, "owner"));
@@ -86,6 +117,42 @@ show_record (const HwJson *record, HwJson *shown)
   hw_json_carry (shown, record, "labels createdAt expiresAt");
   hw_json_set_nullable (shown, "deletedAt", NULL);
   hw_json_carry (shown, record, "expired ttlStatus expiresInSeconds");
+  hw_json_set_boolean (shown, "partial", hw_json_length (origin->gaps) > 0);
+  hw_json_set_string (shown, "sourceProjectId", origin_get_project_id (origin));
+}
+
+/* Sets @origin to NULL if the caller may not know what the sandbox is. */
+static gboolean
+read_reached_origin (const Job *job, const HwJson *record, Origin **origin, GError **error)
+{
+  g_autoptr (Origin) read = origin_read_record (job, record, error);
+  gboolean reached;
+
+  if (read == NULL || !origin_is_reached (job, read, &reached, error))
+    return FALSE;
+  *origin = reached ? g_steal_pointer (&read) : NULL;
+  return TRUE;
+}
+
+static gboolean
+show_records (Job *job, const GPtrArray *records, GError **error)
+{
+  HwJson *databases = hw_json_set_array (job->result, "databases");
+  gboolean truncated = FALSE;
+
+  for (guint i = 0; i < records->len && !truncated; i++) {
+    g_autoptr (Origin) origin = NULL;
+
+    if (!read_reached_origin (job, records->pdata[i], &origin, error))
+      return FALSE;
+    if (origin == NULL)
+      continue;
+    truncated = hw_json_length (databases) == MAX_LISTED;
+    if (!truncated)
+      show_record (records->pdata[i], origin, hw_json_append (databases, hw_json_new_object ()));
+  }
+  hw_json_set_boolean (job->result, "truncated", truncated);
+  return job_succeed (job, "Listed %u sandbox(es).", hw_json_length (databases));
 }
 
 gboolean
@@ -95,17 +162,17 @@ list_databases (Job *job, GError **error)
                           .expired = hw_json_get_boolean (job->arguments, "includeExpired")
                                          ? NULL
                                          : "false",
-                          .limit = MAX_LISTED + 1 };
+                          .limit = G_MAXINT };
   g_autoptr (GPtrArray) profiles = choose_scope (job, error);
   g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_json_free);
   g_autoptr (HwJson) failures = hw_json_new_array ();
-  HwJson *databases;
 
   if (profiles == NULL)
     return FALSE;
+  add_diverted (job, profiles);
   for (guint i = 0; i < profiles->len; i++) {
     GError *failure = NULL;
-    g_autoptr (HwJson) records = find_records (job, profiles->pdata[i], filter, &failure);
+    g_autoptr (HwJson) records = find_in_scope (job, profiles->pdata[i], filter, &failure);
 
     if (records == NULL && !tolerate (job, profiles->pdata[i], failure, failures, error))
       return FALSE;
@@ -113,13 +180,9 @@ list_databases (Job *job, GError **error)
       g_ptr_array_add (all, hw_json_copy (hw_json_at (records, j)));
   }
   g_ptr_array_sort (all, compare_newest_first);
-  databases = hw_json_set_array (job->result, "databases");
-  for (guint i = 0; i < MIN (all->len, MAX_LISTED); i++)
-    show_record (all->pdata[i], hw_json_append (databases, hw_json_new_object ()));
-  hw_json_set_boolean (job->result, "truncated", all->len > MAX_LISTED);
   if (hw_json_length (failures) > 0)
     hw_json_set_copy (job->result, "failures", failures);
-  return job_succeed (job, "Listed %u sandbox(es).", hw_json_length (databases));
+  return show_records (job, all, error);
 }
 
 /* One that cannot be removed must not keep the others. */
@@ -164,6 +227,23 @@ typedef struct {
   gboolean more;
 } Cleanup;
 
+/* One that the caller may only delete is shown by its id alone. */
+static gboolean
+show_expired (const Job *job, const HwJson *record, HwJson *row, GError **error)
+{
+  g_autoptr (Origin) origin = NULL;
+
+  if (!read_reached_origin (job, record, &origin, error))
+    return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++) {
+    gboolean shown = origin != NULL || strcmp (columns[i][1], "databaseId") == 0;
+
+    hw_json_set (row, columns[i][0],
+                 hw_json_copy (shown ? hw_json_get (record, columns[i][1]) : NULL));
+  }
+  return TRUE;
+}
+
 static gboolean
 clean_profile (const Job *job, Profile *profile, Cleanup *cleanup, GError **error)
 {
@@ -171,17 +251,19 @@ clean_profile (const Job *job, Profile *profile, Cleanup *cleanup, GError **erro
 
   cleanup->filter.expired = "true";
   cleanup->filter.limit = MAX_CLEANED + 1;
-  if ((!cleanup->dry && !remove_leftovers (job, profile, cleanup->failures, error))
-      || (records = find_records (job, profile, cleanup->filter, error)) == NULL)
+  if ((!cleanup->dry && !is_beyond_scope (job, profile)
+       && !remove_leftovers (job, profile, cleanup->failures, error))
+      || (records = find_in_scope (job, profile, cleanup->filter, error)) == NULL)
     return FALSE;
   cleanup->more |= hw_json_length (records) > MAX_CLEANED;
   for (guint i = 0; i < MIN (hw_json_length (records), MAX_CLEANED); i++) {
     const HwJson *record = hw_json_at (records, i);
     const char *id = hw_json_get_string (record, "databaseId");
-    HwJson *row = cleanup->dry ? hw_json_append (cleanup->chosen, hw_json_new_object ()) : NULL;
 
-    for (gsize j = 0; row != NULL && j < G_N_ELEMENTS (columns); j++)
-      hw_json_set (row, columns[j][0], hw_json_copy (hw_json_get (record, columns[j][1])));
+    if (cleanup->dry
+        && !show_expired (job, record, hw_json_append (cleanup->chosen, hw_json_new_object ()),
+                          error))
+      return FALSE;
     if (!cleanup->dry && remove_or_note (job, profile, id, cleanup->failures))
       hw_json_append_string (cleanup->chosen, id);
   }
@@ -189,7 +271,7 @@ clean_profile (const Job *job, Profile *profile, Cleanup *cleanup, GError **erro
 }
 
 static void
-show_cleanup (Job *job, const Cleanup *cleanup, const GPtrArray *covered)
+show_cleanup (Job *job, const Cleanup *cleanup)
 {
   g_autoptr (GPtrArray) live = list_live_profiles (job->state);
   HwJson *remaining = hw_json_set_array (job->result, "remainingProfiles");
@@ -197,7 +279,7 @@ show_cleanup (Job *job, const Cleanup *cleanup, const GPtrArray *covered)
   gboolean has_failures = !cleanup->dry || hw_json_length (cleanup->failures) > 0;
 
   for (guint i = 0; i < live->len; i++)
-    if (!g_ptr_array_find ((GPtrArray *) covered, live->pdata[i], NULL))
+    if (is_beyond_scope (job, live->pdata[i]))
       hw_json_append_string (remaining, ((Profile *) live->pdata[i])->name);
   hw_json_set_nullable (filters, "owner", cleanup->filter.owner);
   hw_json_set_object (filters, "labels");
@@ -211,8 +293,8 @@ show_cleanup (Job *job, const Cleanup *cleanup, const GPtrArray *covered)
     job_warn (job, "More have expired than the %d that one call takes.", MAX_CLEANED);
 }
 
-gboolean
-cleanup_expired (Job *job, GError **error)
+static gboolean
+clean_up (Job *job, gboolean dry, GError **error)
 {
   const HwJson *given = hw_json_get (job->arguments, "labels");
   g_autofree char *labels = given != NULL ? hw_json_to_string (given, HW_JSON_COMPACT) : NULL;
@@ -220,12 +302,13 @@ cleanup_expired (Job *job, GError **error)
   g_autoptr (GPtrArray) profiles = choose_scope (job, error);
   Cleanup cleanup = { .filter = { .owner = hw_json_get_string (job->arguments, "owner"),
                                   .labels = labels },
-                      .dry = hw_json_get_boolean (job->arguments, "dryRun"),
+                      .dry = dry,
                       .chosen = chosen,
                       .failures = failures };
 
   if (profiles == NULL)
     return FALSE;
+  add_diverted (job, profiles);
   for (guint i = 0; i < profiles->len; i++) {
     GError *failure = NULL;
 
@@ -233,28 +316,44 @@ cleanup_expired (Job *job, GError **error)
         && !tolerate (job, profiles->pdata[i], failure, failures, error))
       return FALSE;
   }
-  show_cleanup (job, &cleanup, profiles);
+  show_cleanup (job, &cleanup);
   return job_succeed (
       job, cleanup.dry ? "Would delete %u expired sandbox(es)." : "Deleted %u expired sandbox(es).",
       hw_json_length (chosen));
 }
 
 gboolean
+cleanup_expired (Job *job, GError **error)
+{
+  return clean_up (job, hw_json_get_boolean (job->arguments, "dryRun"), error);
+}
+
+HwJson *
+list_expired (Job *job, GError **error)
+{
+  const HwJson *rows;
+  HwJson *names;
+
+  if (!clean_up (job, TRUE, error))
+    return NULL;
+  rows = hw_json_get (job->result, "selected");
+  names = hw_json_new_array ();
+  for (guint i = 0; i < hw_json_length (rows); i++)
+    hw_json_append_string (names, hw_json_get_string (hw_json_at (rows, i), "database_name")
+                                      ?: hw_json_get_string (hw_json_at (rows, i), "database_id"));
+  return names;
+}
+
+gboolean
 sweep_profiles (Job *job, GError **error)
 {
-  g_autoptr (GPtrArray) profiles = list_live_profiles (job->state);
+  g_autoptr (GPtrArray) profiles = list_running_profiles (job->state);
   g_autoptr (HwJson) chosen = hw_json_new_array (), failures = hw_json_new_array ();
   Cleanup cleanup = { .chosen = chosen, .failures = failures };
   g_autoptr (GError) failure = NULL;
 
-  for (guint i = 0; i < profiles->len; i++) {
-    Profile *profile = profiles->pdata[i];
-    g_autoptr (HwJson) server = profile_describe_server (profile);
-
-    /* A server that was stopped stays stopped. */
-    if (!profile->managed || hw_json_get_boolean (server, "running"))
-      clean_profile (job, profile, &cleanup, failure == NULL ? &failure : NULL);
-  }
+  for (guint i = 0; i < profiles->len; i++)
+    clean_profile (job, profiles->pdata[i], &cleanup, failure == NULL ? &failure : NULL);
   if (failure == NULL && hw_json_length (failures) == 0)
     return TRUE;
   return hw_fail (error, CODE_OTHER, NULL, "expired sandboxes remain: %s",

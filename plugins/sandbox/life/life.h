@@ -11,6 +11,7 @@ typedef struct {
   Profile *profile;
   HwJson *record; /* a row of find.sql or reserve.sql */
   const char *id, *database, *role;
+  Origin *origin;      /* NULL until it has been read */
   HwConnection *guard; /* while it is being made */
 } Sandbox;
 
@@ -18,7 +19,7 @@ typedef struct {
 
 /* The parameters of find.sql; NULL lets all pass. */
 typedef struct {
-  const char *id, *name, *owner, *labels, *expired;
+  const char *id, *name, *owner, *labels, *expired, *diverted;
   guint limit;
 } Filter;
 
@@ -30,10 +31,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Sandbox, sandbox_free)
 /* An array of the caller's sandboxes that pass @filter. */
 HwJson *find_records (const Job *job, Profile *profile, Filter filter, GError **error);
 gboolean names_sandbox (const Job *job);
-/* The sandbox that the arguments name; its profile becomes the job's. */
+gboolean sandbox_read_origin (Sandbox *sandbox, const Job *job, GError **error);
+/* The sandbox that the arguments name, if the caller may use it now. Its profile becomes the job's.
+ */
 Sandbox *find_sandbox (Job *job, GError **error);
 /* The same for any @id or @name, on whichever profile it is. */
 Sandbox *search_sandbox (Job *job, const char *id, const char *name, GError **error);
+/* Like find_sandbox(), also for one that the caller may no longer look into. */
+Sandbox *find_sandbox_to_delete (Job *job, GError **error);
+/* Sets @origin to that of the sandbox @name, whoever made it, or to NULL if there is none. Fails
+ * unless the caller may use what that sandbox is a copy of. */
+gboolean find_origin_of (const Job *job, const char *name, Origin **origin, GError **error);
 /* Sets databaseId and databaseName. */
 void sandbox_identify (const Sandbox *sandbox, HwJson *object);
 
@@ -50,12 +58,16 @@ gboolean sandbox_show_addresses (const Sandbox *sandbox, gboolean with_password,
 
 /* make.c */
 
+/* Whether a sandbox could have that name. */
+gboolean is_sandbox_name (const char *name);
 /* Records a sandbox and makes its roles: as the arguments ask, or with @dump_path for a mould. */
 Sandbox *sandbox_begin (Job *job, Profile *profile, const char *dump_path, GError **error);
+/* Until this is called, it is a copy of nothing. */
+void sandbox_set_origin (Sandbox *sandbox, const Origin *origin);
 /* @template: (nullable): the database to copy */
 gboolean sandbox_make_database (Sandbox *sandbox, const char *template, GCancellable *cancellable,
                                 GError **error);
-/* From here on it can be found. @dump_stamp is for a mould. */
+/* From here on it can be found, with the origin that it has now. @dump_stamp is for a mould. */
 gboolean sandbox_finish (Sandbox *sandbox, const char *dump_stamp, GError **error);
 /* Sets what every tool that makes a sandbox says of it. */
 gboolean sandbox_show_new (const Sandbox *sandbox, HwJson *result, GError **error);
@@ -65,6 +77,7 @@ HwConnection *lock_sandbox (Profile *profile, const char *id, gboolean waiting, 
 
 /* remove.c */
 
+gboolean end_sessions (HwConnection *ledger, const char *role, GError **error);
 /* For who holds the lock. Unless @forced, it spares a sandbox that is ready and has not expired. */
 gboolean remove_locked (Profile *profile, const char *id, gboolean forced, gboolean *removed,
                         GError **error);
@@ -76,6 +89,7 @@ gboolean remove_sandbox (Profile *profile, const char *id, gboolean forced, gboo
 
 /* The names in an argument, trimmed, in lower case and each once. */
 HwJson *read_extension_names (const Job *job, const char *argument, GError **error);
+gboolean allows_extension (const Profile *profile, const char *name);
 /* Those of the argument `extensions`, if the job's profile allows them all. */
 HwJson *read_wanted_extensions (const Job *job, GError **error);
 /* Call these before anything of a caller's is in the database: an extension's script runs as a
@@ -88,6 +102,8 @@ gboolean install_extensions (const Sandbox *sandbox, const HwJson *names, GCance
 
 /* inventory.c */
 
+/* The names of the sandboxes that cleanup_expired would delete now. */
+HwJson *list_expired (Job *job, GError **error);
 /* Removes what has expired or was abandoned, on every server that runs. */
 gboolean sweep_profiles (Job *job, GError **error);
 /* Removes abandoned sandboxes and old moulds. @failures gets `{databaseId, message}`. */

@@ -2,7 +2,7 @@
  *
  * Its owner is the login role NAME_role. The group NAME has no rights: the managed server's
  * pg_hba.conf admits a role only to the database that bears the name of one of its groups. */
-#include "life.h"
+#include "origin/origin.h"
 
 #define ROLE_SUFFIX "_role"
 #define ID_DIGITS 10
@@ -56,6 +56,12 @@ choose_names (Names *names, const Profile *profile, const char *hint)
   /* The id's first dash comes after eight digits. */
   names->database = g_strdup_printf ("%s%.8s%.2s", name->str, names->id, names->id + 9);
   names->role = g_strconcat (names->database, ROLE_SUFFIX, NULL);
+}
+
+gboolean
+is_sandbox_name (const char *name)
+{
+  return g_regex_match_simple ("_[0-9a-f]{" G_STRINGIFY (ID_DIGITS) "}$", name, 0, 0);
 }
 
 static gboolean
@@ -126,14 +132,13 @@ reserve (Job *job, HwConnection *ledger, const Profile *profile, const Names *na
   return NULL;
 }
 
-/* An administrator who is no superuser must be a member in order to give a role a database. */
 static gboolean
 make_roles (HwConnection *ledger, const Names *names, GError **error)
 {
   return hw_connection_execute (ledger, error, "CREATE ROLE %I", names->database)
          && hw_connection_execute (ledger, error, "CREATE ROLE %I IN ROLE %I", names->role,
                                    names->database)
-         && hw_connection_execute (ledger, error, "GRANT %I TO CURRENT_USER", names->role);
+         && hw_connection_join_role (ledger, names->role, error);
 }
 
 Sandbox *
@@ -148,12 +153,21 @@ sandbox_begin (Job *job, Profile *profile, const char *dump_path, GError **error
   if ((guard = lock_sandbox (profile, names.id, TRUE, error)) == NULL
       || (ledger = ledger_open (profile, job->cancellable, error)) == NULL
       || !hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
+      || !make_roles (ledger, &names, error)
       || (record = reserve (job, ledger, profile, &names, dump_path, error)) == NULL
-      || !make_roles (ledger, &names, error) || !hw_connection_commit (ledger, error))
+      || !hw_connection_commit (ledger, error))
     return NULL;
   sandbox = sandbox_new (profile, g_steal_pointer (&record));
+  sandbox->origin = origin_new ();
   sandbox->guard = g_steal_pointer (&guard);
   return sandbox;
+}
+
+void
+sandbox_set_origin (Sandbox *sandbox, const Origin *origin)
+{
+  origin_free (sandbox->origin);
+  sandbox->origin = origin_copy (origin);
 }
 
 static gpointer
@@ -165,6 +179,16 @@ hash_password (gpointer data)
   return password != NULL
              ? hw_connection_hash_password (sandbox->guard, sandbox->role, password, NULL)
              : NULL;
+}
+
+static gboolean
+record_database (HwConnection *ledger, const Sandbox *sandbox, GError **error)
+{
+  const char *sql = hw_plugin_get_sql (sandbox->profile->state->plugin, "record-database.sql");
+  g_autoptr (HwResult) recorded =
+      hw_connection_write (ledger, sql, HW_PARAMETERS (sandbox->id), error);
+
+  return recorded != NULL;
 }
 
 /* It admits nobody until PUBLIC has lost its right to connect. */
@@ -187,6 +211,7 @@ sandbox_make_database (Sandbox *sandbox, const char *template, GCancellable *can
          && (verifier != NULL
              || hw_fail (error, HW_CODE_INTERNAL, NULL, "the password could not be hashed"))
          && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
+         && record_database (ledger, sandbox, error)
          && hw_connection_execute (ledger, error, "REVOKE ALL ON DATABASE %I FROM PUBLIC",
                                    sandbox->database)
          && hw_connection_execute (ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true",
@@ -199,10 +224,13 @@ sandbox_make_database (Sandbox *sandbox, const char *template, GCancellable *can
 gboolean
 sandbox_finish (Sandbox *sandbox, const char *dump_stamp, GError **error)
 {
-  if (!hw_connection_execute (
-          sandbox->guard, error,
-          "UPDATE howdah.sandboxes SET state = 'ready', dump_stamp = %V WHERE id = %V", dump_stamp,
-          sandbox->id)
+  g_autoptr (HwJson) written = origin_write (sandbox->origin);
+  g_autofree char *origin = hw_json_to_string (written, HW_JSON_COMPACT);
+
+  if (!hw_connection_execute (sandbox->guard, error,
+                              "UPDATE howdah.sandboxes SET state = 'ready', dump_stamp = %V, "
+                              "origin = %V WHERE id = %V",
+                              dump_stamp, origin, sandbox->id)
       || !hw_connection_commit (sandbox->guard, error))
     return FALSE;
   g_clear_pointer (&sandbox->guard, hw_connection_release);
@@ -215,5 +243,6 @@ sandbox_show_new (const Sandbox *sandbox, HwJson *result, GError **error)
   sandbox_identify (sandbox, result);
   profile_describe (sandbox->profile, result);
   hw_json_carry (result, sandbox->record, "roleName expiresAt");
+  origin_show (sandbox->origin, result);
   return sandbox_show_addresses (sandbox, FALSE, result, error);
 }

@@ -1,5 +1,5 @@
-/* Removes a sandbox, whatever its owner has done to it. The names come from the ledger alone. Every
- * step can be repeated, and the row goes last, with the roles. */
+/* Removes a sandbox, whatever its owner has done to it, and nothing that merely has one of its
+ * names. Every step can be repeated, and the row goes last, with the roles. */
 #include "life.h"
 
 #define ATTEMPTS 5
@@ -10,16 +10,17 @@
 typedef struct {
   Profile *profile;
   HwConnection *ledger;
-  const char *id, *database, *role;
+  const char *id;
+  const char *database, *role, *group; /* each is NULL unless it is there, and what was made */
 } Removal;
 
-static gboolean
-end_sessions (const Removal *removal, GError **error)
+gboolean
+end_sessions (HwConnection *ledger, const char *role, GError **error)
 {
-  return hw_connection_execute (removal->ledger, error,
+  return hw_connection_execute (ledger, error,
                                 "SELECT pg_catalog.pg_terminate_backend (pid) FROM "
                                 "pg_catalog.pg_stat_activity WHERE usename = %V",
-                                removal->role);
+                                role);
 }
 
 /* A prepared transaction outlives its session, with its locks. */
@@ -29,8 +30,8 @@ roll_back_prepared (const Removal *removal, GError **error)
   g_autoptr (HwResult) prepared =
       hw_connection_query (removal->ledger,
                            "SELECT gid, owner, database FROM pg_catalog.pg_prepared_xacts WHERE "
-                           "database = $1 OR owner IN ($1, $2)",
-                           HW_PARAMETERS (removal->database, removal->role), error);
+                           "database = $1 OR owner IN ($2, $3)",
+                           HW_PARAMETERS (removal->database, removal->role, removal->group), error);
 
   for (guint i = 0; prepared != NULL && i < hw_result_count_rows (prepared); i++) {
     g_autoptr (HwConnection) inside =
@@ -50,21 +51,19 @@ static gboolean
 lock_out (const Removal *removal, GError **error)
 {
   HwConnection *ledger = removal->ledger;
-  gboolean has_role, is_template;
+  gboolean is_template;
 
-  return end_sessions (removal, error) && roll_back_prepared (removal, error)
-         && hw_connection_has_row (ledger, "SELECT FROM pg_catalog.pg_roles WHERE rolname = $1",
-                                   removal->role, &has_role, error)
+  return end_sessions (ledger, removal->role, error) && roll_back_prepared (removal, error)
          && hw_connection_has_row (
              ledger, "SELECT FROM pg_catalog.pg_database WHERE datname = $1 AND datistemplate",
              removal->database, &is_template, error)
          && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
-         && (!has_role
+         && (removal->role == NULL
              || hw_connection_execute (ledger, error, "ALTER ROLE %I NOLOGIN", removal->role))
          && (!is_template
              || hw_connection_execute (ledger, error, "ALTER DATABASE %I IS_TEMPLATE false",
                                        removal->database))
-         && hw_connection_commit (ledger, error) && end_sessions (removal, error);
+         && hw_connection_commit (ledger, error) && end_sessions (ledger, removal->role, error);
 }
 
 /* Takes from the roles what they own or were granted in @connection's database, and on databases.
@@ -72,15 +71,13 @@ lock_out (const Removal *removal, GError **error)
 static gboolean
 drop_owned (const Removal *removal, HwConnection *connection, GError **error)
 {
-  g_autoptr (HwResult) roles = hw_connection_query (
-      connection, "SELECT rolname FROM pg_catalog.pg_roles WHERE rolname IN ($1, $2)",
-      HW_PARAMETERS (removal->role, removal->database), error);
+  const char *const roles[] = { removal->role, removal->group };
 
-  for (guint i = 0; roles != NULL && i < hw_result_count_rows (roles); i++)
-    if (!hw_connection_execute (connection, error, "DROP OWNED BY %I",
-                                hw_result_get_text_at (roles, i, 0)))
+  for (gsize i = 0; i < G_N_ELEMENTS (roles); i++)
+    if (roles[i] != NULL
+        && !hw_connection_execute (connection, error, "DROP OWNED BY %I", roles[i]))
       return FALSE;
-  return roles != NULL;
+  return TRUE;
 }
 
 static gboolean
@@ -93,7 +90,7 @@ leave_database (const Removal *removal, const HwResult *dependencies, guint row,
     return hw_fail (
         error, CODE_OTHER,
         "The operator can run REASSIGN OWNED there; the next cleanup then drops the role.",
-        "%s owns objects in %s, which is no sandbox", removal->role, database);
+        "%s owns objects in %s, which is no sandbox", removal->role ?: removal->group, database);
   if ((hw_result_get_boolean (dependencies, row, "barred")
        && !hw_connection_execute_alone (
            removal->ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true CONNECTION LIMIT -1",
@@ -111,7 +108,7 @@ leave_other_databases (const Removal *removal, GError **error)
 {
   g_autoptr (HwResult) dependencies = hw_connection_query (
       removal->ledger, hw_plugin_get_sql (removal->profile->state->plugin, "list-dependencies.sql"),
-      HW_PARAMETERS (removal->role, removal->database), error);
+      HW_PARAMETERS (removal->role, removal->group), error);
 
   for (guint i = 0; dependencies != NULL && i < hw_result_count_rows (dependencies); i++)
     if (!leave_database (removal, dependencies, i, error))
@@ -120,22 +117,44 @@ leave_other_databases (const Removal *removal, GError **error)
 }
 
 static gboolean
-attempt (const Removal *removal, GError **error)
+drop_roles (const Removal *removal, GError **error)
 {
+  const char *const roles[] = { removal->role, removal->group };
   HwConnection *ledger = removal->ledger;
 
+  if (!hw_connection_begin (ledger, HW_ACCESS_WRITE, error) || !drop_owned (removal, ledger, error))
+    return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (roles); i++)
+    if (roles[i] != NULL && !hw_connection_execute (ledger, error, "DROP ROLE %I", roles[i]))
+      return FALSE;
+  if (!hw_connection_execute (ledger, error, "DELETE FROM howdah.sandboxes WHERE id = %V",
+                              removal->id))
+    return FALSE;
+  return hw_connection_commit (ledger, error);
+}
+
+static gboolean
+attempt (Profile *profile, HwConnection *ledger, const char *id, GError **error)
+{
+  g_autoptr (HwResult) held = NULL;
+  Removal removal = { profile, ledger, .id = id };
+
   hw_connection_rollback (ledger);
-  return lock_out (removal, error)
-         && hw_connection_execute_alone (ledger, error, "DROP DATABASE IF EXISTS %I WITH (FORCE)",
-                                         removal->database)
-         && leave_other_databases (removal, error)
-         && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
-         && drop_owned (removal, ledger, error)
-         && hw_connection_execute (ledger, error, "DROP ROLE IF EXISTS %I, %I", removal->role,
-                                   removal->database)
-         && hw_connection_execute (ledger, error, "DELETE FROM howdah.sandboxes WHERE id = %V",
-                                   removal->id)
-         && hw_connection_commit (ledger, error);
+  held = hw_connection_query (ledger, "SELECT * FROM howdah.holdings WHERE id = $1",
+                              HW_PARAMETERS (id), error);
+  if (held == NULL || hw_result_count_rows (held) == 0)
+    return held != NULL;
+  removal.database = hw_result_get_text (held, 0, "database_name");
+  removal.role = hw_result_get_text (held, 0, "role_name");
+  removal.group = hw_result_get_text (held, 0, "group_name");
+
+  if (!lock_out (&removal, error))
+    return FALSE;
+  if (removal.database != NULL
+      && !hw_connection_execute_alone (ledger, error, "DROP DATABASE %I WITH (FORCE)",
+                                       removal.database))
+    return FALSE;
+  return leave_other_databases (&removal, error) && drop_roles (&removal, error);
 }
 
 gboolean
@@ -148,15 +167,12 @@ remove_locked (Profile *profile, const char *id, gboolean forced, gboolean *remo
           ? hw_connection_write (ledger, hw_plugin_get_sql (profile->state->plugin, "condemn.sql"),
                                  HW_PARAMETERS (id, forced ? "true" : "false"), error)
           : NULL;
-  Removal removal = { profile, ledger, .id = id };
 
-  if (row == NULL || hw_result_count_rows (row) == 0)
+  if (row == NULL || hw_result_count_affected (row) == 0)
     return row != NULL;
-  removal.database = hw_result_get_text (row, 0, "database_name");
-  removal.role = hw_result_get_text (row, 0, "role_name");
   hw_connection_set_timeouts (ledger, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
   /* A session that was told to end takes a moment, and the owner may slip in another. */
-  for (int count = 1; !attempt (&removal, count == ATTEMPTS ? error : NULL); count++) {
+  for (int count = 1; !attempt (profile, ledger, id, count == ATTEMPTS ? error : NULL); count++) {
     if (count == ATTEMPTS)
       return FALSE;
     g_usleep (PAUSE);

@@ -1,6 +1,6 @@
 /* The tools for one sandbox's life. */
 #include "tools.h"
-#include "life.h"
+#include "origin/origin.h"
 
 gboolean
 create_database (Job *job, GError **error)
@@ -21,10 +21,14 @@ create_database (Job *job, GError **error)
 gboolean
 delete_database (Job *job, GError **error)
 {
-  g_autoptr (Sandbox) sandbox = find_sandbox (job, error);
+  g_autoptr (Sandbox) sandbox = find_sandbox_to_delete (job, error);
 
   if (sandbox == NULL || !remove_sandbox (sandbox->profile, sandbox->id, TRUE, NULL, error))
     return FALSE;
+  if (!hw_json_get_boolean (sandbox->record, "has_database"))
+    job_warn (job, "Its database was gone already; any other of that name was left alone.");
+  if (!hw_json_get_boolean (sandbox->record, "has_role"))
+    job_warn (job, "Its role was gone already; any other of that name was left alone.");
   sandbox_identify (sandbox, job->result);
   hw_json_set_boolean (job->result, "deleted", TRUE);
   return job_succeed (job, "Deleted the sandbox %s.", sandbox->database);
@@ -37,6 +41,8 @@ get_connection_string (Job *job, GError **error)
   gboolean with_password = hw_json_get_boolean (job->arguments, "includeCredentials");
 
   if (sandbox == NULL)
+    return FALSE;
+  if (with_password && !note_handing_out (job, sandbox, error))
     return FALSE;
   hw_json_carry (job->result, sandbox->record, "databaseId databaseName expiresAt");
   return sandbox_show_addresses (sandbox, with_password, job->result, error)

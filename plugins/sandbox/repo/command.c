@@ -1,4 +1,5 @@
 /* Runs a repository's command against a sandbox. */
+#include "origin/origin.h"
 #include "repo.h"
 
 #define DEFAULT_SECONDS 120
@@ -61,7 +62,7 @@ run_command (Job *job, const Repository *repository, const Sandbox *sandbox, con
   gint64 seconds = job_get_seconds (job, DEFAULT_SECONDS), began = g_get_monotonic_time ();
   int status;
 
-  if (password == NULL)
+  if (password == NULL || !note_handing_out (job, sandbox, error))
     return FALSE;
   set_environment (program, job, repository, url, password);
   if (!hw_program_run (program, deadline_after (seconds), job->cancellable, error)) {

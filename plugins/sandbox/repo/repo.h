@@ -23,6 +23,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Repository, repository_clear)
 char *repository_read (const Repository *repository, const char *name);
 gboolean repository_save_settings (const Repository *repository, GError **error);
 
+/* tools.c */
+
+typedef struct {
+  const char *key; /* in PROJECT_FILE */
+  const char *missing_code;
+} CommandKind;
+
+extern const CommandKind migration_command, seed_command;
+
+/* Opens the repository, and returns the argument `command`, or else the one that it has recorded.
+ */
+const HwJson *choose_command (const Job *job, Repository *repository, const CommandKind *kind,
+                              GError **error);
+
 /* version.c */
 
 /* Returns the major version that the call or the repository asks for, or 0. @source gets which. */

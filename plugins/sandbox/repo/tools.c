@@ -1,7 +1,11 @@
 /* The tools that work in a repository. */
 #include "tools.h"
+#include "origin/origin.h"
 #include "repo.h"
 #include "schema/schema.h"
+
+const CommandKind migration_command = { "migrationCommand", "missing_schema_change_command" };
+const CommandKind seed_command = { "seedCommand", "missing_seed_command" };
 
 static gboolean
 has_command (const Repository *repository, const char *key)
@@ -63,19 +67,17 @@ prepare_for_repo (Job *job, GError **error)
   return job_succeed (job, "Wrote " PROJECT_FILE ".");
 }
 
-/* Opens the repository, and returns the argument `command`, or else what the repository has as
- * @key. */
-static const HwJson *
-choose_command (const Job *job, Repository *repository, const char *key, const char *missing_code,
-                GError **error)
+const HwJson *
+choose_command (const Job *job, Repository *repository, const CommandKind *kind, GError **error)
 {
+  const char *key = kind->key;
   const HwJson *command = hw_json_get (job->arguments, "command");
   const char *variable;
 
   if (!repository_open (repository, job, error))
     return NULL;
   if (command == NULL && !has_command (repository, key)) {
-    hw_fail (error, missing_code, "Give command, or record one with prepare_for_repo.",
+    hw_fail (error, kind->missing_code, "Give command, or record one with prepare_for_repo.",
              "the repository has no %s", key);
     return NULL;
   }
@@ -104,8 +106,7 @@ gboolean
 run_repo_command (Job *job, GError **error)
 {
   g_auto (Repository) repository = { 0 };
-  const HwJson *command =
-      choose_command (job, &repository, "migrationCommand", "missing_schema_change_command", error);
+  const HwJson *command = choose_command (job, &repository, &migration_command, error);
 
   job->changes_unknown =
       "run_repo_command does not look at the schema; validate_schema_change does.";
@@ -118,8 +119,7 @@ gboolean
 seed_database (Job *job, GError **error)
 {
   g_auto (Repository) repository = { 0 };
-  const HwJson *command =
-      choose_command (job, &repository, "seedCommand", "missing_seed_command", error);
+  const HwJson *command = choose_command (job, &repository, &seed_command, error);
 
   return command != NULL
          && run_in_named (job, &repository, command, "seed-run", "seed_failed", error);
@@ -157,8 +157,7 @@ gboolean
 validate_schema_change (Job *job, GError **error)
 {
   g_auto (Repository) repository = { 0 };
-  const HwJson *command =
-      choose_command (job, &repository, "migrationCommand", "missing_schema_change_command", error);
+  const HwJson *command = choose_command (job, &repository, &migration_command, error);
   gboolean creating = !names_sandbox (job), succeeded;
   g_autoptr (Sandbox) sandbox = command == NULL ? NULL
                                 : creating      ? begin_for (job, &repository, error)
@@ -167,12 +166,14 @@ validate_schema_change (Job *job, GError **error)
 
   if (before == NULL)
     return FALSE;
+  warn_of_gaps (job, sandbox->origin->gaps);
   succeeded = run_command (job, &repository, sandbox, command, "repo_command_failed", error);
   if (hw_json_length (job->result) == 0)
     return FALSE;
   /* What a failed migration left behind is worth seeing too. */
   after = observe (job, sandbox, succeeded ? error : NULL);
   hw_json_set_boolean (job->result, "createdSandbox", creating);
+  origin_show (sandbox->origin, job->result);
   hw_json_set (job->result, "schemaDiff",
                after != NULL ? list_changed_objects (job, before, after) : hw_json_new_null ());
   hw_json_carry (job_add_handle (job, "schema-change-validation"), sandbox->record,

@@ -18,6 +18,12 @@ extern const Section sections[];
 HwJson *take_digest (const Job *job, const Sandbox *sandbox, GError **error);
 char *dup_hash (const HwJson *value, HwJsonStyle style);
 
+/* snapshots.c */
+
+/* Sets @saved_at to when the snapshot @name was saved, or to NULL if there is none. */
+gboolean find_snapshot_time (const Job *job, const Sandbox *sandbox, const char *name,
+                             char **saved_at, GError **error);
+
 /* diff.c */
 
 /* Sets schema_diff's members. A section that @before lacks is not compared. */

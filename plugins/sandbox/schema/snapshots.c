@@ -65,6 +65,21 @@ ask_ledger (const Job *job, const char *sql, gsize n_parameters, const char *con
 }
 
 gboolean
+find_snapshot_time (const Job *job, const Sandbox *sandbox, const char *name, char **saved_at,
+                    GError **error)
+{
+  g_autoptr (HwResult) row = ask_ledger (
+      job,
+      "SELECT summary ->> 'createdAt' FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
+      HW_PARAMETERS (sandbox->id, name), error);
+
+  if (row == NULL)
+    return FALSE;
+  *saved_at = hw_result_count_rows (row) > 0 ? g_strdup (hw_result_get_text_at (row, 0, 0)) : NULL;
+  return TRUE;
+}
+
+gboolean
 create_schema_snapshot (Job *job, GError **error)
 {
   const char *name;

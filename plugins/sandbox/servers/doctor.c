@@ -28,10 +28,7 @@ report_failure (Job *job, const Profile *profile, const GError *failure)
 static gboolean
 check_stopped (Job *job, Profile *profile)
 {
-  g_autoptr (HwJson) versions = list_versions (job->state);
-  guint major = profile_get_major (profile);
-
-  if (major != 0 ? hw_json_contains (versions, HW_DIGITS (major)) : hw_json_length (versions) > 0)
+  if (is_version_installed (job->state, profile_get_major (profile)))
     return report (job, profile, TRUE, "it starts on first use");
   return report (job, profile, FALSE, "its PostgreSQL is not installed. Call ensure_postgres.");
 }

@@ -32,6 +32,15 @@ list_versions (State *state)
   return sort_names (versions);
 }
 
+gboolean
+is_version_installed (State *state, guint major)
+{
+  g_autoptr (HwJson) versions = list_versions (state);
+
+  return major != 0 ? hw_json_contains (versions, HW_DIGITS (major))
+                    : hw_json_length (versions) > 0;
+}
+
 /* The target's own are best, and then older ones, since a server reads what those write. */
 static gint64
 rank (gint64 major, guint source, guint target)

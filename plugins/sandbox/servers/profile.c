@@ -68,6 +68,27 @@ list_live_profiles (const State *state)
   return live;
 }
 
+GPtrArray *
+list_running_profiles (const State *state)
+{
+  GPtrArray *running = g_ptr_array_new ();
+
+  for (guint i = 0; i < state->profiles->len; i++) {
+    Profile *profile = state->profiles->pdata[i];
+    g_autoptr (HwJson) server = profile_describe_server (profile);
+
+    if (!profile->managed || hw_json_get_boolean (server, "running"))
+      g_ptr_array_add (running, profile);
+  }
+  return running;
+}
+
+gboolean
+names_profile (const Job *job)
+{
+  return job_get_text (job, "profile") != NULL || job_get_text (job, "postgresVersion") != NULL;
+}
+
 static Profile *
 find_by_name (Job *job, const char *name, GError **error)
 {

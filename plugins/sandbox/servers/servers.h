@@ -41,6 +41,10 @@ Profile *choose_profile (Job *job, const char *version, GError **error);
 Profile *resolve_profile (Job *job, GError **error);
 /* Those that are configured or running, as an array that does not own them. */
 GPtrArray *list_live_profiles (const State *state);
+/* The same without managed servers that are stopped, which work in the background leaves so. */
+GPtrArray *list_running_profiles (const State *state);
+/* Whether the arguments ask for a profile or a version. */
+gboolean names_profile (const Job *job);
 
 /* ledger.c: the database on each server that knows its sandboxes. */
 
@@ -57,11 +61,18 @@ char *profile_dup_guarded_url (Profile *profile, const char *database, GError **
 HwConnection *profile_enter (Profile *profile, const char *database, GCancellable *cancellable,
                              GError **error);
 
+/* tools.c */
+
+/* The managed profile of the argument `postgresVersion`; it becomes the job's. */
+Profile *find_managed_profile (Job *job, GError **error);
+
 /* installations.c */
 
 /* As hw_host_list_installations(). Asking runs programs, so the answer is kept unless @fresh. */
 HwJson *list_installations (State *state, gboolean fresh);
 /* The major versions that a server could be started of, as strings. */
 HwJson *list_versions (State *state);
+/* With 0, whether any is. */
+gboolean is_version_installed (State *state, guint major);
 /* The folder of a pg_dump and a pg_restore that read version @source and write for @target. */
 char *choose_bindir (State *state, guint source, guint target, GError **error);

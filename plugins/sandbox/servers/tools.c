@@ -56,8 +56,8 @@ list_profiles (Job *job, G_GNUC_UNUSED GError **error)
   return job_succeed (job, "Listed %u profile(s).", hw_json_length (profiles));
 }
 
-static Profile *
-find_managed (Job *job, GError **error)
+Profile *
+find_managed_profile (Job *job, GError **error)
 {
   const char *version = job_get_text (job, "postgresVersion");
   g_autofree char *name = g_strdup_printf (MANAGED_PROFILE "-pg%u", parse_major (version));
@@ -81,15 +81,14 @@ find_managed (Job *job, GError **error)
 static gboolean
 install_if_missing (Job *job, guint major, GError **error)
 {
-  g_autoptr (HwJson) fresh = list_installations (job->state, TRUE),
-                     versions = list_versions (job->state);
+  g_autoptr (HwJson) fresh = list_installations (job->state, TRUE);
   g_autoptr (HwJson) installation = NULL;
   g_autoptr (GError) failure = NULL;
   g_autofree char *package = NULL;
 
   hw_json_set_nullable (job->result, "installMethod", NULL);
   hw_json_set_nullable (job->result, "installedPackage", NULL);
-  if (major != 0 ? hw_json_contains (versions, HW_DIGITS (major)) : hw_json_length (versions) > 0)
+  if (is_version_installed (job->state, major))
     return TRUE;
   if (job->caller != NULL)
     return hw_fail (error, "local_postgres_unavailable", "Ask the operator to install it.",
@@ -111,7 +110,7 @@ install_if_missing (Job *job, guint major, GError **error)
 gboolean
 ensure_postgres (Job *job, GError **error)
 {
-  Profile *profile = find_managed (job, error);
+  Profile *profile = find_managed_profile (job, error);
   g_autoptr (HwJson) server = NULL;
   g_autofree char *url = NULL, *masked = NULL;
 

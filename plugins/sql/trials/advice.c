@@ -1,5 +1,5 @@
 /* advise_indexes. Each candidate is built alone, in a transaction that is rolled back. */
-#include "sql.h"
+#include "trial.h"
 
 /* After one that warms the cache. A slow query gets fewer. */
 #define MAX_RUNS 5
@@ -55,8 +55,15 @@ gboolean
 check_advice (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) parameters = read_parameters (call, error);
+  guint given = hw_json_length (hw_json_get (parameters, "candidates"));
+  g_autofree char *indexes = hw_format_count (given, "given index", "given indexes");
+  g_autofree char *queries =
+      hw_format_count (hw_json_length (hw_json_get (parameters, "queries")), "query", "queries");
+  g_autofree char *work =
+      g_strdup_printf ("time %s with and without %s", queries,
+                       given > 0 ? indexes : "the indexes that the plans suggest");
 
-  return parameters != NULL;
+  return parameters != NULL && trial_check (call, work, error);
 }
 
 gboolean

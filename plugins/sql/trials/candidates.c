@@ -1,6 +1,6 @@
 /* Guesses indexes from the columns that a plan filters, joins and sorts by. The guesses may be
  * poor, since each is measured. */
-#include "sql.h"
+#include "trial.h"
 
 #define MAX_CANDIDATES 20
 

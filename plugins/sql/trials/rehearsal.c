@@ -1,6 +1,6 @@
 /* rehearse_migration. Each statement runs in a transaction, its own or the script's, in which its
  * locks can still be seen when it has ended. */
-#include "sql.h"
+#include "trial.h"
 
 #define MAX_STATEMENTS 200
 #define MAX_SHOWN_LENGTH 300
@@ -42,8 +42,11 @@ gboolean
 check_rehearsal (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) parameters = read_parameters (call, error);
+  g_autofree char *statements = hw_format_count (
+      hw_json_length (hw_json_get (parameters, "statements")), "SQL statement", "SQL statements");
+  g_autofree char *work = g_strconcat ("run ", statements, NULL);
 
-  return parameters != NULL;
+  return parameters != NULL && trial_check (call, work, error);
 }
 
 gboolean
@@ -220,6 +223,15 @@ run_statement (Rehearsal *rehearsal, const char *sql, HwJson *report, GError **e
   return run_measured (rehearsal, sql, report, error);
 }
 
+/* Missing rows can let a statement pass, and NULL in a masked column can make one fail. */
+static const char *
+choose_verdict (const Trial *trial, gboolean succeeded)
+{
+  if (trial_is_partial (trial))
+    return "inconclusive";
+  return succeeded ? "passed" : "failed";
+}
+
 /* A migration that fails is a finding, and no failure of the operation. */
 static void
 run_statements (Rehearsal *rehearsal)
@@ -245,6 +257,7 @@ run_statements (Rehearsal *rehearsal)
                            "The script left its transaction open, so that was rolled back.");
   end_transaction (rehearsal, FALSE, NULL);
   hw_json_set_boolean (trial->result, "succeeded", failure == NULL);
+  hw_json_set_string (trial->result, "verdict", choose_verdict (trial, failure == NULL));
   hw_json_set (trial->result, "duration_ms", hw_json_new_double (round_milliseconds (total)));
 }
 

@@ -8,8 +8,26 @@ G_BEGIN_DECLS
 
 #define HW_SANDBOX_INTERFACE "sandbox"
 
+#define HW_CODE_CLONE_PARTIAL "CLONE_PARTIAL"
+#define HW_CODE_VERSION_UNAVAILABLE "POSTGRES_VERSION_UNAVAILABLE"
+
 /* A throwaway copy of a project, without its masked values. */
 typedef struct HwClone HwClone;
+
+/**
+ * HwCloneFlags:
+ * @HW_CLONE_DEFAULT: prefer the project's major version of PostgreSQL, and fail with
+ *   %HW_CODE_CLONE_PARTIAL if its role cannot read all of its tables and rows
+ * @HW_CLONE_ACCEPT_PARTIAL: copy what that role can read
+ * @HW_CLONE_SAME_VERSION: fail with %HW_CODE_VERSION_UNAVAILABLE rather than use another version
+ *
+ * Since: 1.2
+ */
+typedef enum {
+  HW_CLONE_DEFAULT = 0,
+  HW_CLONE_ACCEPT_PARTIAL = 1 << 0,
+  HW_CLONE_SAME_VERSION = 1 << 1,
+} HwCloneFlags;
 
 /**
  * HwSandboxInterface:
@@ -20,6 +38,12 @@ typedef struct HwClone HwClone;
  * @connect: a connection as its owner, who is no superuser
  * @digest: its schema as it has been committed
  * @compare: sets in @result what the tool schema_diff says of two digests
+ * @preview: from version 2, for a tool's check. It makes and starts nothing, and returns
+ *   `{postgres_version, size_bytes, partial, gaps?, caveat?}`, or fails as @open_with would.
+ *   `gaps` has `{table, reason, columns?}` for what the clone would lack, by a mask or otherwise,
+ *   and `caveat` says the same in sentences.
+ * @open_with: from version 2. Like @open_clone, and sets `warnings`, `postgres_version`, `partial`
+ *   and any `gaps` in the object @report.
  *
  * All block. Later versions add members at the end.
  *
@@ -33,6 +57,11 @@ struct HwSandboxInterface {
   HwConnection *(*connect) (HwClone *clone, GError **error);
   HwJson *(*digest) (HwClone *clone, GError **error);
   void (*compare) (const HwJson *before, const HwJson *after, HwJson *result);
+  HwJson *(*preview) (const HwSandboxInterface *self, const HwProject *project, HwCloneFlags flags,
+                      GCancellable *cancellable, GError **error);
+  HwClone *(*open_with) (const HwSandboxInterface *self, const HwProject *project,
+                         HwCloneFlags flags, HwJson *report, GCancellable *cancellable,
+                         GError **error);
 };
 
 G_END_DECLS
