@@ -68,6 +68,7 @@ options_read (Options *options, const HwJson *arguments, GError **error)
     .verbatim = hw_json_get_boolean (arguments, "verbatim"),
     .marks = choose (marks, hw_json_get_string (arguments, "decimal_mark")),
     .orders = choose (orders, hw_json_get_string (arguments, "date_order")),
+    .allow_rounding = hw_json_get_boolean (arguments, "allow_rounding"),
     .time_zone = hw_json_get_string (arguments, "time_zone"),
     .null_values = hw_json_get (arguments, "null_values"),
   };

@@ -32,6 +32,7 @@ typedef struct {
 
   guint marks;  /* the decimal marks that may be meant */
   guint orders; /* the orders of day, month and year that may be meant */
+  gboolean allow_rounding;
   const char *time_zone;
   const HwJson *null_values;
 } Options;

@@ -52,6 +52,7 @@ is_digits (const Cell *cell)
 static const char *
 write_number (Column *column, const Cell *cell, GString *output)
 {
+  gsize start = output->len;
   guint marks;
   Number number;
 
@@ -71,6 +72,8 @@ write_number (Column *column, const Cell *cell, GString *output)
   if (column->reading == READ_WHOLE)
     return number_write_whole (&number, marks, output) ? NULL : "the value is not a whole number";
   number_write (&number, marks, output);
+  if (G_UNLIKELY (column->point != '.'))
+    g_strdelimit (output->str + start, ".", column->point);
   return NULL;
 }
 
@@ -181,14 +184,8 @@ is_null (const Column *column, const Cell *cell)
 }
 
 static inline const char *
-write_cell (Column *column, const Cell *cell, GString *output)
+write_value (Column *column, const Cell *cell, GString *output)
 {
-  if (cell_get_fault (cell) != NULL)
-    return cell_get_fault (cell);
-  if (is_null (column, cell)) {
-    g_string_append_len (output, "\\N", 2);
-    return NULL;
-  }
   switch (column->reading) {
   case READ_WHOLE:
   case READ_DECIMAL:
@@ -207,6 +204,58 @@ write_cell (Column *column, const Cell *cell, GString *output)
   default:
     return write_text (cell, output);
   }
+}
+
+/* @written is as COPY gets it. */
+static const char *
+find_loss (const Column *column, const char *written, gsize length, gboolean plain)
+{
+  g_autofree char *value = NULL, *reason = NULL;
+  const char *loss;
+
+  if (!plain && memchr (written, '\\', length) != NULL) {
+    written = value = g_strcompress (written);
+    length = strlen (value);
+  }
+  loss = hw_precision_find_loss (column->precision, written, length);
+  if (G_LIKELY (loss == NULL))
+    return NULL;
+  reason = g_strdup_printf ("the value %s; --allow-rounding accepts that", loss);
+  return g_intern_string (reason);
+}
+
+static inline const char *
+write_exactly (const Plan *plan, Column *column, const Cell *cell, GString *output)
+{
+  gsize start = output->len;
+  const char *reason = write_value (column, cell, output);
+
+  if (reason != NULL || column->precision == NULL || plan->options->allow_rounding)
+    return reason;
+  return find_loss (column, output->str + start, output->len - start,
+                    cell->plain && column->reading != READ_ARRAY);
+}
+
+static inline const char *
+write_cell (const Plan *plan, Column *column, const Cell *cell, GString *output)
+{
+  char meant[G_ASCII_DTOSTR_BUF_SIZE];
+  gsize start = output->len;
+  const char *reason = cell_get_fault (cell);
+
+  if (reason != NULL)
+    return reason;
+  if (is_null (column, cell)) {
+    g_string_append_len (output, "\\N", 2);
+    return NULL;
+  }
+  reason = write_exactly (plan, column, cell, output);
+  /* A workbook's numbers are binary, and JSON's are as they were written. */
+  if (G_LIKELY (reason == NULL) || cell->kind != CELL_NUMBER || plan->survey.heading->keyed
+      || !number_remove_noise (cell->text, meant))
+    return reason;
+  return write_exactly (plan, column, &(Cell){ meant, (guint32) strlen (meant), CELL_NUMBER, TRUE },
+                        g_string_truncate (output, start));
 }
 
 static const char *
@@ -249,7 +298,7 @@ write_row (const Converter *converter, const Record *record, GString *output)
     Column *column = plan_get (plan, i);
     /* A row of JSON has no cell for a key that only later rows have. */
     const char *reason = write_cell (
-        column, column->source < record->count ? &record->cells[column->source] : &empty_cell,
+        plan, column, column->source < record->count ? &record->cells[column->source] : &empty_cell,
         output);
 
     if (reason != NULL)

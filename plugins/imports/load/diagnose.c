@@ -2,6 +2,7 @@
  * and a batch that fails is halved until its bad rows stand alone. Then all is rolled back. */
 #include "diagnose.h"
 #include "convert.h"
+#include "sink.h"
 #include "table.h"
 
 #define MAX_BAD_ROWS 20
@@ -27,6 +28,7 @@ static const struct {
   { "22001", "the value is too long for %s" },
   { "22003", "the value is out of range for %s" },
   { "22", "the value is not a valid %s" },
+  { "22", "a value does not suit its column's type" },
   { "23502", "the column needs a value" },
   { "23503", "the row refers to one that does not exist (%s)" },
   { "23505", "the value must be unique, and the table or an earlier row has it (%s)" },
@@ -94,12 +96,12 @@ add_refused_row (Diagnosis *diagnosis, guint64 line, const GError *refusal)
 static gboolean
 copy_rows (const Diagnosis *diagnosis, guint first, guint end, GError **error)
 {
-  g_autoptr (HwCopy) copy = table_begin_copy (diagnosis->plan, diagnosis->connection, FALSE, error);
+  g_autoptr (Sink) sink = sink_open (diagnosis->plan, diagnosis->connection, FALSE, error);
 
-  return copy != NULL
-         && hw_copy_write (copy, diagnosis->batch->str + diagnosis->offsets[first],
-                           diagnosis->offsets[end] - diagnosis->offsets[first], error)
-         && hw_copy_finish (copy, error) >= 0;
+  return sink != NULL
+         && sink_write (sink, diagnosis->batch->str + diagnosis->offsets[first],
+                        diagnosis->offsets[end] - diagnosis->offsets[first], error)
+         && sink_finish (sink, error) >= 0;
 }
 
 /* Keeps the good rows, which later ones may collide with. Returns whether to go on. */

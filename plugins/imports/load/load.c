@@ -1,7 +1,9 @@
 /* The operation: plan, load and commit, in one transaction. */
 #include "convert.h"
+#include "count.h"
 #include "diagnose.h"
 #include "imports.h"
+#include "sink.h"
 #include "table.h"
 
 #define PIECE_BYTES ((gsize) 256 * 1024)
@@ -12,7 +14,7 @@ typedef struct {
   Input *input;
   Plan *plan;
   Gauge gauge;
-  guint64 row_count;
+  gint64 sent, stored;
 } Load;
 
 static gboolean
@@ -25,9 +27,9 @@ report_offset (gpointer data, guint64 offset, G_GNUC_UNUSED GError **error)
 }
 
 static gboolean
-send_piece (Load *load, HwCopy *copy, GString *piece, GError **error)
+send_piece (Load *load, Sink *sink, GString *piece, GError **error)
 {
-  gboolean sent = hw_copy_write (copy, piece->str, piece->len, error)
+  gboolean sent = sink_write (sink, piece->str, piece->len, error)
                   && gauge_add (&load->gauge, piece->len, error);
 
   g_string_truncate (piece, 0);
@@ -39,11 +41,12 @@ copy_rows (Load *load, GError **error)
 {
   g_autoptr (GString) piece = g_string_sized_new (2 * PIECE_BYTES);
   g_auto (Converter) converter = { 0 };
-  g_autoptr (HwCopy) copy = NULL;
-  gint64 stored;
+  g_autoptr (Sink) sink = NULL;
 
-  if (!converter_open (&converter, load->plan, error)
-      || (copy = table_begin_copy (load->plan, load->connection, TRUE, error)) == NULL)
+  if (!converter_open (&converter, load->plan, error))
+    return FALSE;
+  sink = sink_open (load->plan, load->connection, TRUE, error);
+  if (sink == NULL)
     return FALSE;
   while (converter_next (&converter, piece, error)) {
     if (converter.objection.reason != NULL)
@@ -51,17 +54,30 @@ copy_rows (Load *load, GError **error)
                       "line %" G_GUINT64_FORMAT ": %s", converter.line, converter.objection.reason);
     if (piece->len < PIECE_BYTES)
       continue;
-    if (!send_piece (load, copy, piece, error))
+    if (!send_piece (load, sink, piece, error))
       return FALSE;
     hw_operation_set_detail (load->operation, "rows_read",
                              hw_json_new_integer ((gint64) converter.count));
   }
-  if (*error != NULL || !send_piece (load, copy, piece, error)
-      || (stored = hw_copy_finish (copy, error)) < 0)
+  if (*error != NULL || !send_piece (load, sink, piece, error))
     return FALSE;
-  hw_operation_set_detail (load->operation, "rows_read",
-                           hw_json_new_integer ((gint64) converter.count));
-  load->row_count = stored;
+  load->sent = (gint64) converter.count;
+  load->stored = sink_finish (sink, error);
+  hw_operation_set_detail (load->operation, "rows_read", hw_json_new_integer (load->sent));
+  return load->stored >= 0;
+}
+
+static gboolean
+store_rows (Load *load, GError **error)
+{
+  g_autoptr (HwRowTally) tally = NULL;
+
+  if (load->plan->table == NULL)
+    return copy_rows (load, error);
+  tally = hw_row_tally_begin (load->connection, load->plan->table, error);
+  if (tally == NULL || !copy_rows (load, error) || !hw_row_tally_finish (tally, error))
+    return FALSE;
+  load->stored = count_imported (load->plan, tally, load->sent, load->stored);
   return TRUE;
 }
 
@@ -82,13 +98,14 @@ load_and_commit (Load *load, GError **error)
   HwJson *result = hw_operation_get_result (load->operation);
 
   hw_operation_set_stage (load->operation, "loading");
-  if (!table_prepare (load->plan, load->connection, error) || !copy_rows (load, error))
+  if (!table_prepare (load->plan, load->connection, error) || !store_rows (load, error))
     return FALSE;
   hw_operation_set_stage (load->operation, "verifying");
-  if (!table_complete (load->plan, load->connection, load->row_count, error)
-      || !gauge_measure (&load->gauge, error) || !check_unchanged (load, error))
+  if (!table_complete (load->plan, load->connection, load->sent, error)
+      || !gauge_measure (&load->gauge, error) || !check_unchanged (load, error)
+      || !table_advance_sequences (load->plan, load->connection, error))
     return FALSE;
-  hw_json_set_integer (result, "rows_imported", (gint64) load->row_count);
+  hw_json_set_integer (result, "rows_imported", load->stored);
   describe_plan (load->plan, result);
   if (!hw_operation_commit (load->operation, load->connection, error))
     return FALSE;

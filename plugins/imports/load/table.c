@@ -26,7 +26,7 @@ create (const Plan *plan, HwConnection *connection, GError **error)
     hw_query_append (query, i + 1 < plan->columns->len ? "%I %S, " : "%I %S)",
                      plan_get (plan, i)->name, plan_get (plan, i)->type_sql);
   /* IF NOT EXISTS would need the right to create schemas even where there is one. */
-  return schema != NULL
+  return schema != NULL && plan_check_publications (plan, connection, error)
          && (hw_result_count_rows (schema) > 0
              || hw_connection_execute (connection, error, "CREATE SCHEMA %I",
                                        plan->options->schema))
@@ -72,21 +72,6 @@ table_prepare (const Plan *plan, HwConnection *connection, GError **error)
          && (options->time_zone == NULL || set_time_zone (options->time_zone, connection, error))
          && (options->mode != MODE_CREATE || create (plan, connection, error))
          && (options->mode != MODE_REPLACE || empty (plan, connection, error));
-}
-
-HwCopy *
-table_begin_copy (const Plan *plan, HwConnection *connection, gboolean first, GError **error)
-{
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
-
-  if (plan->numbering != NULL)
-    g_ptr_array_add (names, plan->numbering);
-  for (guint i = 0; i < plan->columns->len; i++)
-    g_ptr_array_add (names, plan_get (plan, i)->name);
-  g_ptr_array_add (names, NULL);
-  /* Frozen rows need no second writing when the key's index, or the first reader, visits them. */
-  return hw_copy_begin (connection, plan->table_sql, (const char *const *) names->pdata,
-                        first && plan->table == NULL ? "FREEZE" : NULL, error);
 }
 
 gboolean
@@ -141,43 +126,14 @@ complete_new (Plan *plan, HwConnection *connection, guint64 row_count, GError **
 }
 
 /* Otherwise the next row that takes the default would collide with an imported one. */
-static gboolean
-advance_sequence (Plan *plan, HwConnection *connection, const char *column, const char *sequence,
-                  GError **error)
+gboolean
+table_advance_sequences (const Plan *plan, HwConnection *connection, GError **error)
 {
-  if (!hw_connection_execute (connection, error, "SAVEPOINT advance"))
-    return FALSE;
-  if (hw_connection_execute (connection, NULL,
-                             "SELECT pg_catalog.setval (seqrelid, highest) "
-                             "FROM (SELECT max (%I) AS highest FROM %S) AS imported, %S, "
-                             "pg_catalog.pg_sequence WHERE seqrelid = %V::text::regclass "
-                             "AND seqincrement > 0 AND highest >= last_value",
-                             column, plan->table_sql, sequence, sequence))
-    return TRUE;
-  input_note (plan->survey.input, "The sequence %s could not be moved past the imported values.",
-              sequence);
-  return hw_connection_execute (connection, error, "ROLLBACK TO advance");
-}
+  for (guint i = 0; plan->table != NULL && i < plan->columns->len; i++) {
+    const HwColumn *column = hw_table_find_column (plan->table, plan_get (plan, i)->name);
 
-static gboolean
-complete_existing (Plan *plan, HwConnection *connection, GError **error)
-{
-  g_autoptr (HwResult) targets = NULL;
-
-  /* Checked here, a deferred constraint fails like any other, and not in the midst of the commit.
-   */
-  if (!hw_connection_execute (connection, error, "SET CONSTRAINTS ALL IMMEDIATE")
-      || (targets = hw_connection_query (connection,
-                                         hw_plugin_get_sql (plan->plugin, "describe-target.sql"),
-                                         HW_PARAMETERS (plan->table_sql), error))
-             == NULL)
-    return FALSE;
-  for (guint i = 0; i < hw_result_count_rows (targets); i++) {
-    const char *name = hw_result_get_text (targets, i, "name");
-    const char *sequence = hw_result_get_text (targets, i, "sequence");
-
-    if (sequence != NULL && plan_find_name (plan, name) != NULL
-        && !advance_sequence (plan, connection, name, sequence, error))
+    if (hw_column_is (column, HW_COLUMN_SEQUENCED)
+        && !hw_sequence_advance (connection, plan->table, column, NULL, error))
       return FALSE;
   }
   return TRUE;
@@ -186,6 +142,8 @@ complete_existing (Plan *plan, HwConnection *connection, GError **error)
 gboolean
 table_complete (Plan *plan, HwConnection *connection, guint64 row_count, GError **error)
 {
-  return plan->table != NULL ? complete_existing (plan, connection, error)
-                             : complete_new (plan, connection, row_count, error);
+  if (plan->table == NULL)
+    return complete_new (plan, connection, row_count, error);
+  /* So a deferred constraint fails like any other, and not in the midst of the commit. */
+  return hw_connection_execute (connection, error, "SET CONSTRAINTS ALL IMMEDIATE");
 }

@@ -126,6 +126,7 @@ add_source (const Matcher *matcher, guint source, GError **error)
   const HwJson *choice = plan_find_choice (plan, source);
   const char *chosen = hw_json_get_string (choice, "target");
   const HwColumn *existing;
+  Column *column;
   int target;
 
   if (hw_json_get_boolean (choice, "ignore"))
@@ -148,11 +149,15 @@ add_source (const Matcher *matcher, guint source, GError **error)
                 get_name (matcher, target));
     return TRUE;
   }
-  return plan_add (plan, source, get_name (matcher, target), hw_column_get_type_sql (existing),
-                   choose_reading (hw_result_get_text (matcher->targets, target, "base_type"),
-                                   *hw_result_get_text (matcher->targets, target, "category")),
-                   error)
-         != NULL;
+  column = plan_add (plan, source, get_name (matcher, target), hw_column_get_type_sql (existing),
+                     choose_reading (hw_result_get_text (matcher->targets, target, "base_type"),
+                                     *hw_result_get_text (matcher->targets, target, "category")),
+                     error);
+  if (column == NULL)
+    return FALSE;
+  column->precision = hw_column_get_precision (existing);
+  column->point = *hw_result_get_text (matcher->targets, target, "point");
+  return TRUE;
 }
 
 static gboolean
@@ -200,6 +205,7 @@ plan_existing (Plan *plan, Input *input, HwConnection *connection, GError **erro
              == NULL)
     return FALSE;
   matcher = (Matcher){ plan, targets, likenesses };
+  plan->has_rules = hw_result_count_rows (targets) > 0 && is (&matcher, 0, "has_rules");
   plan->expected = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < hw_result_count_rows (targets); i++) {
     g_ptr_array_add (likenesses, names_dup_likeness (get_name (&matcher, i)));

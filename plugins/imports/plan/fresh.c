@@ -2,6 +2,8 @@
 #include "plan.h"
 #include "read/names.h"
 
+#include <howdah/publication.h>
+
 /* What a new column can be. A type that is asked for becomes SQL, so nothing else is taken. */
 static const struct {
   const char *pattern;
@@ -12,9 +14,9 @@ static const struct {
   { "(numeric|decimal)(\\(\\d{1,4}(, ?\\d{1,4})?\\))?|real|double precision", READ_DECIMAL },
   { "bool|boolean", READ_BOOLEAN },
   { "date", READ_DATE },
-  { "time", READ_TIME },
-  { "timestamp", READ_TIMESTAMP },
-  { "timestamptz", READ_INSTANT },
+  { "time(\\([0-6]\\))?", READ_TIME },
+  { "timestamp(\\([0-6]\\))?", READ_TIMESTAMP },
+  { "timestamptz(\\([0-6]\\))?", READ_INSTANT },
   { "jsonb?", READ_JSON },
   { "(text|integer|bigint|numeric|real|boolean)\\[\\]", READ_ARRAY },
   { "uuid|interval|inet|bytea|vector\\(\\d{1,5}\\)", READ_OTHER },
@@ -144,15 +146,39 @@ choose_key (Plan *plan, GError **error)
   return TRUE;
 }
 
-gboolean
-plan_fresh (Plan *plan, Input *input, GError **error)
+static gboolean
+learn_precisions (Plan *plan, HwConnection *connection, GError **error)
 {
-  if (!plan_survey (plan, input, G_MAXUINT64, error))
+  for (guint i = 0; i < plan->columns->len; i++) {
+    Column *column = plan_get (plan, i);
+
+    if (hw_json_get (plan_find_choice (plan, column->source), "type") == NULL)
+      continue;
+    column->own_precision = hw_precision_new (connection, column->type_sql, error);
+    if (column->own_precision == NULL)
+      return FALSE;
+    column->precision = column->own_precision;
+  }
+  return TRUE;
+}
+
+gboolean
+plan_check_publications (const Plan *plan, HwConnection *connection, GError **error)
+{
+  return hw_publications_check_tables (connection, plan->options->schema,
+                                       (const char *[]){ plan->options->table, NULL }, error);
+}
+
+gboolean
+plan_fresh (Plan *plan, Input *input, HwConnection *connection, GError **error)
+{
+  if (!plan_check_publications (plan, connection, error)
+      || !plan_survey (plan, input, G_MAXUINT64, error))
     return FALSE;
   for (guint source = 0; source < plan->survey.heading->headers->len; source++)
     if (!add_source (plan, source, error))
       return FALSE;
-  if (!plan_settle (plan, error))
+  if (!learn_precisions (plan, connection, error) || !plan_settle (plan, error))
     return FALSE;
   for (guint i = 0; i < plan->columns->len; i++)
     if (plan_get (plan, i)->type_sql == NULL)

@@ -12,6 +12,7 @@ clear_column (gpointer data)
 {
   g_free (((Column *) data)->name);
   g_free (((Column *) data)->type_sql);
+  hw_precision_free (((Column *) data)->own_precision);
 }
 
 void
@@ -71,7 +72,7 @@ plan_make (HwPlugin *plugin, Input *input, HwConnection *connection, GError **er
   plan->table = hw_table_describe (connection, options->schema, options->table, &absence);
   if (!check_target (plan, absence, error)
       || !(plan->table != NULL ? plan_existing (plan, input, connection, error)
-                               : plan_fresh (plan, input, error)))
+                               : plan_fresh (plan, input, connection, error)))
     return NULL;
   if (plan->columns->len > 0)
     return g_steal_pointer (&plan);
@@ -174,7 +175,7 @@ plan_add (Plan *plan, guint source, const char *name, const char *type_sql, Read
 {
   const Column *rival = plan_find_name (plan, name);
   Column column = { source, .reading = reading, .marks = plan->options->marks,
-                    .orders = plan->options->orders };
+                    .orders = plan->options->orders, .point = '.' };
 
   if (rival != NULL) {
     hw_fail (error, CODE_MAPPING_INVALID,

@@ -27,6 +27,9 @@ typedef struct {
   char *type_sql;
   Reading reading;
   guint marks, orders; /* those that the column may still have */
+  char point; /* the decimal mark that PostgreSQL expects, which for money is its locale's */
+  const HwPrecision *precision; /* or NULL, for a type that was inferred and so loses nothing */
+  HwPrecision *own_precision;
 } Column;
 
 typedef struct {
@@ -40,6 +43,7 @@ typedef struct {
   /* Of a table that exists. */
   HwTable *table;
   GHashTable *expected;
+  gboolean has_rules; /* for INSERT */
 
   /* Of a new one. */
   GPtrArray *key;
@@ -50,6 +54,8 @@ typedef struct {
 /* Reads as much of the file as it takes. @input must outlive the plan. */
 Plan *plan_make (HwPlugin *plugin, Input *input, HwConnection *connection, GError **error);
 void plan_free (Plan *plan);
+/* Whether the new table can be made without stopping a subscriber. */
+gboolean plan_check_publications (const Plan *plan, HwConnection *connection, GError **error);
 /* For a value that the rows surveyed so far leave ambiguous: surveys the rest. */
 gboolean plan_settle_by_whole_file (Plan *plan, GError **error);
 /* An array of `{source, name, type, nullable?}`. */
@@ -75,7 +81,7 @@ gboolean plan_survey (Plan *plan, Input *input, guint64 max_rows, GError **error
 Column *plan_add (Plan *plan, guint source, const char *name, const char *type_sql, Reading reading,
                   GError **error);
 gboolean plan_settle (Plan *plan, GError **error);
-gboolean plan_fresh (Plan *plan, Input *input, GError **error);
+gboolean plan_fresh (Plan *plan, Input *input, HwConnection *connection, GError **error);
 gboolean plan_existing (Plan *plan, Input *input, HwConnection *connection, GError **error);
 char *plan_dup_free_key_name (const Plan *plan);
 

@@ -1,5 +1,6 @@
 #include "number.h"
 
+#include <math.h>
 #include <string.h>
 
 #define NO_BREAK_SPACE "\xC2\xA0"
@@ -8,6 +9,12 @@
 #define MINUS_SIGN "\xE2\x88\x92"
 #define EN_DASH "\xE2\x80\x93"
 #define MAX_DIGITS 1000
+
+/* A difference of two numbers keeps their noise, which can lie well within its own 15 digits. So a
+ * number that is longer than people type is also taken for a short one that it is very near to. */
+#define NOISY_DIGITS 14
+#define NOISE_PER_UNIT 1e-9
+#define MAX_NOISY_DECIMALS 6
 
 static const char *const spaces[] = { " ", NO_BREAK_SPACE, NARROW_SPACE, THIN_SPACE, NULL };
 static const char *const minuses[] = { "-", MINUS_SIGN, EN_DASH, NULL };
@@ -234,6 +241,36 @@ number_write_whole (const Number *number, guint mark, GString *output)
     g_string_truncate (output, output->len - 1);
   }
   return TRUE;
+}
+
+static guint
+count_significant_digits (const char *text)
+{
+  guint count = 0;
+
+  for (text += strspn (text, "-0."); *text != '\0' && *text != 'e'; text++)
+    count += g_ascii_isdigit (*text);
+  return count;
+}
+
+gboolean
+number_remove_noise (const char *text, char buffer[G_ASCII_DTOSTR_BUF_SIZE])
+{
+  double number = g_ascii_strtod (text, NULL), scale = 1;
+
+  if (count_significant_digits (text) < NOISY_DIGITS || strchr (text, '.') == NULL)
+    return FALSE;
+  for (int decimals = 0; decimals <= MAX_NOISY_DECIMALS; decimals++) {
+    double units = round (number * scale);
+
+    if (fabs (number * scale - units) < NOISE_PER_UNIT) {
+      /* Adding 0 takes the sign off a negative zero. */
+      number = units / scale + 0.0;
+      break;
+    }
+    scale *= 10;
+  }
+  return strcmp (g_ascii_formatd (buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", number), text) != 0;
 }
 
 gboolean

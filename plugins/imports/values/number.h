@@ -36,6 +36,9 @@ gboolean number_parse (Number *number, const char *text, gsize length);
 void number_write (const Number *number, guint mark, GString *output);
 /* The same with no fraction or exponent, or FALSE if it is not whole. */
 gboolean number_write_whole (const Number *number, guint mark, GString *output);
+/* Writes what a spreadsheet's number in @text is without the noise of binary arithmetic:
+ * 0.30000000000000004 and 0.09999999999999432 are 0.3 and 0.1. Returns FALSE if it has none. */
+gboolean number_remove_noise (const char *text, char buffer[G_ASCII_DTOSTR_BUF_SIZE]);
 gboolean number_has_fraction (const Number *number, guint mark);
 /* Whether it is NaN or an infinity, in a spelling that PostgreSQL takes. */
 gboolean number_is_special (const char *text);

@@ -1,0 +1,8 @@
+/* How many of a file's rows were imported, where triggers and rules have a say. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Of the rows that were @sent, PostgreSQL has @reported that many as stored. Notes what became of
+ * the others. @tally is finished. */
+gint64 count_imported (const Plan *plan, const HwRowTally *tally, gint64 sent, gint64 reported);
