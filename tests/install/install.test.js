@@ -8,6 +8,7 @@ import { describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import { assertHas, atExit, freePort, makeFolder, root, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
+import { workbook } from '../imports/support.js';
 import { HttpPeer } from '../support/peers.js';
 
 const folder = makeFolder();
@@ -45,15 +46,44 @@ async function startUntil(pattern, command, args, env) {
   return { match, stop: async () => assert.deepEqual(await (child.kill('SIGINT') && once(child, 'exit')), [0, null], output) };
 }
 
+const readme = [...fs.readFileSync(path.join(root, 'README.md'), 'utf8').matchAll(/```sh\n([^`]*)```/g)].map((match) => match[1]);
+const README_OUTPUT = /"content": "Winter tyres[^]*"mcpServers"[^]*\/account\/sign-in\?code=\w+\n$/;
+const needsBareSystem = process.getuid() === 0 && fs.existsSync(process.env.HOWDAH_TEST_BARE_SYSTEM ?? '') ? {} : { skip: 'there is no bare system' };
+
 describe('installed', { concurrency: 2 }, () => {
+  test("in a bare system, the package's own dependencies serve the README, search and workbooks", needsBareSystem, async () => {
+    // This machine's apt fetches what the bare system lacks, so its sources and settings hold.
+    await shell(`cp -a "$HOWDAH_TEST_BARE_SYSTEM" bare && mkdir -p bare/packages/partial lists/partial && cp howdah.deb bare/packages
+      apt=(apt-get -qq -o Dir::State::status="$PWD/bare/var/lib/dpkg/status" -o Dir::State::lists="$PWD/lists" -o Dir::Cache::archives="$PWD/bare/packages"
+        -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o APT::Sandbox::User=root)
+      "\${apt[@]}" update || echo 'A source that is not needed may be out of reach.'
+      "\${apt[@]}" install --download-only --no-install-recommends ./howdah.deb`);
+    fs.writeFileSync(path.join(folder, 'bare/root/stock.xlsx'), workbook({ Stock: [['item', 'count'], ['bolt', 12]] }));
+    fs.writeFileSync(path.join(folder, 'bare/root/try.sh'), `cd
+      apt-get install -y -qq --no-install-recommends -o DPkg::Options::=--force-unsafe-io /packages/*.deb >&2
+      mkdir -p /etc/howdah && printf '[server]\\nlisten=127.0.0.1:${await freePort()}\\n' >/etc/howdah/howdah.conf
+      howdah setup >/dev/null
+      howdah serve 2>serve.log &
+      until grep -q serving serve.log; do kill -0 $!; sleep 0.2; done
+      howdah import stock.xlsx
+      ${readme[0]}`);
+    // Only what `howdah setup` downloads is lent: PostgreSQL and the model. All its processes end with the namespace.
+    const cache = path.dirname(path.dirname(process.env.HOWDAH_TEST_MODEL));
+    const output = await shell(`unshare --mount --pid --kill-child bash -euc 'mount --bind bare bare && mount -t proc proc bare/proc && mount -t tmpfs tmpfs bare/dev/shm
+      mkdir -p "bare$CACHE" && mount --bind -o ro "$CACHE" "bare$CACHE"
+      exec env -i HOME=/root PATH=/usr/sbin:/usr/bin HOWDAH_CACHE="$CACHE" DEBIAN_FRONTEND=noninteractive chroot bare bash -eu /root/try.sh'`, { ...process.env, CACHE: cache });
+    assert.match(String(output), /^Rows imported into public.stock: 1\n/);
+    assert.match(String(output), README_OUTPUT);
+  });
+
   for (const [way, base] of [['from the package', path.join(unpacked, 'usr')], ['by meson', prefix]]) {
     test(`${way}, it is set up and serves, and the README's commands work`, async () => {
       const env = await enter(base);
       const { url, headers } = JSON.parse(await shell('howdah setup', env)).mcpServers.howdah;
       const server = await startUntil(/serving/, 'howdah', ['serve'], env);
-      const [first, second] = [...fs.readFileSync(path.join(root, 'README.md'), 'utf8').matchAll(/```sh\n([^`]*)```/g)].map((match) => match[1]);
+      const [first, second] = readme;
       const output = await shell(`cd "$(mktemp -d -p .)"\n${first}`, env);
-      assert.match(String(output), /"content": "Winter tyres[^]*"mcpServers"[^]*\/account\/sign-in\?code=\w+\n$/);
+      assert.match(String(output), README_OUTPUT);
       const peer = new HttpPeer(url, headers.Authorization.split(' ')[1]);
       const [{ id }] = (await peer.call('list_projects')).projects;
       assert.equal((await peer.rows('notes', { project_id: id })).length, 2);
@@ -112,6 +142,7 @@ describe('installed', { concurrency: 2 }, () => {
     assert.equal(String(output), '');
     const control = String(await shell('dpkg-deb -f howdah.deb'));
     assert.match(control, /^Depends: .*libglib2.*libpq5.*libsoup-3/m);
+    for (const opened of ['libarchive', 'libdnnl']) assert.match(control, new RegExp(`^Depends: .*${opened}`, 'm'));
     assert.doesNotMatch(control, /@[A-Z]+@|Depends: .*howdah/);
     assert.match(fs.readFileSync(path.join(unpacked, 'usr/share/dbus-1/services/org.howdah.Howdah.service'), 'utf8'), /Exec="\/usr\/bin\/howdah"/);
   });
