@@ -16,8 +16,9 @@ function spellings(rows) {
 }
 
 export function testMargins(importer) {
-  const count = (content, ...flags) => importer.home.json(...importer.args(content, 'none', ['--preview', ...flags])).row_count;
-  const refusal = (content, table = 'none', ...flags) => importer.refuse(content, table, ...flags).message;
+  const count = (content, ...flags) => importer.home.json(...importer.args(content, 'previewed', ['--preview', ...flags])).row_count;
+  let tables = 0;
+  const refusal = (content, table = `refused_${++tables}`, ...flags) => importer.refuse(content, table, ...flags).message;
 
   test('a table or a list above the header is no title', async () => {
     const cases = [
@@ -29,7 +30,7 @@ export function testMargins(importer) {
     ];
     for (const [above, expected] of cases) for (const content of spellings([...above, ...TRIPS])) assert.match(refusal(content), expected);
     const [both] = spellings([['Visits'], ...VISITS, [], ['Trips'], ...TRIPS]);
-    assert.match(importer.refuse(both, 'none').hint, /--header-line 17/);
+    assert.match(importer.refuse(both, 'both').hint, /--header-line 17/);
     assert.equal((await importer.make(both, '--header-line', '17')).rows.length, 2);
     assert.equal((await importer.make(both, '--header-line', '2', '--last-line', '14')).rows.length, 12);
   });
@@ -74,7 +75,7 @@ export function testMargins(importer) {
     const answers = 'yes,no\nno,no\nyes,yes\nyes,no\n';
     assert.match(refusal(answers), /line 4.*repeats the header/);
     assert.equal((await importer.make(answers, '--verbatim')).rows.length, 3);
-    assert.match(refusal('0,1\n5,6\n0,1\n', 'none', '--header-line', '1'), /line 3.*repeats the header/);
+    assert.match(refusal('0,1\n5,6\n0,1\n', 'digits', '--header-line', '1'), /line 3.*repeats the header/);
     assert.equal(count(workbook({ Sheet: [['a', 'b'], ['x', 'y'], ['a', 'b', 'more']] })), 2);
     assert.equal(count('low,high\n-,-\n1,2\n3,4\n'), 3);
     assert.equal(count('low,high\n-,kg\n1,2\n3,4\n'), 2);

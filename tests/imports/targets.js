@@ -30,7 +30,7 @@ export function testTargets(importer) {
     importer.load(file, 'precise', ...APPEND, '--allow-rounding');
     assert.deepEqual((await rows('precise')).map((row, i) => row[i]), cases.map(([, , rounded]) => rounded));
 
-    assert.match(importer.refuse('id,fee\n1,0.004\n', 'none', '--types', 'fee=numeric(8,2)').message, /line 2, column "fee"/);
+    assert.match(importer.refuse('id,fee\n1,0.004\n', 'typed', '--types', 'fee=numeric(8,2)').message, /line 2, column "fee"/);
     assert.deepEqual((await importer.make('id,fee\n1,0.006\n', '--types', 'fee=numeric(8,2)', '--allow-rounding')).rows, [['1', '0.01']]);
   });
 
