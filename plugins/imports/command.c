@@ -82,6 +82,15 @@ preview (HwCommand *command, const char *project, const HwJson *arguments, GErro
   return TRUE;
 }
 
+static void
+explain_joining (const HwJson *import)
+{
+  if (hw_json_has_string (import, "status", "succeeded"))
+    print_aside (_ ("The same import was cut off after it had committed, so its rows are not loaded again. Repeat the command if you want them a second time."));
+  else
+    print_aside (_ ("The same import is unfinished, and is taken up in place of a new one."));
+}
+
 static gboolean
 load (HwCommand *command, const char *project, const HwJson *arguments, GError **error)
 {
@@ -94,7 +103,7 @@ load (HwCommand *command, const char *project, const HwJson *arguments, GError *
   if (result == NULL)
     return FALSE;
   if (hw_json_get (result, "joined") != NULL)
-    print_aside (_ ("The same import is unfinished, and is taken up in place of a new one."));
+    explain_joining (hw_json_get (result, "import"));
   if ((ended = hw_command_await_operation (command, hw_json_get (result, "import"), error))
       == NULL) {
     print_bad_rows (command, hw_json_get (hw_error_get_details (*error), "row_errors"));

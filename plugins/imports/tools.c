@@ -45,7 +45,7 @@ HwJson *
 present_import (const HwJson *operation)
 {
   static const char *const kept[] = { "id",         "status",      "unattended", "created_at",
-                                      "started_at", "finished_at", "updated_at" };
+                                      "started_at", "finished_at", "updated_at", "withheld" };
   HwJson *import = hw_json_new_object (), *progress;
 
   for (gsize i = 0; i < G_N_ELEMENTS (kept); i++)

@@ -25,7 +25,10 @@ export function testMargins(importer) {
       [[['Visits'], ...VISITS, [], ['Trips']], /^lines 2 to 14 look like data.*line 17/i],
       [[['Item', 'Stock'], ['bolt', 12], []], /^lines 1 to 2 /i],
       [[['Date', 'Amount'], ['2031-05-01', 12], []], /^line 2 /i],
-      [[['Account', 'Balance'], ['Account 1', 12], ['Account 2', 7], []], /^lines 2 to 3 /i],
+      [[['Account', 'Balance'], ['Account 1', 12], ['Account 2', 7], []], /^lines 1 to 3 /i],
+      [[['Customer', 'Amount'], ['First Bank', 1], ['Acme Company', 2], []], /^lines 2 to 3 /i],
+      [[['Title', 'Author'], ['Emma', 'Austen'], []], /^lines 1 to 2 /i],
+      [[[1, 2, 3], []], /^line 1 /i],
       [[['Absent'], ['Cy'], ['Di'], ['Ed'], []], /^lines 1 to 4 /i],
     ];
     for (const [above, expected] of cases) for (const content of spellings([...above, ...TRIPS])) assert.match(refusal(content), expected);
@@ -52,6 +55,7 @@ export function testMargins(importer) {
       [['Who', null, 'Where', null, 'How much']],
     ];
     for (const above of titles) for (const content of spellings([...above, ...TRIPS])) assert.equal(count(content), 2, JSON.stringify(above));
+    assert.equal(count(`From January 1, 2031 to March 31, 2031\nAcme, Inc.\n\n${spellings(TRIPS)[0]}`), 2);
   });
 
   test('a last row is left out as totals only if it adds up, and as a remark only if it reads as one', async () => {
@@ -70,14 +74,14 @@ export function testMargins(importer) {
     for (const content of spellings([...FIRMS, [], ['Aral', 'DE', 'n/a'], ['Esso', 'US', 7]])) assert.equal(importer.load(content, `grouped_${content.length}`).progress.rows_imported, 4);
   });
 
-  test('a row that equals the header, or has only dashes, is not dropped', async () => {
+  test('a row that equals the header, or looks like a unit, is not dropped', async () => {
     for (const content of spellings([...FIRMS, ...FIRMS])) assert.equal((await importer.make(content)).rows.length, 4);
     const answers = 'yes,no\nno,no\nyes,yes\nyes,no\n';
     assert.match(refusal(answers), /line 4.*repeats the header/);
     assert.equal((await importer.make(answers, '--verbatim')).rows.length, 3);
     assert.match(refusal('0,1\n5,6\n0,1\n', 'digits', '--header-line', '1'), /line 3.*repeats the header/);
     assert.equal(count(workbook({ Sheet: [['a', 'b'], ['x', 'y'], ['a', 'b', 'more']] })), 2);
-    assert.equal(count('low,high\n-,-\n1,2\n3,4\n'), 3);
+    assert.equal(count('name,done\n,t\na,true\nb,false\n'), 3);
     assert.equal(count('low,high\n-,kg\n1,2\n3,4\n'), 2);
   });
 }

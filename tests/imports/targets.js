@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { range } from '../support/basics.js';
-import { cell, MOMENT, workbook } from './support.js';
+import { Postgres } from '../support/postgres.js';
+import { cell, MOMENT, save, workbook } from './support.js';
 
 const APPEND = ['--mode', 'append_existing'];
 
@@ -75,6 +76,15 @@ export function testTargets(importer) {
     const error = importer.refuse('id,note\n2,ok\n4,SECRETS\n', 'ruled', ...APPEND);
     assert.match(error.message, /line 3/);
     assert.doesNotMatch(JSON.stringify(error), /SECRET/);
+  });
+
+  test('no table is made that a subscriber would lack', async () => {
+    const postgres = await Postgres.create();
+    await postgres.sql('CREATE TABLE known (id int PRIMARY KEY); CREATE PUBLICATION outgoing FOR ALL TABLES');
+    const args = ['import', save('id\n1\n'), '--project', home.attach('published', postgres.url())];
+    for (const flags of [[], ['--preview']]) assert.match(home.complaint([...args, '--table', 'novel', ...flags]), /outgoing/);
+    home.say(...args, '--table', 'known', ...APPEND);
+    assert.deepEqual(await postgres.sql("SELECT to_regclass('novel') AS made, id FROM known"), [{ made: null, id: 1 }]);
   });
 
   test('no sequence is left behind, whichever way it runs', async () => {

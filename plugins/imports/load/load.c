@@ -4,6 +4,7 @@
 #include "diagnose.h"
 #include "imports.h"
 #include "sink.h"
+#include "summary.h"
 #include "table.h"
 
 #define PIECE_BYTES ((gsize) 256 * 1024)
@@ -98,7 +99,9 @@ load_and_commit (Load *load, GError **error)
   HwJson *result = hw_operation_get_result (load->operation);
 
   hw_operation_set_stage (load->operation, "loading");
-  if (!table_prepare (load->plan, load->connection, error) || !store_rows (load, error))
+  if (!table_prepare (load->plan, load->connection, error)
+      || !check_target_identity (load->connection, hw_operation_get_parameters (load->operation), error)
+      || !store_rows (load, error))
     return FALSE;
   hw_operation_set_stage (load->operation, "verifying");
   if (!table_complete (load->plan, load->connection, load->sent, error)

@@ -213,7 +213,6 @@ static gboolean
 is_row_of_units (const GPtrArray *sample, guint row)
 {
   const Record *record = get_row (sample, row);
-  guint named = 0;
 
   for (guint i = 0; i < record->count; i++) {
     const Cell *cell = &record->cells[i];
@@ -223,9 +222,8 @@ is_row_of_units (const GPtrArray *sample, guint row)
       continue;
     if (!is_unit (cell) || below <= SORT_TEXT || below == SORT_TRUTH)
       return FALSE;
-    named += !words_is_missing (cell->text);
   }
-  return named > 0 && record->count > 1;
+  return layout_count_filled (record) > 0 && record->count > 1;
 }
 
 static gboolean

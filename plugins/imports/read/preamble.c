@@ -56,16 +56,18 @@ count_values (const Record *record)
 static gboolean
 is_explained (const Record *record, guint count)
 {
-  const char *label = find_filled (record, 0)->text;
+  const char *label = find_filled (record, 0)->text, *second = find_filled (record, 1)->text;
 
-  if (g_str_has_suffix (label, ":") || g_str_has_suffix (label, "=")
-      || strstr (label, ": ") != NULL)
+  if (g_str_has_suffix (label, ":") || g_str_has_suffix (label, "="))
+    return TRUE;
+  if (strstr (label, ": ") != NULL && (*second == '\0' || strstr (second, ": ") != NULL))
     return TRUE;
   if (*label == '#')
     return label[1] == ' ' || label[1] == '#' || (count <= 2 && !g_ascii_isdigit (label[1]));
-  if (count > 2)
-    return remarks_count_words (label) > 1 && remarks_is_evident (label);
-  return remarks_is_label (label) || remarks_is_evident (label);
+  if (count == 1)
+    return remarks_is_label (label) || remarks_is_evident (label);
+  /* Two labels are a header. */
+  return count == 2 && remarks_is_label (label) && !remarks_is_label (second);
 }
 
 /* Whether it could be a row of the table that @layout describes. */
@@ -106,6 +108,7 @@ add_record (Findings *findings, const Record *record)
   guint count = count_values (record);
   gboolean explained = is_explained (record, count);
   gboolean follows_another = findings->details + findings->unexplained.count > 0;
+  Sort first = layout_sort_cell (find_filled (record, 0));
   Sort second = layout_sort_cell (find_filled (record, 1));
 
   if (count < 2) {
@@ -120,7 +123,7 @@ add_record (Findings *findings, const Record *record)
   }
   add_line (&findings->unexplained, record);
   findings->wide = findings->wide || count > 2;
-  if (follows_another && layout_is_typed (find_filled (record, 0)))
+  if (first == SORT_NUMBER || (first > SORT_TEXT && follows_another))
     add_line (&findings->rows, record);
 }
 
@@ -183,6 +186,11 @@ preamble_check (const GPtrArray *sample, const Layout *layout, gboolean may_be_s
   for (guint i = 0; i < length; i++) {
     const Record *record = sample->pdata[i];
 
+    /* The commas of a sentence part no values. */
+    if (record->spaced && !start->spaced) {
+      add_line (&findings.names, record);
+      continue;
+    }
     add_record (&findings, record);
     if ((may_be_short || record->count > 1) && !is_explained (record, count_values (record))
         && fits_table (sample, layout, record))

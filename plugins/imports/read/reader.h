@@ -38,6 +38,7 @@ typedef struct {
   const char *fault; /* why it cannot be imported, as static text */
   int fault_cell;    /* or -1 */
   gboolean after_gap;
+  gboolean spaced; /* a space was cut from behind a delimiter, as if that were a comma in prose */
 } Record;
 
 typedef struct Reader Reader;

@@ -17,15 +17,11 @@ static const char *const counted[] = { "row",     "rows",   "record", "records",
                                        "entries", "zeilen", "lignes", "filas",   NULL };
 
 static const char *const labels[] = {
-  "account",      "author",      "balance",    "bank",     "bic",      "by",         "client",
-  "comment",      "company",     "currency",   "customer", "date",     "department", "description",
-  "device",       "file",        "filter",     "filters",  "from",     "holder",     "iban",
-  "instrument",   "operator",    "owner",      "period",   "project",  "range",      "sample",
-  "serial",       "start",       "statement",  "time",     "timezone", "title",      "to",
-  "unit",         "units",       "user",       "version",  "bis",      "datum",      "konto",
-  "kontoinhaber", "kontonummer", "kontostand", "von",      "währung",  "zeitraum",   "compte",
-  "période",      "solde",       "cuenta",     "fecha",    "periodo",  "saldo",      NULL,
+  "account", "author", "balance", "bank", "bic", "branch", "client", "comment", "company", "currency", "customer", "date", "department", "description", "device", "file", "filter", "filters", "from", "holder", "iban", "instrument", "manager", "operator", "owner", "period", "project", "range", "region", "sample", "serial", "start", "statement", "time", "timezone", "title", "to", "unit", "units", "user", "version", "year", "bis", "datum", "konto", "kontoinhaber", "kontonummer", "kontostand", "von", "währung", "zeitraum", "compte", "période", "solde", "cuenta", "fecha", "periodo", "saldo", NULL,
 };
+
+/* They make no label alone. */
+static const char *const qualifiers[] = { "am", "as", "at", "by", "closing", "for", "id", "name", "no", "number", "of", "on", "opening", "type", "zone", NULL };
 
 static GStrv
 split_words (const char *text)
@@ -62,14 +58,14 @@ gboolean
 remarks_is_label (const char *text)
 {
   g_auto (GStrv) words = split_words (text);
+  gboolean found = FALSE;
 
-  /* "Account 1" is rather one of many. */
-  if (strpbrk (text, G_CSET_DIGITS) != NULL)
-    return FALSE;
   for (GStrv word = words; *word != NULL; word++)
     if (words_contain (labels, *word) || words_contain (openers, *word))
-      return TRUE;
-  return FALSE;
+      found = TRUE;
+    else if (!words_contain (qualifiers, *word))
+      return FALSE;
+  return found;
 }
 
 gboolean

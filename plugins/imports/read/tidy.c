@@ -118,8 +118,10 @@ tidy_record (Tidier *tidier, Record *record)
     if (G_UNLIKELY (!cell->plain))
       tidy_unusual (tidier, record, cell);
     if (cell->length > 0 && !options->verbatim) {
-      if (cell->kind == CELL_BARE && may_be_padded (cell))
+      if (cell->kind == CELL_BARE && may_be_padded (cell)) {
+        record->spaced |= tidier->delimited && cell > record->cells && cell->text[0] == ' ';
         trim (tidier, cell);
+      }
       if (G_UNLIKELY (cell->text[0] == '=') && tidier->delimited)
         unwrap_formula (cell);
     }

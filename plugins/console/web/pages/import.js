@@ -2,7 +2,7 @@
 import { call, may } from '../api.js';
 import { fill, locate, make } from '../dom.js';
 import { countOf, formatBytes, formatCount, formatTime } from '../format.js';
-import { act, button, choice, field, form, listOptions, readValues } from '../forms.js';
+import { act, button, choice, field, form, listOptions, readValues, tickBox } from '../forms.js';
 import { actionColumn, badge, card, caution, complaint, datum, emptiness, follow, heading, progress, table } from '../widgets.js';
 
 // A call takes strings of 64 KiB, and 1 MiB in all. Both are multiples of base64's three bytes.
@@ -11,6 +11,7 @@ const PIECE_BYTES = 30 * STRING_BYTES;
 const TYPES = ['text', 'boolean', 'integer', 'bigint', 'numeric', 'double precision', 'date', 'time', 'timestamp', 'timestamptz', 'uuid', 'jsonb'];
 const MODES = [['create_table', 'Create a new table'], ['append_existing', 'Add to a table'], ['replace_existing', "Replace a table's rows"]];
 const DETECT = ['', 'Work it out'];
+const LINE = { required: false, type: 'number', min: '1' };
 
 /**
  * @param {Visit} visit
@@ -40,7 +41,10 @@ function listSettings(file) {
       choice('Order of dates', 'date_order', [DETECT, ['dmy', 'Day, month, year'], ['mdy', 'Month, day, year'], ['ymd', 'Year, month, day']]),
       choice('Decimal mark', 'decimal_mark', [DETECT, ['point', 'Point'], ['comma', 'Comma']]),
       choice('Delimiter', 'delimiter', [DETECT, [',', 'Comma'], [';', 'Semicolon'], ['\t', 'Tab'], ['|', 'Pipe']]),
-      field('Encoding', 'encoding', { required: false }), field('Sheet', 'sheet', { required: false }), field('Time zone', 'time_zone', { required: false }))),
+      field('Encoding', 'encoding', { required: false }), field('Sheet', 'sheet', { required: false }), field('Time zone', 'time_zone', { required: false }),
+      field('Header line', 'header_line', LINE), field('Last line', 'last_line', LINE)),
+    tickBox('Verbatim: keep spaces, accents and rows that may repeat the header', 'verbatim', { value: 'true' }),
+    tickBox("Allow rounding to each column's precision", 'allow_rounding', { value: 'true' })),
   ];
 }
 
@@ -146,8 +150,8 @@ function showIntake(visit, onStart) {
 }
 
 /** @param {Json} job */
-function showOutcome({ status, progress: done, error_message: message, error_hint: hint, row_errors: rows = [] }) {
-  if (status === 'succeeded') return countOf(done.rows_imported, 'row');
+function showOutcome({ status, progress: done, notes = [], error_message: message, error_hint: hint, row_errors: rows = [] }) {
+  if (status === 'succeeded') return [countOf(done.rows_imported, 'row'), notes.map((/** @type {string} */ note) => make('small', {}, note))];
   if (status === 'failed') return [message, rows.slice(0, 5).map((/** @type {Json} */ row) => make('small', {}, `Line ${row.line}: ${row.message}`)), make('small', {}, hint)];
   return status !== 'cancelled' && [progress('Import', done.bytes_read, done.bytes_total), make('small', {}, `${formatCount(done.rows_read)} rows read`)];
 }
