@@ -41,7 +41,7 @@ free_table (gpointer data)
 {
   HwCatalogTable *table = data;
 
-  g_ptr_array_unref (table->children);
+  g_array_unref (table->heirs);
   hw_json_free (table->description);
   g_free (table);
 }
@@ -79,8 +79,7 @@ add_table (HwCatalogSnapshot *snapshot, const char *encoded, GError **error)
     .schema = hw_json_get_string (description, "schema"),
     .name = hw_json_get_string (description, "table"),
     .columns = hw_json_get (description, "names"),
-    .inherits = hw_json_length (hw_json_get (description, "parents")) > 0,
-    .children = g_ptr_array_new (),
+    .heirs = g_array_new (FALSE, FALSE, sizeof (HwCatalogHeir)),
   };
   g_ptr_array_add (snapshot->tables, table);
   g_hash_table_insert (snapshot->by_oid, &table->oid, table);
@@ -89,17 +88,42 @@ add_table (HwCatalogSnapshot *snapshot, const char *encoded, GError **error)
 }
 
 static void
-link_to_parents (gpointer data, gpointer by_oid)
+add_heir (HwCatalogColumn source, HwCatalogColumn column)
 {
-  HwCatalogTable *table = data;
+  HwCatalogHeir heir = { source.position, column };
+
+  if (source.table != NULL && column.table != NULL)
+    g_array_append_val (source.table->heirs, heir);
+}
+
+static guint32
+get_number (const HwJson *array, guint index)
+{
+  return (guint32) hw_json_as_integer (hw_json_at (array, index), 0);
+}
+
+static void
+link_to_sources (gpointer data, gpointer user_data)
+{
+  const HwCatalogTable *table = data;
+  const HwCatalogSnapshot *snapshot = user_data;
   const HwJson *parents = hw_json_get (table->description, "parents");
+  const HwJson *copies = hw_json_get (table->description, "copies");
 
   for (guint i = 0; i < hw_json_length (parents); i++) {
-    guint32 oid = (guint32) hw_json_as_integer (hw_json_at (parents, i), 0);
-    HwCatalogTable *parent = g_hash_table_lookup (by_oid, &oid);
+    guint32 oid = get_number (parents, i);
+    const HwCatalogTable *parent = g_hash_table_lookup (snapshot->by_oid, &oid);
 
-    if (parent != NULL)
-      g_ptr_array_add (parent->children, table);
+    for (guint j = 0; j < hw_json_length (table->columns); j++)
+      add_heir (hw_catalog_table_find_column (parent, hw_json_string_at (table->columns, j)),
+                (HwCatalogColumn){ table, j });
+  }
+  for (guint i = 0; i < hw_json_length (copies); i++) {
+    const HwJson *copy = hw_json_at (copies, i);
+    HwColumnId own = { table->oid, (gint32) get_number (copy, 0) };
+    HwColumnId source = { get_number (copy, 1), (gint32) get_number (copy, 2) };
+
+    add_heir (hw_snapshot_find_id (snapshot, source), hw_snapshot_find_id (snapshot, own));
   }
 }
 
@@ -119,7 +143,7 @@ hw_snapshot_take (HwConnection *connection, GError **error)
   for (guint row = 0; row < hw_result_count_rows (rows); row++)
     if (!add_table (snapshot, hw_result_get_text_at (rows, row, 0), error))
       return NULL;
-  g_ptr_array_foreach (snapshot->tables, link_to_parents, snapshot->by_oid);
+  g_ptr_array_foreach (snapshot->tables, link_to_sources, snapshot);
   return g_steal_pointer (&snapshot);
 }
 

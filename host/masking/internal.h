@@ -71,14 +71,20 @@ typedef struct {
   const char *schema;
   const char *name;
   const HwJson *columns;
-  gboolean inherits;
-  GPtrArray *children;
+  GArray *heirs; /* of HwCatalogHeir */
 } HwCatalogTable;
 
 typedef struct {
   const HwCatalogTable *table; /* NULL if there is no such column */
   guint position;
 } HwCatalogColumn;
+
+/* A column that holds another's values: a partition's or a child's, a foreign key's, or one that is
+ * generated. It still holds them when that tie is cut. */
+typedef struct {
+  guint source_position;
+  HwCatalogColumn column;
+} HwCatalogHeir;
 
 typedef struct {
   GPtrArray *tables;
@@ -111,7 +117,7 @@ typedef struct {
   HwColumnName origin; /* as a pattern first matched it */
   HwColumnName name;
   HwColumnId id;       /* none for a name that the column once had */
-  gboolean inherits;   /* as a partition does, which is masked through its parent */
+  gboolean heir;       /* of another masked column */
   guint position;      /* with the neighbours, for knowing it again under other OIDs */
   char *neighbours;    /* or NULL */
 } HwSighting;

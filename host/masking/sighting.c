@@ -63,7 +63,7 @@ hw_sightings_add (GHashTable *sightings, const HwSighting *sighting)
   hw_json_set_string (json, "database", sighting->database);
   hw_json_set_integer (json, "table", sighting->id.table);
   hw_json_set_integer (json, "number", sighting->id.number);
-  hw_json_set_boolean (json, "inherits", sighting->inherits);
+  hw_json_set_boolean (json, "heir", sighting->heir);
   hw_json_set_integer (json, "position", sighting->position);
   hw_json_set_string (json, "neighbours", sighting->neighbours);
   g_hash_table_insert (sightings, hw_json_to_string (json, HW_JSON_COMPACT),
@@ -88,7 +88,7 @@ hw_sightings_add_json (GHashTable *sightings, const HwJson *json)
     .database = (char *) hw_json_get_string (json, "database"),
     .id = { (guint32) hw_json_get_integer (json, "table"),
             (gint32) hw_json_get_integer (json, "number") },
-    .inherits = hw_json_get_boolean (json, "inherits"),
+    .heir = hw_json_get_boolean (json, "heir"),
     .position = (guint) hw_json_get_integer (json, "position"),
     .neighbours = (char *) hw_json_get_string (json, "neighbours"),
   };

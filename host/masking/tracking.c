@@ -10,7 +10,15 @@
 typedef struct {
   HwTracks *tracks;
   const HwScene *scene;
+  GHashTable *finds;
 } Tracker;
+
+/* A column of the snapshot, and the name for whose sake it is masked. */
+typedef struct {
+  HwCatalogColumn column;
+  HwColumnName origin;
+  gboolean heir;
+} Find;
 
 static char *
 dup_sql_name (const HwColumnName *name)
@@ -51,35 +59,58 @@ keep (const Tracker *tracker, const HwSighting *sighting)
   return g_hash_table_size (tracker->tracks->sightings) > before;
 }
 
-/* Partitions and children are sighted too, so that one which is detached stays masked. */
 static void
+free_find (gpointer data)
+{
+  hw_column_name_clear (&((Find *) data)->origin);
+  g_free (data);
+}
+
+/* Heirs are sighted too, so that a detached partition or a former foreign key stays masked. */
+static Find *
 sight (const Tracker *tracker, HwCatalogColumn column, const HwColumnName *origin)
 {
-  const HwCatalogTable *table = column.table;
-  g_autofree char *neighbours = table->inherits ? NULL : hw_catalog_column_dup_neighbours (column);
+  g_autofree char *id = hw_column_id_dup_key (hw_catalog_column_get_id (column));
+  g_autofree char *name = hw_column_name_dup_key (origin);
+  g_autofree char *key = g_strjoin (" ", id, name, NULL);
+  const GArray *heirs = column.table->heirs;
+  Find *find = g_hash_table_lookup (tracker->finds, key);
+
+  if (find != NULL)
+    return find;
+  find = g_new (Find, 1);
+  *find = (Find){ column, hw_column_name_copy (origin), FALSE };
+  g_hash_table_insert (tracker->finds, g_steal_pointer (&key), find);
+  for (guint i = 0; i < heirs->len; i++) {
+    const HwCatalogHeir *heir = &g_array_index (heirs, HwCatalogHeir, i);
+
+    if (heir->source_position == column.position)
+      sight (tracker, heir->column, origin)->heir = TRUE;
+  }
+  return find;
+}
+
+static void
+keep_find (G_GNUC_UNUSED gpointer key, gpointer value, gpointer data)
+{
+  const Tracker *tracker = data;
+  const Find *find = value;
+  g_autofree char *neighbours = find->heir ? NULL : hw_catalog_column_dup_neighbours (find->column);
   const HwSighting sighting = { .place = (char *) tracker->scene->place,
                                 .database = (char *) tracker->scene->database,
-                                .origin = *origin,
-                                .name = hw_catalog_column_get_name (column),
-                                .id = hw_catalog_column_get_id (column),
-                                .inherits = table->inherits,
-                                .position = column.position,
+                                .origin = find->origin,
+                                .name = hw_catalog_column_get_name (find->column),
+                                .id = hw_catalog_column_get_id (find->column),
+                                .heir = find->heir,
+                                .position = find->column.position,
                                 .neighbours = neighbours };
 
-  if (!keep (tracker, &sighting))
-    return;
+  keep (tracker, &sighting);
   mask (tracker, sighting.id, &sighting.name);
-  if (!table->inherits && !hw_masks_match (tracker->scene->masks, &sighting.name))
+  if (!find->heir && !hw_masks_match (tracker->scene->masks, &sighting.name))
     notify (tracker, _ ("%s stays masked, since a pattern matched it as %s"), &sighting.name,
-            origin, _ ("Add a pattern for its present name. Removing the old one lifts the mask."));
-
-  for (guint i = 0; i < table->children->len; i++) {
-    HwCatalogColumn namesake =
-        hw_catalog_table_find_column (table->children->pdata[i], sighting.name.column);
-
-    if (namesake.table != NULL)
-      sight (tracker, namesake, origin);
-  }
+            &find->origin,
+            _ ("Add a pattern for its present name. Removing the old one lifts the mask."));
 }
 
 static void
@@ -116,7 +147,7 @@ keep_former_name (const Tracker *tracker, const HwSighting *earlier)
                               .name = earlier->name };
 
   /* Partitions come and go by the thousand, and their names with them. */
-  if (earlier->inherits || hw_masks_match (tracker->scene->masks, &earlier->name))
+  if (earlier->heir || hw_masks_match (tracker->scene->masks, &earlier->name))
     return;
   if (keep (tracker, &former))
     mask (tracker, former.id, &former.name);
@@ -153,7 +184,7 @@ follow_into_restored (const Tracker *tracker, const HwSighting *earlier,
 {
   HwCatalogColumn renamed = find_lookalike (table, earlier);
 
-  if (table == NULL && !earlier->inherits) {
+  if (table == NULL && !earlier->heir) {
     keep_missing (tracker, earlier);
     return;
   }
@@ -190,7 +221,8 @@ follow (const Tracker *tracker, const HwSighting *earlier)
 void
 hw_tracks_follow (HwTracks *tracks, const HwScene *scene, GHashTable *earlier)
 {
-  const Tracker tracker = { tracks, scene };
+  g_autoptr (GHashTable) finds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_find);
+  Tracker tracker = { tracks, scene, finds };
   g_autoptr (GHashTable) relevant = hw_sightings_select (earlier, scene->masks, NULL);
   GHashTableIter all;
   gpointer sighting;
@@ -202,6 +234,7 @@ hw_tracks_follow (HwTracks *tracks, const HwScene *scene, GHashTable *earlier)
     sight_matches (&tracker, scene->snapshot->tables->pdata[i]);
   for (g_hash_table_iter_init (&all, relevant); g_hash_table_iter_next (&all, NULL, &sighting);)
     follow (&tracker, sighting);
+  g_hash_table_foreach (finds, keep_find, &tracker);
 }
 
 void

@@ -152,6 +152,19 @@ spread_masks (HwLineage *lineage)
     }
 }
 
+/* A generated column is masked in its own right, but the operator knows it by its source. */
+static const HwNode *
+find_origin (HwLineage *lineage, const HwNode *cause)
+{
+  for (guint i = 0; cause->part.number > 0 && i < cause->sources->len; i++) {
+    const HwNode *source = hw_lineage_get_node (lineage, g_array_index (cause->sources, HwPart, i));
+
+    if (source->part.oid == cause->part.oid && source->cause == source)
+      return source;
+  }
+  return cause;
+}
+
 static char *
 dup_cause (HwLineage *lineage, const HwNode *cause)
 {
@@ -183,7 +196,7 @@ conclude (HwLineage *lineage, HwRelation *relation)
     relation->has_masks = relation->has_masks || attribute->masked;
   }
   if (rows->cause != NULL) {
-    g_autofree char *cause = dup_cause (lineage, rows->cause);
+    g_autofree char *cause = dup_cause (lineage, find_origin (lineage, rows->cause));
 
     relation->has_masks = TRUE;
     relation->blocked_by_key = !relation->view;

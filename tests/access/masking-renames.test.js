@@ -45,7 +45,9 @@ async function restore(name, first) {
 
 test('a mask stays with a column through renames, swaps and restarts, until its pattern is removed', async () => {
   const home = Home.ready();
-  await home.sql(`${CUSTOMERS}; CREATE VIEW everyone AS TABLE cust;
+  await home.sql(`${CUSTOMERS}; CREATE VIEW everyone AS TABLE cust; ALTER TABLE cust ADD UNIQUE (email);
+    CREATE TABLE mail (id int, recipient text CONSTRAINT known REFERENCES cust (email), shout text GENERATED ALWAYS AS (upper(recipient)) STORED);
+    INSERT INTO mail VALUES (1, 'secret');
     CREATE TABLE staff (id int PRIMARY KEY, pay int); INSERT INTO staff VALUES (1, 7001);
     CREATE SCHEMA hr; CREATE TABLE hr.slips (id int PRIMARY KEY, amount int); INSERT INTO hr.slips VALUES (1, 7002);
     CREATE TABLE visits (id int PRIMARY KEY, ip text) PARTITION BY RANGE (id);
@@ -56,6 +58,7 @@ test('a mask stays with a column through renames, swaps and restarts, until its 
   await home.sql(`${RENAME}; CREATE VIEW newer AS SELECT id, contact FROM cust;
     CREATE TABLE staff_new AS TABLE staff; ALTER TABLE staff RENAME TO staff_old; ALTER TABLE staff_new RENAME TO staff;
     ALTER SCHEMA hr RENAME TO "H ""R"""; ALTER TABLE "H ""R""".slips ALTER amount TYPE text;
+    ALTER TABLE mail DROP CONSTRAINT known, ALTER shout DROP EXPRESSION;
     ALTER TABLE visits DETACH PARTITION visits_0; CREATE TABLE late (id int, pin int); INSERT INTO late VALUES (1, 7003)`);
   assert.deepEqual(await server.inProject().rows('late'), [{ id: 1, pin: MARK }]);
   await home.sql('ALTER TABLE late RENAME pin TO code');
@@ -65,6 +68,7 @@ test('a mask stays with a column through renames, swaps and restarts, until its 
       ['cust', 'contact'], ['everyone', 'email'], ['newer', 'contact'], ['staff', 'pay'], ['staff_old', 'pay'],
       ['slips', 'amount', 'H "R"'], ['visits_0', 'ip'], ['late', 'code'],
     ]) assert.deepEqual(await peer.rows(table, { schema_name: schema }), [{ id: 1, [column]: MARK }], table);
+    assert.deepEqual(await peer.rows('mail'), [{ id: 1, recipient: MARK, shout: MARK }]);
     await peer.refused('read_table_rows', { table_name: 'cust', order_by: [{ column: 'contact' }] }, 'COLUMN_MASKED');
     for (const statement of ['SELECT contact FROM cust', 'SELECT pay FROM staff_old']) {
       assert.doesNotMatch(JSON.stringify(await peer.attempt('execute_sql', { sql: statement })), /secret|7001/);
