@@ -6,7 +6,8 @@
 /* A call relies on a survey for this long, or for longer if surveys would take too great a share
  * of the database's time. */
 #define TRUSTED_FOR G_TIME_SPAN_SECOND
-#define TIME_SHARE 20
+#define TIME_SHARE 10
+#define LONGEST_TRUST (10 * G_TIME_SPAN_SECOND)
 /* With no calls, the pause is a share of how long the database has been quiet. */
 #define QUIET_SHARE 8
 #define LONGEST_PAUSE (15 * G_TIME_SPAN_MINUTE)
@@ -71,7 +72,7 @@ end_survey (HwGuard *guard, const Survey *survey, const HwTracks *tracks)
     hw_guard_replace_sightings (guard, tracks->sightings);
   }
   if (guard->masks == survey->masks)
-    guard->trusted_until = survey->began + MAX (TRUSTED_FOR, (now - survey->began) * TIME_SHARE);
+    guard->trusted_until = survey->began + CLAMP ((now - survey->began) * TIME_SHARE, TRUSTED_FOR, LONGEST_TRUST);
 }
 
 static GHashTable *
