@@ -140,7 +140,7 @@ hw_guard_follow (HwGuard *guard, const HwProject *project, guint generation)
     groups = hw_memory_recall_groups (guard->server, project->id, place, naming, &error);
   if (groups != NULL)
     adopt_groups (guard, groups, generation);
-  else
+  if (error != NULL)
     g_warning (_ ("the masks that project %s had under other names could not be looked up: %s"),
                project->name, error->message);
 }

@@ -116,10 +116,10 @@ typedef struct {
   char *database;      /* whose OIDs these are, which does not */
   HwColumnName origin; /* as a pattern first matched it */
   HwColumnName name;
-  HwColumnId id;       /* none for a name that the column once had */
-  gboolean heir;       /* of another masked column */
-  guint position;      /* with the neighbours, for knowing it again under other OIDs */
-  char *neighbours;    /* or NULL */
+  HwColumnId id;    /* none for a name that the column once had */
+  gboolean heir;    /* of another masked column */
+  guint position;   /* with the neighbours, for knowing it again under other OIDs */
+  char *neighbours; /* or NULL */
 } HwSighting;
 
 /* A set of sightings is a table from each one's JSON text to itself. */
@@ -144,7 +144,7 @@ typedef struct {
 
 typedef struct {
   GHashTable *sightings;
-  GArray *masked;     /* of HwMaskedColumn */
+  GArray *masked;      /* of HwMaskedColumn */
   GHashTable *notices; /* from a sentence for the operator to its hint */
 } HwTracks;
 

@@ -19,7 +19,8 @@ void hw_masking_apply (HwMasking *masking, const HwProject *project, HwPool *poo
  * each @generation of the projects. */
 void hw_masking_follow (HwMasking *masking, const HwProject *project, guint generation);
 
-/* Notes the columns that patterns match in a database that is new to Howdah. Failures are logged. */
+/* Notes the columns that patterns match in a database that is new to Howdah. Failures are logged.
+ */
 void hw_masking_survey (const HwProject *project, GCancellable *cancellable);
 
 /* A finding without a hint is good news. */

@@ -148,8 +148,9 @@ write_contents (const HwServer *server, const Contents *contents, GError **error
   hw_json_set_copy (json, "forgotten_origins", contents->forgotten_origins);
   hw_json_set_copy (json, "forgotten_groups", contents->forgotten_groups);
   text = hw_json_to_string (json, HW_JSON_COMPACT);
-  if (!g_file_set_contents_full (
-          path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error))
+  if (!g_file_set_contents_full (path, text, -1,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600,
+                                 error))
     return FALSE;
   give_to_owner (server, path);
   return TRUE;
@@ -214,9 +215,9 @@ hw_memory_dup_stamp (HwServer *server, gboolean with_store, GCancellable *cancel
 static gboolean
 read_store (HwServer *server, GHashTable *sightings, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwResult) rows = hw_store_query (
-      server->store, cancellable, "SELECT sighting FROM howdah.mask_sightings", HW_NO_PARAMETERS,
-      error);
+  g_autoptr (HwResult) rows =
+      hw_store_query (server->store, cancellable, "SELECT sighting FROM howdah.mask_sightings",
+                      HW_NO_PARAMETERS, error);
 
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++) {
     g_autoptr (HwJson) json = hw_json_parse (hw_result_get_text_at (rows, row, 0), -1, NULL);

@@ -116,9 +116,9 @@ hw_masking_screen_operation (HwServer *server, HwJson *description)
 
   if (description == NULL || !hw_masking_has_patterns (server->masking))
     return description;
-  project = hw_directory_find_project (server->directory,
-                                       hw_json_get_string (description, "project_id"),
-                                       HW_LOOKUP_RECENT, NULL, NULL);
+  project =
+      hw_directory_find_project (server->directory, hw_json_get_string (description, "project_id"),
+                                 HW_LOOKUP_RECENT, NULL, NULL);
   if (project != NULL && !hw_project_has_masks (project))
     return description;
   records = hw_store_query (server->store, NULL,

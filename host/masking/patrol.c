@@ -107,7 +107,8 @@ survey (gpointer data)
 
     g_clear_pointer (&known, g_ptr_array_unref);
     known = patterns;
-    if (patterns->len > 0 && (fresh || g_get_monotonic_time () >= list_at)) {
+    if (hw_masking_has_patterns (patrol->masking)
+        && (fresh || g_get_monotonic_time () >= list_at)) {
       g_autoptr (GError) error = NULL;
 
       g_clear_pointer (&projects, g_ptr_array_unref);

@@ -243,12 +243,17 @@ static gboolean
 still_wants_the_same (HwReloader *reloader)
 {
   g_autoptr (GPtrArray) again = load_patterns (reloader, NULL);
-  g_autoptr (GPtrArray) more = again != NULL ? hw_patterns_subtract (again, reloader->wanted) : NULL;
+  g_autoptr (GPtrArray) more =
+      again != NULL ? hw_patterns_subtract (again, reloader->wanted) : NULL;
 
   return more != NULL && more->len == 0;
 }
 
-typedef enum { VERDICT_WHOLE, VERDICT_TOO_SOON, VERDICT_FLAWED } Verdict;
+typedef enum {
+  VERDICT_WHOLE,
+  VERDICT_TOO_SOON,
+  VERDICT_FLAWED
+} Verdict;
 
 static Verdict
 judge_removal (HwReloader *reloader)

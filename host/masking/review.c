@@ -58,7 +58,7 @@ review_project (const Review *review, const HwProject *project)
   g_autoptr (HwJson) tables = connection != NULL ? hw_masks_list (connection, NULL, &error) : NULL;
   HwGuard *guard = hw_masking_find_guard (review->masking, project);
 
-  if (hw_error_is (error, HW_CODE_MASKS_UNREADABLE))
+  if (error != NULL && hw_error_is (error, HW_CODE_MASKS_UNREADABLE))
     say (review, TRUE, hw_error_get_hint (error), _ ("project %s cannot be used: %s"),
          project->name, error->message);
   else if (tables == NULL)

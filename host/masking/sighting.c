@@ -74,9 +74,9 @@ hw_sightings_add (GHashTable *sightings, const HwSighting *sighting)
 static gboolean
 read_name (const HwJson *parts, HwColumnName *name)
 {
-  *name = (HwColumnName){ (char *) hw_json_string_at (parts, 0),
-                          (char *) hw_json_string_at (parts, 1),
-                          (char *) hw_json_string_at (parts, 2) };
+  *name =
+      (HwColumnName){ (char *) hw_json_string_at (parts, 0), (char *) hw_json_string_at (parts, 1),
+                      (char *) hw_json_string_at (parts, 2) };
   return name->schema != NULL && name->table != NULL && name->column != NULL;
 }
 

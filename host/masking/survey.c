@@ -72,7 +72,8 @@ end_survey (HwGuard *guard, const Survey *survey, const HwTracks *tracks)
     hw_guard_replace_sightings (guard, tracks->sightings);
   }
   if (guard->masks == survey->masks)
-    guard->trusted_until = survey->began + CLAMP ((now - survey->began) * TIME_SHARE, TRUSTED_FOR, LONGEST_TRUST);
+    guard->trusted_until =
+        survey->began + CLAMP ((now - survey->began) * TIME_SHARE, TRUSTED_FOR, LONGEST_TRUST);
 }
 
 static GHashTable *
@@ -135,7 +136,8 @@ track (HwGuard *guard, const Survey *survey, HwConnection *connection, const cha
   g_auto (HwTracks) tracks = { 0 };
   HwScene scene = { NULL, guard->place, database, survey->masks };
 
-  if (!hw_memory_recall (guard->server, hw_project_is_recorded (survey->project), &recollection, NULL, error))
+  if (!hw_memory_recall (guard->server, hw_project_is_recorded (survey->project), &recollection,
+                         NULL, error))
     return FALSE;
   scene.snapshot = snapshot = hw_snapshot_take (connection, error);
   if (snapshot == NULL)
@@ -170,7 +172,8 @@ run_survey (HwGuard *guard, const Survey *survey, HwConnection *connection, gboo
     guard->place = hw_guard_dup_place (survey->project, error);
   if (guard->place == NULL)
     return FALSE;
-  memory = hw_memory_dup_stamp (guard->server, hw_project_is_recorded (survey->project), NULL, error);
+  memory =
+      hw_memory_dup_stamp (guard->server, hw_project_is_recorded (survey->project), NULL, error);
   if (memory == NULL)
     return FALSE;
   catalog = hw_snapshot_stamp (connection, guard->place, &guard->anonymous, error);
@@ -229,7 +232,8 @@ survey_if_due (HwGuard *guard, HwConnection *connection, gboolean forced, gboole
 }
 
 gboolean
-hw_guard_survey_for_loan (HwConnection *connection, gboolean noticed, gpointer guard, GError **error)
+hw_guard_survey_for_loan (HwConnection *connection, gboolean noticed, gpointer guard,
+                          GError **error)
 {
   gboolean due = note_use (guard), changed;
 

@@ -171,9 +171,9 @@ keep_missing (const Tracker *tracker, const HwSighting *earlier)
     name = hw_catalog_column_get_name (column);
     mask (tracker, hw_catalog_column_get_id (column), NULL);
     if (!hw_masks_match (tracker->scene->masks, &name))
-      notify (tracker, _ ("%s is masked, since it looks like %s, which the restored database lacks"),
-              &name, &earlier->name,
-              _ ("If it is that column, add a pattern for its present name."));
+      notify (tracker,
+              _ ("%s is masked, since it looks like %s, which the restored database lacks"), &name,
+              &earlier->name, _ ("If it is that column, add a pattern for its present name."));
   }
 }
 

@@ -119,7 +119,8 @@ hw_operations_list_latest (HwServer *server, const HwJson *reach, const char *pr
                          HW_PARAMETERS (projects, project_id, HW_DIGITS (limit)), error);
   operations = rows != NULL ? hw_json_new_array () : NULL;
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++)
-    hw_json_append (operations, hw_masking_screen_operation (server, hw_operation_describe (rows, row)));
+    hw_json_append (operations,
+                    hw_masking_screen_operation (server, hw_operation_describe (rows, row)));
   return operations;
 }
 

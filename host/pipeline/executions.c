@@ -226,9 +226,11 @@ hw_executions_settle (HwInvocation *invocation, const GError *failure)
   if (invocation->grounds != NULL)
     grounds = hw_json_to_string (invocation->grounds, HW_JSON_COMPACT);
   if (result != NULL || hw_error_is (failure, HW_CODE_AMBIGUOUS))
-    hw_result_free (hw_store_write (
-        store, NULL, "UPDATE howdah.executions SET result = $2, grounds = $3, lease_until = now () WHERE id = $1",
-        HW_PARAMETERS (invocation->execution_id, result, grounds ?: "{}"), &error));
+    hw_result_free (
+        hw_store_write (store, NULL,
+                        "UPDATE howdah.executions SET result = $2, grounds = $3, lease_until = now "
+                        "() WHERE id = $1",
+                        HW_PARAMETERS (invocation->execution_id, result, grounds ?: "{}"), &error));
   else
     hw_result_free (hw_store_write (store, NULL, "DELETE FROM howdah.executions WHERE id = $1",
                                     HW_PARAMETERS (invocation->execution_id), &error));

@@ -1,8 +1,8 @@
 /* A call, as its handler sees it. */
 #include "database/internal.h"
 #include "private/extension-private.h"
-#include "private/mask-private.h"
 #include "private/json-private.h"
+#include "private/mask-private.h"
 
 #define ARGUMENTS_LINE "-- args:"
 
@@ -109,7 +109,8 @@ hw_call_find_project (HwCall *call, const char *id, GError **error)
 
   g_return_val_if_fail (id != NULL, NULL);
 
-  return rest_on (call, host->services->reach_project (host, call->view, id, call->cancellable, error));
+  return rest_on (call,
+                  host->services->reach_project (host, call->view, id, call->cancellable, error));
 }
 
 gboolean
@@ -143,7 +144,8 @@ hw_call_create_project (HwCall *call, const char *name, const char *mode, const 
 {
   HwHost *host = hw_call_get_host (call);
 
-  return rest_on (call, host->services->create_project (host, call->view, name, mode, profile, call->cancellable, error));
+  return rest_on (call, host->services->create_project (host, call->view, name, mode, profile,
+                                                        call->cancellable, error));
 }
 
 const HwJson *
