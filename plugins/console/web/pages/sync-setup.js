@@ -13,6 +13,11 @@ const CONFIRMATIONS = {
   no_database_credentials: 'No tool gives out credentials.',
 };
 
+export const RISKS = {
+  accept_row_security: 'Allow tables with row-level security. Their copies show every row to all who can read the project.',
+  accept_unlimited_wal: 'Allow a source without max_slot_wal_keep_size. A stalled sync can fill its disk.',
+};
+
 /** @param {Values} values */
 function formatUrl({ user, password, host, port, database, sslmode }) {
   const escape = encodeURIComponent;
@@ -62,9 +67,10 @@ export function showSetup() {
     field('Host', 'host'), field('Port', 'port', { type: 'number', min: 1, max: 65535, value: 5432 }), field('Database', 'database'),
     field('User', 'user'), field('Password', 'password', { type: 'password' }),
     choice('TLS', 'sslmode', [['require', 'Required'], ['verify-full', 'Required and verified'], ['prefer', 'If the server offers it']]));
-  const source = form({ submit: 'Check the source' }, credentials, async (values) => {
+  const risks = make('div', {}, Object.entries(RISKS).map(([name, text]) => tickBox(text, name)));
+  const source = form({ submit: 'Check the source' }, [credentials, risks], async (values) => {
     fill(findings);
-    const { preflight } = await act('preflight_source', { url: formatUrl(values) });
+    const { preflight } = await act('preflight_source', { url: formatUrl(values), ...Object.fromEntries(Object.keys(RISKS).map((name) => [name, name in values])) });
     fill(findings, showChecks(preflight.checks), preflight.status === 'source_ready' && await showSelection(preflight.attempt_id));
   });
   return [heading('Sync a database', 'The check changes nothing on the source. No agent ever sees these credentials.'), card('Source', source), findings];

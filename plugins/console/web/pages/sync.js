@@ -2,10 +2,10 @@
 import { call, may } from '../api.js';
 import { chart } from '../chart.js';
 import { locate, make } from '../dom.js';
-import { formatBytes, formatCount, nameTable } from '../format.js';
-import { act, button, field, inquire, propose } from '../forms.js';
+import { formatBytes, formatCount, nameTable, spell } from '../format.js';
+import { act, button, field, inquire, propose, tickBox } from '../forms.js';
 import { badge, card, caution, complaint, emptiness, figures, follow, heading, progress, table } from '../widgets.js';
-import { showSetup } from './sync-setup.js';
+import { RISKS, showSetup } from './sync-setup.js';
 
 const KEPT_POINTS = 150;
 
@@ -24,10 +24,15 @@ function listActions(project, sync) {
   const values = { project_id: project.id, expected_configuration_generation: sync.configuration_generation };
   const isValid = (/** @type {string} */ action) => sync.valid_actions.includes(action) && may(`${action}_synchronization`);
   const resnapshot = () => propose({ title: 'Copy everything again?', submit: 'Copy again' }, 'resnapshot_synchronization', { ...values, confirm_data_reset: true });
-  const reconnect = () => inquire({ title: 'Change the credentials', submit: 'Save' }, field('Connection URL', 'url', { type: 'password' }, 'Of the same source database.'),
-    ({ url }) => act('reconnect_synchronization', { project_id: project.id, url }));
+  const reconnect = () => inquire({ title: 'Change the credentials', submit: 'Save' },
+    [field('Connection URL', 'url', { type: 'password' }, 'Of the same source database.'), tickBox(RISKS.accept_unlimited_wal, 'unlimited')],
+    ({ url, unlimited }) => act('reconnect_synchronization', { project_id: project.id, url, accept_unlimited_wal: Boolean(unlimited) }));
+  const retry = () => propose({ title: 'Retry this sync?', submit: 'Retry' }, 'retry_synchronization', values);
+  const open = () => propose({ title: 'Show every row?', submit: 'Open the project' }, 'accept_synchronized_row_security', { project_id: project.id });
   return make('div', { class: 'actions' },
-    [['pause', 'Pause'], ['resume', 'Resume'], ['retry', 'Retry']].map(([action, label]) => isValid(action) && button(label, () => act(`${action}_synchronization`, values))),
+    [['pause', 'Pause'], ['resume', 'Resume']].map(([action, label]) => isValid(action) && button(label, () => act(`${action}_synchronization`, values))),
+    isValid('retry') && button('Retry', retry),
+    sync.failure_stage === 'row_security' && may('accept_synchronized_row_security') && button('Open the project', open, 'risky'),
     may('reconnect_synchronization') && button('Change the credentials', reconnect),
     isValid('resnapshot') && button('Copy again', resnapshot, 'risky'));
 }
@@ -51,8 +56,9 @@ async function watch(visit, project) {
       ['Behind by', known(sync.lag_seconds, (seconds) => `${formatCount(seconds)} s`)],
       ['WAL kept on the source', known(sync.retained_wal_bytes, formatBytes)],
     ]),
-    sync.last_error && complaint({ ...sync.last_error, hint: sync.last_error.fix }),
-    [...(sync.warnings ?? []), ...(sync.schema_changes ?? [])].map((warning) => caution(warning.message ?? warning)),
+    sync.last_error && complaint(sync.last_error),
+    sync.warnings.map((/** @type {Json} */ warning) => caution(warning.message)),
+    sync.schema_changes.map((/** @type {Table & Json} */ row) => caution(`${spell(row.change)}: ${nameTable(row)}${row.column ? `.${row.column}` : ''}`)),
     lags.length > 0 && chart('Lag', lags, formatBytes),
     table(`Tables of ${project.name}`, COLUMNS, sync.tables),
     listActions(project, sync),
