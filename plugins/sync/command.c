@@ -1,4 +1,4 @@
-/* The two commands through which a source's URL comes in. */
+/* The commands through which a source's URL comes in, and an operator accepts a risk. */
 #include "sync.h"
 
 #include <glib/gi18n-lib.h>
@@ -12,6 +12,10 @@ call_with_url (HwCommand *command, const char *action, const char *project, GErr
   if (url == NULL)
     return NULL;
   hw_json_set_string (arguments, "url", url);
+  if (hw_command_get_option (command, "accept-unlimited-wal") != NULL)
+    hw_json_set_boolean (arguments, "accept_unlimited_wal", TRUE);
+  if (project == NULL && hw_command_get_option (command, "accept-row-security") != NULL)
+    hw_json_set_boolean (arguments, "accept_row_security", TRUE);
   if (project == NULL)
     hw_json_set_string (arguments, "attempt_id", hw_command_get_option (command, "attempt"));
   return hw_command_call (command, action, project, arguments, HW_CONFIRM_IMPLIED, error);
@@ -55,17 +59,39 @@ reconnect (HwCommand *command, GError **error)
   return result != NULL;
 }
 
+static gboolean
+accept_row_security (HwCommand *command, GError **error)
+{
+  g_autofree char *project = hw_command_dup_project (command, error);
+  g_autoptr (HwJson) result = NULL;
+
+  if (project == NULL)
+    return FALSE;
+  result = hw_command_call (command, "accept_synchronized_row_security", project, NULL,
+                            HW_CONFIRM_ASK, error);
+  if (result == NULL)
+    return FALSE;
+  hw_command_print (command, result, NULL);
+  return TRUE;
+}
+
 void
 add_commands (HwPlugin *plugin)
 {
   const HwOption url = { "url-env", "VAR",
                          _ ("The environment variable that holds the source's URL") };
+  const HwOption wal = { "accept-unlimited-wal", NULL,
+                         _ ("Accept that a stalled sync can fill the source's disk") };
+  const HwOption project = { "project", "ID", _ ("The project, by id or name") };
   const HwOption checking[] = {
-    url, { "attempt", "ID", _ ("Repeat an attempt, and keep its selection") }, { 0 }
+    url,
+    { "attempt", "ID", _ ("Repeat an attempt, and keep its selection") },
+    { "accept-row-security", NULL, _ ("Accept that the copy shows the rows that policies hide") },
+    wal,
+    { 0 },
   };
-  const HwOption reconnecting[] = { url,
-                                    { "project", "ID", _ ("The project, by id or name") },
-                                    { 0 } };
+  const HwOption reconnecting[] = { url, project, wal, { 0 } };
+  const HwOption accepting[] = { project, { 0 } };
 
   hw_plugin_add_command (plugin, "sync preflight", "",
                          _ ("Check a database to be synced, and print an id for your agent"),
@@ -73,4 +99,7 @@ add_commands (HwPlugin *plugin)
   hw_plugin_add_command (plugin, "sync reconnect", "",
                          _ ("Give a sync its source's new password or address"), reconnecting,
                          reconnect);
+  hw_plugin_add_command (plugin, "sync accept-row-security", "",
+                         _ ("Open a synced project whose source has gained row-level security"),
+                         accepting, accept_row_security);
 }

@@ -39,6 +39,7 @@ init (HwPlugin *plugin, GError **error)
 }
 
 static const HwHandler handlers[] = {
+  { "check_preflight", check_preflight },
   { "preflight_source", preflight_source },
   { "get_synchronized_project_preflight", get_synchronized_project_preflight },
   { "list_synchronized_source_tables", list_synchronized_source_tables },
@@ -49,7 +50,10 @@ static const HwHandler handlers[] = {
   { "get_synchronization_status", get_synchronization_status },
   { "check_control", check_control },
   { "control_synchronization", control_synchronization },
+  { "check_reconnection", check_reconnection },
   { "reconnect_synchronization", reconnect_synchronization },
+  { "check_acceptance", check_acceptance },
+  { "accept_synchronized_row_security", accept_synchronized_row_security },
   { NULL, NULL },
 };
 

@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/howdah/plugins/sync">
     <file>examples.txt</file>
+    <file>fragments/accept-unlimited-wal.json</file>
     <file>fragments/attempt-id.json</file>
     <file>fragments/configuration-generation.json</file>
     <file>fragments/key.json</file>
@@ -11,11 +12,16 @@
     <file>fragments/sync-result.json</file>
     <file>fragments/url.json</file>
     <file>migrations/store/0001-sync.sql</file>
+    <file>migrations/store/0002-ownership.sql</file>
+    <file>sql/after-restore.sql</file>
     <file>sql/begin-round.sql</file>
     <file>sql/check-source.sql</file>
+    <file>sql/claim-copies.sql</file>
     <file>sql/create.sql</file>
     <file>sql/describe-copy.sql</file>
     <file>sql/describe-tables.sql</file>
+    <file>sql/list-subscribed.sql</file>
+    <file>sql/list-syncs.sql</file>
     <file>sql/measure-workers.sql</file>
     <file>sql/observe-slots.sql</file>
     <file>sql/observe-subscription.sql</file>
@@ -23,6 +29,7 @@
     <file>sql/read-error.sql</file>
     <file>sql/save-attempt.sql</file>
     <file>sql/save.sql</file>
+    <file>tools/accept_synchronized_row_security.json</file>
     <file>tools/create_synchronized_project.json</file>
     <file>tools/get_synchronization_status.json</file>
     <file>tools/get_synchronized_project_preflight.json</file>

@@ -7,9 +7,12 @@
 #define CODE_APPLY_FAILED "SYNC_TARGET_APPLY_FAILED"
 #define CODE_DRIFT "SYNC_SCHEMA_DRIFT_DETECTED"
 #define CODE_GENERATION "SYNC_CONFIGURATION_GENERATION_CONFLICT"
+#define CODE_NOT_FOUND "SYNC_NOT_FOUND"
 #define CODE_RESNAPSHOT "SYNC_RESNAPSHOT_REQUIRED"
+#define CODE_ROW_SECURITY "SYNC_ROW_SECURITY_UNACCEPTED"
 #define CODE_SELECTION_INVALID "SYNC_SELECTION_INVALID"
 
+#define ACCEPT_UNLIMITED_WAL "Accept that a stalled sync can fill the source's disk with WAL."
 #define SEE_STATUS "Call get_synchronization_status, and decide again."
 #define SEE_TABLES "list_synchronized_source_tables shows what can be selected."
 
@@ -46,6 +49,18 @@ gboolean perform (HwConnection *connection, HwQuery *query, GError **error);
 void append_names (HwQuery *query, const HwJson *names);
 /* Returns FALSE as soon as it is cancelled. */
 gboolean rest (guint milliseconds, GCancellable *cancellable, GError **error);
+
+/* wording.c */
+
+/* Adds "schema.table", or "schema.table.column", to an array. @column may be NULL. */
+void add_name (HwJson *names, const HwJson *table, const char *column);
+/* Returns "a, b and c" for an array of strings. Of many, it gives the first and counts the rest. */
+char *dup_enumeration (const HwJson *names);
+/* Returns "2 tables (a and b)". */
+char *dup_counted (const HwJson *names, const char *singular, const char *plural);
+/* Returns "the database shop on db.example.com", for the `source` of an attempt or a record. */
+char *dup_source_name (const HwJson *source);
+void pin_json (HwCall *call, const HwJson *facts);
 
 /* command.c */
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
 import { assertHas, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
-import { createSource, Sync, WATCHFUL } from './support.js';
+import { changesOf, createSource, Sync, WATCHFUL } from './support.js';
 
 const home = Home.ready({ config: WATCHFUL });
 const setting = { home, server: await home.serve(), postgres: await createSource() };
@@ -12,19 +12,11 @@ after(() => setting.server.stop());
 const start = () => Sync.start(setting, `
   CREATE TYPE mood AS ENUM ('sad'); CREATE TABLE doc (id int PRIMARY KEY, n int, body text, mood mood); CREATE TABLE other (id int PRIMARY KEY);
   INSERT INTO doc SELECT i, i, 'text ' || i, 'sad' FROM generate_series(1, 2500) AS i`, ['doc', 'other']);
-const changesOf = (status) => status.schema_changes.map(({ change, column }) => (column ? `${change} ${column}` : change));
 
 async function assertDrift(sync, change, actions) {
   const status = await sync.reach((each) => changesOf(each).includes(change));
   assertHas(status, { state: 'failed', failure_stage: 'schema', last_error: { code: 'SYNC_SCHEMA_DRIFT_DETECTED' }, valid_actions: actions });
   return status;
-}
-
-async function recover(sync, action, ...tables) {
-  const operation = await sync.ended((await sync.steer(action)).operation_id);
-  assert.equal(operation.status, 'succeeded', JSON.stringify(operation.error));
-  assert.deepEqual((await sync.reach('streaming')).schema_changes, []);
-  await sync.converge(...tables);
 }
 
 describe('drift', { concurrency: true }, () => {
@@ -57,7 +49,7 @@ describe('drift', { concurrency: true }, () => {
     const status = await assertDrift(sync, 'column_dropped n', ['pause', 'retry', 'resnapshot']);
     assert.deepEqual(status.tables.map(({ state }) => state === 'failed'), [true, false]);
     await sync.converge('other');
-    await recover(sync, 'retry', 'doc');
+    await sync.recover('retry', 'doc');
   });
 
   test('any other change of a column is named, and a resnapshot recovers', async () => {
@@ -72,7 +64,7 @@ describe('drift', { concurrency: true }, () => {
       await assertDrift(sync, change, ['pause', 'resnapshot']);
       await sync.source('VACUUM FULL doc');
       await assertDrift(sync, change, ['pause', 'resnapshot']);
-      await recover(sync, 'resnapshot', 'doc');
+      await sync.recover('resnapshot', 'doc');
     }
   });
 
@@ -86,7 +78,7 @@ describe('drift', { concurrency: true }, () => {
     ]) {
       await sync.source(statement);
       await assertDrift(sync, change, ['pause', 'resnapshot']);
-      await recover(sync, 'resnapshot', table);
+      await sync.recover('resnapshot', table);
     }
     assert.deepEqual(await sync.target("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"), [{ tablename: 'doc' }]);
   });
@@ -103,7 +95,7 @@ describe('drift', { concurrency: true }, () => {
     await sync.peer.refused('resnapshot_synchronization', await sync.order('resnapshot'), 'SYNC_SELECTION_INVALID');
     await sync.source('ALTER TABLE doc ADD PRIMARY KEY (id)');
     await assertDrift(sync, 'table_unpublished', ['pause', 'resnapshot']);
-    await recover(sync, 'resnapshot', 'doc');
+    await sync.recover('resnapshot', 'doc');
   });
 
   test('a change that cannot be applied is named, without its value', async () => {
@@ -128,6 +120,6 @@ describe('drift', { concurrency: true }, () => {
     assertHas(await sync.status(), { failure_stage: 'snapshot', last_error: { details: { table_name: 'doc' } } });
     assert.deepEqual(await sync.target('SELECT subenabled FROM pg_subscription WHERE subname = $1', [sync.name]), [{ subenabled: false }]);
     await sync.target('DROP INDEX in_the_way');
-    await recover(sync, 'retry', 'doc');
+    await sync.recover('retry', 'doc');
   });
 });

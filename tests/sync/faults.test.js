@@ -102,7 +102,7 @@ test('past the limit of WAL, the slot is released', async () => {
   await sync.steer('pause');
   await burn(sync, 25);
   assert.deepEqual((await sync.status()).warnings.map(({ code }) => code), ['SYNC_WAL_RETAINED']);
-  await until('the log warns', () => setting.server.log.includes('MiB of WAL for this sync'));
+  await until('the log warns', () => (setting.server.log + fs.readFileSync(path.join(home.folder, 'daemon.log'))).includes('MiB of WAL for this sync'));
   assert.equal((await sync.traces()).length, 2);
 
   await burn(sync, 40);

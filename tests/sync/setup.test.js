@@ -183,8 +183,12 @@ test('the status says when no server watches', async () => {
   const { id } = (await peer.call('list_projects')).projects.find((project) => project.project_mode === 'synced');
   assert.deepEqual((await peer.call('get_synchronization_status', { project_id: id })).sync.warnings, []);
   await server.stop();
+  const daemon = home.json('postgres', 'status').daemon_pid;
+  process.kill(daemon, 'SIGSTOP');
   await sql(storeUrl, 'UPDATE howdah.syncs SET watched_until = now()');
-  assert.equal(home.json('call', 'get_synchronization_status', '--project', id).sync.warnings[0].code, 'SYNC_UNWATCHED');
+  const { warnings } = home.json('call', 'get_synchronization_status', '--project', id).sync;
+  process.kill(daemon, 'SIGCONT');
+  assert.equal(warnings[0].code, 'SYNC_UNWATCHED');
 });
 
 test('a bad setting stops the start', () => {

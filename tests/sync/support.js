@@ -20,6 +20,8 @@ export async function createSource(bindir) {
 
 export const choose = (choice) => ({ schema_name: 'public', ...(typeof choice === 'string' ? { table_name: choice } : choice) });
 
+export const changesOf = (status) => status.schema_changes.map(({ change, column }) => (column ? `${change} ${column}` : change));
+
 export function preflight(home, url, ...more) {
   const { stdout, stderr, status } = home.run(['sync', 'preflight', '--url-env', 'SOURCE', '--json', ...more], { env: { SOURCE: url } });
   assert.ok(stdout, stderr);
@@ -28,17 +30,17 @@ export function preflight(home, url, ...more) {
 
 /** A database on a source, and the steps from there to a synced project. */
 export class Sync {
-  static async prepare({ home, server, postgres }, schema) {
+  static async prepare({ home, server, postgres }, schema, ...options) {
     const sync = Object.assign(new Sync(), { home, server, postgres, database: `d${randomUUID().slice(0, 8)}` });
     await postgres.sql(`CREATE DATABASE ${sync.database} OWNER app`);
     sync.sourceUrl = postgres.url(sync.database, `app:${encodeURIComponent(PASSWORD)}`);
     await sync.source(schema);
-    sync.attempt = preflight(home, sync.sourceUrl).attempt_id;
+    sync.attempt = preflight(home, sync.sourceUrl, ...options).attempt_id;
     return sync;
   }
 
-  static async start(setting, schema, tables) {
-    const sync = await Sync.prepare(setting, schema);
+  static async start(setting, schema, tables, ...options) {
+    const sync = await Sync.prepare(setting, schema, ...options);
     await sync.select(tables);
     await sync.create();
     await sync.reach('streaming');
@@ -104,6 +106,22 @@ export class Sync {
 
   async steer(action) {
     return this.peer.confirmed(`${action}_synchronization`, await this.order(action));
+  }
+
+  async propose(action) {
+    return this.peer.call(`${action}_synchronization`, await this.order(action));
+  }
+
+  /** Takes an action that must make the sync healthy, and those tables right. */
+  async recover(action, ...tables) {
+    const operation = await this.ended((await this.steer(action)).operation_id);
+    assert.equal(operation.status, 'succeeded', JSON.stringify(operation.error));
+    assert.deepEqual((await this.reach('streaming')).schema_changes, []);
+    await this.converge(...tables);
+  }
+
+  reconnect(url, ...options) {
+    return this.home.run(['sync', 'reconnect', '--project', this.project, '--url-env', 'URL', ...options], { env: { URL: url } });
   }
 
   async ended(id) {

@@ -1,5 +1,4 @@
-/* Pause, resume, retry, resnapshot and reconnect change what is wanted. The reconciler does the
- * rest. */
+/* Pause, resume, retry and resnapshot change what is wanted. The reconciler does the rest. */
 #include "handlers.h"
 #include "replica.h"
 
@@ -9,24 +8,6 @@ dup_action (HwCall *call)
   const char *tool = hw_call_get_tool_name (call);
 
   return g_strndup (tool, strcspn (tool, "_"));
-}
-
-/* The project's rows go only when it is clear that the source can give new ones. */
-static gboolean
-check_resnapshot (HwCall *call, const Look *look, GError **error)
-{
-  g_autoptr (HwJson) renewed = NULL;
-
-  if (!hw_call_get_boolean (call, "confirm_data_reset"))
-    return hw_fail_field (error, "SYNC_CONFIRMATIONS_INCOMPLETE", "confirm_data_reset",
-                          "Set it to true once the user agrees.",
-                          "a resnapshot empties the project's tables before it fills them again");
-  if (look->source_failure != NULL) {
-    g_propagate_error (error, g_error_copy (look->source_failure));
-    return FALSE;
-  }
-  return (renewed = mirror_renew (hw_json_get (look->record, "mirror"), look->tables, error))
-         != NULL;
 }
 
 static gboolean
@@ -47,7 +28,7 @@ examine (HwCall *call, Look *look, const char *action, GError **error)
   }
   valid = list_valid_actions (look);
   if (hw_json_contains (valid, action))
-    return strcmp (action, "resnapshot") != 0 || check_resnapshot (call, look, error);
+    return TRUE;
   hw_fail (error, "SYNC_ACTION_INVALID_FOR_STAGE", "Choose one of the status's valid_actions.",
            "%s does not apply to this sync, whose state is %s", action, look->state);
   hw_error_set_detail (error, "valid_actions", g_steal_pointer (&valid));
@@ -60,14 +41,19 @@ check_control (HwCall *call, GError **error)
   g_autofree char *action = dup_action (call);
   g_auto (Look) look = { 0 };
 
-  return examine (call, &look, action, error);
+  if (!examine (call, &look, action, error))
+    return FALSE;
+  if (strcmp (action, "resnapshot") == 0 && !hw_call_get_boolean (call, "confirm_data_reset"))
+    return hw_fail_field (error, "SYNC_CONFIRMATIONS_INCOMPLETE", "confirm_data_reset",
+                          "Set it to true once the user agrees.",
+                          "a resnapshot empties the project's tables before it fills them again");
+  return propose_action (call, &look, action, error);
 }
 
-/* Takes @changes, and answers with the status that follows from them. */
-static gboolean
+gboolean
 change_course (HwCall *call, Look *look, HwJson *changes, const char *unchanged, GError **error)
 {
-  g_autoptr (HwJson) owned = changes, operation = NULL;
+  g_autoptr (HwJson) operation = NULL;
   g_autoptr (GError) ignored = NULL;
 
   hw_json_set_integer (changes, "generation", hw_json_get_integer (look->record, "generation") + 1);
@@ -75,7 +61,7 @@ change_course (HwCall *call, Look *look, HwJson *changes, const char *unchanged,
     return FALSE;
   /* Whoever pauses must be able to count on it. If either of these fails, the watch makes up for
    * it. */
-  if (hw_json_has_string (look->record, "desired_state", "paused"))
+  if (hw_json_has_string (look->record, "desired_state", "paused") && !is_restored (look))
     switch_replica (look, FALSE, &ignored);
   operation = start_reconciling (look->plugin, look->project, NULL);
   hw_json_set_copy (hw_call_get_result (call), "operation_id", hw_json_get (operation, "id"));
@@ -87,61 +73,24 @@ control_synchronization (HwCall *call, GError **error)
 {
   g_autofree char *action = dup_action (call);
   g_auto (Look) look = { 0 };
-  HwJson *changes;
+  g_autoptr (HwJson) changes = hw_json_new_object ();
 
   if (!examine (call, &look, action, error))
     return FALSE;
-  changes = hw_json_new_object ();
   hw_json_set_string (changes, "desired_state",
                       strcmp (action, "pause") == 0 ? "paused" : "running");
   if (strcmp (action, "pause") == 0 || strcmp (action, "resume") == 0)
     return change_course (call, &look, changes, "generation", error);
   hw_json_set (changes, "failure", hw_json_new_null ());
   if (strcmp (action, "resnapshot") == 0) {
+    /* Only a person may take the source over, so the reconciler never does. */
+    if (is_restored (&look) && !tear_down (&look, error))
+      return FALSE;
     hw_json_set_object (changes, "progress");
     hw_json_set_integer (changes, "wanted", hw_json_get_integer (look.record, "wanted") + 1);
     return change_course (call, &look, changes, "generation", error);
   }
-  hw_json_carry (hw_json_set_object (changes, "progress"), look.progress, "rewrites goal");
+  hw_json_carry (hw_json_set_object (changes, "progress"), look.progress, "goal stand");
   hw_json_set (changes, "chores", accept_drops (&look));
   return change_course (call, &look, changes, "generation chores", error);
-}
-
-/* Another database would not have the publication, unless a snapshot is yet to make it. */
-static gboolean
-check_same_source (const Look *look, const char *url, GError **error)
-{
-  g_autoptr (HwConnection) source = source_connect (url, look->cancellable, error);
-  g_autoptr (HwResult) found =
-      source != NULL ? hw_connection_query (source, "SELECT FROM pg_publication WHERE pubname = $1",
-                                            HW_PARAMETERS (look->name), error)
-                     : NULL;
-
-  return found != NULL
-         && (hw_result_count_rows (found) > 0 || hw_json_get_integer (look->record, "begun") == 0
-             || hw_fail (error, CODE_URL_INVALID, "For another database, create another project.",
-                         "that database does not have this sync's publication, %s", look->name));
-}
-
-gboolean
-reconnect_synchronization (HwCall *call, GError **error)
-{
-  const char *url = hw_call_get_url (call, "url", error);
-  g_autoptr (HwJson) settings = url != NULL ? hw_url_describe (url, NULL) : NULL;
-  g_autoptr (HwConnection) admin = NULL;
-  g_autofree char *secret = NULL;
-  g_auto (Look) look = { 0 };
-  HwJson *changes;
-
-  if (url == NULL || !look_for_call (&look, call, error) || !check_same_source (&look, url, error)
-      || (secret = hw_host_seal (hw_call_get_host (call), url, error)) == NULL
-      || (admin = look_administer (&look, error)) == NULL
-      || !redirect_subscription (admin, look.name, url, error)
-      || !hw_connection_commit (admin, error))
-    return FALSE;
-  changes = hw_json_new_object ();
-  hw_json_set_string (changes, "secret", secret);
-  hw_json_carry (changes, look.record, "source");
-  hw_json_carry (hw_json_edit (changes, "source"), settings, "host port dbname");
-  return change_course (call, &look, changes, "generation", error);
 }

@@ -73,37 +73,39 @@ clean_target (const State *state, HwCall *call, const char *name, GError **error
 }
 
 static void
-report_leftovers (HwCall *call, const HwJson *record, const char *name, const GError *cause)
+report_leftovers (HwCall *call, const Look *look, const char *cause)
 {
   HwJson *left = hw_json_set_object (hw_call_get_result (call), "left_on_source");
-  const HwJson *source = hw_json_get (record, "source");
-  g_autofree char *message = g_strdup_printf (
-      "The slot and the publication %s are left in the database %s on %s, where the slot keeps WAL "
-      "until it is dropped: %s",
-      name, hw_json_get_string (source, "dbname"),
-      hw_json_get_string (source, "host") ?: "the source", cause->message);
-  g_autofree char *fix = g_strdup_printf (
-      "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = '%s' "
-      "OR slot_name ~ '%s'; DROP PUBLICATION IF EXISTS %s;",
-      name, hw_json_get_string (record, "copy_slots") ?: "^$", name);
+  g_autofree char *source = dup_source_name (hw_json_get (look->record, "source"));
+  g_autofree char *fix = dup_release_sql (look);
+  g_autofree char *message = g_strdup_printf ("The slot and the publication %s are left in %s, "
+                                              "where the slot keeps WAL until it is dropped: %s",
+                                              look->name, source, cause);
 
   hw_json_set_string (left, "message", message);
-  hw_json_set_string (left, "slot", name);
-  hw_json_set_string (left, "publication", name);
+  hw_json_set_string (left, "slot", look->name);
+  hw_json_set_string (left, "publication", look->name);
   hw_json_set_string (left, "fix", fix);
 }
 
 static void
-clean_source (const State *state, HwCall *call, const HwJson *record, const char *name)
+clean_source (HwCall *call, const Look *look)
 {
+  const HwJson *made = hw_json_get (look->record, "made");
   g_autoptr (GError) failure = NULL;
-  g_autoptr (HwConnection) source =
-      source_connect_sealed (state->plugin, record, hw_call_get_cancellable (call), &failure);
 
-  if (source == NULL
-      || !drop_slots (source, name, hw_json_get_string (record, "copy_slots"), &failure)
-      || !unpublish (source, name, NULL, &failure))
-    report_leftovers (call, record, name, failure);
+  if (made != NULL && hw_json_get (made, "origin") == NULL)
+    return;
+  if (may_feed_another_home (look))
+    report_leftovers (call, look,
+                      "this home was restored from a backup, and they may still feed the original");
+  else if (look->source_failure != NULL && !is_same_source (look))
+    report_leftovers (call, look, look->source_failure->message);
+  else if (!is_same_source (look))
+    report_leftovers (call, look,
+                      "the sync's URL leads to another server than the one where they were made");
+  else if (!release_source (look, &failure))
+    report_leftovers (call, look, failure->message);
 }
 
 static gboolean
@@ -111,19 +113,27 @@ dismantle (const HwSyncInterface *self, HwCall *call, GError **error)
 {
   const State *state = (const State *) self;
   const char *project_id = hw_project_get_id (hw_call_get_project (call));
-  g_autofree char *name = dup_replica_name (project_id);
-  g_autoptr (HwJson) record = NULL, deleted = NULL;
+  GCancellable *cancellable = hw_call_get_cancellable (call);
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwJson) deleted = NULL;
+  g_auto (Look) look = { 0 };
 
   await_reconciler (call);
-  if ((record = load_for_call (state, call, error)) == NULL
-      || !clean_target (state, call, name, error))
+  if (!look_take (&look, state->plugin, project_id, cancellable, &failure)) {
+    /* The record is made before anything else, and removed after it. */
+    if (hw_error_is (failure, CODE_NOT_FOUND))
+      return TRUE;
+    g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
-  if (hw_json_length (record) > 0)
-    clean_source (state, call, record, name);
-  return !g_cancellable_set_error_if_cancelled (hw_call_get_cancellable (call), error)
-         && (deleted = ask_store (state->plugin, "DELETE FROM howdah.syncs WHERE project_id = $1",
-                                  HW_PARAMETERS (project_id), error))
-                != NULL;
+  }
+  if (!clean_target (state, call, look.name, error))
+    return FALSE;
+  clean_source (call, &look);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  deleted = ask_store (state->plugin, "DELETE FROM howdah.syncs WHERE project_id = $1",
+                       HW_PARAMETERS (project_id), error);
+  return deleted != NULL;
 }
 
 void

@@ -24,31 +24,19 @@ is_outage (const Look *look)
   return g_strcmp0 (stage, STAGE_SOURCE) == 0 || g_strcmp0 (stage, STAGE_TARGET) == 0;
 }
 
-/* The next rewrite wipes out the traces of the last, so those that were seen are remembered. */
 static void
 find_changes (Look *look)
 {
-  const HwJson *remembered = hw_json_get (hw_json_get (look->record, "progress"), "rewrites");
-  HwJson *rewrites = hw_json_set_array (look->progress, "rewrites");
-  g_autoptr (HwJson) seen = look->tables != NULL && !is_snapshot_due (look)
-                                ? list_changes (hw_json_get (look->record, "mirror"), look->tables)
-                                : NULL;
+  g_autoptr (HwJson) seen = is_snapshot_due (look)
+                                ? NULL
+                                : list_changes (hw_json_get (look->record, "mirror"), look->tables);
 
-  look->changes = remembered != NULL ? hw_json_copy (remembered) : hw_json_new_array ();
-  for (guint i = 0; i < hw_json_length (remembered); i++)
-    hw_json_append (rewrites, hw_json_copy (hw_json_at (remembered, i)));
+  look->changes = hw_json_new_array ();
   for (guint i = 0; i < hw_json_length (seen); i++) {
-    const HwJson *change = hw_json_at (seen, i);
-    HwJson *kept;
+    HwJson *change = hw_json_append (look->changes, hw_json_copy (hw_json_at (seen, i)));
 
-    if (is_change (change, "column_rewritten")) {
-      if (find_change (remembered, change, NULL) != NULL)
-        continue;
-      hw_json_append (rewrites, hw_json_copy (change));
-    }
-    kept = hw_json_append (look->changes, hw_json_copy (change));
     if (is_drop_accepted (look, change))
-      hw_json_set_string (kept, "recovery", "automatic");
+      hw_json_set_string (change, "recovery", "automatic");
   }
 }
 
@@ -63,24 +51,50 @@ is_whole (const Look *look)
          && hw_json_get_integer (look->subscription, "ready") == hw_json_length (tables);
 }
 
+/* A subscription passes over a table that has only taken the name of one that it fed. */
+static gboolean
+check_subscription (const Look *look, GError **error)
+{
+  const HwJson *mirror = hw_json_get (look->record, "mirror");
+
+  if (hw_json_length (look->subscription) == 0)
+    return hw_fail (error, CODE_RESNAPSHOT, COPY_AGAIN, "the subscription %s is gone", look->name);
+  for (guint i = 0; i < hw_json_length (mirror); i++)
+    if (find_table (hw_json_get (look->subscription, "tables"), hw_json_at (mirror, i)) == NULL)
+      return hw_fail (error, CODE_RESNAPSHOT, COPY_AGAIN,
+                      "the copy of %s.%s was dropped or renamed in the project",
+                      NAME_OF (hw_json_at (mirror, i)));
+  return TRUE;
+}
+
+static gboolean
+check_slot (const Look *look, GError **error)
+{
+  if (!hw_json_get_boolean (look->slot, "sound"))
+    return hw_fail (error, CODE_RESNAPSHOT, COPY_AGAIN,
+                    "the source's slot %s is gone or has lost WAL, so changes were missed",
+                    look->name);
+  if (hw_json_get (look->record, "made") != NULL && has_foreign_publication (look))
+    return hw_fail (error, CODE_RESNAPSHOT, COPY_AGAIN,
+                    "the source's publication %s is not the one that this sync made", look->name);
+  if (was_source_rewound (look))
+    return hw_fail (error, CODE_RESNAPSHOT, COPY_AGAIN,
+                    "the source has gone back to before changes that the project already has");
+  return TRUE;
+}
+
 static gboolean
 check_stream (const Look *look, GError **error)
 {
-  const char *hint = "Call resnapshot_synchronization, which copies the tables again.";
-
+  if (is_restored (look))
+    return hw_fail (error, CODE_RESNAPSHOT, COPY_AGAIN,
+                    "the subscription %s has no slot of its own, as after a restore from a backup",
+                    look->name);
   if (is_snapshot_due (look))
     return TRUE;
-  if (look->slot != NULL && !hw_json_get_boolean (look->slot, "sound"))
-    return hw_fail (error, CODE_RESNAPSHOT, hint,
-                    "the source's slot %s is gone or has lost WAL, so changes were missed",
-                    look->name);
-  if (look->subscription != NULL && hw_json_length (look->subscription) == 0)
-    return hw_fail (error, CODE_RESNAPSHOT, hint, "the subscription %s is gone", look->name);
-  if (hw_json_get_boolean (look->subscription, "detached"))
-    return hw_fail (error, CODE_RESNAPSHOT, hint,
-                    "the subscription %s has no slot, as after a restore from a backup",
-                    look->name);
-  return TRUE;
+  if (look->slot != NULL && !check_slot (look, error))
+    return FALSE;
+  return look->subscription == NULL || check_subscription (look, error);
 }
 
 static gboolean
@@ -94,7 +108,7 @@ check_schema (const Look *look, GError **error)
   if (change == NULL)
     return TRUE;
   hw_fail (error, CODE_DRIFT, "Call retry_synchronization to drop the column from the project too.",
-           "the source's schema has changed: %s, at %s.%s%s%s",
+           "the source has changed in a way that the stream does not carry: %s, at %s.%s%s%s",
            hw_json_get_string (change, "change"), NAME_OF (change), column != NULL ? "." : "",
            column ?: "");
   if (grave != NULL)
@@ -104,13 +118,31 @@ check_schema (const Look *look, GError **error)
   return FALSE;
 }
 
+/* PostgreSQL's words can quote a value, and they may be older than the mask. */
+static HwJson *
+recall_failure (const Look *look)
+{
+  const HwJson *stored = hw_json_get (look->record, "failure");
+  const HwJson *table = hw_json_get (hw_json_get (stored, "details"), "table_name");
+  HwJson *failure = hw_json_copy (stored);
+
+  if (!hw_project_has_masks (look->project)
+      || !hw_json_has_string (stored, "code", CODE_APPLY_FAILED))
+    return failure;
+  hw_json_set_string (failure, "message",
+                      "the sync has stopped on an error of PostgreSQL's, which is withheld since "
+                      "it may quote a masked value; the server's log has it");
+  hw_json_set_copy (hw_json_set_object (failure, "details"), "table_name", table);
+  return failure;
+}
+
 static HwJson *
 find_failure (const Look *look)
 {
   g_autoptr (GError) cause = NULL;
 
-  if (hw_json_length (hw_json_get (look->record, "failure")) > 0)
-    return hw_json_copy (hw_json_get (look->record, "failure"));
+  if (hw_json_length (hw_json_get (look->record, "failure")) > 0 && !is_restored (look))
+    return recall_failure (look);
   if (!check_stream (look, &cause))
     return describe_failure ("replication", cause);
   if (look->source_failure != NULL)
@@ -121,6 +153,8 @@ find_failure (const Look *look)
     return describe_failure ("schema", cause);
   if (!check_workers (look, &cause))
     return describe_failure (look->copied ? "apply" : "snapshot", cause);
+  if (!check_protected (look, &cause))
+    return describe_failure ("row_security", cause);
   return NULL;
 }
 
@@ -148,7 +182,7 @@ choose_step (const Look *look, gboolean stopped)
 {
   gboolean enabled = hw_json_get_boolean (look->subscription, "enabled");
 
-  if (look->subscription == NULL)
+  if (look->subscription == NULL || is_restored (look))
     return STEP_NONE;
   if (stopped || look->pause_reason != NULL)
     return enabled ? STEP_DISABLE : STEP_NONE;
@@ -158,7 +192,9 @@ choose_step (const Look *look, gboolean stopped)
     return STEP_CARRY;
   if (find_due_chore (look) != NULL)
     return STEP_CHORE;
-  return enabled ? STEP_NONE : STEP_ENABLE;
+  if (!enabled)
+    return STEP_ENABLE;
+  return find_unchecked (look) != NULL ? STEP_VERIFY : STEP_NONE;
 }
 
 void
@@ -168,6 +204,7 @@ judge (Look *look)
 
   look->progress = hw_json_new_object ();
   look->copied = is_whole (look);
+  look->withheld = list_withheld (look);
   find_changes (look);
   weigh_progress (look);
   look->failure = find_failure (look);

@@ -13,13 +13,23 @@ look_administer (const Look *look, GError **error)
                        look->cancellable, error);
 }
 
-HwJson *
-observe_slots (HwPlugin *plugin, HwConnection *source, const HwJson *record, GError **error)
+gboolean
+look_enter (const Look *look, HwOperation *operation, Target *target, GError **error)
 {
-  g_autofree char *name = dup_replica_name (hw_json_get_string (record, "project_id"));
+  *target = (Target){ .plugin = look->plugin, .project_id = look->project_id };
+  target->connection = operation != NULL
+                           ? hw_operation_connect (operation, error)
+                           : hw_project_connect (look->project, look->cancellable, error);
+  return target->connection != NULL;
+}
 
-  return ask_one (source, hw_plugin_get_sql (plugin, "observe-slots.sql"),
-                  HW_PARAMETERS (name, hw_json_get_string (record, "copy_slots")), error);
+HwJson *
+observe_slots (const Look *look, HwConnection *source, GError **error)
+{
+  return ask_one (
+      source, hw_plugin_get_sql (look->plugin, "observe-slots.sql"),
+      HW_PARAMETERS (look->name, hw_json_get_string (look->record, "copy_slots"), look->project_id),
+      error);
 }
 
 /* The slots come first, so that the source is guarded even if its catalog cannot be read. */
@@ -30,9 +40,10 @@ observe_source (Look *look, GError **error)
 
   if ((look->source = source_connect_sealed (look->plugin, look->record, look->cancellable, error))
           != NULL
-      && (look->slot = observe_slots (look->plugin, look->source, look->record, error)) != NULL)
-    look->tables = source_describe (look->plugin, look->source,
-                                    hw_json_get (look->record, "mirror"), look->name, error);
+      && (look->slot = observe_slots (look, look->source, error)) != NULL)
+    look->tables =
+        source_describe (look->plugin, look->source, hw_json_get (look->record, "mirror"),
+                         look->name, hw_json_get (look->record, "accepted"), error);
   if (look->tables != NULL)
     position = ask_one (look->source, "SELECT (pg_current_wal_lsn () - '0/0')::text",
                         HW_NO_PARAMETERS, error);
@@ -53,25 +64,60 @@ observe_target (Look *look, GError **error)
                  HW_PARAMETERS (look->name), error);
 }
 
+void
+look_at_source (Look *look, HwPlugin *plugin, HwJson *record, GCancellable *cancellable)
+{
+  *look = (Look){ .plugin = plugin,
+                  .cancellable = cancellable,
+                  .project_id = hw_json_get_string (record, "project_id"),
+                  .name = dup_replica_name (record),
+                  .record = record };
+  observe_source (look, &look->source_failure);
+}
+
+static gboolean
+observe (Look *look, HwPlugin *plugin, const char *project_id, GCancellable *cancellable,
+         GError **error)
+{
+  g_autoptr (HwJson) record = record_load (plugin, project_id, error);
+  g_autoptr (HwProject) project = NULL;
+
+  if (record == NULL)
+    return FALSE;
+  project = hw_host_find_project (hw_plugin_get_host (plugin), project_id, cancellable, error);
+  if (project == NULL)
+    return FALSE;
+  if (hw_json_length (record) == 0)
+    return hw_fail (error, CODE_NOT_FOUND,
+                    "Have an operator delete the project, and create it again.",
+                    "the project's creation or deletion was interrupted, so it has no sync");
+  look_at_source (look, plugin, g_steal_pointer (&record), cancellable);
+  look->project = g_steal_pointer (&project);
+  observe_target (look, &look->target_failure);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
 gboolean
 look_take (Look *look, HwPlugin *plugin, const char *project_id, GCancellable *cancellable,
            GError **error)
 {
-  *look =
-      (Look){ .plugin = plugin, .cancellable = cancellable, .name = dup_replica_name (project_id) };
-  if ((look->record = record_load (plugin, project_id, error)) == NULL
-      || (look->project =
-              hw_host_find_project (hw_plugin_get_host (plugin), project_id, cancellable, error))
-             == NULL)
+  g_autoptr (GError) failure = NULL;
+
+  if (!observe (look, plugin, project_id, cancellable, error))
     return FALSE;
-  if (hw_json_length (look->record) == 0)
-    return hw_fail (error, "SYNC_NOT_FOUND",
-                    "Have an operator delete the project, and create it again.",
-                    "the project's creation or deletion was interrupted, so it has no sync");
-  observe_source (look, &look->source_failure);
-  observe_target (look, &look->target_failure);
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
-    return FALSE;
+  if (can_adopt (look)) {
+    /* After a conflict, another look has done it. */
+    if (!adopt (look, &failure) && !hw_error_is (failure, CODE_GENERATION)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+    look_clear (look);
+    if (!observe (look, plugin, project_id, cancellable, error))
+      return FALSE;
+  }
+  /* If this is not stored, neither is the progress, so the next look finds the same. */
+  if (was_slot_disturbed (look))
+    record_doubt (look, NULL, NULL);
   judge (look);
   record_progress (look);
   return TRUE;
@@ -97,6 +143,7 @@ look_clear (Look *look)
   g_clear_error (&look->source_failure);
   g_clear_error (&look->target_failure);
   hw_json_free (look->changes);
+  hw_json_free (look->withheld);
   hw_json_free (look->progress);
   hw_json_free (look->failure);
   *look = (Look){ 0 };

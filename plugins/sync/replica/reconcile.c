@@ -21,7 +21,7 @@ typedef struct {
 
 static const char *const step_names[] = {
   [STEP_DISABLE] = "pausing",         [STEP_SNAPSHOT] = "preparing", [STEP_CARRY] = "altering",
-  [STEP_CHORE] = "following_columns", [STEP_ENABLE] = "starting",
+  [STEP_CHORE] = "following_columns", [STEP_ENABLE] = "starting",    [STEP_VERIFY] = "comparing",
 };
 
 gboolean
@@ -43,6 +43,8 @@ take_step (Look *look, HwOperation *operation, GError **error)
     return carry_changes (look, operation, error);
   case STEP_CHORE:
     return do_chore (look, operation, error);
+  case STEP_VERIFY:
+    return verify_table (look, operation, error);
   default:
     return switch_replica (look, look->step == STEP_ENABLE, error);
   }
@@ -69,7 +71,7 @@ try_step (Run *run, Look *look, GError **error)
   failure = describe_failure (step_names[look->step], cause);
   /* No stream will ever read from it. */
   if (look->step == STEP_SNAPSHOT)
-    drop_slots (look->source, look->name, NULL, NULL);
+    release_slots (look, NULL);
   if (record_failure (look, failure, NULL) && run->tries == MAX_TRIES)
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&cause));
@@ -108,7 +110,7 @@ await_copy (const Look *look, GError **error)
 static gboolean
 is_current (const Look *look)
 {
-  g_autoptr (HwJson) record = record_load (look->plugin, hw_project_get_id (look->project), NULL);
+  g_autoptr (HwJson) record = record_load (look->plugin, look->project_id, NULL);
 
   return hw_json_equal (hw_json_get (record, "generation"),
                         hw_json_get (look->record, "generation"));
@@ -197,6 +199,7 @@ void
 add_reconciler (HwPlugin *plugin)
 {
   /* It is what stops the stream when the project is full. */
-  hw_plugin_add_operation_kind (plugin, FAMILY, KIND, HW_OPERATION_EXCLUSIVE | HW_OPERATION_SHRINKS,
-                                0, reconcile, NULL);
+  hw_plugin_add_operation_kind (
+      plugin, FAMILY, KIND, HW_OPERATION_EXCLUSIVE | HW_OPERATION_SHRINKS | HW_OPERATION_VALUE_FREE,
+      0, reconcile, NULL);
 }

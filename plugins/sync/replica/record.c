@@ -2,12 +2,6 @@
  */
 #include "replica.h"
 
-char *
-dup_replica_name (const char *project_id)
-{
-  return g_strconcat ("howdah_", project_id, NULL);
-}
-
 HwJson *
 record_load (HwPlugin *plugin, const char *project_id, GError **error)
 {
@@ -29,11 +23,13 @@ record_save (Look *look, const HwJson *changes, const char *unchanged, GError **
 {
   g_autoptr (HwJson) expected = hw_json_new_object (), saved = NULL;
   g_autofree char *wanted = hw_json_to_string (changes, HW_JSON_COMPACT), *known = NULL;
+  g_auto (GStrv) members = g_strsplit (unchanged, " ", -1);
 
-  hw_json_carry (expected, look->record, unchanged);
+  for (char **member = members; *member != NULL; member++)
+    hw_json_set (expected, *member, hw_json_copy (hw_json_get (look->record, *member)));
   known = hw_json_to_string (expected, HW_JSON_COMPACT);
   saved = ask_store (look->plugin, hw_plugin_get_sql (look->plugin, "save.sql"),
-                     HW_PARAMETERS (hw_project_get_id (look->project), wanted, known), error);
+                     HW_PARAMETERS (look->project_id, wanted, known), error);
   if (saved != NULL && hw_json_length (saved) == 0)
     return hw_fail (error, CODE_GENERATION, SEE_STATUS, "the sync was changed meanwhile");
   if (saved != NULL)
@@ -71,13 +67,20 @@ refresh_mirror (const Look *look)
 static void
 suit_project_status (Look *look)
 {
+  g_autoptr (GError) closure = NULL;
+  gboolean open = check_protected (look, &closure) && look->copied;
+  const char *reason = closure != NULL ? closure->message : open ? NULL : SYNCING_REASON;
   HwProject *changed;
 
-  if (!has_project_status (look, look->copied ? "syncing" : "ready"))
+  /* A full project can still be read, so it must be closed too. */
+  if (!has_project_status (look, "syncing") && !has_project_status (look, "ready")
+      && !(has_project_status (look, "read_only") && closure != NULL))
+    return;
+  if (has_project_status (look, open ? "ready" : "syncing")
+      && (open || g_strcmp0 (hw_project_get_status_reason (look->project), reason) == 0))
     return;
   changed = hw_host_set_project_status (hw_plugin_get_host (look->plugin), look->project,
-                                        look->copied ? "ready" : "syncing",
-                                        look->copied ? NULL : SYNCING_REASON, NULL, NULL);
+                                        open ? "ready" : "syncing", reason, NULL, NULL);
   if (changed != NULL) {
     hw_project_unref (look->project);
     look->project = changed;
@@ -91,6 +94,8 @@ record_progress (Look *look)
   g_autoptr (HwJson) changes = hw_json_new_object ();
 
   hw_json_set_copy (changes, "progress", look->progress);
+  hw_json_set_copy (changes, "withheld", look->withheld);
+  hw_json_set_boolean (changes, "restored", is_restored (look));
   if (!is_snapshot_due (look)) {
     g_autoptr (HwJson) mirror = refresh_mirror (look);
 
@@ -99,9 +104,10 @@ record_progress (Look *look)
   }
   if (look->copied)
     hw_json_set_copy (changes, "copied", hw_json_get (look->record, "wanted"));
-  /* PostgreSQL would read the whole table from the source again and again. */
-  else if (has_failure_code (look, CODE_APPLY_FAILED))
+  /* PostgreSQL would read the whole table from the source again and again. And a source that has
+   * gone back looks right again once it has written enough. */
+  if ((!look->copied && has_failure_code (look, CODE_APPLY_FAILED)) || was_source_rewound (look))
     hw_json_set_copy (changes, "failure", look->failure);
-  if (record_save (look, changes, "generation begun mirror", NULL))
+  if (record_save (look, changes, "generation begun mirror made withheld", NULL))
     suit_project_status (look);
 }

@@ -11,7 +11,8 @@ list_valid_actions (const Look *look)
 
   if (!lost)
     hw_json_append_string (actions, paused ? "resume" : "pause");
-  if (look->failure != NULL && !lost && !full && (!paused || strcmp (look->state, "failed") == 0)
+  if (look->failure != NULL && !lost && !full && !has_failure_code (look, CODE_ROW_SECURITY)
+      && (!paused || strcmp (look->state, "failed") == 0)
       && !(has_failure_code (look, CODE_DRIFT)
            && find_change (look->changes, NULL, "resnapshot") != NULL))
     hw_json_append_string (actions, "retry");
@@ -25,6 +26,8 @@ is_at_fault (const Look *look, const HwJson *entry)
 {
   const HwJson *named = hw_json_get (hw_json_get (look->failure, "details"), "table_name");
 
+  if (has_failure_code (look, CODE_ROW_SECURITY))
+    return find_table (look->withheld, entry) != NULL;
   if (has_failure_code (look, CODE_DRIFT))
     return find_change (look->changes, entry, "resnapshot") != NULL
            || find_change (look->changes, entry, "retry") != NULL;
@@ -46,6 +49,7 @@ name_table_state (const Look *look, const HwJson *entry, char letter)
     return "paused";
   return letter == 'r' && hw_json_get (look->progress, "goal") == NULL
                  && strcmp (look->state, "catching_up") != 0
+                 && find_change (look->changes, entry, NULL) == NULL
              ? "streaming"
              : "catching_up";
 }
@@ -81,15 +85,43 @@ add_warning (HwJson *warnings, const char *code, const char *message)
   hw_json_set_string (warning, "message", message);
 }
 
+static char *
+dup_abandonment_warning (const Look *look)
+{
+  const HwJson *slots = hw_json_get (look->slot, "abandoned");
+  g_autofree char *counted = dup_counted (slots, "idle slot", "idle slots");
+
+  if (hw_json_length (slots) == 0)
+    return NULL;
+  return g_strdup_printf (
+      "The source also keeps WAL for %s of this project in another home. If that "
+      "home is gone, drop each with pg_drop_replication_slot(), and its publication.",
+      counted);
+}
+
 static void
 add_warnings (const Look *look, HwJson *warnings)
 {
   const State *state = hw_plugin_get_data (look->plugin);
   g_autofree char *retention = dup_retention_warning (state, look->slot);
+  g_autofree char *protection = dup_protection_warning (look);
+  g_autofree char *abandoned = dup_abandonment_warning (look);
+  gboolean watching =
+      g_atomic_int_get (&state->watching)
+      && hw_host_tends_project (hw_plugin_get_host (look->plugin), look->project_id);
 
+  if (protection != NULL)
+    add_warning (warnings, "SYNC_ROW_SECURITY_NOT_COPIED", protection);
+  if (abandoned != NULL)
+    add_warning (warnings, "SYNC_SLOT_ABANDONED", abandoned);
+  if (hw_json_get_boolean (look->slot, "unlimited")
+      && !is_local (hw_json_get (look->record, "source")))
+    add_warning (warnings, "SYNC_WAL_UNLIMITED",
+                 "The source has no max_slot_wal_keep_size, so while Howdah is off or cut off, "
+                 "this sync can fill its disk with WAL.");
   if (retention != NULL)
     add_warning (warnings, "SYNC_WAL_RETAINED", retention);
-  if (!hw_json_get_boolean (look->record, "watched") && !g_atomic_int_get (&state->watching))
+  if (!hw_json_get_boolean (look->record, "watched") && !watching)
     add_warning (warnings, "SYNC_UNWATCHED",
                  "No Howdah server is running, so nothing follows the source's schema or limits "
                  "the WAL that it keeps. Run `howdah serve`.");

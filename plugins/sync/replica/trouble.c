@@ -26,6 +26,60 @@ set_goal (Look *look, const HwJson *last)
     hw_json_set_integer (look->progress, "goal", goal);
 }
 
+/* Where the slot stood when both servers last answered. */
+static void
+note_stand (Look *look, const HwJson *last)
+{
+  HwJson *stand;
+
+  if (is_snapshot_due (look))
+    return;
+  hw_json_carry (look->progress, last, "stand");
+  if (look->subscription == NULL || !is_same_source (look))
+    return;
+  stand = hw_json_ensure_object (look->progress, "stand");
+  hw_json_carry (stand, look->slot, "confirmed decoded");
+  hw_json_carry (stand, look->subscription, "errors");
+  hw_json_set_boolean (stand, "moving",
+                       hw_json_get_boolean (look->subscription, "enabled")
+                           && hw_json_get_boolean (look->slot, "sound"));
+}
+
+static const HwJson *
+get_last_stand (const Look *look)
+{
+  if (is_snapshot_due (look) || !is_same_source (look))
+    return NULL;
+  return hw_json_get (hw_json_get (look->record, "progress"), "stand");
+}
+
+/* A slot that is made anew, or comes back from a backup, has counted less than the last one. If
+ * that had counted nothing, the only sign is that the stream broke off. */
+gboolean
+was_slot_disturbed (const Look *look)
+{
+  const HwJson *stand = get_last_stand (look);
+  gint64 decoded = hw_json_get_integer (stand, "decoded");
+
+  if (stand == NULL || look->subscription == NULL || !hw_json_get_boolean (look->slot, "sound"))
+    return FALSE;
+  if (hw_json_get_integer (look->slot, "decoded") < decoded)
+    return TRUE;
+  if (decoded == 0
+      && hw_json_get_integer (look->subscription, "errors") > hw_json_get_integer (stand, "errors"))
+    return TRUE;
+  if (hw_json_get_boolean (stand, "moving") || hw_json_get_boolean (look->subscription, "enabled"))
+    return FALSE;
+  return hw_json_get_integer (look->slot, "confirmed") > hw_json_get_integer (stand, "confirmed");
+}
+
+gboolean
+was_source_rewound (const Look *look)
+{
+  return hw_json_get_integer (get_last_stand (look), "confirmed")
+         > hw_json_get_integer (look->slot, "position");
+}
+
 void
 weigh_progress (Look *look)
 {
@@ -36,6 +90,7 @@ weigh_progress (Look *look)
                      || is_snapshot_due (look) || find_carriable (look) != NULL;
 
   set_goal (look, last);
+  note_stand (look, last);
   hw_json_set_copy (look->progress, "mark", mark);
   hw_json_carry (look->progress, look->subscription, "errors");
   if (excused || !hw_json_equal (mark, hw_json_get (last, "mark")))

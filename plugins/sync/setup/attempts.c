@@ -103,26 +103,56 @@ get_synchronized_project_preflight (HwCall *call, GError **error)
   return answer_with_attempt (call, hw_call_get_string (call, "attempt_id"), error);
 }
 
+static Risks
+read_risks (HwCall *call)
+{
+  return (hw_call_get_boolean (call, "accept_unlimited_wal") ? RISK_UNLIMITED_WAL : RISK_NONE)
+         | (hw_call_get_boolean (call, "accept_row_security") ? RISK_ROW_SECURITY : RISK_NONE);
+}
+
+gboolean
+check_preflight (HwCall *call, GError **error)
+{
+  const char *url = hw_call_get_url (call, "url", error);
+  g_autoptr (HwJson) settings = NULL;
+  g_autofree char *source = NULL;
+
+  if (url == NULL)
+    return FALSE;
+  settings = hw_url_describe (url, NULL);
+  source = dup_source_name (settings);
+  hw_call_summarize (
+      call, "Check whether %s can be synced, and keep its URL for a day. Nothing is changed there.",
+      source);
+  if (read_risks (call) & RISK_ROW_SECURITY)
+    hw_call_summarize (
+        call, "Accept that copies of its tables show the rows that row-level security hides.");
+  if (read_risks (call) & RISK_UNLIMITED_WAL)
+    hw_call_summarize (call, ACCEPT_UNLIMITED_WAL);
+  return TRUE;
+}
+
 gboolean
 preflight_source (HwCall *call, GError **error)
 {
   HwPlugin *plugin = hw_call_get_plugin (call);
   const char *url = hw_call_get_url (call, "url", error);
   g_autoptr (HwJson) report = NULL, saved = NULL;
-  g_autofree char *source = NULL, *checks = NULL, *secret = NULL;
+  g_autofree char *source = NULL, *checks = NULL, *accepted = NULL, *secret = NULL;
 
   if (url == NULL)
     return FALSE;
-  report = source_check (plugin, url, hw_call_get_cancellable (call));
+  report = source_check (plugin, url, read_risks (call), hw_call_get_cancellable (call));
   source = hw_json_to_string (hw_json_get (report, "source"), HW_JSON_COMPACT);
   checks = hw_json_to_string (hw_json_get (report, "checks"), HW_JSON_COMPACT);
+  accepted = hw_json_to_string (hw_json_get (report, "accepted"), HW_JSON_COMPACT);
   if (g_cancellable_set_error_if_cancelled (hw_call_get_cancellable (call), error)
       || (find_failed_check (hw_json_get (report, "checks")) == NULL
           && (secret = hw_host_seal (hw_call_get_host (call), url, error)) == NULL)
-      || (saved = ask_store (
-              plugin, hw_plugin_get_sql (plugin, "save-attempt.sql"),
-              HW_PARAMETERS (hw_call_get_string (call, "attempt_id"), secret, source, checks),
-              error))
+      || (saved = ask_store (plugin, hw_plugin_get_sql (plugin, "save-attempt.sql"),
+                             HW_PARAMETERS (hw_call_get_string (call, "attempt_id"), secret, source,
+                                            checks, accepted),
+                             error))
              == NULL)
     return FALSE;
   if (hw_json_length (saved) == 0)

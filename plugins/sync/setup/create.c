@@ -64,9 +64,12 @@ check_admitted (HwCall *call, const HwJson *attempt, GError **error)
 {
   g_autofree char *url =
       hw_host_unseal (hw_call_get_host (call), hw_json_get_string (attempt, "secret"), error);
-  g_autoptr (HwJson) report =
-      url != NULL ? source_check (hw_call_get_plugin (call), url, hw_call_get_cancellable (call))
-                  : NULL;
+  Risks risks = hw_json_get_boolean (hw_json_get (attempt, "accepted"), "unlimited_wal")
+                    ? RISK_UNLIMITED_WAL
+                    : RISK_NONE;
+  g_autoptr (HwJson) report = url != NULL ? source_check (hw_call_get_plugin (call), url, risks,
+                                                          hw_call_get_cancellable (call))
+                                          : NULL;
   const HwJson *failed = find_failed_check (hw_json_get (report, "checks"));
 
   if (failed == NULL)
@@ -90,6 +93,11 @@ check_creation (HwCall *call, GError **error)
       || (mirror = plan_mirror (call, attempt, hw_json_get (attempt, "selection"), error)) == NULL
       || !check_workers_left (call, error))
     return FALSE;
+  hw_call_summarize (call,
+                     "Create the project \"%s\" as a live copy. The source gets a publication and "
+                     "a replication slot, and keeps WAL for it.",
+                     hw_call_get_string (call, "name"));
+  summarize_selection (call, attempt, mirror);
   hw_json_carry (hw_call_get_result (call), attempt, "source");
   hw_json_set_copy (hw_call_get_result (call), "tables", hw_json_get (attempt, "selection"));
   return TRUE;
@@ -102,12 +110,13 @@ record_sync (HwCall *call, const HwProject *project, const HwJson *attempt, cons
 {
   HwPlugin *plugin = hw_call_get_plugin (call);
   g_autofree char *text = hw_json_to_string (mirror, HW_JSON_COMPACT);
-  g_autoptr (HwJson) saved = ask_store (
-      plugin, hw_plugin_get_sql (plugin, "create.sql"),
-      HW_PARAMETERS (hw_json_get_string (attempt, "id"),
-                     hw_json_as_digits (hw_json_get (attempt, "selection_generation")),
-                     hw_project_get_id (project), hw_project_get_profile (project), text),
-      error);
+  g_autoptr (HwJson) saved =
+      ask_store (plugin, hw_plugin_get_sql (plugin, "create.sql"),
+                 HW_PARAMETERS (hw_json_get_string (attempt, "id"),
+                                hw_json_as_digits (hw_json_get (attempt, "selection_generation")),
+                                hw_project_get_id (project), hw_project_get_profile (project), text,
+                                hw_json_as_digits (hw_json_get (attempt, "attempt_generation"))),
+                 error);
 
   if (saved == NULL || hw_json_length (saved) > 0)
     return saved != NULL;
@@ -131,6 +140,7 @@ create_synchronized_project (HwCall *call, GError **error)
              == NULL
       || !record_sync (call, project, attempt, mirror, error))
     return FALSE;
+  start_daemon (hw_call_get_plugin (call));
   /* What fails from here on, the watch does later. */
   if (strcmp (hw_project_get_status (project), "ready") == 0) {
     syncing = hw_host_set_project_status (hw_call_get_host (call), project, "syncing",

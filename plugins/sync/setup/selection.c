@@ -57,8 +57,8 @@ list_synchronized_source_tables (HwCall *call, GError **error)
   if (attempt == NULL || !read_position (call, &after, error)
       || (source = source_connect_sealed (plugin, attempt, hw_call_get_cancellable (call), error))
              == NULL
-      || (tables = ask (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
-                        HW_PARAMETERS (NULL, NULL, NAME_OF (after), HW_DIGITS (limit + 1)), error))
+      || (tables = source_list (plugin, source, after, HW_DIGITS (limit + 1),
+                                hw_json_get (attempt, "accepted"), error))
              == NULL)
     return FALSE;
   for (guint i = 0;
@@ -120,7 +120,9 @@ plan_mirror (HwCall *call, const HwJson *attempt, const HwJson *choices, GError 
   }
   if ((source = source_connect_sealed (plugin, attempt, hw_call_get_cancellable (call), error))
           == NULL
-      || (tables = source_describe (plugin, source, choices, NULL, error)) == NULL)
+      || (tables = source_describe (plugin, source, choices, NULL,
+                                    hw_json_get (attempt, "accepted"), error))
+             == NULL)
     return NULL;
   for (guint i = 0; i < hw_json_length (choices); i++) {
     const HwJson *choice = hw_json_at (choices, i), *table = find_table (tables, choice);
@@ -129,6 +131,7 @@ plan_mirror (HwCall *call, const HwJson *attempt, const HwJson *choices, GError 
     if (!check_choice (attempt, mirror, choice, table, error)
         || (entry = mirror_table (table, choice, error)) == NULL)
       return NULL;
+    hw_json_carry (entry, table, "estimated_rows row_security column_grants");
     hw_json_append (mirror, entry);
     /* How much a choice of columns takes is not known. */
     if (hw_json_get (choice, "included_columns") == NULL)
@@ -137,15 +140,70 @@ plan_mirror (HwCall *call, const HwJson *attempt, const HwJson *choices, GError 
   return check_size (call, bytes, error) ? g_steal_pointer (&mirror) : NULL;
 }
 
+static void
+summarize_flagged (HwCall *call, const HwJson *mirror, const char *flag, const char *sentence)
+{
+  g_autoptr (HwJson) names = hw_json_new_array ();
+  g_autofree char *listed = NULL;
+
+  for (guint i = 0; i < hw_json_length (mirror); i++)
+    if (hw_json_get_boolean (hw_json_at (mirror, i), flag))
+      add_name (names, hw_json_at (mirror, i), NULL);
+  if (hw_json_length (names) == 0)
+    return;
+  listed = dup_enumeration (names);
+  hw_call_summarize (call, "%s: %s.", sentence, listed);
+}
+
+void
+summarize_selection (HwCall *call, const HwJson *attempt, const HwJson *mirror)
+{
+  g_autoptr (HwJson) names = hw_json_new_array ();
+  g_autofree char *source = dup_source_name (hw_json_get (attempt, "source"));
+  g_autofree char *tables = NULL, *rows = NULL;
+  gint64 estimate = 0;
+
+  pin_json (call, hw_json_get (attempt, "source"));
+  for (guint i = 0; i < hw_json_length (mirror); i++) {
+    const HwJson *entry = hw_json_at (mirror, i);
+    g_autoptr (HwJson) facts = hw_json_new_object ();
+    const HwJson *columns = hw_json_set (facts, "columns", list_column_names (entry));
+    gboolean partial = hw_json_get (hw_json_get (entry, "choice"), "included_columns") != NULL;
+    g_autofree char *listed = dup_enumeration (columns);
+    g_autofree char *name = g_strdup_printf ("%s.%s%s%s", NAME_OF (entry),
+                                             partial ? " with only " : "", partial ? listed : "");
+
+    hw_json_append_string (names, name);
+    estimate += hw_json_get_integer (entry, "estimated_rows");
+    hw_json_carry (facts, entry, "schema_name table_name oid row_security");
+    pin_json (call, facts);
+  }
+  tables = dup_counted (names, "table", "tables");
+  rows = hw_format_count (estimate, "row", "rows");
+  hw_call_summarize (call, "The selection is %s of %s, with about %s by its statistics.", tables,
+                     source, rows);
+  summarize_flagged (call, mirror, "row_security",
+                     "The copy will show the rows that row-level security hides in");
+  summarize_flagged (call, mirror, "column_grants",
+                     "The copy will lack the privileges on single columns of");
+}
+
 gboolean
 check_selection (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) attempt =
       attempt_load_ready (call, hw_call_get_string (call, "attempt_id"), error);
-  g_autoptr (HwJson) mirror =
-      attempt != NULL ? plan_mirror (call, attempt, hw_call_get (call, "tables"), error) : NULL;
+  g_autoptr (HwJson) mirror = NULL;
 
-  return mirror != NULL;
+  if (attempt == NULL)
+    return FALSE;
+  mirror = plan_mirror (call, attempt, hw_call_get (call, "tables"), error);
+  if (mirror == NULL)
+    return FALSE;
+  hw_call_summarize (call, "Choose what a new synced project will copy, in place of any earlier "
+                           "choice. Nothing is copied yet.");
+  summarize_selection (call, attempt, mirror);
+  return TRUE;
 }
 
 gboolean

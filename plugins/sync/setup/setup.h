@@ -17,3 +17,5 @@ gboolean answer_with_attempt (HwCall *call, const char *id, GError **error);
 
 /* Returns the mirror of @choices, if they can be synced now and fit a new project. */
 HwJson *plan_mirror (HwCall *call, const HwJson *attempt, const HwJson *choices, GError **error);
+/* Adds that mirror to the call's proposal, and pins it. */
+void summarize_selection (HwCall *call, const HwJson *attempt, const HwJson *mirror);

@@ -50,17 +50,6 @@ check_connection (HwJson *checks, const GError *failure)
          && add_outcome (checks, insecure ? "tls" : "authentication", failure);
 }
 
-static gboolean
-is_local (const HwJson *settings)
-{
-  const char *host =
-      hw_json_get_string (settings, "host") ?: hw_json_get_string (settings, "hostaddr");
-  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (host);
-
-  return address != NULL ? g_inet_address_get_is_loopback (address)
-                         : *host == '/' || strcmp (host, "localhost") == 0;
-}
-
 static void
 check_tls (HwJson *checks, const HwJson *settings, gboolean encrypted)
 {
@@ -116,7 +105,9 @@ check_tables (HwJson *checks, const HwJson *tables)
     const HwJson *table = hw_json_at (tables, i);
     const char *code = hw_json_get_string (table, "ineligible_code");
 
-    if (code == NULL || g_str_has_prefix (code, "TABLE_") || ++count > MAX_TABLES_NAMED)
+    if (code == NULL || g_str_has_prefix (code, "TABLE_") || strcmp (code, CODE_ROW_SECURITY) == 0)
+      continue;
+    if (++count > MAX_TABLES_NAMED)
       continue;
     g_string_append_printf (names, "%s%s.%s (%s)", count > 1 ? ", " : "", NAME_OF (table), code);
     if (strstr (fixes->str, hw_json_get_string (table, "fix")) == NULL)
@@ -133,10 +124,81 @@ check_tables (HwJson *checks, const HwJson *tables)
     add_outcome (checks, "table_keys", NULL);
 }
 
+HwJson *
+list_protected (const HwJson *tables)
+{
+  HwJson *protected = hw_json_new_array ();
+
+  for (guint i = 0; i < hw_json_length (tables); i++)
+    if (hw_json_get_boolean (hw_json_at (tables, i), "row_security"))
+      hw_json_carry (hw_json_append (protected, hw_json_new_object ()), hw_json_at (tables, i),
+                     "schema_name table_name");
+  return protected;
+}
+
+/* Warns of the tables that have the flag @code, if there are any. */
+static void
+warn_of_tables (HwJson *checks, const HwJson *tables, const char *code, const char *finding,
+                const char *fix)
+{
+  g_autoptr (HwJson) names = hw_json_new_array ();
+  g_autofree char *listed = NULL, *message = NULL;
+
+  for (guint i = 0; i < hw_json_length (tables); i++)
+    if (hw_json_get_boolean (hw_json_at (tables, i), code))
+      add_name (names, hw_json_at (tables, i), NULL);
+  if (hw_json_length (names) == 0)
+    return;
+  listed = dup_enumeration (names);
+  message = g_strdup_printf ("%s: %s", finding, listed);
+  add_check (checks, code, "warning", message, fix);
+}
+
+/* The operator accepts the tables that this names, and none that gets a policy later. */
+static void
+check_protection (HwJson *report, const HwJson *tables, Risks risks)
+{
+  HwJson *checks = hw_json_edit (report, "checks");
+
+  if (risks & RISK_ROW_SECURITY) {
+    hw_json_set (hw_json_edit (report, "accepted"), "row_security", list_protected (tables));
+    warn_of_tables (checks, tables, "row_security",
+                    "the operator has accepted that a copy of these tables shows every row, "
+                    "whatever their row-level security hides",
+                    "Give the project only to those who may see all their rows.");
+  } else {
+    warn_of_tables (checks, tables, "row_security",
+                    "these tables cannot be selected, since a copy would show the rows that their "
+                    "row-level security hides",
+                    "An operator can accept that with --accept-row-security.");
+  }
+  warn_of_tables (checks, tables, "column_grants",
+                  "some roles may read only some columns of these tables, and a copy has no such "
+                  "privileges",
+                  "Leave the other columns out with included_columns, or mask them.");
+}
+
+static gboolean
+check_catalog (HwPlugin *plugin, HwConnection *source, HwJson *report, Risks risks, GError **error)
+{
+  const char *limit = risks & RISK_ROW_SECURITY ? NULL : MAX_TABLES_CHECKED;
+  g_autoptr (HwJson) tables = source_list (plugin, source, NULL, limit, NULL, error);
+
+  if (tables == NULL)
+    return FALSE;
+  /* It tells the source from other databases. */
+  if (!hw_connection_execute (source, error, "SELECT pg_control_system ()"))
+    return FALSE;
+  check_tables (hw_json_edit (report, "checks"), tables);
+  check_protection (report, tables, risks);
+  return add_outcome (hw_json_edit (report, "checks"), "catalog", NULL);
+}
+
 static gboolean
 check_server (HwPlugin *plugin, HwConnection *source, HwJson *report, const HwJson *settings,
-              GError **error)
+              Risks risks, GError **error)
 {
+  gboolean needs_limit = !is_local (settings) && !(risks & RISK_UNLIMITED_WAL);
   HwJson *checks = hw_json_edit (report, "checks");
   g_autoptr (HwJson) facts =
       ask_one (source,
@@ -144,7 +206,7 @@ check_server (HwPlugin *plugin, HwConnection *source, HwJson *report, const HwJs
                "10000, 'dbname', current_database (), 'encrypted', (SELECT ssl FROM pg_stat_ssl "
                "WHERE pid = pg_backend_pid ()))::text",
                HW_NO_PARAMETERS, error);
-  g_autoptr (HwJson) answers = NULL, tables = NULL;
+  g_autoptr (HwJson) answers = NULL;
 
   if (facts == NULL)
     return FALSE;
@@ -152,32 +214,29 @@ check_server (HwPlugin *plugin, HwConnection *source, HwJson *report, const HwJs
   check_tls (checks, settings, hw_json_get_boolean (facts, "encrypted"));
   if (!check_version (checks, hw_json_get_integer (facts, "version")))
     return TRUE;
-  if ((answers =
-           ask (source, hw_plugin_get_sql (plugin, "check-source.sql"), HW_NO_PARAMETERS, error))
-      == NULL)
+  answers = ask (source, hw_plugin_get_sql (plugin, "check-source.sql"),
+                 HW_PARAMETERS (needs_limit ? "true" : "false"), error);
+  if (answers == NULL)
     return FALSE;
   for (guint i = 0; i < hw_json_length (answers); i++)
     hw_json_append (checks, hw_json_copy (hw_json_at (answers, i)));
-  if ((tables = ask (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
-                     HW_PARAMETERS (NULL, NULL, NULL, NULL, MAX_TABLES_CHECKED), error))
-      == NULL)
-    return FALSE;
-  check_tables (checks, tables);
-  return add_outcome (checks, "catalog", NULL);
+  return check_catalog (plugin, source, report, risks, error);
 }
 
 HwJson *
-source_check (HwPlugin *plugin, const char *url, GCancellable *cancellable)
+source_check (HwPlugin *plugin, const char *url, Risks risks, GCancellable *cancellable)
 {
   HwJson *report = hw_json_new_object (), *checks = hw_json_set_array (report, "checks");
   g_autoptr (HwJson) settings = hw_url_describe (url, NULL);
   g_autoptr (GError) failure = NULL;
   g_autoptr (HwConnection) source = source_connect (url, cancellable, &failure);
 
-  hw_json_carry (hw_json_set_object (report, "source"), settings, "host port dbname");
+  hw_json_carry (hw_json_set_object (report, "source"), settings, "host hostaddr port dbname");
+  hw_json_set_boolean (hw_json_set_object (report, "accepted"), "unlimited_wal",
+                       (risks & RISK_UNLIMITED_WAL) != 0);
   if (!check_connection (checks, failure))
     return report;
-  if (!check_server (plugin, source, report, settings, &failure)) {
+  if (!check_server (plugin, source, report, settings, risks, &failure)) {
     hw_error_set_code (&failure, "SOURCE_CATALOG_INSPECTION_FAILED");
     hw_error_set_hint (&failure, "Let the role read pg_catalog, and run the preflight again.");
     add_outcome (checks, "catalog", failure);

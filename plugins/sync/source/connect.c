@@ -51,11 +51,13 @@ source_connect (const char *url, GCancellable *cancellable, GError **error)
     return NULL;
   }
   hw_connection_set_timeouts (source, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
-  /* Replication passes no pooler, so the session is ours. */
+  /* Replication passes no pooler, so the session is ours. A policy must make a read fail, and not
+   * leave rows out of it. */
   return hw_connection_execute (
              source, error,
              "SELECT pg_catalog.set_config ('search_path', 'pg_catalog', false), "
-             "pg_catalog.set_config ('jit', 'off', false)")
+             "pg_catalog.set_config ('jit', 'off', false), "
+             "pg_catalog.set_config ('row_security', 'off', false)")
              ? g_steal_pointer (&source)
              : NULL;
 }
@@ -70,11 +72,20 @@ source_connect_sealed (HwPlugin *plugin, const HwJson *holder, GCancellable *can
   return url != NULL ? source_connect (url, cancellable, error) : NULL;
 }
 
+static char *
+dup_accepted_tables (const HwJson *accepted)
+{
+  const HwJson *tables = hw_json_get (accepted, "row_security");
+
+  return tables != NULL ? hw_json_to_string (tables, HW_JSON_COMPACT) : NULL;
+}
+
 HwJson *
 source_describe (HwPlugin *plugin, HwConnection *source, const HwJson *wanted,
-                 const char *publication, GError **error)
+                 const char *publication, const HwJson *accepted, GError **error)
 {
   g_autoptr (HwJson) names = hw_json_new_array ();
+  g_autofree char *exempt = dup_accepted_tables (accepted);
   g_autofree char *text = NULL;
 
   for (guint i = 0; i < hw_json_length (wanted); i++)
@@ -82,5 +93,39 @@ source_describe (HwPlugin *plugin, HwConnection *source, const HwJson *wanted,
                    "schema_name table_name oid");
   text = hw_json_to_string (names, HW_JSON_COMPACT);
   return ask (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
-              HW_PARAMETERS (text, publication, NULL, NULL, NULL), error);
+              HW_PARAMETERS (text, publication, NULL, NULL, NULL, exempt), error);
+}
+
+HwJson *
+source_list (HwPlugin *plugin, HwConnection *source, const HwJson *after, const char *limit,
+             const HwJson *accepted, GError **error)
+{
+  g_autofree char *exempt = dup_accepted_tables (accepted);
+
+  return ask (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
+              HW_PARAMETERS (NULL, NULL, NAME_OF (after), limit, exempt), error);
+}
+
+/* libpq takes a list, and tries each in turn. */
+static gboolean
+are_local (const char *hosts)
+{
+  g_auto (GStrv) each = g_strsplit (hosts ?: "", ",", -1);
+
+  for (char **host = each; *host != NULL; host++) {
+    g_autoptr (GInetAddress) address = g_inet_address_new_from_string (*host);
+    gboolean local = address != NULL ? g_inet_address_get_is_loopback (address)
+                                     : **host == '/' || strcmp (*host, "localhost") == 0;
+
+    if (!local)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+is_local (const HwJson *settings)
+{
+  return are_local (hw_json_get_string (settings, "host"))
+         && are_local (hw_json_get_string (settings, "hostaddr"));
 }

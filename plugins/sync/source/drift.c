@@ -31,15 +31,6 @@ lacks_label (const HwJson *labels, const HwJson *wanted)
   return FALSE;
 }
 
-/* ALTER COLUMN ... USING can change every value and no type. Any rewrite at all touches a column
- * that has a missing value, so that says nothing. */
-static gboolean
-was_rewritten (const HwJson *old, const HwJson *column)
-{
-  return differ (old, column, "version") && hw_json_get_boolean (column, "altered_in_rewrite")
-         && hw_json_get (old, "missing") == NULL;
-}
-
 static void
 compare_column (HwJson *changes, const HwJson *entry, const HwJson *now, const HwJson *old)
 {
@@ -55,12 +46,12 @@ compare_column (HwJson *changes, const HwJson *entry, const HwJson *now, const H
     add_change (changes, entry, "column_renamed", old, "resnapshot");
   else if (differ (old, column, "type") || differ (old, column, "generated"))
     add_change (changes, entry, "column_type_changed", old, "resnapshot");
-  else if (differ (entry, now, "file") && was_rewritten (old, column))
-    add_change (changes, entry, "column_rewritten", old, "resnapshot");
   else if (lacks_label (labels, old_labels))
     add_change (changes, entry, "label_renamed", old, "resnapshot");
   else if (lacks_label (old_labels, labels))
     add_change (changes, entry, "label_added", old, "automatic");
+  else if (differ (old, column, "version") && hw_json_get (column, "generated") == NULL)
+    add_change (changes, entry, "column_unchecked", old, "automatic");
 }
 
 static void
@@ -96,6 +87,8 @@ compare_table (HwJson *changes, const HwJson *entry, const HwJson *table)
       add_change (changes, entry, "key_changed", NULL, "resnapshot");
     if (differ (entry, now, "published"))
       add_change (changes, entry, "table_unpublished", NULL, "resnapshot");
+    else if (differ (entry, now, "version"))
+      add_change (changes, entry, "table_unchecked", NULL, "automatic");
   }
 }
 
@@ -104,9 +97,17 @@ list_changes (const HwJson *mirror, const HwJson *tables)
 {
   HwJson *changes = hw_json_new_array ();
 
-  for (guint i = 0; i < hw_json_length (mirror); i++)
-    compare_table (changes, hw_json_at (mirror, i),
-                   find_successor (tables, hw_json_at (mirror, i)));
+  for (guint i = 0; i < hw_json_length (mirror); i++) {
+    const HwJson *entry = hw_json_at (mirror, i), *found = hw_json_get (entry, "difference");
+
+    /* A comparison has found that the copy is wrong, and only a new copy changes that. */
+    if (found != NULL)
+      add_change (changes, entry,
+                  hw_json_get (found, "name") != NULL ? "column_rewritten" : "rows_differ", found,
+                  "resnapshot");
+    if (tables != NULL)
+      compare_table (changes, entry, find_successor (tables, entry));
+  }
   return changes;
 }
 
@@ -114,6 +115,12 @@ gboolean
 is_change (const HwJson *change, const char *kind)
 {
   return hw_json_has_string (change, "change", kind);
+}
+
+gboolean
+is_doubt (const HwJson *change)
+{
+  return is_change (change, "column_unchecked") || is_change (change, "table_unchecked");
 }
 
 const HwJson *

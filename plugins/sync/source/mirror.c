@@ -43,6 +43,28 @@ find_column (const HwJson *table, const char *member, const HwJson *value)
   return find_item (hw_json_get (table, "columns"), member, value);
 }
 
+const HwJson *
+find_column_successor (const HwJson *entry, const HwJson *old, const HwJson *column)
+{
+  const char *member = agree (entry, old, "oid") ? "number" : "name";
+
+  return find_column (entry, member, hw_json_get (column, member));
+}
+
+HwJson *
+replace_item (const HwJson *items, const HwJson *old, const HwJson *replacement)
+{
+  HwJson *copy = hw_json_new_array ();
+
+  for (guint i = 0; i < hw_json_length (items); i++) {
+    const HwJson *item = hw_json_at (items, i) != old ? hw_json_at (items, i) : replacement;
+
+    if (item != NULL)
+      hw_json_append (copy, hw_json_copy (item));
+  }
+  return copy;
+}
+
 HwJson *
 list_column_names (const HwJson *table)
 {
@@ -143,7 +165,7 @@ mirror_table (const HwJson *table, const HwJson *choice, GError **error)
                *columns = hw_json_get (table, "columns");
   HwJson *kept = hw_json_set_array (entry, "columns");
 
-  hw_json_carry (entry, table, "schema_name table_name oid file published foreign_keys");
+  hw_json_carry (entry, table, "schema_name table_name oid file version published foreign_keys");
   hw_json_carry (hw_json_set_object (entry, "choice"), choice,
                  "sync_key_index_name destination_key_index_name included_columns");
   if (!choose_keys (entry, table, choice, error)
@@ -160,7 +182,6 @@ mirror_again (const HwJson *table, const HwJson *entry, GError **error)
 {
   static const char *const keys[] = { "sync_key_index_name", "destination_key_index_name" };
   const HwJson *old = hw_json_get (entry, "choice"), *columns = hw_json_get (entry, "columns");
-  const char *member = agree (table, entry, "oid") ? "number" : "name";
   g_autoptr (HwJson) choice = hw_json_new_object ();
   HwJson *included = hw_json_get (old, "included_columns") != NULL
                          ? hw_json_set_array (choice, "included_columns")
@@ -171,8 +192,7 @@ mirror_again (const HwJson *table, const HwJson *entry, GError **error)
         && (i > 0 || hw_json_get_boolean (table, "whole_rows")))
       hw_json_carry (choice, old, keys[i]);
   for (guint i = 0; included != NULL && i < hw_json_length (columns); i++) {
-    const HwJson *column =
-        find_column (table, member, hw_json_get (hw_json_at (columns, i), member));
+    const HwJson *column = find_column_successor (table, entry, hw_json_at (columns, i));
 
     if (column != NULL)
       hw_json_append_string (included, hw_json_get_string (column, "name"));

@@ -1,11 +1,10 @@
-/* All that Howdah changes on a source. Each step can be done twice. */
+/* All that Howdah changes on a source. replica/ownership.c knows what is its to change. */
 #include "source.h"
 
-#define OUR_SLOTS " FROM pg_replication_slots WHERE (slot_name = %V::text OR slot_name ~ %V)"
 #define DROP_ATTEMPTS 50
 #define DROP_PAUSE_MILLISECONDS 100
 
-gboolean
+HwJson *
 publish (HwConnection *source, const char *name, const HwJson *mirror, GError **error)
 {
   g_autoptr (HwQuery) query = hw_query_new ("CREATE PUBLICATION %I FOR TABLE ", name);
@@ -21,10 +20,12 @@ publish (HwConnection *source, const char *name, const HwJson *mirror, GError **
       hw_query_append (query, ")");
     }
   }
-  return hw_connection_begin (source, HW_ACCESS_WRITE, error)
-         && hw_connection_execute (source, error, "DROP PUBLICATION IF EXISTS %I", name)
-         && perform (source, g_steal_pointer (&query), error)
-         && hw_connection_commit (source, error);
+  if (!hw_connection_begin (source, HW_ACCESS_WRITE, error))
+    return NULL;
+  if (!perform (source, g_steal_pointer (&query), error))
+    return NULL;
+  return ask_one (source, "SELECT to_json (oid)::text FROM pg_publication WHERE pubname = $1",
+                  HW_PARAMETERS (name), error);
 }
 
 gboolean
@@ -52,12 +53,15 @@ create_slot (HwConnection *source, const char *name, GError **error)
 
 /* A slot is free only a moment after its sender has been told to end. */
 gboolean
-drop_slots (HwConnection *source, const char *name, const char *copy_slots, GError **error)
+drop_slots (HwConnection *source, const char *name, const char *copy_slots, gboolean evict,
+            GError **error)
 {
   g_autoptr (HwQuery) query =
-      hw_query_new ("SELECT CASE WHEN active THEN pg_terminate_backend (active_pid)::text ELSE "
-                    "pg_drop_replication_slot (slot_name)::text END" OUR_SLOTS,
-                    name, copy_slots);
+      hw_query_new ("SELECT CASE WHEN NOT active THEN pg_drop_replication_slot (slot_name)::text "
+                    "WHEN %V::boolean THEN pg_terminate_backend (active_pid)::text END "
+                    "FROM pg_replication_slots WHERE database = current_database () "
+                    "AND plugin = 'pgoutput' AND (slot_name = %V::text OR slot_name ~ %V)",
+                    evict ? "true" : "false", name, copy_slots);
 
   for (guint attempt = 0; attempt < DROP_ATTEMPTS; attempt++) {
     g_autoptr (GError) failure = NULL;
@@ -73,6 +77,6 @@ drop_slots (HwConnection *source, const char *name, const char *copy_slots, GErr
     }
     rest (attempt > 0 ? DROP_PAUSE_MILLISECONDS : 0, NULL, NULL);
   }
-  return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly.", "the slot %s is still in use",
+  return hw_fail (error, CODE_SLOT_IN_USE, "Try again shortly.", "the slot %s is still in use",
                   name);
 }

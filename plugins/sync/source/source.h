@@ -4,6 +4,7 @@
 #include "sync.h"
 
 #define CODE_AUTH_FAILED "SOURCE_AUTH_FAILED"
+#define CODE_SLOT_IN_USE "SOURCE_SLOT_IN_USE"
 #define CODE_TLS_REQUIRED "SOURCE_TLS_REQUIRED"
 #define CODE_URL_INVALID "SOURCE_URL_INVALID"
 
@@ -14,14 +15,29 @@ HwConnection *source_connect (const char *url, GCancellable *cancellable, GError
 /* The same for the `secret` of an attempt or a record. */
 HwConnection *source_connect_sealed (HwPlugin *plugin, const HwJson *holder,
                                      GCancellable *cancellable, GError **error);
-/* The rows of describe-tables.sql for @wanted. @publication may be NULL. */
+/* The rows of describe-tables.sql for @wanted. @publication may be NULL. @accepted is that of an
+ * attempt or a record. */
 HwJson *source_describe (HwPlugin *plugin, HwConnection *source, const HwJson *wanted,
-                         const char *publication, GError **error);
+                         const char *publication, const HwJson *accepted, GError **error);
+/* The same for the @limit tables that follow @after. A NULL stands for the start, or for all. */
+HwJson *source_list (HwPlugin *plugin, HwConnection *source, const HwJson *after, const char *limit,
+                     const HwJson *accepted, GError **error);
+/* Whether the settings of a URL lead to this machine, and nowhere else. */
+gboolean is_local (const HwJson *settings);
 
 /* checks.c */
 
-/* Returns `{source, checks[]}`; a source that is away is an answer too. */
-HwJson *source_check (HwPlugin *plugin, const char *url, GCancellable *cancellable);
+/* What the operator is willing to bear. */
+typedef enum {
+  RISK_NONE = 0,
+  RISK_UNLIMITED_WAL = 1 << 0,
+  RISK_ROW_SECURITY = 1 << 1,
+} Risks;
+
+/* Returns `{source, checks[], accepted}`; a source that is away is an answer too. */
+HwJson *source_check (HwPlugin *plugin, const char *url, Risks risks, GCancellable *cancellable);
+/* The names of those of @tables that have row-level security, as `accepted` holds them. */
+HwJson *list_protected (const HwJson *tables);
 const HwJson *find_failed_check (const HwJson *checks);
 
 /* mirror.c: a mirror has an entry for each selected table. That is its description, cut down to the
@@ -41,23 +57,31 @@ HwJson *mirror_again (const HwJson *table, const HwJson *entry, GError **error);
 /* What a snapshot would copy now: @mirror without the tables that are gone. */
 HwJson *mirror_renew (const HwJson *mirror, const HwJson *tables, GError **error);
 HwJson *list_column_names (const HwJson *table);
+/* What has become of @column of @old in @entry, if it is still there. */
+const HwJson *find_column_successor (const HwJson *entry, const HwJson *old, const HwJson *column);
+/* Copies @items, with @replacement or nothing in the place of @old. */
+HwJson *replace_item (const HwJson *items, const HwJson *old, const HwJson *replacement);
 
 /* drift.c */
 
 /* Returns `[{schema_name, table_name, change, column?, recovery}]`. `recovery` is "automatic",
- * "retry" or "resnapshot". */
+ * "retry" or "resnapshot". @tables is NULL while the source is away. */
 HwJson *list_changes (const HwJson *mirror, const HwJson *tables);
 gboolean is_change (const HwJson *change, const char *kind);
+/* Whether it only says that the copy has yet to be compared with the source. */
+gboolean is_doubt (const HwJson *change);
 /* The first of @changes in @table with that @recovery. NULL stands for any. */
 const HwJson *find_change (const HwJson *changes, const HwJson *table, const char *recovery);
 
 /* publication.c */
 
-gboolean publish (HwConnection *source, const char *name, const HwJson *mirror, GError **error);
+/* Returns the publication's oid, and leaves the transaction for the caller to commit. */
+HwJson *publish (HwConnection *source, const char *name, const HwJson *mirror, GError **error);
 /* With a NULL @table, drops the publication. */
 gboolean unpublish (HwConnection *source, const char *name, const HwJson *table, GError **error);
 /* It waits for the transactions that are open on the source. */
 gboolean create_slot (HwConnection *source, const char *name, GError **error);
-/* @copy_slots is a regular expression, or NULL. */
-gboolean drop_slots (HwConnection *source, const char *name, const char *copy_slots,
+/* @copy_slots is a regular expression, or NULL. @evict ends a slot's reader. Fails with
+ * CODE_SLOT_IN_USE if one stays. */
+gboolean drop_slots (HwConnection *source, const char *name, const char *copy_slots, gboolean evict,
                      GError **error);

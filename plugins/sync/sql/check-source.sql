@@ -1,4 +1,4 @@
--- The checks of a preflight that the source itself can answer.
+-- The checks of a preflight that the source itself can answer. $1 is whether unlimited WAL fails it.
 WITH facts AS (
   SELECT quote_ident(current_user) AS login, quote_ident(current_database()) AS database,
          current_setting('max_replication_slots')::int - (SELECT count(*) FROM pg_replication_slots) AS slots,
@@ -34,7 +34,9 @@ FROM facts, LATERAL (VALUES
    format('a sync needs 2 free WAL senders while it copies, and there are %s', senders),
    format('ALTER SYSTEM SET max_wal_senders = %s; -- then restart PostgreSQL',
           current_setting('max_wal_senders')::int - senders + 4)),
-  ('wal_retention', current_setting('max_slot_wal_keep_size') <> '-1', NULL,
-   'max_slot_wal_keep_size is unlimited: while Howdah is off, nothing keeps a stalled sync from filling the disk with WAL',
-   'ALTER SYSTEM SET max_slot_wal_keep_size = ''20GB''; SELECT pg_reload_conf();')
+  ('wal_retention', current_setting('max_slot_wal_keep_size') <> '-1',
+   CASE WHEN $1::boolean THEN 'SOURCE_WAL_RETENTION_UNLIMITED' END,
+   'max_slot_wal_keep_size is unlimited: while Howdah is off or cut off, nothing keeps a stalled sync from filling the disk with WAL',
+   'ALTER SYSTEM SET max_slot_wal_keep_size = ''20GB''; SELECT pg_reload_conf();'
+   || CASE WHEN $1 THEN ' -- or an operator accepts the risk with --accept-unlimited-wal' ELSE '' END)
 ) AS checks (code, passed, failure, message, fix)

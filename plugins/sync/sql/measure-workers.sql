@@ -6,4 +6,4 @@ SELECT jsonb_build_object(
                           current_setting('max_worker_processes')::int - 1,
                           coalesce(current_setting('max_active_replication_origins', true),
                                    current_setting('max_replication_slots'))::int),
-         'taken', (SELECT count(subname) FROM pg_subscription WHERE subname !~ '^howdah_p[a-z0-9]{23}$'))::text
+         'taken', (SELECT count(subname) FROM pg_subscription WHERE subname !~ '^howdah_p[a-z0-9]{23}(_[0-9a-f]{8})?$'))::text

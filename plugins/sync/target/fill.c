@@ -20,13 +20,14 @@ make_update (const HwJson *entry, const HwJson *types, const char *column, const
       hw_json_append_string (cells, hw_result_get_text_at (rows, row, i));
   }
   text = hw_json_to_string (values, HW_JSON_COMPACT);
-  query = hw_query_new ("UPDATE %I.%I AS t SET %I = (v.cells ->> 0)::%S FROM "
+  query = hw_query_new ("UPDATE ONLY %I.%I AS t SET %I = (v.cells ->> 0)::%S FROM "
                         "pg_catalog.jsonb_array_elements (%V) AS v (cells)",
                         NAME_OF (entry), column, hw_json_get_string (types, column), text);
   for (guint i = 0; i < hw_json_length (key); i++)
     hw_query_append (query, " %S t.%I = (v.cells ->> %d)::%S", i > 0 ? "AND" : "WHERE",
                      hw_json_string_at (key, i), i + 1,
                      hw_json_get_string (types, hw_json_string_at (key, i)));
+  hw_query_append (query, " AND pg_catalog.num_nonnulls (t.%I, v.cells ->> 0) > 0", column);
   return query;
 }
 
@@ -41,7 +42,7 @@ fill_column (HwConnection *connection, HwConnection *source, const HwJson *entry
   gboolean done, more = TRUE;
 
   append_names (cursor, hw_json_get (entry, "sync_key"));
-  hw_query_append (cursor, " FROM ONLY %I.%I WHERE num_nonnulls (%I) = 1", NAME_OF (entry), column);
+  hw_query_append (cursor, " FROM ONLY %I.%I", NAME_OF (entry));
   hw_connection_set_timeouts (source, 0, 0);
   done = types != NULL && hw_connection_begin (source, HW_ACCESS_SNAPSHOT, error)
          && perform (source, g_steal_pointer (&cursor), error);

@@ -1,14 +1,15 @@
 /* The project's tables. They have a key and no other constraint: the source has checked each row
- * already, and a constraint that it later drops would stall the stream. */
+ * already, and a constraint that it later drops would stall the stream. No statement here has
+ * CASCADE, which would take the user's views along. */
 #include "target.h"
 
 #define ALTER(shape, ...) alter (shape, hw_query_new (__VA_ARGS__), error)
 
 typedef struct {
-  HwConnection *connection;
+  const Target *target;
   const HwJson *entry, *old;
   HwJson *types;
-  HwJson *present; /* of describe-copy.sql */
+  HwJson *present; /* of describe_copy() */
 } Shape;
 
 static void
@@ -21,19 +22,24 @@ clear_shape (Shape *shape)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Shape, clear_shape)
 
 static gboolean
-read_present (Shape *shape, HwPlugin *plugin, GError **error)
+read_present (Shape *shape, GError **error)
 {
   hw_json_free (shape->present);
-  shape->present = ask_one (shape->connection, hw_plugin_get_sql (plugin, "describe-copy.sql"),
-                            HW_PARAMETERS (NAME_OF (shape->entry)), error);
+  shape->present = describe_copy (shape->target, shape->entry, error);
   return shape->present != NULL;
 }
 
 static gboolean
 begin (Shape *shape, GError **error)
 {
-  return (shape->types = prepare_types (shape->connection, shape->entry, error)) != NULL
-         && hw_connection_begin (shape->connection, HW_ACCESS_WRITE, error);
+  shape->types = prepare_types (shape->target->connection, shape->entry, error);
+  if (shape->types == NULL)
+    return FALSE;
+  if (!hw_connection_begin (shape->target->connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!read_present (shape, error))
+    return FALSE;
+  return check_names_free (shape->present, shape->entry, error);
 }
 
 /* Takes @action. */
@@ -43,7 +49,7 @@ alter (const Shape *shape, HwQuery *action, GError **error)
   g_autoptr (HwQuery) owned = action;
 
   return perform (
-      shape->connection,
+      shape->target->connection,
       hw_query_new ("ALTER TABLE %I.%I %S", NAME_OF (shape->entry), hw_query_get_sql (action)),
       error);
 }
@@ -63,7 +69,7 @@ append_column (const Shape *shape, const HwJson *column, HwQuery *query)
 static gboolean
 add_column (const Shape *shape, const HwJson *column, GError **error)
 {
-  HwQuery *action = hw_query_new ("ADD IF NOT EXISTS ");
+  HwQuery *action = hw_query_new ("ADD ");
 
   append_column (shape, column, action);
   if (hw_json_get (column, "missing") != NULL)
@@ -96,95 +102,159 @@ list_definitions (const HwJson *entry)
 
 /* Generated columns tie the others down, so a table that has any is made anew, not altered. */
 static gboolean
-is_alterable (const Shape *shape)
+is_alterable (const HwJson *entry, const HwJson *old)
 {
-  return !has_generated (shape->entry) && !has_generated (shape->old);
+  return !has_generated (entry) && !has_generated (old);
 }
 
 gboolean
-make_table (HwConnection *connection, const HwJson *entry, const HwJson *old, GError **error)
+must_remake (const HwJson *entry, const HwJson *old)
 {
-  g_auto (Shape) shape = { connection, entry, old, NULL, NULL };
   g_autoptr (HwJson) then = list_definitions (old), now = list_definitions (entry);
-  g_autoptr (HwQuery) query = hw_query_new ("CREATE TABLE IF NOT EXISTS %I.%I (", NAME_OF (entry));
-  const HwJson *columns = hw_json_get (entry, "columns");
 
-  if ((!is_alterable (&shape) && !hw_json_equal (then, now)
-       && !drop_from_table (connection, entry, NULL, error))
-      || !begin (&shape, error))
+  return !is_alterable (entry, old) && !hw_json_equal (then, now);
+}
+
+gboolean
+make_table (const Target *target, const HwJson *entry, const HwJson *old, GError **error)
+{
+  g_auto (Shape) shape = { target, entry, old, NULL, NULL };
+  g_autoptr (HwQuery) query = hw_query_new ("CREATE TABLE %I.%I (", NAME_OF (entry));
+  const HwJson *columns = hw_json_get (entry, "columns");
+  const char *schema = hw_json_get_string (entry, "schema_name");
+
+  if (must_remake (entry, old) && !drop_table (target, entry, error))
     return FALSE;
+  if (!begin (&shape, error))
+    return FALSE;
+  if (is_ours (shape.present))
+    return hw_connection_commit (target->connection, error);
   for (guint i = 0; i < hw_json_length (columns); i++) {
     append_column (&shape, hw_json_at (columns, i), query);
     hw_query_append (query, i + 1 < hw_json_length (columns) ? ", " : ")");
   }
-  return perform (connection,
-                  hw_query_new ("CREATE SCHEMA IF NOT EXISTS %I",
-                                hw_json_get_string (entry, "schema_name")),
-                  error)
-         && perform (connection, g_steal_pointer (&query), error)
-         && hw_connection_commit (connection, error);
+  if (!perform (target->connection, hw_query_new ("CREATE SCHEMA IF NOT EXISTS %I", schema), error))
+    return FALSE;
+  if (!perform (target->connection, g_steal_pointer (&query), error))
+    return FALSE;
+  return commit_copy (target, entry, error);
 }
 
 static gboolean
-drop_constraints (const Shape *shape, GError **error)
+has_keys (const Shape *shape)
 {
-  const HwJson *constraints = hw_json_get (shape->present, "constraints"),
-               *required = hw_json_get (shape->present, "required");
-  gboolean done = ALTER (shape, "REPLICA IDENTITY DEFAULT");
+  const HwJson *primary = hw_json_get (hw_json_get (shape->present, "primary_key"), "columns");
+  const HwJson *key = hw_json_get (hw_json_get (shape->present, "sync_key"), "columns") ?: primary;
 
-  for (guint i = 0; done && i < hw_json_length (constraints); i++)
-    done = ALTER (shape, "DROP CONSTRAINT %I CASCADE", hw_json_string_at (constraints, i));
-  for (guint i = 0; done && i < hw_json_length (required); i++)
-    done = ALTER (shape, "ALTER %I DROP NOT NULL", hw_json_string_at (required, i));
-  return done;
+  return hw_json_equal (primary, hw_json_get (shape->entry, "primary_key"))
+         && hw_json_equal (key, hw_json_get (shape->entry, "sync_key"));
 }
 
 static gboolean
-follow_old_columns (const Shape *shape, GError **error)
+drop_key (const Shape *shape, const HwJson *key, GError **error)
 {
-  const HwJson *columns = hw_json_get (shape->old, "columns"),
-               *present = hw_json_get (shape->present, "columns");
-  const char *member =
-      hw_json_equal (hw_json_get (shape->old, "oid"), hw_json_get (shape->entry, "oid")) ? "number"
-                                                                                         : "name";
-  gboolean done = TRUE;
+  return key == NULL || ALTER (shape, "DROP CONSTRAINT %I", hw_json_get_string (key, "name"));
+}
 
-  for (guint i = 0; done && is_alterable (shape) && i < hw_json_length (columns); i++) {
-    const HwJson *old = hw_json_at (columns, i),
-                 *column = find_column (shape->entry, member, hw_json_get (old, member));
-    const char *old_name = hw_json_get_string (old, "name"),
-               *name = hw_json_get_string (column, "name");
+static gboolean
+allow_nulls (const Shape *shape, const HwJson *key, GError **error)
+{
+  const HwJson *columns = hw_json_get (key, "columns");
 
-    if (!hw_json_contains (present, old_name))
+  for (guint i = 0; i < hw_json_length (columns); i++)
+    if (!ALTER (shape, "ALTER %I DROP NOT NULL", hw_json_string_at (columns, i)))
+      return FALSE;
+  return TRUE;
+}
+
+/* Keys that are right stay, since a view can depend on one. */
+static gboolean
+drop_stale_keys (Shape *shape, GError **error)
+{
+  const HwJson *primary = hw_json_get (shape->present, "primary_key");
+  const HwJson *key = hw_json_get (shape->present, "sync_key");
+
+  if (has_keys (shape))
+    return TRUE;
+  if (!ALTER (shape, "REPLICA IDENTITY DEFAULT"))
+    return FALSE;
+  if (!drop_key (shape, primary, error) || !drop_key (shape, key, error))
+    return FALSE;
+  if (!allow_nulls (shape, primary, error) || !allow_nulls (shape, key, error))
+    return FALSE;
+  return read_present (shape, error);
+}
+
+static gboolean
+follow_old_column (const Shape *shape, const HwJson *old, GError **error)
+{
+  const HwJson *column = find_column_successor (shape->entry, shape->old, old);
+  const char *old_name = hw_json_get_string (old, "name"),
+             *name = hw_json_get_string (column, "name");
+  gboolean renamed = g_strcmp0 (name, old_name) != 0;
+
+  if (!is_ours (find_column (shape->present, "name", hw_json_get (old, "name"))))
+    return TRUE;
+  if (column == NULL
+      || (renamed && find_column (shape->present, "name", hw_json_get (column, "name")) != NULL))
+    return ALTER (shape, "DROP %I", old_name);
+  if (renamed && !ALTER (shape, "RENAME %I TO %I", old_name, name))
+    return FALSE;
+  if (hw_json_equal (hw_json_get (old, "type"), hw_json_get (column, "type")))
+    return TRUE;
+  return ALTER (shape, "ALTER %I DROP DEFAULT, ALTER %I TYPE %S USING NULL", name, name,
+                hw_json_get_string (shape->types, name));
+}
+
+static gboolean
+follow_old_columns (Shape *shape, GError **error)
+{
+  const HwJson *columns = hw_json_get (shape->old, "columns");
+
+  if (!is_alterable (shape->entry, shape->old))
+    return TRUE;
+  for (guint i = 0; i < hw_json_length (columns); i++)
+    if (!follow_old_column (shape, hw_json_at (columns, i), error))
+      return FALSE;
+  return read_present (shape, error);
+}
+
+static gboolean
+add_missing_columns (Shape *shape, GError **error)
+{
+  const HwJson *columns = hw_json_get (shape->entry, "columns");
+
+  for (guint i = 0; i < hw_json_length (columns); i++) {
+    const HwJson *column = hw_json_at (columns, i);
+
+    if (find_column (shape->present, "name", hw_json_get (column, "name")) != NULL)
       continue;
-    if (column == NULL || (strcmp (name, old_name) != 0 && hw_json_contains (present, name)))
-      done = ALTER (shape, "DROP %I CASCADE", old_name);
-    else
-      done = (strcmp (name, old_name) == 0 || ALTER (shape, "RENAME %I TO %I", old_name, name))
-             && (hw_json_equal (hw_json_get (old, "type"), hw_json_get (column, "type"))
-                 || ALTER (shape, "ALTER %I DROP DEFAULT, ALTER %I TYPE %S USING NULL", name, name,
-                           hw_json_get_string (shape->types, name)));
+    if (!add_column (shape, column, error))
+      return FALSE;
   }
-  return done;
+  return read_present (shape, error);
 }
 
-/* Columns can only be added at the end, so those stay that are already in the source's order. */
+/* Columns can only be added at the end, so those stay that are already in the source's order. So do
+ * those that something depends on, which matters more than the order. */
 static gboolean
-order_columns (const Shape *shape, GError **error)
+drop_stray_columns (Shape *shape, GError **error)
 {
-  const HwJson *columns = hw_json_get (shape->entry, "columns"),
-               *present = hw_json_get (shape->present, "columns");
-  gboolean done = TRUE;
+  const HwJson *columns = hw_json_get (shape->entry, "columns");
+  const HwJson *present = hw_json_get (shape->present, "columns");
   guint kept = 0;
 
-  for (guint i = 0; done && i < hw_json_length (present); i++)
-    if (hw_json_equal (hw_json_at (present, i), hw_json_get (hw_json_at (columns, kept), "name")))
+  for (guint i = 0; i < hw_json_length (present); i++) {
+    const HwJson *column = hw_json_at (present, i), *name = hw_json_get (column, "name");
+    gboolean needed = hw_json_length (hw_json_get (column, "dependents")) > 0
+                      && find_column (shape->entry, "name", name) != NULL;
+
+    if (hw_json_equal (name, hw_json_get (hw_json_at (columns, kept), "name")))
       kept++;
-    else
-      done = ALTER (shape, "DROP IF EXISTS %I CASCADE", hw_json_string_at (present, i));
-  for (; done && kept < hw_json_length (columns); kept++)
-    done = add_column (shape, hw_json_at (columns, kept), error);
-  return done;
+    else if (is_ours (column) && !needed && !ALTER (shape, "DROP %I", hw_json_as_string (name)))
+      return FALSE;
+  }
+  return read_present (shape, error);
 }
 
 static gboolean
@@ -210,41 +280,79 @@ add_keys (const Shape *shape, GError **error)
 }
 
 gboolean
-reset_table (HwPlugin *plugin, HwConnection *connection, const HwJson *entry, const HwJson *old,
-             GError **error)
+reset_table (const Target *target, const HwJson *entry, const HwJson *old, GError **error)
 {
-  g_auto (Shape) shape = { connection, entry, old, NULL, NULL };
+  g_auto (Shape) shape = { target, entry, old, NULL, NULL };
 
-  return begin (&shape, error)
-         && perform (connection, hw_query_new ("TRUNCATE %I.%I", NAME_OF (entry)), error)
-         && read_present (&shape, plugin, error) && drop_constraints (&shape, error)
-         && follow_old_columns (&shape, error) && read_present (&shape, plugin, error)
-         && order_columns (&shape, error) && add_keys (&shape, error)
-         && hw_connection_commit (connection, error);
+  if (!begin (&shape, error))
+    return FALSE;
+  if (!perform (target->connection, hw_query_new ("TRUNCATE ONLY %I.%I", NAME_OF (entry)), error))
+    return FALSE;
+  if (!drop_stale_keys (&shape, error))
+    return FALSE;
+  if (!follow_old_columns (&shape, error))
+    return FALSE;
+  if (!drop_stray_columns (&shape, error))
+    return FALSE;
+  if (!add_missing_columns (&shape, error))
+    return FALSE;
+  /* A key may have followed its column to another name, or gone with it. */
+  if (!drop_stale_keys (&shape, error))
+    return FALSE;
+  if (!has_keys (&shape) && !add_keys (&shape, error))
+    return FALSE;
+  return commit_copy (target, entry, error);
 }
 
 gboolean
-extend_table (HwConnection *connection, const HwJson *entry, const HwJson *old, GError **error)
+extend_table (const Target *target, const HwJson *entry, GError **error)
 {
-  g_auto (Shape) shape = { connection, entry, old, NULL, NULL };
-  const HwJson *columns = hw_json_get (entry, "columns");
-  gboolean done = begin (&shape, error);
+  g_auto (Shape) shape = { target, entry, NULL, NULL, NULL };
 
-  for (guint i = 0; done && i < hw_json_length (columns); i++)
-    done = find_column (old, "number", hw_json_get (hw_json_at (columns, i), "number")) != NULL
-           || add_column (&shape, hw_json_at (columns, i), error);
-  return done && hw_connection_commit (connection, error);
+  if (!begin (&shape, error))
+    return FALSE;
+  if (!add_missing_columns (&shape, error))
+    return FALSE;
+  return commit_copy (target, entry, error);
+}
+
+/* Takes @statement. */
+static gboolean
+commit_one (const Target *target, HwQuery *statement, GError **error)
+{
+  g_autoptr (HwQuery) owned = statement;
+
+  if (!hw_connection_begin (target->connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!perform (target->connection, g_steal_pointer (&owned), error))
+    return FALSE;
+  return hw_connection_commit (target->connection, error);
 }
 
 gboolean
-drop_from_table (HwConnection *connection, const HwJson *table, const char *column, GError **error)
+drop_table (const Target *target, const HwJson *table, GError **error)
 {
-  return hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-         && perform (connection,
-                     column != NULL
-                         ? hw_query_new ("ALTER TABLE %I.%I DROP IF EXISTS %I CASCADE",
-                                         NAME_OF (table), column)
-                         : hw_query_new ("DROP TABLE IF EXISTS %I.%I CASCADE", NAME_OF (table)),
-                     error)
-         && hw_connection_commit (connection, error);
+  g_autoptr (HwJson) copy = describe_copy (target, table, error);
+
+  if (!is_ours (copy))
+    return copy != NULL;
+  if (!check_droppable (copy, table, error))
+    return FALSE;
+  return commit_one (target, hw_query_new ("DROP TABLE %I.%I", NAME_OF (table)), error);
+}
+
+gboolean
+drop_column (const Target *target, const HwJson *table, const HwJson *name, GError **error)
+{
+  g_autoptr (HwJson) copy = describe_copy (target, table, error);
+  const HwJson *column = find_column (copy, "name", name);
+
+  if (!is_ours (column))
+    return copy != NULL;
+  if (!check_unneeded (hw_json_get (column, "dependents"), table, hw_json_as_string (name),
+                       "dropped", error))
+    return FALSE;
+  return commit_one (
+      target, hw_query_new ("ALTER TABLE %I.%I DROP %I", NAME_OF (table), hw_json_as_string (name)),
+      error);
 }
