@@ -1,9 +1,10 @@
-// Mixed work through two hosts on one store while faults strike, and then the reckoning.
+// Mixed work through two hosts on one store, and a third on its own, while faults strike; and then the reckoning.
 // Usage: ./dev faults [KILLS [SEED]]
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { atExit, makeFolder, range, sleep } from '../support/basics.js';
+import { Restores } from './restores.js';
 import { Stage } from './stage.js';
 import { Work } from './work.js';
 
@@ -25,6 +26,7 @@ let state = seed;
 const below = (limit) => (state = (state * 48271) % 2147483647) % limit;
 
 const stage = await Stage.create();
+const restores = await Restores.begin(stage, roomy);
 const work = await Work.begin(stage, roomy);
 
 const FAULTS = {
@@ -32,6 +34,8 @@ const FAULTS = {
   'killed import': () => work.killImport(),
   restart: () => stage.restartPostgres(below(2) ? 'immediate' : 'fast'),
   cut: () => stage.postgres.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'howdah'").catch(() => {}),
+  restore: () => restores.restore(),
+  'killed managed server': () => restores.killPostgres(),
   async 'full disk'() {
     spawnSync('dd', ['if=/dev/zero', `of=${disk}/ballast`, 'bs=1M']);
     assert.equal(fs.statfsSync(disk).bavail < 1024, true);
@@ -47,7 +51,7 @@ for (const [, name] of plan.sort(([one], [other]) => one - other)) {
   await FAULTS[name]();
 }
 await stage.revivePostgres();
-const tally = await work.reckon();
+const tally = { ...(await work.reckon()), ...(await restores.reckon()) };
 await stage.stop();
 console.log(`seed ${seed}: nothing lost after ${kills} kills and ${plan.length - kills} other faults: ${JSON.stringify(tally)}`);
 process.exit();

@@ -119,20 +119,6 @@ test('after a crash the table is as it was, and asking again loads the rows once
   assert.equal(await contents(), '0,1,2');
 });
 
-test('the next server starts a crashed import over, unless its file has changed', async () => {
-  const contents = await makeGated('resumed');
-  for (const [change, status, rows] of [['3\n', 'failed', '0'], ['', 'succeeded', '1,2']]) {
-    const args = importer.args('id\n1\n2\n', 'resumed', REPLACE);
-    await crash(args);
-    assert.equal(await contents(), '0');
-    if (change) fs.appendFileSync(args[1], change);
-    const server = await home.serve();
-    await until('it ends', () => latest().finished_at);
-    await server.stop();
-    assert.deepEqual([latest().status, await contents()], [status, rows]);
-  }
-});
-
 test('a newer import into the table cancels one that was abandoned', async () => {
   await makeGated('superseded');
   await crash(importer.args('id\n1\n2\n', 'superseded', REPLACE));

@@ -1,4 +1,5 @@
 // A home with the test plugin `jobs`, and the gates at which its operations can be held.
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build, until } from '../support/basics.js';
@@ -55,4 +56,65 @@ export async function closeGate(url, name) {
     /** For a gate whose database is about to be dropped. */
     expectEnd: () => client.on('error', () => {}),
   };
+}
+
+/** A table with the row 0. Its imports pass the gate "row N" at each row, and "commit" as they commit. */
+export async function makeGatedTable(url, name) {
+  await sql(url, `
+    CREATE OR REPLACE FUNCTION pass_row() RETURNS trigger LANGUAGE plpgsql AS
+      $$BEGIN PERFORM pg_advisory_xact_lock_shared(hashtext('row ' || NEW.id)); RETURN NEW; END$$;
+    CREATE OR REPLACE FUNCTION pass_commit() RETURNS trigger LANGUAGE plpgsql AS
+      $$BEGIN PERFORM pg_advisory_xact_lock_shared(hashtext('commit')); RETURN NULL; END$$;
+    CREATE OR REPLACE FUNCTION defer() RETURNS trigger LANGUAGE plpgsql AS
+      $$BEGIN
+        IF TG_TABLE_NAME = 'checked' THEN SET CONSTRAINTS at_commit DEFERRED; INSERT INTO committed DEFAULT VALUES;
+        ELSE INSERT INTO checked DEFAULT VALUES; END IF;
+        RETURN NULL;
+      END$$;
+    DO $$BEGIN
+      IF to_regclass('checked') IS NOT NULL THEN RETURN; END IF;
+      -- An import fires deferred triggers before it commits, so the first of these defers the second again.
+      CREATE TABLE checked (); CREATE TABLE committed ();
+      CREATE CONSTRAINT TRIGGER at_check AFTER INSERT ON checked INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION defer();
+      CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON committed INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION pass_commit();
+    END$$;
+    CREATE TABLE ${name} (id int); INSERT INTO ${name} VALUES (0);
+    CREATE TRIGGER gate BEFORE INSERT ON ${name} FOR EACH ROW EXECUTE FUNCTION pass_row();
+    CREATE TRIGGER defer AFTER INSERT ON ${name} FOR EACH STATEMENT EXECUTE FUNCTION defer()`);
+  return async (at = url) => (await sql(at, `SELECT id FROM ${name} ORDER BY id`)).map(({ id }) => id).join();
+}
+
+/** The owner at a server's console, without a browser. */
+export class Operator {
+  static async signIn(home, server) {
+    const link = new URL(home.say('login'));
+    const { origin } = new URL(server.url);
+    const answer = await fetch(origin + link.pathname, { method: 'POST', body: link.searchParams, redirect: 'manual' });
+    const cookie = answer.headers.getSetCookie().map((line) => line.split(';')[0]).join('; ');
+    const session = await (await fetch(`${origin}/console/api/session`, { headers: { cookie } })).json();
+    return Object.assign(new Operator(), { origin, headers: { cookie, 'Howdah-Request-Token': session.request_token } });
+  }
+
+  async call(tool, values) {
+    const body = JSON.stringify({ tool, arguments: values });
+    const answer = await fetch(`${this.origin}/console/api/call`, { method: 'POST', headers: this.headers, body });
+    const result = await answer.json();
+    assert.ok(answer.ok, JSON.stringify(result));
+    return result;
+  }
+
+  /** Resolves with the arguments that import the text. */
+  async upload(project, table, mode, text = 'id\n1\n2\n') {
+    const { upload_id: id } = await this.call('upload_import_file', { project_id: project, data: [Buffer.from(text).toString('base64')] });
+    return { project_id: project, upload_id: id, target_table: table, mode };
+  }
+
+  async start(values) {
+    const { confirmation } = await this.call('start_import', values);
+    return (await this.call('start_import', { ...values, confirmation })).import;
+  }
+
+  async import(...request) {
+    return this.start(await this.upload(...request));
+  }
 }
