@@ -52,8 +52,8 @@ has_home (const Daemon *daemon)
       g_build_filename (daemon->run->server->home->state_folder, HW_DAEMON_LOCK, NULL);
   struct stat named, held;
 
-  return stat (path, &named) == 0 && fstat (daemon->lock, &held) == 0
-         && named.st_dev == held.st_dev && named.st_ino == held.st_ino;
+  return stat (path, &named) == 0 && fstat (daemon->lock, &held) == 0 && named.st_dev == held.st_dev
+         && named.st_ino == held.st_ino;
 }
 
 /* A plugin that cannot tell is taken to have some: the store may be away just when it matters. */

@@ -81,8 +81,9 @@ follow (HwOperations *operations, const char *id, GCancellable *interrupt, GErro
         draw (description);
     } else if (interrupted || !hw_error_is (failure, HW_CODE_UNAVAILABLE)
                || g_get_monotonic_time () > last_answer + PATIENCE) {
-      hw_error_set_hint (&failure,
-                         _ ("Operation %s may not have ended. Look at it before you start it again."), id);
+      hw_error_set_hint (
+          &failure, _ ("Operation %s may not have ended. Look at it before you start it again."),
+          id);
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
     }

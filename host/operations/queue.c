@@ -70,8 +70,7 @@ insert (HwOperations *operations, const HwOperationRequest *request, const char 
   if (((kind->flags & HW_OPERATION_LOCAL)
        && (home = hw_operations_get_home (operations, error)) == NULL)
       || (store = hw_store_connect (operations->server->store, cancellable, error)) == NULL
-      || !hw_connection_begin (store, HW_ACCESS_WRITE, error)
-      || !check_room (store, request, error)
+      || !hw_connection_begin (store, HW_ACCESS_WRITE, error) || !check_room (store, request, error)
       || !hw_recovery_check_unreported (operations, store, request, error))
     return NULL;
   added = hw_connection_query (
@@ -203,12 +202,12 @@ hw_operations_retry (HwHost *host, const HwOperationKey *key, GCancellable *canc
   g_autoptr (HwJson) earlier =
       hw_operations_check (host, key, HW_OPERATION_RETRY, cancellable, error);
   const char *id = hw_json_get_string (earlier, "id");
-  g_autoptr (HwResult) row =
-      earlier != NULL ? hw_store_query (
-          server->store, cancellable,
-          "SELECT plugin, parameters, first_details, runs_left FROM howdah.operations WHERE id = $1",
-          HW_PARAMETERS (id), error)
-                      : NULL;
+  g_autoptr (HwResult) row = earlier != NULL
+                                 ? hw_store_query (server->store, cancellable,
+                                                   "SELECT plugin, parameters, first_details, "
+                                                   "runs_left FROM howdah.operations WHERE id = $1",
+                                                   HW_PARAMETERS (id), error)
+                                 : NULL;
   g_autoptr (HwJson) parameters = NULL, details = NULL;
   HwOperationRequest request = { .project = key->project,
                                  .subject = hw_json_get_string (earlier, "subject") };

@@ -2,9 +2,8 @@
  *
  *                      Its process ends         A passing fault     A restore
  *   ordinary           another goes on          tried again         fails
- *   CONTAINED          another goes on          tried again         goes on, if its project came too
- *   FOREGROUND         fails with its command   tried again by it   fails
- *   ONCE               fails                    fails               fails
+ *   CONTAINED          another goes on          tried again         goes on, if its project came
+ * too FOREGROUND         fails with its command   tried again by it   fails ONCE fails fails fails
  *
  * The last two are bound to their starter: the process that a person asked. Another process claims
  * one only after the starter has gone, to settle its commit and record its end. */
@@ -156,9 +155,9 @@ hw_recovery_renew (HwOperations *operations)
       || !g_atomic_int_exchange (&operations->has_bound, FALSE))
     return;
   operations->renewed_at = g_get_monotonic_time ();
-  kept = hw_store_write (operations->server->store, NULL, hw_operations_sql ("renew-starter.sql"),
-                         HW_PARAMETERS (operations->process_id, HW_DIGITS (operations->lease)),
-                         NULL);
+  kept =
+      hw_store_write (operations->server->store, NULL, hw_operations_sql ("renew-starter.sql"),
+                      HW_PARAMETERS (operations->process_id, HW_DIGITS (operations->lease)), NULL);
   if (kept == NULL || hw_result_count_rows (kept) > 0)
     g_atomic_int_set (&operations->has_bound, TRUE);
 }

@@ -236,11 +236,11 @@ hw_operations_dispatch (HwOperations *operations, GError **error)
   if (*kinds == '\0' || g_strcmp0 (adopted, "") == 0 || !hw_store_exists (server->store))
     return TRUE;
   /* A home that cannot be written to has started nothing of its own, and may still run the rest. */
-  candidates = hw_store_query (
-      server->store, NULL, hw_operations_sql ("list-claimable.sql"),
-      HW_PARAMETERS (kinds, hw_operations_get_home (operations, NULL), adopted,
-                     server->host.only_project_id, operations->process_id),
-      error);
+  candidates =
+      hw_store_query (server->store, NULL, hw_operations_sql ("list-claimable.sql"),
+                      HW_PARAMETERS (kinds, hw_operations_get_home (operations, NULL), adopted,
+                                     server->host.only_project_id, operations->process_id),
+                      error);
   for (guint row = 0; candidates != NULL && row < hw_result_count_rows (candidates); row++)
     if (has_room (operations, candidates, row) && !claim (operations, candidates, row, error))
       return FALSE;

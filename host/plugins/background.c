@@ -81,8 +81,8 @@ begin_task (gpointer data)
 
   if (!schedule->running && !g_cancellable_is_cancelled (background->cancellable))
     schedule->running =
-        hw_scheduler_submit (background->server->scheduler, schedule->lane,
-                             background->cancellable, schedule->run, end_task, schedule, NULL);
+        hw_scheduler_submit (background->server->scheduler, schedule->lane, background->cancellable,
+                             schedule->run, end_task, schedule, NULL);
   return G_SOURCE_CONTINUE;
 }
 

@@ -184,6 +184,10 @@ start (HwServer *server, HwCluster *cluster, GError **error)
 {
   gboolean updated = hw_cluster_update_rules (cluster);
 
+  /* After a plain `kill` it takes no connections, and waits for hosts to close theirs, which they
+   * never do. If it cannot be hurried, what follows says so. */
+  if (hw_postmaster_find (cluster) != 0 && hw_postmaster_is_stopping (cluster))
+    run_pg_ctl (server, cluster, "stop", "--mode", "fast", NULL);
   if (is_serving (cluster))
     return !updated || run_pg_ctl (server, cluster, "reload", NULL, NULL, error);
   if (hw_postmaster_find (cluster) != 0)
@@ -275,9 +279,6 @@ hw_managed_keep_running (HwServer *server, guint slot, gboolean *restarted, GErr
     cluster->keep_running = TRUE;
     return hw_cluster_save (server, cluster, error);
   }
-  /* After a plain `kill` it takes no connections, and waits for ours to close, which none does. */
-  if (hw_postmaster_find (cluster) != 0)
-    run_pg_ctl (server, cluster, "stop", "--mode", "fast", NULL);
   *restarted = TRUE;
   return start (server, cluster, error);
 }

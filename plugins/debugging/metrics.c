@@ -187,7 +187,8 @@ sample_projects (HwPlugin *plugin, GCancellable *cancellable, GError **error)
   if (hw_host_is_read_only (host))
     return TRUE;
   for (;;) {
-    g_autoptr (GPtrArray) projects = hw_host_list_projects (host, after, PROJECT_PAGE, cancellable, error);
+    g_autoptr (GPtrArray) projects =
+        hw_host_list_projects (host, after, PROJECT_PAGE, cancellable, error);
     g_autoptr (HwJson) samples = hw_json_new_object ();
 
     if (projects == NULL || projects->len == 0)

@@ -89,9 +89,10 @@ start_or_join (HwCall *call, HwJson *parameters, const HwJson *details, GError *
     return NULL;
   cancel_abandoned (call, details, subject, "queued");
   cancel_abandoned (call, details, subject, "running");
-  started = hw_plugin_start_operation_with_flags (hw_call_get_plugin (call), hw_call_get_project (call), KIND, replaces ? HW_OPERATION_ONCE : HW_OPERATION_DEFAULT,
-                                       subject, parameters, details, hw_call_get_cancellable (call),
-                                       error);
+  started = hw_plugin_start_operation_with_flags (
+      hw_call_get_plugin (call), hw_call_get_project (call), KIND,
+      replaces ? HW_OPERATION_ONCE : HW_OPERATION_DEFAULT, subject, parameters, details,
+      hw_call_get_cancellable (call), error);
   if (!hw_error_is (*error, HW_CODE_OPERATION_CONFLICT))
     return started;
   rival = g_strdup (hw_json_get_string (hw_error_get_details (*error), "operation_id"));

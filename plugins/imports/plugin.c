@@ -9,7 +9,8 @@ init (HwPlugin *plugin, G_GNUC_UNUSED GError **error)
   HwOperationFlags flags = HW_OPERATION_LOCAL | HW_OPERATION_EXCLUSIVE | HW_OPERATION_FOREGROUND
                            | HW_OPERATION_VALUE_FREE;
 
-  hw_plugin_add_operation_kind (plugin, FAMILY, KIND, flags, MAX_ACTIVE, run_import, uploads_clean_up);
+  hw_plugin_add_operation_kind (plugin, FAMILY, KIND, flags, MAX_ACTIVE, run_import,
+                                uploads_clean_up);
   imports_add_command (plugin);
   return TRUE;
 }

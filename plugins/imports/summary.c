@@ -19,14 +19,14 @@ dup_table_name (const HwJson *request)
 static char *
 dup_target_oid (HwConnection *connection, const HwJson *request, GError **error)
 {
-  g_autoptr (HwResult) found = hw_connection_query (
-      connection,
-      "SELECT class.oid FROM pg_catalog.pg_class AS class"
-      " JOIN pg_catalog.pg_namespace AS schema ON schema.oid = relnamespace"
-      " WHERE nspname = $1 AND relname = $2",
-      HW_PARAMETERS (hw_json_get_string (request, "target_schema"),
-                     hw_json_get_string (request, "target_table")),
-      error);
+  g_autoptr (HwResult) found =
+      hw_connection_query (connection,
+                           "SELECT class.oid FROM pg_catalog.pg_class AS class"
+                           " JOIN pg_catalog.pg_namespace AS schema ON schema.oid = relnamespace"
+                           " WHERE nspname = $1 AND relname = $2",
+                           HW_PARAMETERS (hw_json_get_string (request, "target_schema"),
+                                          hw_json_get_string (request, "target_table")),
+                           error);
 
   if (found == NULL)
     return NULL;
@@ -153,7 +153,8 @@ summarize_start (HwCall *call, const HwJson *request, GError **error)
                        file, table, project);
     return TRUE;
   }
-  hw_call_summarize (call, "Replace the rows of the table %s in the project \"%s\" with those of %s.",
+  hw_call_summarize (call,
+                     "Replace the rows of the table %s in the project \"%s\" with those of %s.",
                      table, project, file);
   return summarize_loss (call, request, error);
 }
@@ -167,8 +168,8 @@ summarize_cancel (HwCall *call, const HwJson *operation)
       name != NULL ? g_strdup_printf ("\"%s\"", name) : g_strdup ("an uploaded file");
   g_autofree char *table = dup_table_name (details);
 
-  hw_call_summarize (call, "Stop the import of %s into the table %s in the project \"%s\". %s", file,
-                     table, hw_project_get_name (hw_call_get_project (call)),
+  hw_call_summarize (call, "Stop the import of %s into the table %s in the project \"%s\". %s",
+                     file, table, hw_project_get_name (hw_call_get_project (call)),
                      hw_json_has_string (details, "mode", "create_table")
                          ? "None of its rows is kept, and the table is not made."
                          : "None of its rows is kept, and the table stays as it was.");

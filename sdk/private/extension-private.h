@@ -133,7 +133,7 @@ struct HwCall {
   HwConnection *connection;
   HwDialogue *dialogue;
   HwProposal *proposal; /* only in the check of a call that must be confirmed */
-  HwJson *grounds; /* the scopes and other projects that the handler has asked for, or NULL */
+  HwJson *grounds;      /* the scopes and other projects that the handler has asked for, or NULL */
 };
 
 /* The handler of a tool that is only a statement: fills in `rows` and `truncated`. */

@@ -48,6 +48,18 @@ test("no host runs a killed command's import again, and the application's rows s
   await server.stop();
 });
 
+test('killed imports leave room for others, even if no host has recorded their end', async () => {
+  const names = ['first', 'second', 'third'];
+  for (const name of names) {
+    await makeGatedTable(home.url, name);
+    await (await crash(command(name, APPEND), 'row 2')).open();
+  }
+  await until('there is room', () => home.run(command('fourth', 'create_table')).status === 0, 10);
+  const server = await home.serve();
+  for (const name of names) assertHas(await ended(name), NOT_REPEATED);
+  await server.stop();
+});
+
 test('a person who repeats a killed replace gets it once, although a server runs', async () => {
   const contents = await makeGatedTable(home.url, 'repeated');
   const args = command('repeated', REPLACE);

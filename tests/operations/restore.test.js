@@ -56,7 +56,13 @@ test('what was unfinished in a backup comes back failed, and nothing outside it 
     for (const each of await allEnd(home, project)) assert.equal(each.status, 'succeeded');
   }
   await replacing.ended;
-  assert.deepEqual([await added(), await replaced(), await committing(), await remote()], ['0,1,2', '1,2', '0,1', '0,1,2']);
+  await sql(outside, 'INSERT INTO replaced VALUES (9)');
+  const later = new Home({ env });
+  later.say('restore', backup);
+  const last = await later.serve();
+  await allEnd(later, attached);
+  await last.stop();
+  assert.deepEqual([await added(), await replaced(), await committing(), await remote()], ['0,1,2', '1,2,9', '0,1', '0,1,2']);
   assert.equal(await inside(copy.say('project', 'url', 'default')), '0');
   assert.equal(outcomes.length, 5);
   for (const each of [...atOnce, ...outcomes]) assertHas(each, RESTORED);

@@ -12,6 +12,8 @@ foreach name, sources : working_plugins
   )
 endforeach
 
+shared_module('lasting', 'lasting/lasting.c', dependencies: sdk, kwargs: plugin_options)
+
 broken_resources = gnome.compile_resources('broken-resources', 'broken/resources.xml',
   source_dir: 'broken',
   c_name: 'broken',
