@@ -86,7 +86,8 @@ static void
 explain_joining (const HwJson *import)
 {
   if (hw_json_has_string (import, "status", "succeeded"))
-    print_aside (_ ("The same import was cut off after it had committed, so its rows are not loaded again. Repeat the command if you want them a second time."));
+    print_aside (_ ("The same import was cut off after it had committed, so its rows are not "
+                    "loaded again. Repeat the command if you want them a second time."));
   else
     print_aside (_ ("The same import is unfinished, and is taken up in place of a new one."));
 }

@@ -110,9 +110,10 @@ get_import (HwCall *call, GError **error)
 gboolean
 check_cancel_import (HwCall *call, GError **error)
 {
-  HwJson *operation = hw_host_check_operation (
-      hw_call_get_host (call), hw_call_get_project (call), FAMILY,
-      hw_call_get_string (call, "job_id"), HW_OPERATION_CANCEL, hw_call_get_cancellable (call), error);
+  HwJson *operation =
+      hw_host_check_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY,
+                               hw_call_get_string (call, "job_id"), HW_OPERATION_CANCEL,
+                               hw_call_get_cancellable (call), error);
 
   if (operation != NULL)
     summarize_cancel (call, operation);

@@ -100,7 +100,8 @@ load_and_commit (Load *load, GError **error)
 
   hw_operation_set_stage (load->operation, "loading");
   if (!table_prepare (load->plan, load->connection, error)
-      || !check_target_identity (load->connection, hw_operation_get_parameters (load->operation), error)
+      || !check_target_identity (load->connection, hw_operation_get_parameters (load->operation),
+                                 error)
       || !store_rows (load, error))
     return FALSE;
   hw_operation_set_stage (load->operation, "verifying");

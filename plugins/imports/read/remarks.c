@@ -17,11 +17,21 @@ static const char *const counted[] = { "row",     "rows",   "record", "records",
                                        "entries", "zeilen", "lignes", "filas",   NULL };
 
 static const char *const labels[] = {
-  "account", "author", "balance", "bank", "bic", "branch", "client", "comment", "company", "currency", "customer", "date", "department", "description", "device", "file", "filter", "filters", "from", "holder", "iban", "instrument", "manager", "operator", "owner", "period", "project", "range", "region", "sample", "serial", "start", "statement", "time", "timezone", "title", "to", "unit", "units", "user", "version", "year", "bis", "datum", "konto", "kontoinhaber", "kontonummer", "kontostand", "von", "währung", "zeitraum", "compte", "période", "solde", "cuenta", "fecha", "periodo", "saldo", NULL,
+  "account",    "author",   "balance",  "bank",         "bic",         "branch",     "client",
+  "comment",    "company",  "currency", "customer",     "date",        "department", "description",
+  "device",     "file",     "filter",   "filters",      "from",        "holder",     "iban",
+  "instrument", "manager",  "operator", "owner",        "period",      "project",    "range",
+  "region",     "sample",   "serial",   "start",        "statement",   "time",       "timezone",
+  "title",      "to",       "unit",     "units",        "user",        "version",    "year",
+  "bis",        "datum",    "konto",    "kontoinhaber", "kontonummer", "kontostand", "von",
+  "währung",    "zeitraum", "compte",   "période",      "solde",       "cuenta",     "fecha",
+  "periodo",    "saldo",    NULL,
 };
 
 /* They make no label alone. */
-static const char *const qualifiers[] = { "am", "as", "at", "by", "closing", "for", "id", "name", "no", "number", "of", "on", "opening", "type", "zone", NULL };
+static const char *const qualifiers[] = { "am",      "as",   "at",   "by",     "closing", "for",
+                                          "id",      "name", "no",   "number", "of",      "on",
+                                          "opening", "type", "zone", NULL };
 
 static GStrv
 split_words (const char *text)

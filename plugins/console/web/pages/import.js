@@ -93,17 +93,21 @@ async function review({ project }, file, id, finish) {
     await finish();
   });
   let shown = '';
+  let latest = 0;
   async function preview() {
     const values = readValues(element);
+    const turn = ++latest;
     try {
       const result = await call('preview_import', { ...common, ...values });
-      const likeness = JSON.stringify([result.columns, result.notes, values.mode]);
+      if (turn !== latest) return;
+      const likeness = JSON.stringify([result.row_count, result.columns, result.notes, values.mode]);
       if (likeness === shown) return;
       shown = likeness;
       changes.clear();
       fill(findings, make('p', {}, countOf(result.row_count, 'row'), result.primary_key?.length > 0 && `, with the key ${result.primary_key.join(', ')}`),
         result.notes.map(caution), showColumns(result, changes, values.mode === 'create_table'));
     } catch (error) {
+      if (turn !== latest) return;
       shown = '';
       settings.querySelector('details')?.setAttribute('open', '');
       fill(findings, complaint(error));
