@@ -123,11 +123,16 @@ test('what is too long to show cannot be approved there, and goes once it is dec
 
 test('a double click approves one of two notifications, and the other stays', async () => {
   const proposals = [await call('upsert_row', upsertOf('k', { id: 4 })), await call('upsert_row', upsertOf('k', { id: 5 }))];
-  await until('both are shown', async () => (await countShown()) === 2);
+  await until('both are shown', async () => (await countShown()) === 2 && heard('Notify').at(-1)[4].includes('&quot;id&quot;:5'));
   const shown = heard('Notify').length;
   put('wanted', '#Approve');
-  // The menu lists the actions of every notification, and both of these lines are picked.
-  await run('dunstctl', 'context');
+  // Held still meanwhile, the server gets the two presses together however slow this machine is.
+  server.child.kill('SIGSTOP');
+  for (const left of [1, 0]) {
+    await run('dunstctl', 'context');
+    await until('the press has closed one', async () => (await countShown()) === left);
+  }
+  server.child.kill('SIGCONT');
   await until('one is shown again', () => heard('Notify').length > shown);
   await until('the other is decided', async () => (await ask('ListApprovals')).length === 1);
   const statuses = () => proposals.map(({ approval }) => home.json('approvals', approval.id).approvals[0].status);

@@ -17,13 +17,16 @@ const other = home.say('project', 'create', 'other');
 const server = await home.serve();
 after(() => server.stop());
 
+/** Only a superuser sees what other roles' sessions wait for. */
+const asSuperuser = (url) => String(Object.assign(new URL(url), { username: 'postgres' }));
+
 /** Runs `meanwhile` while the calls that `start` makes are held, and then sees them all succeed. */
 async function whileHeld(url, start, meanwhile) {
   const holder = await connect(url);
   await holder.query(`BEGIN; LOCK ${range(60).map((n) => `slow_${n}`)}`);
   const calls = Promise.all(start());
   try {
-    await until('some are held', async () => (await countWaiting(url)) >= 4);
+    await until('some are held', async () => (await countWaiting(asSuperuser(url))) >= 4);
     await meanwhile();
   } finally {
     await holder.end();
