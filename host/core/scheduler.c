@@ -6,7 +6,7 @@
  * A lane has few places, since that is fastest for short jobs. A job that turns out to be slow
  * steps aside: it goes on running, but in one of the places for slow jobs, and the next job gets
  * its place in the lane. Those places are bounded too. So that a crowd of slow jobs cannot fill the
- * lane behind them, a job that is like a slow one does not enter the lane, and starts aside.
+ * lane behind them, a job that is like a slow one enters it only if it could step aside in turn.
  *
  * The threads are not a GThreadPool's, because those cannot be joined: one that is still ending
  * while the process exits races with OpenSSL's own clean-up. */
@@ -58,13 +58,11 @@ struct HwScheduler {
   GMutex mutex;
   GCond work_arrived;
   GPtrArray *threads;
-  guint running;       /* jobs that a thread has */
-  guint running_aside; /* those of them that do not count as workers */
-  guint aside;         /* running or about to */
+  guint running;
+  guint aside; /* how many of those are, and do not count as workers */
   gboolean closing;
   GHashTable *lanes;
   GQueue ready;
-  GQueue ready_aside;
   GQueue finished;
 };
 
@@ -88,22 +86,15 @@ count_free_places (const HwScheduler *scheduler, const Lane *lane)
 }
 
 static void
-put_aside (HwScheduler *scheduler, Job *job)
-{
-  job->aside = TRUE;
-  job->lane->aside++;
-  scheduler->aside++;
-}
-
-static void
 move_slow_jobs_aside (HwScheduler *scheduler, Lane *lane, gint64 now)
 {
   for (GList *link = lane->admitted.head; link != NULL; link = link->next) {
     Job *job = link->data;
 
     if (!job->aside && now >= job->slow_at && has_room_aside (scheduler, lane, 1)) {
-      put_aside (scheduler, job);
-      scheduler->running_aside++;
+      job->aside = TRUE;
+      lane->aside++;
+      scheduler->aside++;
     }
   }
 }
@@ -127,53 +118,43 @@ compare_with_slow_jobs (const Job *job, gint64 now)
   return likeness;
 }
 
-/* Once nothing more can step aside, a slow job keeps the place that it takes. So the more a job
- * is like a slow one, the more places it leaves to others. */
+/* A slow job that cannot step aside keeps its place. So the more a job is like a slow one, the more
+ * it leaves to others, though a lane can always run as many jobs as it has places. */
 static gboolean
-may_enter_lane (const HwScheduler *scheduler, const Lane *lane, Likeness likeness)
+may_enter_lane (const HwScheduler *scheduler, const Job *job, gint64 now)
 {
-  guint free_places = count_free_places (scheduler, lane);
+  const Lane *lane = job->lane;
+  guint places = scheduler->limits.workers_per_lane;
+  gboolean leaves_a_place = places == 1 || count_free_places (scheduler, lane) > 1;
 
-  if (lane->admitted.length < scheduler->limits.workers_per_lane)
+  if (lane->admitted.length < places)
     return TRUE;
-  if (likeness == SAME_SUBJECT)
-    return FALSE;
-  if (likeness == SAME_ACTION && !has_room_aside (scheduler, lane, 1))
-    return free_places > 1;
-  return free_places > 0;
+  switch (compare_with_slow_jobs (job, now)) {
+  case SAME_SUBJECT:
+    return leaves_a_place && has_room_aside (scheduler, lane, places);
+  case SAME_ACTION:
+    return leaves_a_place || has_room_aside (scheduler, lane, 1);
+  default:
+    return TRUE;
+  }
 }
 
 static void
-try_to_admit (HwScheduler *scheduler, Job *job, gint64 now)
-{
-  Lane *lane = job->lane;
-  Likeness likeness = compare_with_slow_jobs (job, now);
-
-  /* The jobs in the lane must still be able to follow. */
-  if (likeness == SAME_SUBJECT
-      && has_room_aside (scheduler, lane, 1 + scheduler->limits.workers_per_lane))
-    put_aside (scheduler, job);
-  else if (!may_enter_lane (scheduler, lane, likeness))
-    return;
-  g_queue_unlink (&lane->waiting, &job->lane_link);
-  g_queue_push_tail_link (&lane->admitted, &job->lane_link);
-  g_queue_push_tail (job->aside ? &scheduler->ready_aside : &scheduler->ready, job);
-}
-
-/* Behind a full lane, only a job that can start aside could go. It takes a look at every job to
- * find one, which is done only if @thorough. */
-static void
-advance_lane (HwScheduler *scheduler, Lane *lane, gboolean thorough)
+advance_lane (HwScheduler *scheduler, Lane *lane)
 {
   gint64 now = g_get_monotonic_time ();
   GList *link = lane->waiting.head;
 
   move_slow_jobs_aside (scheduler, lane, now);
-  while (link != NULL && (thorough || count_free_places (scheduler, lane) > 0)) {
+  while (link != NULL && count_free_places (scheduler, lane) > 0) {
     Job *job = link->data;
 
     link = link->next;
-    try_to_admit (scheduler, job, now);
+    if (!may_enter_lane (scheduler, job, now))
+      continue;
+    g_queue_unlink (&lane->waiting, &job->lane_link);
+    g_queue_push_tail_link (&lane->admitted, &job->lane_link);
+    g_queue_push_tail (&scheduler->ready, job);
   }
 }
 
@@ -187,10 +168,9 @@ leave_lane (HwScheduler *scheduler, Job *job)
   if (job->aside) {
     lane->aside--;
     scheduler->aside--;
-    scheduler->running_aside--;
   }
   if (!g_queue_is_empty (&lane->waiting))
-    advance_lane (scheduler, lane, FALSE);
+    advance_lane (scheduler, lane);
   else if (g_queue_is_empty (&lane->admitted))
     g_hash_table_remove (scheduler->lanes, lane->name);
 }
@@ -198,9 +178,9 @@ leave_lane (HwScheduler *scheduler, Job *job)
 static guint
 count_startable (const HwScheduler *scheduler)
 {
-  guint free_workers = scheduler->limits.workers - (scheduler->running - scheduler->running_aside);
+  guint free_workers = scheduler->limits.workers - (scheduler->running - scheduler->aside);
 
-  return scheduler->ready_aside.length + MIN (scheduler->ready.length, free_workers);
+  return MIN (scheduler->ready.length, free_workers);
 }
 
 static Job *
@@ -210,10 +190,9 @@ take_job (HwScheduler *scheduler)
 
   if (count_startable (scheduler) == 0)
     return NULL;
-  job = g_queue_pop_head (&scheduler->ready_aside) ?: g_queue_pop_head (&scheduler->ready);
+  job = g_queue_pop_head (&scheduler->ready);
   job->slow_at = g_get_monotonic_time () + SLOW_AFTER;
   scheduler->running++;
-  scheduler->running_aside += job->aside;
   return job;
 }
 
@@ -324,7 +303,7 @@ review_lanes (gpointer data)
   while (g_hash_table_iter_next (&lanes, NULL, &value)) {
     Lane *lane = value;
 
-    advance_lane (scheduler, lane, has_room_aside (scheduler, lane, 1));
+    advance_lane (scheduler, lane);
     any_waits |= !g_queue_is_empty (&lane->waiting);
   }
   any_waits |= !g_queue_is_empty (&scheduler->ready);
@@ -392,9 +371,9 @@ join_lane (HwScheduler *scheduler, Job *job, const char *name)
   }
   job->lane = lane;
   g_queue_push_tail_link (&lane->waiting, &job->lane_link);
-  advance_lane (scheduler, lane, FALSE);
+  advance_lane (scheduler, lane);
   return !g_queue_is_empty (&lane->waiting)
-         || scheduler->ready.length + scheduler->ready_aside.length > count_startable (scheduler);
+         || scheduler->ready.length > count_startable (scheduler);
 }
 
 static gboolean
