@@ -53,6 +53,7 @@ interface Operation {
   processed_units: number;
   total_units?: number;
   unattended?: boolean;
+  withheld?: string;
   error?: Problem;
   created_at: string;
   finished_at?: string;

@@ -10,7 +10,7 @@ struct HwPool {
   HwUrlFunc dup_url;
   gpointer url_data;
   GDestroyNotify destroy_url_data;
-  HwMaskSet *masks; /* or NULL */
+  HwMaskSet *masks;   /* or NULL */
   HwPoolGroup *group; /* or NULL */
   GList group_link;
 

@@ -6,7 +6,8 @@ import { act, button } from '../forms.js';
 import { actionColumn, badge, card, emptiness, follow, heading, progress, table } from '../widgets.js';
 
 /** @param {Operation} operation */
-function showProgress({ kind, status, stage, processed_units: done, total_units: total, error, finished_at: finished }) {
+function showProgress({ kind, status, stage, processed_units: done, total_units: total, error, withheld, finished_at: finished }) {
+  if (withheld) return make('small', {}, withheld);
   if (status === 'failed') return [error?.message, make('small', {}, error?.hint)];
   if (finished) return status === 'succeeded' && progress(spell(kind), 1, 1);
   return [progress(spell(kind), done, total), make('small', {}, spell(stage), Boolean(total) && `: ${formatCount(done)} of ${formatCount(total ?? 0)}`)];
