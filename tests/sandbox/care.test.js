@@ -15,9 +15,9 @@ let agent = home.agent();
 after(() => agent.close());
 const folder = path.join(home.env.PGSANDBOX_HOME, 'templates/default');
 
-async function remake(name, options = '') {
+async function remake(name, owner = '"Kee per"') {
   await postgres.sql(`DROP DATABASE ${name} WITH (FORCE)`);
-  await postgres.sql(`CREATE DATABASE ${name} ${options}`);
+  await postgres.sql(`CREATE DATABASE ${name} OWNER ${owner}`);
   await postgres.sql('CREATE TABLE precious AS SELECT 1 AS n', name);
 }
 
@@ -53,8 +53,9 @@ for (const recorded of [true, false]) {
       agent = home.agent();
     }
 
-    assert.match((await agent.envelope('delete_database', first.id)).warnings.join(), /left alone/);
+    const { warnings } = await agent.envelope('delete_database', first.id);
     await assertKeptAndDrop(first.databaseName);
+    assert.match(warnings.join(), /left alone/);
     await agent.refused('run_sql', { ...second.id, sql: 'SELECT' }, 'database_not_found');
     await expire(postgres, second, whole);
     await agent.call('cleanup_expired');
@@ -72,7 +73,7 @@ test("a database in a mould's place is neither copied nor dropped, nor a file be
   fs.utimesSync(path.join(writeFiles({ 'backup.draft': 'mine' }, folder), 'backup.draft'), 0, 0);
   await agent.call('create_template_from_sandbox', { ...box.id, templateName: 't' });
   const [{ datname: mould }] = await postgres.sql("SELECT datname FROM pg_database WHERE datname ~ '^pgsandbox_template_'");
-  await remake(mould, 'OWNER "Kee per"');
+  await remake(mould);
   const copy = await agent.make({ templateName: 't' }, 'create_sandbox_from_template');
   assert.deepEqual(await copy.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"), [{ tablename: 't' }]);
   await agent.call('delete_template', { templateName: 't' });
@@ -87,6 +88,10 @@ test("an operator's copy of a sandbox keeps its tables", async () => {
   await postgres.sql(`CREATE DATABASE keepsake TEMPLATE ${box.databaseName}`);
   assert.match((await agent.refused('delete_database', box.id, 'pgsandbox_tool_failed')).message, /keepsake, which is no sandbox/);
   await assertKeptAndDrop('keepsake');
+  const other = await agent.make();
+  await remake(other.databaseName, other.roleName);
+  await agent.refused('delete_database', other.id, 'pgsandbox_tool_failed');
+  await assertKeptAndDrop(other.databaseName);
   await agent.call('cleanup_expired');
   assert.deepEqual(await listRemains(postgres), []);
 });

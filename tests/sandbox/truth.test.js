@@ -36,12 +36,11 @@ async function runTrial(through, tool, args) {
 
 const tenants = await attach('tenants', `CREATE TABLE doc (id int PRIMARY KEY, tenant text, title text); INSERT INTO doc VALUES (1, 'a', 'same'), (2, 'b', 'same');
   CREATE TABLE note (doc int CONSTRAINT of_doc REFERENCES doc); COMMENT ON CONSTRAINT of_doc ON note IS 'why'; INSERT INTO note VALUES (2);
-  CREATE MATERIALIZED VIEW titles AS SELECT title FROM doc;
   ALTER TABLE doc ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY; CREATE POLICY own ON doc USING (tenant = current_setting('app.tenant', true))`);
 
 test('a clone that row security would thin out is refused, unless that is accepted', async () => {
   const gaps = [{ table: 'public.doc', reason: 'row_security' }];
-  for (const source of [{ sourceProjectId: tenants }, { sourceDatabaseUrl: postgres.url('tenants', 'tenants:pw') }]) {
+  for (const source of [{ sourceProjectId: tenants, excludeTables: ['note'] }, { sourceDatabaseUrl: postgres.url('tenants', 'tenants:pw') }]) {
     const refusal = await agent.refused('clone_database', source, 'partial_clone');
     assert.match(`${refusal.message} ${refusal.hint}`, /public\.doc.*acceptPartial/);
     assert.deepEqual(refusal.gaps, gaps);
@@ -61,6 +60,7 @@ test('a clone that row security would thin out is refused, unless that is accept
 });
 
 test("a role that bypasses row security gets all rows, and the sandbox's role sees them", async () => {
+  await postgres.sql('CREATE MATERIALIZED VIEW titles AS SELECT title FROM doc', 'tenants');
   const { result, warnings } = await agent.envelope('clone_database', { sourceDatabaseUrl: postgres.url('tenants') });
   assert.equal(result?.partial, false);
   assert.match(warnings.join(), /not forced.*"doc"/);
