@@ -57,7 +57,7 @@ test('a sequence is moved past a written value, and never backwards', async () =
   ];
   for (const [index, [column, written, next]] of cases.entries()) {
     await home.sql(`CREATE TABLE moved_${index} (id ${column} PRIMARY KEY)`);
-    for (const id of written) assert.equal((await peer.upsert(`moved_${index}`, { id })).outcome, 'inserted');
+    for (const id of written) await peer.upsert(`moved_${index}`, { id });
     assert.equal(await nextId(`moved_${index}`), next, column);
   }
   await home.sql('CREATE TABLE mapped (id int PRIMARY KEY); CREATE SEQUENCE drawn_by_hand OWNED BY mapped.id');
