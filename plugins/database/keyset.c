@@ -119,9 +119,10 @@ keyset_is_unsorted (const Keyset *keyset)
 static void
 add_system_column (Keyset *keyset, const char *name, gboolean descending)
 {
-  Key key = {
-    .sql = name, .operator_schema = "pg_catalog", .descending = descending, .nulls_first = descending
-  };
+  Key key = { .sql = name,
+              .operator_schema = "pg_catalog",
+              .descending = descending,
+              .nulls_first = descending };
 
   g_array_append_val (keyset->keys, key);
 }

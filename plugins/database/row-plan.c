@@ -114,12 +114,11 @@ check_exact (const RowCell *cell, gboolean may_round, GError **error)
                                  strlen (cell->text));
   if (loss == NULL)
     return TRUE;
-  hw_fail_field (error, "ROW_VALUE_TYPE_INVALID", "row.*",
-                 cell->conflict
-                     ? "Send a value that the column can hold; conflict_columns are never rounded."
+  hw_fail_field (
+      error, "ROW_VALUE_TYPE_INVALID", "row.*",
+      cell->conflict ? "Send a value that the column can hold; conflict_columns are never rounded."
                      : "Send a value that the column can hold, or set allow_rounding to true.",
-                 "the value for column \"%s\" (%s) %s", name, hw_column_get_type_sql (cell->column),
-                 loss);
+      "the value for column \"%s\" (%s) %s", name, hw_column_get_type_sql (cell->column), loss);
   hw_error_set_variant (error, "would_be_rounded");
   hw_error_set_detail (error, "column", hw_json_new_string (name));
   return FALSE;

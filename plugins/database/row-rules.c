@@ -295,9 +295,9 @@ read_catalog (HwPlugin *plugin, Validation *validation, GError **error)
       connection, hw_plugin_get_sql (plugin, "list-columns.sql"), HW_PARAMETERS (table), error);
   if (validation->columns == NULL)
     return FALSE;
-  validation->triggers =
-      hw_connection_query (connection, hw_plugin_get_sql (plugin, "list-triggers.sql"),
-                           HW_PARAMETERS (table, row_exists (validation) ? "true" : "false"), error);
+  validation->triggers = hw_connection_query (
+      connection, hw_plugin_get_sql (plugin, "list-triggers.sql"),
+      HW_PARAMETERS (table, row_exists (validation) ? "true" : "false"), error);
   return validation->triggers != NULL;
 }
 

@@ -305,9 +305,10 @@ append_own_row (const RowPlan *plan, HwQuery *query)
           ? hw_table_find_column (plan->table, hw_json_string_at (hw_json_get (key, "columns"), 0))
           : NULL;
 
-  hw_query_append (query, "%S AS t WHERE CASE WHEN pg_catalog.age (t.xmin) <= 0 THEN"
-                          " pg_catalog.pg_xact_status ((pg_catalog.pg_current_xact_id ()::text::int8"
-                          " - pg_catalog.age (t.xmin))::text::xid8) = 'in progress' END",
+  hw_query_append (query,
+                   "%S AS t WHERE CASE WHEN pg_catalog.age (t.xmin) <= 0 THEN"
+                   " pg_catalog.pg_xact_status ((pg_catalog.pg_current_xact_id ()::text::int8"
+                   " - pg_catalog.age (t.xmin))::text::xid8) = 'in progress' END",
                    hw_table_get_sql (plan->table));
   if (first != NULL)
     hw_query_append (query, " ORDER BY t.%S DESC", hw_column_get_sql (first));

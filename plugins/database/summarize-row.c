@@ -37,7 +37,8 @@ list_cells (HwCall *call, const RowPlan *plan, CellChoice choice, guint *count)
 
   *count = 0;
   for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++) {
-    if ((choice == CELLS_CONFLICT && !cell->conflict) || (choice == CELLS_UPDATED && !cell->updated))
+    if ((choice == CELLS_CONFLICT && !cell->conflict)
+        || (choice == CELLS_UPDATED && !cell->updated))
       continue;
     g_string_append (text, *count > 0 ? ", " : "");
     if (++*count <= MAX_SHOWN_CELLS)

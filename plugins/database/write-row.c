@@ -9,8 +9,8 @@ static void
 describe_write (HwCall *call, const RowPlan *plan, RowStored *stored)
 {
   static const char *const outcomes[] = {
-    [ROW_INSERTED] = "inserted",   [ROW_UPDATED] = "updated",       [ROW_UNCHANGED] = "unchanged",
-    [ROW_IGNORED] = "ignored",     [ROW_REDIRECTED] = "redirected",
+    [ROW_INSERTED] = "inserted", [ROW_UPDATED] = "updated",       [ROW_UNCHANGED] = "unchanged",
+    [ROW_IGNORED] = "ignored",   [ROW_REDIRECTED] = "redirected",
   };
   HwJson *result = hw_call_get_result (call);
 

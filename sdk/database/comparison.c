@@ -128,11 +128,11 @@ append_day_start (const Scalar *scalar, int day, int offset)
 }
 
 static void
-append_day_bound (const Scalar *scalar, const char *operator, int day)
+append_day_bound (const Scalar *scalar, const char *sign, int day)
 {
-  gboolean at_its_end = strcmp (operator, ">") == 0 || strcmp (operator, "<=") == 0;
+  gboolean at_its_end = strcmp (sign, ">") == 0 || strcmp (sign, "<=") == 0;
 
-  hw_query_append (scalar->query, "%S %S ", scalar->sql, *operator== '>' ? ">=" : "<");
+  hw_query_append (scalar->query, "%S %S ", scalar->sql, *sign == '>' ? ">=" : "<");
   append_day_start (scalar, day, at_its_end ? 1 : 0);
 }
 
@@ -273,22 +273,21 @@ hw_subject_append_match (const HwSubject *subject, const HwJson *operand)
 /* The value counts as the digits that reads show of it. Rounding keeps the order, so the rounded
  * bound, with equality allowed, is safe for an index to start from. */
 static void
-append_floating_bound (const Scalar *scalar, const char *operator, const char * text)
+append_floating_bound (const Scalar *scalar, const char *sign, const char *text)
 {
   double size = ABS (g_ascii_strtod (text, NULL));
 
   if (size > 1e-37 && size < 1e38)
-    hw_query_append (scalar->query, "%S %S %V AND ", scalar->sql, *operator== '>' ? ">=" : "<=",
-                     text);
-  hw_query_append (scalar->query, "%S::text::numeric %S %V::numeric", scalar->sql, operator, text);
+    hw_query_append (scalar->query, "%S %S %V AND ", scalar->sql, *sign == '>' ? ">=" : "<=", text);
+  hw_query_append (scalar->query, "%S::text::numeric %S %V::numeric", scalar->sql, sign, text);
 }
 
 /* Without its excess digits the bound is the last value on its side of zero that the type holds. */
 static void
-append_cut_bound (const Scalar *scalar, const char *operator, const char * text, const char *excess)
+append_cut_bound (const Scalar *scalar, const char *sign, const char *text, const char *excess)
 {
   gboolean negative = scalar->type.input == HW_INPUT_MONEY && strpbrk (text, "-(") != NULL;
-  gboolean lower = *operator== '>';
+  gboolean lower = *sign == '>';
   g_autofree char *cut = g_strdup_printf ("%.*s%s", (int) (excess - text), text,
                                           excess + strspn (excess, "0123456789"));
 
@@ -297,18 +296,18 @@ append_cut_bound (const Scalar *scalar, const char *operator, const char * text,
 }
 
 static const char *
-append_inexact_bound (const Scalar *scalar, const char *operator, const char * text)
+append_inexact_bound (const Scalar *scalar, const char *sign, const char *text)
 {
   const char *excess = NULL;
 
   switch (scalar->precision.input) {
   case HW_INPUT_REAL:
   case HW_INPUT_DOUBLE:
-    append_floating_bound (scalar, operator, text);
+    append_floating_bound (scalar, sign, text);
     return NULL;
   case HW_INPUT_NAME:
   case HW_INPUT_BYTE:
-    hw_query_append (scalar->query, "%S::text %S %V COLLATE \"C\"", scalar->sql, operator, text);
+    hw_query_append (scalar->query, "%S::text %S %V COLLATE \"C\"", scalar->sql, sign, text);
     return NULL;
   case HW_INPUT_MONEY:
   case HW_INPUT_TIME:
@@ -322,7 +321,7 @@ append_inexact_bound (const Scalar *scalar, const char *operator, const char * t
   }
   if (excess == NULL)
     return "a value that the type holds without rounding";
-  append_cut_bound (scalar, operator, text, excess);
+  append_cut_bound (scalar, sign, text, excess);
   return NULL;
 }
 
@@ -335,9 +334,9 @@ append_bound (const Scalar *scalar, const HwBound *bound)
   if (rule != NULL)
     return rule;
   if (!is_exact (scalar, text))
-    return append_inexact_bound (scalar, bound->operator, text);
+    return append_inexact_bound (scalar, bound->sign, text);
   if (is_day (scalar, text)) {
-    append_day_bound (scalar, bound->operator, bind (scalar->query, text));
+    append_day_bound (scalar, bound->sign, bind (scalar->query, text));
     return NULL;
   }
   /* jsonb would rank every number above every string. */
@@ -345,7 +344,7 @@ append_bound (const Scalar *scalar, const HwBound *bound)
     hw_query_append (scalar->query, "pg_catalog.jsonb_typeof(%S) = %L AND ", scalar->sql,
                      hw_json_kind (bound->value) == HW_JSON_STRING ? "string" : "number");
   hw_query_append (scalar->query, "%S OPERATOR(%I.%S) %V%S", scalar->sql,
-                   scalar->type.operator_schema, bound->operator, text,
+                   scalar->type.operator_schema, bound->sign, text,
                    get_operand_cast (&scalar->type, bound->value));
   return NULL;
 }

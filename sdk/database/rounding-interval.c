@@ -1,7 +1,8 @@
 /* What an interval column would lose of a value.
  *
  * PostgreSQL keeps months, days and microseconds apart, and then drops whatever lies below the
- * column's last field. So the text is added up into those three, from any notation that it takes. */
+ * column's last field. So the text is added up into those three, from any notation that it takes.
+ */
 #include "internal.h"
 
 #include <math.h>
@@ -41,11 +42,20 @@ static const struct {
   Field field;
   long double factor;
 } units[] = {
-  { "micro", FIELD_SECOND, 1e-6L }, { "us", FIELD_SECOND, 1e-6L }, { "millis", FIELD_SECOND, 1e-3L },
-  { "ms", FIELD_SECOND, 1e-3L },    { "mil", FIELD_YEAR, 1000 },   { "mon", FIELD_MONTH, 1 },
-  { "m", FIELD_MINUTE, 1 },         { "s", FIELD_SECOND, 1 },      { "h", FIELD_HOUR, 1 },
-  { "dec", FIELD_YEAR, 10 },        { "d", FIELD_DAY, 1 },         { "w", FIELD_DAY, 7 },
-  { "y", FIELD_YEAR, 1 },           { "c", FIELD_YEAR, 100 },
+  { "micro", FIELD_SECOND, 1e-6L },
+  { "us", FIELD_SECOND, 1e-6L },
+  { "millis", FIELD_SECOND, 1e-3L },
+  { "ms", FIELD_SECOND, 1e-3L },
+  { "mil", FIELD_YEAR, 1000 },
+  { "mon", FIELD_MONTH, 1 },
+  { "m", FIELD_MINUTE, 1 },
+  { "s", FIELD_SECOND, 1 },
+  { "h", FIELD_HOUR, 1 },
+  { "dec", FIELD_YEAR, 10 },
+  { "d", FIELD_DAY, 1 },
+  { "w", FIELD_DAY, 7 },
+  { "y", FIELD_YEAR, 1 },
+  { "c", FIELD_YEAR, 100 },
 };
 
 static Field
@@ -92,8 +102,10 @@ add (Span *span, long double amount, Field field)
     /* To the thousandth, since the subtraction has left its own error in the rest. */
     span->microseconds += nearbyintl (rest * DAY * 1000) / 1000;
   } else {
-    span->microseconds +=
-        amount * (field == FIELD_HOUR ? HOUR : field == FIELD_MINUTE ? MINUTE : SECOND);
+    span->microseconds += amount
+                          * (field == FIELD_HOUR     ? HOUR
+                             : field == FIELD_MINUTE ? MINUTE
+                                                     : SECOND);
   }
 }
 

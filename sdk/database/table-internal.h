@@ -137,11 +137,12 @@ typedef struct {
 } HwSubject;
 
 typedef struct {
-  const char *operator; /* <, <=, > or >= */
+  const char *sign; /* <, <=, > or >= */
   const HwJson *value;
 } HwBound;
 
-/* These append a condition, or return the rule that an operand breaks. A match has one or an array. */
+/* These append a condition, or return the rule that an operand breaks. A match has one or an array.
+ */
 const char *hw_subject_append_match (const HwSubject *subject, const HwJson *operand);
 const char *hw_subject_append_range (const HwSubject *subject, const HwBound *bounds,
                                      guint n_bounds);

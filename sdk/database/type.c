@@ -17,8 +17,8 @@ static const struct {
   { 1042, 1014, HW_FORM_TEXT, TRUE, HW_INPUT_PADDED },
   { 19, 1003, HW_FORM_TEXT, FALSE, HW_INPUT_NAME },
   { 2950, 2951, HW_FORM_TEXT, FALSE, HW_INPUT_EXACT }, /* uuid */
-  { 869, 1041, HW_FORM_TEXT, FALSE, HW_INPUT_EXACT }, /* inet, whose cast to text adds a netmask */
-  { 21, 1005, HW_FORM_INTEGER, FALSE, HW_INPUT_EXACT }, /* smallint */
+  { 869, 1041, HW_FORM_TEXT, FALSE, HW_INPUT_EXACT },  /* inet, whose cast to text adds a netmask */
+  { 21, 1005, HW_FORM_INTEGER, FALSE, HW_INPUT_EXACT },    /* smallint */
   { 26, 1028, HW_FORM_INTEGER, FALSE, HW_INPUT_UNSIGNED }, /* oid */
   { 1700, 1231, HW_FORM_DECIMAL, FALSE, HW_INPUT_NUMERIC },
   { 700, 1021, HW_FORM_FLOAT, FALSE, HW_INPUT_REAL },
@@ -36,16 +36,11 @@ static const struct {
   const char *name;
   HwInput input;
 } inputs[] = {
-  { "array", HW_INPUT_ARRAY },
-  { "char", HW_INPUT_BYTE },
-  { "composite", HW_INPUT_COMPOSITE },
-  { "geometry", HW_INPUT_GEOMETRY },
-  { "halfvec", HW_INPUT_HALVES },
-  { "interval", HW_INPUT_INTERVAL },
-  { "money", HW_INPUT_MONEY },
-  { "range", HW_INPUT_RANGE },
-  { "time", HW_INPUT_TIME },
-  { "timetz", HW_INPUT_TIME_WITH_ZONE },
+  { "array", HW_INPUT_ARRAY },         { "char", HW_INPUT_BYTE },
+  { "composite", HW_INPUT_COMPOSITE }, { "geometry", HW_INPUT_GEOMETRY },
+  { "halfvec", HW_INPUT_HALVES },      { "interval", HW_INPUT_INTERVAL },
+  { "money", HW_INPUT_MONEY },         { "range", HW_INPUT_RANGE },
+  { "time", HW_INPUT_TIME },           { "timetz", HW_INPUT_TIME_WITH_ZONE },
 };
 
 static void

@@ -38,8 +38,12 @@ fuzz_filter (const char *text, gsize size)
   g_autoptr (HwJson) filter = parse_argument (text, size);
   g_autoptr (HwQuery) query = hw_query_new ("SELECT WHERE ");
   g_autoptr (GError) error = NULL;
-  HwColumn column = { (char *) "c", (char *) "t", (char *) "c",
-                      .type.operator_schema = "pg_catalog", .type.element_operator_schema = "pg_catalog", .traits = HW_COLUMN_SORTABLE };
+  HwColumn column = { (char *) "c",
+                      (char *) "t",
+                      (char *) "c",
+                      .type.operator_schema = "pg_catalog",
+                      .type.element_operator_schema = "pg_catalog",
+                      .traits = HW_COLUMN_SORTABLE };
 
   if (filter == NULL)
     return;

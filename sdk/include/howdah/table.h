@@ -220,8 +220,8 @@ HW_API const HwColumn *hw_table_find_column (const HwTable *table, const char *n
  * column are left out. A key that is `temporal` ends in a column WITHOUT OVERLAPS, and one
  * with `nulls_equal` is NULLS NOT DISTINCT.
  *
- * Returns: (transfer none): an array of `{name, primary, deferrable, temporal, nulls_equal, columns[]}`
- * Since: 1.0
+ * Returns: (transfer none): an array of `{name, primary, deferrable, temporal, nulls_equal,
+ * columns[]}` Since: 1.0
  */
 HW_API const HwJson *hw_table_get_keys (const HwTable *table);
 

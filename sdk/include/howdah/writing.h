@@ -46,7 +46,8 @@ HW_API gboolean hw_sequence_check (HwConnection *connection, const HwTable *tabl
  * Returns: (transfer full) (nullable): a tally
  * Since: 1.2
  */
-HW_API HwRowTally *hw_row_tally_begin (HwConnection *connection, const HwTable *table, GError **error);
+HW_API HwRowTally *hw_row_tally_begin (HwConnection *connection, const HwTable *table,
+                                       GError **error);
 
 /**
  * hw_row_tally_finish:
