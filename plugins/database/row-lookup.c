@@ -79,6 +79,16 @@ row_lookup_find (const RowPlan *plan, HwConnection *connection, gboolean lock, R
 }
 
 gboolean
+row_lookup_foresee (const RowPlan *plan, HwConnection *connection, RowPlace *place, GError **error)
+{
+  if (!row_plan_check_values (plan, connection, error))
+    return FALSE;
+  if (!row_lookup_find (plan, connection, FALSE, place, error))
+    return FALSE;
+  return *place != ROW_ABSENT || row_plan_check_insert (plan, error);
+}
+
+gboolean
 row_lookup_compare (const RowPlan *plan, HwConnection *connection, RowPlace place,
                     const RowCell *cell, gboolean *held, GError **error)
 {

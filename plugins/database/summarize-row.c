@@ -81,11 +81,7 @@ summarize_planned (HwCall *call, HwConnection *connection, RowMode mode, GError 
   g_autoptr (RowPlan) plan = row_plan_new (call, connection, mode, error);
   RowPlace place;
 
-  if (plan == NULL || !row_plan_check_values (plan, connection, error))
-    return FALSE;
-  if (!row_lookup_find (plan, connection, FALSE, &place, error))
-    return FALSE;
-  if (place == ROW_ABSENT && !row_plan_check_insert (plan, error))
+  if (plan == NULL || !row_lookup_foresee (plan, connection, &place, error))
     return FALSE;
 
   if (place == ROW_ABSENT)

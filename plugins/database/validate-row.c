@@ -50,11 +50,7 @@ validate (HwCall *call, HwConnection *connection, RowMode mode, GError **error)
   HwJson *context = NULL, *unchecked;
   RowPlace place;
 
-  if (plan == NULL || !row_plan_check_values (plan, connection, error))
-    return FALSE;
-  if (!row_lookup_find (plan, connection, FALSE, &place, error))
-    return FALSE;
-  if (place == ROW_ABSENT && !row_plan_check_insert (plan, error))
+  if (plan == NULL || !row_lookup_foresee (plan, connection, &place, error))
     return FALSE;
   if (!row_context_resolve (call, plan->table, &context, error))
     return FALSE;
