@@ -2,6 +2,7 @@
 #include "operations-resources.h"
 #include "operations/internal.h"
 #include "plugins/registry.h"
+#include "postgres/managed.h"
 #include "private/resource-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -253,6 +254,7 @@ keep (gpointer data)
   HwOperations *operations = data;
   gint64 next_poll = 0;
 
+  hw_managed_set_unasked (TRUE);
   g_mutex_lock (&operations->mutex);
   while (!operations->closing) {
     g_autoptr (GError) error = NULL;

@@ -3,6 +3,7 @@
 #include "capacity/capacity.h"
 #include "core/source.h"
 #include "plugins/registry.h"
+#include "postgres/managed.h"
 #include "postgres/supervisor.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -68,6 +69,14 @@ supervise (gpointer data)
 }
 
 static void
+run_unasked (gpointer data)
+{
+  hw_managed_set_unasked (TRUE);
+  ((Schedule *) data)->run (data);
+  hw_managed_set_unasked (FALSE);
+}
+
+static void
 end_task (gpointer data)
 {
   ((Schedule *) data)->running = FALSE;
@@ -82,7 +91,7 @@ begin_task (gpointer data)
   if (!schedule->running && !g_cancellable_is_cancelled (background->cancellable))
     schedule->running =
         hw_scheduler_submit (background->server->scheduler, schedule->lane, background->cancellable,
-                             schedule->run, end_task, schedule, NULL);
+                             run_unasked, end_task, schedule, NULL);
   return G_SOURCE_CONTINUE;
 }
 
@@ -149,6 +158,7 @@ hw_background_start (HwServer *server, GError **error)
   guint sample_milliseconds = hw_capacity_get_sample_milliseconds (server->capacity);
   gboolean started = TRUE;
 
+  server->host.serving_since = g_get_real_time ();
   background->server = server;
   background->cancellable = g_cancellable_new ();
   background->schedules = g_ptr_array_new_with_free_func (free_schedule);

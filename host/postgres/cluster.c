@@ -67,6 +67,7 @@ hw_cluster_read (HwServer *server, guint slot, GError **error)
   cluster->major = (guint) g_key_file_get_integer (file, GROUP, "major", NULL);
   cluster->port = (guint) g_key_file_get_integer (file, GROUP, "port", NULL);
   cluster->keep_running = g_key_file_get_boolean (file, GROUP, "keep_running", NULL);
+  cluster->stopped_at = g_key_file_get_int64 (file, GROUP, "stopped_at", NULL);
   if (folder == NULL || cluster->sealed_password == NULL) {
     hw_fail (error, HW_CODE_UNAVAILABLE,
              _ ("Run Howdah as the user who owns the home, or restore the file from a backup."),
@@ -92,6 +93,7 @@ hw_cluster_save (HwServer *server, const HwCluster *cluster, GError **error)
   g_key_file_set_integer (file, GROUP, "major", (int) cluster->major);
   g_key_file_set_integer (file, GROUP, "port", (int) cluster->port);
   g_key_file_set_boolean (file, GROUP, "keep_running", cluster->keep_running);
+  g_key_file_set_int64 (file, GROUP, "stopped_at", cluster->stopped_at);
   text = g_key_file_to_data (file, NULL, NULL);
   return g_file_set_contents_full (cluster->state_file, text, -1,
                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,

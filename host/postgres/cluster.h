@@ -20,6 +20,7 @@ typedef struct {
   guint major; /* 0 until initdb has finished */
   guint port;
   gboolean keep_running; /* from its start until `howdah postgres stop` */
+  gint64 stopped_at;     /* the real time of that stop, or 0 */
 } HwCluster;
 
 /* Without a record, a cluster whose members are all unset. */

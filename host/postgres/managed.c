@@ -16,6 +16,14 @@
 #define OTHER_WORKERS 8
 #define READY_WAIT (60 * G_TIME_SPAN_SECOND)
 
+static _Thread_local gboolean is_unasked;
+
+void
+hw_managed_set_unasked (gboolean unasked)
+{
+  is_unasked = unasked;
+}
+
 HwFileLock *
 hw_managed_lock (HwServer *server, GError **error)
 {
@@ -222,6 +230,15 @@ hw_managed_was_stopped (HwServer *server)
 }
 
 static gboolean
+may_start (const HwHost *host, const HwCluster *cluster)
+{
+  /* The daemon follows the server, and never the other way round. */
+  if (host->is_daemon)
+    return cluster->major != 0 && !was_stopped (cluster);
+  return !is_unasked || !was_stopped (cluster) || cluster->stopped_at < host->serving_since;
+}
+
+static gboolean
 create_and_start (HwServer *server, guint slot, GError **error)
 {
   g_autoptr (HwFileLock) lock = hw_managed_lock (server, error);
@@ -229,8 +246,7 @@ create_and_start (HwServer *server, guint slot, GError **error)
 
   if (cluster == NULL)
     return FALSE;
-  /* The daemon follows the server, and never the other way round. */
-  if (server->host.is_daemon && (cluster->major == 0 || was_stopped (cluster)))
+  if (!may_start (&server->host, cluster))
     return hw_fail (error, HW_CODE_UNAVAILABLE, _ ("Run `howdah postgres start`."),
                     _ ("the managed PostgreSQL is stopped"));
   if (cluster->major == 0 && !hw_cluster_create (server, cluster, error))
@@ -290,11 +306,12 @@ stop (HwServer *server, guint slot, GError **error)
 
   if (cluster == NULL)
     return FALSE;
-  if (cluster->keep_running) {
+  if (cluster->keep_running || hw_postmaster_find (cluster) != 0) {
     g_autoptr (GError) failure = NULL;
 
     /* A full disk is a reason to stop it, and must not stand in the way. */
     cluster->keep_running = FALSE;
+    cluster->stopped_at = g_get_real_time ();
     if (!hw_cluster_save (server, cluster, &failure))
       g_warning (_ ("a running host may start the managed PostgreSQL again: %s"), failure->message);
   }

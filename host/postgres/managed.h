@@ -7,6 +7,9 @@
 HwFileLock *hw_managed_lock (HwServer *server, GError **error);
 /* Makes the cluster if there is none, and starts it if it is not running. */
 gboolean hw_managed_start (HwServer *server, guint slot, GError **error);
+/* Says whether this thread is doing what nobody has called for. Such work cannot start a server
+ * that was stopped while its host served. */
+void hw_managed_set_unasked (gboolean unasked);
 /* Starts it again if it has ended by anything but hw_managed_stop(), and then sets *restarted. */
 gboolean hw_managed_keep_running (HwServer *server, guint slot, gboolean *restarted,
                                   GError **error);

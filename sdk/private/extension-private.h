@@ -75,6 +75,7 @@ struct HwHost {
   gboolean read_only;
   char *only_project_id;
   gboolean is_daemon;
+  gint64 serving_since; /* real time, or 0 for a command */
 };
 
 struct HwProject {

@@ -38,6 +38,14 @@ test('a host takes up only the operations of its own project, and a read-only on
   await free.close();
 });
 
+test('a read-only host runs what its own call has started', async () => {
+  await home.sql('TRUNCATE done; INSERT INTO done (step) VALUES (7)');
+  const peer = home.stdio(['--read-only', '--project', 'default']);
+  const { operation } = await peer.call('jobs_look');
+  assert.equal((await peer.call('wait_for_operation', named(operation))).operation.result.row.step, 7);
+  await peer.close();
+});
+
 test('metrics and storage are sampled only within the reach', async () => {
   home.configure(`[server]\nfeatures=projects,debugging\n[postgres]\nprofile=main\n[profile main]\nurl=${postgres.url()}
     [debugging]\nsample_interval=1\n[capacity]\nsample_interval=1\n[plan free]\nstorage_mib=16\n`);

@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/howdah/plugins/jobs">
     <file>tools/jobs_hold.json</file>
+    <file>tools/jobs_look.json</file>
     <file>tools/jobs_start.json</file>
   </gresource>
 </gresources>
