@@ -124,15 +124,20 @@ test('what is too long to show cannot be approved there, and goes once it is dec
 test('a double click approves one of two notifications, and the other stays', async () => {
   const proposals = [await call('upsert_row', upsertOf('k', { id: 4 })), await call('upsert_row', upsertOf('k', { id: 5 }))];
   await until('both are shown', async () => (await countShown()) === 2 && heard('Notify').at(-1)[4].includes('&quot;id&quot;:5'));
-  const shown = heard('Notify').length;
-  put('wanted', '#Approve');
+  const [shown, presses] = [heard('Notify').length, heard('ActionInvoked').length];
   // Held still meanwhile, the server gets the two presses together however slow this machine is.
   server.child.kill('SIGSTOP');
-  for (const left of [1, 0]) {
-    await run('dunstctl', 'context');
-    await until('the press has closed one', async () => (await countShown()) === left);
+  try {
+    let wanted = '#Approve';
+    for (const count of [1, 2]) {
+      put('wanted', wanted);
+      await run('dunstctl', 'context');
+      const [pressed] = await until('the press is sent', () => heard('ActionInvoked')[presses + count - 1]);
+      wanted = fs.readFileSync(at('offered'), 'utf8').match(/^#Approve.*/gm).find((line) => !line.includes(`[${pressed},`));
+    }
+  } finally {
+    server.child.kill('SIGCONT');
   }
-  server.child.kill('SIGCONT');
   await until('one is shown again', () => heard('Notify').length > shown);
   await until('the other is decided', async () => (await ask('ListApprovals')).length === 1);
   const statuses = () => proposals.map(({ approval }) => home.json('approvals', approval.id).approvals[0].status);
