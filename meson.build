@@ -1,5 +1,5 @@
 project('howdah', 'c',
-  version: '1.1.0',
+  version: '1.2.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: [
