@@ -14,6 +14,7 @@ foreach source, target : {
 endforeach
 
 foreach source, target : {
+  '../CHANGELOG.md': 'doc/howdah/CHANGELOG.md',
   '../LICENSE': 'doc/howdah/copyright',
   '../plugins/console/web/icon.svg': 'icons/hicolor/scalable/apps/org.howdah.Howdah.svg',
   'completion.bash': 'bash-completion/completions/howdah',

@@ -26,6 +26,18 @@ count_rows (HwCall *call, GError **error)
   return rows >= 0;
 }
 
+static gboolean
+check_empty_table (HwCall *call, GError **error)
+{
+  g_autofree char *rows = NULL;
+
+  if (!count_rows (call, error))
+    return FALSE;
+  rows = hw_format_count (hw_json_get_integer (hw_call_get_result (call), "count"), "row", "rows");
+  hw_call_summarize (call, "Delete %s from %s.", rows, hw_call_get_string (call, "table"));
+  return TRUE;
+}
+
 /* The host runs it only once the proposal has been confirmed, and then only once. */
 static gboolean
 empty_table (HwCall *call, GError **error)
@@ -102,6 +114,7 @@ init (HwPlugin *plugin, G_GNUC_UNUSED GError **error)
 
 static const HwHandler handlers[] = {
   { "count_rows", count_rows },
+  { "check_empty_table", check_empty_table },
   { "empty_table", empty_table },
   { "start_census", start_census },
   { "get_census", get_census },

@@ -113,7 +113,7 @@ describe('installed', { concurrency: 2 }, () => {
     assert.equal((await call('list_indexes')).rows.length, 1);
     await call('start_census \'{"tables": ["sales"]}\'');
     assertHas(await call('get_census'), { operation: { status: 'succeeded', processed_units: 1, result: { sales: 2 } } });
-    assertHas(await call('empty_table \'{"table": "sales"}\''), { status: 'action_required', preview: { count: 2 } });
+    assertHas(await call('empty_table \'{"table": "sales"}\''), { status: 'action_required', summary: 'Delete 2 rows from sales.', preview: { count: 2 } });
     assertHas(await call('empty_table \'{"table": "sales"}\' --yes'), { deleted: 2 });
     assertHas(await call('count_rows \'{"table": "sales"}\''), { count: 0 });
     assert.match(String(await shell('howdah plugins --features example', env)), /interfaces: example/);

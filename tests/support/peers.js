@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import readline from 'node:readline';
-import { until } from './basics.js';
+import { root, until } from './basics.js';
 
 export const MODERN = '2026-07-28';
 export const META = {
@@ -33,6 +33,8 @@ function noteSuccess(tool) {
   succeeded.add(tool);
 }
 
+const isBundled = (tool) => fs.readdirSync(`${root}/plugins`).some((plugin) => fs.existsSync(`${root}/plugins/${plugin}/tools/${tool}.json`));
+
 class Peer {
   async tools() {
     const reply = await this.exchange(modern('tools/list'));
@@ -58,6 +60,7 @@ class Peer {
     assert.deepEqual(JSON.parse(content[0].text), structuredContent);
     const { request_id: id, ...result } = structuredContent;
     assert.match(id, /^req_/);
+    if (result.status === 'action_required' && isBundled(name)) assert.doesNotMatch(result.summary, /^Run the tool /, `${name} has no summary of its own`);
     return result;
   }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <howdah/types.h>
-#include <howdah/writing.h>
 
 G_BEGIN_DECLS
 
