@@ -113,12 +113,9 @@ init (HwPlugin *plugin, G_GNUC_UNUSED GError **error)
 }
 
 static const HwHandler handlers[] = {
-  { "count_rows", count_rows },
-  { "check_empty_table", check_empty_table },
-  { "empty_table", empty_table },
-  { "start_census", start_census },
-  { "get_census", get_census },
-  { NULL, NULL },
+  { "count_rows", count_rows },   { "check_empty_table", check_empty_table },
+  { "empty_table", empty_table }, { "start_census", start_census },
+  { "get_census", get_census },   { NULL, NULL },
 };
 
 HW_DEFINE_PLUGIN (.name = "example", .summary = "An example to copy",
