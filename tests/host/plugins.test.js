@@ -13,8 +13,8 @@ after(async () => {
 const at = (path) => new URL(path, server.url);
 
 const broken = {
-  wrong_major: /built for ABI 2\.1, and this host has ABI 1\.1/,
-  newer_minor: /built for ABI 1\.2/,
+  wrong_major: /built for ABI 2\.2, and this host has ABI 1\.2/,
+  newer_minor: /built for ABI 1\.3/,
   without_entry: /no symbol howdah_plugin_describe/,
   needs_newer_host: /undefined symbol: hw_function_from_the_future[^]*newer Howdah/,
   wrong_name: /names it "other"/,

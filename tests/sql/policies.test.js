@@ -7,7 +7,7 @@ import { Postgres, sql } from '../support/postgres.js';
 import { makeHome, onProfile } from './support.js';
 
 const postgres = await Postgres.create();
-await postgres.sql("CREATE ROLE keeper LOGIN CREATEDB CREATEROLE PASSWORD 'pw'; CREATE ROLE app LOGIN PASSWORD 'pw'; CREATE ROLE viewer LOGIN PASSWORD 'pw'");
+await postgres.sql("GRANT SET ON PARAMETER app.tenant, hnsw.ef_search TO PUBLIC; CREATE ROLE keeper LOGIN CREATEDB CREATEROLE PASSWORD 'pw'; CREATE ROLE app LOGIN PASSWORD 'pw'; CREATE ROLE viewer LOGIN PASSWORD 'pw'");
 const home = makeHome({
   config: `${onProfile(postgres.url('postgres', 'keeper:pw'))}[sql given]\nurl_env=READER\n[sql trusted]\nuse_project_role=true`,
   env: { READER: postgres.url('shop', 'viewer:pw') },
@@ -39,6 +39,15 @@ test("a REVOKE from the project's role holds at once, for rows and for SQL", asy
   await home.sql(`REVOKE SELECT ON ledger FROM ${role}; GRANT SELECT (id) ON ledger TO ${role}; REVOKE USAGE ON SCHEMA side FROM ${role}`);
   for (const text of ['SELECT secret FROM ledger', 'TABLE side.notes']) await refused(made, text, 'DATABASE_ERROR');
   assert.deepEqual(await ids(made, 'SELECT id FROM ledger'), [1, 2]);
+});
+
+test('nor do statistics quote a table that was revoked', async () => {
+  await home.sql("CREATE TABLE sampled AS SELECT 'hush' || n % 2 AS word FROM generate_series(1, 50) AS n; ANALYZE sampled");
+  const common = "SELECT most_common_vals::text AS id FROM pg_stats WHERE attname = 'word'";
+  await ids(made, 'TABLE sampled');
+  assert.deepEqual(await ids(made, common), ['{hush0,hush1}']);
+  await home.sql(`REVOKE SELECT ON sampled FROM ${role}`);
+  assert.deepEqual(await ids(made, common), []);
 });
 
 test("the sessions that run callers' SQL are listed with their queries", async () => {
@@ -77,16 +86,18 @@ test("what runs as the project's own role can do no more than the reader", async
 const TENANTS = `${table('orders', FORCED)} CREATE POLICY tenant ON orders USING (tenant = current_setting('app.tenant', true));
   CREATE FUNCTION choose(text) RETURNS text LANGUAGE sql AS $$SELECT set_config('app.tenant', $1, true)$$;
   CREATE FUNCTION become_b() RETURNS int LANGUAGE plpgsql AS $$BEGIN SET LOCAL app.tenant = 'b'; RETURN 1; END$$;
-  CREATE FUNCTION run(text) RETURNS int LANGUAGE plpgsql STABLE AS $$BEGIN EXECUTE $1; RETURN 1; END$$;
+  CREATE FUNCTION run(text) RETURNS int LANGUAGE plpgsql STABLE AS $$BEGIN PERFORM $q$it's$q$, E'it\\'s'; EXECUTE $1; RETURN length('x'); END$$;
+  CREATE FUNCTION peek() RETURNS text LANGUAGE sql SET app.tenant = 'b' AS 'SELECT max(secret) FROM orders';
+  CREATE FUNCTION mild() RETURNS int LANGUAGE plpgsql SET hnsw.ef_search = 9 AS $$BEGIN RAISE DEBUG 'cannot execute; set it'; RETURN 1; END$$;
   CREATE OPERATOR ### (RIGHTARG = text, FUNCTION = choose); CREATE VIEW as_b AS SELECT choose('b')`;
 const CHOOSING = [
   "set_config('app.tenant', 'b', true)", `pg_catalog."set_config"('app.tenant', 'b', true)`, `U&"set\\005fconfig"('app.tenant', 'b', true)`, "/* \" */SET_CONFIG('app.tenant', 'b', true)",
   "query_to_xml('SELECT set_' || 'config(''app.tenant'', ''b'', true)', true, true, '')", "('SELECT set_' || 'config(''app.tenant'', ''b'', true)::tsvector').ts_stat",
-  "choose('b')", 'become_b()', "run('SELECT set_' || 'config(''app.tenant'', ''b'', true)')", "###'b'", '(SELECT count(choose) FROM as_b)',
+  "choose('b')", 'become_b()', 'peek()', "run('SELECT set_' || 'config(''app.tenant'', ''b'', true)')", "###'b'", '(SELECT count(choose) FROM as_b)',
 ];
 
 async function assertKeepsTenant(peer) {
-  assert.deepEqual(await ids(peer, 'SELECT id FROM orders'), [1]);
+  assert.deepEqual(await ids(peer, "SELECT id, mild() FROM orders WHERE secret <> 'howdah'"), [1]);
   for (const choice of CHOOSING) {
     const text = `SELECT ${choice} AS chosen, (SELECT max(secret) FROM orders) AS secret`;
     await refused(peer, text, 'SQL_NOT_ALLOWED');
@@ -119,4 +130,8 @@ test("an attached project's login for SQL is held to the project's role", async 
   for (const name of ['restricted', 'unforced', 'revoked']) assert.match((await refused(given, `TABLE ${name}`, 'SQL_ROLE_UNSAFE')).message, new RegExp(name));
   await postgres.sql("ALTER ROLE viewer SET app.tenant = 'b'");
   await refused(given, 'TABLE orders', 'SQL_ROLE_UNSAFE');
+  await sql(url, 'DROP TABLE revoked');
+  await ids(given, 'TABLE pg_stats');
+  await postgres.sql('ALTER ROLE viewer BYPASSRLS');
+  await refused(given, 'TABLE pg_stats', 'SQL_ROLE_UNSAFE');
 });

@@ -81,7 +81,9 @@ check_project_role_may_run (const Logins *logins, const Review *review, const Hw
                     "%s may show the login for SQL other rows than it shows the project's role",
                     review->personal);
   if (masked != NULL)
-    return hw_fail (error, CODE_UNSAFE, "Read it with read_table_rows.",
+    return hw_fail (error, CODE_UNSAFE,
+                    "Read it with read_table_rows. SQL can read it once its row security is "
+                    "forced, and its policies are for PUBLIC and do not ask who reads.",
                     "only the project's own role sees the right rows of %s, and SQL cannot keep "
                     "the masks of %s from that role",
                     review->personal, masked);

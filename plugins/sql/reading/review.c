@@ -15,6 +15,13 @@
 #define ASKS_WHO                                                                                   \
   "\\b((current|session|system)_user|current_role|(?-i:USER)|session_authorization|getpgusername"  \
   "|pg_has_role|has_\\w+_privilege|row_security_active)\\b|'role'"
+#define QUOTES_AND_COMMENTS                                                                        \
+  "\\b[eE]'([^'\\\\]|\\\\.|'')*+'|'[^']*'|\"[^\"]*\"|\\$(\\w*)\\$.*?\\$\\2\\$|--[^\\n]*|/"         \
+  "\\*.*?\\*/"
+#define RUNS_TEXT "\\bexecute\\b|\\bu&"
+#define SETS "(^|;|\\b(begin|then|else|loop)\\b)\\s*(set|reset)\\b"
+/* They hold copies of text, to which no policy applies. */
+#define OWN_SCHEMAS "\\b(howdah|polygres_embeddings)\"?\\s*(\\.|/\\*|--)"
 #define ASKS_SETTING "\\b(current_setting|pg_settings)\\b"
 
 typedef struct {
@@ -97,6 +104,8 @@ follow (Search *search, const char *name, const char *definition)
   if (definition == NULL)
     return;
   note_dependence (search, name, definition);
+  if (matches (OWN_SCHEMAS, definition))
+    note_deed (search, &search->review->escape, name);
   names_add_from (search->review->names, definition);
 }
 
@@ -127,15 +136,18 @@ can_escape (const HwResult *found, guint row)
 {
   const char *language = hw_result_get_text (found, row, "language");
   const char *definition = hw_result_get_text (found, row, "definition");
+  g_autoptr (GRegex) prose = NULL;
+  g_autofree char *code = NULL;
 
+  if (hw_result_get_boolean (found, row, "sets_guard"))
+    return TRUE;
   if (definition == NULL)
     return matches (ESCAPING_SYMBOLS, hw_result_get_text (found, row, "symbol"));
   if (strcmp (language, "sql") != 0 && strcmp (language, "plpgsql") != 0)
     return TRUE;
-  /* PostgreSQL itself refuses SET in a function that is not volatile. */
-  return matches (hw_result_get_boolean (found, row, "volatile") ? "\\b(execute|set|reset)\\b|u&\""
-                                                                 : "\\bexecute\\b|u&\"",
-                  definition);
+  prose = g_regex_new (QUOTES_AND_COMMENTS, G_REGEX_DOTALL, 0, NULL);
+  code = g_regex_replace_literal (prose, definition, -1, 0, " ", 0, NULL);
+  return code == NULL || matches (RUNS_TEXT, code) || matches (SETS, code);
 }
 
 static void
@@ -227,14 +239,25 @@ compare_settings (Search *search, GError **error)
   return TRUE;
 }
 
-/* Howdah's schemas hold copies of text, to which no policy applies. */
-static void
-note_own_schemas (Review *review)
+static gboolean
+reads_statistics (const Names *names)
 {
-  if (names_has (review->names, "howdah"))
-    note (&review->escape, "howdah");
-  if (names_has (review->names, "polygres_embeddings"))
-    note (&review->escape, "polygres_embeddings");
+  return names_has (names, "pg_stats") || names_has (names, "pg_stats_ext")
+         || names_has (names, "pg_stats_ext_exprs");
+}
+
+/* Statistics quote values of every table that the login may read, named or not. */
+static gboolean
+examine_statistics (const Search *search, GError **error)
+{
+  g_auto (Review) whole = { .names = names_new () };
+  g_auto (Search) all = { &whole, search->plugin, search->login, search->role,
+                          .policies = g_string_new (NULL) };
+
+  if (!examine_everything (&all, error))
+    return FALSE;
+  note (&search->review->wider, whole.wider);
+  return TRUE;
 }
 
 /* Most statements name only ordinary tables, which one quick look tells. */
@@ -259,18 +282,20 @@ review_statement (Review *review, HwPlugin *plugin, HwConnection *login, const P
 
   review->names = names_new ();
   names_add_from (review->names, sql);
-  note_own_schemas (review);
+  if (matches (OWN_SCHEMAS, sql))
+    note (&review->escape, "a schema of Howdah's own");
   if (strcasestr (sql, "u&\"") != NULL)
     note (&review->escape, "a name with Unicode escapes");
   names = names_take_fresh (review->names);
   if (!screen (&search, names, &ordinary, error))
     return FALSE;
-  if (ordinary && review->escape == NULL)
+  if (ordinary && review->escape == NULL && !reads_statistics (review->names))
     return TRUE;
 
   if (!examine (&search, names, error) || !examine_all (&search, error))
     return FALSE;
-  note_own_schemas (review);
+  if (reads_statistics (review->names) && !examine_statistics (&search, error))
+    return FALSE;
   if (review->escape != NULL && !examine_everything (&search, error))
     return FALSE;
   search.in_policies = TRUE;

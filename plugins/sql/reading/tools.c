@@ -22,6 +22,10 @@ explain_failure (HwCall *call, GError **error)
   if (hw_error_has_sqlstate (*error, "42501") && hw_project_has_masks (hw_call_get_project (call)))
     hw_error_set_hint (error, "The project has masks: name only the columns that list_tables does "
                               "not mark as masked, and do not use *.");
+  if (hw_error_has_sqlstate (*error, "42501") && strstr ((*error)->message, "for function") != NULL)
+    hw_error_set_hint (error,
+                       "SQL runs as a login of its own, which SELECT current_user names. The "
+                       "operator can grant it EXECUTE on that function.");
   if (hw_error_has_sqlstate (*error, "08P01"))
     hw_error_set_hint (error, "Give one of parameters for each of $1, $2 and so on.");
   return FALSE;

@@ -1,5 +1,6 @@
 -- The functions that the names $1 can call, also as an aggregate or an operator. `symbol` is that of
--- one in C, and `definition` the body of any other.
+-- one in C, and `definition` the body of any other. `sets_guard` is for one whose SET clause gives a
+-- setting that a policy, a view or a function reads.
 WITH named AS (
   SELECT oid FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[])
 ), called AS (
@@ -9,7 +10,16 @@ WITH named AS (
     JOIN pg_catalog.pg_depend ON (classid, objid) = ('pg_catalog.pg_proc'::regclass, named.oid)
     WHERE refclassid = classid
 )
-SELECT proname AS name, lanname AS language, provolatile = 'v' AS volatile,
+SELECT proname AS name, lanname AS language,
+       EXISTS (
+         SELECT FROM unnest(proconfig) AS item, lower(split_part(item, '=', 1)) AS setting
+         WHERE setting = 'role' OR setting LIKE '%.%' AND EXISTS (
+           SELECT FROM (
+             SELECT pg_catalog.pg_get_expr(polqual, polrelid) FROM pg_catalog.pg_policy
+             UNION ALL SELECT pg_catalog.pg_get_viewdef(oid) FROM pg_catalog.pg_class WHERE oid >= 16384 AND relkind = 'v'
+             UNION ALL SELECT concat(other.prosrc, pg_catalog.pg_get_function_sqlbody(other.oid))
+               FROM pg_catalog.pg_proc AS other WHERE other.oid >= 16384) AS guard (text)
+           WHERE strpos(lower(text), setting) > 0)) AS sets_guard,
        CASE WHEN lanname IN ('c', 'internal') THEN prosrc END AS symbol,
        CASE WHEN lanname NOT IN ('c', 'internal') AND p.oid >= 16384
          THEN concat_ws(' ', prosrc, pg_catalog.pg_get_function_sqlbody(p.oid), pg_catalog.pg_get_function_arguments(p.oid))

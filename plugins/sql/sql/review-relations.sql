@@ -25,7 +25,9 @@ SELECT c.oid::regclass::text AS name,
     SELECT FROM viewer, pg_catalog.pg_attribute
     WHERE is_project AND attrelid = c.oid AND attnum > 0 AND NOT attisdropped
       AND pg_catalog.has_column_privilege(c.oid, attnum, 'SELECT')
-      AND NOT (pg_catalog.has_schema_privilege(viewer.oid, relnamespace, 'USAGE')
-               AND pg_catalog.has_column_privilege(viewer.oid, c.oid, attnum, 'SELECT'))) AS wider
+      AND (NOT pg_catalog.has_schema_privilege(viewer.oid, relnamespace, 'USAGE')
+           OR NOT pg_catalog.has_column_privilege(viewer.oid, c.oid, attnum, 'SELECT')
+           OR relrowsecurity AND NOT pg_catalog.row_security_active(c.oid) AND NOT bypasses
+              AND (relforcerowsecurity OR NOT pg_catalog.pg_has_role(viewer.oid, relowner, 'USAGE')))) AS wider
 FROM pg_catalog.pg_class AS c
 WHERE relname = ANY ($1::name[]) AND relkind IN ('r', 'p', 'v', 'm', 'f')
