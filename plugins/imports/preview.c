@@ -1,5 +1,6 @@
 /* What an import would do, without doing it. */
 #include "imports.h"
+#include "load/convert.h"
 
 #define MAX_CELL_CHARACTERS 200
 #define MAX_SAMPLE_BYTES ((gsize) 100 * 1024)
@@ -53,6 +54,28 @@ add_sample (const Plan *plan, guint count, HwJson *sample, GError **error)
   return *error == NULL;
 }
 
+/* A note and no error, since the columns help to choose the options that settle it. */
+static gboolean
+note_bad_row (Plan *plan, GError **error)
+{
+  g_autoptr (GString) row = g_string_new (NULL);
+  g_auto (Converter) converter = { 0 };
+  const Objection *objection = &converter.objection;
+  g_autofree char *place = NULL;
+
+  if (!converter_open (&converter, plan, error))
+    return FALSE;
+  while (objection->reason == NULL)
+    if (!converter_next (&converter, g_string_truncate (row, 0), error))
+      return *error == NULL;
+  if (objection->column != NULL)
+    place = g_strdup_printf (", column \"%s\"", objection->column);
+  input_note (plan->survey.input,
+              "The import would be refused at line %" G_GUINT64_FORMAT "%s: %s.", converter.line,
+              place ?: "", objection->reason);
+  return TRUE;
+}
+
 gboolean
 preview_import (HwCall *call, GError **error)
 {
@@ -69,6 +92,8 @@ preview_import (HwCall *call, GError **error)
       || (connection = hw_call_get_connection (call, error)) == NULL
       || (plan = plan_make (hw_call_get_plugin (call), &input, connection, error)) == NULL
       || !plan_settle_by_whole_file (plan, error))
+    return FALSE;
+  if (!note_bad_row (plan, error))
     return FALSE;
   hw_json_set_integer (result, "row_count", (gint64) plan->survey.row_count);
   describe_plan (plan, result);

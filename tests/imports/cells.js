@@ -57,8 +57,7 @@ export function testCells(importer) {
 
   test('a true 0 is imported, and a formula that is left out does no harm', async () => {
     assert.deepEqual(await read([formula('A2-1', 0), formula('A3', '', 't="str"')]), ['0', null]);
-    assert.deepEqual(await read([formula('A2-1', 0), formula('A3-1', 1), 0, formula('A5=1', 0, 't="b"')], UNCALCULATED), ['0', '1', '0', 'false']);
-    assert.deepEqual(await read([cell('', '<f t="shared" ref="B2:B3" si="0">A2-1</f><v>0</v>'), cell('', '<f t="shared" si="0"/><v>1</v>')], UNCALCULATED), ['0', '1']);
+    assert.deepEqual(await read([formula('A2', 1), 0, formula('A4=1', 0, 't="b"')], UNCALCULATED), ['1', '0', 'false']);
     for (const result of [0, '']) {
       const rows = [[formula('TODAY()', result)], [], ['name', 'n', 'twice'], ['a', 1, formula('B4*2', result)], ['b', 2, formula('B5*2', result)], ['Total', formula('SUM(B4:B5)', result), formula('SUM(C4:C5)', result)]];
       assert.deepEqual((await importer.make(workbook({ Sheet: rows }, { settings: UNCALCULATED }), '--ignore', 'twice')).rows, [['1', 'a', '1'], ['2', 'b', '2']]);

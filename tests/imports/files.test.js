@@ -6,7 +6,8 @@ import { test } from 'node:test';
 import zlib from 'node:zlib';
 import { data, needsData } from '../support/basics.js';
 import { Home } from '../support/home.js';
-import { Importer, save, workbook } from './support.js';
+import { spellings } from './margins.js';
+import { cell as stored, Importer, save, workbook } from './support.js';
 
 const home = Home.ready();
 const importer = new Importer(home);
@@ -136,4 +137,51 @@ test('a pipe is imported too, and a file names its table', async () => {
   assert.equal(home.say('import', save(spell(), 'Sales Q4.csv')), 'Rows imported into public.sales_q4: 3');
   assert.deepEqual([await importer.dump('piped'), await importer.dump('sales_q4')], [expected, expected]);
   assert.deepEqual(fs.readdirSync(path.join(home.folder, 'plugin-state/imports')), []);
+});
+
+const count = (content) => home.json(...importer.args(content, 'previewed', ['--preview'])).row_count;
+const refusal = (content) => importer.refuse(content, 'none').message;
+
+test("a formula's 0 is believed only in a workbook that was calculated", async () => {
+  const doubles = (results, calculation) => workbook(
+    { Sheet: [['id', 'twice'], ...results.map((result, i) => [i, stored('', `<f>A${i + 2}*2</f><v>${result}</v>`)])] },
+    { settings: `<calcPr ${calculation}/>` },
+  );
+  assert.match(refusal(doubles([0, 0], 'calcMode="manual" calcOnSave="0"')), /2 rows.*never calculated/);
+  assert.match(refusal(doubles([0, 2, 0], 'fullCalcOnLoad="1"')), /2 rows.*never calculated/);
+  for (const calculation of ['calcMode="manual"', 'calcOnSave="0"']) {
+    assert.deepEqual((await importer.make(doubles([0, 2], calculation))).rows, [['0', '0'], ['1', '2']]);
+  }
+});
+
+test('a table of one row is no title', () => {
+  for (const names of [['region', 'total'], ['Branch', 'Widgets']]) {
+    for (const content of spellings([names, ['North', 5], [], ['id', 'name', 'amt'], [1, 'a', 2], [2, 'b', 3]])) assert.match(refusal(content), /^lines 1 to 2 /i);
+  }
+});
+
+test('a header with gaps is no title', async () => {
+  const people = [['Ann', 'Oslo', 'x'], ['Bob', 'Rome', 'y']];
+  for (const content of [...spellings([['name'], ...people]), ...spellings([['Guest'], ...people])]) assert.match(refusal(content), /line 1 may be the header.*line 2/i);
+  assert.equal((await importer.make(spellings([['name'], ...people])[0], '--header-line', '1')).rows.length, 2);
+  for (const above of [[['Guests'], ['Name', 'From', 'Mark']], [['Guests'], [], ['Who', 'From', 'Mark']]]) {
+    for (const content of spellings([...above, ...people])) assert.equal(count(content), 2);
+  }
+});
+
+test('a last row of words is no remark in a column of words', () => {
+  const tasks = [['task', 'owner', 'hours'], ['Paint wall', 'Ann', 1], ['Fix door', 'Bob', 2], []];
+  for (const task of ['Order new chairs for the office', 'Order new chairs for the office.', 'Report the leak']) {
+    assert.match(refusal(spellings([...tasks, [task]])[0]), /line 5.*footer/);
+  }
+  for (const remark of ['End of report', 'Page 1', 'Figures are rounded to whole hours']) assert.equal(count(spellings([...tasks, [remark]])[0]), 2);
+});
+
+test('a blank line parts tables of text, totals from what follows, or just rows', async () => {
+  const towns = 'name,city\nAnn,Oslo\nBob,Rome\n\n';
+  assert.match(refusal(`${towns}product,colour\nPen,red\n`), /line 5.*another table/);
+  assert.match(refusal(`${towns}Cy,Bern\n\nproduct,colour\nPen,red\n`), /line 7.*another table/);
+  for (const below of ['\nname,amt\nc,7', 'name,amt\nc,7', '\nc,7']) assert.match(refusal(`name,amt\na,2\nb,3\nTotal,5\n${below}\n`), /line 4.*totals/);
+  const whole = [`${towns}Cy,Kansas City\nDi,Bern\n`, 'firm,staff\nEni,2\nTotal,9\nBP,3\nAral,1\n', ...['TBD,TBD', 'ask,ask', 'TBD,unknown'].map((words) => `sku,qty,price\nA,1,2\nB,2,3\n\nC,${words}\nD,3,4\n`)];
+  for (const content of whole) assert.equal((await importer.make(content)).rows.length, 4, content);
 });

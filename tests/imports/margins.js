@@ -9,7 +9,7 @@ const VISITS = [['Person', 'Month', 'Host'], ...range(12).map((i) => [`P${i}`, '
 const FIRMS = [['name', 'country', 'staff'], ['Shell Oil', 'NL', 80], ['Eni', 'IT', 30]];
 
 /** The same lines as a workbook, and as a spreadsheet exports them. */
-function spellings(rows) {
+export function spellings(rows) {
   const width = Math.max(...rows.map((row) => row.length));
   const quote = (value) => (/,/.test(value) ? `"${value}"` : value ?? '');
   return [rows.map((row) => `${range(width).map((i) => quote(row[i]))}\n`).join(''), workbook({ Sheet: rows })];

@@ -160,3 +160,12 @@ test('--preview shows the plan and imports nothing', async () => {
   });
   assert.deepEqual(await home.sql("SELECT to_regclass('previewed') AS found"), [{ found: null }]);
 });
+
+test('--preview names the row that the import refuses, and the hint fits its cause', () => {
+  const notes = (...flags) => home.json(...importer.args('lat\n1.5\n-122.419416\n', 'previewed', ['--preview', '--types', 'lat=real', ...flags])).notes.join();
+  assert.match(notes(), /refused at line 3, column "lat".*--allow-rounding/);
+  assert.doesNotMatch(notes('--allow-rounding'), /refused/);
+  assert.match(importer.refuse('lat\n-122.419416\n', 'none', '--types', 'lat=real').hint, /that option/);
+  assert.match(importer.refuse('firm,staff\nEni,2\nBP,3\nTotal,9\n', 'none').hint, /that option/);
+  assert.match(importer.refuse('lat\nnorth\n', 'none', '--types', 'lat=real').hint, /Mend the file/);
+});

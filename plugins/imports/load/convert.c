@@ -342,3 +342,11 @@ converter_next (Converter *converter, GString *output, GError **error)
     g_string_truncate (output, start);
   return TRUE;
 }
+
+const char *
+converter_advise (const char *reason)
+{
+  if (g_regex_match_simple (" --[a-z]", reason, 0, 0))
+    return "Repeat the import with that option, if it does what you want.";
+  return "Mend the file, and import it again.";
+}

@@ -23,4 +23,7 @@ void converter_clear (Converter *converter);
  * with @error set. */
 gboolean converter_next (Converter *converter, GString *output, GError **error);
 
+/* The hint for a row that is bad for @reason. */
+const char *converter_advise (const char *reason);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Converter, converter_clear)

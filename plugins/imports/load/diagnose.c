@@ -208,7 +208,7 @@ report (const Diagnosis *diagnosis, GError **failure)
   g_autofree char *place = column != NULL ? g_strdup_printf (", column \"%s\"", column) : NULL;
 
   g_clear_error (failure);
-  hw_fail (failure, CODE_BAD_ROWS, "Mend the file, and import it again.",
+  hw_fail (failure, CODE_BAD_ROWS, converter_advise (hw_json_get_string (first, "message")),
            "nothing was imported, since %s%u %s bad; line %s%s: %s",
            has_enough (diagnosis) ? "at least " : "", count, count == 1 ? "row is" : "rows are",
            hw_json_as_digits (hw_json_get (first, "line")), place ?: "",

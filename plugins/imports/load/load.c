@@ -51,7 +51,7 @@ copy_rows (Load *load, GError **error)
     return FALSE;
   while (converter_next (&converter, piece, error)) {
     if (converter.objection.reason != NULL)
-      return hw_fail (error, CODE_BAD_ROWS, "Mend the file, and import it again.",
+      return hw_fail (error, CODE_BAD_ROWS, converter_advise (converter.objection.reason),
                       "line %" G_GUINT64_FORMAT ": %s", converter.line, converter.objection.reason);
     if (piece->len < PIECE_BYTES)
       continue;

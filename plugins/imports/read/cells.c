@@ -3,8 +3,6 @@
 #include "part.h"
 #include "zip.h"
 
-#define MAX_SHAPES 100000
-
 typedef enum {
   TYPE_NUMBER,
   TYPE_BOOLEAN,
@@ -19,28 +17,15 @@ typedef enum {
   WITHIN_NOTHING,
   WITHIN_VALUE,
   WITHIN_INLINE_STRING,
-  WITHIN_FORMULA,
 } Within;
 
-/* A formula's 0 that may be a placeholder. */
-typedef struct {
-  guint index;
-  FormulaShape shape;
-} Zero;
-
 struct Cells {
-  Input *input;
   const Workbook *workbook;
-  const SheetEntry *entry;
   Part *part;
-
   Formulas *formulas;
-  GHashTable *calculated; /* the shapes that have a result other than 0 */
-  gboolean surveyed;      /* those of the whole sheet */
 
   Record record;
   GString *texts; /* of the row's cells, each ending in NUL */
-  GArray *zeros;
   gsize starts[MAX_COLUMNS];
   Cell cells[MAX_COLUMNS];
 
@@ -67,7 +52,6 @@ begin_row (Cells *self, const char **attributes)
   self->column = 0;
   self->start = 0;
   g_string_truncate (self->texts, 0);
-  g_array_set_size (self->zeros, 0);
 }
 
 static Type
@@ -136,9 +120,10 @@ is_zero (const char *text)
   return text[strspn (text, "0.")] == '\0';
 }
 
-/* Returns FALSE if the formula has no result at all. */
+/* Libraries such as XlsxWriter calculate nothing, and store 0 for each formula that they are given
+ * no result for. Nothing tells that from a true 0 in the same workbook. */
 static gboolean
-weigh_result (Cells *self, FormulaShape shape)
+has_result (const Cells *self)
 {
   const char *stored = self->texts->str + self->start;
 
@@ -147,11 +132,7 @@ weigh_result (Cells *self, FormulaShape shape)
   if (!self->workbook->awaits_calculation || self->type == TYPE_BOOLEAN
       || self->type == TYPE_SHARED_STRING)
     return TRUE;
-  if (!is_zero (stored) && g_hash_table_size (self->calculated) < MAX_SHAPES)
-    g_hash_table_add (self->calculated, GUINT_TO_POINTER (shape));
-  else if (is_zero (stored) && self->zeros->len < MAX_COLUMNS)
-    g_array_append_vals (self->zeros, &(Zero){ self->column - 1, shape }, 1);
-  return TRUE;
+  return !is_zero (stored);
 }
 
 static void
@@ -219,11 +200,11 @@ add_cell (Cells *self, CellKind kind)
 static void
 end_cell (Cells *self)
 {
-  FormulaShape shape = formulas_end_cell (self->formulas, self->column, self->record.line);
+  gboolean is_formula = formulas_end_cell (self->formulas, self->column, self->record.line);
 
   choose_stored_text (self);
-  if (shape != 0 && !weigh_result (self, shape)) {
-    g_string_append_c (self->texts, '0');
+  if (is_formula && !has_result (self)) {
+    g_string_append_c (g_string_truncate (self->texts, self->start), '0');
     add_cell (self, CELL_UNCALCULATED);
   } else if (self->texts->len > self->start) {
     add_cell (self, interpret (self));
@@ -245,7 +226,6 @@ on_start (G_GNUC_UNUSED Part *part, const char *name, const char **attributes, g
     self->within = WITHIN_INLINE_STRING;
     self->has_value = TRUE;
   } else if (strcmp (name, "f") == 0) {
-    self->within = WITHIN_FORMULA;
     formulas_begin (self->formulas, attributes);
   } else if (strcmp (name, "row") == 0) {
     begin_row (self, attributes);
@@ -274,9 +254,7 @@ on_text (G_GNUC_UNUSED Part *part, const char *text, gsize length, gpointer data
   Cells *self = data;
   GString *target = self->within == WITHIN_VALUE ? self->texts : self->inline_string;
 
-  if (self->within == WITHIN_FORMULA)
-    formulas_add_text (self->formulas, text, length);
-  else if (self->within != WITHIN_NOTHING && target->len <= MAX_ROW_BYTES)
+  if (self->within != WITHIN_NOTHING && target->len <= MAX_ROW_BYTES)
     g_string_append_len (target, text, (gssize) length);
 }
 
@@ -287,14 +265,10 @@ cells_open (Input *input, const Workbook *workbook, const SheetEntry *entry, GEr
   g_autoptr (Cells) self = g_new0 (Cells, 1);
   GError *failure = NULL;
 
-  self->input = input;
   self->workbook = workbook;
-  self->entry = entry;
   self->formulas = formulas_new ();
-  self->calculated = g_hash_table_new (NULL, NULL);
   self->record.cells = self->cells;
   self->texts = g_string_new (NULL);
-  self->zeros = g_array_new (FALSE, FALSE, sizeof (Zero));
   self->inline_string = g_string_new (NULL);
   self->part = part_open (input, entry->part_name, &handlers, self, &failure);
   if (self->part != NULL)
@@ -313,58 +287,15 @@ cells_free (Cells *cells)
     return;
   part_free (cells->part);
   formulas_free (cells->formulas);
-  g_hash_table_unref (cells->calculated);
   g_string_free (cells->texts, TRUE);
-  g_array_unref (cells->zeros);
   g_string_free (cells->inline_string, TRUE);
   g_free (cells);
-}
-
-/* The result that vouches for a 0 may lie further down. */
-static gboolean
-survey_results (Cells *self, GError **error)
-{
-  g_autoptr (Cells) scout = cells_open (self->input, self->workbook, self->entry, error);
-  GError *failure = NULL;
-
-  if (scout == NULL)
-    return FALSE;
-  while (part_parse (scout->part, &failure))
-    continue;
-  if (failure != NULL) {
-    g_propagate_error (error, failure);
-    return FALSE;
-  }
-  g_hash_table_unref (self->calculated);
-  self->calculated = g_hash_table_ref (scout->calculated);
-  self->surveyed = TRUE;
-  return TRUE;
-}
-
-static gboolean
-is_calculated (const Cells *self, const Zero *zero)
-{
-  return g_hash_table_contains (self->calculated, GUINT_TO_POINTER (zero->shape));
-}
-
-static gboolean
-mark_placeholders (Cells *self, GError **error)
-{
-  for (guint i = 0; i < self->zeros->len; i++) {
-    const Zero *zero = &g_array_index (self->zeros, Zero, i);
-
-    if (!self->surveyed && !is_calculated (self, zero) && !survey_results (self, error))
-      return FALSE;
-    if (!is_calculated (self, zero) && zero->index < self->record.count)
-      self->cells[zero->index].kind = CELL_UNCALCULATED;
-  }
-  return TRUE;
 }
 
 gboolean
 cells_read_row (Cells *cells, Record *record, GError **error)
 {
-  if (!part_parse (cells->part, error) || !mark_placeholders (cells, error))
+  if (!part_parse (cells->part, error))
     return FALSE;
   *record = cells->record;
   for (guint i = 0; i < record->count; i++)

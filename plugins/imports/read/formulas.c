@@ -3,8 +3,6 @@
 
 struct Formulas {
   gboolean in_cell;
-  gboolean shared; /* its text is stored once, so its number stands for it */
-  guint hash;
   guint64 array_ends[MAX_COLUMNS + 1]; /* by column: the last row that an array formula fills */
 };
 
@@ -51,28 +49,15 @@ formulas_begin (Formulas *formulas, const char **attributes)
   const char *type = part_find_attribute (attributes, "t") ?: "normal";
 
   formulas->in_cell = TRUE;
-  formulas->shared = strcmp (type, "shared") == 0;
-  formulas->hash =
-      g_str_hash (formulas->shared ? part_find_attribute (attributes, "si") ?: "" : "=");
   if (strcmp (type, "array") == 0)
     add_array (formulas, part_find_attribute (attributes, "ref") ?: "");
 }
 
-void
-formulas_add_text (Formulas *formulas, const char *text, gsize length)
-{
-  for (gsize i = 0; i < length && !formulas->shared; i++)
-    if (!g_ascii_isdigit (text[i]))
-      formulas->hash = formulas->hash * 33 + (guchar) text[i];
-}
-
-FormulaShape
+gboolean
 formulas_end_cell (Formulas *formulas, guint column, guint64 line)
 {
   gboolean own = formulas->in_cell;
 
   formulas->in_cell = FALSE;
-  if (!own && (column > MAX_COLUMNS || line > formulas->array_ends[column]))
-    return 0;
-  return MAX ((own ? formulas->hash : 0) * (MAX_COLUMNS + 1) + column, 1);
+  return own || (column <= MAX_COLUMNS && line <= formulas->array_ends[column]);
 }

@@ -1,5 +1,6 @@
 #include "layout.h"
 #include "names.h"
+#include "remarks.h"
 #include "values/moment.h"
 #include "values/number.h"
 #include "values/words.h"
@@ -65,6 +66,16 @@ layout_count_filled (const Record *record)
   for (guint i = 0; i < record->count; i++)
     filled += record->cells[i].length > 0;
   return filled;
+}
+
+guint
+layout_count_column_names (const Record *record)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < record->count; i++)
+    count += remarks_is_column_name (record->cells[i].text);
+  return count;
 }
 
 Sort
@@ -246,6 +257,7 @@ guess_header (const GPtrArray *sample, GHashTable *expected, Layout *layout, GEr
   layout->first_data = find_first_row (sample);
   layout->header = (int) layout->first_data;
   contrast = contrast_row (sample, layout->first_data);
+  layout->like_rows = contrast.typed == 0 && contrast.labels == 0;
   if (contrast.typed == 0 || contrast.labels > 0)
     return TRUE;
   layout->header = -1;
@@ -265,7 +277,7 @@ layout_find (Layout *layout, Input *input, const GPtrArray *sample, GHashTable *
 {
   const Options *options = input->options;
 
-  *layout = (Layout){ -1, 0 };
+  *layout = (Layout){ .header = -1 };
   if (options->no_header)
     return TRUE;
   if (options->header_line > 0 ? !find_line (sample, options->header_line, &layout->header, error)

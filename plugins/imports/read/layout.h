@@ -13,8 +13,9 @@ typedef enum {
 } Sort;
 
 typedef struct {
-  int header;       /* an index into the sample, or -1 */
-  guint first_data; /* another */
+  int header;         /* an index into the sample, or -1 */
+  guint first_data;   /* another */
+  gboolean like_rows; /* the header was guessed, and is text above nothing but text */
 } Layout;
 
 /* @sample holds Records, none of them blank. @expected, which may be NULL, is the set of the
@@ -23,6 +24,8 @@ gboolean layout_find (Layout *layout, Input *input, const GPtrArray *sample, GHa
                       GError **error);
 
 guint layout_count_filled (const Record *record);
+/* The cells that hold a usual name of a column. */
+guint layout_count_column_names (const Record *record);
 /* One more than the index of the last cell that is not empty. */
 guint layout_measure_extent (const Record *record);
 /* Whether it is a number, a date, a time or a boolean. */

@@ -2,6 +2,8 @@
 #include "remarks.h"
 #include "values/words.h"
 
+static const char *const stand_ins[] = { "pending", "tba", "tbc", "tbd", "unknown", NULL };
+
 static gboolean
 is_among_rows (const GPtrArray *sample, const Layout *layout, const Record *header, guint column)
 {
@@ -95,14 +97,28 @@ pattern_proves_remark (const Pattern *pattern, const Record *record)
   if (pattern->sorts[0] > SORT_TEXT)
     return remarks_is_evident (text) || remarks_is_sentence (text) || strstr (text, ": ") != NULL;
   if (remarks_is_evident (text))
-    return !pattern->has_remarks;
-  return remarks_is_sentence (text) && remarks_count_words (text) > 2 * pattern->most_words;
+    return !pattern->has_remarks && !remarks_may_be_value (text);
+  return remarks_is_sentence (text) && remarks_is_about_data (text)
+         && remarks_count_words (text) > 2 * pattern->most_words;
+}
+
+gboolean
+pattern_names_columns (const Record *record)
+{
+  guint names;
+
+  for (guint i = 0; i < record->count; i++)
+    if (layout_is_typed (&record->cells[i]))
+      return FALSE;
+  names = layout_count_column_names (record);
+  return names > 1 && names * 2 > layout_count_filled (record);
 }
 
 gboolean
 pattern_suggests_header (const Pattern *pattern, const Record *record, const Record *next)
 {
-  gboolean stands_out = FALSE;
+  const char *first = NULL;
+  guint standing_out = 0, alike = 0;
 
   if (layout_count_filled (record) < 2)
     return FALSE;
@@ -111,10 +127,17 @@ pattern_suggests_header (const Pattern *pattern, const Record *record, const Rec
 
     if (layout_is_typed (cell))
       return FALSE;
-    if (cell->length == 0 || words_is_missing (cell->text))
+    if (cell->length == 0 || words_is_missing (cell->text) || words_contain (stand_ins, cell->text))
       continue;
-    stands_out = stands_out || i >= pattern->named_width || pattern->sorts[i] > SORT_TEXT
-                 || (i < next->count && layout_is_typed (&next->cells[i]));
+    if (i >= pattern->named_width || pattern->sorts[i] > SORT_TEXT
+        || (i < next->count && layout_is_typed (&next->cells[i]))) {
+      first = first ?: cell->text;
+      standing_out++;
+      alike += strcmp (first, cell->text) == 0;
+    }
   }
-  return stands_out && layout_count_filled (next) > 1;
+  /* One word in place of every number stands in for them, and names none. */
+  if (alike > 1 && alike == standing_out)
+    return FALSE;
+  return standing_out > 0 && layout_count_filled (next) > 1;
 }

@@ -22,5 +22,7 @@ void pattern_learn (Pattern *pattern, const Record *row);
 gboolean pattern_allows_remark (const Pattern *pattern, const Record *record);
 /* Of such a record: whether it is too unlike the rows to be one. */
 gboolean pattern_proves_remark (const Pattern *pattern, const Record *record);
+/* Whether it is mostly the usual names of columns, whatever the rows are like. */
+gboolean pattern_names_columns (const Record *record);
 /* Whether it looks like the header of another table, of which @next is a row. */
 gboolean pattern_suggests_header (const Pattern *pattern, const Record *record, const Record *next);

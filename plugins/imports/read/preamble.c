@@ -18,9 +18,12 @@ typedef struct {
   Lines rows;          /* would fit the table below, or follow a header of their own */
   Lines unexplained;   /* have several values, and no label of a detail */
   Lines values, names; /* have one */
+  Lines several;       /* have several values */
   guint details;
-  gboolean wide;           /* one of the unexplained has more than a label and a value */
-  guint sorts[SORT_COUNT]; /* of the second cells, without that of a possible header */
+  gboolean opens_with_names; /* the first of the several has only usual names of columns */
+  gboolean opens_with_words; /* it is a detail, but may be a header: "Region,Widgets" */
+  gboolean wide;             /* one of the unexplained has more than a label and a value */
+  guint sorts[SORT_COUNT];   /* of the second cells, without that of a possible header */
 } Findings;
 
 static void
@@ -116,6 +119,12 @@ add_record (Findings *findings, const Record *record)
       add_lone (findings, record);
     return;
   }
+  if (!follows_another) {
+    findings->opens_with_names = layout_count_column_names (record) == count;
+    findings->opens_with_words =
+        explained && second == SORT_TEXT && strpbrk (find_filled (record, 0)->text, ":=#") == NULL;
+  }
+  add_line (&findings->several, record);
   findings->sorts[second] += follows_another || second > SORT_TEXT;
   if (explained) {
     findings->details++;
@@ -147,6 +156,9 @@ find_data (const Findings *findings)
     return &findings->unexplained;
   if (findings->rows.count > 0)
     return &findings->rows;
+  if (findings->several.count > 1
+      && (findings->opens_with_names || (findings->opens_with_words && findings->details == 1)))
+    return &findings->several;
   if (findings->values.count >= LISTED_VALUES || findings->names.count >= LISTED_NAMES)
     return &findings->names;
   return NULL;
@@ -174,6 +186,35 @@ refuse (const Lines *lines, guint64 table_line, gboolean has_header, GError **er
   return FALSE;
 }
 
+/* Whether @above may be a header with gaps, and @header the first of its rows. */
+static gboolean
+may_be_header (const Record *above, const Record *header, gboolean may_be_short)
+{
+  const Cell *first = find_filled (above, 0);
+  guint names = layout_count_column_names (header);
+
+  if (layout_count_column_names (above) == layout_count_filled (above))
+    return names * 2 < layout_count_filled (header);
+  if (names > 0 || header->after_gap || (!may_be_short && above->count < header->count))
+    return FALSE;
+  return !layout_is_typed (first) && strpbrk (first->text, ":#") == NULL
+         && remarks_count_words (first->text) <= MAX_NAME_WORDS;
+}
+
+static gboolean
+refuse_headers (guint64 upper, guint64 lower, GError **error)
+{
+  hw_fail_field (error, "CSV_VALIDATION_FAILED", "header_line", NULL,
+                 "line %" G_GUINT64_FORMAT
+                 " may be the header, or a title above line %" G_GUINT64_FORMAT,
+                 upper, lower);
+  hw_error_set_hint (error,
+                     "Give --header-line %" G_GUINT64_FORMAT " or --header-line %" G_GUINT64_FORMAT
+                     ", whichever has the columns' names.",
+                     upper, lower);
+  return FALSE;
+}
+
 gboolean
 preamble_check (const GPtrArray *sample, const Layout *layout, gboolean may_be_short,
                 GError **error)
@@ -181,6 +222,7 @@ preamble_check (const GPtrArray *sample, const Layout *layout, gboolean may_be_s
   guint length = layout->header >= 0 ? (guint) layout->header : layout->first_data;
   const Record *start = sample->pdata[length];
   Findings findings = { 0 };
+  const Record *above;
   const Lines *data;
 
   for (guint i = 0; i < length; i++) {
@@ -197,5 +239,12 @@ preamble_check (const GPtrArray *sample, const Layout *layout, gboolean may_be_s
       add_line (&findings.rows, record);
   }
   data = find_data (&findings);
-  return data == NULL || refuse (data, start->line, layout->header >= 0, error);
+  if (data != NULL)
+    return refuse (data, start->line, layout->header >= 0, error);
+  if (length == 0 || !layout->like_rows)
+    return TRUE;
+  above = sample->pdata[length - 1];
+  if (may_be_header (above, start, may_be_short))
+    return refuse_headers (above->line, start->line, error);
+  return TRUE;
 }

@@ -65,7 +65,8 @@ cell_get_fault (const Cell *cell)
   if (G_LIKELY (cell->kind < CELL_UNCALCULATED))
     return NULL;
   if (cell->kind == CELL_UNCALCULATED)
-    return "the formula was never calculated; open the workbook, recalculate it and save it again";
+    return "the formula was never calculated, for all that the file shows; open the workbook, set "
+           "calculation to automatic, recalculate it and save it again";
   return "the date is one that Excel cannot show, such as one before 1900; store it as text";
 }
 

@@ -11,6 +11,8 @@
 
 #define LAST_LINE_ADVICE                                                                           \
   "give --last-line the line before it to leave it out, or the file's last to import it"
+#define FAULT_TOTALS "the row may be one of totals; " LAST_LINE_ADVICE
+#define FAULT_HEADER "the row may be the header of another table; " LAST_LINE_ADVICE
 
 struct Rows {
   Input *input;
@@ -283,7 +285,7 @@ doubt_totals (Rows *rows, const Record *record, GError **error)
 
   if (!proven && stands_out)
     totals_prove (rows->input, rows->expected, record, &proven, error);
-  return proven ? NULL : "the row may be one of totals; " LAST_LINE_ADVICE;
+  return proven ? NULL : FAULT_TOTALS;
 }
 
 /* Returns why the current record and all that follow may yet be data, or NULL. */
@@ -334,7 +336,23 @@ meets_footer (Rows *rows, GError **error)
   return TRUE;
 }
 
-/* A second table begins at the first blank line or title among the rows. */
+/* Totals may close a block of rows that others follow. */
+static void
+watch_for_totals (Rows *rows, GError **error)
+{
+  const Record *next;
+
+  if (totals_find_label (&rows->current) < 0)
+    return;
+  next = peek (rows, 0, error);
+  if (next == NULL)
+    return;
+  if (next->after_gap || repeats_header (rows, next) || pattern_names_columns (next))
+    record_set_fault (&rows->current, -1, FAULT_TOTALS);
+}
+
+/* A second table begins at a blank line or a title among the rows. After the first of those, which
+ * may as well part groups of rows, it takes the names of columns to show one. */
 static void
 watch_for_header (Rows *rows, GError **error)
 {
@@ -345,11 +363,15 @@ watch_for_header (Rows *rows, GError **error)
   const Record *next;
 
   rows->after_break = lone;
-  if (lone || !after_break || rows->breaks++ > 0)
+  if (lone || !after_break)
+    return;
+  if (pattern_names_columns (record))
+    record_set_fault (record, -1, FAULT_HEADER);
+  if (rows->breaks++ > 0)
     return;
   next = peek (rows, 0, error);
   if (next != NULL && pattern_suggests_header (&rows->pattern, record, next))
-    record_set_fault (record, -1, "the row may be the header of another table; " LAST_LINE_ADVICE);
+    record_set_fault (record, -1, FAULT_HEADER);
 }
 
 /* Whether the table has ended. If the current record may be no row, it gets a fault. */
@@ -362,6 +384,8 @@ meets_end (Rows *rows, GError **error)
   if (rows->delivered == 0 || rows->input->options->last_line > 0)
     return FALSE;
   ended = meets_footer (rows, &failure);
+  if (!ended && failure == NULL)
+    watch_for_totals (rows, &failure);
   if (!ended && failure == NULL)
     watch_for_header (rows, &failure);
   if (failure == NULL)

@@ -92,6 +92,17 @@ is_set (const char **attributes, const char *attribute)
   return strcmp (value, "1") == 0 || g_ascii_strcasecmp (value, "true") == 0;
 }
 
+/* Its writer asks for a calculation on opening, or says that there was none on saving. */
+static gboolean
+awaits_calculation (const char **attributes)
+{
+  gboolean manual = g_strcmp0 (part_find_attribute (attributes, "calcMode"), "manual") == 0;
+  gboolean on_save =
+      part_find_attribute (attributes, "calcOnSave") == NULL || is_set (attributes, "calcOnSave");
+
+  return is_set (attributes, "fullCalcOnLoad") || (manual && !on_save);
+}
+
 /* It comes before `workbookPr`. */
 static Calendar
 read_writer (const char **attributes)
@@ -115,7 +126,7 @@ on_entry (G_GNUC_UNUSED Part *part, const char *name, const char **attributes, g
   if (strcmp (name, "workbookPr") == 0 && is_set (attributes, "date1904"))
     listing->calendar = CALENDAR_1904;
   if (strcmp (name, "calcPr") == 0)
-    listing->workbook->awaits_calculation = is_set (attributes, "fullCalcOnLoad");
+    listing->workbook->awaits_calculation = awaits_calculation (attributes);
   if (strcmp (name, "sheet") == 0 && part_name != NULL
       && listing->workbook->sheets->len < MAX_ENTRIES) {
     SheetEntry *entry = g_new (SheetEntry, 1);

@@ -14,7 +14,7 @@ typedef struct {
   GPtrArray *sheets; /* of SheetEntry, without charts */
   SharedStrings *strings;
   Styles *styles;
-  gboolean awaits_calculation; /* its writer asks that all formulas be calculated on opening */
+  gboolean awaits_calculation; /* its formulas may have placeholders for results */
 } Workbook;
 
 Workbook *workbook_open (Input *input, GError **error);
