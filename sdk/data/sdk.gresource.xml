@@ -18,6 +18,7 @@
     <file>sql/describe-view.sql</file>
     <file>sql/find-names.sql</file>
     <file>sql/find-sequences.sql</file>
+    <file>sql/find-volatility.sql</file>
     <file>sql/find-tables.sql</file>
     <file>sql/migration-state.sql</file>
     <file>sql/stamp-lineage.sql</file>

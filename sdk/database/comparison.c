@@ -5,6 +5,8 @@
 #include "internal.h"
 
 #define ELEMENT "elements.element"
+/* A range for each day suits an index best, but every row that is scanned is tried against all. */
+#define MAX_DAY_RANGES 32
 
 /* One value of a column: the whole of it, or an element of its array. */
 typedef struct {
@@ -166,6 +168,46 @@ append_equality (const Scalar *scalar, const HwJson *operand, const char *text)
 }
 
 static void
+append_day_range (const Scalar *scalar, const char *first, const char *last)
+{
+  int day = bind (scalar->query, first);
+
+  hw_query_append (scalar->query, " OR ");
+  append_day_bound (scalar, ">=", day);
+  hw_query_append (scalar->query, " AND ");
+  append_day_bound (scalar, "<=", last == first ? day : bind (scalar->query, last));
+}
+
+/* Dates before Christ and after the year 9999 do not. */
+static gboolean
+sort_as_text (const GPtrArray *days)
+{
+  for (guint i = 0; i < days->len; i++)
+    if (strlen (days->pdata[i]) != strlen ("2000-01-01"))
+      return FALSE;
+  return TRUE;
+}
+
+/* One range around all the days, for an index, and a list that PostgreSQL can hash. */
+static void
+append_day_list (const Scalar *scalar, const GPtrArray *days)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+  const char *first = days->pdata[0], *last = first;
+
+  for (guint i = 0; i < days->len; i++) {
+    const char *day = days->pdata[i];
+
+    first = strcmp (day, first) < 0 ? day : first;
+    last = strcmp (day, last) > 0 ? day : last;
+    g_string_append_printf (list, "%c%s", i == 0 ? '{' : ',', day);
+  }
+  append_day_range (scalar, first, last);
+  hw_query_append (scalar->query, " AND %S::date = ANY (%V::date[])", scalar->sql,
+                   g_string_append_c (list, '}')->str);
+}
+
+static void
 append_alternatives (const Scalar *scalar, const Operands *operands)
 {
   g_autofree char *text = dup_array_text (scalar, operands->exact);
@@ -175,14 +217,11 @@ append_alternatives (const Scalar *scalar, const Operands *operands)
     append_equality (scalar, operands->exact, text);
   else
     hw_query_append (scalar->query, "false");
-  for (guint i = 0; i < operands->days->len; i++) {
-    int day = bind (scalar->query, operands->days->pdata[i]);
-
-    hw_query_append (scalar->query, " OR ");
-    append_day_bound (scalar, ">=", day);
-    hw_query_append (scalar->query, " AND ");
-    append_day_bound (scalar, "<=", day);
-  }
+  if (operands->days->len > MAX_DAY_RANGES && sort_as_text (operands->days))
+    append_day_list (scalar, operands->days);
+  else
+    for (guint i = 0; i < operands->days->len; i++)
+      append_day_range (scalar, operands->days->pdata[i], operands->days->pdata[i]);
   hw_query_append (scalar->query, ")");
 }
 

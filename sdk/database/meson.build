@@ -30,5 +30,6 @@ sdk_sources += files(
   'value-decode.c',
   'value-encode.c',
   'view-order.c',
+  'view-volatility.c',
   'wait.c',
 )

@@ -1,6 +1,7 @@
 /* Finds the order of a view in its stored query. */
 #include "internal.h"
 #include "mask/internal.h"
+#include "view-volatility.h"
 
 /* PostgreSQL lets views refer to each other in a circle. */
 #define MAX_NESTING 100
@@ -174,6 +175,37 @@ find_sortable_column (const HwTable *table, gint64 place)
              : NULL;
 }
 
+/* An order that changes with each read is none to keep. Where a column changes, the steady ones are
+ * added as terms, so that it decides nothing between rows that they tell apart. */
+static gboolean
+keep_repeatable_terms (Search *search, const HwTable *table, GError **error)
+{
+  g_autoptr (HwVolatility) volatility = hw_volatility_read (search->connection, table->sql, error);
+  g_autoptr (GArray) steady = g_array_new (FALSE, FALSE, sizeof (Term));
+  gboolean has_changing_column = FALSE;
+
+  if (volatility == NULL)
+    return FALSE;
+  if (search->hidden && hw_volatility_changes_order (volatility)) {
+    search->hidden = FALSE;
+    g_array_set_size (search->terms, 0);
+  }
+  if (search->hidden)
+    return TRUE;
+  for (guint i = 0; i < search->terms->len; i++)
+    if (hw_volatility_changes_column (volatility, g_array_index (search->terms, Term, i).place))
+      g_array_set_size (search->terms, i);
+  for (Term term = { .place = 1 }; term.place <= table->n_columns; term.place++) {
+    if (hw_volatility_changes_column (volatility, term.place))
+      has_changing_column = TRUE;
+    else if (find_sortable_column (table, term.place) != NULL)
+      g_array_append_val (steady, term);
+  }
+  if (has_changing_column)
+    g_array_append_vals (search->terms, steady->data, steady->len);
+  return TRUE;
+}
+
 GArray *
 hw_table_find_order (const HwTable *table, HwConnection *connection, gboolean *hidden,
                      GError **error)
@@ -185,15 +217,18 @@ hw_table_find_order (const HwTable *table, HwConnection *connection, gboolean *h
 
   if (is_view && !search_view (&search, table->sql, error))
     return NULL;
+  for (guint i = 0; i < terms->len; i++)
+    search.hidden |= find_sortable_column (table, g_array_index (terms, Term, i).place) == NULL;
+  if (table->kind == HW_TABLE_VIEW && !keep_repeatable_terms (&search, table, error))
+    return NULL;
   keys = g_array_new (FALSE, FALSE, sizeof (HwSortKey));
-  for (guint i = 0; i < terms->len; i++) {
+  for (guint i = 0; !search.hidden && i < terms->len; i++) {
     const Term *term = &g_array_index (terms, Term, i);
     HwSortKey key = { find_sortable_column (table, term->place), term->descending,
                       term->nulls_first };
 
-    search.hidden |= key.column == NULL;
     g_array_append_val (keys, key);
   }
   *hidden = search.hidden;
-  return g_array_set_size (keys, search.hidden ? 0 : keys->len);
+  return keys;
 }

@@ -44,7 +44,9 @@ test('a bare date is its whole day in the database\'s zone, however long that da
     FROM unnest('{2031-03-08 20:00Z, 2031-03-30 20:00Z, 2031-11-01 20:00Z}'::timestamptz[]) AS start,
          generate_series(start, start + interval '40 hours', interval '1 hour') AS zoned`);
   for (const day of ['2031-03-09', '2031-03-31', '2031-11-02']) {
+    const many = [...range(40).map((i) => `${2070 - i}-01-01`), day, '2000-01-01'];
     const conditions = [
+      [{ match: { any: many } }, '='], [{ match: { except: many } }, '<>'],
       [{ match: day }, '='], [{ match: { except: [day] } }, '<>'], [{ match: { any: ['2000-01-01', day] } }, '='],
       [{ range: { gt: day } }, '>'], [{ range: { gte: day } }, '>='], [{ range: { lt: day } }, '<'], [{ range: { lte: day } }, '<='], [{ range: { gte: day, lte: day } }, '='],
     ];
@@ -100,6 +102,33 @@ test('a view keeps its own order, and its pages neither skip nor repeat', async 
     const filtered = ids(await peer.allRows(`ordered_${index}`, { limit: 3, filter: { must: [{ key: 'id', range: { lte: 10 } }] } }));
     assert.deepEqual(filtered.map((id) => points.get(id)), paged.filter((id) => id <= 10).map((id) => points.get(id)), query);
     assert.deepEqual(ids(await peer.rows(`ordered_${index}`, { order_by: [{ column: 'id' }], limit: 2 })), [1, 2]);
+  }
+});
+
+test('a view whose order changes with each read still gives every row once', async () => {
+  await home.sql(`CREATE VIEW dice AS SELECT random() AS r, id, points FROM players;
+    CREATE FUNCTION shuffled() RETURNS SETOF players LANGUAGE sql AS 'SELECT * FROM players ORDER BY random()'`);
+  const views = [
+    'SELECT id FROM players ORDER BY random()',
+    'SELECT id, random() AS r FROM players ORDER BY r',
+    'SELECT gen_random_uuid() AS r, id FROM players ORDER BY r',
+    'SELECT id FROM players ORDER BY points, random()',
+    'SELECT id FROM dice ORDER BY r',
+    'SELECT * FROM dice ORDER BY points',
+    'TABLE dice',
+    'WITH thrown AS (TABLE dice) SELECT id FROM thrown JOIN players USING (id) ORDER BY r + 1',
+    'SELECT id FROM (SELECT * FROM players ORDER BY random()) AS inside ORDER BY points',
+    'SELECT row_number() OVER (ORDER BY random()) AS n, id FROM players ORDER BY n',
+    'SELECT 0 AS r, id FROM players WHERE id < 9 UNION ALL SELECT r, id FROM dice WHERE id >= 9 ORDER BY r',
+    'SELECT id FROM shuffled()',
+  ];
+  for (const [index, query] of views.entries()) {
+    await home.sql(`CREATE VIEW unsteady_${index} AS ${query}`);
+    assert.deepEqual(ids(await peer.allRows(`unsteady_${index}`, { limit: 7 })).map((id) => id - 1).sort((a, b) => a - b), range(40), query);
+  }
+  for (const [index, order] of ['id DESC', '-id'].entries()) {
+    await home.sql(`CREATE VIEW steady_${index} AS SELECT r, id FROM dice ORDER BY ${order}`);
+    assert.deepEqual(ids(await peer.allRows(`steady_${index}`, { limit: 7 })), range(40).map((i) => 40 - i), order);
   }
 });
 
