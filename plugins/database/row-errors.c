@@ -9,7 +9,8 @@ static const struct {
   { "23502", "not_null", "Give that column a value." },
   { "23503", "foreign_key", "Write the row that it refers to first, or refer to one that exists." },
   { "23505", "unique",
-    "Use other values, or name that key in conflict_columns to update its row." },
+    "Use other values. To update the row that has them, give every column of that key a value in "
+    "row, even one that has a default, and have those columns as conflict_columns." },
   { "23514", "check", "Use values that the constraint allows." },
   { "23P01", "exclusion", "Use values that clash with no other row." },
 };

@@ -8,16 +8,23 @@
 #define MAX_DRAWS_BEFORE_LEAP 100000
 /* For a role that may not leap. It takes about a second. */
 #define MAX_DRAWS 1000000
+/* The last tenth of what a sequence has left is its far end, which no single value moves it to. */
+#define FAR_END_DIVISOR 10
+/* How many of its next numbers are tried in a default that does not show their digits. */
+#define NUMBERS_TRIED 10000
 
 typedef struct {
   HwConnection *connection;
   const HwTable *table;
   const HwColumn *column;
-  gboolean moving; /* otherwise it is only found out whether it could be moved */
+  const char *value; /* NULL for all that the column holds */
+  gboolean moving;   /* otherwise it is only found out whether it could be moved */
 
   const char *sql;
   const char *oid;
-  gint64 increment, cache;
+  const char *formula; /* see find-sequences.sql */
+  gboolean plain;
+  gint64 increment, cache, start, minimum, maximum;
   gboolean may_select, may_peek, may_draw, may_set, is_owner;
 } Sequence;
 
@@ -51,25 +58,128 @@ get_reached_operator (const Sequence *sequence)
   return sequence->increment > 0 ? ">=" : "<=";
 }
 
-/* Finds the value to get past. The sequence never gives a fraction or one outside its range, and to
- * move it to the end of that range would only use it up. */
-static HwResult *
-find_goal (const Sequence *sequence, const char *value, GError **error)
+static gint64
+get_end (const Sequence *sequence)
+{
+  return sequence->increment > 0 ? sequence->maximum : sequence->minimum;
+}
+
+static guint64
+measure (gint64 from, gint64 to)
+{
+  return (guint64) MAX (from, to) - (guint64) MIN (from, to);
+}
+
+static void
+append_written (const Sequence *sequence, const char *type, HwQuery *query)
+{
+  if (sequence->value != NULL)
+    hw_query_append (query, "(SELECT %V::%S)", sequence->value, type);
+  else
+    hw_query_append (query, "(SELECT %I%S FROM %S)", sequence->column->name,
+                     sequence->column->type.form == HW_FORM_TEXT ? "::text" : "",
+                     sequence->table->sql);
+  hw_query_append (query, " AS written (value)");
+}
+
+/* The sequence's next numbers, and those that a value suggests: the ends of its runs of digits, or
+ * for a number, what it would be made from if the formula were a straight line. */
+static void
+append_guesses (const Sequence *sequence, gboolean is_text, HwQuery *query)
+{
+  hw_query_append (query,
+                   "SELECT COALESCE (CASE WHEN %S THEN pg_catalog.pg_sequence_last_value"
+                   " (%V::oid::regclass) END, %V::int8) + step * %V::numeric"
+                   " FROM pg_catalog.generate_series (0, %d) AS step UNION ALL ",
+                   sequence->may_peek ? "true" : "false", sequence->oid,
+                   HW_DIGITS (sequence->start), HW_DIGITS (sequence->increment), NUMBERS_TRIED);
+  if (is_text) {
+    hw_query_append (query, "SELECT %Spg_catalog.right (run[1], size)::numeric FROM ",
+                     sequence->maximum < 0 ? "-" : "");
+    append_written (sequence, "text", query);
+    hw_query_append (query,
+                     ", pg_catalog.regexp_matches (value COLLATE \"C\", '[0-9]+', 'g') AS run,"
+                     " pg_catalog.generate_series (1, LEAST (pg_catalog.length (run[1]), 19))"
+                     " AS size");
+    return;
+  }
+  hw_query_append (
+      query, "SELECT pg_catalog.round (1 + (value::numeric - one) / NULLIF (two - one, 0)) FROM ");
+  append_written (sequence, "numeric", query);
+  hw_query_append (query,
+                   ", (SELECT (%S)::numeric FROM (SELECT 1::int8) AS drawn (number)) AS a (one),"
+                   " (SELECT (%S)::numeric FROM (SELECT 2::int8) AS drawn (number)) AS b (two)",
+                   sequence->formula, sequence->formula);
+}
+
+/* A guess counts if the default makes a written value of it. Of several, the first is meant. */
+static void
+append_confirmed_guesses (const Sequence *sequence, HwQuery *query)
+{
+  gboolean is_text = sequence->column->type.form == HW_FORM_TEXT;
+  const char *type = is_text ? "text" : "numeric";
+
+  hw_query_append (query,
+                   "(SELECT pg_catalog.%S (number) FROM (SELECT number, (%S)::%S AS made"
+                   " FROM (SELECT guess::int8 FROM (",
+                   sequence->increment > 0 ? "min" : "max", sequence->formula, type);
+  append_guesses (sequence, is_text, query);
+  hw_query_append (query,
+                   ") AS guesses (guess) WHERE guess BETWEEN %V::int8 AND %V::int8 OFFSET 0)"
+                   " AS drawn (number)) AS tried WHERE made IN (SELECT value::%S FROM ",
+                   HW_DIGITS (sequence->minimum), HW_DIGITS (sequence->maximum), type);
+  append_written (sequence, type, query);
+  hw_query_append (query, ") GROUP BY made) AS written (value)");
+}
+
+/* The sequence's numbers that are taken, as `value`. It never gives a fraction or a number outside
+ * its range, and to move it to the very end of that range would only use it up. */
+static void
+append_taken (const Sequence *sequence, HwQuery *query)
 {
   gboolean rising = sequence->increment > 0;
-  HwQuery *query = hw_query_new ("SELECT pg_catalog.%S (written)::int8 AS goal FROM (SELECT ",
-                                 rising ? "max" : "min");
 
-  if (value != NULL)
-    hw_query_append (query, "%V::numeric", value);
+  hw_query_append (query, " FROM ");
+  if (sequence->plain)
+    append_written (sequence, "numeric", query);
   else
-    hw_query_append (query, "%I FROM %S", sequence->column->name, sequence->table->sql);
-  hw_query_append (query,
-                   ") AS t (written), pg_catalog.pg_sequence AS s WHERE s.seqrelid = %V"
-                   " AND written %S s.seqmin AND written %S s.seqmax",
-                   sequence->oid, rising ? ">=" : ">", rising ? "<" : "<=");
+    append_confirmed_guesses (sequence, query);
+  hw_query_append (query, " WHERE value %S %V::int8 AND value %S %V::int8", rising ? ">=" : ">",
+                   HW_DIGITS (sequence->minimum),
+                   rising ? "<" : "<=", HW_DIGITS (sequence->maximum));
   if (sequence->column->type.form != HW_FORM_INTEGER)
-    hw_query_append (query, " AND written::numeric %% 1 = 0");
+    hw_query_append (query, " AND value::numeric %% 1 = 0");
+}
+
+static HwResult *
+find_goal (const Sequence *sequence, GError **error)
+{
+  HwQuery *query = hw_query_new ("SELECT pg_catalog.%S (value)::int8 AS goal",
+                                 sequence->increment > 0 ? "max" : "min");
+
+  append_taken (sequence, query);
+  return run (sequence, query, error);
+}
+
+/* A load has numbers within @far of the end. The sequence stops short of those, unless it has more
+ * room after them than before them. */
+static HwResult *
+find_roomiest_goal (const Sequence *sequence, gint64 position, gint64 far, GError **error)
+{
+  const char *sign = sequence->increment > 0 ? "1" : "-1";
+  gint64 end = get_end (sequence);
+  HwQuery *query = hw_query_new (
+      "SELECT (%V::int8 - %S * CASE WHEN before - beginning - 1 > after THEN before ELSE after END)"
+      "::int8 AS goal FROM (SELECT pg_catalog.min (rest) AS after,"
+      " pg_catalog.max (rest) FILTER (WHERE rest < %V::int8) AS beginning,"
+      " LEAST (pg_catalog.min (rest) FILTER (WHERE rest >= %V::int8),"
+      " pg_catalog.abs (%V::numeric - %V::numeric)) AS before"
+      " FROM (SELECT pg_catalog.abs (%V::numeric - value::numeric) AS rest",
+      HW_DIGITS (end), sign, HW_DIGITS (far), HW_DIGITS (far), HW_DIGITS (end),
+      HW_DIGITS (position), HW_DIGITS (end));
+
+  append_taken (sequence, query);
+  hw_query_append (query, ") AS taken) AS rests");
   return run (sequence, query, error);
 }
 
@@ -98,7 +208,14 @@ read_position (const Sequence *sequence, Position *position, GError **error)
 }
 
 static gboolean
-refuse (const Sequence *sequence, GError **error)
+blame_column (const Sequence *sequence, GError **error)
+{
+  hw_error_set_detail (error, "column", hw_json_new_string (sequence->column->name));
+  return FALSE;
+}
+
+static gboolean
+refuse (const Sequence *sequence, const char *privileges, GError **error)
 {
   hw_fail (error, HW_CODE_SEQUENCE, NULL,
            "the role may not move the sequence %s past the value of column \"%s\", so a later "
@@ -106,10 +223,55 @@ refuse (const Sequence *sequence, GError **error)
            sequence->sql, sequence->column->name);
   hw_error_set_hint (error,
                      "Nothing was written. Leave the column out, or ask the database's owner for "
-                     "GRANT SELECT, UPDATE ON SEQUENCE %s.",
-                     sequence->sql);
-  hw_error_set_detail (error, "column", hw_json_new_string (sequence->column->name));
-  return FALSE;
+                     "GRANT %s ON SEQUENCE %s.",
+                     privileges, sequence->sql);
+  return blame_column (sequence, error);
+}
+
+/* Changes @goal, or refuses it, if it lies at the far end of the sequence. */
+static gboolean
+spare_far_end (const Sequence *sequence, gint64 position, gint64 *goal, GError **error)
+{
+  guint64 far = measure (position, get_end (sequence)) / FAR_END_DIVISOR;
+  g_autoptr (HwResult) roomiest = NULL;
+
+  if (measure (*goal, get_end (sequence)) >= far)
+    return TRUE;
+  if (sequence->value != NULL) {
+    hw_fail (
+        error, HW_CODE_SEQUENCE,
+        "Nothing was written. Leave the column out, or use a value nearer to those in use. If "
+        "this one is meant, the database's owner can move the sequence with setval() first.",
+        "the value of column \"%s\" would use up more than nine tenths of what the sequence %s "
+        "has left",
+        sequence->column->name, sequence->sql);
+    return blame_column (sequence, error);
+  }
+  roomiest = find_roomiest_goal (sequence, position, (gint64) far, error);
+  if (roomiest == NULL)
+    return FALSE;
+  *goal = hw_result_get_integer (roomiest, 0, "goal");
+  return TRUE;
+}
+
+/* Nothing tells which number the default would make this value from. Only in a key could that make
+ * a later insert fail, and a load must be able to bring a table's own rows back. */
+static gboolean
+check_unforeseeable (const Sequence *sequence, GError **error)
+{
+  const HwJson *keys = hw_table_get_keys (sequence->table);
+
+  for (guint i = 0; sequence->value != NULL && i < hw_json_length (keys); i++)
+    if (hw_json_contains (hw_json_get (hw_json_at (keys, i), "columns"), sequence->column->name)) {
+      hw_fail (error, HW_CODE_SEQUENCE,
+               "Nothing was written. Leave the column out, or ask the database's owner to declare "
+               "the functions in its default STABLE, if they are.",
+               "the default of column \"%s\" passes the sequence %s through volatile functions, so "
+               "a later insert could be given the same value",
+               sequence->column->name, sequence->sql);
+      return blame_column (sequence, error);
+    }
+  return TRUE;
 }
 
 static gboolean
@@ -164,25 +326,26 @@ get_past (const Sequence *sequence, gint64 goal, GError **error)
 {
   gboolean rising = sequence->increment > 0;
   guint64 stride = rising ? (guint64) sequence->increment : -(guint64) sequence->increment;
-  guint64 distance, steps;
+  guint64 steps;
   Position position;
   gint64 target;
 
   if (!read_position (sequence, &position, error))
     return FALSE;
   if (!position.known)
-    return sequence->may_draw || refuse (sequence, error);
+    return sequence->may_draw || refuse (sequence, "USAGE", error);
   if (rising ? goal < position.value : goal > position.value)
     return drop_caches (sequence, error);
+  if (!spare_far_end (sequence, position.value, &goal, error))
+    return FALSE;
 
   /* Whole steps, since sequences that interleave must each keep to their own values. */
-  distance = (guint64) MAX (goal, position.value) - (guint64) MIN (goal, position.value);
-  steps = distance / stride;
+  steps = measure (position.value, goal) / stride;
   target = (gint64) ((guint64) position.value + steps * (guint64) sequence->increment);
   if (steps == 0 && position.issued)
     return drop_caches (sequence, error);
   if (!sequence->may_draw || (!sequence->may_set && steps > MAX_DRAWS))
-    return refuse (sequence, error);
+    return refuse (sequence, steps > MAX_DRAWS ? "USAGE, UPDATE" : "USAGE", error);
   if (!sequence->moving)
     return TRUE;
   if (sequence->may_set && steps > MAX_DRAWS_BEFORE_LEAP)
@@ -190,9 +353,28 @@ get_past (const Sequence *sequence, gint64 goal, GError **error)
   return draw (sequence, steps + 1, target, error);
 }
 
+/* A sequence may be wider than the column that it fills. */
+static void
+narrow_to_column (Sequence *sequence)
+{
+  static const Oid smallint = 21;
+  gint64 most = sequence->column->type.base == smallint ? G_MAXINT16 : G_MAXINT32;
+
+  if (!sequence->plain || sequence->column->type.form != HW_FORM_INTEGER)
+    return;
+  sequence->minimum = MAX (sequence->minimum, -most - 1);
+  sequence->maximum = MIN (sequence->maximum, most);
+}
+
 static void
 read_sequence (const HwResult *found, guint row, Sequence *sequence)
 {
+  sequence->formula = hw_result_get_text (found, row, "formula");
+  sequence->plain =
+      hw_result_get_boolean (found, row, "plain") && sequence->column->type.form != HW_FORM_TEXT;
+  sequence->start = hw_result_get_integer (found, row, "start");
+  sequence->minimum = hw_result_get_integer (found, row, "minimum");
+  sequence->maximum = hw_result_get_integer (found, row, "maximum");
   sequence->sql = hw_result_get_text (found, row, "sql");
   sequence->oid = hw_result_get_text (found, row, "oid");
   sequence->increment = hw_result_get_integer (found, row, "increment");
@@ -202,10 +384,11 @@ read_sequence (const HwResult *found, guint row, Sequence *sequence)
   sequence->may_draw = hw_result_get_boolean (found, row, "may_draw");
   sequence->may_set = hw_result_get_boolean (found, row, "may_set");
   sequence->is_owner = hw_result_get_boolean (found, row, "is_owner");
+  narrow_to_column (sequence);
 }
 
 static gboolean
-visit_sequences (Sequence *sequence, const char *value, GError **error)
+visit_sequences (Sequence *sequence, GError **error)
 {
   g_autoptr (HwResult) found = NULL;
 
@@ -220,7 +403,9 @@ visit_sequences (Sequence *sequence, const char *value, GError **error)
     g_autoptr (HwResult) goal = NULL;
 
     read_sequence (found, row, sequence);
-    goal = find_goal (sequence, value, error);
+    if (!sequence->plain && sequence->formula == NULL)
+      return check_unforeseeable (sequence, error);
+    goal = find_goal (sequence, error);
     if (goal == NULL)
       return FALSE;
     if (hw_result_get_text (goal, 0, "goal") == NULL)
@@ -235,16 +420,16 @@ gboolean
 hw_sequence_advance (HwConnection *connection, const HwTable *table, const HwColumn *column,
                      const char *value, GError **error)
 {
-  Sequence sequence = { connection, table, column, .moving = TRUE };
+  Sequence sequence = { connection, table, column, value, .moving = TRUE };
 
-  return visit_sequences (&sequence, value, error);
+  return visit_sequences (&sequence, error);
 }
 
 gboolean
 hw_sequence_check (HwConnection *connection, const HwTable *table, const HwColumn *column,
                    const char *value, GError **error)
 {
-  Sequence sequence = { connection, table, column, .moving = FALSE };
+  Sequence sequence = { connection, table, column, value, .moving = FALSE };
 
-  return visit_sequences (&sequence, value, error);
+  return visit_sequences (&sequence, error);
 }

@@ -76,6 +76,7 @@ read_column (HwConnection *connection, const HwResult *catalog, guint row, HwCol
   /* Money and regclass are numbers only to the catalog. */
   if (column->type.form == HW_FORM_TEXT)
     column->traits &= ~(guint) HW_COLUMN_SEQUENCED;
+  column->traits |= trait_if (catalog, row, "numbered_text", HW_COLUMN_SEQUENCED);
   return TRUE;
 }
 

@@ -65,6 +65,8 @@ SELECT target.*,
            JOIN pg_catalog.pg_sequence ON seqrelid = objid
            WHERE refclassid = 'pg_catalog.pg_class'::regclass AND refobjid = target.oid
              AND refobjsubid = a.attnum)) AS sequenced,
+       t.typcategory = 'S'
+         AND coalesce(d.adbin, t.typdefaultbin)::text LIKE '%:funcid 1574 %' AS numbered_text,
        a.atthasdef OR a.attidentity <> '' OR t.typdefaultbin IS NOT NULL AS defaulted,
        a.attgenerated <> '' OR a.attidentity = 'a' AS generated,
        pg_catalog.has_column_privilege(target.oid, a.attnum, 'SELECT') AS readable,
