@@ -169,8 +169,15 @@ gboolean hw_memory_revise (HwServer *server, const HwRecollection *recollection,
                            const HwScene *scene, GHashTable *sightings, GError **error);
 void hw_recollection_clear (HwRecollection *recollection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwRecollection, hw_recollection_clear)
-/* The patterns that were last in force in this home. */
-GPtrArray *hw_memory_recall_patterns (HwServer *server, GError **error);
+/* What howdah.conf was like when it was last whole. Its text is not kept, as it may have secrets. */
+typedef struct {
+  gboolean has_settings; /* other than masks */
+  gboolean ends_line;
+} HwOutline;
+/* The patterns that were last in force in this home, and the @outline of the file that had them. */
+GPtrArray *hw_memory_recall_patterns (HwServer *server, HwOutline *outline, GError **error);
+/* Writes nothing if the home has that @outline, or has no patterns. */
+gboolean hw_memory_keep_outline (HwServer *server, HwOutline outline, GError **error);
 /* Also forgets whatever rested on other patterns. It never asks the store. */
 gboolean hw_memory_keep_patterns (HwServer *server, const GPtrArray *patterns, GError **error);
 /* Notes that the @groups, an array of names, hold for a project. Returns all that do. */

@@ -15,6 +15,7 @@
 
 typedef struct {
   GPtrArray *patterns;
+  HwOutline outline;
   GHashTable *sightings;
   /* The keys are what the store has yet to forget, when it is next asked. */
   HwJson *forgotten_origins;
@@ -68,6 +69,8 @@ parse_contents (const HwJson *json, Contents *contents)
   for (guint i = 0; i < hw_json_length (sightings); i++)
     if (!hw_sightings_add_json (contents->sightings, hw_json_at (sightings, i)))
       return FALSE;
+  contents->outline.has_settings = hw_json_get_boolean (json, "has_settings");
+  contents->outline.ends_line = hw_json_get_boolean (json, "ends_line");
   hw_json_merge (contents->forgotten_origins, hw_json_get (json, "forgotten_origins"));
   hw_json_merge (contents->forgotten_groups, hw_json_get (json, "forgotten_groups"));
   return TRUE;
@@ -143,6 +146,8 @@ write_contents (const HwServer *server, const Contents *contents, GError **error
     hw_json_set_string (entry, "group", pattern->group);
     hw_json_set_string (entry, "text", pattern->text);
   }
+  hw_json_set_boolean (json, "has_settings", contents->outline.has_settings);
+  hw_json_set_boolean (json, "ends_line", contents->outline.ends_line);
   g_hash_table_foreach (contents->sightings, append_sighting,
                         hw_json_set_array (json, "sightings"));
   hw_json_set_copy (json, "forgotten_origins", contents->forgotten_origins);
@@ -331,11 +336,32 @@ hw_memory_revise (HwServer *server, const HwRecollection *recollection, const Hw
 }
 
 GPtrArray *
-hw_memory_recall_patterns (HwServer *server, GError **error)
+hw_memory_recall_patterns (HwServer *server, HwOutline *outline, GError **error)
 {
   g_auto (Contents) contents = { 0 };
 
-  return read_contents (server, &contents, error) ? g_steal_pointer (&contents.patterns) : NULL;
+  if (!read_contents (server, &contents, error))
+    return NULL;
+  *outline = contents.outline;
+  return g_steal_pointer (&contents.patterns);
+}
+
+gboolean
+hw_memory_keep_outline (HwServer *server, HwOutline outline, GError **error)
+{
+  HwOutline kept;
+  g_autoptr (GPtrArray) patterns = hw_memory_recall_patterns (server, &kept, NULL);
+  g_auto (Contents) contents = { 0 };
+
+  /* A damaged file is reported wherever masks are used. */
+  if (patterns == NULL || patterns->len == 0)
+    return TRUE;
+  if (kept.has_settings == outline.has_settings && kept.ends_line == outline.ends_line)
+    return TRUE;
+  if (!begin_change (server, &contents, error))
+    return FALSE;
+  contents.outline = outline;
+  return write_contents (server, &contents, error);
 }
 
 gboolean

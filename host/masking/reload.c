@@ -24,7 +24,7 @@ struct HwReloader {
 
   /* The last file whose patterns were taken as they stood. */
   char *settled;
-  gboolean had_settings; /* other than masks */
+  HwOutline outline;
 
   /* The file as it was last seen. */
   char *text;
@@ -99,7 +99,7 @@ breaks_off (const char *text, const char *earlier)
 static const char *
 find_flaw (const HwReloader *reloader)
 {
-  if (is_blank (reloader->text) && reloader->had_settings)
+  if (is_blank (reloader->text) && reloader->outline.has_settings)
     return _ ("it is empty; if that is meant, put a # comment in it");
   if (breaks_off (reloader->text, reloader->settled))
     return _ ("it seems to be cut short; if it is whole, end it with a line break");
@@ -113,7 +113,7 @@ is_doubtful (const HwReloader *reloader)
 {
   const char *text = reloader->text;
 
-  return is_blank (text) || (ends_line (reloader->settled) && !ends_line (text))
+  return is_blank (text) || (reloader->outline.ends_line && !ends_line (text))
          || g_regex_match_simple ("(^|\\n)\\s*\\[masking[^]]*]\\s*(columns\\s*=\\s*)?\\z", text,
                                   G_REGEX_RAW, 0);
 }
@@ -144,6 +144,16 @@ remember (const HwReloader *reloader, const GPtrArray *patterns)
   g_autoptr (GError) error = NULL;
 
   if (!hw_memory_keep_patterns (reloader->masking->server, patterns, &error))
+    g_warning (_ ("the masks could not be noted in the home: %s"), error->message);
+}
+
+static void
+take_outline (HwReloader *reloader, HwOutline outline)
+{
+  g_autoptr (GError) error = NULL;
+
+  reloader->outline = outline;
+  if (!hw_memory_keep_outline (reloader->masking->server, outline, &error))
     g_warning (_ ("the masks could not be noted in the home: %s"), error->message);
 }
 
@@ -259,17 +269,17 @@ static Verdict
 judge_removal (HwReloader *reloader)
 {
   const char *flaw = find_flaw (reloader);
-  gboolean doubtful = !reloader->starting && is_doubtful (reloader);
+  gboolean doubtful = is_doubtful (reloader);
 
   if (flaw != NULL) {
     complain (reloader, flaw);
     return VERDICT_FLAWED;
   }
+  if (g_get_monotonic_time () - reloader->since >= (doubtful ? DOUBTFUL_SETTLING : SETTLING))
+    return VERDICT_WHOLE;
   if (doubtful)
     complain (reloader, _ ("it may be unfinished, and is taken for whole only in a few seconds"));
-  if (g_get_monotonic_time () - reloader->since < (doubtful ? DOUBTFUL_SETTLING : SETTLING))
-    return VERDICT_TOO_SOON;
-  return VERDICT_WHOLE;
+  return VERDICT_TOO_SOON;
 }
 
 static void
@@ -280,7 +290,7 @@ settle (HwReloader *reloader)
   put_in_force (reloader, wanted);
   g_free (reloader->settled);
   reloader->settled = g_strdup (reloader->text);
-  reloader->had_settings = reloader->has_settings;
+  take_outline (reloader, (HwOutline){ reloader->has_settings, ends_line (reloader->text) });
   g_clear_pointer (&reloader->complaint, g_free);
 }
 
@@ -329,23 +339,43 @@ join_texts (const GPtrArray *patterns)
   return g_string_free (texts, FALSE);
 }
 
+/* An empty file is not waited for, so that it holds up no command. The masks stay meanwhile. */
+static void
+await_verdict (HwReloader *reloader)
+{
+  gint64 deadline = g_get_monotonic_time () + DOUBTFUL_SETTLING + SETTLING;
+
+  while (check (reloader) == VERDICT_TOO_SOON && g_get_monotonic_time () < deadline) {
+    if (reloader->text != NULL && is_blank (reloader->text))
+      return;
+    g_usleep (START_PAUSE);
+  }
+}
+
+static HwOutline
+read_outline (const HwConfig *config)
+{
+  g_autofree char *text = read_text (config->path, NULL);
+
+  return (HwOutline){ has_settings (config), text == NULL || ends_line (text) };
+}
+
 /* A process may start in the very moment in which the file is being saved. So it begins with the
  * patterns that the home last had, and lets go of them by the same rules as one that runs. */
 static void
 begin (HwReloader *reloader, const GPtrArray *configured, GPtrArray *remembered)
 {
   g_autoptr (GPtrArray) lacking = hw_patterns_subtract (remembered, configured);
-  gint64 deadline = g_get_monotonic_time () + DOUBTFUL_SETTLING;
 
   reloader->settled = join_texts (lacking);
   reloader->starting = TRUE;
   hw_masking_put_patterns (reloader->masking, remembered);
   add_patterns (reloader, configured);
-  while (lacking->len > 0 && check (reloader) == VERDICT_TOO_SOON
-         && g_get_monotonic_time () < deadline)
-    g_usleep (START_PAUSE);
+  if (lacking->len > 0)
+    await_verdict (reloader);
+  else
+    take_outline (reloader, read_outline (reloader->masking->server->config));
   reloader->starting = FALSE;
-  reloader->had_settings = has_settings (reloader->masking->server->config);
 }
 
 HwReloader *
@@ -358,9 +388,9 @@ hw_reloader_new (HwMasking *masking, GError **error)
 
   if (configured == NULL)
     return NULL;
-  /* If it is damaged, each use of a project with masks is refused, and says so. */
-  remembered = hw_memory_recall_patterns (masking->server, NULL) ?: hw_patterns_new ();
   reloader = g_new0 (HwReloader, 1);
+  /* If it is damaged, each use of a project with masks is refused, and says so. */
+  remembered = hw_memory_recall_patterns (masking->server, &reloader->outline, NULL) ?: hw_patterns_new ();
   reloader->masking = masking;
   reloader->path = config->path;
   begin (reloader, configured, remembered);

@@ -64,7 +64,7 @@ test('a file that is missing, malformed or half-written drops no mask, and is lo
   };
   for (const [damage, logged, alsoAtStart] of [
     [() => fs.rmSync(file), /No such file/, true],
-    [() => home.configure(''), /it is empty/],
+    [() => home.configure(''), /it is empty/, true],
     [() => home.configure(whole.slice(0, -3)), /cut short/, true],
     [() => home.configure(whole.replace('[masking]', '[maskng]')), /no group \[maskng\]/],
     [() => home.configure(whole.replace('public.cust.phone', 'phone')), /phone is not three names/],
@@ -83,4 +83,23 @@ test('a file that is missing, malformed or half-written drops no mask, and is lo
     fs.renameSync(`${file}.new`, file);
     mend?.();
   }
+});
+
+test('a process that starts on an emptied file keeps the masks, and says why', async () => {
+  const lone = new Home();
+  const read = () => {
+    const { stdout, stderr } = lone.run(['call', 'read_table_rows', '{"table_name":"cust"}', '--project', 'default', '--json']);
+    return { email: JSON.parse(stdout).rows[0].email, stderr };
+  };
+  lone.configure(masks('email'));
+  lone.setUp();
+  await lone.sql("CREATE TABLE cust (id int PRIMARY KEY, email text); INSERT INTO cust VALUES (1, 'secret')");
+  lone.configure('');
+  // Longer than a doubtful file takes.
+  await sleep(5500);
+  const { email, stderr } = read();
+  assert.deepEqual(email, MARK);
+  assert.match(stderr, /the masks stay.*it is empty/);
+  lone.configure('# Nothing is set.\n');
+  assert.equal(read().email, 'secret');
 });
