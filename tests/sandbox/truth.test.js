@@ -59,6 +59,17 @@ test('a clone that row security would thin out is refused, unless that is accept
   assert.deepEqual((await agent.call('list_databases')).databases.map(({ partial }) => partial), [true, true, false, false]);
 });
 
+test('a policy that needs a setting which the role lacks is named, with what to do', async () => {
+  const sourceProjectId = await attach('strict', `CREATE TABLE doc (tenant text); INSERT INTO doc VALUES ('a'), ('b');
+    ALTER TABLE doc ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY; CREATE POLICY own ON doc USING (tenant = current_setting('app.t'))`);
+  const source = { sourceDatabaseUrl: postgres.url('strict', 'strict:pw'), acceptPartial: true };
+  const { errors: [{ message, hint }] } = await agent.envelope('clone_database', { sourceProjectId, acceptPartial: true });
+  assert.match(`${message} ${hint}`, /policy of public\.doc .*"app\.t".*ALTER ROLE.*excludeTables/);
+  await clone({ ...source, excludeTables: ['doc'] });
+  await postgres.sql("ALTER ROLE strict SET app.t = 'a'");
+  assert.deepEqual(await postgres.sql('TABLE doc', (await clone(source)).databaseName), [{ tenant: 'a' }]);
+});
+
 test("a role that bypasses row security gets all rows, and the sandbox's role sees them", async () => {
   await postgres.sql('CREATE MATERIALIZED VIEW titles AS SELECT title FROM doc', 'tenants');
   const { result, warnings } = await agent.envelope('clone_database', { sourceDatabaseUrl: postgres.url('tenants') });

@@ -275,6 +275,8 @@ make_clone (Job *job, CloneOptions options, GError **error)
     return NULL;
   if (!source_open (&source, job, options.project, (guint) seconds * 1000, error))
     return NULL;
+  if (!source_check_policies (&source, error))
+    return NULL;
   if (!place (job, &source, skipped, options.same_version, error))
     return NULL;
   sandbox = fill_sandbox (job, &source, skipped, deadline, error);

@@ -70,6 +70,8 @@ typedef struct {
 /* @project is one that another plugin vouches for; with NULL, the arguments name the source. */
 gboolean source_open (Source *source, Job *job, const HwProject *project, guint milliseconds,
                       GError **error);
+/* Names a table whose policy cannot be evaluated. It may scan tables, so it is not for a check. */
+gboolean source_check_policies (const Source *source, GError **error);
 void source_clear (Source *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Source, source_clear)
 

@@ -184,6 +184,42 @@ trace_origin (Source *source, const Job *job, GError **error)
   return TRUE;
 }
 
+static gboolean
+try_policies (const Source *source, const HwJson *gap, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (hw_connection_execute (source->connection, &failure, "SELECT FROM %S LIMIT 1",
+                             hw_json_get_string (gap, "sql")))
+    return TRUE;
+  /* A setting that is missing, one that is of no use, or a function that raises an exception. */
+  if (!hw_error_has_sqlstate (failure, "42704") && !hw_error_has_sqlstate (failure, "22") && !hw_error_has_sqlstate (failure, "P0")) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  return hw_fail (error, CODE_OTHER,
+                  "Give the source's role the settings that the policy reads, with ALTER ROLE ... "
+                  "SET. clone_database can also leave the table out, with excludeTables.",
+                  "a row security policy of %s fails for the source's role: %s",
+                  hw_json_get_string (gap, "table"),
+                  source->has_masks ? "the cause is withheld, since it may quote masked values"
+                                    : failure->message);
+}
+
+gboolean
+source_check_policies (const Source *source, GError **error)
+{
+  const HwJson *gaps = hw_json_get (source->plan, "gaps");
+
+  for (guint i = 0; i < hw_json_length (gaps); i++) {
+    const HwJson *gap = hw_json_at (gaps, i);
+
+    if (hw_json_has_string (gap, "reason", "row_security") && !try_policies (source, gap, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean
 source_open (Source *source, Job *job, const HwProject *project, guint milliseconds, GError **error)
 {
