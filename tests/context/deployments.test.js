@@ -68,6 +68,12 @@ test('index names what is wrong with its arguments, and begins nothing', () => {
   assert.equal(home.json('call', 'list_embedding_configurations', '--project', 'default').configurations.length, 1);
 });
 
+test('index names the privilege that it needs', async () => {
+  await home.sql('CREATE TABLE closed (id int PRIMARY KEY, body text); REVOKE SELECT ON closed FROM CURRENT_USER');
+  assert.match(home.complaint(['index', 'closed', '--text', 'body']), /role may read no table "closed".*SELECT/s);
+  await home.sql('DROP TABLE closed');
+});
+
 test('a table that was imported without a key can be indexed', async () => {
   fs.writeFileSync(corpus, 'Review Text\nGreat shoes\nGreat shoes\nAwful soup\n');
   home.say('import', corpus, '--table', 'Reviews');

@@ -89,6 +89,7 @@ test('every proposal says what it will do, with names and counts', async () => {
   const embeddings = { configuration_id: id, expected_version: version };
   const cases = [
     ['create_context_collection', define('staff', { name: 'more', result_columns: ['salary'] }), /collection more over public\.staff, which has 2 rows\..*wait.*columns: id, salary\./],
+    ['create_context_collection', define('staff', { name: 'pins', jsonb_filter_paths: [{ key: 'pin', column: 'facts', path: ['pin'] }] }), /columns: id\..*values of the column facts at the path \["pin"\]/],
     ['create_context_collection', define('made', { mode: 'new_table' }), /empty table public\.made/],
     ['update_context_collection', { collection, language: 'simple' }, /small over public\.small\. language goes from "english" to "simple"/],
     ['add_context_filter_column', { collection: 'staff', key: 'pay', column: 'salary' }, /filter pay .* column salary\./],
@@ -96,8 +97,8 @@ test('every proposal says what it will do, with names and counts', async () => {
     ['reconcile_context_points', { collection }, /small .* 2 rows/],
     ['backfill_context_points', { collection }, /small .* 2 rows/],
     ['reindex_context_collection', { collection }, /index howdah_context_\w+ of the collection small .* 2 points/],
-    ['upsert_context_points', { collection, source_keys: ['1', '2', '2'] }, /Make 2 rows searchable in the collection small/],
-    ['delete_context_points', { collection, source_keys: ['1'] }, /Take 1 row out of the searches of the collection small/],
+    ['upsert_context_points', { collection, source_keys: ['1', '99', '99'] }, /Make up to 2 rows searchable in the collection small/],
+    ['delete_context_points', { collection, source_keys: ['1'] }, /Take up to 1 row out of the searches of the collection small/],
     ['delete_context_collection', { collection, confirm_collection_id: small }, /small, with its 2 points.*public\.small and its rows stay/],
     ['create_embedding_configuration', await owner.settings('small', MODEL), /column body of public\.small, which has 2 rows, with the model all-MiniLM.*stays on this machine/],
     ['update_embedding_configuration', { ...embeddings, mode: 'manual' }, /"staff" .* mode goes from "automatic" to "manual"/],

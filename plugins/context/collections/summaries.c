@@ -51,6 +51,23 @@ summarize_vectors (HwCall *call, const Collection *collection)
   }
 }
 
+static void
+summarize_paths (HwCall *call, const Collection *collection)
+{
+  const HwJson *filters = hw_json_get (collection->record, "filters");
+
+  for (guint i = 0; i < hw_json_length (filters); i++) {
+    const HwJson *filter = hw_json_at (filters, i), *path = hw_json_get (filter, "source_path");
+    g_autofree char *steps = NULL;
+
+    if (path == NULL)
+      continue;
+    steps = hw_json_to_string (path, HW_JSON_COMPACT);
+    hw_call_summarize (call, "They can also list the values of the column %s at the path %s.",
+                       hw_json_get_string (filter, "source_column"), steps);
+  }
+}
+
 void
 summarize_creation (HwCall *call, const Collection *collection)
 {
@@ -75,6 +92,7 @@ summarize_creation (HwCall *call, const Collection *collection)
   if (collection->text_column != NULL || hw_json_get_boolean (collection->record, "follow_source"))
     hw_call_summarize (call, "The table gets triggers that note its changes.");
   hw_call_summarize (call, "Whoever may search gets these columns: %s.", columns);
+  summarize_paths (call, collection);
 }
 
 void
@@ -173,7 +191,8 @@ summarize_points (HwCall *call, const Collection *collection, guint count, gbool
   g_autofree char *rows = hw_format_count (count, "row", "rows");
 
   hw_call_summarize (call,
-                     mapping ? "Make %s searchable in %s. The table does not change."
-                             : "Take %s out of the searches of %s. The table does not change.",
+                     mapping ? "Make up to %s searchable in %s: a key that has no row is skipped."
+                             : "Take up to %s out of the searches of %s: a key that has no point is skipped.",
                      rows, subject);
+  hw_call_summarize (call, "The table does not change.");
 }
