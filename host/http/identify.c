@@ -4,6 +4,7 @@
 #include "http/parameters.h"
 #include "oauth/oauth.h"
 #include "pipeline/audit.h"
+#include "postgres/profile.h"
 #include "private/error-private.h"
 #include "store/directory.h"
 #include "store/installations.h"
@@ -149,6 +150,14 @@ choose_status (const GError *error)
   return SOUP_STATUS_SERVICE_UNAVAILABLE;
 }
 
+static const char *
+advise_on_store (HwServer *server)
+{
+  if (!hw_profile_check_not_stopped (server, server->config->store_profile, NULL))
+    return "The operator has stopped it, and must run `howdah postgres start`.";
+  return "Try again shortly; if it persists, the operator should run `howdah doctor`.";
+}
+
 static void
 refuse (HwHttpExchange *exchange, const HwCaller *caller, const GError *error)
 {
@@ -158,8 +167,7 @@ refuse (HwHttpExchange *exchange, const HwCaller *caller, const GError *error)
 
   /* The cause names hosts and paths, and we do not know who is asking. */
   if (status == SOUP_STATUS_SERVICE_UNAVAILABLE)
-    hw_fail (&unavailable, HW_CODE_UNAVAILABLE,
-             "Try again shortly; if it persists, the operator should run `howdah doctor`.",
+    hw_fail (&unavailable, HW_CODE_UNAVAILABLE, advise_on_store (exchange->http->server),
              "the store cannot be reached, so access cannot be checked");
   else if (presented)
     hw_audit_note_refusal (exchange->http->server, caller, "connect", error);

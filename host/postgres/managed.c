@@ -230,6 +230,21 @@ hw_managed_was_stopped (HwServer *server)
 }
 
 static gboolean
+refuse_stopped (GError **error)
+{
+  return hw_fail (error, HW_CODE_UNAVAILABLE, _ ("Run `howdah postgres start`."),
+                  _ ("the managed PostgreSQL is stopped"));
+}
+
+gboolean
+hw_managed_check_not_stopped (HwServer *server, guint slot, GError **error)
+{
+  g_autoptr (HwCluster) cluster = hw_cluster_read (server, slot, NULL);
+
+  return cluster == NULL || !was_stopped (cluster) || refuse_stopped (error);
+}
+
+static gboolean
 may_start (const HwHost *host, const HwCluster *cluster)
 {
   /* The daemon follows the server, and never the other way round. */
@@ -247,8 +262,7 @@ create_and_start (HwServer *server, guint slot, GError **error)
   if (cluster == NULL)
     return FALSE;
   if (!may_start (&server->host, cluster))
-    return hw_fail (error, HW_CODE_UNAVAILABLE, _ ("Run `howdah postgres start`."),
-                    _ ("the managed PostgreSQL is stopped"));
+    return refuse_stopped (error);
   if (cluster->major == 0 && !hw_cluster_create (server, cluster, error))
     return FALSE;
   return start (server, cluster, error);

@@ -15,6 +15,7 @@ gboolean hw_managed_keep_running (HwServer *server, guint slot, gboolean *restar
                                   GError **error);
 /* Whether the home has a main server, and that is meant to be down. */
 gboolean hw_managed_was_stopped (HwServer *server);
+gboolean hw_managed_check_not_stopped (HwServer *server, guint slot, GError **error);
 /* Stops those of every slot, and the daemon. */
 gboolean hw_managed_stop (HwServer *server, GError **error);
 /* As hw_host_describe_profile(). */

@@ -64,6 +64,14 @@ hw_profile_wake (HwServer *server, const char *profile, GError **error)
   return slot < 0 || hw_managed_start (server, (guint) slot, error);
 }
 
+gboolean
+hw_profile_check_not_stopped (HwServer *server, const char *profile, GError **error)
+{
+  int slot = find_slot (server, profile);
+
+  return slot < 0 || hw_managed_check_not_stopped (server, (guint) slot, error);
+}
+
 /* Reads KEY, or the variable that KEY_env names. Neither being there is no error. */
 static gboolean
 read_secret (const HwConfig *config, const char *group, const char *key, char **secret,

@@ -27,6 +27,8 @@ dup_login_url (gpointer data, GError **error)
   if (g_atomic_int_compare_and_exchange (&login->woken, FALSE, TRUE)
       && !hw_profile_wake (login->server, login->profile, error))
     return NULL;
+  if (!hw_profile_check_not_stopped (login->server, login->profile, error))
+    return NULL;
   return hw_profile_dup_url (login->server, login->profile, login->tenant, login->tenant, secret,
                              error);
 }

@@ -27,6 +27,8 @@ dup_store_url (gpointer data, GError **error)
 {
   HwServer *server = data;
 
+  if (!hw_profile_check_not_stopped (server, server->config->store_profile, error))
+    return NULL;
   return hw_profile_dup_url (server, server->config->store_profile, server->config->store_database,
                              NULL, NULL, error);
 }

@@ -125,9 +125,14 @@ test('--no-auth is for loopback, and takes no credentials', async () => {
 test('without its store the server fails closed, and recovers', async () => {
   const ready = async () => (await fetch(new URL('/readyz', server.url))).status;
   await server.peer().call('whoami');
+  const local = home.stdio(['--project', 'default']);
+  await local.rows('k');
   home.say('postgres', 'stop');
   await sleep(1050);
-  await assertRejected(server.peer(), 503, 'DEPENDENCY_UNAVAILABLE');
+  const { body } = await assertRejected(server.peer(), 503, 'DEPENDENCY_UNAVAILABLE');
+  assert.match(JSON.stringify(body), /howdah postgres start/);
+  assert.match(JSON.stringify(await local.attempt('read_table_rows', { table_name: 'k' }).catch(String)), /howdah postgres start/);
+  await local.close();
   assert.equal(await ready(), 503);
   home.say('postgres', 'start');
   assert.deepEqual(await server.inProject().rows('k'), []);
