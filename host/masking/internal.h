@@ -169,7 +169,8 @@ gboolean hw_memory_revise (HwServer *server, const HwRecollection *recollection,
                            const HwScene *scene, GHashTable *sightings, GError **error);
 void hw_recollection_clear (HwRecollection *recollection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwRecollection, hw_recollection_clear)
-/* What howdah.conf was like when it was last whole. Its text is not kept, as it may have secrets. */
+/* What howdah.conf was like when it was last whole. Its text is not kept, as it may have secrets.
+ */
 typedef struct {
   gboolean has_settings; /* other than masks */
   gboolean ends_line;

@@ -390,7 +390,8 @@ hw_reloader_new (HwMasking *masking, GError **error)
     return NULL;
   reloader = g_new0 (HwReloader, 1);
   /* If it is damaged, each use of a project with masks is refused, and says so. */
-  remembered = hw_memory_recall_patterns (masking->server, &reloader->outline, NULL) ?: hw_patterns_new ();
+  remembered =
+      hw_memory_recall_patterns (masking->server, &reloader->outline, NULL) ?: hw_patterns_new ();
   reloader->masking = masking;
   reloader->path = config->path;
   begin (reloader, configured, remembered);

@@ -57,8 +57,10 @@ choose_key (const Indexing *indexing, HwJson *settings, GError **error)
       return TRUE;
     }
   return hw_fail (error, "EMBEDDING_SOURCE_INVALID",
-                  _ ("Check the name and --schema, letter case too, and that the role has SELECT on the table and USAGE on its schema."),
-                  _ ("the project's role may read no table \"%s\" that has both a column of text and a primary key"),
+                  _ ("Check the name and --schema, letter case too, and that the role has SELECT "
+                     "on the table and USAGE on its schema."),
+                  _ ("the project's role may read no table \"%s\" that has both a column of text "
+                     "and a primary key"),
                   hw_json_get_string (settings, "source_table"));
 }
 

@@ -190,9 +190,10 @@ summarize_points (HwCall *call, const Collection *collection, guint count, gbool
   g_autofree char *subject = introduce (call, collection);
   g_autofree char *rows = hw_format_count (count, "row", "rows");
 
-  hw_call_summarize (call,
-                     mapping ? "Make up to %s searchable in %s: a key that has no row is skipped."
-                             : "Take up to %s out of the searches of %s: a key that has no point is skipped.",
-                     rows, subject);
+  hw_call_summarize (
+      call,
+      mapping ? "Make up to %s searchable in %s: a key that has no row is skipped."
+              : "Take up to %s out of the searches of %s: a key that has no point is skipped.",
+      rows, subject);
   hw_call_summarize (call, "The table does not change.");
 }

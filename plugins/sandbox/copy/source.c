@@ -193,7 +193,8 @@ try_policies (const Source *source, const HwJson *gap, GError **error)
                              hw_json_get_string (gap, "sql")))
     return TRUE;
   /* A setting that is missing, one that is of no use, or a function that raises an exception. */
-  if (!hw_error_has_sqlstate (failure, "42704") && !hw_error_has_sqlstate (failure, "22") && !hw_error_has_sqlstate (failure, "P0")) {
+  if (!hw_error_has_sqlstate (failure, "42704") && !hw_error_has_sqlstate (failure, "22")
+      && !hw_error_has_sqlstate (failure, "P0")) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
