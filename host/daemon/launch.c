@@ -56,22 +56,12 @@ record_open (Record *record, const HwHome *home, GError **error)
   return TRUE;
 }
 
-static char *
-join_features (const HwJson *features)
-{
-  GString *joined = g_string_new (NULL);
-
-  for (guint i = 0; i < hw_json_length (features); i++)
-    g_string_append_printf (joined, "%s%s", i > 0 ? "," : "", hw_json_string_at (features, i));
-  return g_string_free (joined, FALSE);
-}
-
 /* A daemon that sees the file change starts afresh, so it is written only when it differs. */
 static gboolean
 record_save (const Record *record, GError **error)
 {
   g_autoptr (GKeyFile) file = g_key_file_new ();
-  g_autofree char *features = join_features (record->features);
+  g_autofree char *features = hw_json_join (record->features, ",");
   g_autofree char *text = NULL, *earlier = NULL;
 
   if (*features == '\0') {
@@ -196,7 +186,7 @@ start_recorded (HwServer *server, Record *record, GError **error)
     if (file != NULL)
       hw_json_append_string (installed, hw_json_string_at (record->features, i));
   }
-  features = join_features (installed);
+  features = hw_json_join (installed, ",");
   return *features == '\0' || spawn (server->home, record->program, features, error);
 }
 

@@ -220,14 +220,7 @@ hw_store_change (HwStore *store, const char *sql, gsize n_parameters, const char
 char *
 hw_store_join (const HwJson *words)
 {
-  GString *joined;
-
-  if (words == NULL)
-    return NULL;
-  joined = g_string_new (NULL);
-  for (guint i = 0; i < hw_json_length (words); i++)
-    g_string_append_printf (joined, "%s%s", i > 0 ? " " : "", hw_json_string_at (words, i));
-  return g_string_free (joined, FALSE);
+  return words != NULL ? hw_json_join (words, " ") : NULL;
 }
 
 void

@@ -73,3 +73,13 @@ hw_json_set_now (HwJson *object, const char *key)
 
   hw_json_set_string (object, key, text);
 }
+
+char *
+hw_json_join (const HwJson *strings, const char *separator)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < hw_json_length (strings); i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? separator : "", hw_json_string_at (strings, i));
+  return g_string_free (text, FALSE);
+}

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Client } from '@modelcontextprotocol/client';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as LegacyTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { assertHas, howdah } from '../support/basics.js';
+import { startNginx } from '../support/nginx.js';
 import { MODERN } from '../support/peers.js';
 import { Postgres } from '../support/postgres.js';
 import { UPGRADE } from './changes.js';
@@ -104,6 +105,22 @@ export function testConsent(cluster, start) {
       assert.equal((await space.get()).metadata.deletionTimestamp, undefined);
     }
     await server.stop();
+  });
+
+  test('behind nginx, the user is still asked before a deletion', async (context) => {
+    const [space, postgres] = [await cluster.namespace(), await Postgres.create()];
+    const home = makeHome(`[postgres]\nprofile=main\n[profile main]\nurl=${postgres.url()}
+[clusters]\nmode=admin\nallow_delete=true\nnamespace=${space.name}\nkubeconfig_path=${start.KUBECONFIG}`);
+    const headers = { authorization: `Bearer ${home.say('token', 'create', '--role', 'admin')}` };
+    const server = await home.serve();
+    const client = new Client(identity, { capabilities });
+    await client.connect(new StreamableHTTPClientTransport(new URL(`${await startNginx(server.port)}/mcp`), { requestInit: { headers } }));
+    context.after(() => client.close().then(() => server.stop()));
+    for (const [confirm, left] of [[false, 1], [true, 0]]) {
+      client.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: { confirm } }));
+      await client.callTool(DELETION);
+      assert.equal((await space.list('Cluster')).length, left);
+    }
   });
 
   test('over HTTP, scopes, roles and human approval hold as well', async () => {

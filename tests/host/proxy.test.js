@@ -1,13 +1,12 @@
-// Streams behind nginx as it comes: HTTP/1.0 to the server, and answers buffered.
+// Streams behind nginx.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { closeGate, named } from '../operations/support.js';
-import { atExit, build, freePort, makeFolder, until } from '../support/basics.js';
+import { build, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
+import { startNginx } from '../support/nginx.js';
 import { HttpPeer, initialize, legacy } from '../support/peers.js';
 
 const plugins = ['', 'operations', 'conformance'].map((name) => path.join(build, 'tests/plugins', name));
@@ -15,16 +14,9 @@ const home = new Home({ config: '[server]\nfeatures=projects,database,fixture,jo
 home.setUp();
 await home.sql('CREATE TABLE done (operation uuid, step int)');
 const server = await home.serve();
+after(() => server.stop());
 
-const [folder, port] = [makeFolder(), await freePort()];
-const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`).join(' ');
-fs.writeFileSync(path.join(folder, 'nginx.conf'), `daemon off; master_process off; pid pid; events {}
-  http { access_log off; ${temporary} server { listen 127.0.0.1:${port}; location / { proxy_pass http://127.0.0.1:${server.port}; } } }`);
-const nginx = spawn('/usr/sbin/nginx', ['-p', folder, '-c', 'nginx.conf', '-e', 'errors'], { stdio: 'ignore' });
-atExit(() => nginx.kill());
-after(() => Promise.all([nginx.kill(), server.stop()]));
-const base = `http://127.0.0.1:${port}`;
-await until('nginx listens', () => fetch(`${base}/healthz`).catch(() => null));
+const base = await startNginx(server.port);
 const url = `${base}/mcp?project_id=${home.project}`;
 
 /** It asks only a client that can answer, and otherwise goes ahead, as the deletion of a cluster does. */

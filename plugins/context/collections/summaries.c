@@ -1,16 +1,6 @@
 /* What a person is told before agreeing to a change of a collection. */
 #include "summaries.h"
 
-static char *
-join_names (const HwJson *names)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < hw_json_length (names); i++)
-    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", hw_json_string_at (names, i));
-  return g_string_free (text, FALSE);
-}
-
 /* The arguments may give only its name, which another collection could take. */
 static char *
 introduce (HwCall *call, const Collection *collection)
@@ -73,7 +63,7 @@ summarize_creation (HwCall *call, const Collection *collection)
 {
   const char *name = hw_call_get_string (call, "name");
   g_autoptr (HwJson) open = collection_list_open_columns (collection);
-  g_autofree char *columns = join_names (open);
+  g_autofree char *columns = hw_json_join (open, ", ");
   g_autofree char *rows = NULL;
 
   if (!hw_call_needs_summary (call))
@@ -123,7 +113,7 @@ summarize_filter (HwCall *call, const Collection *collection, const HwJson *para
 {
   const HwJson *filter = hw_json_get (parameters, "filter");
   g_autofree char *subject = introduce (call, collection);
-  g_autofree char *path = join_names (hw_json_get (filter, "source_path"));
+  g_autofree char *path = hw_json_join (hw_json_get (filter, "source_path"), ", ");
 
   hw_call_summarize (call,
                      "Add the filter %s to %s. Whoever may search can then filter by, and list the "

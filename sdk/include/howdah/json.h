@@ -276,6 +276,15 @@ HW_API HwJson *hw_json_edit (HwJson *object, const char *key);
 HW_API gboolean hw_json_contains (const HwJson *array, const char *text);
 
 /**
+ * hw_json_join:
+ * @strings: (nullable): an array of strings
+ *
+ * Returns: (transfer full): its items, with @separator between them
+ * Since: 1.2
+ */
+HW_API char *hw_json_join (const HwJson *strings, const char *separator);
+
+/**
  * hw_json_equal:
  *
  * Returns: whether both have the same content; member order is ignored, numbers compare as written
