@@ -197,7 +197,14 @@ test("the official client's parallel calls all succeed after its access token ha
     await passMinute();
   }
   const former = new FormerClient({ name: 'test', version: '1' });
-  await former.connect(new FormerTransport(new URL(server.url), { authProvider: provider }));
+  // This client gives up on a 401 that comes after its refresh has ended, so both come before it.
+  const refusals = [];
+  async function fetchInStep(...request) {
+    const response = await fetch(...request);
+    if (response.status === 401 && refusals.push(response)) await until('both calls are refused', () => refusals.length > 1);
+    return response;
+  }
+  await former.connect(new FormerTransport(new URL(server.url), { authProvider: provider, fetch: fetchInStep }));
   await expireAccessTokens(provider.kept.tokens.access_token);
   for (const { organization } of await Promise.all(range(2).map(() => whoami(former)))) assert.equal(organization.role, 'developer');
   await former.close();

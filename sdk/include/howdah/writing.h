@@ -6,6 +6,8 @@
 
 G_BEGIN_DECLS
 
+/* The role may not move the sequence, the move would all but use it up, or nobody can tell which
+ * number a value stands for. */
 #define HW_CODE_SEQUENCE "SEQUENCE_NOT_MOVABLE"
 
 typedef struct HwRowTally HwRowTally;
