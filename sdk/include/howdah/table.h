@@ -249,8 +249,8 @@ HW_API gboolean hw_table_has_row_key (const HwTable *table, const HwJson *column
  *   may read and sort, so that only a query with no ORDER BY shows it
  *
  * Finds the order of a view or a materialized view: its own ORDER BY, or that of the one view or
- * subquery whose rows it passes on. An order that is volatile, such as by random(), gives way to the
- * columns that are steady. It reads the catalog now, and only for those kinds.
+ * subquery whose rows it passes on. An order that is volatile, such as by random(), gives way to
+ * the columns that are steady. It reads the catalog now, and only for those kinds.
  *
  * Returns: (transfer full) (nullable): the #HwSortKey of each term; empty if there is no order or
  *   it is @hidden
