@@ -150,7 +150,7 @@ describe('installed', { concurrency: 2 }, () => {
   test('every command has examples in --help and in the man page, with options that it takes', async () => {
     const env = await enter(prefix);
     const page = String(await shell('groff -man -Tascii -P-cbu -rLL=200n "$PREFIX/share/man/man1/howdah.1"'));
-    const commands = [...String(await shell('howdah --help --also desktop', env)).matchAll(/^ {2}([a-z]+(?: [a-z]+)?) /gm)].map((match) => match[1]);
+    const commands = [...String(await shell('howdah --help --also desktop', env)).matchAll(/^ {2}([a-z]+(?: [a-z-]+)?) /gm)].map((match) => match[1]);
     assert.ok(commands.length > 40);
     for (const command of commands) {
       const [options, examples] = String(await shell(`howdah ${command} --help --also desktop`, env)).split('\nExamples:\n');
