@@ -58,7 +58,7 @@ describe('a sync', { concurrency: true }, () => {
     }
     await syncs[1].recover('resnapshot', 'doc', 'other');
     for (const sync of syncs) {
-      sync.remove();
+      await sync.removeBesideOthers();
       assert.deepEqual(await sync.traces(), [sync.name]);
       assert.deepEqual(await sync.source('SELECT tablename FROM pg_publication_tables'), [{ tablename: 'doc' }]);
     }
@@ -72,7 +72,7 @@ describe('a sync', { concurrency: true }, () => {
     await postgres.sql(`ALTER DATABASE ${sync.database} CONNECTION LIMIT 0`);
     assert.equal(sync.reconnect(clone.sourceUrl).status, 0);
     assert.equal((await sync.status()).last_error.code, 'SYNC_RESNAPSHOT_REQUIRED');
-    const { fix } = sync.remove().left_on_source;
+    const { fix } = (await sync.removeBesideOthers()).left_on_source;
     await assert.rejects(clone.source(fix), /not the database that was synced/);
     assert.deepEqual(await clone.traces(), [sync.name]);
     await postgres.sql(`ALTER DATABASE ${sync.database} CONNECTION LIMIT -1`);

@@ -151,4 +151,11 @@ export class Sync {
   remove() {
     return this.home.json('project', 'delete', this.project, '--yes');
   }
+
+  /** For tests that run side by side: DROP DATABASE waits for another's login, which needs this event loop. */
+  async removeBesideOthers() {
+    const { status, stdout, stderr } = await this.home.spawn(['project', 'delete', this.project, '--yes', '--json']).ended;
+    assert.equal(status, 0, stderr);
+    return JSON.parse(stdout);
+  }
 }
