@@ -6,7 +6,7 @@ import { spawnSync } from 'node:child_process';
 import { after, describe, test } from 'node:test';
 import { assertHas, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
-import { connect } from '../support/postgres.js';
+import { connect, sql } from '../support/postgres.js';
 import { changesOf, createSource, Sync, WATCHFUL } from './support.js';
 
 const home = Home.ready({ config: WATCHFUL });
@@ -68,11 +68,56 @@ describe('values that change without rows', { concurrency: true }, () => {
     await sync.recover('resnapshot', ...cases.filter(([, own]) => !own).map(([name]) => name), 'swapped_labels', 'recomputed');
   });
 
+  test('nothing is promised for a table that needs a new copy', async () => {
+    const sync = await Sync.start(setting, `${ITEM}; CREATE TABLE other (LIKE item INCLUDING ALL)`, ['item', 'other']);
+    await sync.source(`ALTER TABLE item ALTER a TYPE bigint, ALTER b TYPE int USING 0, ADD c int;
+      ALTER PUBLICATION ${sync.name} SET (publish = 'insert, update, delete, truncate')`);
+    const status = await sync.reach(({ schema_changes }) => schema_changes.every(({ table_name }) => table_name === 'item'));
+    assert.deepEqual(status.schema_changes.map(({ change, recovery }) => [change, recovery]), [['column_type_changed', 'resnapshot'], ['column_added', 'resnapshot']]);
+    assert.match(status.last_error.message, /column_type_changed, at public.item.a$/);
+    await sync.recover('resnapshot', 'item');
+  });
+
   test('changes that a publication left out for a while are found', async () => {
     const sync = await Sync.start(setting, ITEM, ['item']);
     await sync.source(`ALTER PUBLICATION ${sync.name} SET (publish = 'insert'); DELETE FROM item WHERE id = 7;
       ALTER PUBLICATION ${sync.name} SET (publish = 'insert, update, delete, truncate')`);
     assert.deepEqual(changesOf(await settle(sync)), ['rows_differ']);
+  });
+
+  test('a slot that was moved during a pause is found', async () => {
+    const sync = await Sync.start(setting, ITEM, ['item']);
+    await sync.ended((await sync.steer('pause')).operation_id);
+    await until('the slot is free', () => sync.source('SELECT pg_replication_slot_advance($1, pg_current_wal_lsn())', [sync.name]).catch(() => false));
+    await sync.reach('paused');
+    await sync.source('DELETE FROM item WHERE id = 7');
+    await sync.source('SELECT pg_replication_slot_advance($1, pg_current_wal_lsn())', [sync.name]);
+    await sync.steer('resume');
+    assert.deepEqual(changesOf(await settle(sync)), ['rows_differ']);
+  });
+
+  test('the last step of a stream that is being paused is no cause for a comparison', async () => {
+    const sync = await Sync.start(setting, ITEM, ['item']);
+    const readSlot = async () => (await sync.source('SELECT active, confirmed_flush_lsn FROM pg_replication_slots WHERE slot_name = $1', [sync.name]))[0];
+    const [{ pid }] = await sync.target('SELECT pid FROM pg_stat_subscription WHERE subname = $1', [sync.name]);
+    let before;
+
+    // The worker is held until a look has found it switched off, and only then confirms what it was sent.
+    process.kill(pid, 'SIGSTOP');
+    try {
+      const [{ end }] = await sync.source("SELECT pg_logical_emit_message(true, 'filler', '') AS end");
+      const sent = 'SELECT FROM pg_stat_replication JOIN pg_replication_slots ON pid = active_pid WHERE slot_name = $1 AND sent_lsn >= $2';
+      await until('it is sent', async () => (await sql(setting.postgres.url(), sent, [sync.name, end])).length);
+      await sync.steer('pause');
+      await until('it is switched off', async () => (await sync.target('SELECT FROM pg_subscription WHERE subname = $1 AND NOT subenabled', [sync.name])).length);
+      await sync.status();
+      before = await readSlot();
+    } finally {
+      process.kill(pid, 'SIGCONT');
+    }
+    await until('the slot is free', async () => !(await readSlot()).active);
+    assert.notEqual((await readSlot()).confirmed_flush_lsn, before.confirmed_flush_lsn);
+    assertHas(await sync.status(), { state: 'paused', schema_changes: [] });
   });
 
   test('a slot that was made anew during a pause is no way to skip changes', async () => {

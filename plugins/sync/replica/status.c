@@ -76,6 +76,23 @@ describe_table (const Look *look, const HwJson *entry)
   return shown;
 }
 
+/* A table that needs a new copy is neither compared nor altered until it gets one. */
+static HwJson *
+describe_changes (const Look *look)
+{
+  HwJson *shown = hw_json_new_array ();
+
+  for (guint i = 0; i < hw_json_length (look->changes); i++) {
+    const HwJson *change = hw_json_at (look->changes, i);
+
+    if (find_change (look->changes, change, "resnapshot") == NULL)
+      hw_json_append (shown, hw_json_copy (change));
+    else if (!is_doubt (change))
+      hw_json_set_string (hw_json_append (shown, hw_json_copy (change)), "recovery", "resnapshot");
+  }
+  return shown;
+}
+
 static void
 add_warning (HwJson *warnings, const char *code, const char *message)
 {
@@ -147,7 +164,7 @@ describe_sync (const Look *look)
   tables = hw_json_set_array (sync, "tables");
   for (guint i = 0; i < hw_json_length (mirror); i++)
     hw_json_append (tables, describe_table (look, hw_json_at (mirror, i)));
-  hw_json_set_copy (sync, "schema_changes", look->changes);
+  hw_json_set (sync, "schema_changes", describe_changes (look));
   add_warnings (look, hw_json_set_array (sync, "warnings"));
   hw_json_set (sync, "valid_actions", list_valid_actions (look));
   return sync;

@@ -26,6 +26,21 @@ set_goal (Look *look, const HwJson *last)
     hw_json_set_integer (look->progress, "goal", goal);
 }
 
+/* A stream that was switched off can move its slot for as long as its sender holds that. Any other
+ * process that takes the slot afterwards is not the stream. */
+static gboolean
+is_moving (const Look *look, const HwJson *last_stand)
+{
+  gint64 sender = hw_json_get_integer (look->slot, "sender");
+
+  if (!hw_json_get_boolean (look->slot, "sound"))
+    return FALSE;
+  if (hw_json_get_boolean (look->subscription, "enabled"))
+    return TRUE;
+  return sender != 0 && hw_json_get_boolean (last_stand, "moving")
+         && hw_json_get_integer (last_stand, "sender") == sender;
+}
+
 /* Where the slot stood when both servers last answered. */
 static void
 note_stand (Look *look, const HwJson *last)
@@ -39,10 +54,9 @@ note_stand (Look *look, const HwJson *last)
     return;
   stand = hw_json_ensure_object (look->progress, "stand");
   hw_json_carry (stand, look->slot, "confirmed decoded");
+  hw_json_set_integer (stand, "sender", hw_json_get_integer (look->slot, "sender"));
   hw_json_carry (stand, look->subscription, "errors");
-  hw_json_set_boolean (stand, "moving",
-                       hw_json_get_boolean (look->subscription, "enabled")
-                           && hw_json_get_boolean (look->slot, "sound"));
+  hw_json_set_boolean (stand, "moving", is_moving (look, hw_json_get (last, "stand")));
 }
 
 static const HwJson *

@@ -7,7 +7,7 @@ SELECT jsonb_strip_nulls(jsonb_build_object(
          'unlimited', current_setting('max_slot_wal_keep_size') = '-1',
          'publication', (SELECT oid FROM pg_publication WHERE pubname = $1::text),
          'name_taken', EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = $1::text),
-         'active', active,
+         'active', active, 'sender', active_pid,
          'decoded', (SELECT total_bytes FROM pg_stat_replication_slots AS counts WHERE counts.slot_name = slot.slot_name),
          'position', pg_current_wal_lsn() - '0/0', 'confirmed', confirmed_flush_lsn - '0/0',
          'lag', CASE WHEN confirmed_flush_lsn IS NOT NULL THEN greatest(pg_current_wal_lsn() - confirmed_flush_lsn, 0) END,
