@@ -60,6 +60,8 @@ char *dup_enumeration (const HwJson *names);
 char *dup_counted (const HwJson *names, const char *singular, const char *plural);
 /* Returns "the database shop on db.example.com", for the `source` of an attempt or a record. */
 char *dup_source_name (const HwJson *source);
+/* The same for the call's `url`. */
+char *dup_given_source_name (HwCall *call, GError **error);
 void pin_json (HwCall *call, const HwJson *facts);
 
 /* command.c */

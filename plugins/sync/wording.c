@@ -43,6 +43,18 @@ dup_source_name (const HwJson *source)
                           host ?: "the source");
 }
 
+char *
+dup_given_source_name (HwCall *call, GError **error)
+{
+  const char *url = hw_call_get_url (call, "url", error);
+  g_autoptr (HwJson) settings = NULL;
+
+  if (url == NULL)
+    return NULL;
+  settings = hw_url_describe (url, NULL);
+  return dup_source_name (settings);
+}
+
 void
 pin_json (HwCall *call, const HwJson *facts)
 {

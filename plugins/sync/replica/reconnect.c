@@ -58,14 +58,10 @@ check_new_source (HwCall *call, const Look *look, const char *url, GError **erro
 gboolean
 check_reconnection (HwCall *call, GError **error)
 {
-  const char *url = hw_call_get_url (call, "url", error);
-  g_autoptr (HwJson) settings = NULL;
-  g_autofree char *source = NULL;
+  g_autofree char *source = dup_given_source_name (call, error);
 
-  if (url == NULL)
+  if (source == NULL)
     return FALSE;
-  settings = hw_url_describe (url, NULL);
-  source = dup_source_name (settings);
   hw_call_summarize (call, "Make the project \"%s\" follow %s, by a new URL.",
                      hw_project_get_name (hw_call_get_project (call)), source);
   if (hw_call_get_boolean (call, "accept_unlimited_wal"))

@@ -113,14 +113,10 @@ read_risks (HwCall *call)
 gboolean
 check_preflight (HwCall *call, GError **error)
 {
-  const char *url = hw_call_get_url (call, "url", error);
-  g_autoptr (HwJson) settings = NULL;
-  g_autofree char *source = NULL;
+  g_autofree char *source = dup_given_source_name (call, error);
 
-  if (url == NULL)
+  if (source == NULL)
     return FALSE;
-  settings = hw_url_describe (url, NULL);
-  source = dup_source_name (settings);
   hw_call_summarize (
       call, "Check whether %s can be synced, and keep its URL for a day. Nothing is changed there.",
       source);
