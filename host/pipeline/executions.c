@@ -5,6 +5,7 @@
 #include "pipeline/executions.h"
 #include "masking/masking.h"
 #include "pipeline/grounds.h"
+#include "pipeline/handler.h"
 #include "pipeline/proposals.h"
 #include "store/store.h"
 
@@ -127,8 +128,8 @@ replay (HwInvocation *invocation, const HwResult *record, GError **error)
     return FALSE;
   if (untraceable || hw_grounds_lack_masks (invocation->server, grounds, invocation->project))
     return hw_grounds_withhold_result (invocation, error);
-  invocation->replayed = TRUE;
-  return TRUE;
+  invocation->replayed = hw_handler_check_replay (invocation, error);
+  return invocation->replayed;
 }
 
 static gboolean

@@ -110,6 +110,23 @@ hw_handler_check (HwInvocation *invocation, HwProposal *proposal, GError **error
   return TRUE;
 }
 
+gboolean
+hw_handler_check_replay (HwInvocation *invocation, GError **error)
+{
+  g_autoptr (HwJson) passed = NULL;
+
+  if (invocation->tool->replay_check == NULL)
+    return TRUE;
+  passed = run (invocation, invocation->tool->replay_check, NULL, error);
+  if (passed != NULL)
+    return TRUE;
+  g_clear_pointer (&invocation->result, hw_json_free);
+  g_prefix_error (error, "the call has already run, and its result is withheld: ");
+  hw_error_set_hint (error, "Do not propose it anew. Once the cause is gone, this same call gives "
+                            "the result.");
+  return FALSE;
+}
+
 static gboolean
 refuse_oversized (const HwInvocation *invocation, const GError *broken, GError **error)
 {

@@ -88,6 +88,17 @@ find_handler (HwTool *tool, GError **error)
 }
 
 static gboolean
+find_optional_handlers (HwTool *tool, GError **error)
+{
+  const HwJson *manifest = tool->manifest;
+
+  return find_function (tool, hw_json_get_string (manifest, "check"), &tool->check, error)
+         && find_function (tool, hw_json_get_string (manifest, "replayCheck"), &tool->replay_check,
+                           error)
+         && find_function (tool, hw_json_get_string (manifest, "choices"), &tool->choices, error);
+}
+
+static gboolean
 check_consistency (const HwTool *tool, GError **error)
 {
   const HwJson *properties =
@@ -172,8 +183,7 @@ hw_tool_new (HwPlugin *plugin, HwListing listing, HwJson *manifest, GError **err
   else if (!compile_output (tool, error))
     g_prefix_error (error, "outputSchema: ");
   else if (check_consistency (tool, error) && find_handler (tool, error)
-           && find_function (tool, hw_json_get_string (manifest, "check"), &tool->check, error)
-           && find_function (tool, hw_json_get_string (manifest, "choices"), &tool->choices, error))
+           && find_optional_handlers (tool, error))
     return g_steal_pointer (&tool);
   return NULL;
 }

@@ -56,6 +56,7 @@ typedef struct {
 
   HwHandlerFunc handler;
   HwHandlerFunc check;
+  HwHandlerFunc replay_check;
   HwHandlerFunc choices;
   const char *text;     /* of a prompt that has no handler */
   const char *sql_file; /* for a tool that has no handler */

@@ -76,6 +76,20 @@ summarize (HwCall *call, GError **error)
   return begin_call (&job, call)->summarize (&job, error);
 }
 
+/* A stored result may hold a copy's rows or its password, so it needs what a fresh one would. */
+static gboolean
+admit_again (HwCall *call, GError **error)
+{
+  g_auto (Job) job = { 0 };
+  g_autoptr (Sandbox) sandbox = NULL;
+
+  begin_call (&job, call);
+  if (!names_sandbox (&job))
+    return TRUE;
+  sandbox = find_sandbox (&job, error);
+  return sandbox != NULL;
+}
+
 static gboolean
 watch (HwPlugin *plugin, GCancellable *cancellable, G_GNUC_UNUSED GError **error)
 {
@@ -156,6 +170,7 @@ init (HwPlugin *plugin, GError **error)
 }
 
 static const HwHandler handlers[] = {
+  { "admit_again", admit_again },
   { "dispatch", dispatch },
   { "summarize", summarize },
   { NULL, NULL },

@@ -184,3 +184,35 @@ test('a copy whose source was not recorded counts as one of whatever its maker m
   await fixed.call('delete_database', heir.id);
   assert.deepEqual(await postgres.sql(`SELECT FROM pg_roles WHERE rolname ~ '^${heir.databaseName}'`), []);
 });
+
+test('an approved call is replayed only while its copy may still be used', async () => {
+  const project = await attach('twice');
+  await server.stop();
+  home.configure(`${config}[approval]\ntools=run_sql;get_connection_string`);
+  server = await home.serve();
+  const peer = server.peer('', home.say('token', 'create', '--role', 'owner'));
+  const box = await clone(new Agent(peer), project);
+  const replays = [];
+  for (const [tool, more] of [['run_sql', { sql: 'UPDATE cust SET id = id + 1 RETURNING id, email' }], ['get_connection_string', { includeCredentials: true }]]) {
+    const { approval, confirmation } = (await peer.attempt(tool, { ...box.id, ...more })).structuredContent;
+    home.say('approve', approval.id);
+    replays.push(() => peer.attempt(tool, { ...box.id, ...more, confirmation }));
+  }
+  const [first] = [await replays[0](), await replays[1]()];
+  assert.deepEqual(first.structuredContent.result.rows, [{ id: 2, email: 'hush@x' }]);
+
+  for (const [change, undo, cause] of [
+    [() => home.say('project', 'pause', project), () => home.say('project', 'restore', project), /paused/],
+    [() => postgres.sql('REVOKE SELECT ON cust FROM twice', 'twice'), () => postgres.sql('GRANT SELECT ON cust TO twice', 'twice'), /right to read/],
+  ]) {
+    await change();
+    for (const replay of replays) {
+      const text = JSON.stringify(await replay());
+      assert.match(text, /already run, and its result is withheld/);
+      assert.match(text, cause);
+      assert.doesNotMatch(text, /hush|postgres(ql)?:\/\//);
+    }
+    await undo();
+    assert.deepEqual((await replays[0]()).structuredContent, first.structuredContent);
+  }
+});
