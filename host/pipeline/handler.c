@@ -4,11 +4,11 @@
 #include "private/error-private.h"
 #include "private/json-private.h"
 
-static HwJson *
-run (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, GError **error)
+static gboolean
+run_on (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, HwJson *result,
+        GError **error)
 {
   const HwTool *tool = invocation->tool;
-  g_autoptr (HwJson) result = hw_json_new_object ();
   g_autoptr (GError) failure = NULL;
   HwCall call = {
     .plugin = tool->plugin,
@@ -30,12 +30,20 @@ run (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, GError 
   hw_connection_release (call.connection);
   invocation->grounds = call.grounds;
   if (succeeded)
-    return g_steal_pointer (&result);
+    return TRUE;
   if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
   else
     hw_fail (error, HW_CODE_INTERNAL, NULL, "%s failed without giving a cause", tool->name);
-  return NULL;
+  return FALSE;
+}
+
+static HwJson *
+run (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, GError **error)
+{
+  g_autoptr (HwJson) result = hw_json_new_object ();
+
+  return run_on (invocation, func, proposal, result, error) ? g_steal_pointer (&result) : NULL;
 }
 
 static void
@@ -113,12 +121,9 @@ hw_handler_check (HwInvocation *invocation, HwProposal *proposal, GError **error
 gboolean
 hw_handler_check_replay (HwInvocation *invocation, GError **error)
 {
-  g_autoptr (HwJson) passed = NULL;
+  HwHandlerFunc check = invocation->tool->replay_check;
 
-  if (invocation->tool->replay_check == NULL)
-    return TRUE;
-  passed = run (invocation, invocation->tool->replay_check, NULL, error);
-  if (passed != NULL)
+  if (check == NULL || run_on (invocation, check, NULL, invocation->result, error))
     return TRUE;
   g_clear_pointer (&invocation->result, hw_json_free);
   g_prefix_error (error, "the call has already run, and its result is withheld: ");

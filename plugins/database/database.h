@@ -11,6 +11,7 @@ gboolean database_validate_row_write (HwCall *call, GError **error);
 gboolean database_summarize_upsert (HwCall *call, GError **error);
 gboolean database_summarize_insert (HwCall *call, GError **error);
 gboolean database_summarize_ignore (HwCall *call, GError **error);
+gboolean database_screen_replay (HwCall *call, GError **error);
 gboolean database_upsert_row (HwCall *call, GError **error);
 gboolean database_insert_row (HwCall *call, GError **error);
 gboolean database_insert_row_or_ignore (HwCall *call, GError **error);

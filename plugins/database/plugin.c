@@ -10,6 +10,7 @@ static const HwHandler handlers[] = {
   { "summarize_upsert", database_summarize_upsert },
   { "summarize_insert", database_summarize_insert },
   { "summarize_ignore", database_summarize_ignore },
+  { "screen_replay", database_screen_replay },
   { "upsert_row", database_upsert_row },
   { "insert_row", database_insert_row },
   { "insert_row_or_ignore", database_insert_row_or_ignore },

@@ -45,21 +45,39 @@ blame_column (HwConnection *connection, const RowPlan *plan, GError **error)
   return FALSE;
 }
 
-/* An earlier result may be older than a mask. Without a plan, nothing says which cells are safe. */
 static gboolean
-mask_replay (HwCall *call, const RowPlan *plan)
+can_show (const HwTable *table, const char *name)
+{
+  const HwColumn *column = table != NULL ? hw_table_find_column (table, name) : NULL;
+
+  return column != NULL && hw_column_is (column, HW_COLUMN_READABLE)
+         && !hw_column_is (column, HW_COLUMN_MASKED);
+}
+
+/* An earlier result may be older than a mask or a REVOKE. Only its cells are withheld, since the
+ * caller must still learn that the row was written. */
+gboolean
+database_screen_replay (HwCall *call, GError **error)
 {
   HwJson *returned = hw_json_edit (hw_call_get_result (call), "returned");
+  g_autoptr (HwTable) table = NULL;
+  g_autoptr (GError) failure = NULL;
+  HwConnection *connection;
 
-  if (!hw_project_has_masks (hw_call_get_project (call)))
+  if (hw_json_length (returned) == 0)
     return TRUE;
-  for (guint i = 0; i < hw_json_length (returned); i++) {
-    const char *name = hw_json_key_at (returned, i);
-    const HwColumn *column = plan != NULL ? hw_table_find_column (plan->table, name) : NULL;
-
-    if (column == NULL || hw_column_is (column, HW_COLUMN_MASKED))
-      hw_json_set (returned, name, hw_value_new_masked ());
-  }
+  connection = hw_call_get_connection (call, error);
+  if (connection == NULL)
+    return FALSE;
+  table = hw_table_describe (connection, hw_call_get_string (call, "schema"),
+                             hw_call_get_string (call, "table"), &failure);
+  /* A table that is gone has no grants left to ask, but a mask outlasts a rename. */
+  if (hw_error_is (failure, HW_CODE_TABLE_NOT_FOUND)
+      && !hw_project_has_masks (hw_call_get_project (call)))
+    return TRUE;
+  for (guint i = 0; i < hw_json_length (returned); i++)
+    if (!can_show (table, hw_json_key_at (returned, i)))
+      hw_json_set (returned, hw_json_key_at (returned, i), hw_value_new_masked ());
   return TRUE;
 }
 
@@ -73,7 +91,7 @@ write_planned (HwCall *call, HwConnection *connection, const RowPlan *plan, GErr
   if (journal == NULL)
     return FALSE;
   if (replayed)
-    return mask_replay (call, plan);
+    return database_screen_replay (call, error);
   if (!row_store (plan, connection, hw_call_get_page_bytes (call), &stored, error))
     return blame_column (connection, plan, error);
   describe_write (call, plan, &stored);
@@ -96,7 +114,7 @@ write_once (HwCall *call, HwConnection *connection, RowMode mode, GError **error
     }
     if (hw_json_get_boolean (hw_call_get (call, "context"), "reconcile"))
       row_context_report (call, NULL, refusal);
-    return mask_replay (call, plan);
+    return database_screen_replay (call, error);
   }
   if (!write_planned (call, connection, plan, error))
     return FALSE;

@@ -6,6 +6,8 @@ import { Home } from '../support/home.js';
 import { upsertOf } from '../support/peers.js';
 import { connect } from '../support/postgres.js';
 
+const MARK = { $masked: true };
+
 const home = Home.ready();
 await home.sql(`
   CREATE TABLE owner (id int PRIMARY KEY); INSERT INTO owner VALUES (1);
@@ -125,6 +127,32 @@ test('row-level security and column privileges are honoured', async () => {
     await peer.refused('upsert_row', upsertOf('tenants', row), 'ROW_WRITE_PERMISSION_DENIED');
   }
   await peer.refused('read_table_rows', { table_name: 'tenants', order_by: [{ column: 'secret' }] }, 'ROW_READ_PERMISSION_DENIED');
+});
+
+test('a replay shows no column that was revoked since, by key or by approval', async () => {
+  const guarded = Home.ready({ config: '[approval]\ntools=upsert_row' });
+  const agent = guarded.stdio(['--project', 'default']);
+  const table = "CREATE TABLE pay (id int PRIMARY KEY, note text, wage text DEFAULT 'hush')";
+  await Promise.all([home.sql(table), guarded.sql(table)]);
+  const args = upsertOf('pay', { id: 1, note: 'n' }, { returning: ['note', 'wage'] });
+  const { approval, confirmation } = await agent.call('upsert_row', args);
+  guarded.say('approve', approval.id);
+
+  for (const [place, write] of [[home, () => peer.call('upsert_row', args)], [guarded, () => agent.call('upsert_row', { ...args, confirmation })]]) {
+    const replay = async () => {
+      const { outcome, returned } = await write();
+      assert.equal(outcome, 'inserted');
+      return returned;
+    };
+    assert.deepEqual(await replay(), { note: 'n', wage: 'hush' });
+    await place.sql('REVOKE SELECT ON pay FROM CURRENT_USER; GRANT SELECT (id, note) ON pay TO CURRENT_USER');
+    assert.deepEqual(await replay(), { note: 'n', wage: MARK });
+    await place.sql('REVOKE ALL ON pay FROM CURRENT_USER');
+    assert.deepEqual(await replay(), { note: MARK, wage: MARK });
+    await place.sql('GRANT ALL ON pay TO CURRENT_USER');
+    assert.deepEqual(await replay(), { note: 'n', wage: 'hush' });
+  }
+  await agent.close();
 });
 
 test('operators can insert, and insert or ignore', () => {
