@@ -21,6 +21,7 @@ typedef struct {
 
   /* Held through a round of watching. */
   GMutex mutex;
+  GDateTime *since;          /* what ended before this is not for this host to tell */
   GHashTable *operations;    /* the last signal about each, by id; NULL before the first round */
   GHashTable *notifications; /* of each pending approval, by its id */
 } Desktop;

@@ -70,6 +70,7 @@ start (HwPlugin *plugin, GError **error)
   desktop->calls = g_thread_pool_new (run_job, desktop, MAX_CALLS, FALSE, NULL);
   desktop->others = g_thread_pool_new (run_job, desktop, 1, FALSE, NULL);
   desktop->subscription = notifications_subscribe (desktop);
+  desktop->since = g_date_time_new_now_utc ();
   desktop->name = g_bus_own_name_on_connection (desktop->bus, BUS_NAME, G_BUS_NAME_OWNER_FLAGS_NONE,
                                                 gain_name, lose_name, desktop, NULL);
   return TRUE;
@@ -108,6 +109,7 @@ free_desktop (gpointer data)
   hw_person_free (desktop->agent);
   g_clear_object (&desktop->bus);
   g_clear_object (&desktop->cancellable);
+  g_clear_pointer (&desktop->since, g_date_time_unref);
   g_clear_pointer (&desktop->operations, g_hash_table_unref);
   g_hash_table_unref (desktop->notifications);
   g_mutex_clear (&desktop->mutex);

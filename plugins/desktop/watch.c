@@ -15,6 +15,15 @@ get_text (const HwJson *object, const char *key)
 }
 
 static gboolean
+ended_before (const HwJson *operation, GDateTime *moment)
+{
+  g_autoptr (GDateTime) end =
+      g_date_time_new_from_iso8601 (get_text (operation, "finished_at"), NULL);
+
+  return end != NULL && g_date_time_compare (end, moment) < 0;
+}
+
+static gboolean
 watch_operations (Desktop *desktop, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwJson) operations =
@@ -35,7 +44,7 @@ watch_operations (Desktop *desktop, GCancellable *cancellable, GError **error)
         get_text (operation, "status"), get_text (operation, "stage"),
         hw_json_get_integer (operation, "processed_units"),
         hw_json_get_integer (operation, "total_units")));
-    gboolean is_history = before == NULL && hw_json_get (operation, "finished_at") != NULL;
+    gboolean is_history = before == NULL && ended_before (operation, desktop->since);
 
     g_hash_table_insert (desktop->operations, g_strdup (id), state);
     if (!is_history && (last == NULL || !g_variant_equal (last, state)))
@@ -117,9 +126,13 @@ watch (HwPlugin *plugin, GCancellable *cancellable, GError **error)
   Desktop *desktop = hw_plugin_get_data (plugin);
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&desktop->mutex);
 
-  if (!g_atomic_int_get (&desktop->owns_name)
-      || (watch_operations (desktop, cancellable, error)
-          && watch_approvals (desktop, cancellable, error)))
+  if (!g_atomic_int_get (&desktop->owns_name)) {
+    g_clear_pointer (&desktop->since, g_date_time_unref);
+    desktop->since = g_date_time_new_now_utc ();
+    return TRUE;
+  }
+  if (watch_operations (desktop, cancellable, error)
+      && watch_approvals (desktop, cancellable, error))
     return TRUE;
   /* An outage of the store is not worth two warnings a second. */
   if (hw_error_is (*error, HW_CODE_UNAVAILABLE))

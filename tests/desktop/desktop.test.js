@@ -56,8 +56,12 @@ const monitor = start('busctl', [`--address=${address}`, '--json=short', 'monito
 const heard = (member) => monitor.output.split('\n').slice(0, -1).map((line) => JSON.parse(line)).filter((message) => message.member === member).map(({ payload }) => payload.data);
 const countShown = async () => Number(await run('dunstctl', 'count', 'displayed'));
 
+const load = (table) => home.run(['import', '-', '--table', table], { input: 'a\n1\n' });
+load('old');
 const server = await home.serve(['--also', 'desktop']);
 await until('Howdah has its name', () => askBus('NameHasOwner', NAME));
+// It is likely to be over before the service first looks at the store.
+load('prompt');
 after(() => server.child.kill());
 
 async function propose(row) {
@@ -84,11 +88,13 @@ test('tools are listed and called as over MCP, and operator actions are not', as
   for (const text of ['{', '[1]']) await assert.rejects(failing('whoami', text), /org\.howdah\.Howdah\.Error\.[A-Z_]+: /);
 });
 
-test("another process's operation is signalled", async () => {
-  home.run(['import', '-', '--table', 'loaded'], { input: 'a\n1\n' });
-  const [id, project, kind] = await until('its end is heard', () => heard('OperationChanged').find((signal) => signal[3] === 'succeeded'));
-  assert.deepEqual([project, kind], [home.project, 'file_import']);
-  assertHas((await ask('ListOperations'))[0], { id, status: 'succeeded' });
+test("another process's operation is signalled, unless it ended before the service began", async () => {
+  load('loaded');
+  const [loaded, prompt, old] = await ask('ListOperations');
+  const listEnds = () => heard('OperationChanged').filter((signal) => signal[3] === 'succeeded').map((signal) => signal.slice(0, 3));
+  await until('its end is heard', () => listEnds().some(([id]) => id === loaded.id));
+  assert.deepEqual(listEnds(), [prompt, loaded].map(({ id }) => [id, home.project, 'file_import']));
+  for (const operation of [loaded, prompt, old]) assertHas(operation, { status: 'succeeded' });
 });
 
 test('Approve lets the write through, and what an agent wrote stays text', async () => {
