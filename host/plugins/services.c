@@ -63,6 +63,13 @@ find_project (HwHost *host, const char *id, GCancellable *cancellable, GError **
                                     error);
 }
 
+static HwProject *
+read_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
+{
+  return hw_directory_find_project (HW_SERVER (host)->directory, id, HW_LOOKUP_CURRENT, cancellable,
+                                    error);
+}
+
 static gboolean
 has_store (HwHost *host)
 {
@@ -129,8 +136,7 @@ reach_project (HwHost *host, const HwView *view, const char *id, GCancellable *c
 {
   if (hw_caller_reaches (view->caller, id)
       && (view->project_id == NULL || strcmp (view->project_id, id) == 0))
-    return hw_directory_find_project (HW_SERVER (host)->directory, id, HW_LOOKUP_CURRENT,
-                                      cancellable, error);
+    return read_project (host, id, cancellable, error);
   hw_fail_no_project (error);
   return NULL;
 }
@@ -173,6 +179,7 @@ const HwHostServices hw_host_services = {
   .get_cache_folder = get_cache_folder,
   .describe_groups = describe_groups,
   .find_project = find_project,
+  .read_project = read_project,
   .has_store = has_store,
   .connect_store = connect_store,
   .list_profiles = list_profiles,

@@ -256,7 +256,7 @@ delete_synced_project (HwCall *call, GError **error)
                     "only the feature sync can remove what a synced project has on its source");
   /* Its status changes by itself when a copy ends, which may be just now. */
   if ((deleting = change_status (call, "deleting", NULL, NULL)) == NULL
-      && ((current = hw_host_find_project (host, hw_project_get_id (hw_call_get_project (call)),
+      && ((current = hw_host_read_project (host, hw_project_get_id (hw_call_get_project (call)),
                                            NULL, error))
               == NULL
           || (deleting = hw_host_set_project_status (host, current, "deleting", NULL, NULL, error))

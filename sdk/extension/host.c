@@ -44,6 +44,12 @@ hw_host_find_project (HwHost *host, const char *id, GCancellable *cancellable, G
   return host->services->find_project (host, id, cancellable, error);
 }
 
+HwProject *
+hw_host_read_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
+{
+  return host->services->read_project (host, id, cancellable, error);
+}
+
 gboolean
 hw_host_has_store (HwHost *host)
 {

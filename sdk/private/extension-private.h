@@ -19,6 +19,8 @@ typedef struct {
   HwJson *(*describe_groups) (HwHost *host, const char *word);
   HwProject *(*find_project) (HwHost *host, const char *id, GCancellable *cancellable,
                               GError **error);
+  HwProject *(*read_project) (HwHost *host, const char *id, GCancellable *cancellable,
+                              GError **error);
   gboolean (*has_store) (HwHost *host);
   HwConnection *(*connect_store) (HwHost *host, GCancellable *cancellable, GError **error);
   HwJson *(*list_profiles) (HwHost *host);

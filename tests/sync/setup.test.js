@@ -170,7 +170,10 @@ test('a project that is full stops its stream until it has room', async () => {
   const { id } = (await peer.call('list_projects')).projects.find((project) => project.project_mode === 'synced');
   const sync = Object.assign(new Sync(), { server, project: id });
   const become = async (status, enabled) => {
+    await sync.status();
     await sql(storeUrl, 'UPDATE howdah.projects SET status = $2 WHERE id = $1', [id, status]);
+    // The server still has the former status in its cache, and must not go by that.
+    assert.equal((await sync.status()).pause_reason, enabled ? null : 'storage_limit');
     const url = home.say('project', 'url', id);
     await until(status, async () => (await sql(url, 'SELECT FROM pg_subscription WHERE subname = $1 AND subenabled = $2', [sync.name, enabled])).length);
   };

@@ -84,7 +84,7 @@ observe (Look *look, HwPlugin *plugin, const char *project_id, GCancellable *can
 
   if (record == NULL)
     return FALSE;
-  project = hw_host_find_project (hw_plugin_get_host (plugin), project_id, cancellable, error);
+  project = hw_host_read_project (hw_plugin_get_host (plugin), project_id, cancellable, error);
   if (project == NULL)
     return FALSE;
   if (hw_json_length (record) == 0)

@@ -71,6 +71,18 @@ HW_API HwProject *hw_host_find_project (HwHost *host, const char *id, GCancellab
                                         GError **error);
 
 /**
+ * hw_host_read_project:
+ *
+ * Asks the store, for work that must not undo what another process has just done for a newer
+ * status.
+ *
+ * Returns: (transfer full) (nullable): the project, as it is now
+ * Since: 1.2
+ */
+HW_API HwProject *hw_host_read_project (HwHost *host, const char *id, GCancellable *cancellable,
+                                        GError **error);
+
+/**
  * hw_host_has_store:
  *
  * Returns: whether a store is configured or has been made, so that opening it would create nothing
