@@ -1,20 +1,23 @@
 host_sources = []
 host_dependencies = [sdk_private, gmodule, libsoup, libsodium]
-subdir('backup')
-subdir('capacity')
-subdir('cli')
-subdir('core')
-subdir('daemon')
-subdir('http')
-subdir('masking')
-subdir('mcp')
-subdir('oauth')
-subdir('operations')
-subdir('people')
-subdir('pipeline')
-subdir('plugins')
+subdir('base')
+subdir('access')
+subdir('wire')
 subdir('postgres')
 subdir('store')
+subdir('loader')
+subdir('operations')
+subdir('pipeline')
+subdir('doors')
+subdir('app')
+
+subdir('backup')
+
+subdir('capacity')
+
+subdir('masking')
+
+subdir('oauth')
 
 host_library = shared_library('howdah-host',
   host_sources,
@@ -42,7 +45,7 @@ host = declare_dependency(
   dependencies: sdk,
 )
 
-howdah = executable('howdah', 'main.c',
+howdah = executable('howdah', 'app/main.c',
   get_option('b_sanitize') == 'thread' ? '../tests/races/locks.c' : [],
   dependencies: host,
   install_rpath: '$ORIGIN' / ways_to_prefix['bindir'] / get_option('libdir'),

@@ -20,4 +20,12 @@ subdir('sql')
 subdir('console')
 subdir('desktop')
 
+subdir('admin')
+subdir('backup')
+subdir('billing')
+subdir('clients')
+subdir('managed')
+subdir('masking')
+subdir('oauth')
+
 plugin_defaults = import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)

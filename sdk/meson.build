@@ -3,9 +3,11 @@ sdk_private_include = include_directories('.')
 sdk_version_script = meson.current_source_dir() / 'libhowdah.map'
 
 sdk_sources = []
+subdir('background')
 subdir('database')
 subdir('extension')
 subdir('feed')
+subdir('http')
 subdir('json')
 subdir('mask')
 subdir('operations')
@@ -60,3 +62,5 @@ shared_module('example',
   gnu_symbol_visibility: 'hidden',
   name_prefix: '',
 )
+
+subdir('json-glib')

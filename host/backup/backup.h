@@ -4,7 +4,7 @@
  * The record is written last, so a folder without one is not a backup. */
 #pragma once
 
-#include "cli/cli.h"
+#include "doors/cli/cli.h"
 #include "postgres/cluster.h"
 
 #define HW_BACKUP_FORMAT 1

@@ -1,8 +1,8 @@
 /* The work waits for the store's first opening, since only then has an older release's backup been
  * migrated, and a plugin's part waits for the first process that loads the plugin. */
 #include "backup/rewind.h"
+#include "loader/registry.h"
 #include "operations/operations.h"
-#include "plugins/registry.h"
 #include "postgres/profile.h"
 
 #include <glib/gi18n-lib.h>

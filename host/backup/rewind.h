@@ -1,7 +1,7 @@
 /* A restored store is older than everything outside the backup. This makes it safe to use. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 /* Notes in the home that it was restored. */
 gboolean hw_rewind_mark (const HwHome *home, GError **error);

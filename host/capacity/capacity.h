@@ -1,7 +1,7 @@
 /* Plans, limits and the credit ledger, as the server sees them. Plugins go through the SDK. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 /* Reads [capacity] and each [plan NAME]. */
 HwCapacity *hw_capacity_new (HwServer *server, GError **error);

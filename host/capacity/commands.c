@@ -1,6 +1,6 @@
 /* `howdah credits`. Amounts are typed in credits, and are whole microcredits from there on. */
 #include "capacity/internal.h"
-#include "cli/cli.h"
+#include "doors/cli/cli.h"
 #include "pipeline/audit.h"
 #include "store/projects.h"
 

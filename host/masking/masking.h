@@ -1,7 +1,7 @@
 /* The [masking] groups of howdah.conf. The SDK enforces them, on each project's pool. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 HwMasking *hw_masking_new (HwServer *server, GError **error);
 /* For a process that serves: follows howdah.conf, and the columns of the projects within reach. */

@@ -1,8 +1,8 @@
 /* Nothing says which column a value in a result or a message came from, so it cannot be masked in
  * part. What stays is what the host wrote, and what the operation's kind vouches for. */
 #include "masking/operations.h"
+#include "loader/registry.h"
 #include "masking/masking.h"
-#include "plugins/registry.h"
 #include "private/operation-private.h"
 #include "store/directory.h"
 #include "store/store.h"

@@ -1,7 +1,7 @@
 /* Keeps what operations have stored from showing a value that has been masked since. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 /* Notes the masks under which a new operation begins, in the transaction that makes it. */
 gboolean hw_masking_begin_operation (HwConnection *store, const char *id, const HwProject *project,

@@ -3,8 +3,8 @@
  * A new pattern holds at once. A missing one is another matter, since a file that is being saved
  * lacks patterns too: it ends only when the file looks whole and has stayed as it is for a while.
  * The file is read again rather than watched, which works however it is replaced or mounted. */
+#include "loader/registry.h"
 #include "masking/internal.h"
-#include "plugins/registry.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The authorization endpoint. */
 #pragma once
 
-#include "http/parameters.h"
+#include "doors/http/parameters.h"
 #include "oauth/visit.h"
 
 /* A client's request, once checked. The consent form posts it back, so nothing is kept between. */

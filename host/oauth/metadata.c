@@ -1,9 +1,9 @@
 /* Discovery. The connection's query rides along from the challenge to the resource's metadata, and
  * from there into `resource`, so that the consent page knows the URL that it approves. */
 #include "oauth/metadata.h"
-#include "http/address.h"
-#include "http/http.h"
+#include "doors/http/http.h"
 #include "store/store.h"
+#include "wire/address.h"
 
 /* With its question mark. One that is not sound is dropped: it may hold a misplaced token. */
 static char *

@@ -1,7 +1,7 @@
 /* What leads a client from the MCP URL to the authorization server, and that URL as `resource`. */
 #pragma once
 
-#include "http/parameters.h"
+#include "doors/http/parameters.h"
 #include "oauth/visit.h"
 
 /* Reads the parameters of @resource, which may be NULL. Fails unless it is this server's URL. */

@@ -1,13 +1,13 @@
 /* Reads [oauth], and leads each request to its endpoint. */
 #include "oauth/oauth.h"
-#include "http/certificate.h"
+#include "loader/registry.h"
 #include "oauth/authorize.h"
 #include "oauth/clients.h"
 #include "oauth/documents.h"
 #include "oauth/grants.h"
 #include "oauth/metadata.h"
 #include "oauth/sign-in.h"
-#include "plugins/registry.h"
+#include "wire/certificate.h"
 
 #define KEY(name) NULL, #name, G_STRUCT_OFFSET (HwOAuth, name)
 

@@ -1,7 +1,7 @@
 /* The authorization server, and the pages on which people sign in and consent. */
 #pragma once
 
-#include "http/exchange.h"
+#include "wire/exchange.h"
 
 #define HW_AUTHORIZE_PATH "/account/authorize"
 #define HW_TOKEN_PATH "/oauth/token"

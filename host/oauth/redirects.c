@@ -1,7 +1,7 @@
 /* The addresses to which a browser may be sent with a code. */
 #include "oauth/redirects.h"
-#include "http/address.h"
 #include "oauth/visit.h"
+#include "wire/address.h"
 
 #define MAX_URL_LENGTH 512
 

@@ -1,7 +1,7 @@
 /* One-time links and the browser sessions that they open, as the store keeps them: by hash. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 #define HW_ACCOUNT_PATH "/account"
 #define HW_SIGN_IN_PATH HW_ACCOUNT_PATH "/sign-in"

@@ -1,8 +1,8 @@
 /* The pages on which a person signs in and out. */
 #include "oauth/sign-in.h"
+#include "loader/registry.h"
 #include "oauth/cookies.h"
 #include "oauth/page.h"
-#include "plugins/registry.h"
 
 /* No GET changes anything but by a link's own secret, so the account's cookie can be Lax. */
 static void

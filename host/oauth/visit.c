@@ -1,8 +1,8 @@
 /* Carries a request to a worker and its answer back. In between, the worker is alone with
  * its headers. */
 #include "oauth/visit.h"
-#include "http/address.h"
 #include "oauth/page.h"
+#include "wire/address.h"
 
 #include <glib/gi18n-lib.h>
 

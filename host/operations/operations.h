@@ -1,7 +1,7 @@
 /* The runner of durable operations, as the server sees it. Plugins reach it through the SDK. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 /* Reads [operations]. Until it serves, it runs only what this process asks for. */
 HwOperations *hw_operations_new (HwServer *server, GError **error);

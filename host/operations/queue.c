@@ -1,7 +1,7 @@
 /* What callers do to the queue: start, retry and cancel. */
+#include "loader/registry.h"
 #include "masking/operations.h"
 #include "operations/internal.h"
-#include "plugins/registry.h"
 
 /* A command gets the first go at what it queues: it may read files that a server cannot. */
 #define RESERVATION_SECONDS 5

@@ -1,7 +1,7 @@
 /* Claims operations and gives each a thread. One keeper thread does all the polling. */
+#include "loader/registry.h"
 #include "operations-resources.h"
 #include "operations/internal.h"
-#include "plugins/registry.h"
 #include "postgres/managed.h"
 #include "private/resource-private.h"
 

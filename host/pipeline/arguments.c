@@ -1,6 +1,6 @@
 /* Brings a call's arguments, in either of the contract's forms, to the one that handlers see. */
 #include "pipeline/arguments.h"
-#include "plugins/schemas.h"
+#include "loader/schemas.h"
 #include "private/error-private.h"
 
 const char *

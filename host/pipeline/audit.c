@@ -1,6 +1,6 @@
 /* The audit trail. A record that the store cannot take goes to the log instead of being lost. */
 #include "pipeline/audit.h"
-#include "mcp/protocol.h"
+#include "doors/mcp/protocol.h"
 #include "pipeline/arguments.h"
 #include "pipeline/rates.h"
 #include "private/error-private.h"

@@ -1,7 +1,7 @@
 /* The one place that decides what a connection may see. Listing and calling both ask it. */
 #pragma once
 
-#include "plugins/registry.h"
+#include "loader/registry.h"
 
 /* @project is the call's, or NULL while there is none to consider. The error's details give the
  * contract's `reason`. */

@@ -1,5 +1,4 @@
 host_sources += files(
-  'access.c',
   'approvals.c',
   'arguments.c',
   'audit.c',

@@ -1,7 +1,7 @@
 /* identify -> catalog -> validate -> idempotency lookup -> confirm -> handler -> bound -> audit */
 #include "pipeline/pipeline.h"
+#include "base/log.h"
 #include "capacity/capacity.h"
-#include "core/log.h"
 #include "pipeline/arguments.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"

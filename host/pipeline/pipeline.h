@@ -1,8 +1,8 @@
 /* The way of one call, whichever door it came through. */
 #pragma once
 
+#include "loader/registry.h"
 #include "pipeline/waiters.h"
-#include "plugins/registry.h"
 
 typedef struct {
   HwServer *server;

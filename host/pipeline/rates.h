@@ -1,8 +1,8 @@
 /* How often each caller may call. Safe on any thread. */
 #pragma once
 
-#include "core/config.h"
-#include "pipeline/access.h"
+#include "access/access.h"
+#include "base/config.h"
 
 #define HW_CODE_RATE_LIMITED "RATE_LIMITED"
 

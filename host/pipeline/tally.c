@@ -1,7 +1,7 @@
 /* How many calls each tool has had, and how long they took. */
 #include "pipeline/tally.h"
-#include "core/log.h"
-#include "plugins/registry.h"
+#include "base/log.h"
+#include "loader/registry.h"
 
 /* The last bucket has no bound. */
 static const int bound_milliseconds[HW_TALLY_BUCKETS - 1] = { 1, 5, 25, 100, 500, 2500, 10000 };

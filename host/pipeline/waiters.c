@@ -3,7 +3,7 @@
  * They share one source, since a main context visits every source in each iteration. Topics share
  * a fixed number of slots, so waking costs no memory, and at worst a handler runs for nothing. */
 #include "pipeline/waiters.h"
-#include "core/source.h"
+#include "base/source.h"
 
 #define SLOTS 4093
 #define CANCEL_CHECK_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)

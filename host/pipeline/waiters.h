@@ -1,7 +1,7 @@
 /* Calls that wait for something to happen. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 HwWaiters *hw_waiters_new (void);
 void hw_waiters_free (HwWaiters *waiters);

@@ -1,7 +1,7 @@
 /* PostgreSQL's programs on this machine. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 typedef struct {
   char *bindir;

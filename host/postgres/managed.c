@@ -1,6 +1,6 @@
 /* Starts and stops the managed server. pg_ctl detaches it from this process and its session. */
 #include "postgres/managed.h"
-#include "daemon/daemon.h"
+#include "app/daemon.h"
 #include "postgres/postmaster.h"
 
 #include <arpa/inet.h>

@@ -1,7 +1,7 @@
 /* Profiles: the PostgreSQL servers on which Howdah makes databases. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 gboolean hw_profile_is_managed (const char *profile);
 /* The names, as an array with the default first. */

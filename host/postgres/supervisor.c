@@ -1,6 +1,6 @@
 /* Starts again what has died, with longer and longer pauses if it keeps dying. */
 #include "postgres/supervisor.h"
-#include "daemon/daemon.h"
+#include "app/daemon.h"
 #include "postgres/managed.h"
 
 #include <glib/gi18n-lib.h>

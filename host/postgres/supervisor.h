@@ -1,7 +1,7 @@
 /* While a host serves, it starts again what has died: the managed servers, and the daemon. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 #define HW_SUPERVISION_MILLISECONDS 1000
 

@@ -1,7 +1,7 @@
 /* What the store knows of a caller who is not calling; see howdah/caller.h. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 HwProject *hw_callers_find_project (HwHost *host, const char *caller, const char *id,
                                     GCancellable *cancellable, GError **error);

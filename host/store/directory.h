@@ -1,8 +1,8 @@
 /* Who holds a token, and what a project is: the store's answers, cached. Safe on any thread. */
 #pragma once
 
-#include "core/server.h"
-#include "pipeline/access.h"
+#include "access/access.h"
+#include "app/server.h"
 
 typedef enum {
   HW_LOOKUP_CACHED,  /* never blocks: fails with G_IO_ERROR_WOULD_BLOCK instead */

@@ -1,7 +1,7 @@
 /* Changes to what a member has allowed an OAuth client. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 /* Ends its access and refresh tokens. For the audit trail, @by is who asked and @cause, which may
  * be NULL, is why. */

@@ -2,7 +2,7 @@
  * all_projects, projects?, created_at}. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 /* In a change, NULL leaves a value as it is. */
 typedef struct {

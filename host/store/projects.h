@@ -1,7 +1,7 @@
 /* Projects' records and their lives. The functions on HwHost are the SDK's hw_host ones. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 #define HW_PROJECT_ID_RANDOM_LENGTH 23
 

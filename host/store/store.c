@@ -1,9 +1,9 @@
 /* Opens the store on first need. */
 #include "store/store.h"
+#include "app/daemon.h"
 #include "backup/rewind.h"
-#include "daemon/daemon.h"
 #include "host-resources.h"
-#include "plugins/registry.h"
+#include "loader/registry.h"
 #include "postgres/managed.h"
 #include "postgres/profile.h"
 #include "private/resource-private.h"

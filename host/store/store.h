@@ -1,7 +1,7 @@
 /* The database that holds Howdah's own state. Safe on any thread. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 HwStore *hw_store_new (HwServer *server);
 void hw_store_free (HwStore *store);

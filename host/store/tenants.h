@@ -1,7 +1,7 @@
 /* A tenant is the role and the database that Howdah makes for a project on a profile. */
 #pragma once
 
-#include "core/server.h"
+#include "app/server.h"
 
 /* The name of both. */
 char *hw_tenants_dup_name (const char *project_id);

@@ -1,7 +1,7 @@
 /* Makes and revokes bearer tokens. */
 #include "store/tokens.h"
+#include "loader/registry.h"
 #include "pipeline/audit.h"
-#include "plugins/registry.h"
 #include "store/directory.h"
 #include "store/store.h"
 

@@ -1,8 +1,8 @@
 /* Bearer tokens. The store holds only their hashes. */
 #pragma once
 
-#include "core/server.h"
-#include "pipeline/access.h"
+#include "access/access.h"
+#include "app/server.h"
 
 typedef struct {
   const char *name;

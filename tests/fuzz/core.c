@@ -1,7 +1,7 @@
 /* The parsers of the SDK and of the host. */
 #include "database/internal.h"
 #include "fuzz.h"
-#include "http/incoming.h"
+#include "wire/incoming.h"
 
 /* What is read is written so that it reads the same again. */
 static void

@@ -1,7 +1,7 @@
 # `./dev fuzz` builds these with clang. Other builds only tell the linter how they are compiled.
 fuzzers = {
   'core': {
-    'sources': '../../host/http/incoming.c',
+    'sources': '../../host/wire/incoming.c',
     'include_directories': '../../host',
     'dependencies': [sdk_private, libpq, libsoup],
   },

@@ -7,15 +7,15 @@ executable('test-embedding', 'test-embedding.c', dependencies: host)
 # The host's parts are hidden in its library, so these are built from their source.
 executable('test-address',
   'test-address.c',
-  '../../host/core/config.c',
-  '../../host/http/address.c',
+  '../../host/base/config.c',
+  '../../host/wire/address.c',
   include_directories: '../../host',
   dependencies: sdk_private,
 )
 executable('test-scheduler',
   'test-scheduler.c',
-  '../../host/core/scheduler.c',
-  '../../host/core/source.c',
+  '../../host/base/scheduler.c',
+  '../../host/base/source.c',
   include_directories: '../../host',
   dependencies: sdk,
 )

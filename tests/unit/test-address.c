@@ -1,6 +1,6 @@
 /* Decisions about addresses beyond loopback. No socket is opened. */
-#include "http/address.h"
-#include "http/http.h"
+#include "wire/address.h"
+#include "doors/http/http.h"
 
 static char *no_hosts[] = { NULL };
 

@@ -1,4 +1,4 @@
-#include "core/scheduler.h"
+#include "base/scheduler.h"
 
 typedef struct {
   GAsyncQueue *gate;

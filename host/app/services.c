@@ -1,0 +1,213 @@
+/* The table through which the SDK's hw_host functions reach this host. */
+#include "app/services.h"
+#include "app/daemon.h"
+#include "doors/mcp/subscriptions.h"
+#include "loader/registry.h"
+#include "pipeline/catalog.h"
+#include "pipeline/tally.h"
+#include "pipeline/waiters.h"
+#include "postgres/installation.h"
+#include "postgres/profile.h"
+#include "store/callers.h"
+#include "store/directory.h"
+#include "store/projects.h"
+#include "store/store.h"
+#include "store/tenants.h"
+
+static gconstpointer
+get_interface (HwHost *host, const char *name, guint version)
+{
+  return hw_registry_find_interface (HW_SERVER (host)->registry, name, version);
+}
+
+static char *
+prepare_state_file (HwHost *host, const char *name, GError **error)
+{
+  return hw_home_prepare_file (HW_SERVER (host)->home, name, error);
+}
+
+static const char *
+get_cache_folder (HwHost *host)
+{
+  return HW_SERVER (host)->home->cache_folder;
+}
+
+static HwJson *
+describe_groups (HwHost *host, const char *word)
+{
+  const HwConfig *config = HW_SERVER (host)->config;
+  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
+  HwJson *description = hw_json_new_object ();
+
+  for (GStrv group = groups; *group != NULL; group++) {
+    gsize length = strcspn (*group, " ");
+    g_auto (GStrv) keys = g_key_file_get_keys (config->file, *group, NULL, NULL);
+    HwJson *settings;
+
+    if (length != strlen (word) || !g_str_has_prefix (*group, word))
+      continue;
+    settings = hw_json_set_object (description, *group + length + ((*group)[length] == ' '));
+    for (GStrv key = keys; *key != NULL; key++) {
+      g_autofree char *value = hw_config_dup_value (config, *group, *key);
+
+      hw_json_set_string (settings, *key, value);
+    }
+  }
+  return description;
+}
+
+static HwProject *
+find_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
+{
+  return hw_directory_find_project (HW_SERVER (host)->directory, id, HW_LOOKUP_RECENT, cancellable,
+                                    error);
+}
+
+static HwProject *
+read_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
+{
+  return hw_directory_find_project (HW_SERVER (host)->directory, id, HW_LOOKUP_CURRENT, cancellable,
+                                    error);
+}
+
+static gboolean
+has_store (HwHost *host)
+{
+  return hw_store_exists (HW_SERVER (host)->store);
+}
+
+static HwConnection *
+connect_store (HwHost *host, GCancellable *cancellable, GError **error)
+{
+  return hw_store_connect (HW_SERVER (host)->store, cancellable, error);
+}
+
+static HwJson *
+list_profiles (HwHost *host)
+{
+  return hw_profile_list (HW_SERVER (host));
+}
+
+static HwJson *
+describe_profile (HwHost *host, const char *profile, GError **error)
+{
+  return hw_profile_describe (HW_SERVER (host), profile, error);
+}
+
+static char *
+dup_profile_url (HwHost *host, const char *profile, GError **error)
+{
+  return hw_profile_dup_url (HW_SERVER (host), profile, NULL, NULL, NULL, error);
+}
+
+static gboolean
+wake_profile (HwHost *host, const char *profile, GError **error)
+{
+  return hw_profile_wake (HW_SERVER (host), profile, error);
+}
+
+static HwJson *
+list_installations (HwHost *host)
+{
+  return hw_installation_list (HW_SERVER (host));
+}
+
+static HwJson *
+install_postgres (HwHost *host, guint major, GError **error)
+{
+  return hw_installation_ensure (HW_SERVER (host), major, error);
+}
+
+static void
+add_bindir (HwHost *host, const char *folder)
+{
+  hw_json_append_string (HW_SERVER (host)->bindirs, folder);
+}
+
+static const char *
+get_remote_caller (const HwView *view)
+{
+  return view->remote ? view->caller->member_id ?: view->caller->id : NULL;
+}
+
+static HwProject *
+reach_project (HwHost *host, const HwView *view, const char *id, GCancellable *cancellable,
+               GError **error)
+{
+  if (hw_caller_reaches (view->caller, id)
+      && (view->project_id == NULL || strcmp (view->project_id, id) == 0))
+    return read_project (host, id, cancellable, error);
+  hw_fail_no_project (error);
+  return NULL;
+}
+
+static char *
+seal (HwHost *host, const char *secret, GError **error)
+{
+  return hw_secrets_seal (HW_SERVER (host)->secrets, secret, error);
+}
+
+static char *
+unseal (HwHost *host, const char *sealed, GError **error)
+{
+  return hw_secrets_unseal (HW_SERVER (host)->secrets, sealed, error);
+}
+
+static HwJson *
+describe_view (HwHost *host, const HwView *view)
+{
+  return hw_catalog_describe_view (HW_SERVER (host)->registry, view);
+}
+
+static void
+wake (HwHost *host, const char *topic)
+{
+  hw_waiters_wake (HW_SERVER (host)->waiters, topic);
+}
+
+/* A one-off command has nobody to tell. */
+static void
+announce (HwHost *host, HwListing listing, const char *uri)
+{
+  if (HW_SERVER (host)->mcp != NULL)
+    hw_subscriptions_announce (HW_SERVER (host)->mcp, listing, uri);
+}
+
+const HwHostServices hw_host_services = {
+  .get_interface = get_interface,
+  .prepare_state_file = prepare_state_file,
+  .get_cache_folder = get_cache_folder,
+  .describe_groups = describe_groups,
+  .find_project = find_project,
+  .read_project = read_project,
+  .has_store = has_store,
+  .connect_store = connect_store,
+  .list_profiles = list_profiles,
+  .administer = hw_projects_administer,
+  .describe_profile = describe_profile,
+  .dup_profile_url = dup_profile_url,
+  .wake_profile = wake_profile,
+  .list_installations = list_installations,
+  .install_postgres = install_postgres,
+  .add_bindir = add_bindir,
+  .seal = seal,
+  .unseal = unseal,
+  .list_projects = hw_projects_list,
+  .count_projects = hw_projects_count,
+  .create_project = hw_projects_create,
+  .attach_project = hw_projects_attach,
+  .provision_project = hw_projects_provision,
+  .set_project_status = hw_projects_set_status,
+  .owns_database = hw_tenants_owns_database,
+  .delete_project = hw_projects_delete,
+  .count_calls = hw_tally_describe,
+  .describe_view = describe_view,
+  .get_remote_caller = get_remote_caller,
+  .reach_project = reach_project,
+  .find_project_for = hw_callers_find_project,
+  .list_called_projects = hw_callers_list_called_projects,
+  .require_scope = hw_catalog_require_scope,
+  .start_daemon = hw_daemon_request,
+  .wake = wake,
+  .announce = announce,
+};

@@ -1,4 +1,0 @@
-host_sources += files(
-  'launch.c',
-  'run.c',
-)

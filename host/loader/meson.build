@@ -1,0 +1,10 @@
+host_sources += files(
+  'background.c',
+  'loader.c',
+  'offer.c',
+  'registry.c',
+  'schemas.c',
+  'tool.c',
+  'uri.c',
+)
+host_sources += gnome.compile_resources('offer-resources', 'resources.xml', c_name: 'offer')

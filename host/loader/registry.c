@@ -1,0 +1,327 @@
+/* Loads the enabled plugins, each whole or not at all. */
+#include "loader/registry.h"
+#include "doors/http/routes.h"
+#include "loader/loader.h"
+#include "loader/offer.h"
+#include "loader/uri.h"
+#include "pipeline/approvals.h"
+#include "private/resource-private.h"
+
+#include <glib/gi18n-lib.h>
+
+HwRegistry *
+hw_registry_new (void)
+{
+  HwRegistry *registry = g_new0 (HwRegistry, 1);
+
+  registry->plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_plugin_free);
+  registry->tools = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+  registry->prompts = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+  registry->resources = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+  registry->tools_by_name = g_hash_table_new (g_str_hash, g_str_equal);
+  registry->claims = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  return registry;
+}
+
+void
+hw_registry_free (HwRegistry *registry)
+{
+  for (guint i = registry->plugins->len; i > 0; i--) {
+    HwPlugin *plugin = g_ptr_array_index (registry->plugins, i - 1);
+
+    if (plugin->descriptor.shutdown != NULL)
+      plugin->descriptor.shutdown (plugin);
+  }
+  g_hash_table_unref (registry->claims);
+  g_hash_table_unref (registry->tools_by_name);
+  g_ptr_array_unref (registry->resources);
+  g_ptr_array_unref (registry->prompts);
+  g_ptr_array_unref (registry->tools);
+  g_ptr_array_unref (registry->plugins);
+  g_free (registry);
+}
+
+static gboolean
+claim (HwRegistry *registry, HwPlugin *plugin, const char *kind, const char *name, GError **error)
+{
+  g_autofree char *key = g_strdup_printf ("%s \"%s\"", kind, name);
+  const HwPlugin *holder = g_hash_table_lookup (registry->claims, key);
+
+  if (holder != NULL)
+    return hw_fail (error, HW_CODE_INTERNAL, _ ("Rename one of the two, or enable only one."),
+                    _ ("duplicate name: %s is already registered by %s"), key, holder->path);
+  g_hash_table_insert (registry->claims, g_steal_pointer (&key), plugin);
+  return TRUE;
+}
+
+static gboolean
+claim_registrations (HwRegistry *registry, HwPlugin *plugin, GError **error)
+{
+  for (guint i = 0; i < plugin->interfaces->len; i++)
+    if (!claim (registry, plugin, "interface",
+                g_array_index (plugin->interfaces, HwInterface, i).name, error))
+      return FALSE;
+  for (guint i = 0; i < plugin->commands->len; i++)
+    if (!claim (registry, plugin, "command",
+                g_array_index (plugin->commands, HwCommandEntry, i).name, error))
+      return FALSE;
+  for (guint i = 0; i < plugin->routes->len; i++) {
+    const HwRoute *route = &g_array_index (plugin->routes, HwRoute, i);
+    g_autofree char *name = g_strjoin (" ", route->method, route->path, NULL);
+
+    if (hw_routes_is_reserved (route->path))
+      return hw_fail (error, HW_CODE_INTERNAL, _ ("Choose another path."),
+                      _ ("the route %s is the host's own"), route->path);
+    if (!claim (registry, plugin, "route", name, error))
+      return FALSE;
+  }
+  if (plugin->front_page == NULL)
+    return TRUE;
+  registry->front_page = plugin->front_page;
+  return claim (registry, plugin, "route", "/", error);
+}
+
+/* A client that probes a server by calling its first tool should meet a harmless one. */
+static int
+compare_effects (gconstpointer first, gconstpointer second)
+{
+  return (int) (*(HwTool *const *) first)->effect - (int) (*(HwTool *const *) second)->effect;
+}
+
+static gboolean
+add_manifest (HwRegistry *registry, HwPlugin *plugin, HwListing listing, const char *file,
+              GPtrArray *added, GError **error)
+{
+  HwTool *tool = listing == HW_LISTING_TOOLS ? hw_tool_load (plugin, file, error)
+                                             : hw_offer_load (plugin, listing, file, error);
+
+  if (tool == NULL) {
+    g_prefix_error (error, "%s/%s: ", hw_listing_get_name (listing), file);
+    hw_error_set_hint (error, "%s",
+                       _ ("Correct the manifest and rebuild the plugin; the manual's plugin page "
+                          "has the format."));
+    return FALSE;
+  }
+  g_ptr_array_add (added, tool);
+  if (listing == HW_LISTING_RESOURCES)
+    return claim (registry, plugin, "resource", hw_offer_get_uri (tool), error);
+  return claim (registry, plugin, listing == HW_LISTING_TOOLS ? "tool" : "prompt", tool->name,
+                error);
+}
+
+static gboolean
+add_listing (HwRegistry *registry, HwPlugin *plugin, HwListing listing, guint *count,
+             GError **error)
+{
+  g_autofree char *folder =
+      g_strconcat (plugin->resource_root, "/", hw_listing_get_name (listing), NULL);
+  g_auto (GStrv) files = hw_resource_list (plugin->resource, folder);
+  g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
+
+  for (GStrv file = files; *file != NULL; file++)
+    if ((listing == HW_LISTING_TOOLS || g_str_has_suffix (*file, ".json"))
+        && !add_manifest (registry, plugin, listing, *file, added, error))
+      return FALSE;
+  g_ptr_array_sort (added, compare_effects);
+  for (guint i = 0; listing == HW_LISTING_TOOLS && i < added->len; i++)
+    g_hash_table_insert (registry->tools_by_name, (gpointer) ((HwTool *) added->pdata[i])->name,
+                         added->pdata[i]);
+  *count += added->len;
+  g_ptr_array_extend_and_steal (hw_registry_get_listing (registry, listing),
+                                g_steal_pointer (&added));
+  return TRUE;
+}
+
+static gboolean
+add_manifests (HwRegistry *registry, HwPlugin *plugin, GError **error)
+{
+  /* Under ABI 1.0, the other two folders were the plugin's to use as it liked. */
+  HwListing last = plugin->descriptor.abi_minor > 0 ? HW_LISTING_RESOURCES : HW_LISTING_TOOLS;
+  guint count = 0;
+
+  for (HwListing listing = HW_LISTING_TOOLS; listing <= last; listing++)
+    if (!add_listing (registry, plugin, listing, &count, error))
+      return FALSE;
+  return count > 0 || plugin->descriptor.handlers == NULL
+         || hw_fail (error, HW_CODE_INTERNAL, _ ("Check the prefix in its gresource.xml."),
+                     _ ("it has handlers, but no manifest under %s/tools"), plugin->resource_root);
+}
+
+static gboolean
+initialize (const HwConfig *config, HwPlugin *plugin, GError **error)
+{
+  g_auto (GStrv) keys = g_key_file_get_keys (config->file, plugin->descriptor.name, NULL, NULL);
+  g_autoptr (GError) failure = NULL;
+  gboolean ready;
+
+  for (GStrv key = keys; key != NULL && *key != NULL; key++)
+    g_hash_table_insert (plugin->settings, g_strdup (*key),
+                         hw_config_dup_value (config, plugin->descriptor.name, *key));
+  plugin->registering = TRUE;
+  ready = plugin->descriptor.init == NULL || plugin->descriptor.init (plugin, &failure);
+  plugin->registering = FALSE;
+  return ready
+         || hw_fail (error, HW_CODE_INTERNAL, hw_error_get_hint (failure),
+                     _ ("its init failed: %s"), failure != NULL ? failure->message : "?");
+}
+
+static gboolean
+load_file (HwServer *server, const char *name, const char *path, GError **error)
+{
+  g_autoptr (HwPlugin) opened = hw_loader_open (&server->host, name, path, error);
+  HwPlugin *plugin = opened;
+
+  if (plugin == NULL || !initialize (server->config, plugin, error))
+    return FALSE;
+  g_ptr_array_add (server->registry->plugins, g_steal_pointer (&opened));
+  return claim_registrations (server->registry, plugin, error)
+         && add_manifests (server->registry, plugin, error);
+}
+
+static gboolean
+load_feature (HwServer *server, const char *name, GError **error)
+{
+  g_autofree char *path = hw_loader_find (name);
+
+  if (path == NULL) {
+    g_auto (GStrv) available = hw_loader_list_available ();
+    g_autofree char *listing = g_strjoinv (", ", available);
+
+    return hw_fail (error, "FEATURE_UNKNOWN", _ ("HOWDAH_PLUGIN_PATH adds folders to look in."),
+                    _ ("there is no plugin \"%s\"; the available ones are: %s"), name, listing);
+  }
+  if (hw_registry_find_plugin (server->registry, name) != NULL
+      || load_file (server, name, path, error))
+    return TRUE;
+  g_prefix_error (error, "%s: ", path);
+  hw_error_set_code (error, "PLUGIN_INVALID");
+  return FALSE;
+}
+
+gboolean
+hw_registry_check_groups (const HwConfig *config, GError **error)
+{
+  g_auto (GStrv) groups = hw_config_list_other_groups (config);
+
+  for (GStrv group = groups; *group != NULL; group++) {
+    g_autofree char *name = g_strndup (*group, strcspn (*group, " "));
+    g_autofree char *path = hw_loader_find (name);
+
+    if (path == NULL)
+      return hw_fail (
+          error, "CONFIGURATION_INVALID",
+          _ ("The manual's configuration page lists the groups; a plugin's own bears its name."),
+          _ ("%s: there is no group [%s]"), config->path, *group);
+  }
+  return TRUE;
+}
+
+static void
+note_missing_interface (gpointer data, gpointer registry)
+{
+  HwTool *tool = data;
+  const HwJson *needed = hw_json_get (tool->manifest, "interfaces");
+
+  for (guint i = 0; i < hw_json_length (needed); i++)
+    if (hw_registry_find_interface (registry, hw_json_key_at (needed, i),
+                                    (guint) hw_json_as_integer (hw_json_at (needed, i), 1))
+        == NULL)
+      tool->missing_interface = hw_json_key_at (needed, i);
+}
+
+gboolean
+hw_registry_load (HwServer *server, const char *const *features, GError **error)
+{
+  if (!hw_registry_check_groups (server->config, error))
+    return FALSE;
+  for (const char *const *name = features; *name != NULL; name++)
+    if (!load_feature (server, *name, error))
+      return FALSE;
+  if (server->registry->plugins->len == 0)
+    return hw_fail (error, "FEATURE_UNKNOWN",
+                    _ ("Name at least one with --features or in howdah.conf."),
+                    _ ("no feature is enabled"));
+  for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
+    g_ptr_array_foreach (hw_registry_get_listing (server->registry, listing),
+                         note_missing_interface, server->registry);
+  return hw_approvals_apply_policy (server->config, server->registry, error);
+}
+
+HwPlugin *
+hw_registry_find_plugin (const HwRegistry *registry, const char *name)
+{
+  for (guint i = 0; i < registry->plugins->len; i++)
+    if (strcmp (hw_plugin_get_name (registry->plugins->pdata[i]), name) == 0)
+      return registry->plugins->pdata[i];
+  return NULL;
+}
+
+const HwTool *
+hw_registry_find_tool (const HwRegistry *registry, const char *name)
+{
+  return g_hash_table_lookup (registry->tools_by_name, name);
+}
+
+GPtrArray *
+hw_registry_get_listing (const HwRegistry *registry, HwListing listing)
+{
+  return (GPtrArray *[]){ registry->tools, registry->prompts, registry->resources }[listing];
+}
+
+const HwTool *
+hw_registry_find_prompt (const HwRegistry *registry, const char *name)
+{
+  for (guint i = 0; i < registry->prompts->len; i++)
+    if (strcmp (((const HwTool *) registry->prompts->pdata[i])->name, name) == 0)
+      return registry->prompts->pdata[i];
+  return NULL;
+}
+
+const HwTool *
+hw_registry_find_resource (const HwRegistry *registry, const char *uri, HwJson **values,
+                           GError **error)
+{
+  for (guint i = 0; i < registry->resources->len; i++)
+    if ((*values = hw_uri_match (hw_offer_get_uri (registry->resources->pdata[i]), uri)) != NULL)
+      return registry->resources->pdata[i];
+  hw_fail (error, HW_CODE_RESOURCE_NOT_FOUND, "List the resources and their templates.",
+           "there is no such resource");
+  return NULL;
+}
+
+gconstpointer
+hw_registry_find_interface (const HwRegistry *registry, const char *name, guint version)
+{
+  for (guint i = 0; i < registry->plugins->len; i++) {
+    const GArray *interfaces = ((HwPlugin *) registry->plugins->pdata[i])->interfaces;
+
+    for (guint j = 0; j < interfaces->len; j++) {
+      const HwInterface *interface = &g_array_index (interfaces, HwInterface, j);
+
+      if (strcmp (interface->name, name) == 0 && interface->version >= version)
+        return interface->table;
+    }
+  }
+  return NULL;
+}
+
+gboolean
+hw_registry_has_all_features (const HwRegistry *registry, const HwConfig *config)
+{
+  g_auto (GStrv) defaults = hw_loader_list_defaults (FALSE);
+
+  for (GStrv name = config->features ?: defaults; *name != NULL; name++)
+    if (hw_registry_find_plugin (registry, *name) == NULL)
+      return FALSE;
+  return TRUE;
+}
+
+HwJson *
+hw_registry_list_features (const HwRegistry *registry)
+{
+  HwJson *names = hw_json_new_array ();
+
+  for (guint i = 0; i < registry->plugins->len; i++)
+    hw_json_append_string (names, hw_plugin_get_name (registry->plugins->pdata[i]));
+  return names;
+}

@@ -1,4 +1,0 @@
-host_sources += files(
-  'commands.c',
-  'people.c',
-)
