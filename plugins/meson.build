@@ -5,6 +5,8 @@ bundled_plugin_options = plugin_options + {
   'install_dir': plugin_install_dir,
 }
 bundled_plugins = []
+fs = import('fs')
+beside_plugins = {'install': true, 'install_dir': plugin_install_dir}
 
 subdir('projects')
 subdir('database')
@@ -28,4 +30,4 @@ subdir('managed')
 subdir('masking')
 subdir('oauth')
 
-plugin_defaults = import('fs').copyfile('defaults.conf', install: true, install_dir: plugin_install_dir)
+plugin_defaults = fs.copyfile('defaults.conf', kwargs: beside_plugins)

@@ -159,9 +159,9 @@ check_project (Doctor *doctor, const HwProject *project)
   g_autoptr (HwConnection) connection = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (strcmp (project->status, "ready") != 0)
-    note (doctor, strcmp (project->status, "failed") == 0 ? FAIL : WARNING, name,
-          project->status_reason, _ ("its status is %s"), project->status);
+  if (project->state != HW_PROJECT_READY)
+    note (doctor, project->state == HW_PROJECT_FAILED ? FAIL : WARNING, name,
+          project->status_reason, _ ("its status is %s"), hw_project_get_status (project));
   else if ((url = hw_project_dup_url (project, &error)) == NULL
            || (connection = hw_connection_open (url, doctor->stop, &error)) == NULL)
     note_error (doctor, name, error);

@@ -48,7 +48,8 @@ choose_features (const HwConfig *config, const HwFeatureChoice *choice)
 HwServer *
 hw_server_new (const char *home, const char *const *features, GError **error)
 {
-  return hw_server_open (home, &(HwFeatureChoice){ .only = (GStrv) features }, error);
+  return hw_server_open (
+      home, &(HwFeatureChoice){ .only = (GStrv) features, .occasion.may_listen = TRUE }, error);
 }
 
 HwServer *
@@ -65,8 +66,14 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   server->secrets = hw_secrets_new (server->home);
   server->registry = hw_registry_new ();
   server->waiters = hw_waiters_new ();
-  if ((server->config = hw_config_load (server->home->config_file, error)) == NULL
-      || (server->masking = hw_masking_new (server, error)) == NULL)
+  server->config = hw_config_load (server->home->config_file, error);
+  if (server->config == NULL)
+    return NULL;
+  server->host.configuration = server->config->source;
+  server->registry->declarations = hw_declarations_read (error);
+  if (server->registry->declarations == NULL)
+    return NULL;
+  if ((server->masking = hw_masking_new (server, error)) == NULL)
     return NULL;
   hw_log_use_json (server->config->log_json);
   server->store = hw_store_new (server);
@@ -75,7 +82,7 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   features = choose_features (server->config, choice);
   if ((server->operations = hw_operations_new (server, error)) == NULL
       || (server->capacity = hw_capacity_new (server, error)) == NULL
-      || !hw_registry_load (server, (const char *const *) features, error))
+      || !hw_registry_load (server, (const char *const *) features, choice->occasion, error))
     return NULL;
   return g_steal_pointer (&server);
 }

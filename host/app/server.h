@@ -5,6 +5,7 @@
 #include "base/scheduler.h"
 #include "base/secrets.h"
 #include "howdah-host.h"
+#include "loader/needs.h"
 #include "private/extension-private.h"
 
 typedef struct HwBackground HwBackground;
@@ -57,6 +58,7 @@ typedef struct {
   GStrv only; /* NULL for the configured ones, or else the defaults */
   GStrv also;
   gboolean serving; /* over HTTP, which has more defaults */
+  HwOccasion occasion;
 } HwFeatureChoice;
 
 HwServer *hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error);

@@ -1,8 +1,10 @@
 /* The table through which the SDK's hw_host functions reach this host. */
 #include "app/services.h"
 #include "app/daemon.h"
+#include "doors/http/presence.h"
 #include "doors/mcp/subscriptions.h"
 #include "loader/registry.h"
+#include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 #include "pipeline/tally.h"
 #include "pipeline/waiters.h"
@@ -27,9 +29,61 @@ prepare_state_file (HwHost *host, const char *name, GError **error)
 }
 
 static const char *
-get_cache_folder (HwHost *host)
+get_folder (HwHost *host, HwFolder folder)
 {
-  return HW_SERVER (host)->home->cache_folder;
+  const HwHome *home = HW_SERVER (host)->home;
+
+  return folder == HW_FOLDER_CACHE ? home->cache_folder : home->state_folder;
+}
+
+static HwConfiguration *
+read_configuration (HwHost *host, GError **error)
+{
+  const HwServer *server = HW_SERVER (host);
+  g_autoptr (HwConfig) config = hw_config_load (server->home->config_file, error);
+
+  if (config == NULL
+      || !hw_declarations_check_config (server->registry->declarations, config, error))
+    return NULL;
+  return g_steal_pointer (&config->source);
+}
+
+static HwJson *
+describe_declarations (HwHost *host, const char *word)
+{
+  return hw_declarations_describe (HW_SERVER (host)->registry->declarations, word);
+}
+
+static char *
+dup_url (HwHost *host, GError **error)
+{
+  return hw_presence_dup_client_base (HW_SERVER (host), error);
+}
+
+static char *
+sign (HwHost *host, guint key, const char *text, GError **error)
+{
+  return hw_secrets_sign (HW_SERVER (host)->secrets, key, text, error);
+}
+
+static void
+audit (HwHost *host, const HwAuditRecord *record)
+{
+  hw_audit_record (HW_SERVER (host), record);
+}
+
+static void
+forget_rights (HwHost *host, gboolean everywhere)
+{
+  hw_directory_forget (HW_SERVER (host)->directory);
+  if (everywhere)
+    hw_directory_outwait_caches ();
+}
+
+static char *
+resolve_project (HwHost *host, const char *id_or_name, GError **error)
+{
+  return hw_projects_resolve (HW_SERVER (host), id_or_name, error);
 }
 
 static HwJson *
@@ -176,7 +230,14 @@ announce (HwHost *host, HwListing listing, const char *uri)
 const HwHostServices hw_host_services = {
   .get_interface = get_interface,
   .prepare_state_file = prepare_state_file,
-  .get_cache_folder = get_cache_folder,
+  .get_folder = get_folder,
+  .read_configuration = read_configuration,
+  .describe_declarations = describe_declarations,
+  .dup_url = dup_url,
+  .sign = sign,
+  .audit = audit,
+  .forget_rights = forget_rights,
+  .resolve_project = resolve_project,
   .describe_groups = describe_groups,
   .find_project = find_project,
   .read_project = read_project,
@@ -197,7 +258,7 @@ const HwHostServices hw_host_services = {
   .create_project = hw_projects_create,
   .attach_project = hw_projects_attach,
   .provision_project = hw_projects_provision,
-  .set_project_status = hw_projects_set_status,
+  .set_project_state = hw_projects_set_state,
   .owns_database = hw_tenants_owns_database,
   .delete_project = hw_projects_delete,
   .count_calls = hw_tally_describe,

@@ -71,7 +71,7 @@ ensure_first_project (HwRun *run, GError **error)
     return g_steal_pointer (&project);
   }
   project = hw_directory_find_project (server->directory, id, HW_LOOKUP_CURRENT, run->stop, error);
-  if (project != NULL && strcmp (project->status, "failed") == 0)
+  if (project != NULL && project->state == HW_PROJECT_FAILED)
     return hw_projects_provision (&server->host, project, run->stop, error);
   return g_steal_pointer (&project);
 }
@@ -94,7 +94,7 @@ setup (HwCommand *command, GError **error)
               || !hw_managed_start (run->server, HW_CLUSTER_MAIN, error)))
       || (project = ensure_first_project (run, error)) == NULL)
     return FALSE;
-  if (strcmp (project->status, "failed") == 0)
+  if (project->state == HW_PROJECT_FAILED)
     return hw_fail (
         error, "PROJECT_PROVISIONING_FAILED", _ ("Mend the cause, then run `howdah setup` again."),
         _ ("the project \"%s\" could not be made: %s"), FIRST_PROJECT, project->status_reason);

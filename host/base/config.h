@@ -6,11 +6,13 @@
 #define HW_MANAGED_PROFILE "local"
 
 typedef struct {
-  char *path;
+  HwConfiguration *source;
+  const char *path;
   GKeyFile *file;
 
   char *listen;
   GStrv features; /* NULL for the defaults */
+  GStrv without;
   GStrv allowed_hosts;
   GStrv allowed_origins;
   gboolean log_json, log_calls;
@@ -38,14 +40,16 @@ typedef struct {
   guint statement_timeout;
 } HwConfig;
 
-typedef enum {
-  HW_SETTING_TEXT,
-  HW_SETTING_LIST,
-  HW_SETTING_BOOLEAN,
-  HW_SETTING_NUMBER,
-} HwSettingKind;
+/* A missing file gives the defaults. */
+HwConfig *hw_config_load (const char *path, GError **error);
+void hw_config_free (HwConfig *config);
+/* The groups that are not the host's, and so must each be a plugin's. */
+GStrv hw_config_list_other_groups (const HwConfig *config);
+GStrv hw_config_list_external_profiles (const HwConfig *config);
 
-/* A key, and the member of a structure that takes its value: char *, GStrv, gboolean or guint. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwConfig, hw_config_free)
+
+/* The rest is for the parts that do not yet use howdah/settings.h. */
 typedef struct {
   const char *group; /* NULL for whichever is being read */
   const char *key;
@@ -55,23 +59,10 @@ typedef struct {
   guint minimum, maximum;
 } HwSetting;
 
-/* A missing file gives the defaults. */
-HwConfig *hw_config_load (const char *path, GError **error);
-void hw_config_free (HwConfig *config);
-/* The value without the space or quotes around it, or NULL. */
-char *hw_config_dup_value (const HwConfig *config, const char *group, const char *key);
-/* For the groups that a part of the host reads itself. Any other key in @group is an error. */
 gboolean hw_config_read_group (const HwConfig *config, const char *group, const HwSetting *table,
                                gsize length, gpointer target, GError **error);
 void hw_config_clear_settings (const HwSetting *table, gsize length, gpointer target);
-/* The NAME of each [@word NAME]. */
-GStrv hw_config_list_named_groups (const HwConfig *config, const char *word);
-/* Makes *error a fault in the file, and returns FALSE. */
-gboolean hw_config_blame (const HwConfig *config, GError **error);
-/* The groups that are not the host's, and so must each be a plugin's. */
-GStrv hw_config_list_other_groups (const HwConfig *config);
-GStrv hw_config_list_external_profiles (const HwConfig *config);
-/* Splits at commas, semicolons and white space. */
-GStrv hw_split_list (const char *text);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwConfig, hw_config_free)
+#define hw_config_dup_value(config, ...) hw_configuration_dup_value ((config)->source, __VA_ARGS__)
+#define hw_config_list_named_groups(config, word)                                                  \
+  hw_configuration_list_named_groups ((config)->source, word)
+#define hw_config_blame(config, error) hw_configuration_blame ((config)->source, error)

@@ -1,15 +1,7 @@
 /* Where a deployment keeps its files. */
 #include "base/home.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
-#include <sys/file.h>
-
-struct HwFileLock {
-  int descriptor;
-};
 
 static const char *
 get_variable (const char *name)
@@ -54,17 +46,6 @@ hw_home_free (HwHome *home)
   g_free (home);
 }
 
-gboolean
-hw_fail_file (GError **error, const char *action, const char *path)
-{
-  const char *cause = g_strerror (errno);
-  g_autofree char *what = g_strdup_printf (action, path);
-
-  return hw_fail (error, HW_CODE_UNAVAILABLE,
-                  _ ("Check the folder's owner and free space, or set HOWDAH_HOME to another one."),
-                  "%s: %s", what, cause);
-}
-
 char *
 hw_home_prepare_file (const HwHome *home, const char *name, GError **error)
 {
@@ -74,28 +55,4 @@ hw_home_prepare_file (const HwHome *home, const char *name, GError **error)
     return NULL;
   }
   return g_build_filename (home->state_folder, name, NULL);
-}
-
-HwFileLock *
-hw_file_lock (const char *path, GError **error)
-{
-  HwFileLock lock = { g_open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) };
-
-  while (lock.descriptor >= 0) {
-    if (flock (lock.descriptor, LOCK_EX) == 0)
-      return g_memdup2 (&lock, sizeof lock);
-    if (errno != EINTR)
-      break;
-  }
-  hw_fail_file (error, _ ("cannot lock %s"), path);
-  if (lock.descriptor >= 0)
-    close (lock.descriptor);
-  return NULL;
-}
-
-void
-hw_file_unlock (HwFileLock *lock)
-{
-  close (lock->descriptor);
-  g_free (lock);
 }

@@ -17,13 +17,3 @@ HwHome *hw_home_new (const char *folder);
 void hw_home_free (HwHome *home);
 /* Returns the path of a file in the state folder, which it creates first. */
 char *hw_home_prepare_file (const HwHome *home, const char *name, GError **error);
-
-/* Fails with errno's text and FALSE. @action is translated and has one %s for @path. */
-gboolean hw_fail_file (GError **error, const char *action, const char *path);
-
-/* An exclusive lock on a file, between processes and between threads. */
-typedef struct HwFileLock HwFileLock;
-
-HwFileLock *hw_file_lock (const char *path, GError **error);
-void hw_file_unlock (HwFileLock *lock);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwFileLock, hw_file_unlock)

@@ -142,26 +142,3 @@ hw_secrets_sign (HwSecrets *secrets, HwKeyPurpose purpose, const char *text, GEr
   crypto_auth_hmacsha256 (signature, (const guchar *) text, strlen (text), key);
   return to_hex (signature, sizeof signature);
 }
-
-char *
-hw_random_text (const char *prefix, gsize length)
-{
-  /* 32 characters, so that every one is equally likely; none that is easily misread. */
-  static const char alphabet[] = "abcdefghjkmnpqrstvwxyz0123456789";
-  char *text = g_malloc0 (strlen (prefix) + length + 1);
-  char *random = g_stpcpy (text, prefix);
-
-  randombytes_buf (random, length);
-  for (gsize i = 0; i < length; i++)
-    random[i] = alphabet[(guchar) random[i] % (sizeof alphabet - 1)];
-  return text;
-}
-
-char *
-hw_hash_text (const char *text)
-{
-  guchar hash[crypto_hash_sha256_BYTES];
-
-  crypto_hash_sha256 (hash, (const guchar *) text, strlen (text));
-  return to_hex (hash, sizeof hash);
-}

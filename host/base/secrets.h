@@ -24,8 +24,3 @@ char *hw_secrets_seal (HwSecrets *secrets, const char *secret, GError **error);
 char *hw_secrets_unseal (HwSecrets *secrets, const char *sealed, GError **error);
 /* HMAC-SHA-256, in hex. */
 char *hw_secrets_sign (HwSecrets *secrets, HwKeyPurpose purpose, const char *text, GError **error);
-
-/* @prefix, then @length random lower-case letters and digits. */
-char *hw_random_text (const char *prefix, gsize length);
-/* SHA-256, in hex. */
-char *hw_hash_text (const char *text);

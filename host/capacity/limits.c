@@ -149,8 +149,8 @@ gboolean
 hw_capacity_needs_change (const HwProject *project, gint64 bytes, gint64 limit_mib)
 {
   if (is_full (bytes, limit_mib))
-    return strcmp (project->status, "ready") == 0;
-  return strcmp (project->status, "read_only") == 0
+    return project->state == HW_PROJECT_READY;
+  return project->state == HW_PROJECT_READ_ONLY
          && g_strcmp0 (project->status_reason, FULL_REASON) == 0 && (bytes >= 0 || limit_mib == 0);
 }
 
@@ -165,8 +165,9 @@ enforce (HwServer *server, const HwProject *project, gint64 bytes, gint64 limit_
 
   if (!hw_capacity_needs_change (project, bytes, limit_mib))
     return hw_project_ref (project);
-  changed = hw_projects_set_status (&server->host, project, full ? "read_only" : "ready",
-                                    full ? FULL_REASON : NULL, cancellable, &failure);
+  changed =
+      hw_projects_set_state (&server->host, project, full ? HW_PROJECT_READ_ONLY : HW_PROJECT_READY,
+                             full ? FULL_REASON : NULL, cancellable, &failure);
   if (hw_error_is (failure, "PROJECT_NOT_READY"))
     return hw_directory_find_project (server->directory, project->id, HW_LOOKUP_CURRENT,
                                       cancellable, error);
@@ -256,7 +257,7 @@ hw_capacity_review (HwHost *host, const HwProject *project, GCancellable *cancel
   if ((afterwards = enforce (server, current, bytes, limit, cancellable, error)) == NULL)
     return NULL;
   description = describe (server->capacity, &standing, bytes);
-  hw_json_set_string (description, "project_status", afterwards->status);
+  hw_json_set_string (description, "project_status", hw_project_get_status (afterwards));
   hw_json_set_string (description, "project_status_reason", afterwards->status_reason);
   return description;
 }

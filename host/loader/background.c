@@ -43,7 +43,7 @@ run_task (gpointer data)
   Schedule *schedule = data;
   g_autoptr (GError) error = NULL;
 
-  if (!schedule->task->func (schedule->plugin, schedule->background->cancellable, &error)
+  if (!schedule->task->func (schedule->task->data, schedule->background->cancellable, &error)
       && !hw_error_is (error, HW_CODE_CANCELLED))
     g_warning (_ ("the task \"%s\" of %s failed: %s"), schedule->task->name,
                hw_plugin_get_name (schedule->plugin), error != NULL ? error->message : "?");

@@ -1,6 +1,7 @@
 host_sources += files(
   'background.c',
   'loader.c',
+  'needs.c',
   'offer.c',
   'registry.c',
   'schemas.c',

@@ -32,6 +32,7 @@ hw_registry_free (HwRegistry *registry)
     if (plugin->descriptor.shutdown != NULL)
       plugin->descriptor.shutdown (plugin);
   }
+  g_clear_pointer (&registry->declarations, hw_declarations_free);
   g_hash_table_unref (registry->claims);
   g_hash_table_unref (registry->tools_by_name);
   g_ptr_array_unref (registry->resources);
@@ -171,7 +172,10 @@ load_file (HwServer *server, const char *name, const char *path, GError **error)
   g_autoptr (HwPlugin) opened = hw_loader_open (&server->host, name, path, error);
   HwPlugin *plugin = opened;
 
-  if (plugin == NULL || !initialize (server->config, plugin, error))
+  if (plugin == NULL)
+    return FALSE;
+  plugin->is_support = hw_declarations_is_support (server->registry->declarations, name);
+  if (!initialize (server->config, plugin, error))
     return FALSE;
   g_ptr_array_add (server->registry->plugins, g_steal_pointer (&opened));
   return claim_registrations (server->registry, plugin, error)
@@ -198,24 +202,6 @@ load_feature (HwServer *server, const char *name, GError **error)
   return FALSE;
 }
 
-gboolean
-hw_registry_check_groups (const HwConfig *config, GError **error)
-{
-  g_auto (GStrv) groups = hw_config_list_other_groups (config);
-
-  for (GStrv group = groups; *group != NULL; group++) {
-    g_autofree char *name = g_strndup (*group, strcspn (*group, " "));
-    g_autofree char *path = hw_loader_find (name);
-
-    if (path == NULL)
-      return hw_fail (
-          error, "CONFIGURATION_INVALID",
-          _ ("The manual's configuration page lists the groups; a plugin's own bears its name."),
-          _ ("%s: there is no group [%s]"), config->path, *group);
-  }
-  return TRUE;
-}
-
 static void
 note_missing_interface (gpointer data, gpointer registry)
 {
@@ -229,22 +215,46 @@ note_missing_interface (gpointer data, gpointer registry)
       tool->missing_interface = hw_json_key_at (needed, i);
 }
 
-gboolean
-hw_registry_load (HwServer *server, const char *const *features, GError **error)
+static gboolean
+reaches_projects (const HwRegistry *registry)
 {
-  if (!hw_registry_check_groups (server->config, error))
-    return FALSE;
-  for (const char *const *name = features; *name != NULL; name++)
+  for (guint i = 0; i < registry->tools->len; i++)
+    if (((const HwTool *) registry->tools->pdata[i])->target != HW_TARGET_CONNECTION)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+load_all (HwServer *server, const char *const *names, GError **error)
+{
+  for (const char *const *name = names; *name != NULL; name++)
     if (!load_feature (server, *name, error))
       return FALSE;
-  if (server->registry->plugins->len == 0)
+  return TRUE;
+}
+
+gboolean
+hw_registry_load (HwServer *server, const char *const *features, HwOccasion occasion,
+                  GError **error)
+{
+  HwRegistry *registry = server->registry;
+  g_auto (GStrv) needed = NULL;
+
+  if (!hw_declarations_check_config (registry->declarations, server->config, error)
+      || !load_all (server, features, error))
+    return FALSE;
+  if (registry->plugins->len == 0)
     return hw_fail (error, "FEATURE_UNKNOWN",
                     _ ("Name at least one with --features or in howdah.conf."),
                     _ ("no feature is enabled"));
+  occasion.reaches_projects = reaches_projects (registry);
+  needed = hw_declarations_list_needed (registry->declarations, server->config, &occasion);
+  if (!load_all (server, (const char *const *) needed, error))
+    return FALSE;
   for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
-    g_ptr_array_foreach (hw_registry_get_listing (server->registry, listing),
-                         note_missing_interface, server->registry);
-  return hw_approvals_apply_policy (server->config, server->registry, error);
+    g_ptr_array_foreach (hw_registry_get_listing (registry, listing), note_missing_interface,
+                         registry);
+  return hw_approvals_apply_policy (server->config, registry, error);
 }
 
 HwPlugin *
@@ -321,7 +331,19 @@ hw_registry_list_features (const HwRegistry *registry)
 {
   HwJson *names = hw_json_new_array ();
 
-  for (guint i = 0; i < registry->plugins->len; i++)
-    hw_json_append_string (names, hw_plugin_get_name (registry->plugins->pdata[i]));
+  for (guint i = 0; i < registry->plugins->len; i++) {
+    HwPlugin *plugin = registry->plugins->pdata[i];
+
+    if (!plugin->is_support)
+      hw_json_append_string (names, hw_plugin_get_name (plugin));
+  }
   return names;
+}
+
+gboolean
+hw_registry_has_feature (const HwRegistry *registry, const char *name)
+{
+  const HwPlugin *plugin = hw_registry_find_plugin (registry, name);
+
+  return plugin != NULL && !plugin->is_support;
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "app/server.h"
+#include "loader/needs.h"
 #include "loader/tool.h"
 
 struct HwRegistry {
+  HwDeclarations *declarations;
   GPtrArray *plugins;
   GPtrArray *tools; /* in a stable order: by plugin, then reads first, then by file name */
   GPtrArray *prompts;
@@ -17,9 +19,8 @@ struct HwRegistry {
 HwRegistry *hw_registry_new (void);
 void hw_registry_free (HwRegistry *registry);
 /* Any failure stops the start. */
-gboolean hw_registry_load (HwServer *server, const char *const *features, GError **error);
-/* Fails on a group that is neither the host's nor an installed plugin's. */
-gboolean hw_registry_check_groups (const HwConfig *config, GError **error);
+gboolean hw_registry_load (HwServer *server, const char *const *features, HwOccasion occasion,
+                           GError **error);
 HwPlugin *hw_registry_find_plugin (const HwRegistry *registry, const char *name);
 const HwTool *hw_registry_find_tool (const HwRegistry *registry, const char *name);
 GPtrArray *hw_registry_get_listing (const HwRegistry *registry, HwListing listing);
@@ -31,4 +32,5 @@ gconstpointer hw_registry_find_interface (const HwRegistry *registry, const char
                                           guint version);
 /* FALSE if --features has left out some that the deployment enables. */
 gboolean hw_registry_has_all_features (const HwRegistry *registry, const HwConfig *config);
+gboolean hw_registry_has_feature (const HwRegistry *registry, const char *name);
 HwJson *hw_registry_list_features (const HwRegistry *registry);

@@ -133,7 +133,7 @@ hw_guard_follow (HwGuard *guard, const HwProject *project, guint generation)
   HwJson *groups = NULL;
 
   /* The record of a deleted project says no more where its database is. */
-  if (naming == NULL || strcmp (project->status, "deleted") == 0)
+  if (naming == NULL || project->state == HW_PROJECT_DELETED)
     return;
   place = hw_guard_dup_place (project, &error);
   if (place != NULL)

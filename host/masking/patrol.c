@@ -66,7 +66,7 @@ static gboolean
 has_database (const HwProject *project)
 {
   return g_strv_contains ((const char *const[]){ "ready", "read_only", "syncing", NULL },
-                          project->status);
+                          hw_project_get_status (project));
 }
 
 /* Unless the patterns are @fresh, it surveys one project to a tick, however many there are. */

@@ -198,7 +198,9 @@ load_patterns (HwReloader *reloader, GError **error)
 {
   g_autoptr (HwConfig) config = hw_config_load (reloader->path, error);
 
-  if (config == NULL || !hw_registry_check_groups (config, error))
+  if (config == NULL
+      || !hw_declarations_check_config (reloader->masking->server->registry->declarations, config,
+                                        error))
     return NULL;
   reloader->has_settings = has_settings (config);
   return hw_patterns_read (config, error);

@@ -52,9 +52,8 @@ review_project (const Review *review, const HwProject *project)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (HwConnection) connection =
-      strcmp (project->status, "ready") == 0
-          ? hw_project_connect (project, review->cancellable, &error)
-          : NULL;
+      project->state == HW_PROJECT_READY ? hw_project_connect (project, review->cancellable, &error)
+                                         : NULL;
   g_autoptr (HwJson) tables = connection != NULL ? hw_masks_list (connection, NULL, &error) : NULL;
   HwGuard *guard = hw_masking_find_guard (review->masking, project);
 
@@ -64,7 +63,7 @@ review_project (const Review *review, const HwProject *project)
   else if (tables == NULL)
     say (review, FALSE, _ ("They hold all the same. Run this again once the project answers."),
          _ ("the masks of project %s could not be checked: %s"), project->name,
-         error != NULL ? error->message : project->status);
+         error != NULL ? error->message : hw_project_get_status (project));
   report_tables (review, project, tables);
   hw_guard_report (guard, review->report, review->data);
   for (guint i = 0; i < review->patterns->len; i++) {

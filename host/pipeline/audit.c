@@ -162,16 +162,28 @@ hw_audit_set_operator (const HwCaller *caller)
 }
 
 void
+hw_audit_record (HwServer *server, const HwAuditRecord *change)
+{
+  const HwCaller *person = change->caller == NULL ? g_private_get (&operator_key) : NULL;
+  g_autofree char *action = g_strjoin (" ", change->action, change->subject, NULL);
+  g_autofree char *request_id = hw_new_request_id ();
+
+  keep (server, &(Record){
+    .request_id = request_id,
+    .caller = person != NULL ? person->id : change->caller ?: HW_LOCAL_CALLER,
+    .caller_name = person != NULL ? person->name : NULL,
+    .tool = action,
+    .project_id = change->project_id,
+    .outcome = change->outcome ?: "succeeded",
+    .code = change->code,
+  });
+}
+
+void
 hw_audit_note_command (HwServer *server, const char *command, const char *project_id,
                        const char *subject)
 {
-  const HwCaller *person = g_private_get (&operator_key);
-  g_autofree char *action = g_strjoin (" ", command, subject, NULL);
-  g_autofree char *request_id = hw_new_request_id ();
-
-  keep (server, &(Record){ request_id, person != NULL ? person->id : HW_LOCAL_CALLER,
-                           person != NULL ? person->name : NULL, action, project_id,
-                           .outcome = "succeeded" });
+  hw_audit_record (server, &(HwAuditRecord){ command, subject, .project_id = project_id });
 }
 
 typedef struct {

@@ -10,6 +10,7 @@ void hw_audit_note_call (HwInvocation *invocation);
 /* Records a change that one of the host's own commands made to @subject. */
 void hw_audit_note_command (HwServer *server, const char *command, const char *project_id,
                             const char *subject);
+void hw_audit_record (HwServer *server, const HwAuditRecord *change);
 /* Whom this thread's commands act for; NULL for the local user. */
 void hw_audit_set_operator (const HwCaller *caller);
 void hw_audit_note (HwServer *server, const char *caller, const char *action,

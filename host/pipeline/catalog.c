@@ -103,37 +103,39 @@ allows_connection (const HwView *view, const HwTool *tool, GError **error)
 }
 
 static gboolean
-suits_state (const HwTool *tool, const char *status)
+suits_state (const HwTool *tool, const HwProject *project)
 {
   if (tool->project_states != NULL)
     return hw_json_contains (tool->project_states, "any")
-           || hw_json_contains (tool->project_states, status);
-  return strcmp (status, "ready") == 0
-         || (strcmp (status, "read_only") == 0 && tool->effect != HW_EFFECT_WRITE);
+           || hw_json_contains (tool->project_states, hw_project_get_status (project));
+  return project->state == HW_PROJECT_READY
+         || (project->state == HW_PROJECT_READ_ONLY && tool->effect != HW_EFFECT_WRITE);
 }
 
 static gboolean
 allows_project (const HwTool *tool, const HwProject *project, GError **error)
 {
-  gboolean failed = strcmp (project->status, "failed") == 0,
-           read_only = strcmp (project->status, "read_only") == 0;
+  gboolean failed = project->state == HW_PROJECT_FAILED,
+           read_only = project->state == HW_PROJECT_READ_ONLY;
 
-  if (tool->project_modes != NULL && !hw_json_contains (tool->project_modes, project->mode)) {
+  if (tool->project_modes != NULL
+      && !hw_json_contains (tool->project_modes, hw_project_get_mode (project))) {
     hw_catalog_deny (error, tool->name, "project_mode_denied",
                      "Use a tool that is listed for this project's mode.", "the project's mode is ",
-                     project->mode);
-    if (strcmp (project->mode, "synced") == 0)
+                     hw_project_get_mode (project));
+    if (project->mode == HW_PROJECT_SYNCED)
       hw_error_set_code (error, "SYNCED_PROJECT_SURFACE_UNAVAILABLE");
     return FALSE;
   }
-  if (suits_state (tool, project->status))
+  if (suits_state (tool, project))
     return TRUE;
   hw_fail (error,
            failed      ? "PROJECT_PROVISIONING_FAILED"
            : read_only ? "STORAGE_READ_ONLY"
                        : "PROJECT_NOT_READY",
            "The project's status gives the reason, and what can be done.",
-           "%s is not available while the project's status is %s", tool->name, project->status);
+           "%s is not available while the project's status is %s", tool->name,
+           hw_project_get_status (project));
   hw_error_set_retryable (error, failed || read_only);
   return give_reason (error, "project_state_denied");
 }
@@ -184,6 +186,7 @@ HwJson *
 hw_catalog_describe_view (const HwRegistry *registry, const HwView *view)
 {
   HwJson *description = hw_json_new_object ();
+  g_autoptr (HwJson) loaded = hw_registry_list_features (registry);
   HwJson *features;
 
   hw_json_set_string (description, "id", view->caller->id);
@@ -195,9 +198,9 @@ hw_catalog_describe_view (const HwRegistry *registry, const HwView *view)
   hw_json_set_string (description, "project_id", view->project_id);
   hw_json_set_boolean (description, "read_only", view->read_only);
   features = hw_json_set_array (description, "features");
-  for (guint i = 0; i < registry->plugins->len; i++)
-    if (has_feature (view, hw_plugin_get_name (registry->plugins->pdata[i])))
-      hw_json_append_string (features, hw_plugin_get_name (registry->plugins->pdata[i]));
+  for (guint i = 0; i < hw_json_length (loaded); i++)
+    if (has_feature (view, hw_json_string_at (loaded, i)))
+      hw_json_append_string (features, hw_json_string_at (loaded, i));
   if (view->caller->scopes != NULL)
     hw_json_set (description, "scopes", hw_json_copy (view->caller->scopes));
   else

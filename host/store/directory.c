@@ -174,7 +174,7 @@ find (HwDirectory *directory, const Kind *kind, const char *key, HwLookup lookup
   /* An abandoned provisioning turns into a failure by time alone, with no change of epoch. */
   if (generation == directory->generation
       && (kind->table != directory->projects
-          || strcmp (hw_project_get_status (entry), "provisioning") != 0))
+          || hw_project_get_state (entry) != HW_PROJECT_PROVISIONING))
     g_hash_table_insert (kind->table, g_strdup (key), g_atomic_rc_box_acquire (entry));
   return entry;
 }
@@ -232,8 +232,8 @@ hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint
 
   project->id = g_strdup (hw_json_get_string (fields, "id"));
   project->name = g_strdup (hw_json_get_string (fields, "name"));
-  project->mode = g_strdup (hw_json_get_string (fields, "mode"));
-  project->status = g_strdup (hw_json_get_string (fields, "status"));
+  project->mode = hw_project_mode_parse (hw_json_get_string (fields, "mode"));
+  project->state = hw_project_state_parse (hw_json_get_string (fields, "status"));
   project->status_reason = g_strdup (hw_json_get_string (fields, "status_reason"));
   project->profile = g_strdup (hw_json_get_string (fields, "profile"));
   project->created_at = g_strdup (hw_json_get_string (fields, "created_at"));

@@ -84,8 +84,8 @@ hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
   project = hw_project_new ();
   project->id = g_strdup_printf ("p%.*s", HW_PROJECT_ID_RANDOM_LENGTH, hash);
   project->name = g_strdup ("database");
-  project->mode = g_strdup ("standard");
-  project->status = g_strdup ("ready");
+  project->mode = HW_PROJECT_STANDARD;
+  project->state = HW_PROJECT_READY;
   project->pool = new_pool (server, project, url, FALSE);
   return project;
 }

@@ -125,13 +125,15 @@ record (HwServer *server, const HwCaller *creator, const char *name, const char 
 }
 
 HwProject *
-hw_projects_set_status (HwHost *host, const HwProject *project, const char *status,
-                        const char *reason, GCancellable *cancellable, GError **error)
+hw_projects_set_state (HwHost *host, const HwProject *project, HwProjectState state,
+                       const char *reason, GCancellable *cancellable, GError **error)
 {
   HwServer *server = HW_SERVER (host);
   g_autoptr (HwResult) result =
       hw_store_write (server->store, cancellable, hw_server_sql ("set-project-status.sql"),
-                      HW_PARAMETERS (project->id, status, reason, project->status), error);
+                      HW_PARAMETERS (project->id, hw_project_state_get_name (state), reason,
+                                     hw_project_get_status (project)),
+                      error);
 
   hw_directory_forget (server->directory);
   if (result != NULL && hw_result_count_rows (result) > 0)
@@ -157,8 +159,9 @@ provision (HwServer *server, const HwProject *project, GCancellable *cancellable
 
   /* The outcome is recorded even if the call was cancelled. */
   if (password != NULL && hw_tenants_make (server, project, password, cancellable, &failure))
-    return hw_projects_set_status (&server->host, project, "ready", NULL, NULL, error);
-  return hw_projects_set_status (&server->host, project, "failed", failure->message, NULL, error);
+    return hw_projects_set_state (&server->host, project, HW_PROJECT_READY, NULL, NULL, error);
+  return hw_projects_set_state (&server->host, project, HW_PROJECT_FAILED, failure->message, NULL,
+                                error);
 }
 
 HwProject *
@@ -191,13 +194,14 @@ hw_projects_provision (HwHost *host, const HwProject *project, GCancellable *can
 {
   g_autoptr (HwProject) claimed = NULL;
 
-  if (project->profile == NULL || strcmp (project->status, "failed") != 0) {
+  if (project->profile == NULL || project->state != HW_PROJECT_FAILED) {
     hw_fail (error, "PROVISIONING_RETRY_UNAVAILABLE",
              "The project's status says when a retry is possible.",
-             "the project's status is %s, not failed", project->status);
+             "the project's status is %s, not failed", hw_project_get_status (project));
     return NULL;
   }
-  claimed = hw_projects_set_status (host, project, "provisioning", NULL, cancellable, error);
+  claimed =
+      hw_projects_set_state (host, project, HW_PROJECT_PROVISIONING, NULL, cancellable, error);
   return claimed != NULL ? provision (HW_SERVER (host), claimed, cancellable, error) : NULL;
 }
 
@@ -235,7 +239,7 @@ hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancel
                     GError **error)
 {
   g_autoptr (HwProject) deleting =
-      hw_projects_set_status (host, project, "deleting", NULL, cancellable, error);
+      hw_projects_set_state (host, project, HW_PROJECT_DELETING, NULL, cancellable, error);
   g_autoptr (HwProject) deleted = NULL;
 
   if (deleting == NULL)
@@ -246,6 +250,6 @@ hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancel
     hw_error_set_hint (error, "The project is marked as deleting; delete it again to finish.");
     return FALSE;
   }
-  deleted = hw_projects_set_status (host, deleting, "deleted", NULL, NULL, error);
+  deleted = hw_projects_set_state (host, deleting, HW_PROJECT_DELETED, NULL, NULL, error);
   return deleted != NULL;
 }

@@ -25,7 +25,7 @@ HwProject *hw_projects_attach (HwHost *host, const char *name, const char *url,
                                GCancellable *cancellable, GError **error);
 HwProject *hw_projects_provision (HwHost *host, const HwProject *project, GCancellable *cancellable,
                                   GError **error);
-HwProject *hw_projects_set_status (HwHost *host, const HwProject *project, const char *status,
-                                   const char *reason, GCancellable *cancellable, GError **error);
+HwProject *hw_projects_set_state (HwHost *host, const HwProject *project, HwProjectState state,
+                                  const char *reason, GCancellable *cancellable, GError **error);
 gboolean hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancellable,
                              GError **error);

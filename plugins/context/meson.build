@@ -75,3 +75,5 @@ context_plugin = shared_module('context',
   kwargs: bundled_plugin_options,
 )
 bundled_plugins += context_plugin
+
+bundled_plugins += fs.copyfile('context.plugin', kwargs: beside_plugins)

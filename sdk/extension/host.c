@@ -29,7 +29,7 @@ hw_host_get_interface (HwHost *host, const char *name, guint version)
 const char *
 hw_host_get_cache_folder (HwHost *host)
 {
-  return host->services->get_cache_folder (host);
+  return hw_host_get_folder (host, HW_FOLDER_CACHE);
 }
 
 HwJson *
@@ -127,7 +127,15 @@ HwProject *
 hw_host_set_project_status (HwHost *host, const HwProject *project, const char *status,
                             const char *reason, GCancellable *cancellable, GError **error)
 {
-  return host->services->set_project_status (host, project, status, reason, cancellable, error);
+  return hw_host_set_project_state (host, project, hw_project_state_parse (status), reason,
+                                    cancellable, error);
+}
+
+HwProject *
+hw_host_set_project_state (HwHost *host, const HwProject *project, HwProjectState state,
+                           const char *reason, GCancellable *cancellable, GError **error)
+{
+  return host->services->set_project_state (host, project, state, reason, cancellable, error);
 }
 
 gboolean
@@ -170,4 +178,36 @@ HwJson *
 hw_host_count_calls (HwHost *host)
 {
   return host->services->count_calls (host);
+}
+
+HwJson *
+hw_host_describe_declarations (HwHost *host, const char *word)
+{
+  return host->services->describe_declarations (host, word);
+}
+
+char *
+hw_host_dup_url (HwHost *host, GError **error)
+{
+  return host->services->dup_url (host, error);
+}
+
+char *
+hw_host_resolve_project (HwHost *host, const char *id_or_name, GError **error)
+{
+  return host->services->resolve_project (host, id_or_name, error);
+}
+
+void
+hw_host_audit (HwHost *host, const HwAuditRecord *record)
+{
+  g_return_if_fail (record->action != NULL);
+
+  host->services->audit (host, record);
+}
+
+void
+hw_host_forget_rights (HwHost *host, gboolean everywhere)
+{
+  host->services->forget_rights (host, everywhere);
 }

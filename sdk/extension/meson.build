@@ -6,6 +6,8 @@ sdk_sources += files(
   'content.c',
   'dialogue.c',
   'error.c',
+  'health.c',
+  'home.c',
   'host.c',
   'person.c',
   'plugin.c',
@@ -16,4 +18,5 @@ sdk_sources += files(
   'ranking.c',
   'request.c',
   'resource.c',
+  'settings.c',
 )

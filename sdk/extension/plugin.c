@@ -12,6 +12,15 @@ clear_command (gpointer data)
 }
 
 static void
+clear_task (gpointer data)
+{
+  const HwTask *task = data;
+
+  if (task->destroy != NULL)
+    task->destroy (task->data);
+}
+
+static void
 index_sql (HwPlugin *plugin)
 {
   g_autofree char *folder = g_strconcat (plugin->resource_root, "/sql", NULL);
@@ -39,6 +48,7 @@ hw_plugin_new (HwHost *host, const char *path, const HwPluginDescriptor *descrip
   plugin->interfaces = g_array_new (FALSE, FALSE, sizeof (HwInterface));
   plugin->services = g_array_new (FALSE, FALSE, sizeof (HwService));
   plugin->tasks = g_array_new (FALSE, FALSE, sizeof (HwTask));
+  g_array_set_clear_func (plugin->tasks, clear_task);
   plugin->routes = g_array_new (FALSE, FALSE, sizeof (HwRoute));
   plugin->commands = g_array_new (FALSE, FALSE, sizeof (HwCommandEntry));
   g_array_set_clear_func (plugin->commands, clear_command);
@@ -50,12 +60,12 @@ hw_plugin_new (HwHost *host, const char *path, const HwPluginDescriptor *descrip
 void
 hw_plugin_free (HwPlugin *plugin)
 {
+  g_array_unref (plugin->tasks);
   if (plugin->destroy_data != NULL)
     plugin->destroy_data (plugin->data);
   g_ptr_array_unref (plugin->operation_kinds);
   g_array_unref (plugin->commands);
   g_array_unref (plugin->routes);
-  g_array_unref (plugin->tasks);
   g_array_unref (plugin->services);
   g_array_unref (plugin->interfaces);
   hw_json_free (plugin->withheld_tools);
@@ -144,8 +154,9 @@ hw_plugin_withhold_tool (HwPlugin *plugin, const char *name, const char *hint)
 {
   g_return_if_fail (plugin->registering && hint != NULL);
 
-  hw_json_set_string (plugin->withheld_tools = plugin->withheld_tools ?: hw_json_new_object (),
-                      name, hint);
+  if (plugin->withheld_tools == NULL)
+    plugin->withheld_tools = hw_json_new_object ();
+  hw_json_set_string (plugin->withheld_tools, name, hint);
 }
 
 void
@@ -170,15 +181,23 @@ hw_plugin_add_service (HwPlugin *plugin, const char *name, HwServiceStartFunc st
 }
 
 void
-hw_plugin_add_task (HwPlugin *plugin, const char *name, guint interval_milliseconds,
-                    HwTaskFunc func)
+hw_plugin_add_task_full (HwPlugin *plugin, const char *name, guint interval_milliseconds,
+                         HwTaskDataFunc func, gpointer data, GDestroyNotify destroy)
 {
-  HwTask task = { g_intern_string (name), interval_milliseconds, func };
+  HwTask task = { g_intern_string (name), interval_milliseconds, func, data, destroy };
 
   g_return_if_fail (plugin->registering && name != NULL && interval_milliseconds > 0
                     && func != NULL);
 
   g_array_append_val (plugin->tasks, task);
+}
+
+void
+hw_plugin_add_task (HwPlugin *plugin, const char *name, guint interval_milliseconds,
+                    HwTaskFunc func)
+{
+  hw_plugin_add_task_full (plugin, name, interval_milliseconds, (HwTaskDataFunc) func, plugin,
+                           NULL);
 }
 
 void

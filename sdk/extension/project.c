@@ -1,6 +1,39 @@
 /* A description of a project. */
 #include "private/extension-private.h"
 
+static const char *const state_names[] = {
+  [HW_PROJECT_PROVISIONING] = "provisioning",
+  [HW_PROJECT_SYNCING] = "syncing",
+  [HW_PROJECT_READY] = "ready",
+  [HW_PROJECT_FAILED] = "failed",
+  [HW_PROJECT_DELETING] = "deleting",
+  [HW_PROJECT_DELETED] = "deleted",
+  [HW_PROJECT_SUSPENDED] = "suspended",
+  [HW_PROJECT_READ_ONLY] = "read_only",
+};
+
+HwProjectMode
+hw_project_mode_parse (const char *name)
+{
+  return strcmp (name, "synced") == 0 ? HW_PROJECT_SYNCED : HW_PROJECT_STANDARD;
+}
+
+/* The store's constraint allows no other name. */
+HwProjectState
+hw_project_state_parse (const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (state_names); i++)
+    if (strcmp (name, state_names[i]) == 0)
+      return (HwProjectState) i;
+  g_return_val_if_reached (HW_PROJECT_FAILED);
+}
+
+const char *
+hw_project_state_get_name (HwProjectState state)
+{
+  return state_names[state];
+}
+
 HwProject *
 hw_project_new (void)
 {
@@ -20,8 +53,6 @@ clear_project (gpointer data)
 
   g_free (project->id);
   g_free (project->name);
-  g_free (project->mode);
-  g_free (project->status);
   g_free (project->status_reason);
   g_free (project->profile);
   g_free (project->created_at);
@@ -50,13 +81,25 @@ hw_project_get_name (const HwProject *project)
 const char *
 hw_project_get_mode (const HwProject *project)
 {
-  return project->mode;
+  return project->mode == HW_PROJECT_SYNCED ? "synced" : "standard";
+}
+
+gboolean
+hw_project_is_synced (const HwProject *project)
+{
+  return project->mode == HW_PROJECT_SYNCED;
+}
+
+HwProjectState
+hw_project_get_state (const HwProject *project)
+{
+  return project->state;
 }
 
 const char *
 hw_project_get_status (const HwProject *project)
 {
-  return project->status;
+  return state_names[project->state];
 }
 
 const char *

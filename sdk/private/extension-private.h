@@ -15,7 +15,14 @@ typedef struct HwView HwView;
 typedef struct {
   gconstpointer (*get_interface) (HwHost *host, const char *name, guint version);
   char *(*prepare_state_file) (HwHost *host, const char *name, GError **error);
-  const char *(*get_cache_folder) (HwHost *host);
+  const char *(*get_folder) (HwHost *host, HwFolder folder);
+  HwConfiguration *(*read_configuration) (HwHost *host, GError **error);
+  HwJson *(*describe_declarations) (HwHost *host, const char *word);
+  char *(*dup_url) (HwHost *host, GError **error);
+  char *(*sign) (HwHost *host, guint key, const char *text, GError **error);
+  void (*audit) (HwHost *host, const HwAuditRecord *record);
+  void (*forget_rights) (HwHost *host, gboolean everywhere);
+  char *(*resolve_project) (HwHost *host, const char *id_or_name, GError **error);
   HwJson *(*describe_groups) (HwHost *host, const char *word);
   HwProject *(*find_project) (HwHost *host, const char *id, GCancellable *cancellable,
                               GError **error);
@@ -45,8 +52,8 @@ typedef struct {
                                 GCancellable *cancellable, GError **error);
   HwProject *(*provision_project) (HwHost *host, const HwProject *project,
                                    GCancellable *cancellable, GError **error);
-  HwProject *(*set_project_status) (HwHost *host, const HwProject *project, const char *status,
-                                    const char *reason, GCancellable *cancellable, GError **error);
+  HwProject *(*set_project_state) (HwHost *host, const HwProject *project, HwProjectState state,
+                                   const char *reason, GCancellable *cancellable, GError **error);
   gboolean (*delete_project) (HwHost *host, const HwProject *project, GCancellable *cancellable,
                               GError **error);
   gboolean (*owns_database) (HwHost *host, const HwProject *project, gboolean *owns,
@@ -72,6 +79,7 @@ struct HwHost {
   const struct HwOperationServices *operations;
   const struct HwCapacityServices *capacity;
   const struct HwPersonServices *people;
+  const HwConfiguration *configuration;
 
   /* What binds all of the process, as on stdio. They are set before it serves. */
   gboolean read_only;
@@ -83,8 +91,8 @@ struct HwHost {
 struct HwProject {
   char *id;
   char *name;
-  char *mode;
-  char *status;
+  HwProjectMode mode;
+  HwProjectState state;
   char *status_reason;
   char *profile;
   char *created_at;
@@ -92,6 +100,19 @@ struct HwProject {
 };
 
 HW_API HwProject *hw_project_new (void);
+/* These take the names that the store and the contract use. */
+HW_API HwProjectMode hw_project_mode_parse (const char *name);
+HW_API HwProjectState hw_project_state_parse (const char *name);
+HW_API const char *hw_project_state_get_name (HwProjectState state);
+
+/* A missing file has no groups. */
+HW_API HwConfiguration *hw_configuration_load (const char *path, GError **error);
+
+struct HwHealth {
+  HwJson *checks;
+  GString *text;
+  guint failures;
+};
 
 /* The code with which a handler returns in order to be run again. */
 #define HW_CODE_PAUSED "CALL_PAUSED"
@@ -156,11 +177,19 @@ typedef struct {
   HwServiceStopFunc stop;
 } HwService;
 
+typedef gboolean (*HwTaskDataFunc) (gpointer data, GCancellable *cancellable, GError **error);
+
 typedef struct {
   const char *name;
   guint interval_milliseconds;
-  HwTaskFunc func;
+  HwTaskDataFunc func;
+  gpointer data;
+  GDestroyNotify destroy;
 } HwTask;
+
+/* Like hw_plugin_add_task(). @destroy frees @data after the plugin's shutdown, before its state. */
+void hw_plugin_add_task_full (HwPlugin *plugin, const char *name, guint interval_milliseconds,
+                              HwTaskDataFunc func, gpointer data, GDestroyNotify destroy);
 
 typedef struct {
   const char *method;
@@ -188,6 +217,7 @@ struct HwPlugin {
   GHashTable *sql;
   GHashTable *settings;
 
+  gboolean is_support; /* it is no feature, and was loaded because it is needed */
   gboolean registering;
   gpointer data;
   GDestroyNotify destroy_data;
@@ -196,6 +226,7 @@ struct HwPlugin {
   HwJson *withheld_tools; /* the hint for each, by name */
   HwTaskFunc install;
   HwWorkCheckFunc check_work;
+  HwHealthCheckFunc check_health;
   const char *front_page;
   GArray *interfaces;
   GArray *services;

@@ -119,6 +119,7 @@ run_words (HwRun *run, char **words, GError **error)
   g_autoptr (GArray) choices = hw_choices_list (run->server);
   g_autofree char *family = g_strconcat (words[0], " ", NULL);
   gboolean has_family = FALSE;
+  const char *left_out;
 
   for (const HwChoice *choice = (gpointer) choices->data; choice->entry != NULL; choice++) {
     guint length = match_name (choice->entry->name, words);
@@ -130,6 +131,11 @@ run_words (HwRun *run, char **words, GError **error)
     return parse_words (&run->command, choice, words + length - 1, error)
            && choice->entry->func (&run->command, error);
   }
+  left_out = hw_declarations_find_command (run->server->registry->declarations, words[0]);
+  if (!has_family && left_out != NULL)
+    return hw_fail (
+        error, HW_CODE_VALIDATION, _ ("Take it out of [server] without in howdah.conf."),
+        _ ("\"%s\" is a command of the plugin %s, which is left out"), words[0], left_out);
   if (!has_family)
     return hw_fail (error, HW_CODE_VALIDATION,
                     _ ("`howdah --help` lists those of the host and of the enabled plugins."),
@@ -157,6 +163,13 @@ peek_list (char **words, const char *option)
 static gboolean
 load_server (HwRun *run, char **words, GError **error)
 {
+  HwOccasion occasion = {
+    .command = words[0],
+    .lists_commands =
+        is_help (words[0])
+        || g_strv_contains ((const char *[]){ "man", "plugins", "doctor", NULL }, words[0]),
+    .may_listen = g_strcmp0 (words[0], "serve") == 0,
+  };
   g_auto (GStrv) only = NULL, also = NULL;
 
   for (char **word = words; *word != NULL; word++)
@@ -165,8 +178,8 @@ load_server (HwRun *run, char **words, GError **error)
                       _ ("an argument is not valid UTF-8"));
   only = peek_list (words, "--features");
   also = peek_list (words, "--also");
-  run->server = hw_server_open (
-      NULL, &(HwFeatureChoice){ only, also, .serving = g_strcmp0 (words[0], "serve") == 0 }, error);
+  run->server =
+      hw_server_open (NULL, &(HwFeatureChoice){ only, also, occasion.may_listen, occasion }, error);
   return run->server != NULL;
 }
 

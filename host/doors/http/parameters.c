@@ -23,8 +23,8 @@ select_features (HwConnectionParameters *parameters, const HwRegistry *registry,
   GStrv name;
 
   parameters->features = g_strsplit (list, ",", -1);
-  for (name = parameters->features;
-       *name != NULL && hw_registry_find_plugin (registry, *name) != NULL; name++)
+  for (name = parameters->features; *name != NULL && hw_registry_has_feature (registry, *name);
+       name++)
     if (g_strv_contains ((const char *const *) name + 1, *name))
       return refuse_parameter (error, "features", "names a feature twice");
   if (*name == NULL && name != parameters->features)

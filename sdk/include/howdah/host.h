@@ -2,7 +2,7 @@
  * worker; the cancellable may be NULL. They check no rights: the tool's manifest does that. */
 #pragma once
 
-#include <howdah/types.h>
+#include <howdah/project.h>
 
 G_BEGIN_DECLS
 
@@ -210,6 +210,19 @@ HW_API HwProject *hw_host_set_project_status (HwHost *host, const HwProject *pro
                                               GCancellable *cancellable, GError **error);
 
 /**
+ * hw_host_set_project_state:
+ * @reason: (nullable): why the project is not ready
+ *
+ * Fails if another process has changed the state since @project was read.
+ *
+ * Returns: (transfer full) (nullable): the project as it is afterwards
+ * Since: 1.2
+ */
+HW_API HwProject *hw_host_set_project_state (HwHost *host, const HwProject *project,
+                                             HwProjectState state, const char *reason,
+                                             GCancellable *cancellable, GError **error);
+
+/**
  * hw_host_owns_database:
  * @owns: (out): whether the project's database is the very one that Howdah made for it, and neither
  *   attached, gone, nor another that has taken its name
@@ -282,5 +295,79 @@ HW_API void hw_host_announce_resource (HwHost *host, const char *uri);
  * Since: 1.1
  */
 HW_API HwJson *hw_host_count_calls (HwHost *host);
+
+/**
+ * hw_host_describe_declarations:
+ *
+ * Reads what installed plugins declare in their files NAME.plugin, whether they are loaded or not.
+ *
+ * Returns: (transfer full): for each group `[@word NAME]` of those files, a member NAME that holds
+ *   its keys as strings
+ * Since: 1.2
+ */
+HW_API HwJson *hw_host_describe_declarations (HwHost *host, const char *word);
+
+/**
+ * hw_host_dup_url:
+ *
+ * Says where people and clients reach this home's server. That is the configured address, unless
+ * servers are running only elsewhere.
+ *
+ * Returns: (transfer full) (nullable): the URL, without a slash at its end
+ * Since: 1.2
+ */
+HW_API char *hw_host_dup_url (HwHost *host, GError **error);
+
+/**
+ * hw_host_resolve_project:
+ *
+ * Looks up a project that a person has named, as on the command line.
+ *
+ * Returns: (transfer full) (nullable): the project's id
+ * Since: 1.2
+ */
+HW_API char *hw_host_resolve_project (HwHost *host, const char *id_or_name, GError **error);
+
+/**
+ * HwAuditRecord:
+ * @action: what was done, such as "token revoke"; never a secret or a row's value
+ * @subject: (nullable): the id or name of what it was done to
+ * @caller: (nullable): who did it; NULL for whoever runs this thread's command
+ * @project_id: (nullable): the project that it concerns
+ * @outcome: (nullable): NULL for "succeeded"
+ * @code: (nullable): an error's code
+ *
+ * This structure will never grow.
+ *
+ * Since: 1.2
+ */
+typedef struct {
+  const char *action;
+  const char *subject;
+  const char *caller;
+  const char *project_id;
+  const char *outcome;
+  const char *code;
+} HwAuditRecord;
+
+/**
+ * hw_host_audit:
+ *
+ * Adds a change that no tool made to the audit trail. The host records the calls of tools itself.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_host_audit (HwHost *host, const HwAuditRecord *record);
+
+/**
+ * hw_host_forget_rights:
+ * @everywhere: whether to wait, for a second, until every other process has forgotten them too
+ *
+ * Drops what the host has cached about tokens and members. Call it after changing them in the
+ * store.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_host_forget_rights (HwHost *host, gboolean everywhere);
 
 G_END_DECLS

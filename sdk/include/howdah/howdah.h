@@ -23,6 +23,8 @@
 #include <howdah/feed.h>
 #include <howdah/filter.h>
 #include <howdah/graph.h>
+#include <howdah/health.h>
+#include <howdah/home.h>
 #include <howdah/host.h>
 #include <howdah/json.h>
 #include <howdah/mask.h>
@@ -43,6 +45,7 @@
 #include <howdah/sandbox.h>
 #include <howdah/schema.h>
 #include <howdah/script.h>
+#include <howdah/settings.h>
 #include <howdah/sync.h>
 #include <howdah/table.h>
 #include <howdah/url.h>

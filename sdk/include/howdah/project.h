@@ -6,6 +6,42 @@
 G_BEGIN_DECLS
 
 /**
+ * HwProjectMode:
+ * @HW_PROJECT_STANDARD: its users write its rows
+ * @HW_PROJECT_SYNCED: its tables are a live copy of another database's
+ *
+ * Since: 1.2
+ */
+typedef enum {
+  HW_PROJECT_STANDARD,
+  HW_PROJECT_SYNCED,
+} HwProjectMode;
+
+/**
+ * HwProjectState:
+ * @HW_PROJECT_PROVISIONING: its database is being made
+ * @HW_PROJECT_SYNCING: its sync is making a copy
+ * @HW_PROJECT_READY: it can be used
+ * @HW_PROJECT_FAILED: its database could not be made, or its sync has broken
+ * @HW_PROJECT_DELETING: it is being deleted
+ * @HW_PROJECT_DELETED: it is gone
+ * @HW_PROJECT_SUSPENDED: someone has paused it
+ * @HW_PROJECT_READ_ONLY: it is full, and can only be read
+ *
+ * Since: 1.2
+ */
+typedef enum {
+  HW_PROJECT_PROVISIONING,
+  HW_PROJECT_SYNCING,
+  HW_PROJECT_READY,
+  HW_PROJECT_FAILED,
+  HW_PROJECT_DELETING,
+  HW_PROJECT_DELETED,
+  HW_PROJECT_SUSPENDED,
+  HW_PROJECT_READ_ONLY,
+} HwProjectState;
+
+/**
  * hw_project_ref:
  * @project: (transfer none): a project
  *
@@ -47,9 +83,25 @@ HW_API const char *hw_project_get_name (const HwProject *project);
 HW_API const char *hw_project_get_mode (const HwProject *project);
 
 /**
+ * hw_project_is_synced:
+ *
+ * Returns: whether the project's mode is %HW_PROJECT_SYNCED
+ * Since: 1.2
+ */
+HW_API gboolean hw_project_is_synced (const HwProject *project);
+
+/**
+ * hw_project_get_state:
+ *
+ * Returns: where the project is in its life
+ * Since: 1.2
+ */
+HW_API HwProjectState hw_project_get_state (const HwProject *project);
+
+/**
  * hw_project_get_status:
  *
- * Returns: (transfer none): the contract's status, such as "ready", "failed" or "suspended"
+ * Returns: (transfer none): the name under which tools show the project's state, such as "ready"
  * Since: 1.0
  */
 HW_API const char *hw_project_get_status (const HwProject *project);

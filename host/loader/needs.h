@@ -1,0 +1,30 @@
+/* What the file NAME.plugin beside a plugin says, which is read without opening the plugin. */
+#pragma once
+
+#include "base/config.h"
+
+/* What this process is about to do. */
+typedef struct {
+  const char *command; /* its first word; NULL in a program that embeds the host */
+  gboolean lists_commands;
+  gboolean may_listen;
+  gboolean reaches_projects; /* a loaded feature has a tool that works on projects */
+} HwOccasion;
+
+typedef struct HwDeclarations HwDeclarations;
+
+/* Reads the files of all the plugins that could be loaded. */
+HwDeclarations *hw_declarations_read (GError **error);
+void hw_declarations_free (HwDeclarations *declarations);
+/* Whether @name is a support plugin: one that is no feature, and is loaded when it is needed. */
+gboolean hw_declarations_is_support (const HwDeclarations *declarations, const char *name);
+/* The support plugins that @occasion calls for, less those of [server] without. */
+GStrv hw_declarations_list_needed (const HwDeclarations *declarations, const HwConfig *config,
+                                   const HwOccasion *occasion);
+/* Fails on a group of howdah.conf that nothing would read, and on a wrong name in `without`. */
+gboolean hw_declarations_check_config (const HwDeclarations *declarations, const HwConfig *config,
+                                       GError **error);
+/* The support plugin that has the commands that begin with @word, or NULL. */
+const char *hw_declarations_find_command (const HwDeclarations *declarations, const char *word);
+/* See hw_host_describe_declarations(). */
+HwJson *hw_declarations_describe (const HwDeclarations *declarations, const char *word);
