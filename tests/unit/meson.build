@@ -1,28 +1,39 @@
-foreach name : ['connection', 'json', 'query', 'schema']
-  executable('test-' + name, 'test-@0@.c'.format(name), dependencies: sdk_private)
-endforeach
-
-executable('test-embedding', 'test-embedding.c', dependencies: host)
-
-# The host's parts are hidden in its library, so these are built from their source.
-executable('test-address',
-  'test-address.c',
-  '../../host/base/config.c',
-  '../../host/wire/address.c',
-  include_directories: '../../host',
-  dependencies: sdk_private,
-)
-executable('test-scheduler',
-  'test-scheduler.c',
-  '../../host/base/scheduler.c',
-  '../../host/base/source.c',
-  include_directories: '../../host',
-  dependencies: sdk,
-)
-
 plain_encoder = declare_dependency(
   sources: files('plain-encoder.c'),
   include_directories: '.',
   dependencies: bert,
 )
-executable('test-encoder', 'test-encoder.c', dependencies: plain_encoder)
+
+# The host's parts are hidden in its library, so these are built from their source.
+host_base = declare_dependency(
+  sources: files(
+    '../../host/base/config.c',
+    '../../host/base/scheduler.c',
+    '../../host/base/source.c',
+    '../../host/wire/address.c',
+  ),
+  include_directories: '../../host',
+  dependencies: sdk_private,
+)
+
+# To add a test, write test-NAME.c, and add a line with what its executable() takes. A plugin exports
+# nothing to link with, so its test takes 'sources' from it, or 'objects'.
+unit_tests = {
+  'address': {'dependencies': host_base},
+  'connection': {'dependencies': sdk_private},
+  'embedding': {'dependencies': host},
+  'encoder': {'dependencies': plain_encoder},
+  'json': {'dependencies': sdk_private},
+  'query': {'dependencies': sdk_private},
+  'scheduler': {'dependencies': host_base},
+  'schema': {'dependencies': sdk_private},
+}
+
+foreach name, parts : unit_tests
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name), kwargs: parts),
+    env: {'G_DEBUG': 'fatal-criticals', 'G_SLICE': 'always-malloc'},
+    depends: [bundled_plugins, plugin_defaults],
+    protocol: 'tap',
+    timeout: 120,
+  )
+endforeach

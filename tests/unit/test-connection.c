@@ -152,10 +152,20 @@ test_json_path_filters (Fixture *fixture, G_GNUC_UNUSED gconstpointer data)
   }
 }
 
+static void
+skip_without_server (void)
+{
+  g_test_skip ("HOWDAH_TEST_DATABASE_URL names no database; ./dev test starts one");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  if (g_getenv ("HOWDAH_TEST_DATABASE_URL") == NULL) {
+    g_test_add_func ("/connection/all", skip_without_server);
+    return g_test_run ();
+  }
   g_test_add ("/connection/read-only", Fixture, NULL, set_up, test_read_only, tear_down);
   g_test_add ("/connection/failed-transaction", Fixture, NULL, set_up, test_failed_transaction,
               tear_down);
