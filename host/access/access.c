@@ -129,7 +129,9 @@ void
 hw_view_limit_features (HwView *view, const char *const *features)
 {
   g_auto (GStrv) before = view->features;
-  GStrv kept = view->features = g_new0 (char *, g_strv_length ((GStrv) features) + 1);
+  GStrv kept = g_new0 (char *, g_strv_length ((GStrv) features) + 1);
+
+  view->features = kept;
 
   for (; *features != NULL; features++)
     if (before == NULL || g_strv_contains ((const char *const *) before, *features))

@@ -50,10 +50,11 @@ serve (HwCommand *command, GError **error)
   gboolean authenticate = hw_command_get_option (command, "no-auth") == NULL;
   const char *url;
 
-  if (!hw_server_start (run->server, g_main_context_default (), NULL, NULL, error)
-      || (url = hw_server_listen (run->server, hw_command_get_option (command, "listen"),
-                                  authenticate, error))
-             == NULL)
+  if (!hw_server_start (run->server, g_main_context_default (), NULL, NULL, error))
+    return FALSE;
+  url = hw_server_listen (run->server, hw_command_get_option (command, "listen"), authenticate,
+                          error);
+  if (url == NULL)
     return FALSE;
   if (hw_command_get_option (command, "print-client-config") != NULL
       && !print_client_configuration (run, url, authenticate, error))
@@ -77,17 +78,20 @@ fix_project (HwCommand *command, HwView *view, GError **error)
   const char *project = hw_command_get_option (command, "project");
   const char *url;
 
-  if (hw_command_get_option (command, "database-url-env") == NULL)
-    return project == NULL
-           || (view->project_id = hw_projects_resolve (server, project, error)) != NULL;
+  if (hw_command_get_option (command, "database-url-env") == NULL) {
+    if (project == NULL)
+      return TRUE;
+    view->project_id = hw_projects_resolve (server, project, error);
+    return view->project_id != NULL;
+  }
   if (project != NULL)
     return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave one of them out."),
                     _ ("--project and --database-url-env each choose the project"));
   url = hw_command_get_secret (command, "database-url-env", error);
-  return url != NULL
-         && (view->project_id =
-                 g_strdup (hw_directory_add_unrecorded (server->directory, url, error)))
-                != NULL;
+  if (url == NULL)
+    return FALSE;
+  view->project_id = g_strdup (hw_directory_add_unrecorded (server->directory, url, error));
+  return view->project_id != NULL;
 }
 
 static gboolean

@@ -73,15 +73,19 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   server->registry->declarations = hw_declarations_read (error);
   if (server->registry->declarations == NULL)
     return NULL;
-  if ((server->masking = hw_masking_new (server, error)) == NULL)
+  server->masking = hw_masking_new (server, error);
+  if (server->masking == NULL)
     return NULL;
   hw_log_use_json (server->config->log_json);
   server->store = hw_store_new (server);
   server->directory = hw_directory_new (server);
   server->executions = hw_executions_new (server);
   features = choose_features (server->config, choice);
-  if ((server->operations = hw_operations_new (server, error)) == NULL
-      || (server->capacity = hw_capacity_new (server, error)) == NULL
+  server->operations = hw_operations_new (server, error);
+  if (server->operations == NULL)
+    return NULL;
+  server->capacity = hw_capacity_new (server, error);
+  if (server->capacity == NULL
       || !hw_registry_load (server, (const char *const *) features, choice->occasion, error))
     return NULL;
   return g_steal_pointer (&server);
@@ -116,7 +120,8 @@ hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stoppe
   server->on_stopped_data = data;
   server->scheduler = hw_scheduler_new (context, choose_limits (server->config));
   server->mcp = hw_mcp_new (server);
-  if ((server->background = hw_background_start (server, error)) == NULL)
+  server->background = hw_background_start (server, error);
+  if (server->background == NULL)
     return FALSE;
   hw_masking_start (server->masking);
   hw_operations_serve (server->operations);

@@ -272,7 +272,9 @@ collect_finished (gpointer data)
   g_queue_init (&scheduler->finished);
   g_mutex_unlock (&scheduler->mutex);
 
-  for (Job *job; (job = g_queue_pop_head (&finished)) != NULL; g_free (job)) {
+  while (!g_queue_is_empty (&finished)) {
+    g_autofree Job *job = g_queue_pop_head (&finished);
+
     g_queue_unlink (&scheduler->jobs, &job->link);
     job->done (job->data);
     g_clear_object (&job->cancellable);

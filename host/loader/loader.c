@@ -86,7 +86,10 @@ hw_loader_list_available (void)
   for (GStrv folder = folders; *folder != NULL; folder++) {
     g_autoptr (GDir) entries = g_dir_open (*folder, 0, NULL);
 
-    for (const char *entry; entries != NULL && (entry = g_dir_read_name (entries)) != NULL;) {
+    if (entries == NULL)
+      continue;
+    for (const char *entry = g_dir_read_name (entries); entry != NULL;
+         entry = g_dir_read_name (entries)) {
       g_autofree char *name = g_strndup (entry, strcspn (entry, "."));
       g_autofree char *path = find_in (*folder, name);
 

@@ -136,11 +136,9 @@ add_listing (HwRegistry *registry, HwPlugin *plugin, HwListing listing, guint *c
 static gboolean
 add_manifests (HwRegistry *registry, HwPlugin *plugin, GError **error)
 {
-  /* Under ABI 1.0, the other two folders were the plugin's to use as it liked. */
-  HwListing last = plugin->descriptor.abi_minor > 0 ? HW_LISTING_RESOURCES : HW_LISTING_TOOLS;
   guint count = 0;
 
-  for (HwListing listing = HW_LISTING_TOOLS; listing <= last; listing++)
+  for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
     if (!add_listing (registry, plugin, listing, &count, error))
       return FALSE;
   return count > 0 || plugin->descriptor.handlers == NULL
@@ -291,9 +289,11 @@ const HwTool *
 hw_registry_find_resource (const HwRegistry *registry, const char *uri, HwJson **values,
                            GError **error)
 {
-  for (guint i = 0; i < registry->resources->len; i++)
-    if ((*values = hw_uri_match (hw_offer_get_uri (registry->resources->pdata[i]), uri)) != NULL)
+  for (guint i = 0; i < registry->resources->len; i++) {
+    *values = hw_uri_match (hw_offer_get_uri (registry->resources->pdata[i]), uri);
+    if (*values != NULL)
       return registry->resources->pdata[i];
+  }
   hw_fail (error, HW_CODE_RESOURCE_NOT_FOUND, "List the resources and their templates.",
            "there is no such resource");
   return NULL;

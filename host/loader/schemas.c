@@ -109,7 +109,8 @@ read_fragment (HwPlugin *plugin, const char *name, GError **error)
     hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("there is no fragment \"%s\""), name);
     return NULL;
   }
-  if ((fragment = hw_json_parse (text, -1, error)) == NULL)
+  fragment = hw_json_parse (text, -1, error);
+  if (fragment == NULL)
     g_prefix_error (error, _ ("fragment \"%s\": "), name);
   return fragment;
 }

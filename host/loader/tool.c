@@ -69,7 +69,8 @@ find_handler (HwTool *tool, GError **error)
   if (text_file != NULL) {
     g_autofree char *folder = g_strconcat (tool->plugin->resource_root, "/prompts", NULL);
 
-    if ((tool->text = hw_resource_get_text (tool->plugin->resource, folder, text_file)) == NULL)
+    tool->text = hw_resource_get_text (tool->plugin->resource, folder, text_file);
+    if (tool->text == NULL)
       return hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("there is no file prompts/%s"), text_file);
     return name == NULL
            || hw_fail (error, HW_CODE_INTERNAL, NULL,
@@ -131,8 +132,10 @@ check_schema (HwTool *tool, HwJson *schema, GError **error)
 {
   g_autoptr (HwSchema) compiled = NULL;
 
-  if (!hw_schemas_inline_fragments (tool->plugin, schema, error)
-      || (compiled = hw_schema_new (schema, error)) == NULL)
+  if (!hw_schemas_inline_fragments (tool->plugin, schema, error))
+    return FALSE;
+  compiled = hw_schema_new (schema, error);
+  if (compiled == NULL)
     return FALSE;
   return hw_json_has_string (schema, "type", "object")
          || hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("its type must be \"object\""));
@@ -154,7 +157,8 @@ compile_input (HwTool *tool, GError **error)
   if (!hw_schemas_make_portable (schema, error))
     return FALSE;
   tool->listed_input = hw_schemas_copy_for_listing (schema, tool->lenient);
-  return (tool->input = hw_schema_new (schema, error)) != NULL;
+  tool->input = hw_schema_new (schema, error);
+  return tool->input != NULL;
 }
 
 static gboolean
@@ -168,7 +172,8 @@ compile_output (HwTool *tool, GError **error)
     return FALSE;
   if (!tool->own_rendering)
     hw_schemas_add_property (schema, "request_id", FALSE);
-  return (tool->output = hw_schema_new (schema, error)) != NULL;
+  tool->output = hw_schema_new (schema, error);
+  return tool->output != NULL;
 }
 
 HwTool *
@@ -196,12 +201,14 @@ hw_tool_read_manifest (HwPlugin *plugin, const char *folder, const char *file,
   const char *text = hw_resource_get_text (plugin->resource, path, file);
   g_autoptr (HwJson) manifest = NULL;
 
-  if (text == NULL)
+  if (text == NULL) {
     hw_fail (error, HW_CODE_INTERNAL, NULL, _ ("it must be a file, stored uncompressed"));
-  else if ((manifest = hw_json_parse (text, -1, error)) != NULL
-           && hw_schema_apply (schema, manifest, HW_SCHEMA_STRICT, error))
-    return g_steal_pointer (&manifest);
-  return NULL;
+    return NULL;
+  }
+  manifest = hw_json_parse (text, -1, error);
+  if (manifest == NULL || !hw_schema_apply (schema, manifest, HW_SCHEMA_STRICT, error))
+    return NULL;
+  return g_steal_pointer (&manifest);
 }
 
 HwTool *

@@ -17,8 +17,8 @@ hw_uri_list_variables (const char *template)
 {
   HwJson *names = hw_json_new_array ();
 
-  while ((template = strchr (template, '{')) != NULL) {
-    g_autofree char *name = take_name (&template);
+  for (const char *next = strchr (template, '{'); next != NULL; next = strchr (next, '{')) {
+    g_autofree char *name = take_name (&next);
 
     hw_json_append_string (names, name);
   }

@@ -156,11 +156,12 @@ hw_catalog_list (HwServer *server, const HwView *view, HwListing listing, GCance
   g_autoptr (HwProject) project = NULL;
   GPtrArray *visible;
 
-  if (view->project_id != NULL
-      && (project = hw_directory_find_project (server->directory, view->project_id,
-                                               HW_LOOKUP_RECENT, cancellable, error))
-             == NULL)
-    return NULL;
+  if (view->project_id != NULL) {
+    project = hw_directory_find_project (server->directory, view->project_id, HW_LOOKUP_RECENT,
+                                         cancellable, error);
+    if (project == NULL)
+      return NULL;
+  }
   visible = g_ptr_array_new ();
   for (guint i = 0; i < all->len; i++)
     if (hw_catalog_allows (view, all->pdata[i], project, NULL))

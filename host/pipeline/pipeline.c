@@ -264,7 +264,8 @@ hw_invocation_step (HwInvocation *invocation)
   gboolean ended;
 
   hw_log_set_request (invocation->request_id);
-  if ((ended = step (invocation)))
+  ended = step (invocation);
+  if (ended)
     hw_tally_note (invocation);
   hw_log_set_request (NULL);
   return ended;

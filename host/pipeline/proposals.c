@@ -110,10 +110,11 @@ present (HwInvocation *invocation, const HwResult *stored, const HwProposal *pro
       proposal->summary->str, invocation->tool->name,
       invocation->project != NULL ? invocation->project->name : NULL, invocation->arguments);
   const char *digest = hw_result_get_text (stored, 0, "digest");
-  HwJson *result = invocation->result = hw_json_new_object ();
+  HwJson *result = hw_json_new_object ();
   g_autofree char *hint = dup_hint (invocation, digest);
   HwJson *confirmation;
 
+  invocation->result = result;
   invocation->proposed = TRUE;
   hw_json_set_string (result, "status", "action_required");
   hw_json_set_string (result, "summary", summary);
@@ -171,9 +172,13 @@ record (const HwInvocation *invocation, const HwProposal *proposal, const char *
   g_autofree char *particulars = NULL;
   const HwCaller *caller = invocation->view->caller;
 
-  if (digest == NULL
-      || (id != NULL && (particulars = seal_particulars (invocation, proposal, error)) == NULL))
+  if (digest == NULL)
     return NULL;
+  if (id != NULL) {
+    particulars = seal_particulars (invocation, proposal, error);
+    if (particulars == NULL)
+      return NULL;
+  }
   return hw_store_write (
       invocation->server->store, invocation->cancellable, hw_server_sql ("propose.sql"),
       HW_PARAMETERS (digest, binding, id, caller->id, caller->name, invocation->tool->name,
@@ -210,11 +215,14 @@ hw_proposals_confirm (HwInvocation *invocation, const HwProposal *proposal, GErr
   if (proposal == NULL)
     return TRUE;
   binding = dup_pinned_binding (invocation, proposal);
-  if ((stored = find (invocation, binding, error)) == NULL)
+  stored = find (invocation, binding, error);
+  if (stored == NULL)
     return FALSE;
-  if ((is_new = hw_result_count_rows (stored) == 0)) {
+  is_new = hw_result_count_rows (stored) == 0;
+  if (is_new) {
     hw_result_free (stored);
-    if ((stored = record (invocation, proposal, binding, error)) == NULL)
+    stored = record (invocation, proposal, binding, error);
+    if (stored == NULL)
       return FALSE;
   }
   invocation->approval_id = g_strdup (hw_result_get_text (stored, 0, "approval_id"));

@@ -48,8 +48,11 @@ take (HwRates *rates, const char *name, guint per_minute, guint burst)
     g_hash_table_foreach_remove (rates->full_at, is_full, &now);
     rates->next_sweep = now + 60;
   }
-  if ((full_at = g_hash_table_lookup (rates->full_at, name)) == NULL)
-    g_hash_table_insert (rates->full_at, g_strdup (name), full_at = g_new0 (double, 1));
+  full_at = g_hash_table_lookup (rates->full_at, name);
+  if (full_at == NULL) {
+    full_at = g_new0 (double, 1);
+    g_hash_table_insert (rates->full_at, g_strdup (name), full_at);
+  }
   shortfall = *full_at - now - (burst - 1) * interval;
   if (shortfall > 0)
     return shortfall;

@@ -49,9 +49,11 @@ hw_state_open (HwInvocation *invocation, GError **error)
 
   if (sealed == NULL)
     return TRUE;
-  if (strlen (sealed) > SIGNATURE_LENGTH
-      && (signature = sign (invocation, sealed + SIGNATURE_LENGTH, error)) == NULL)
-    return FALSE;
+  if (strlen (sealed) > SIGNATURE_LENGTH) {
+    signature = sign (invocation, sealed + SIGNATURE_LENGTH, error);
+    if (signature == NULL)
+      return FALSE;
+  }
   if (signature != NULL && sodium_memcmp (signature, sealed, SIGNATURE_LENGTH) == 0) {
     text = (char *) g_base64_decode (sealed + SIGNATURE_LENGTH, &length);
     state = hw_json_parse (text, (gssize) length, NULL);

@@ -93,7 +93,8 @@ hw_waiters_block (HwWaiters *waiters, HwWaitTerms terms)
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&waiters->mutex);
   Parked parked = begin_wait (terms);
 
-  for (gint64 now; !is_over (waiters, &parked, now = g_get_monotonic_time ());)
+  for (gint64 now = g_get_monotonic_time (); !is_over (waiters, &parked, now);
+       now = g_get_monotonic_time ())
     g_cond_wait_until (&waiters->woken, &waiters->mutex, now + CANCEL_CHECK_INTERVAL);
 }
 
@@ -119,8 +120,8 @@ resume_those_over (HwWaiters *waiters, gint64 now)
     g_source_set_ready_time (waiters->signal, next_deadline);
   g_mutex_unlock (&waiters->mutex);
 
-  for (GList *link; (link = g_queue_pop_head_link (&over)) != NULL;) {
-    g_autofree Parked *parked = link->data;
+  while (!g_queue_is_empty (&over)) {
+    g_autofree Parked *parked = g_queue_pop_head_link (&over)->data;
 
     g_cancellable_disconnect (parked->terms.cancellable, parked->cancel_handler);
     parked->resume (parked->data);
@@ -128,7 +129,7 @@ resume_those_over (HwWaiters *waiters, gint64 now)
 }
 
 static gboolean
-look_again (gpointer waiters)
+check_waits (gpointer waiters)
 {
   resume_those_over (waiters, g_get_monotonic_time ());
   return G_SOURCE_CONTINUE;
@@ -147,7 +148,7 @@ hw_waiters_park (HwWaiters *waiters, GMainContext *context, HwWaitTerms terms, H
   Parked *parked = g_new (Parked, 1);
 
   if (waiters->signal == NULL)
-    waiters->signal = hw_source_new_signal (context, look_again, waiters);
+    waiters->signal = hw_source_new_signal (context, check_waits, waiters);
   *parked = begin_wait (terms);
   parked->link.data = parked;
   parked->resume = resume;

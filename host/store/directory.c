@@ -166,9 +166,12 @@ find (HwDirectory *directory, const Kind *kind, const char *key, HwLookup lookup
     return fetch (directory, kind, key, cancellable, error);
   if (!check_epoch (directory, cancellable, &generation, error))
     return NULL;
-  if ((entry = find_trusted (directory, kind->table, key)) != NULL
-      || (entry = fetch (directory, kind, key, cancellable, error)) == NULL)
+  entry = find_trusted (directory, kind->table, key);
+  if (entry != NULL)
     return entry;
+  entry = fetch (directory, kind, key, cancellable, error);
+  if (entry == NULL)
+    return NULL;
 
   lock = g_mutex_locker_new (&directory->mutex);
   /* An abandoned provisioning turns into a failure by time alone, with no change of epoch. */

@@ -51,17 +51,18 @@ hw_projects_list (HwHost *host, const HwView *view, const char *after, guint lim
   g_autofree char *limit_text = g_strdup_printf ("%u", limit);
   g_autofree char *reach = dup_reach (view);
   g_autoptr (HwResult) result = NULL;
-  GPtrArray *projects;
+  g_autoptr (GPtrArray) projects =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) hw_project_unref);
 
-  if (hw_store_exists (server->store)
-      && (result = hw_store_query (server->store, cancellable, hw_server_sql ("list-projects.sql"),
-                                   HW_PARAMETERS (after, limit_text, reach), error))
-             == NULL)
+  if (!hw_store_exists (server->store))
+    return g_steal_pointer (&projects);
+  result = hw_store_query (server->store, cancellable, hw_server_sql ("list-projects.sql"),
+                           HW_PARAMETERS (after, limit_text, reach), error);
+  if (result == NULL)
     return NULL;
-  projects = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_project_unref);
-  for (guint row = 0; result != NULL && row < hw_result_count_rows (result); row++)
+  for (guint row = 0; row < hw_result_count_rows (result); row++)
     g_ptr_array_add (projects, hw_directory_read_project (server->directory, result, row));
-  return projects;
+  return g_steal_pointer (&projects);
 }
 
 gint64

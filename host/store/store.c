@@ -76,12 +76,10 @@ connect_or_create (HwStore *store, GCancellable *cancellable, GError **error)
 
   if (connection != NULL)
     return connection;
-  if (!hw_profile_wake (store->server, config->store_profile, error)
-      || (admin =
-              hw_profile_connect (store->server, config->store_profile, NULL, cancellable, error))
-             == NULL)
+  if (!hw_profile_wake (store->server, config->store_profile, error))
     return NULL;
-  if (!hw_connection_ensure_database (admin, config->store_database, NULL, error))
+  admin = hw_profile_connect (store->server, config->store_profile, NULL, cancellable, error);
+  if (admin == NULL || !hw_connection_ensure_database (admin, config->store_database, NULL, error))
     return NULL;
   return hw_pool_acquire (store->pool, cancellable, error);
 }

@@ -124,12 +124,12 @@ hw_certificate_load (const HwConfig *config, GError **error)
 {
   HwCertificate *certificate = g_new0 (HwCertificate, 1);
 
-  if ((certificate->chain_path = hw_certificate_locate (config, "[server] tls_certificate",
-                                                        config->tls_certificate, error))
-          != NULL
-      && (certificate->key_path =
-              hw_certificate_locate (config, "[server] tls_key", config->tls_key, error))
-             != NULL) {
+  certificate->chain_path =
+      hw_certificate_locate (config, "[server] tls_certificate", config->tls_certificate, error);
+  if (certificate->chain_path != NULL)
+    certificate->key_path =
+        hw_certificate_locate (config, "[server] tls_key", config->tls_key, error);
+  if (certificate->key_path != NULL) {
     certificate->stamp = dup_stamp (certificate);
     certificate->context = new_context (certificate, error);
   }
@@ -160,7 +160,8 @@ renew (HwCertificate *certificate)
   certificate->stamp = dup_stamp (certificate);
   if (strcmp (previous, certificate->stamp) == 0)
     return;
-  if ((context = new_context (certificate, &error)) == NULL) {
+  context = new_context (certificate, &error);
+  if (context == NULL) {
     g_warning (_ ("keeping the previous certificate: %s"), error->message);
     return;
   }

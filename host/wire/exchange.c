@@ -20,8 +20,8 @@ hw_exchange_new (HwHttp *http, HwClient *client, const HwIncoming *request)
 void
 hw_exchanges_tidy (HwHttp *http)
 {
-  for (GList *link; (link = g_queue_pop_head_link (&http->answered)) != NULL;) {
-    HwHttpExchange *exchange = link->data;
+  while (!g_queue_is_empty (&http->answered)) {
+    HwHttpExchange *exchange = g_queue_pop_head_link (&http->answered)->data;
 
     hw_incoming_clear (&exchange->request);
     g_string_free (exchange->response_headers, TRUE);

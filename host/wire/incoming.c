@@ -72,8 +72,8 @@ parse_head (HwIncoming *request, const char *head, gsize length)
     return MALFORMED;
   /* Only the Host header names the host, whatever the target says. */
   url = g_strconcat (*target == '/' ? "http://host" : "", target, NULL);
-  if ((request->uri = g_uri_parse (url, G_URI_FLAGS_ENCODED, NULL)) == NULL
-      || *g_uri_get_path (request->uri) != '/')
+  request->uri = g_uri_parse (url, G_URI_FLAGS_ENCODED, NULL);
+  if (request->uri == NULL || *g_uri_get_path (request->uri) != '/')
     return MALFORMED;
   request->body = g_string_new (NULL);
   request->stage = request->chunked    ? HW_INCOMING_CHUNK_SIZE
@@ -90,11 +90,13 @@ read_head (HwIncoming *request, const char *text, gsize size, gsize *used)
   const char *end = text + MIN (size, MAX_HEAD_BYTES);
   guint framing_headers = 0, status = 0;
 
-  if ((*used = strspn (text, "\r\n")) > 0)
+  *used = strspn (text, "\r\n");
+  if (*used > 0)
     return 0;
-  for (const char *line = text, *line_end;
-       status == 0 && (line_end = memchr (line, '\n', (gsize) (end - line))) != NULL;
-       line = line_end + 1) {
+  for (const char *line = text, *line_end; status == 0; line = line_end + 1) {
+    line_end = memchr (line, '\n', (gsize) (end - line));
+    if (line_end == NULL)
+      break;
     if (line_end == line + (*line == '\r')) {
       *used = (gsize) (line_end + 1 - text);
       return parse_head (request, text, (gsize) (line - text));
@@ -110,7 +112,8 @@ read_body (HwIncoming *request, const char *text, gsize size, gsize *used)
 {
   *used = MIN (size, request->left);
   g_string_append_len (request->body, text, (gssize) *used);
-  if ((request->left -= *used) == 0)
+  request->left -= *used;
+  if (request->left == 0)
     request->stage = request->chunked ? HW_INCOMING_CHUNK_END : HW_INCOMING_COMPLETE;
   return 0;
 }
@@ -163,7 +166,9 @@ hw_incoming_feed (HwIncoming *request, GString *input)
               : stage == HW_INCOMING_BODY
                   ? read_body
                   : read_chunk_line) (request, input->str + offset, input->len - offset, &used);
-    if (stage != HW_INCOMING_HEAD && (request->taken += used) > MAX_TAKEN_BYTES)
+    if (stage != HW_INCOMING_HEAD)
+      request->taken += used;
+    if (request->taken > MAX_TAKEN_BYTES)
       status = TOO_LARGE;
   }
   g_string_erase (input, 0, (gssize) offset);

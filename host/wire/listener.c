@@ -154,7 +154,8 @@ hw_listener_new (GSocketAddress *address, const HwListenerOptions *options, GMai
   g_socket_set_listen_backlog (socket, BACKLOG);
   if (!g_socket_bind (socket, address, TRUE, error) || !g_socket_listen (socket, error))
     return NULL;
-  if ((epoll = epoll_create1 (EPOLL_CLOEXEC)) < 0) {
+  epoll = epoll_create1 (EPOLL_CLOEXEC);
+  if (epoll < 0) {
     g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
     return NULL;
   }

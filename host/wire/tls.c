@@ -30,7 +30,8 @@ read_arrived (BIO *bio, char *buffer, size_t room, size_t *count)
   HwTls *tls = BIO_get_data (bio);
 
   BIO_clear_retry_flags (bio);
-  if ((*count = MIN (room, tls->arrived_count)) == 0) {
+  *count = MIN (room, tls->arrived_count);
+  if (*count == 0) {
     BIO_set_retry_read (bio);
     return 0;
   }

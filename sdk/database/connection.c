@@ -54,7 +54,8 @@ fetch_prepared (HwConnection *connection, const char *sql, gsize n_parameters,
 
   g_return_val_if_fail (sql != NULL, NULL);
 
-  if ((result = fetch (connection, &statement, &failure)) != NULL)
+  result = fetch (connection, &statement, &failure);
+  if (result != NULL)
     return result;
   /* It was prepared before a change of schema, and has been forgotten since. */
   if (hw_error_is (failure, HW_CODE_TABLE_CHANGED) && !connection->in_transaction)
@@ -88,7 +89,8 @@ hw_connection_write (HwConnection *connection, const char *sql, gsize n_paramete
     return hw_connection_query (connection, sql, n_parameters, parameters, error);
   if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
     return NULL;
-  if ((result = hw_connection_query (connection, sql, n_parameters, parameters, error)) == NULL) {
+  result = hw_connection_query (connection, sql, n_parameters, parameters, error);
+  if (result == NULL) {
     hw_connection_rollback (connection);
     return NULL;
   }

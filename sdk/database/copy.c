@@ -47,14 +47,15 @@ conclude (HwCopy *copy, PGresult *first, GError **error)
 {
   HwConnection *connection = copy->connection;
   g_autoptr (PGresult) outcome = first;
-  PGresult *result;
 
-  while (!connection->spent && hw_wait_for_result (&copy->wait)
-         && (result = PQgetResult (connection->link)) != NULL)
+  while (!connection->spent && hw_wait_for_result (&copy->wait)) {
+    g_autoptr (PGresult) result = PQgetResult (connection->link);
+
+    if (result == NULL)
+      break;
     if (outcome == NULL)
-      outcome = result;
-    else
-      PQclear (result);
+      outcome = g_steal_pointer (&result);
+  }
 
   if (!connection->spent && PQresultStatus (outcome) == PGRES_COMMAND_OK)
     return g_ascii_strtoll (PQcmdTuples (outcome), NULL, 10);

@@ -54,7 +54,8 @@ send_prepare (Pipeline *pipeline, const char *sql, gsize n_parameters, gboolean 
               PQsendPrepare (connection->link, "", sql, (int) n_parameters, NULL));
     return "";
   }
-  if ((known = g_hash_table_lookup (connection->statements, sql)) != NULL)
+  known = g_hash_table_lookup (connection->statements, sql);
+  if (known != NULL)
     return known;
 
   step = add_step (pipeline, STEP_PREPARE, TRUE);
@@ -229,7 +230,8 @@ receive_step (Pipeline *pipeline, const Step *step)
     if (pipeline->connection->spent || !hw_wait_for_result (&pipeline->wait)
         || (exchange->dropped && !hw_wait_heed (&pipeline->wait)))
       return FALSE;
-    if ((result = hw_wait_take_result (&pipeline->wait)) != NULL)
+    result = hw_wait_take_result (&pipeline->wait);
+    if (result != NULL)
       accept_result (pipeline, step, result);
   } while (result != NULL);
   return !pipeline->wait.overflowed;
@@ -309,18 +311,21 @@ run_script (HwConnection *connection, const char *script, GCancellable *cancella
 {
   HwWait wait = hw_wait_begin (connection, cancellable);
   g_autoptr (PGresult) last = NULL;
-  PGresult *result;
 
   if (connection->spent || !PQsendQuery (connection->link, script))
     connection->spent = TRUE;
-  while (!connection->spent && hw_wait_for_result (&wait)
-         && (result = PQgetResult (connection->link)) != NULL)
+  while (!connection->spent && hw_wait_for_result (&wait)) {
+    PGresult *result = PQgetResult (connection->link);
+
+    if (result == NULL)
+      break;
     if (last != NULL && PQresultStatus (last) == PGRES_FATAL_ERROR) {
       PQclear (result);
     } else {
       PQclear (last);
       last = result;
     }
+  }
 
   if (!connection->spent
       && (PQresultStatus (last) == PGRES_COMMAND_OK || PQresultStatus (last) == PGRES_TUPLES_OK))

@@ -250,14 +250,14 @@ hw_pool_trim (HwPool *pool, guint idle_seconds)
 {
   gint64 now = g_get_monotonic_time ();
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&pool->mutex);
-  HwConnection *oldest;
 
-  while ((oldest = g_queue_peek_tail (&pool->idle)) != NULL
-         && now - oldest->idle_since >= idle_seconds * G_TIME_SPAN_SECOND)
-    hw_pool_close_oldest (pool);
-  while (pool->open > pool->limits.size && !g_queue_is_empty (&pool->idle)) {
-    oldest = g_queue_peek_tail (&pool->idle);
-    if (now - oldest->idle_since < SURPLUS_IDLE_TIME)
+  while (!g_queue_is_empty (&pool->idle)) {
+    const HwConnection *oldest = g_queue_peek_tail (&pool->idle);
+    GTimeSpan allowed = idle_seconds * G_TIME_SPAN_SECOND;
+
+    if (pool->open > pool->limits.size)
+      allowed = MIN (allowed, SURPLUS_IDLE_TIME);
+    if (now - oldest->idle_since < allowed)
       break;
     hw_pool_close_oldest (pool);
   }

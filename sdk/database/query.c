@@ -16,8 +16,10 @@ append_quoted (GString *sql, const char *text, const char *doubled)
 static void
 append_valist (HwQuery *query, const char *format, va_list arguments)
 {
-  for (const char *directive; (directive = strchr (format, '%')) != NULL; format = directive + 2) {
+  for (const char *directive = strchr (format, '%'); directive != NULL;
+       directive = strchr (format, '%')) {
     g_string_append_len (query->sql, format, directive - format);
+    format = directive + 2;
     switch (directive[1]) {
     case 'I':
       append_quoted (query->sql, va_arg (arguments, const char *), "\"");

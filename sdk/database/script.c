@@ -77,18 +77,21 @@ receive (Script *script, const char *sql, gboolean may_stop, Outcome *outcome, G
   HwConnection *connection = script->connection;
   HwWait wait = hw_wait_begin (connection, connection->cancellable);
   gboolean stopping = FALSE;
-  PGresult *result;
 
   wait.cancel_at = script->cancel_at;
   wait.bounds_rows = TRUE;
   connection->spent = connection->spent
                       || !PQsendQueryParams (connection->link, sql, 0, NULL, NULL, NULL, NULL, 0)
                       || !PQsetSingleRowMode (connection->link);
-  while (!connection->spent && hw_wait_for_result (&wait)
-         && (result = hw_wait_take_result (&wait)) != NULL) {
+  while (!connection->spent && hw_wait_for_result (&wait)) {
+    PGresult *result = hw_wait_take_result (&wait);
+
+    if (result == NULL)
+      break;
     if (PQresultStatus (result) == PGRES_SINGLE_TUPLE) {
       keep_row (script, outcome, result);
-      if ((stopping = may_stop && outcome->truncated))
+      stopping = may_stop && outcome->truncated;
+      if (stopping)
         wait.cancel_at = 1;
       /* While rows flow, nothing else would look at the clock. */
       connection->spent = !hw_wait_heed (&wait);
@@ -164,11 +167,14 @@ check_still_read_only (const Script *script, const Outcome *outcome, gboolean la
   if (PQtransactionStatus (connection->link) == PQTRANS_IDLE
       || g_regex_match_simple ("^(COMMIT|ROLLBACK)$", PQcmdStatus (outcome->end) ?: "", 0, 0))
     return refuse_escape (error);
-  return last
-         || ((untouched =
-                  hw_exchange_script (connection, untouched_sql, connection->cancellable, error))
-                 != NULL
-             && (PQntuples (untouched) > 0 || refuse_escape (error)));
+  if (last)
+    return TRUE;
+  untouched = hw_exchange_script (connection, untouched_sql, connection->cancellable, error);
+  if (untouched == NULL)
+    return FALSE;
+  if (PQntuples (untouched) == 0)
+    return refuse_escape (error);
+  return TRUE;
 }
 
 static gboolean

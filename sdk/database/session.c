@@ -123,9 +123,9 @@ hw_session_open (HwConnection *connection, GError **error)
   connection->may_be_stale = FALSE;
   connection->spent = FALSE;
 
-  if (!connect_link (connection, error)
-      || (probe = hw_exchange_script (connection, probe_sql, connection->cancellable, error))
-             == NULL) {
+  if (connect_link (connection, error))
+    probe = hw_exchange_script (connection, probe_sql, connection->cancellable, error);
+  if (probe == NULL) {
     connection->spent = TRUE;
     return FALSE;
   }

@@ -59,8 +59,13 @@ hw_script_split (const char *script)
         hw_json_append_string (statements, statement);
       if (*text == '\0')
         return statements;
-      start = NULL, nesting = (Nesting){ 0 }, after = text + 1;
-    } else if ((after = g_ascii_isspace (*text) ? text + 1 : hw_scan_comment (text)) == text) {
+      start = NULL;
+      nesting = (Nesting){ 0 };
+      after = text + 1;
+      continue;
+    }
+    after = g_ascii_isspace (*text) ? text + 1 : hw_scan_comment (text);
+    if (after == text) {
       start = start ?: text;
       after = skip_token (text, &nesting);
     }

@@ -133,10 +133,12 @@ hw_table_stream (const HwTable *table, HwConnection *connection, const HwQuery *
 
   if (!fetch_if_short ((HwTable *) table, connection, query, &exchange, error))
     return FALSE;
-  if ((fetched.rows = exchange.rows) != NULL) {
+  if (exchange.rows != NULL) {
+    fetched.rows = exchange.rows;
     fetched.masked = exchange.masked;
-    for (guint row = 0; row < hw_result_count_rows (&fetched) && func (&fetched, row, data);)
-      row++;
+    for (guint row = 0; row < hw_result_count_rows (&fetched); row++)
+      if (!func (&fetched, row, data))
+        break;
     return TRUE;
   }
   exchange.row_func = func;

@@ -91,7 +91,8 @@ read_catalog (HwConnection *connection, const HwResult *catalog, HwTable *table,
                   | trait_if (catalog, 0, "extension", HW_TABLE_EXTENSION)
                   | trait_if (catalog, 0, "inherited", HW_TABLE_INHERITED)
                   | trait_if (catalog, 0, "table_readable", HW_TABLE_READABLE);
-  if ((table->keys = hw_json_parse (keys != NULL ? keys : "[]", -1, error)) == NULL)
+  table->keys = hw_json_parse (keys ?: "[]", -1, error);
+  if (table->keys == NULL)
     return FALSE;
 
   table->n_columns =

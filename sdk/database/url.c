@@ -114,7 +114,8 @@ hw_url_change (const char *base, GError **error, ...)
       g_tree_insert (parts, option->keyword, option->val);
 
   va_start (changes, error);
-  for (char *keyword; (keyword = va_arg (changes, char *)) != NULL;) {
+  for (char *keyword = va_arg (changes, char *); keyword != NULL;
+       keyword = va_arg (changes, char *)) {
     char *value = va_arg (changes, char *);
 
     if (value != NULL)
@@ -177,8 +178,11 @@ hw_call_get_url (HwCall *call, const char *name, GError **error)
 
   if (hw_call_get_remote_caller (call) == NULL)
     return url;
-  if ((options = parse (url, error)) == NULL || stands_alone (options))
-    return options != NULL ? url : NULL;
+  options = parse (url, error);
+  if (options == NULL)
+    return NULL;
+  if (stands_alone (options))
+    return url;
   hw_fail_field (error, "CONNECTION_URL_INVALID", name,
                  "Use postgresql://USER:PASSWORD@HOST:PORT/DATABASE. A socket, a service or a "
                  "certificate file can be given only on the server's command line.",

@@ -195,7 +195,8 @@ write_dimension (GString *output, HwForm form, const char *text, guint dimension
     if (count > 0)
       g_string_append_c (output, ',');
     if (*text == '{') {
-      if ((text = write_dimension (output, form, text, dimensions + 1)) == NULL)
+      text = write_dimension (output, form, text, dimensions + 1);
+      if (text == NULL)
         return NULL;
     } else if (g_str_has_prefix (text, "NULL,") || g_str_has_prefix (text, "NULL}")) {
       g_string_append (output, "null");

@@ -15,23 +15,27 @@ hw_call_page_query (HwCall *call, HwConnection *connection, const char *sql, gsi
   g_autoptr (HwResult) rows = NULL;
   g_autofree char *next_cursor = NULL;
 
-  for (gsize i = 0; i < n_parameters; i++)
-    g_string_append_printf (scope, "\n%s", (all[i + 2] = parameters[i]) ?: "");
-  if ((position =
-           cursor != NULL ? hw_cursor_decode (scope->str, cursor, error) : hw_json_new_integer (0))
-      == NULL)
+  for (gsize i = 0; i < n_parameters; i++) {
+    all[i + 2] = parameters[i];
+    g_string_append_printf (scope, "\n%s", parameters[i] ?: "");
+  }
+  position =
+      cursor != NULL ? hw_cursor_decode (scope->str, cursor, error) : hw_json_new_integer (0);
+  if (position == NULL)
     return FALSE;
-  if ((offset = hw_json_as_integer (position, -1)) < 0 || offset > G_MAXINT)
+  offset = hw_json_as_integer (position, -1);
+  if (offset < 0 || offset > G_MAXINT)
     return hw_cursor_refuse (error);
   all[0] = hw_format_digits (digits[0], offset);
   all[1] = hw_format_digits (digits[1], limit + 1);
-  if ((rows = hw_connection_query (connection, sql, n_parameters + 2, all, error)) == NULL)
+  rows = hw_connection_query (connection, sql, n_parameters + 2, all, error);
+  if (rows == NULL)
     return FALSE;
-  for (guint i = 0;
-       i < hw_result_count_rows (rows) && hw_page_add (page, hw_result_get_object (rows, i)); i++)
-    continue;
-  next_cursor =
-      hw_cursor_encode (scope->str, next = hw_json_new_integer (offset + hw_page_count (page)));
+  for (guint i = 0; i < hw_result_count_rows (rows); i++)
+    if (!hw_page_add (page, hw_result_get_object (rows, i)))
+      break;
+  next = hw_json_new_integer (offset + hw_page_count (page));
+  next_cursor = hw_cursor_encode (scope->str, next);
   hw_page_finish (page, call->result, key, next_cursor);
   return TRUE;
 }

@@ -67,7 +67,8 @@ hw_call_add_choice (HwCall *call, const char *title, ...)
 
   hw_json_set_string (choice, "title", title);
   va_start (pairs, title);
-  for (const char *name; (name = va_arg (pairs, const char *)) != NULL;)
+  for (const char *name = va_arg (pairs, const char *); name != NULL;
+       name = va_arg (pairs, const char *))
     hw_json_set_string (values, name, va_arg (pairs, const char *));
   va_end (pairs);
 }

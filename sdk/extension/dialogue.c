@@ -33,7 +33,9 @@ hw_call_can_ask (HwCall *call, HwQuestion kind)
 static HwJson *
 ensure_object (HwJson **object)
 {
-  return *object != NULL ? *object : (*object = hw_json_new_object ());
+  if (*object == NULL)
+    *object = hw_json_new_object ();
+  return *object;
 }
 
 static gboolean

@@ -132,7 +132,8 @@ hw_feed_append_match (const HwFeed *feed, HwQuery *query, const char *alias,
   for (guint i = 0; by_value && keys[i] != NULL; i++) {
     g_autoptr (HwJson) parts = hw_feed_split_key (keys[i]);
 
-    if ((by_value = is_whole (parts, g_strv_length (feed->key))))
+    by_value = is_whole (parts, g_strv_length (feed->key));
+    if (by_value)
       hw_json_append (rows, g_steal_pointer (&parts));
   }
   if (by_value) {

@@ -41,8 +41,10 @@ write_briefly (HwConnection *connection, const char *sql, gsize n_parameters,
 
     if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
       return NULL;
-    if (hw_connection_execute (connection, &failure, "SET LOCAL lock_timeout = %d", milliseconds[i])
-        && (result = hw_connection_query (connection, sql, n_parameters, parameters, &failure)))
+    if (hw_connection_execute (connection, &failure, "SET LOCAL lock_timeout = %d",
+                               milliseconds[i]))
+      result = hw_connection_query (connection, sql, n_parameters, parameters, &failure);
+    if (result != NULL)
       return hw_connection_commit (connection, error) ? g_steal_pointer (&result) : NULL;
     hw_connection_rollback (connection);
     if (!hw_error_has_sqlstate (failure, "55P03") && !hw_error_has_sqlstate (failure, "40P01")) {
@@ -184,8 +186,9 @@ hw_feed_watch (HwConnection *connection, const char *name, const char *schema, c
 
   g_return_val_if_fail (name != NULL, NULL);
 
-  if ((feed->table = hw_table_describe (connection, schema, table, error)) == NULL
-      || !check_columns (feed->table, key, error) || !check_columns (feed->table, columns, error))
+  feed->table = hw_table_describe (connection, schema, table, error);
+  if (feed->table == NULL || !check_columns (feed->table, key, error)
+      || !check_columns (feed->table, columns, error))
     return NULL;
   feed->key = key != NULL ? g_strdupv ((GStrv) key) : find_default_key (feed->table);
   key_literal = hw_feed_format_array ((const char *const *) feed->key);

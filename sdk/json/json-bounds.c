@@ -66,7 +66,8 @@ check_value (Walk *walk, const HwJson *value, guint depth)
 
     if (broken != NULL)
       return broken;
-    if ((broken = check_value (walk, value->members[i].value, depth + 1)) != NULL) {
+    broken = check_value (walk, value->members[i].value, depth + 1);
+    if (broken != NULL) {
       /* Only the outermost key is ours to repeat; the caller chose the others. */
       walk->below_field = walk->below_field || walk->field != NULL;
       walk->field = key;

@@ -193,7 +193,8 @@ read_key (Reader *reader)
   skip_space (reader);
   if (peek (reader) != '"')
     return refuse (reader, "a key in double quotes is expected");
-  if ((key = read_string (reader)) == NULL)
+  key = read_string (reader);
+  if (key == NULL)
     return NULL;
   skip_space (reader);
   if (!take (reader, ':'))
@@ -218,9 +219,13 @@ read_container (Reader *reader, HwJsonKind kind, guint depth)
     g_autofree char *key = NULL;
     HwJson *value;
 
-    if (kind == HW_JSON_OBJECT && (key = read_key (reader)) == NULL)
-      return NULL;
-    if ((value = read_value (reader, depth + 1)) == NULL)
+    if (kind == HW_JSON_OBJECT) {
+      key = read_key (reader);
+      if (key == NULL)
+        return NULL;
+    }
+    value = read_value (reader, depth + 1);
+    if (value == NULL)
       return NULL;
     hw_json_push (container, g_steal_pointer (&key), value);
     skip_space (reader);

@@ -303,7 +303,8 @@ HwJson *
 hw_json_replace_at (HwJson *container, guint index, HwJson *value)
 {
   hw_json_free (container->members[index].value);
-  return container->members[index].value = value;
+  container->members[index].value = value;
+  return value;
 }
 
 HwJson *

@@ -112,16 +112,20 @@ compile_properties (HwSchema *schema, const HwJson *definition, GError **error)
     HwSchemaProperty property = { .name = hw_json_key_at (properties, i) };
 
     property.required = hw_json_contains (required, property.name);
-    if ((property.schema = compile (hw_json_at (properties, i), error)) == NULL) {
+    property.schema = compile (hw_json_at (properties, i), error);
+    if (property.schema == NULL) {
       g_prefix_error (error, "%s: ", property.name);
       return FALSE;
     }
     g_array_append_val (schema->properties, property);
   }
-  if (hw_json_kind (others) == HW_JSON_BOOLEAN)
+  if (hw_json_kind (others) == HW_JSON_BOOLEAN) {
     schema->closed = !hw_json_as_boolean (others);
-  else if (others != NULL)
-    return (schema->other_properties = compile (others, error)) != NULL;
+  } else if (others != NULL) {
+    schema->other_properties = compile (others, error);
+    if (schema->other_properties == NULL)
+      return FALSE;
+  }
   return TRUE;
 }
 
@@ -131,8 +135,11 @@ compile_children (HwSchema *schema, const HwJson *definition, GError **error)
   const HwJson *items = hw_json_get (definition, "items");
   const HwJson *alternatives = hw_json_get (definition, "anyOf");
 
-  if (items != NULL && (schema->items = compile (items, error)) == NULL)
-    return FALSE;
+  if (items != NULL) {
+    schema->items = compile (items, error);
+    if (schema->items == NULL)
+      return FALSE;
+  }
   for (guint i = 0; i < hw_json_length (alternatives); i++) {
     HwSchema *alternative = compile (hw_json_at (alternatives, i), error);
 
@@ -160,9 +167,11 @@ compile (const HwJson *definition, GError **error)
   for (guint i = 0; i < hw_json_length (definition); i++)
     if (!read_keyword (schema, hw_json_key_at (definition, i), hw_json_at (definition, i), error))
       return NULL;
-  if (pattern != NULL
-      && (schema->pattern = g_regex_new (pattern, G_REGEX_DOLLAR_ENDONLY, 0, error)) == NULL)
-    return NULL;
+  if (pattern != NULL) {
+    schema->pattern = g_regex_new (pattern, G_REGEX_DOLLAR_ENDONLY, 0, error);
+    if (schema->pattern == NULL)
+      return NULL;
+  }
   if (!compile_types (schema, error) || !compile_children (schema, definition, error))
     return NULL;
   if (schema->fallback != NULL && !hw_schema_check (schema, schema->fallback, NULL)) {

@@ -12,10 +12,10 @@ make_view (HwRun *run, const HwTool *tool, const char *project, GError **error)
   g_autoptr (HwView) view = hw_view_new (hw_caller_new_local ());
 
   view->operator_actions = TRUE;
-  if (project != NULL && tool->target != HW_TARGET_MULTI_PROJECT
-      && (view->project_id = hw_projects_resolve (run->server, project, error)) == NULL)
-    return NULL;
-  return g_steal_pointer (&view);
+  if (project == NULL || tool->target == HW_TARGET_MULTI_PROJECT)
+    return g_steal_pointer (&view);
+  view->project_id = hw_projects_resolve (run->server, project, error);
+  return view->project_id != NULL ? g_steal_pointer (&view) : NULL;
 }
 
 static HwInvocation *
@@ -53,16 +53,16 @@ call_with_consent (HwRun *run, const char *name, const char *project, const HwJs
   }
   if (view == NULL)
     return NULL;
-  last = first = invoke (run, view, tool, arguments, NULL);
+  first = invoke (run, view, tool, arguments, NULL);
   if (first->proposed && first->error == NULL && consent (&run->command, first))
-    last = second =
-        invoke (run, view, tool, arguments, hw_json_get (first->result, "confirmation"));
+    second = invoke (run, view, tool, arguments, hw_json_get (first->result, "confirmation"));
   if (second != NULL && second->proposed && second->error == NULL) {
     hw_fail (error, "CONFIRMATION_REQUIRED", _ ("Nothing has changed. Read it, and try again."),
              _ ("what was confirmed has lapsed or is no longer what would happen: %s"),
              hw_json_get_string (second->result, "summary"));
     return NULL;
   }
+  last = second ?: first;
   *proposed = last->proposed && last->error == NULL;
   if (last->error != NULL)
     g_propagate_error (error, g_steal_pointer (&last->error));
@@ -82,7 +82,7 @@ has_yes (HwCommand *command, G_GNUC_UNUSED const HwInvocation *proposal)
 }
 
 static gboolean
-ask (HwCommand *command, const HwInvocation *proposal)
+prompt_for_consent (HwCommand *command, const HwInvocation *proposal)
 {
   char answer[16];
 
@@ -100,9 +100,9 @@ hw_run_call (HwCommand *command, const char *tool, const char *project, const Hw
              HwConfirm confirm, GError **error)
 {
   gboolean proposed = FALSE;
-  g_autoptr (HwJson) result =
-      call_with_consent (HW_RUN (command), tool, project, arguments,
-                         confirm == HW_CONFIRM_IMPLIED ? always : ask, &proposed, error);
+  g_autoptr (HwJson) result = call_with_consent (
+      HW_RUN (command), tool, project, arguments,
+      confirm == HW_CONFIRM_IMPLIED ? always : prompt_for_consent, &proposed, error);
 
   if (!proposed)
     return g_steal_pointer (&result);
@@ -120,11 +120,12 @@ parse_arguments (const char *text, GError **error)
   gsize length = input != NULL ? fread (input, 1, HW_MAX_MESSAGE_BYTES + 1, stdin) : strlen (text);
   g_autoptr (HwJson) arguments = NULL;
 
-  if (length > HW_MAX_MESSAGE_BYTES)
+  if (length > HW_MAX_MESSAGE_BYTES) {
     hw_fail_oversized (error);
-  else if ((arguments = hw_json_parse (input != NULL ? input : text, (gssize) length, error))
-               != NULL
-           && hw_json_kind (arguments) != HW_JSON_OBJECT)
+    return NULL;
+  }
+  arguments = hw_json_parse (input ?: text, (gssize) length, error);
+  if (arguments != NULL && hw_json_kind (arguments) != HW_JSON_OBJECT)
     hw_fail (error, HW_CODE_VALIDATION, _ ("Write them as '{\"name\": value}'."),
              _ ("the arguments must be a JSON object"));
   return hw_json_kind (arguments) == HW_JSON_OBJECT ? g_steal_pointer (&arguments) : NULL;
@@ -140,11 +141,12 @@ call (HwCommand *command, GError **error)
 
   /* Its output is always JSON, an error's too. */
   g_hash_table_insert (command->options, g_strdup ("json"), g_strdup (""));
-  if (arguments == NULL
-      || (result = call_with_consent (HW_RUN (command), hw_command_get_argument (command, 0),
-                                      hw_command_get_option (command, "project"), arguments,
-                                      has_yes, &proposed, error))
-             == NULL)
+  if (arguments == NULL)
+    return FALSE;
+  result = call_with_consent (HW_RUN (command), hw_command_get_argument (command, 0),
+                              hw_command_get_option (command, "project"), arguments, has_yes,
+                              &proposed, error);
+  if (result == NULL)
     return FALSE;
   hw_command_print (command, result, NULL);
   if (proposed)

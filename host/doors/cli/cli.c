@@ -217,7 +217,8 @@ hw_cli_run (int argc, char **argv, GCancellable *stop)
     hw_choices_print_overview (choices, "");
   } else if (strcmp (words[0], "--version") == 0) {
     puts ("howdah " HOWDAH_VERSION);
-  } else if (!(succeeded = load_server (&run, words, &error) && run_words (&run, words, &error))) {
+  } else if (!load_server (&run, words, &error) || !run_words (&run, words, &error)) {
+    succeeded = FALSE;
     /* There is one JSON document on stdout, even if a command fails after its result. */
     report (&run, error, g_hash_table_contains (options, "json") && !run.command.printed);
   }

@@ -97,11 +97,14 @@ start_listening (HwHttp *http, const char *address_text, GError **error)
   if (address == NULL || !hw_address_check_config (config, error)
       || !hw_address_check_exposure (config, address, http->authenticate, error))
     return FALSE;
-  if (config->tls_certificate != NULL
-      && (options.certificate = http->certificate = hw_certificate_load (config, error)) == NULL)
-    return FALSE;
-  if ((http->listener = hw_listener_new (address, &options, http->server->context, error))
-      == NULL) {
+  if (config->tls_certificate != NULL) {
+    http->certificate = hw_certificate_load (config, error);
+    if (http->certificate == NULL)
+      return FALSE;
+    options.certificate = http->certificate;
+  }
+  http->listener = hw_listener_new (address, &options, http->server->context, error);
+  if (http->listener == NULL) {
     g_prefix_error (error, _ ("cannot listen on %s: "), address_text);
     hw_error_set_hint (error, "%s",
                        _ ("Stop what is using the address, or choose another with --listen."));
@@ -119,8 +122,8 @@ hw_http_new (HwServer *server, const char *address, gboolean authenticate, GErro
   http->server = server;
   http->authenticate = authenticate;
   http->ended_sessions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  if ((http->oauth = hw_oauth_new (server, error)) == NULL
-      || !start_listening (http, address, error))
+  http->oauth = hw_oauth_new (server, error);
+  if (http->oauth == NULL || !start_listening (http, address, error))
     g_clear_pointer (&http, hw_http_free);
   return http;
 }

@@ -120,7 +120,9 @@ look_up (Identification *identification, HwLookup lookup)
   g_autoptr (HwView) view = NULL;
   HwCaller *caller;
 
-  if ((caller = identification->caller = find_caller (identification, lookup, error)) == NULL
+  caller = find_caller (identification, lookup, error);
+  identification->caller = caller;
+  if (caller == NULL
       || !hw_parameters_parse (&asked, server->registry, identification->query, error))
     return;
   if (caller->approved_parameters != NULL

@@ -23,9 +23,11 @@ read_if_alive (const char *path)
 
   if (descriptor < 0)
     return NULL;
-  if (g_file_get_contents (path, &base, NULL, NULL) && *base != '\0'
-      && !(alive = flock (descriptor, LOCK_SH | LOCK_NB) != 0))
-    unlink (path);
+  if (g_file_get_contents (path, &base, NULL, NULL) && *base != '\0') {
+    alive = flock (descriptor, LOCK_SH | LOCK_NB) != 0;
+    if (!alive)
+      unlink (path);
+  }
   close (descriptor);
   return alive ? g_steal_pointer (&base) : NULL;
 }
@@ -36,7 +38,9 @@ list_living (const HwHome *home)
   g_autoptr (GDir) folder = g_dir_open (home->state_folder, 0, NULL);
   GPtrArray *bases = g_ptr_array_new_with_free_func (g_free);
 
-  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;) {
+  if (folder == NULL)
+    return bases;
+  for (const char *name = g_dir_read_name (folder); name != NULL; name = g_dir_read_name (folder)) {
     g_autofree char *path = g_build_filename (home->state_folder, name, NULL);
     char *base = g_str_has_prefix (name, FILE_PREFIX) ? read_if_alive (path) : NULL;
 

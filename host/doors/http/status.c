@@ -32,9 +32,12 @@ probe_store (gpointer data)
   HwStore *store = probe->exchange->http->server->store;
   g_autoptr (HwResult) answer = NULL;
 
-  probe->ready =
-      !hw_store_exists (store)
-      || (answer = hw_store_query (store, NULL, "SELECT", HW_NO_PARAMETERS, NULL)) != NULL;
+  if (!hw_store_exists (store)) {
+    probe->ready = TRUE;
+    return;
+  }
+  answer = hw_store_query (store, NULL, "SELECT", HW_NO_PARAMETERS, NULL);
+  probe->ready = answer != NULL;
 }
 
 static void

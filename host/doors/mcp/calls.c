@@ -133,8 +133,8 @@ take_name_and_arguments (HwRpcRequest *request, const char **name, HwJson **argu
 {
   HwJsonKind kind = hw_json_kind (hw_json_get (request->params, "arguments"));
 
-  if ((*name = hw_json_get_string (request->params, "name")) == NULL
-      || (kind != HW_JSON_OBJECT && kind != HW_JSON_NULL)) {
+  *name = hw_json_get_string (request->params, "name");
+  if (*name == NULL || (kind != HW_JSON_OBJECT && kind != HW_JSON_NULL)) {
     hw_rpc_request_refuse (request, "params.name must be a string, and params.arguments an object");
     return FALSE;
   }
@@ -187,7 +187,8 @@ hw_method_get_prompt (HwRpcRequest *request, const HwPeer *peer)
   for (guint i = hw_json_length (arguments); i > 0; i--)
     if (g_strcmp0 (hw_json_string_at (arguments, i - 1), "") == 0)
       hw_json_free (hw_json_steal (arguments, hw_json_key_at (arguments, i - 1)));
-  if ((prompt = hw_registry_find_prompt (request->mcp->server->registry, name)) == NULL)
+  prompt = hw_registry_find_prompt (request->mcp->server->registry, name);
+  if (prompt == NULL)
     hw_rpc_request_refuse (
         request, "unknown prompt \"%.128s\"; prompts/list has those that there are", name);
   else
@@ -202,11 +203,12 @@ hw_method_read_resource (HwRpcRequest *request, const HwPeer *peer)
   const HwTool *resource;
   HwJson *values;
 
-  if (uri == NULL)
+  if (uri == NULL) {
     hw_rpc_request_refuse (request, "params.uri must be a string");
-  else if ((resource =
-                hw_registry_find_resource (request->mcp->server->registry, uri, &values, &error))
-           == NULL)
+    return;
+  }
+  resource = hw_registry_find_resource (request->mcp->server->registry, uri, &values, &error);
+  if (resource == NULL)
     hw_rpc_request_fail (request, error);
   else
     begin (request, peer, resource, values, NULL);

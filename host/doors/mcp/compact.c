@@ -136,7 +136,9 @@ new_compact (HwServer *server)
 HwCompact *
 hw_compact_ensure (HwMcp *mcp)
 {
-  return mcp->compact != NULL ? mcp->compact : (mcp->compact = new_compact (mcp->server));
+  if (mcp->compact == NULL)
+    mcp->compact = new_compact (mcp->server);
+  return mcp->compact;
 }
 
 void

@@ -60,12 +60,13 @@ list_projects (const HwRpcRequest *request, GError **error)
 
   if (view->project_id != NULL)
     add_project (choices, view->project_id);
-  else if (hw_catalog_require_scope (view, "", "mcp:projects:read", NULL)
-           && (projects = hw_projects_list (&request->mcp->server->host, view, NULL, MAX_PROJECTS,
-                                            request->cancellable, error))
-                  == NULL)
+  if (view->project_id != NULL || !hw_catalog_require_scope (view, "", "mcp:projects:read", NULL))
+    return g_steal_pointer (&choices);
+  projects = hw_projects_list (&request->mcp->server->host, view, NULL, MAX_PROJECTS,
+                               request->cancellable, error);
+  if (projects == NULL)
     return NULL;
-  for (guint i = 0; projects != NULL && i < projects->len; i++)
+  for (guint i = 0; i < projects->len; i++)
     add_project (choices, hw_project_get_id (projects->pdata[i]));
   return g_steal_pointer (&choices);
 }

@@ -77,7 +77,8 @@ hw_modern_check (const HwPeer *peer, const HwJson *message)
     return hw_rpc_error (id, HW_RPC_INVALID_PARAMS, NULL,
                          "params._meta must have " VERSION_KEY " and " CAPABILITIES_KEY
                          ", unless the protocol version is an initialize-based one");
-  if (peer->over_http && (header = find_wrong_header (peer, message, version)) != NULL)
+  header = peer->over_http ? find_wrong_header (peer, message, version) : NULL;
+  if (header != NULL)
     return hw_rpc_error (id, HW_RPC_HEADER_MISMATCH, NULL,
                          "the header %s is missing or differs from the body", header);
   if (strcmp (version, HW_REVISION_MODERN) == 0)

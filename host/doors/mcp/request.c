@@ -18,12 +18,17 @@ hw_mcp_post (HwMcp *mcp, HwJobFunc func, gpointer data)
 }
 
 gboolean
-hw_mcp_run_posted (gpointer mcp)
+hw_mcp_run_posted (gpointer data)
 {
-  for (Posted *posted; (posted = g_async_queue_try_pop (((HwMcp *) mcp)->posted)) != NULL;
-       g_free (posted))
+  const HwMcp *mcp = data;
+
+  for (;;) {
+    g_autofree Posted *posted = g_async_queue_try_pop (mcp->posted);
+
+    if (posted == NULL)
+      return G_SOURCE_CONTINUE;
     posted->func (posted->data);
-  return G_SOURCE_CONTINUE;
+  }
 }
 
 char *

@@ -83,5 +83,5 @@ GString *hw_rpc_request_render_error (const HwRpcRequest *request, const GError 
 /* Has @func called on the main context, in order, and before the reply to any request at work. */
 void hw_mcp_post (HwMcp *mcp, HwJobFunc func, gpointer data);
 
-gboolean hw_mcp_run_posted (gpointer mcp);
+gboolean hw_mcp_run_posted (gpointer data);
 char *hw_mcp_dup_key (const char *session, const HwJson *id);

@@ -141,6 +141,7 @@ static void
 receive_line (HwStdio *stdio, const char *line, gsize length)
 {
   g_autoptr (GError) error = NULL;
+  gboolean initializing;
   HwJson *message;
 
   if (!stdio->skipping && strspn (line, " \t\r") >= length)
@@ -149,17 +150,20 @@ receive_line (HwStdio *stdio, const char *line, gsize length)
   if (stdio->skipping || length > HW_MAX_MESSAGE_BYTES) {
     hw_id_scanner_feed (&stdio->skipped_id, line, length);
     refuse_skipped_line (stdio);
-  } else if ((message = hw_json_parse (line, (gssize) length, &error)) == NULL) {
-    send_reply (hw_rpc_parse_error (line, length, error), 0, stdio);
-  } else {
-    gboolean initializing = hw_mcp_negotiate (&stdio->peer, message);
-
-    hw_mcp_receive (stdio->server->mcp, &stdio->peer, message,
-                    (HwChannel){ send_reply, send_message, NULL, stdio });
-    if (initializing)
-      hw_subscriptions_attach (stdio->server->mcp, &stdio->peer,
-                               (HwChannel){ .send = send_message, .data = stdio });
+    return;
   }
+  message = hw_json_parse (line, (gssize) length, &error);
+  if (message == NULL) {
+    send_reply (hw_rpc_parse_error (line, length, error), 0, stdio);
+    return;
+  }
+  initializing = hw_mcp_negotiate (&stdio->peer, message);
+
+  hw_mcp_receive (stdio->server->mcp, &stdio->peer, message,
+                  (HwChannel){ send_reply, send_message, NULL, stdio });
+  if (initializing)
+    hw_subscriptions_attach (stdio->server->mcp, &stdio->peer,
+                             (HwChannel){ .send = send_message, .data = stdio });
 }
 
 static gboolean

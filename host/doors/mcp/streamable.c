@@ -90,13 +90,13 @@ enter_session (HwHttpExchange *exchange, HwPeer *peer, const HwJson *message)
       || (session == NULL && hw_json_kind (message) == HW_JSON_OBJECT
           && hw_json_get (message, "id") == NULL))
     return TRUE;
-  if (session == NULL || (revision = check_session (exchange, session)) == NULL) {
+  revision = session != NULL ? check_session (exchange, session) : NULL;
+  if (revision == NULL) {
     refuse_session (exchange, hw_json_get (message, "id"), session != NULL);
     return FALSE;
   }
   peer->session = session;
-  /* In an id from release 1.0, that place has randomness, which is never upper case. */
-  peer->can_ask = g_ascii_isupper (session[REVISION_LENGTH]) ? session[REVISION_LENGTH] - 'A' : 0;
+  peer->can_ask = session[REVISION_LENGTH] - 'A';
   peer->revision = hw_revision_find_legacy (peer->version_header) ?: revision;
   return TRUE;
 }
@@ -128,11 +128,14 @@ post (HwHttpExchange *exchange)
   g_autoptr (HwJson) message = NULL;
 
   /* A web page can send any other type without asking first. */
-  if (!has_json_body (exchange))
+  if (!has_json_body (exchange)) {
     hw_exchange_refuse (exchange, SOUP_STATUS_UNSUPPORTED_MEDIA_TYPE,
                         "Send the header `Content-Type: application/json`.",
                         "the body must be JSON");
-  else if ((message = hw_json_parse (body->str, (gssize) body->len, &error)) == NULL)
+    return;
+  }
+  message = hw_json_parse (body->str, (gssize) body->len, &error);
+  if (message == NULL)
     hw_exchange_respond_text (exchange, SOUP_STATUS_BAD_REQUEST,
                               hw_rpc_parse_error (body->str, body->len, error));
   else if (hw_modern_applies (message, peer.version_header)
