@@ -1,9 +1,15 @@
 /* Only a document that could be read is kept; a failure is tried again the next time. */
 #include "oauth/documents.h"
-#include "oauth/fetch.h"
 #include "oauth/redirects.h"
 
+#include <howdah/http.h>
+
 #define MAX_KEPT 256
+#define MAX_BYTES 16384
+#define MAX_SECONDS 5
+#define USUAL_FRESH_SECONDS 300
+#define MAX_FRESH_SECONDS 86400
+#define CANNOT_FETCH "the client's metadata document cannot be fetched: "
 
 typedef struct {
   HwJson *document;
@@ -87,29 +93,62 @@ may_be_private (const HwOAuth *oauth, GUri *uri)
   return FALSE;
 }
 
+static gboolean
+fetch (const HwOAuth *oauth, const char *url, HwHttpResponse *response, GCancellable *cancellable,
+       GError **error)
+{
+  g_autoptr (GUri) uri = parse_url (url, error);
+  g_autoptr (GError) failure = NULL;
+  HwHttpRequest request = {
+    .url = url,
+    .headers = (const char *[]){ "Accept", "application/json", NULL },
+    .max_bytes = MAX_BYTES,
+    .timeout_seconds = MAX_SECONDS,
+    .proxy = "",
+    .ca_file = oauth->ca_file,
+  };
+
+  if (uri == NULL)
+    return FALSE;
+  request.public_only = !may_be_private (oauth, uri);
+  hw_http_send (NULL, &request, response, cancellable, &failure);
+  if (response->failure == HW_HTTP_FAILURE_NOT_PUBLIC)
+    return hw_fail (error, "invalid_client",
+                    "The operator can allow its host with private_hosts under [oauth].",
+                    CANNOT_FETCH "its address is not a public one");
+  if (response->status != 0 && response->status != 200)
+    return hw_fail (error, "invalid_client", "It must answer 200; a redirect is not followed.",
+                    CANNOT_FETCH "its server answered with status %u", response->status);
+  if (response->failure == HW_HTTP_FAILURE_TOO_LARGE)
+    return hw_fail (error, "invalid_client", "Its maker must shorten it.",
+                    CANNOT_FETCH "it is larger than %d KiB", MAX_BYTES / 1024);
+  if (failure != NULL)
+    return hw_fail (error, "invalid_client",
+                    "Howdah must reach it without a proxy, and trust its certificate; see ca_file "
+                    "under [oauth].",
+                    CANNOT_FETCH "%s", failure->message);
+  return TRUE;
+}
+
 HwJson *
 hw_documents_get (const HwOAuth *oauth, const char *url, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwJson) document = recall (oauth->documents, url);
-  g_autoptr (GUri) uri = document == NULL ? parse_url (url, error) : NULL;
-  g_autoptr (GString) text = NULL;
-  gint64 fresh_seconds;
+  g_auto (HwHttpResponse) response = { 0 };
 
-  if (uri == NULL)
+  if (document != NULL)
     return g_steal_pointer (&document);
-  if ((text = hw_fetch (url, may_be_private (oauth, uri), oauth->ca_file, &fresh_seconds,
-                        cancellable, error))
-      == NULL) {
-    g_prefix_error (error, "the client's metadata document cannot be fetched: ");
+  if (!fetch (oauth, url, &response, cancellable, error))
     return NULL;
-  }
-  document = hw_json_parse (text->str, (gssize) text->len, NULL);
+  document = hw_json_parse (response.body->str, (gssize) response.body->len, NULL);
   if (hw_json_kind (document) != HW_JSON_OBJECT || !hw_json_check_bounds (document, NULL)) {
     hw_fail (error, "invalid_client", "Its maker must correct it.",
              "the client's metadata document is not a JSON object of plain values");
     return NULL;
   }
-  if (fresh_seconds > 0)
-    keep (oauth->documents, url, document, fresh_seconds);
+  if (response.fresh_seconds < 0)
+    keep (oauth->documents, url, document, USUAL_FRESH_SECONDS);
+  else if (response.fresh_seconds > 0)
+    keep (oauth->documents, url, document, MIN (response.fresh_seconds, MAX_FRESH_SECONDS));
   return g_steal_pointer (&document);
 }

@@ -19,6 +19,6 @@ bundled_plugins += shared_module('clusters',
   'policy.c',
   'settings.c',
   gnome.compile_resources('clusters-resources', 'resources.xml', c_name: 'clusters'),
-  dependencies: [sdk, dependency('libcurl'), dependency('yaml-0.1')],
+  dependencies: [sdk, dependency('yaml-0.1')],
   kwargs: bundled_plugin_options,
 )

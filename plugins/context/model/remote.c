@@ -2,52 +2,13 @@
  * may quote the text or the key. */
 #include "models.h"
 
-#include <curl/curl.h>
+#include <howdah/http.h>
 #include <math.h>
 
-#define CONNECT_SECONDS 10L
 #define MAX_ANSWER_BYTES ((gsize) 64 * 1024 * 1024)
 #define MAX_RETRY_SECONDS 3600
 /* A request that is given up has an unknown outcome, so one that is nearly done may finish. */
-#define CANCEL_PATIENCE (5 * G_TIME_SPAN_SECOND)
-
-typedef struct {
-  GString *answer;
-  GCancellable *cancellable;
-  gint64 cancelled_at;
-  gboolean sent;
-} Transfer;
-
-static size_t
-take_bytes (char *bytes, G_GNUC_UNUSED size_t one, size_t count, void *data)
-{
-  GString *answer = ((Transfer *) data)->answer;
-
-  if (answer->len + count > MAX_ANSWER_BYTES)
-    return 0;
-  g_string_append_len (answer, bytes, (gssize) count);
-  return count;
-}
-
-static int
-watch (void *data, G_GNUC_UNUSED curl_off_t expected, G_GNUC_UNUSED curl_off_t received,
-       G_GNUC_UNUSED curl_off_t to_send, G_GNUC_UNUSED curl_off_t sent)
-{
-  Transfer *transfer = data;
-
-  if (transfer->cancelled_at == 0 && g_cancellable_is_cancelled (transfer->cancellable))
-    transfer->cancelled_at = g_get_monotonic_time ();
-  return transfer->cancelled_at != 0
-         && g_get_monotonic_time () > transfer->cancelled_at + CANCEL_PATIENCE;
-}
-
-static int
-note_sending (void *data, G_GNUC_UNUSED char *peer, G_GNUC_UNUSED char *own,
-              G_GNUC_UNUSED int peer_port, G_GNUC_UNUSED int own_port)
-{
-  ((Transfer *) data)->sent = TRUE;
-  return CURL_PREREQFUNC_OK;
-}
+#define CANCEL_GRACE_SECONDS 5
 
 static char *
 dup_body (const Model *model, const Embedding *embedding)
@@ -65,38 +26,12 @@ dup_body (const Model *model, const Embedding *embedding)
   return hw_json_to_string (body, HW_JSON_COMPACT);
 }
 
-static CURLcode
-perform (CURL *curl, const Model *model, const Embedding *embedding, Transfer *transfer)
+static char *
+dup_url (const Model *model)
 {
-  g_autofree char *body = dup_body (model, embedding);
-  g_autofree char *url =
-      g_str_has_suffix (model->url, "/embeddings") || strchr (model->url, '?') != NULL
-          ? g_strdup (model->url)
-          : g_build_path ("/", model->url, "embeddings", NULL);
-  struct curl_slist *headers =
-      curl_slist_append (curl_slist_append (NULL, "Content-Type: application/json"), "Expect:");
-  CURLcode outcome;
-
-  curl_easy_setopt (curl, CURLOPT_URL, url);
-  curl_easy_setopt (curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt (curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
-  curl_easy_setopt (curl, CURLOPT_TIMEOUT, (long) model->timeout_seconds);
-  curl_easy_setopt (curl, CURLOPT_HTTPHEADER, headers);
-  curl_easy_setopt (curl, CURLOPT_POSTFIELDS, body);
-  curl_easy_setopt (curl, CURLOPT_WRITEFUNCTION, take_bytes);
-  curl_easy_setopt (curl, CURLOPT_WRITEDATA, transfer);
-  curl_easy_setopt (curl, CURLOPT_PREREQFUNCTION, note_sending);
-  curl_easy_setopt (curl, CURLOPT_PREREQDATA, transfer);
-  curl_easy_setopt (curl, CURLOPT_XFERINFOFUNCTION, watch);
-  curl_easy_setopt (curl, CURLOPT_XFERINFODATA, transfer);
-  curl_easy_setopt (curl, CURLOPT_NOPROGRESS, 0L);
-  if (model->key_variable != NULL) {
-    curl_easy_setopt (curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    curl_easy_setopt (curl, CURLOPT_XOAUTH2_BEARER, g_getenv (model->key_variable));
-  }
-  outcome = curl_easy_perform (curl);
-  curl_slist_free_all (headers);
-  return outcome;
+  if (g_str_has_suffix (model->url, "/embeddings") || strchr (model->url, '?') != NULL)
+    return g_strdup (model->url);
+  return g_build_path ("/", model->url, "embeddings", NULL);
 }
 
 static gboolean
@@ -114,7 +49,8 @@ read_vector (const HwJson *numbers, guint dimensions, float *vector)
   gboolean any = FALSE;
 
   for (guint i = 0; i < dimensions; i++) {
-    if (!isfinite (vector[i] = (float) hw_json_as_double (hw_json_at (numbers, i), NAN)))
+    vector[i] = (float) hw_json_as_double (hw_json_at (numbers, i), NAN);
+    if (!isfinite (vector[i]))
       return FALSE;
     any = any || vector[i] != 0;
   }
@@ -148,49 +84,69 @@ read_answer (const GString *text, Embedding *embedding, GError **error)
   return TRUE;
 }
 
-static gboolean
-refuse_status (long status, GError **error)
+static const char *
+choose_refusal_code (guint status)
 {
-  gboolean passing = status == 408 || status == 429 || status >= 500;
+  switch (status) {
+  case 401:
+  case 403:
+    return "EMBEDDING_PROVIDER_CREDENTIALS_MISSING";
+  case 400:
+  case 413:
+  case 422:
+    return CODE_REJECTED;
+  case 408:
+    return CODE_PROVIDER_UNAVAILABLE;
+  case 429:
+    return CODE_RATE_LIMITED;
+  default:
+    return status >= 500 ? CODE_PROVIDER_UNAVAILABLE : CODE_MODEL_UNAVAILABLE;
+  }
+}
+
+static gboolean
+fail_status (guint status, GError **error)
+{
+  gboolean retryable = status == 408 || status == 429 || status >= 500;
 
   if (status == 504)
     return fail_unknown (error, "a gateway gave up waiting for it");
-  hw_fail (error,
-           status == 429                    ? CODE_RATE_LIMITED
-           : passing                        ? CODE_PROVIDER_UNAVAILABLE
-           : status == 401 || status == 403 ? "EMBEDDING_PROVIDER_CREDENTIALS_MISSING"
-           : status == 400 || status == 413 || status == 422 ? CODE_REJECTED
-                                                             : CODE_MODEL_UNAVAILABLE,
-           passing ? "Try again later."
-                   : "The operator should check the model's url, name, key and limits.",
-           "the provider answered with status %ld", status);
-  hw_error_set_retryable (error, passing);
+  hw_fail (error, choose_refusal_code (status),
+           retryable ? "Try again later."
+                     : "The operator should check the model's url, name, key and limits.",
+           "the provider answered with status %u", status);
+  hw_error_set_retryable (error, retryable);
   return FALSE;
 }
 
 gboolean
 remote_embed (const Model *model, Embedding *embedding, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GString) answer = g_string_new (NULL);
-  Transfer transfer = { .answer = answer, .cancellable = cancellable };
-  CURL *curl = curl_easy_init ();
-  CURLcode outcome = curl != NULL ? perform (curl, model, embedding, &transfer) : CURLE_FAILED_INIT;
-  curl_off_t pause = 0;
-  long status = 0;
+  g_autofree char *url = dup_url (model);
+  g_autofree char *body = dup_body (model, embedding);
+  HwHttpRequest request = {
+    .url = url,
+    .headers = (const char *[]){ "Content-Type", "application/json", NULL },
+    .bearer_token = model->key_variable != NULL ? g_getenv (model->key_variable) : NULL,
+    .body = body,
+    .max_bytes = MAX_ANSWER_BYTES,
+    .timeout_seconds = model->timeout_seconds,
+    .cancel_grace_seconds = CANCEL_GRACE_SECONDS,
+  };
+  g_auto (HwHttpResponse) response = { 0 };
+  g_autoptr (GError) failure = NULL;
+  gboolean answered = hw_http_send (NULL, &request, &response, cancellable, &failure);
 
-  curl_easy_getinfo (curl, CURLINFO_RESPONSE_CODE, &status);
-  curl_easy_getinfo (curl, CURLINFO_RETRY_AFTER, &pause);
-  curl_easy_cleanup (curl);
-  embedding->retry_seconds = (guint) CLAMP (pause, 0, MAX_RETRY_SECONDS);
-  if (status >= 300)
-    return refuse_status (status, error);
-  if (outcome == CURLE_OK)
-    return read_answer (answer, embedding, error);
-  if (transfer.sent)
-    return fail_unknown (error, curl_easy_strerror (outcome));
+  embedding->retry_seconds = (guint) MIN (response.retry_seconds, MAX_RETRY_SECONDS);
+  if (response.status >= 300)
+    return fail_status (response.status, error);
+  if (answered)
+    return read_answer (response.body, embedding, error);
+  if (response.sent)
+    return fail_unknown (error, failure->message);
   hw_fail (error, CODE_PROVIDER_UNAVAILABLE,
            "Try again later; if it persists, the operator should check its url.",
-           "the provider cannot be reached: %s", curl_easy_strerror (outcome));
+           "the provider cannot be reached: %s", failure->message);
   hw_error_set_retryable (error, TRUE);
   return FALSE;
 }

@@ -1,5 +1,5 @@
 /* The ranges are those that IANA's special-purpose registries mark as not globally reachable. */
-#include "oauth/public-address.h"
+#include "public-address.h"
 
 static const char *const special_ranges[] = {
   "0.0.0.0/8",     "10.0.0.0/8",      "100.64.0.0/10",  "127.0.0.0/8",    "169.254.0.0/16",
