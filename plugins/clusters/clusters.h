@@ -56,7 +56,7 @@ struct Job {
   Client *client;
   gboolean proposing; /* the tool only works out its change, for a proposal's summary */
   gboolean audited;
-  GString *account; /* of the change, in plain words */
+  GString *summary; /* of the change, in plain words */
   HwJson *result, *warnings;
   char *message; /* replaces the result: why nothing was changed */
 };
@@ -75,7 +75,7 @@ gboolean is_protected (const Job *job, const char *cluster);
 /* Writes the audit line of a denial. */
 gboolean check_policy (const Job *job, GError **error);
 /* Writes the audit line of a call that has passed. */
-void note_allowed (Job *job);
+void audit_allowed (Job *job);
 
 /* job.c */
 
@@ -87,16 +87,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, job_clear)
 gboolean job_run (Job *job, GError **error);
 /* Moves the result to the call. */
 void job_finish (Job *job);
-/* Adds whole sentences to the account, which with the warnings is what a person agrees to. */
-void job_account (Job *job, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Adds whole sentences to the summary, which with the warnings is what a person agrees to. */
+void job_summarize (Job *job, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void job_warn (Job *job, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Sets the result's name and namespace. */
-void job_identify (Job *job);
+void job_set_result_name (Job *job);
 char *render_text (const char *tool, const HwJson *result, const GError *error);
 
 /* paths.c: members of members, named as in "spec.proxy.pgBouncer". */
 
-const HwJson *dig (const HwJson *object, const char *path);
+const HwJson *get_path (const HwJson *object, const char *path);
 /* The object at @path, made if need be. */
 HwJson *ensure_path (HwJson *object, const char *path);
 /* Sets @key to a copy of what @source has at @path, if it has anything. */

@@ -5,7 +5,7 @@
 #define MAX_PAUSE_MICROSECONDS 50000
 
 static const char *
-choose (const Job *job, const char *key)
+get_argument_or_setting (const Job *job, const char *key)
 {
   const char *given = hw_call_get_string (job->call, key) ?: "";
 
@@ -15,14 +15,17 @@ choose (const Job *job, const char *key)
 static gboolean
 find_namespace (Job *job, GError **error)
 {
-  if ((job->namespace = choose (job, "namespace")) == NULL)
-    return job->tool->subject == SUBJECT_ANY_NAMESPACE
-           || hw_fail (error, "NAMESPACE_REQUIRED",
-                       "Give namespace; list_clusters shows each cluster's.",
-                       "no namespace is given, and PERCONA_NAMESPACE is not set");
-  return g_regex_match_simple ("\\A[a-z0-9-]{1,63}\\z", job->namespace, 0, 0)
-         || hw_fail (error, HW_CODE_VALIDATION, "list_clusters shows each cluster's.",
-                     "namespace must be up to 63 lower-case letters, digits and dashes");
+  job->namespace = get_argument_or_setting (job, "namespace");
+  if (job->namespace == NULL && job->tool->subject == SUBJECT_ANY_NAMESPACE)
+    return TRUE;
+  if (job->namespace == NULL)
+    return hw_fail (error, "NAMESPACE_REQUIRED",
+                    "Give namespace; list_clusters shows each cluster's.",
+                    "no namespace is given, and PERCONA_NAMESPACE is not set");
+  if (!g_regex_match_simple ("\\A[a-z0-9-]{1,63}\\z", job->namespace, 0, 0))
+    return hw_fail (error, HW_CODE_VALIDATION, "list_clusters shows each cluster's.",
+                    "namespace must be up to 63 lower-case letters, digits and dashes");
+  return TRUE;
 }
 
 gboolean
@@ -38,7 +41,7 @@ job_open (Job *job, HwCall *call, const Tool *tool, GError **error)
                 call,
                 tool,
                 .name = hw_call_get_string (call, "name"),
-                .account = g_string_new (NULL),
+                .summary = g_string_new (NULL),
                 .result = hw_json_new_object (),
                 .warnings = hw_json_new_array () };
   /* A broken kubeconfig is reported when it is needed, so that the policy has its say first. */
@@ -46,11 +49,14 @@ job_open (Job *job, HwCall *call, const Tool *tool, GError **error)
   job->cluster = tool->subject == SUBJECT_CLUSTER ? job->name : NULL;
   if (tool->subject == SUBJECT_NONE)
     return TRUE;
-  job->context = choose (job, "context") ?: hw_json_get_string (job->kubeconfig, "current");
+  job->context =
+      get_argument_or_setting (job, "context") ?: hw_json_get_string (job->kubeconfig, "current");
   if (job->context == NULL && job->kubeconfig != NULL)
     hw_fail (&job->kubeconfig_failure, CODE_KUBECONFIG, "Give one of list_contexts as context.",
              "the kubeconfig has no current-context");
-  return find_namespace (job, error) && check_policy (job, error);
+  if (!find_namespace (job, error))
+    return FALSE;
+  return check_policy (job, error);
 }
 
 void
@@ -59,7 +65,7 @@ job_clear (Job *job)
   g_clear_pointer (&job->client, client_free);
   g_clear_error (&job->kubeconfig_failure);
   hw_json_free (job->kubeconfig);
-  g_string_free (job->account, TRUE);
+  g_string_free (job->summary, TRUE);
   hw_json_free (job->result);
   hw_json_free (job->warnings);
   g_free (job->message);
@@ -72,7 +78,7 @@ job_run (Job *job, GError **error)
     if (attempt == ATTEMPTS || get_api_status (*error) != 409)
       return FALSE;
     g_clear_error (error);
-    g_string_truncate (job->account, 0);
+    g_string_truncate (job->summary, 0);
     hw_json_free (job->warnings);
     job->warnings = hw_json_new_array ();
     g_usleep ((gulong) g_random_int_range (0, MAX_PAUSE_MICROSECONDS));
@@ -94,14 +100,14 @@ job_finish (Job *job)
 }
 
 void
-job_account (Job *job, const char *format, ...)
+job_summarize (Job *job, const char *format, ...)
 {
   va_list arguments;
 
-  if (job->account->len > 0)
-    g_string_append_c (job->account, ' ');
+  if (job->summary->len > 0)
+    g_string_append_c (job->summary, ' ');
   va_start (arguments, format);
-  g_string_append_vprintf (job->account, format, arguments);
+  g_string_append_vprintf (job->summary, format, arguments);
   va_end (arguments);
 }
 
@@ -120,7 +126,7 @@ job_warn (Job *job, const char *format, ...)
 }
 
 void
-job_identify (Job *job)
+job_set_result_name (Job *job)
 {
   hw_json_set_string (job->result, "name", job->name);
   hw_json_set_string (job->result, "namespace", job->namespace);

@@ -23,9 +23,9 @@ send_request (Job *job, const char *plural, const char *name, const char *query,
     hw_error_set_detail (error, "status", hw_json_new_integer (404));
     return NULL;
   }
-  job->client = job->client
-                    ?: client_new (job->kubeconfig, job->context, &job->state->credentials,
-                                   hw_call_get_cancellable (job->call), error);
+  if (job->client == NULL)
+    job->client = client_new (job->kubeconfig, job->context, &job->state->credentials,
+                              hw_call_get_cancellable (job->call), error);
   if (job->client == NULL)
     return NULL;
   if (job->namespace != NULL)
@@ -48,7 +48,7 @@ list_objects (Job *job, const char *plural, guint limit, const char *token, GErr
 const char *
 get_next_token (const HwJson *page)
 {
-  const char *token = hw_json_as_string (dig (page, "metadata.continue"));
+  const char *token = hw_json_as_string (get_path (page, "metadata.continue"));
 
   return token != NULL && *token != '\0' ? token : NULL;
 }
@@ -66,7 +66,7 @@ list_related (Job *job, const char *plural, const char *path, GError **error)
     if (page == NULL)
       return NULL;
     for (guint i = 0; i < hw_json_length (items); i++)
-      if (g_strcmp0 (hw_json_as_string (dig (hw_json_at (items, i), path)), job->cluster) == 0)
+      if (g_strcmp0 (hw_json_as_string (get_path (hw_json_at (items, i), path)), job->cluster) == 0)
         hw_json_append (related, hw_json_copy (hw_json_at (items, i)));
     g_free (token);
     token = g_strdup (get_next_token (page));
@@ -76,7 +76,7 @@ list_related (Job *job, const char *plural, const char *path, GError **error)
 
 /* The fewest edits that make one of the other, where being a part of it counts as two. */
 static guint
-measure_distance (const char *wanted, const char *name)
+measure_edit_distance (const char *wanted, const char *name)
 {
   gsize length = MIN (strlen (name), MAX_NAME_BYTES);
   guint row[MAX_NAME_BYTES + 1];
@@ -99,7 +99,7 @@ measure_distance (const char *wanted, const char *name)
 
 /* Only names that the caller could list. */
 static void
-offer_near_names (Job *job, GError **error)
+suggest_similar_names (Job *job, GError **error)
 {
   g_autoptr (HwJson) page = send_request (
       job, CLUSTERS, NULL,
@@ -111,11 +111,14 @@ offer_near_names (Job *job, GError **error)
 
   for (guint distance = 0; distance <= CLAMP (strlen (wanted) / 3, 2, 4); distance++)
     for (guint i = 0; i < hw_json_length (items) && offered < MAX_OFFERED; i++) {
-      const char *name = hw_json_as_string (dig (hw_json_at (items, i), "metadata.name")) ?: "";
+      const char *name =
+          hw_json_as_string (get_path (hw_json_at (items, i), "metadata.name")) ?: "";
 
-      if (is_allowed (job, "cluster_allowlist", name)
-          && measure_distance (wanted, name) == distance)
-        g_string_append_printf (names, "%s%s", offered++ > 0 ? ", " : "", name);
+      if (!is_allowed (job, "cluster_allowlist", name)
+          || measure_edit_distance (wanted, name) != distance)
+        continue;
+      g_string_append_printf (names, "%s%s", offered > 0 ? ", " : "", name);
+      offered++;
     }
   if (offered > 0)
     hw_error_set_hint (error, "Did you mean %s? list_clusters shows them all.", names->str);
@@ -129,7 +132,7 @@ get_object (Job *job, const char *plural, GError **error)
   HwJson *object = send_request (job, plural, job->name, NULL, (Request){ .method = "GET" }, error);
 
   if (get_api_status (*error) == 404 && strcmp (plural, CLUSTERS) == 0)
-    offer_near_names (job, error);
+    suggest_similar_names (job, error);
   else if (get_api_status (*error) == 404)
     hw_error_set_hint (error, "list_backups shows the names.");
   return object;

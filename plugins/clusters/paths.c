@@ -2,7 +2,7 @@
 #include "clusters.h"
 
 const HwJson *
-dig (const HwJson *object, const char *path)
+get_path (const HwJson *object, const char *path)
 {
   g_auto (GStrv) keys = g_strsplit (path, ".", -1);
 
@@ -24,5 +24,5 @@ ensure_path (HwJson *object, const char *path)
 void
 copy_path (HwJson *object, const char *key, const HwJson *source, const char *path)
 {
-  hw_json_set_copy (object, key, dig (source, path));
+  hw_json_set_copy (object, key, get_path (source, path));
 }

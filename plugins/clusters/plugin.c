@@ -63,7 +63,7 @@ dispatch (HwCall *call, GError **error)
     return FALSE;
   /* The policy has yet to see a backup's cluster. */
   if (job.tool->subject != SUBJECT_BACKUP)
-    note_allowed (&job);
+    audit_allowed (&job);
   if (!job_run (&job, error))
     return FALSE;
   job_finish (&job);

@@ -48,7 +48,7 @@ audit (const Job *job, const char *decision, const char *reason)
 }
 
 void
-note_allowed (Job *job)
+audit_allowed (Job *job)
 {
   HwJson *memory = job->tool->level == LEVEL_ADMIN ? hw_call_get_memory (job->call) : NULL;
 
@@ -68,38 +68,51 @@ check_list (const Job *job, const char *key, const char *what, const char *name,
 {
   g_autofree char *variable = NULL;
 
-  return name == NULL || is_allowed (job, key, name)
-         || hw_fail (error, CODE_POLICY, "Use one that the listing tools show.",
-                     "%s '%.253s' is not in %s", what, name, variable = dup_variable_name (key));
+  if (name == NULL || is_allowed (job, key, name))
+    return TRUE;
+  variable = dup_variable_name (key);
+  return hw_fail (error, CODE_POLICY, "Use one that the listing tools show.",
+                  "%s '%.253s' is not in %s", what, name, variable);
 }
 
 static gboolean
-decide (const Job *job, GError **error)
+needs_confirmation (const Job *job)
+{
+  return job->tool->level == LEVEL_ADMIN && job->tool->subject == SUBJECT_CLUSTER
+         && hw_json_get_boolean (job->state->settings, "require_confirmation");
+}
+
+static gboolean
+evaluate_policy (const Job *job, GError **error)
 {
   const Tool *tool = job->tool;
-  g_autofree char *variable = NULL;
 
-  if (!check_list (job, "context_allowlist", "context", job->context, error)
-      || !check_list (job, "namespace_allowlist", "namespace", job->namespace, error)
-      || !check_list (job, "cluster_allowlist", "cluster", job->cluster, error))
+  if (!check_list (job, "context_allowlist", "context", job->context, error))
+    return FALSE;
+  if (!check_list (job, "namespace_allowlist", "namespace", job->namespace, error))
+    return FALSE;
+  if (!check_list (job, "cluster_allowlist", "cluster", job->cluster, error))
     return FALSE;
   if (tool->level != LEVEL_READ && is_protected (job, job->cluster))
     return hw_fail (error, CODE_POLICY, "It can only be read.",
                     "cluster '%s' is protected by PERCONA_PROTECTED_CLUSTERS", job->cluster);
-  if (tool->opt_in != NULL && !hw_json_get_boolean (job->state->settings, tool->opt_in))
+  if (tool->opt_in != NULL && !hw_json_get_boolean (job->state->settings, tool->opt_in)) {
+    g_autofree char *variable = dup_variable_name (tool->opt_in);
+
     return hw_fail (error, CODE_POLICY, "Only the operator can turn it on.", "%s needs %s=true",
-                    tool->name, variable = dup_variable_name (tool->opt_in));
-  return tool->level != LEVEL_ADMIN || tool->subject != SUBJECT_CLUSTER
-         || !hw_json_get_boolean (job->state->settings, "require_confirmation")
-         || g_strcmp0 (hw_call_get_string (job->call, "confirm"), job->cluster) == 0
-         || hw_fail (error, CODE_POLICY, "Ask the user first.",
-                     "%s needs the confirmation confirm=\"%s\"", tool->name, job->cluster);
+                    tool->name, variable);
+  }
+  if (needs_confirmation (job)
+      && g_strcmp0 (hw_call_get_string (job->call, "confirm"), job->cluster) != 0)
+    return hw_fail (error, CODE_POLICY, "Ask the user first.",
+                    "%s needs the confirmation confirm=\"%s\"", tool->name, job->cluster);
+  return TRUE;
 }
 
 gboolean
 check_policy (const Job *job, GError **error)
 {
-  if (decide (job, error))
+  if (evaluate_policy (job, error))
     return TRUE;
   audit (job, "DENY", (*error)->message);
   return FALSE;

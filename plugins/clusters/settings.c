@@ -55,7 +55,8 @@ read_setting (State *state, HwPlugin *plugin, gsize index, GError **error)
   const char *key = settings[index].key;
   g_autofree char *variable = dup_variable_name (key);
   const char *from_environment = unless_empty (g_getenv (variable));
-  g_autofree char *text = g_strdup (from_environment ?: unless_empty (hw_plugin_get_setting (plugin, key)) ?: settings[index].fallback);
+  const char *given = from_environment ?: unless_empty (hw_plugin_get_setting (plugin, key));
+  g_autofree char *text = g_strdup (given ?: settings[index].fallback);
 
   if (text != NULL)
     g_strstrip (text);

@@ -9,11 +9,11 @@
 
 /* change.c
  *
- * Each of these needs the job's account, honours the dry run, and for an admin tool asks the user
+ * Each of these needs the job's summary, honours the dry run, and for an admin tool asks the user
  * if the client can. When nothing was changed for either reason, they succeed with the job's
  * message set. */
 
-/* Checks @cluster, fills in @patch, gives the account and warns. */
+/* Checks @cluster, fills in @patch, gives the summary and warns. */
 typedef gboolean (*PatchFunc) (Job *job, const HwJson *cluster, HwJson *patch, gconstpointer data,
                                GError **error);
 
@@ -24,18 +24,18 @@ gboolean create_object (Job *job, const HwJson *cluster, const char *kind, const
 /* Sets the result's `deleted`, and what holds the object if it is not. */
 gboolean delete_object (Job *job, const char *plural, const HwJson *object, GError **error);
 /* Reads the cluster, and refuses one that is being deleted. */
-HwJson *get_living_cluster (Job *job, GError **error);
+HwJson *get_changeable_cluster (Job *job, GError **error);
 
-/* wording.c */
+/* phrases.c */
 
 /* "a, b and c", from an array of strings. */
-char *dup_enumeration (const HwJson *items);
+char *dup_list_phrase (const HwJson *items);
 /* Of an instance set or the pooler. */
 gint64 count_replicas (const HwJson *set);
 /* "the cluster shop/db (PostgreSQL 17, 3 instances)". */
-char *dup_cluster_words (const Job *job, const HwJson *cluster);
+char *dup_cluster_phrase (const Job *job, const HwJson *cluster);
 /* "jit to false and work_mem to its default". */
-char *dup_settings_words (const HwJson *settings);
+char *dup_settings_phrase (const HwJson *settings);
 
 /* lists.c */
 gboolean list_contexts (Job *job, GError **error);
@@ -44,7 +44,7 @@ gboolean list_backups (Job *job, GError **error);
 gboolean list_restores (Job *job, GError **error);
 
 /* read.c */
-void summarize_cluster (const HwJson *cluster, HwJson *summary);
+void describe_cluster (const HwJson *cluster, HwJson *summary);
 gboolean get_cluster (Job *job, GError **error);
 gboolean get_cluster_status (Job *job, GError **error);
 gboolean get_connection_info (Job *job, GError **error);
@@ -63,7 +63,7 @@ gboolean create_backup (Job *job, GError **error);
 gboolean restore_cluster (Job *job, GError **error);
 gboolean delete_backup (Job *job, GError **error);
 
-/* life.c */
+/* lifecycle.c */
 gboolean scale_cluster (Job *job, GError **error);
 gboolean pause_cluster (Job *job, GError **error);
 gboolean promote_standby (Job *job, GError **error);

@@ -27,25 +27,25 @@ send_change (Job *job, const Change *change, gboolean dry, GError **error)
                        (Request){ change->method, .body = body }, error);
 }
 
-/* Takes the job's account, and adds the warnings. */
+/* Takes the job's summary, and adds the warnings. */
 static char *
-steal_account (Job *job)
+steal_summary (Job *job)
 {
-  GString *text = g_steal_pointer (&job->account);
+  GString *text = g_steal_pointer (&job->summary);
 
-  job->account = g_string_new (NULL);
+  job->summary = g_string_new (NULL);
   for (guint i = 0; i < hw_json_length (job->warnings); i++)
     g_string_append_printf (text, " %s", hw_json_string_at (job->warnings, i));
   return g_string_free (text, FALSE);
 }
 
-/* A call keeps to the object that it first saw, and to the account that a person was given, from
+/* A call keeps to the object that it first saw, and to the summary that a person was given, from
  * its check through its questions to its last attempt. */
 static gboolean
-check_as_shown (Job *job, const Change *change, const char *account, GError **error)
+check_as_shown (Job *job, const Change *change, const char *summary, GError **error)
 {
   HwJson *memory = hw_call_get_memory (job->call);
-  const HwJson *uid = dig (change->subject, "metadata.uid");
+  const HwJson *uid = get_path (change->subject, "metadata.uid");
   const char *shown = hw_json_get_string (memory, "shown");
 
   if (hw_json_get (memory, "uid") == NULL)
@@ -53,7 +53,7 @@ check_as_shown (Job *job, const Change *change, const char *account, GError **er
   if (!hw_json_equal (hw_json_get (memory, "uid"), uid))
     return hw_fail (error, CODE_REFUSED, "Nothing was changed; look at the new one first.",
                     "'%s' was replaced by another of that name meanwhile", job->name);
-  if (shown != NULL && strcmp (shown, account) != 0)
+  if (shown != NULL && strcmp (shown, summary) != 0)
     return hw_fail (error, CODE_REFUSED, "Nothing was changed; call again to ask anew.",
                     "'%s' has changed, so that this would not do what the user was told",
                     job->name);
@@ -61,23 +61,23 @@ check_as_shown (Job *job, const Change *change, const char *account, GError **er
 }
 
 static void
-propose (Job *job, const Change *change, const char *account, gboolean dry)
+propose (Job *job, const Change *change, const char *summary, gboolean dry)
 {
-  const char *uid = hw_json_as_string (dig (change->subject, "metadata.uid")) ?: "";
+  const char *uid = hw_json_as_string (get_path (change->subject, "metadata.uid")) ?: "";
 
   if (dry)
     hw_call_summarize (job->call, "This is a dry run, which only checks the following.");
-  hw_call_summarize (job->call, "In the Kubernetes context %s: %s", job->context, account);
-  hw_call_pin (job->call, "%s %s %d %s", job->context, uid, dry, account);
-  hw_json_set_string (hw_call_get_memory (job->call), "shown", account);
+  hw_call_summarize (job->call, "In the Kubernetes context %s: %s", job->context, summary);
+  hw_call_pin (job->call, "%s %s %d %s", job->context, uid, dry, summary);
+  hw_json_set_string (hw_call_get_memory (job->call), "shown", summary);
 }
 
 static HwJson *
-compose_question (const Job *job, const char *account)
+compose_question (const Job *job, const char *summary)
 {
   g_autofree char *text =
       g_strdup_printf ("%s of %s/%s in context %s. This cannot be undone.\n%s", job->tool->noun,
-                       job->namespace, job->name, job->context, account);
+                       job->namespace, job->name, job->context, summary);
   HwJson *question = hw_json_new_object ();
 
   hw_json_set_string (question, "message", text);
@@ -87,9 +87,9 @@ compose_question (const Job *job, const char *account)
 
 /* Succeeds once the user has answered, with the job's message set unless they agreed. */
 static gboolean
-ask (Job *job, const Change *change, const char *account, GError **error)
+request_consent (Job *job, const Change *change, const char *summary, GError **error)
 {
-  g_autoptr (HwJson) question = compose_question (job, account), trial = NULL;
+  g_autoptr (HwJson) question = compose_question (job, summary), trial = NULL;
   const HwJson *answer = hw_call_ask (job->call, "confirm", HW_QUESTION_FORM, question);
   HwJson *memory = hw_call_get_memory (job->call);
   const char *action = hw_json_get_string (answer, "action");
@@ -100,10 +100,10 @@ ask (Job *job, const Change *change, const char *account, GError **error)
     if (trial == NULL)
       return FALSE;
     hw_json_set_boolean (memory, "asked", TRUE);
-    hw_json_set_string (memory, "shown", account);
+    hw_json_set_string (memory, "shown", summary);
     return hw_call_await_consent (job->call, error);
   }
-  if (strcmp (action, "accept") != 0 || !hw_json_as_boolean (dig (answer, "content.confirm")))
+  if (strcmp (action, "accept") != 0 || !hw_json_as_boolean (get_path (answer, "content.confirm")))
     job->message =
         g_strdup_printf ("%s cancelled: the user %s. Nothing was changed.", job->tool->noun,
                          strcmp (action, "decline") == 0 ? "declined" : "did not confirm it");
@@ -113,7 +113,7 @@ ask (Job *job, const Change *change, const char *account, GError **error)
 /* A client that declared any way to ask its user is refused if this question cannot reach them. One
  * that has been put stands, even if the client then says that it cannot ask. */
 static gboolean
-must_ask (Job *job)
+needs_consent (Job *job)
 {
   return job->tool->level == LEVEL_ADMIN
          && (hw_call_can_ask (job->call, HW_QUESTION_FORM)
@@ -126,20 +126,20 @@ static HwJson *
 submit (Job *job, const Change *change, GError **error)
 {
   gboolean dry = hw_json_get_boolean (job->state->settings, "dry_run");
-  g_autofree char *account = NULL;
+  g_autofree char *summary = NULL;
   HwJson *answer;
 
   if (strcmp (change->method, "DELETE") != 0
-      && hw_json_as_boolean (dig (change->subject, "spec.unmanaged")))
+      && hw_json_as_boolean (get_path (change->subject, "spec.unmanaged")))
     job_warn (job, "The cluster is unmanaged, so the operator leaves this undone while it is.");
-  account = steal_account (job);
-  if (!check_as_shown (job, change, account, error))
+  summary = steal_summary (job);
+  if (!check_as_shown (job, change, summary, error))
     return NULL;
   if (job->proposing) {
-    propose (job, change, account, dry);
+    propose (job, change, summary, dry);
     return hw_json_new_object ();
   }
-  if (!dry && must_ask (job) && !ask (job, change, account, error))
+  if (!dry && needs_consent (job) && !request_consent (job, change, summary, error))
     return NULL;
   if (job->message != NULL)
     return hw_json_new_object ();
@@ -150,11 +150,11 @@ submit (Job *job, const Change *change, GError **error)
 }
 
 HwJson *
-get_living_cluster (Job *job, GError **error)
+get_changeable_cluster (Job *job, GError **error)
 {
   g_autoptr (HwJson) cluster = get_object (job, CLUSTERS, error);
 
-  if (dig (cluster, "metadata.deletionTimestamp") == NULL)
+  if (get_path (cluster, "metadata.deletionTimestamp") == NULL)
     return g_steal_pointer (&cluster);
   hw_fail (error, CODE_REFUSED, "Nothing can be changed in it any more.",
            "cluster '%s' is being deleted", job->name);
@@ -164,20 +164,22 @@ get_living_cluster (Job *job, GError **error)
 gboolean
 patch_cluster (Job *job, PatchFunc func, gconstpointer data, GError **error)
 {
-  g_autoptr (HwJson) cluster = get_living_cluster (job, error), patch = hw_json_new_object (),
+  g_autoptr (HwJson) cluster = get_changeable_cluster (job, error), patch = hw_json_new_object (),
                      answer = NULL;
   g_autofree char *text = NULL, *description = NULL;
 
-  if (cluster == NULL || !func (job, cluster, patch, data, error))
+  if (cluster == NULL)
+    return FALSE;
+  if (!func (job, cluster, patch, data, error))
     return FALSE;
   text = hw_json_to_string (patch, HW_JSON_COMPACT);
   description = g_strdup_printf ("patch %s/%s: %s", job->namespace, job->name, text);
   /* So it applies only to the cluster as it was checked. */
   copy_path (ensure_path (patch, "metadata"), "resourceVersion", cluster,
              "metadata.resourceVersion");
-  return (answer = submit (
-              job, &(Change){ "PATCH", CLUSTERS, job->name, patch, cluster, description }, error))
-         != NULL;
+  answer =
+      submit (job, &(Change){ "PATCH", CLUSTERS, job->name, patch, cluster, description }, error);
+  return answer != NULL;
 }
 
 gboolean
@@ -210,14 +212,14 @@ delete_object (Job *job, const char *plural, const HwJson *object, GError **erro
       "delete %s %s/%s.", hw_json_get_string (object, "kind"), job->namespace, job->name);
   g_autoptr (HwJson) options = hw_json_new_object (), answer = NULL;
 
-  /* So it applies only to the object, and the finalizers, that the account is of. */
-  hw_json_carry (ensure_path (options, "preconditions"), dig (object, "metadata"),
+  /* So it applies only to the object, and the finalizers, that the summary is of. */
+  hw_json_carry (ensure_path (options, "preconditions"), get_path (object, "metadata"),
                  "uid resourceVersion");
-  if ((answer = submit (job, &(Change){ "DELETE", plural, job->name, options, object, description },
-                        error))
-      == NULL)
+  answer =
+      submit (job, &(Change){ "DELETE", plural, job->name, options, object, description }, error);
+  if (answer == NULL)
     return FALSE;
-  hw_json_set_boolean (job->result, "deleted", dig (answer, "metadata.finalizers") == NULL);
+  hw_json_set_boolean (job->result, "deleted", get_path (answer, "metadata.finalizers") == NULL);
   if (!hw_json_get_boolean (job->result, "deleted"))
     hw_json_carry (job->result, hw_json_get (answer, "metadata"), "deletionTimestamp finalizers");
   return TRUE;

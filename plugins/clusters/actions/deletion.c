@@ -16,12 +16,12 @@ typedef struct {
 static gboolean
 has_finalizer (const Inventory *inventory, const char *finalizer)
 {
-  return hw_json_contains (dig (inventory->cluster, "metadata.finalizers"), finalizer);
+  return hw_json_contains (get_path (inventory->cluster, "metadata.finalizers"), finalizer);
 }
 
 /* Returns whether @what goes. */
 static gboolean
-add_belonging (Inventory *inventory, const char *finalizer, const char *what)
+add_dependent (Inventory *inventory, const char *finalizer, const char *what)
 {
   gboolean goes = has_finalizer (inventory, finalizer);
 
@@ -35,14 +35,14 @@ add_belonging (Inventory *inventory, const char *finalizer, const char *what)
 static char *
 dup_repositories (const Inventory *inventory, gboolean on_volumes)
 {
-  const HwJson *repositories = dig (inventory->cluster, REPOSITORIES);
+  const HwJson *repositories = get_path (inventory->cluster, REPOSITORIES);
   g_autoptr (HwJson) names = hw_json_new_array ();
 
   for (guint i = 0; i < hw_json_length (repositories); i++)
-    if ((dig (hw_json_at (repositories, i), "volume") != NULL) == on_volumes)
+    if ((get_path (hw_json_at (repositories, i), "volume") != NULL) == on_volumes)
       hw_json_append_string (names,
                              hw_json_get_string (hw_json_at (repositories, i), "name") ?: "");
-  return hw_json_length (names) > 0 ? dup_enumeration (names) : NULL;
+  return hw_json_length (names) > 0 ? dup_list_phrase (names) : NULL;
 }
 
 static void
@@ -51,7 +51,7 @@ add_repositories (Inventory *inventory, const char *finalizer, const char *names
   g_autofree char *what = g_strdup_printf ("its backups in %s (%s)", names, place);
 
   if (names != NULL)
-    add_belonging (inventory, finalizer, what);
+    add_dependent (inventory, finalizer, what);
 }
 
 static void
@@ -61,7 +61,7 @@ add_backups (Inventory *inventory)
   g_autofree char *elsewhere = dup_repositories (inventory, FALSE);
   gboolean all_go = has_finalizer (inventory, DELETE_BACKUPS);
   gboolean volumes_go = on_volumes != NULL && has_finalizer (inventory, DELETE_VOLUMES);
-  gboolean has_snapshots = dig (inventory->cluster, "spec.backups.volumeSnapshots") != NULL;
+  gboolean has_snapshots = get_path (inventory->cluster, "spec.backups.volumeSnapshots") != NULL;
 
   if (all_go || volumes_go) {
     add_repositories (inventory, all_go ? DELETE_BACKUPS : DELETE_VOLUMES, on_volumes,
@@ -72,7 +72,7 @@ add_backups (Inventory *inventory)
   }
   /* A snapshot belongs to its backup's record. */
   if (has_snapshots)
-    add_belonging (inventory, DELETE_BACKUPS, "its volume snapshots");
+    add_dependent (inventory, DELETE_BACKUPS, "its volume snapshots");
   if (has_finalizer (inventory, DELETE_VOLUMES)
       && (all_go || (elsewhere == NULL && !has_snapshots)))
     job_warn (inventory->job, "No copy of its data will be left.");
@@ -81,20 +81,21 @@ add_backups (Inventory *inventory)
 static void
 add_certificates (Inventory *inventory)
 {
-  const HwJson *secrets = dig (inventory->cluster, "spec.secrets");
+  const HwJson *secrets = get_path (inventory->cluster, "spec.secrets");
 
-  if (!add_belonging (inventory, DELETE_CERTIFICATES, "its TLS Secrets"))
+  if (!add_dependent (inventory, DELETE_CERTIFICATES, "its TLS Secrets"))
     return;
-  if (dig (secrets, "customTLSSecret") != NULL || dig (secrets, "customRootCATLSSecret") != NULL
-      || dig (secrets, "customReplicationClientTLSSecret") != NULL)
+  if (get_path (secrets, "customTLSSecret") != NULL
+      || get_path (secrets, "customRootCATLSSecret") != NULL
+      || get_path (secrets, "customReplicationClientTLSSecret") != NULL)
     hw_json_append_string (inventory->remains, "the TLS Secrets that spec.secrets names");
 }
 
 static void
 warn_of_finalizers (const Inventory *inventory)
 {
-  const HwJson *finalizers = dig (inventory->cluster, "metadata.finalizers");
-  const char *source = hw_json_as_string (dig (inventory->cluster, "spec.standby.repoName"));
+  const HwJson *finalizers = get_path (inventory->cluster, "metadata.finalizers");
+  const char *source = hw_json_as_string (get_path (inventory->cluster, "spec.standby.repoName"));
 
   for (guint i = 0; i < hw_json_length (finalizers); i++)
     if (strstr (hw_json_string_at (finalizers, i), "percona.com/") == NULL)
@@ -107,19 +108,19 @@ warn_of_finalizers (const Inventory *inventory)
               "%s is the repository of the cluster that this one follows or followed, which loses "
               "those backups as well.",
               source);
-  if (hw_json_as_boolean (dig (inventory->cluster, "spec.pause")))
+  if (hw_json_as_boolean (get_path (inventory->cluster, "spec.pause")))
     job_warn (inventory->job, "The cluster is paused, and the operator needs one of its pods to "
                               "delete backups, so the deletion will not finish.");
 }
 
 static void
-take_stock (Inventory *inventory)
+fill_inventory (Inventory *inventory)
 {
-  if (add_belonging (inventory, DELETE_VOLUMES, "its data volumes"))
-    add_belonging (inventory, DELETE_VOLUMES, "its users' Secrets with their passwords");
+  if (add_dependent (inventory, DELETE_VOLUMES, "its data volumes"))
+    add_dependent (inventory, DELETE_VOLUMES, "its users' Secrets with their passwords");
   add_backups (inventory);
   add_certificates (inventory);
-  if (hw_json_length (dig (inventory->cluster, "spec.logicalReplicas")) > 0) {
+  if (hw_json_length (get_path (inventory->cluster, "spec.logicalReplicas")) > 0) {
     hw_json_append_string (inventory->removes, "its logical replicas and their volumes");
     job_warn (inventory->job, "Its logical replicas and their volumes go with it.");
   }
@@ -136,15 +137,16 @@ delete_cluster (Job *job, GError **error)
 
   if (cluster == NULL)
     return FALSE;
-  take_stock (&inventory);
-  name = dup_cluster_words (job, cluster);
-  kept = dup_enumeration (remains);
-  job_account (job,
-               "Delete %s, with its pods, its Services and the root certificate that the operator "
-               "made for it.",
-               name);
+  fill_inventory (&inventory);
+  name = dup_cluster_phrase (job, cluster);
+  kept = dup_list_phrase (remains);
+  job_summarize (
+      job,
+      "Delete %s, with its pods, its Services and the root certificate that the operator "
+      "made for it.",
+      name);
   if (hw_json_length (remains) > 0)
-    job_account (job, "What remains: %s.", kept);
+    job_summarize (job, "What remains: %s.", kept);
   if (!delete_object (job, CLUSTERS, cluster, error))
     return FALSE;
   hw_json_set_string (job->result, "cluster", job->name);

@@ -20,10 +20,17 @@ read_cursor (const Job *job, char **token, GError **error)
 {
   const char *cursor = hw_call_get_string (job->call, "cursor") ?: "";
   g_autofree char *scope = dup_scope (job);
-  g_autoptr (HwJson) position = *cursor != '\0' ? hw_cursor_decode (scope, cursor, error) : NULL;
+  g_autoptr (HwJson) position = NULL;
 
+  if (*cursor == '\0')
+    return TRUE;
+  position = hw_cursor_decode (scope, cursor, error);
+  if (position == NULL)
+    return FALSE;
   *token = g_strdup (hw_json_as_string (position));
-  return *cursor == '\0' || *token != NULL || (position != NULL && hw_cursor_refuse (error));
+  if (*token == NULL)
+    return hw_cursor_refuse (error);
+  return TRUE;
 }
 
 static void
@@ -61,7 +68,8 @@ list (Job *job, const char *plural, ShowFunc show, GError **error)
     }
     g_free (token);
     token = g_strdup (get_next_token (page));
-  } while (token != NULL && hw_json_length (shown) < limit && ++requests < MAX_REQUESTS);
+    requests++;
+  } while (token != NULL && hw_json_length (shown) < limit && requests < MAX_REQUESTS);
   write_cursor (job, token);
   return TRUE;
 }
@@ -75,9 +83,11 @@ list_contexts (Job *job, GError **error)
   HwJson *shown = hw_json_set_array (job->result, "items");
   g_autofree char *first = NULL;
 
-  if (job->kubeconfig == NULL)
+  if (job->kubeconfig == NULL) {
     g_propagate_error (error, g_error_copy (job->kubeconfig_failure));
-  if (job->kubeconfig == NULL || !read_cursor (job, &first, error))
+    return FALSE;
+  }
+  if (!read_cursor (job, &first, error))
     return FALSE;
   for (guint i = 0; i < hw_json_length (contexts); i++) {
     const char *name = hw_json_key_at (contexts, i);
@@ -95,20 +105,23 @@ list_contexts (Job *job, GError **error)
     hw_json_set_string (item, "cluster", hw_json_get_string (hw_json_at (contexts, i), "cluster"));
     hw_json_set_boolean (item, "current", g_strcmp0 (name, current) == 0);
   }
-  return first == NULL || hw_json_length (shown) > 0 || hw_cursor_refuse (error);
+  if (first != NULL && hw_json_length (shown) == 0)
+    return hw_cursor_refuse (error);
+  return TRUE;
 }
 
 static HwJson *
 show_cluster (const Job *job, const HwJson *cluster)
 {
-  const char *name = hw_json_as_string (dig (cluster, "metadata.name"));
+  const char *name = hw_json_as_string (get_path (cluster, "metadata.name"));
   HwJson *item;
 
   if (!is_allowed (job, "namespace_allowlist",
-                   hw_json_as_string (dig (cluster, "metadata.namespace")))
+                   hw_json_as_string (get_path (cluster, "metadata.namespace")))
       || !is_allowed (job, "cluster_allowlist", name))
     return NULL;
-  summarize_cluster (cluster, item = hw_json_new_object ());
+  item = hw_json_new_object ();
+  describe_cluster (cluster, item);
   hw_json_set_boolean (item, "protected", is_protected (job, name));
   return item;
 }
@@ -118,7 +131,7 @@ show_task (const Job *job, const HwJson *task, const char *options_key)
 {
   HwJson *item;
 
-  if (!is_allowed (job, "cluster_allowlist", hw_json_as_string (dig (task, "spec.pgCluster"))))
+  if (!is_allowed (job, "cluster_allowlist", hw_json_as_string (get_path (task, "spec.pgCluster"))))
     return NULL;
   item = hw_json_new_object ();
   copy_path (item, "name", task, "metadata.name");

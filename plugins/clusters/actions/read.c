@@ -4,9 +4,9 @@
 #define DEFAULT_PORT 5432
 
 void
-summarize_cluster (const HwJson *cluster, HwJson *summary)
+describe_cluster (const HwJson *cluster, HwJson *summary)
 {
-  const HwJson *instances = dig (cluster, "spec.instances");
+  const HwJson *instances = get_path (cluster, "spec.instances");
   HwJson *pooler;
   gint64 size = 0;
 
@@ -14,7 +14,7 @@ summarize_cluster (const HwJson *cluster, HwJson *summary)
     size += hw_json_as_integer (hw_json_get (hw_json_at (instances, i), "replicas"), 1);
   hw_json_carry (summary, hw_json_get (cluster, "metadata"), "name namespace");
   hw_json_set_string (summary, "state",
-                      hw_json_as_string (dig (cluster, "status.state")) ?: "unknown");
+                      hw_json_as_string (get_path (cluster, "status.state")) ?: "unknown");
   hw_json_set_integer (hw_json_set_object (summary, "postgres"), "size", size);
   copy_path (summary, "postgres", cluster, "status.postgres");
   pooler = hw_json_set_object (summary, "pgbouncer");
@@ -22,16 +22,16 @@ summarize_cluster (const HwJson *cluster, HwJson *summary)
   copy_path (pooler, "poolMode", cluster, POOLER ".config.global.pool_mode");
   copy_path (pooler, "ready", cluster, "status.pgbouncer.ready");
   hw_json_carry (summary, hw_json_get (cluster, "spec"), "postgresVersion crVersion");
-  hw_json_set_boolean (summary, "paused", hw_json_as_boolean (dig (cluster, "spec.pause")));
+  hw_json_set_boolean (summary, "paused", hw_json_as_boolean (get_path (cluster, "spec.pause")));
   hw_json_set_boolean (summary, "standby",
-                       hw_json_as_boolean (dig (cluster, "spec.standby.enabled")));
+                       hw_json_as_boolean (get_path (cluster, "spec.standby.enabled")));
   copy_path (summary, "host", cluster, "status.host");
 }
 
 static HwJson *
 read_cluster (Job *job, GError **error)
 {
-  job_identify (job);
+  job_set_result_name (job);
   return get_object (job, CLUSTERS, error);
 }
 
@@ -47,7 +47,7 @@ get_cluster (Job *job, GError **error)
 {
   g_autoptr (HwJson) cluster = read_cluster (job, error);
 
-  summarize_cluster (cluster, job->result);
+  describe_cluster (cluster, job->result);
   return cluster != NULL;
 }
 
@@ -61,7 +61,8 @@ get_cluster_status (Job *job, GError **error)
     return FALSE;
   copy_object (job->result, "status", cluster, "status");
   /* A role that was written for mcp-percona-pg may not list them. */
-  if ((upgrades = list_related (job, UPGRADES, "spec.postgresClusterName", &failure)) == NULL)
+  upgrades = list_related (job, UPGRADES, "spec.postgresClusterName", &failure);
+  if (upgrades == NULL)
     job_warn (job, "Its upgrades could not be listed: %s", failure->message);
   for (guint i = 0; i < hw_json_length (upgrades); i++) {
     const HwJson *upgrade = hw_json_at (upgrades, i);
@@ -107,9 +108,9 @@ gboolean
 get_connection_info (Job *job, GError **error)
 {
   g_autoptr (HwJson) cluster = read_cluster (job, error), services = hw_json_new_object ();
-  gboolean pooled = dig (cluster, POOLER) != NULL
-                    && hw_json_as_integer (dig (cluster, POOLER ".replicas"), 1) > 0;
-  const char *reported = hw_json_as_string (dig (cluster, "status.host")) ?: "";
+  gboolean pooled = get_path (cluster, POOLER) != NULL
+                    && hw_json_as_integer (get_path (cluster, POOLER ".replicas"), 1) > 0;
+  const char *reported = hw_json_as_string (get_path (cluster, "status.host")) ?: "";
   const char *pooler = pooled ? add_service (job, services, "pgbouncer") : NULL,
              *primary = add_service (job, services, "primary");
 
@@ -121,8 +122,8 @@ get_connection_info (Job *job, GError **error)
   hw_json_set_copy (job->result, "services", services);
   hw_json_set_integer (
       job->result, "port",
-      hw_json_as_integer (dig (cluster, pooled ? POOLER ".port" : "spec.port"), DEFAULT_PORT));
-  show_users (job, dig (cluster, "spec.users"));
+      hw_json_as_integer (get_path (cluster, pooled ? POOLER ".port" : "spec.port"), DEFAULT_PORT));
+  show_users (job, get_path (cluster, "spec.users"));
   hw_json_set_string (job->result, "note",
                       "Each user's password is in its Secret, which Howdah never reads.");
   return cluster != NULL;
@@ -135,7 +136,7 @@ get_pgbouncer_config (Job *job, GError **error)
 
   copy_path (job->result, "replicas", cluster, POOLER ".replicas");
   hw_json_set_boolean (job->result, "exposeSuperusers",
-                       hw_json_as_boolean (dig (cluster, POOLER ".exposeSuperusers")));
+                       hw_json_as_boolean (get_path (cluster, POOLER ".exposeSuperusers")));
   copy_object (job->result, "config", cluster, POOLER ".config");
   return cluster != NULL;
 }

@@ -20,17 +20,25 @@ check_entry (const char *argument, const char *key, const HwJson *value, GError 
     return hw_fail (error, HW_CODE_VALIDATION,
                     "Names have only letters, digits, underscores and dots.",
                     "%s has a name that no setting has", argument);
-  return (hw_json_kind (value) < HW_JSON_ARRAY
-          && !matches ("[\\x01-\\x1F]", hw_json_as_string (value)))
-         || hw_fail (error, HW_CODE_VALIDATION, "Give null to remove it.",
-                     "%s.%s must be a number, a boolean or one line of text", argument, key);
+  if (hw_json_kind (value) < HW_JSON_ARRAY && !matches ("[\\x01-\\x1F]", hw_json_as_string (value)))
+    return TRUE;
+  return hw_fail (error, HW_CODE_VALIDATION, "Give null to remove it.",
+                  "%s.%s must be a number, a boolean or one line of text", argument, key);
+}
+
+static const char *
+format_pool_value (const HwJson *value)
+{
+  if (hw_json_kind (value) == HW_JSON_BOOLEAN)
+    return hw_json_as_boolean (value) ? "1" : "0";
+  return hw_json_as_string (value) ?: hw_json_as_digits (value);
 }
 
 static gboolean
 add_pool_setting (HwJson *global, const char *name, const HwJson *value, GError **error)
 {
   g_autofree char *key = g_ascii_strdown (name, -1);
-  const char *text = hw_json_kind (value) == HW_JSON_BOOLEAN ? hw_json_as_boolean (value) ? "1" : "0" : hw_json_as_string (value) ?: hw_json_as_digits (value);
+  const char *text = format_pool_value (value);
 
   if (!check_entry ("settings", name, value, error))
     return FALSE;
@@ -48,14 +56,15 @@ add_pool_setting (HwJson *global, const char *name, const HwJson *value, GError 
 static gboolean
 patch_pooler (Job *job, const HwJson *cluster, HwJson *patch, gconstpointer global, GError **error)
 {
-  g_autofree char *settings = dup_settings_words (global);
+  g_autofree char *settings = dup_settings_phrase (global);
 
-  job_account (job, "For PgBouncer in the cluster %s/%s, set %s.", job->namespace, job->name,
-               settings);
+  job_summarize (job, "For PgBouncer in the cluster %s/%s, set %s.", job->namespace, job->name,
+                 settings);
   hw_json_set_copy (ensure_path (patch, POOLER ".config"), "global", global);
-  return dig (cluster, POOLER) != NULL
-         || hw_fail (error, CODE_REFUSED, "Add spec.proxy.pgBouncer to its manifest first.",
-                     "cluster '%s' has no PgBouncer pooler", job->name);
+  if (get_path (cluster, POOLER) == NULL)
+    return hw_fail (error, CODE_REFUSED, "Add spec.proxy.pgBouncer to its manifest first.",
+                    "cluster '%s' has no PgBouncer pooler", job->name);
+  return TRUE;
 }
 
 gboolean
@@ -66,7 +75,7 @@ set_pgbouncer_config (Job *job, GError **error)
   HwJson *global;
 
   hw_json_set_boolean (job->result, "updated", TRUE);
-  job_identify (job);
+  job_set_result_name (job);
   global = hw_json_set_object (job->result, "global");
   for (guint i = 0; i < hw_json_length (settings); i++)
     if ((mode == NULL || strcmp (hw_json_key_at (settings, i), "pool_mode") != 0)
@@ -106,12 +115,12 @@ static gboolean
 patch_parameters (Job *job, G_GNUC_UNUSED const HwJson *cluster, HwJson *patch,
                   gconstpointer parameters, G_GNUC_UNUSED GError **error)
 {
-  g_autofree char *settings = dup_settings_words (parameters);
+  g_autofree char *settings = dup_settings_phrase (parameters);
 
-  job_account (job,
-               "For PostgreSQL in the cluster %s/%s, set %s. If a parameter needs that, the "
-               "operator restarts its instances.",
-               job->namespace, job->name, settings);
+  job_summarize (job,
+                 "For PostgreSQL in the cluster %s/%s, set %s. If a parameter needs that, the "
+                 "operator restarts its instances.",
+                 job->namespace, job->name, settings);
   hw_json_merge (ensure_path (patch, PARAMETERS), parameters);
   return TRUE;
 }
@@ -125,7 +134,7 @@ set_pg_parameters (Job *job, GError **error)
     if (!check_parameter (job, hw_json_key_at (parameters, i), hw_json_at (parameters, i), error))
       return FALSE;
   hw_json_set_boolean (job->result, "updated", TRUE);
-  job_identify (job);
+  job_set_result_name (job);
   hw_json_set_copy (job->result, "parameters", parameters);
   if (hw_json_length (parameters) > 0)
     return patch_cluster (job, patch_parameters, parameters, error);

@@ -87,7 +87,7 @@ read_address (Client *client, GError **error)
 static gboolean
 read_authority (Client *client, GError **error)
 {
-  if (!read_attachment (client->cluster, "certificate-authority", &client->authority, error))
+  if (!read_data_or_file (client->cluster, "certificate-authority", &client->authority, error))
     return FALSE;
   client->skip_verification =
       client->authority == NULL && is_true (client->cluster, "insecure-skip-tls-verify");

@@ -4,7 +4,7 @@
 #define EXEC_SECONDS 60
 /* So that a credential does not expire on its way. */
 #define MARGIN_SECONDS 10
-#define MAX_COMPLAINT_LENGTH 500
+#define MAX_ERRORS_LENGTH 500
 
 void
 credentials_clear (Credentials *credentials)
@@ -31,7 +31,7 @@ dup_exec_info (const HwJson *exec, const HwJson *cluster)
 
 /* It gets the whole environment, which is where a cloud's tools find their own login. */
 static HwProgram *
-new_plugin (const HwJson *cluster, const HwJson *user)
+new_exec_program (const HwJson *cluster, const HwJson *user)
 {
   const HwJson *exec = hw_json_get (user, "exec"), *arguments = hw_json_get (exec, "args"),
                *variables = hw_json_get (exec, "env");
@@ -44,8 +44,12 @@ new_plugin (const HwJson *cluster, const HwJson *user)
   g_auto (GStrv) names = g_listenv ();
   HwProgram *program = hw_program_new (path);
 
-  for (guint i = 0; i < hw_json_length (arguments); i++)
-    hw_program_add (program, hw_json_string_at (arguments, i) ?: hw_json_as_digits (hw_json_at (arguments, i)) ?: "", NULL);
+  for (guint i = 0; i < hw_json_length (arguments); i++) {
+    const HwJson *argument = hw_json_at (arguments, i);
+    const char *text = hw_json_as_string (argument) ?: hw_json_as_digits (argument);
+
+    hw_program_add (program, text ?: "", NULL);
+  }
   for (GStrv name = names; *name != NULL; name++)
     hw_program_set_variable (program, *name, g_getenv (*name));
   for (guint i = 0; i < hw_json_length (variables); i++) {
@@ -61,10 +65,11 @@ new_plugin (const HwJson *cluster, const HwJson *user)
 
 /* Returns the ExecCredential's status. */
 static HwJson *
-run_plugin (const HwJson *cluster, const HwJson *user, GCancellable *cancellable, GError **error)
+run_exec_plugin (const HwJson *cluster, const HwJson *user, GCancellable *cancellable,
+                 GError **error)
 {
-  g_autoptr (HwProgram) program = new_plugin (cluster, user);
-  g_autofree char *output = NULL, *complaint = NULL, *shortened = NULL;
+  g_autoptr (HwProgram) program = new_exec_program (cluster, user);
+  g_autofree char *output = NULL, *errors = NULL, *shortened = NULL;
   g_autoptr (HwJson) answer = NULL;
   const HwJson *status;
 
@@ -80,9 +85,8 @@ run_plugin (const HwJson *cluster, const HwJson *user, GCancellable *cancellable
       && (hw_json_get_string (status, "token") ?: hw_json_get_string (status, "clientKeyData"))
              != NULL)
     return hw_json_copy (status);
-  complaint = g_strstrip (hw_program_dup_text (program, HW_PROGRAM_ERRORS, NULL));
-  shortened =
-      g_utf8_substring (complaint, 0, MIN (g_utf8_strlen (complaint, -1), MAX_COMPLAINT_LENGTH));
+  errors = g_strstrip (hw_program_dup_text (program, HW_PROGRAM_ERRORS, NULL));
+  shortened = g_utf8_substring (errors, 0, MIN (g_utf8_strlen (errors, -1), MAX_ERRORS_LENGTH));
   hw_fail (error, CODE_KUBECONFIG,
            "Log in to the cloud again, and see that kubectl works without asking anything.",
            "the kubeconfig's exec plugin %s%s%s",
@@ -103,8 +107,9 @@ is_current (const HwJson *status)
 }
 
 static gboolean
-ask_plugin (Credentials *credentials, CredentialCache *cache, const HwJson *cluster,
-            const HwJson *user, gboolean renew, GCancellable *cancellable, GError **error)
+read_exec_credentials (Credentials *credentials, CredentialCache *cache, const HwJson *cluster,
+                       const HwJson *user, gboolean renew, GCancellable *cancellable,
+                       GError **error)
 {
   g_autofree char *user_text = hw_json_to_string (user, HW_JSON_CANONICAL);
   g_autofree char *key = g_strconcat (hw_json_get_string (cluster, "server"), user_text, NULL);
@@ -113,7 +118,7 @@ ask_plugin (Credentials *credentials, CredentialCache *cache, const HwJson *clus
   const HwJson *status = hw_json_get (cache->answers, key);
 
   if (renew || !is_current (status)) {
-    HwJson *fresh = run_plugin (cluster, user, cancellable, error);
+    HwJson *fresh = run_exec_plugin (cluster, user, cancellable, error);
 
     if (fresh == NULL)
       return FALSE;
@@ -129,35 +134,47 @@ static gboolean
 read_user (Credentials *credentials, const HwJson *user, GError **error)
 {
   const HwJson *provider = hw_json_get (hw_json_get (user, "auth-provider"), "config");
-  const char *stored = hw_json_get_string (user, "token") ?: hw_json_get_string (provider, "id-token") ?: hw_json_get_string (provider, "access-token");
+  const char *stored =
+      hw_json_get_string (provider, "id-token") ?: hw_json_get_string (provider, "access-token");
 
-  if (!read_attachment (user, "tokenFile", &credentials->token, error)
-      || !read_attachment (user, "client-certificate", &credentials->certificate, error)
-      || !read_attachment (user, "client-key", &credentials->key, error))
+  if (!read_data_or_file (user, "tokenFile", &credentials->token, error))
     return FALSE;
-  credentials->token = credentials->token ?: g_strdup (stored);
-  return credentials->token != NULL || credentials->key != NULL
-         || (hw_json_get_string (user, "password") == NULL
-             && hw_json_kind (hw_json_get (user, "auth-provider")) == HW_JSON_NULL)
-         || hw_fail (error, CODE_KUBECONFIG, "Use a token, a client certificate or an exec plugin.",
-                     "the kubeconfig's user has only a password or an auth-provider, which "
-                     "Kubernetes has retired");
+  if (!read_data_or_file (user, "client-certificate", &credentials->certificate, error))
+    return FALSE;
+  if (!read_data_or_file (user, "client-key", &credentials->key, error))
+    return FALSE;
+  if (credentials->token == NULL)
+    credentials->token = g_strdup (hw_json_get_string (user, "token") ?: stored);
+  if (credentials->token != NULL || credentials->key != NULL
+      || (hw_json_get_string (user, "password") == NULL
+          && hw_json_kind (hw_json_get (user, "auth-provider")) == HW_JSON_NULL))
+    return TRUE;
+  return hw_fail (error, CODE_KUBECONFIG, "Use a token, a client certificate or an exec plugin.",
+                  "the kubeconfig's user has only a password or an auth-provider, which "
+                  "Kubernetes has retired");
 }
 
 gboolean
 credentials_obtain (Credentials *credentials, CredentialCache *cache, const HwJson *cluster,
                     const HwJson *user, gboolean renew, GCancellable *cancellable, GError **error)
 {
+  gboolean obtained;
+
   credentials_clear (credentials);
-  if (!(hw_json_kind (hw_json_get (user, "exec")) == HW_JSON_OBJECT
-            ? ask_plugin (credentials, cache, cluster, user, renew, cancellable, error)
-            : read_user (credentials, user, error)))
+  if (hw_json_kind (hw_json_get (user, "exec")) == HW_JSON_OBJECT)
+    obtained = read_exec_credentials (credentials, cache, cluster, user, renew, cancellable, error);
+  else
+    obtained = read_user (credentials, user, error);
+  if (!obtained)
     return FALSE;
   if ((credentials->certificate == NULL) != (credentials->key == NULL))
     return hw_fail (error, CODE_KUBECONFIG, "Give both.",
                     "the kubeconfig's user has only one of a client certificate and its key");
-  return credentials->token == NULL
-         || g_regex_match_simple ("\\A[!-~]*\\z", g_strstrip (credentials->token), G_REGEX_RAW, 0)
-         || hw_fail (error, CODE_KUBECONFIG, "Log in again.",
-                     "the kubeconfig's token has characters that no token has");
+  if (credentials->token == NULL)
+    return TRUE;
+  g_strstrip (credentials->token);
+  if (!g_regex_match_simple ("\\A[!-~]*\\z", credentials->token, G_REGEX_RAW, 0))
+    return hw_fail (error, CODE_KUBECONFIG, "Log in again.",
+                    "the kubeconfig's token has characters that no token has");
+  return TRUE;
 }

@@ -27,7 +27,7 @@ typedef struct {
 HwJson *load_kubeconfig (const KubeconfigOrigin *origin, GError **error);
 /* Reads the file that @entry names as @key, unless it has the contents as `KEY-data`. Neither being
  * there is no error. */
-gboolean read_attachment (const HwJson *entry, const char *key, char **contents, GError **error);
+gboolean read_data_or_file (const HwJson *entry, const char *key, char **contents, GError **error);
 
 /* credentials.c */
 

@@ -9,7 +9,7 @@ static const char *const lists[][2] = { { "contexts", "context" },
                                         { "users", "user" } };
 
 gboolean
-read_attachment (const HwJson *entry, const char *key, char **contents, GError **error)
+read_data_or_file (const HwJson *entry, const char *key, char **contents, GError **error)
 {
   g_autofree char *data_key = g_strconcat (key, "-data", NULL), *path = NULL;
   const char *data = hw_json_get_string (entry, data_key) ?: "",
@@ -21,16 +21,18 @@ read_attachment (const HwJson *entry, const char *key, char **contents, GError *
     g_autofree guchar *bytes = g_base64_decode (data, &length);
 
     *contents = g_strndup ((const char *) bytes, length);
-    return (*contents != NULL && strstr (*contents, "-----BEGIN ") != NULL)
-           || hw_fail (error, CODE_KUBECONFIG, "Write the kubeconfig again.",
-                       "the kubeconfig's %s is not PEM in base64", data_key);
+    if (*contents != NULL && strstr (*contents, "-----BEGIN ") != NULL)
+      return TRUE;
+    return hw_fail (error, CODE_KUBECONFIG, "Write the kubeconfig again.",
+                    "the kubeconfig's %s is not PEM in base64", data_key);
   }
   if (*name == '\0')
     return TRUE;
   path = g_canonicalize_filename (name, hw_json_get_string (entry, "folder"));
-  return g_file_get_contents (path, contents, NULL, &failure)
-         || hw_fail (error, CODE_KUBECONFIG, "Correct the path, or log in again.",
-                     "the kubeconfig's %s: %s", key, failure->message);
+  if (!g_file_get_contents (path, contents, NULL, &failure))
+    return hw_fail (error, CODE_KUBECONFIG, "Correct the path, or log in again.",
+                    "the kubeconfig's %s: %s", key, failure->message);
+  return TRUE;
 }
 
 static gboolean
@@ -76,9 +78,10 @@ merge_file (HwJson *merged, const char *path, GError **error)
                 folder, &failure);
   if (*current != '\0' && hw_json_get (merged, "current") == NULL)
     hw_json_set_string (merged, "current", current);
-  return failure == NULL
-         || hw_fail (error, CODE_KUBECONFIG, "Mend it; `kubectl config view` checks it too.",
-                     "the kubeconfig %s cannot be used: %s", absolute, failure->message);
+  if (failure != NULL)
+    return hw_fail (error, CODE_KUBECONFIG, "Mend it; `kubectl config view` checks it too.",
+                    "the kubeconfig %s cannot be used: %s", absolute, failure->message);
+  return TRUE;
 }
 
 static gboolean
@@ -117,16 +120,21 @@ merge_files (HwJson *merged, const char *list, GError **error)
   g_auto (GStrv) paths = g_strsplit (list, G_SEARCHPATH_SEPARATOR_S, -1);
   gboolean found = FALSE;
 
-  for (GStrv path = paths; *path != NULL; path++)
-    if (g_file_test (*path, G_FILE_TEST_EXISTS) && !(found = merge_file (merged, *path, error)))
+  for (GStrv path = paths; *path != NULL; path++) {
+    if (!g_file_test (*path, G_FILE_TEST_EXISTS))
+      continue;
+    if (!merge_file (merged, *path, error))
       return FALSE;
-  return found
-         || hw_fail (error, CODE_KUBECONFIG, "Correct that variable.",
-                     "no kubeconfig that KUBECONFIG names exists");
+    found = TRUE;
+  }
+  if (!found)
+    return hw_fail (error, CODE_KUBECONFIG, "Correct that variable.",
+                    "no kubeconfig that KUBECONFIG names exists");
+  return TRUE;
 }
 
 static gboolean
-fill (HwJson *merged, const KubeconfigOrigin *origin, GError **error)
+merge_origin (HwJson *merged, const KubeconfigOrigin *origin, GError **error)
 {
   g_autofree char *usual = g_build_filename (g_get_home_dir (), ".kube", "config", NULL);
   const char *list = g_getenv ("KUBECONFIG") ?: "";
@@ -147,5 +155,7 @@ load_kubeconfig (const KubeconfigOrigin *origin, GError **error)
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     hw_json_set_object (merged, lists[i][0]);
-  return fill (merged, origin, error) ? g_steal_pointer (&merged) : NULL;
+  if (!merge_origin (merged, origin, error))
+    return NULL;
+  return g_steal_pointer (&merged);
 }

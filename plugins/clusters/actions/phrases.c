@@ -1,10 +1,10 @@
-/* Phrases for the accounts that tools give of their changes. */
+/* Phrases for the summaries that tools give of their changes. */
 #include "actions.h"
 
 #define MAX_VALUE_BYTES 200
 
 char *
-dup_enumeration (const HwJson *items)
+dup_list_phrase (const HwJson *items)
 {
   GString *text = g_string_new (NULL);
 
@@ -19,13 +19,13 @@ dup_enumeration (const HwJson *items)
 gint64
 count_replicas (const HwJson *set)
 {
-  return hw_json_as_integer (dig (set, "replicas"), 1);
+  return hw_json_as_integer (get_path (set, "replicas"), 1);
 }
 
 char *
-dup_cluster_words (const Job *job, const HwJson *cluster)
+dup_cluster_phrase (const Job *job, const HwJson *cluster)
 {
-  const HwJson *sets = dig (cluster, "spec.instances");
+  const HwJson *sets = get_path (cluster, "spec.instances");
   g_autofree char *instances = NULL;
   gint64 count = 0;
 
@@ -33,7 +33,7 @@ dup_cluster_words (const Job *job, const HwJson *cluster)
     count += count_replicas (hw_json_at (sets, i));
   instances = hw_format_count (count, "instance", "instances");
   return g_strdup_printf ("the cluster %s/%s (PostgreSQL %s, %s)", job->namespace, job->name,
-                          hw_json_as_digits (dig (cluster, "spec.postgresVersion")) ?: "?",
+                          hw_json_as_digits (get_path (cluster, "spec.postgresVersion")) ?: "?",
                           instances);
 }
 
@@ -52,7 +52,7 @@ dup_setting (const char *key, const HwJson *value)
 }
 
 char *
-dup_settings_words (const HwJson *settings)
+dup_settings_phrase (const HwJson *settings)
 {
   g_autoptr (HwJson) items = hw_json_new_array ();
 
@@ -61,5 +61,5 @@ dup_settings_words (const HwJson *settings)
 
     hw_json_append_string (items, item);
   }
-  return dup_enumeration (items);
+  return dup_list_phrase (items);
 }
