@@ -23,6 +23,10 @@ unit_tests = {
   'connection': {'dependencies': sdk_private},
   'embedding': {'dependencies': host},
   'encoder': {'dependencies': plain_encoder},
+  'http': {
+    'sources': files('../../sdk/http/freshness.c', '../../sdk/http/public-address.c'),
+    'dependencies': sdk_private,
+  },
   'json': {'dependencies': sdk_private},
   'query': {'dependencies': sdk_private},
   'scheduler': {'dependencies': host_base},
