@@ -46,7 +46,8 @@ choose_key (const Indexing *indexing, HwJson *settings, GError **error)
 
   hw_json_append_string (hw_json_set_array (arguments, "schema_names"),
                          hw_json_get_string (settings, "source_schema"));
-  if ((found = call (indexing, "discover_embedding_sources", arguments, error)) == NULL)
+  found = call (indexing, "discover_embedding_sources", arguments, error);
+  if (found == NULL)
     return FALSE;
   sources = hw_json_get (found, "sources");
   for (guint i = 0; i < hw_json_length (sources); i++)
@@ -81,7 +82,9 @@ make_settings (const Indexing *indexing, GError **error)
   hw_json_set_string (settings, "source_text_column", hw_command_get_option (command, "text"));
   hw_json_set_string (settings, "model_id", model->id);
   hw_json_set_copy (settings, "dimensions", hw_json_at (model->dimensions, 0));
-  return choose_key (indexing, settings, error) ? g_steal_pointer (&settings) : NULL;
+  if (!choose_key (indexing, settings, error))
+    return NULL;
+  return g_steal_pointer (&settings);
 }
 
 static gboolean
@@ -153,10 +156,12 @@ start_embedding (const Indexing *indexing, GError **error)
       hw_json_set_string (arguments, "action", "run");
       return call (indexing, "process_embeddings", arguments, error);
     }
-  return listing != NULL && check_options (indexing, settings, error)
-             ? call (indexing, "create_embedding_configuration",
-                     add_key (g_steal_pointer (&settings)), error)
-             : NULL;
+  if (listing == NULL)
+    return NULL;
+  if (!check_options (indexing, settings, error))
+    return NULL;
+  return call (indexing, "create_embedding_configuration", add_key (g_steal_pointer (&settings)),
+               error);
 }
 
 static gboolean
@@ -174,8 +179,9 @@ await_result (const Indexing *indexing, const char *tool, HwJson *arguments, GEr
 {
   g_autoptr (HwJson) started = call (indexing, tool, add_key (arguments), error);
 
-  return started != NULL
-         && await (indexing, hw_json_get_string (hw_json_get (started, "operation"), "id"), error);
+  if (started == NULL)
+    return FALSE;
+  return await (indexing, hw_json_get_string (hw_json_get (started, "operation"), "id"), error);
 }
 
 static gboolean
@@ -203,13 +209,14 @@ update_collection (const Indexing *indexing, const HwJson *collection, GError **
   apply_options (indexing, wanted);
   for (guint i = hw_json_length (hw_json_get (collection, "filter_columns"));
        i < hw_json_length (filters); i++) {
-    hw_json_set_string (arguments = new_pair ("collection", indexing->name), "key",
-                        hw_json_string_at (filters, i));
+    arguments = new_pair ("collection", indexing->name);
+    hw_json_set_string (arguments, "key", hw_json_string_at (filters, i));
     hw_json_set_string (arguments, "column", hw_json_string_at (filters, i));
     if (!await_result (indexing, "add_context_filter_column", arguments, error))
       return FALSE;
   }
-  hw_json_set_string (arguments = new_pair ("collection", indexing->name), "language", language);
+  arguments = new_pair ("collection", indexing->name);
+  hw_json_set_string (arguments, "language", language);
   return await_result (indexing,
                        language != NULL ? "update_context_collection" : "reconcile_context_points",
                        arguments, error);
@@ -231,8 +238,9 @@ ensure_collection (const Indexing *indexing, const char *configuration_id, GErro
     return update_collection (indexing, collection, error);
   arguments = new_pair ("collection", indexing->name);
   hw_json_set_copy (arguments, "confirm_collection_id", hw_json_get (collection, "id"));
-  return await_result (indexing, "delete_context_collection", arguments, error)
-         && create_collection (indexing, configuration_id, error);
+  if (!await_result (indexing, "delete_context_collection", arguments, error))
+    return FALSE;
+  return create_collection (indexing, configuration_id, error);
 }
 
 static gboolean
@@ -278,9 +286,13 @@ index_table (HwCommand *command, GError **error)
                     _ ("--text must name the column to search"));
   configuration = start_embedding (&indexing, error);
   id = hw_json_get_string (configuration, "id");
-  return configuration != NULL
-         && await (&indexing, hw_json_get_string (configuration, "run_id"), error)
-         && ensure_collection (&indexing, id, error) && report (&indexing, id, error);
+  if (configuration == NULL)
+    return FALSE;
+  if (!await (&indexing, hw_json_get_string (configuration, "run_id"), error))
+    return FALSE;
+  if (!ensure_collection (&indexing, id, error))
+    return FALSE;
+  return report (&indexing, id, error);
 }
 
 static gboolean
@@ -298,9 +310,9 @@ reconcile (HwCommand *command, GError **error)
     return hw_fail (error, HW_CODE_VALIDATION, _ ("Leave one out."),
                     _ ("--charged and --not-charged contradict each other"));
   hw_json_set_string (arguments, "outcome", charged ? "charged" : uncharged ? "not_charged" : NULL);
-  if ((result = hw_command_call (command, "reconcile_embedding_usage", project, arguments,
-                                 HW_CONFIRM_IMPLIED, error))
-      == NULL)
+  result = hw_command_call (command, "reconcile_embedding_usage", project, arguments,
+                            HW_CONFIRM_IMPLIED, error);
+  if (result == NULL)
     return FALSE;
   hw_command_print_table (command, result, hw_json_get (result, "charges"),
                           (const char *[]){ "id", "created_at", "kind", "model", "tokens",

@@ -1,9 +1,9 @@
 /* What all the files of the context plugin share. */
 #pragma once
 
-#include "memo.h"
+#include "cache.h"
 #include "model/models.h"
-#include "tally.h"
+#include "search/statistics.h"
 
 #include <howdah/publication.h>
 
@@ -26,11 +26,11 @@ typedef struct {
   HwPlugin *plugin;
   Models *models;
   gint64 allowances[2][2]; /* in microcredits, by whether the project pays, and by Allowance */
-  Memo collections;        /* see search/search.c */
-  Memo shares;             /* see search/dense.c */
+  Cache collections;       /* see search/search.c */
+  Cache shares;            /* see search/dense.c */
   GHashTable *paces;       /* by project; see upkeep.c */
   GMutex pacing;           /* over those */
-  SearchTally tally;
+  SearchStatistics statistics;
 } State;
 
 static inline State *
@@ -45,7 +45,7 @@ get_models (HwPlugin *plugin)
   return get_state (plugin)->models;
 }
 
-/* support.c */
+/* statements.c */
 
 /* As pgvector reads it. */
 char *format_vector (const float *numbers, guint count);
@@ -66,7 +66,10 @@ gboolean lock_subject (HwConnection *connection, const char *id, GError **error)
 /* Words for a summary, such as "12 rows". It stops counting a large table early. */
 char *describe_rows (HwConnection *connection, const char *schema, const char *table);
 /* Whether row-level security hides rows of that table, if it is there, from the project's role. */
-gboolean is_guarded (HwConnection *connection, const char *schema, const char *table);
+gboolean has_row_security (HwConnection *connection, const char *schema, const char *table);
+
+/* prerequisites.c */
+
 /* Whoever may search gets the columns that were named for it, so naming one takes SCOPE_ROWS. */
 gboolean check_may_name (HwCall *call, const char *column, GError **error);
 /* Returns the schema of pgvector, or fails with how to get it. */
@@ -77,6 +80,9 @@ gboolean check_collection_unpublished (HwConnection *connection, GError **error)
 gboolean check_embeddings_unpublished (HwConnection *connection, GError **error);
 /* Makes the plugin's tables in the call's project, and has servers look after it. */
 gboolean enroll_project (HwCall *call, HwConnection *connection, GError **error);
+
+/* For background work that has failed, and then could not even write that into its record. */
+void log_unrecorded_failure (const GError *cause);
 
 /* upkeep.c */
 

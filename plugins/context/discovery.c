@@ -127,7 +127,9 @@ check_some_model (Models *models, GError **error)
   for (guint i = 0; i < list->len; i++)
     if (model_check (list->pdata[i], i + 1 == list->len ? error : NULL))
       return TRUE;
-  return list->len == 0 && models_find (models, BUILT_IN_MODEL, error) != NULL;
+  if (list->len != 0)
+    return FALSE;
+  return models_find (models, BUILT_IN_MODEL, error) != NULL;
 }
 
 gboolean

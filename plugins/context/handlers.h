@@ -16,7 +16,7 @@ gboolean change_context_points (HwCall *call, GError **error);
 gboolean check_backfill (HwCall *call, GError **error);
 gboolean backfill_context_points (HwCall *call, GError **error);
 
-/* collections/readers.c */
+/* collections/status.c */
 gboolean list_context_collections (HwCall *call, GError **error);
 gboolean get_context_collection (HwCall *call, GError **error);
 gboolean get_context_collection_status (HwCall *call, GError **error);
@@ -56,7 +56,7 @@ gboolean process_embeddings (HwCall *call, GError **error);
 gboolean remove_embedding_configuration (HwCall *call, GError **error);
 gboolean get_embedding_context_handoff (HwCall *call, GError **error);
 
-/* search/measures.c */
+/* search/analysis.c */
 gboolean count_context_points (HwCall *call, GError **error);
 gboolean get_context_facets (HwCall *call, GError **error);
 gboolean check_context_recall (HwCall *call, GError **error);
@@ -65,8 +65,8 @@ gboolean explain_context_query (HwCall *call, GError **error);
 /* search/plan.c */
 gboolean search_full_text (HwCall *call, GError **error);
 
-/* search/reach.c. With @patient it may wait for a rebuild, as hw_call_wait() does. */
-gboolean require_graph (HwCall *call, gboolean patient, GError **error);
+/* search/traversal.c. With @may_wait it may wait for a rebuild, as hw_call_wait() does. */
+gboolean require_graph (HwCall *call, gboolean may_wait, GError **error);
 
 /* search/tools.c */
 gboolean context_search (HwCall *call, GError **error);

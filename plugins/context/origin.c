@@ -22,7 +22,8 @@ origin_open (Origin *origin, HwConnection *connection, const char *schema, const
 {
   GError *failure = NULL;
 
-  if ((origin->owned = hw_table_describe (connection, schema, table, &failure)) != NULL)
+  origin->owned = hw_table_describe (connection, schema, table, &failure);
+  if (origin->owned != NULL)
     return origin_init (origin, origin->owned, key_columns, code, error);
   if (hw_error_is (failure, HW_CODE_TABLE_NOT_FOUND))
     hw_error_set_code (&failure, code);
@@ -43,8 +44,11 @@ origin_require_column (const Origin *origin, const char *name, const char *use, 
 {
   const HwColumn *column = hw_table_find_column (origin->table, name);
 
-  if (column != NULL && hw_column_is (column, HW_COLUMN_READABLE))
-    return hw_column_check_unmasked (column, use, NULL, error) ? column : NULL;
+  if (column != NULL && hw_column_is (column, HW_COLUMN_READABLE)) {
+    if (!hw_column_check_unmasked (column, use, NULL, error))
+      return NULL;
+    return column;
+  }
   hw_fail (error, code, "list_tables shows the table as it is.",
            "%s has no column \"%s\" that may be read", origin->sql, name);
   return NULL;

@@ -11,11 +11,11 @@ free_state (gpointer data)
   State *state = data;
 
   g_clear_pointer (&state->models, models_free);
-  memo_clear (&state->collections);
-  memo_clear (&state->shares);
+  cache_clear (&state->collections);
+  cache_clear (&state->shares);
   g_hash_table_unref (state->paces);
   g_mutex_clear (&state->pacing);
-  tally_clear (&state->tally);
+  statistics_clear (&state->statistics);
   g_free (state);
 }
 
@@ -42,14 +42,16 @@ init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
 
-  memo_init (&state->collections, release_collection);
-  memo_init (&state->shares, g_atomic_rc_box_release);
+  cache_init (&state->collections, release_collection);
+  cache_init (&state->shares, g_atomic_rc_box_release);
   g_mutex_init (&state->pacing);
   state->paces = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  tally_init (&state->tally);
+  statistics_init (&state->statistics);
   hw_plugin_set_data (plugin, state, free_state);
-  if (!read_allowances (plugin, state, error)
-      || (state->models = models_new (hw_plugin_get_host (plugin), error)) == NULL)
+  if (!read_allowances (plugin, state, error))
+    return FALSE;
+  state->models = models_new (hw_plugin_get_host (plugin), error);
+  if (state->models == NULL)
     return FALSE;
   add_upkeep (plugin);
   add_collection_operations (plugin);

@@ -49,7 +49,7 @@
     <file>sql/describe-runtime.sql</file>
     <file>sql/find-collections.sql</file>
     <file>sql/find-configurations.sql</file>
-    <file>sql/find-made.sql</file>
+    <file>sql/find-marked-relation.sql</file>
     <file>sql/identify-table.sql</file>
     <file>sql/list-held.sql</file>
     <file>sql/list-indexes.sql</file>

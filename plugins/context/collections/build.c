@@ -1,5 +1,5 @@
 /* Makes and drops what a collection consists of: its source columns, points and vector indexes. */
-#include "made.h"
+#include "marked-relation.h"
 #include "work.h"
 
 /* An HNSW index that does not fit takes many times as long. PostgreSQL takes only what it needs. */
@@ -10,97 +10,97 @@
 gboolean
 check_additions (const Collection *collection, HwConnection *connection, GError **error)
 {
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
-
   if (!check_collection_unpublished (connection, error))
     return FALSE;
-  if (hw_json_has_string (collection->record, "source_mode", "new_table"))
+  if (collection->source_mode == SOURCE_NEW_TABLE)
     return hw_publications_check_tables (connection, collection->schema,
                                          (const char *[]){ collection->table, NULL }, error);
-  for (guint i = 0; i < hw_json_length (vectors); i++) {
-    const HwJson *vector = hw_json_at (vectors, i);
+  for (guint i = 0; i < collection->n_vectors; i++) {
+    const Vector *vector = &collection->vectors[i];
 
-    if (hw_json_get_boolean (vector, "owns_vector_column")
+    if (vector->owns_column
         && !hw_publications_check_column (connection, collection->schema, collection->table,
-                                          hw_json_get_string (vector, "column_name"), error))
+                                          vector->column, error))
       return FALSE;
   }
   return TRUE;
 }
 
 static gboolean
+create_table (const VectorTable *table, HwConnection *connection, GError **error)
+{
+  HwQuery *query =
+      hw_query_new ("CREATE TABLE %I.%I (id text PRIMARY KEY", table->schema, table->name);
+
+  if (table->content_column != NULL)
+    hw_query_append (query, ", %I text", table->content_column);
+  if (table->metadata_column != NULL)
+    hw_query_append (query, ", %I jsonb", table->metadata_column);
+  hw_query_append (query, ")");
+  return execute (connection, query, error);
+}
+
+static gboolean
 create_source (const Work *work, GError **error)
 {
   const Collection *collection = &work->collection;
-  const HwJson *record = collection->record, *vectors = hw_json_get (record, "vectors");
-  const char *content = hw_json_get_string (record, "content_column"),
-             *metadata = hw_json_get_string (record, "metadata_column");
-  g_autoptr (HwQuery) alter =
-      hw_query_new ("ALTER TABLE %I.%I ADD", collection->schema, collection->table);
-  const char *add = hw_query_get_sql (alter);
-  HwConnection *connection = work->connection;
 
-  if (hw_json_has_string (record, "source_mode", "new_table")
-      && (!hw_connection_execute (connection, error, "CREATE TABLE %I.%I (id text PRIMARY KEY)",
-                                  collection->schema, collection->table)
-          || (content != NULL
-              && !hw_connection_execute (connection, error, "%S %I text", add, content))
-          || (metadata != NULL
-              && !hw_connection_execute (connection, error, "%S %I jsonb", add, metadata))))
+  if (collection->source_mode == SOURCE_NEW_TABLE
+      && !create_table (&collection->vector_table, work->connection, error))
     return FALSE;
-  for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_vector_column")
-        && !hw_connection_execute (
-            connection, error, "%S %I %I.vector (%d)", add,
-            hw_json_get_string (hw_json_at (vectors, i), "column_name"), collection->pgvector,
-            (int) hw_json_get_integer (hw_json_at (vectors, i), "dimensions")))
+  for (guint i = 0; i < collection->n_vectors; i++) {
+    const Vector *vector = &collection->vectors[i];
+
+    if (!vector->owns_column)
+      continue;
+    if (!hw_connection_execute (work->connection, error, "ALTER TABLE %I.%I ADD %I %I.vector (%d)",
+                                collection->schema, collection->table, vector->column,
+                                collection->pgvector, vector->dimensions))
       return FALSE;
+  }
   return TRUE;
 }
 
 static char *
 dup_index_sql (const Collection *collection, const char *name)
 {
-  g_autoptr (HwQuery) sql =
-      hw_query_new ("%I.%I", hw_json_get_string (collection->record, "schema_name"), name);
+  g_autoptr (HwQuery) sql = hw_query_new ("%I.%I", collection->vector_table.schema, name);
 
   return g_strdup (hw_query_get_sql (sql));
 }
 
 /* @sql is its name. The signature is for a collection from before there were marks. */
-static Made
-describe_index (const Collection *collection, const HwJson *vector, const char *sql)
+static MarkedRelation
+describe_index (const Collection *collection, const Vector *vector, const char *sql)
 {
-  return (Made){ "INDEX", sql, hw_json_get_string (vector, "id"), "index",
-                 hw_json_get_boolean (collection->record, "marked") ? NULL : INDEX_OPTIONS };
+  return (MarkedRelation){ "INDEX", sql, vector->id, "index",
+                           collection->marked ? NULL : INDEX_OPTIONS };
 }
 
 gboolean
-work_mark_index (const Work *work, const HwJson *vector, GError **error)
+work_mark_index (const Work *work, const Vector *vector, GError **error)
 {
-  g_autofree char *sql =
-      dup_index_sql (&work->collection, hw_json_get_string (vector, "index_name"));
-  Made index = describe_index (&work->collection, vector, sql);
+  g_autofree char *sql = dup_index_sql (&work->collection, vector->index_name);
+  MarkedRelation index = describe_index (&work->collection, vector, sql);
 
-  return made_mark (&index, work->connection, error);
+  return marked_relation_mark (&index, work->connection, error);
 }
 
 gboolean
-work_drop_index (const Work *work, const HwJson *vector, GError **error)
+work_drop_index (const Work *work, const Vector *vector, GError **error)
 {
-  g_autofree char *sql =
-      dup_index_sql (&work->collection, hw_json_get_string (vector, "index_name"));
-  Made index = describe_index (&work->collection, vector, sql);
+  g_autofree char *sql = dup_index_sql (&work->collection, vector->index_name);
+  MarkedRelation index = describe_index (&work->collection, vector, sql);
 
-  return made_drop (&index, work->plugin, work->connection, error);
+  return marked_relation_drop (&index, work->plugin, work->connection, error);
 }
 
 #define N_TABLES 3
 
-static Made
+static MarkedRelation
 describe_table (const Collection *collection, guint index)
 {
-  const Made tables[N_TABLES] = {
+  const MarkedRelation tables[N_TABLES] = {
     { "TABLE", collection->points, collection->id, "points", "key_1" },
     { "TABLE", collection->documents, collection->id, "documents", "text_hash" },
     { "TABLE", collection->postings, collection->id, "postings", "entries" },
@@ -115,12 +115,12 @@ mark_tables (const Work *work, GError **error)
   const Collection *collection = &work->collection;
 
   for (guint i = 0; i < N_TABLES; i++) {
-    Made table = describe_table (collection, i);
+    MarkedRelation table = describe_table (collection, i);
 
-    if (!made_mark (&table, work->connection, error))
+    if (!marked_relation_mark (&table, work->connection, error))
       return FALSE;
   }
-  if (hw_json_has_string (collection->record, "source_mode", "new_table")
+  if (collection->source_mode == SOURCE_NEW_TABLE
       && !own_table_mark (collection, work->plugin, work->connection, &work->origin, error))
     return FALSE;
   return hw_connection_execute (
@@ -133,31 +133,30 @@ gboolean
 work_drop_tables (const Work *work, GError **error)
 {
   for (guint i = 0; i < N_TABLES; i++) {
-    Made table = describe_table (&work->collection, i);
+    MarkedRelation table = describe_table (&work->collection, i);
 
-    if (!made_drop (&table, work->plugin, work->connection, error))
+    if (!marked_relation_drop (&table, work->plugin, work->connection, error))
       return FALSE;
   }
   return TRUE;
 }
 
 gboolean
-work_build_index (const Work *work, const HwJson *vector, const char *name, GError **error)
+work_build_index (const Work *work, const Vector *vector, const char *name, GError **error)
 {
   const Collection *collection = &work->collection;
-  const char *column = hw_json_get_string (vector, "column_name");
+  const char *column = vector->column;
   HwQuery *query = hw_query_new ("CREATE INDEX %I ON %S USING hnsw (", name,
                                  collection->chunks ?: work->origin.sql);
 
   if (is_indexed_by_halves (vector))
     hw_query_append (query, "(%I::%I.halfvec (%d))", column, collection->pgvector,
-                     (int) hw_json_get_integer (vector, "dimensions"));
+                     vector->dimensions);
   else
     hw_query_append (query, "%I", column);
   hw_query_append (query, " %I.%S_%S_ops) WITH (" INDEX_OPTIONS ")", collection->pgvector,
-                   is_indexed_by_halves (vector) || hw_json_get_boolean (vector, "half") ? "halfvec"
-                                                                                         : "vector",
-                   find_metric (vector)->operator_class);
+                   is_indexed_by_halves (vector) || vector->half ? "halfvec" : "vector",
+                   metric_operator_class (vector->metric));
   return execute (work->connection, query, error);
 }
 
@@ -180,56 +179,71 @@ work_reconcile_points (Work *work, GError **error)
   PointCounts counts = { 0 };
   gint64 mapped;
 
-  if (!points_map (collection, work->connection, &work->origin, NULL, &counts, error)
-      || !enter (work, "reconciling_points")
-      || !points_unmap (collection, work->connection, &work->origin, NULL, TRUE, &counts, error)
-      || !points_recount (collection, work->connection, work->plugin, work->project, error))
+  if (!points_map (collection, work->connection, &work->origin, NULL, &counts, error))
+    return FALSE;
+  work_set_stage (work, "reconciling_points");
+  if (!points_unmap (collection, work->connection, &work->origin, NULL, TRUE, &counts, error))
+    return FALSE;
+  if (!points_recount (collection, work->connection, work->plugin, work->project, error))
     return FALSE;
   mapped = counts.inserted + counts.reactivated + counts.already_active;
   hw_operation_set_progress (work->operation, mapped, mapped);
   hw_json_set_integer (result, "inserted", counts.inserted);
   hw_json_set_integer (result, "reactivated", counts.reactivated);
   hw_json_set_integer (result, "deleted", counts.deleted);
-  return hw_connection_execute (
-             work->connection, error,
-             "UPDATE " COLLECTIONS
-             " SET point_reconciliation_status = 'current', last_reconciled_at = now (), "
-             "skipped_row_count = (SELECT count (*) FROM %S AS s WHERE NOT EXISTS (SELECT FROM %S "
-             "AS p "
-             "WHERE %S AND p.active)) WHERE id = %V",
-             work->origin.sql, collection->points, origin_join (&work->origin, "s", "p"),
-             collection->id)
-         && hw_connection_execute (work->connection, error, "ANALYZE %S", collection->points);
+  if (!hw_connection_execute (
+          work->connection, error,
+          "UPDATE " COLLECTIONS
+          " SET point_reconciliation_status = 'current', last_reconciled_at = now (), "
+          "skipped_row_count = (SELECT count (*) FROM %S AS s WHERE NOT EXISTS (SELECT FROM %S "
+          "AS p "
+          "WHERE %S AND p.active)) WHERE id = %V",
+          work->origin.sql, collection->points, origin_join (&work->origin, "s", "p"),
+          collection->id))
+    return FALSE;
+  return hw_connection_execute (work->connection, error, "ANALYZE %S", collection->points);
 }
 
 gboolean
 work_build (Work *work, GError **error)
 {
   const Collection *collection = &work->collection;
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
   HwConnection *connection = work->connection;
 
   /* A retry may come long after the preflight. */
   if (!check_additions (collection, connection, error))
     return FALSE;
-  if (!collection_begin (collection, connection, error) || !enter (work, "creating_source_objects")
-      || !create_source (work, error) || !open_origin (work, error)
-      || !enter (work, "creating_collection")
-      || !points_create_table (collection, connection, &work->origin, error)
-      || !lexicon_create_tables (collection, connection, &work->origin, error)
-      || !mark_tables (work, error) || !enter (work, "syncing_points")
-      || !work_reconcile_points (work, error) || !enter (work, "building_index")
-      || !work_allow_memory (work, error))
+  if (!collection_begin (collection, connection, error))
     return FALSE;
-  for (guint i = 0; i < hw_json_length (vectors); i++) {
-    const HwJson *vector = hw_json_at (vectors, i);
+  work_set_stage (work, "creating_source_objects");
+  if (!create_source (work, error))
+    return FALSE;
+  if (!work_open_origin (work, error))
+    return FALSE;
+  work_set_stage (work, "creating_collection");
+  if (!points_create_table (collection, connection, &work->origin, error))
+    return FALSE;
+  if (!text_index_create_tables (collection, connection, &work->origin, error))
+    return FALSE;
+  if (!mark_tables (work, error))
+    return FALSE;
+  work_set_stage (work, "syncing_points");
+  if (!work_reconcile_points (work, error))
+    return FALSE;
+  work_set_stage (work, "building_index");
+  if (!work_allow_memory (work, error))
+    return FALSE;
+  for (guint i = 0; i < collection->n_vectors; i++) {
+    const Vector *vector = &collection->vectors[i];
 
-    if (!hw_json_get_boolean (vector, "owns_index"))
+    if (vector->index != INDEX_OWNED)
       continue;
-    if (!work_build_index (work, vector, hw_json_get_string (vector, "index_name"), error)
-        || !work_mark_index (work, vector, error))
+    if (!work_build_index (work, vector, vector->index_name, error))
+      return FALSE;
+    if (!work_mark_index (work, vector, error))
       return FALSE;
   }
-  return hw_connection_execute (connection, error, "ANALYZE %S", work->origin.sql)
-         && hw_connection_commit (connection, error);
+  if (!hw_connection_execute (connection, error, "ANALYZE %S", work->origin.sql))
+    return FALSE;
+  return hw_connection_commit (connection, error);
 }

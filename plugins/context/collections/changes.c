@@ -6,19 +6,21 @@
 gboolean
 preflight_context_collection (HwCall *call, GError **error)
 {
-  hw_json_free (examine_definition (call, hw_call_get_result (call), error));
+  g_auto (Collection) draft = { 0 };
+
+  preflight_definition (call, &draft, hw_call_get_result (call), error);
   return *error == NULL;
 }
 
-static HwJson *
-require_eligible (HwCall *call, HwJson *report, GError **error)
+static gboolean
+require_eligible (HwCall *call, Collection *draft, HwJson *report, GError **error)
 {
-  HwJson *definition = examine_definition (call, report, error);
+  gboolean eligible = preflight_definition (call, draft, report, error);
   const HwJson *blockers = hw_json_get (report, "blockers"), *first = hw_json_at (blockers, 0);
   const char *code = hw_json_get_string (first, "code");
 
   if (first == NULL)
-    return definition;
+    return eligible;
   hw_fail (error,
            g_strv_contains ((const char *const[]){ "CONTEXT_COLLECTION_NAME_CONFLICT",
                                                    "CONTEXT_IDENTIFIER_INVALID",
@@ -29,29 +31,25 @@ require_eligible (HwCall *call, HwJson *report, GError **error)
                : "CONTEXT_PREFLIGHT_BLOCKED",
            hw_json_get_string (first, "hint"), "%s", hw_json_get_string (first, "message"));
   hw_error_set_detail (error, "blockers", hw_json_copy (blockers));
-  return NULL;
+  return FALSE;
 }
 
 /* A new table has no values to reveal, and embeddings have had their key and text named before. */
 static gboolean
 check_may_create (HwCall *call, const Collection *collection, GError **error)
 {
-  const HwJson *vector = collection_find_vector (collection, NULL, NULL);
-  g_auto (Collection) bare = { 0 };
-  HwJson *record;
+  const Vector *vector = collection_find_vector (collection, NULL, NULL);
+  Collection bare = { .embeddings = collection->embeddings,
+                      .key_columns = collection->key_columns };
+  NamedColumns wanted = collection_get_named_columns (collection);
 
-  if (hw_json_has_string (collection->record, "source_mode", "new_table"))
+  if (collection->source_mode == SOURCE_NEW_TABLE)
     return TRUE;
-  if (collection->settings == NULL)
-    return check_may_name (call,
-                           hw_json_get_boolean (vector, "owns_vector_column")
-                               ? hw_json_string_at (collection->key_columns, 0)
-                               : hw_json_get_string (vector, "column_name"),
-                           error);
-  record = hw_json_new_object ();
-  hw_json_carry (record, collection->record, "configuration");
-  collection_init (&bare, record);
-  return check_may_open (call, &bare, collection->record, error);
+  if (collection->embeddings != NULL)
+    return check_may_open (call, &bare, &wanted, error);
+  if (vector->owns_column)
+    return check_may_name (call, hw_json_string_at (collection->key_columns, 0), error);
+  return check_may_name (call, vector->column, error);
 }
 
 gboolean
@@ -59,11 +57,8 @@ check_collection_create (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) report = hw_json_new_object ();
   g_auto (Collection) collection = { 0 };
-  HwJson *record = require_eligible (call, report, error);
-
-  if (record == NULL)
+  if (!require_eligible (call, &collection, report, error))
     return FALSE;
-  collection_init (&collection, record);
   if (!check_may_create (call, &collection, error))
     return FALSE;
   hw_json_carry (hw_call_get_result (call), report, "planned_actions warnings");
@@ -75,19 +70,22 @@ gboolean
 create_context_collection (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) report = hw_json_new_object ();
-  g_autoptr (HwJson) definition = require_eligible (call, report, error);
+  g_auto (Collection) draft = { 0 };
+  g_autoptr (HwJson) definition = NULL;
   g_autofree char *text = NULL, *id = g_uuid_string_random ();
-  HwConnection *connection = hw_call_get_connection (call, NULL);
+  HwConnection *connection;
 
-  if (definition == NULL || !enroll_project (call, connection, error))
+  if (!require_eligible (call, &draft, report, error))
     return FALSE;
-  hw_json_free (hw_json_steal (definition, "configuration"));
+  connection = hw_call_get_connection (call, NULL);
+  if (!enroll_project (call, connection, error))
+    return FALSE;
+  definition = collection_write_definition (&draft);
   text = hw_json_to_string (definition, HW_JSON_COMPACT);
   if (!WRITE (connection, error,
               "INSERT INTO " COLLECTIONS
               " (id, name, definition, configuration_id) VALUES (%V, %V, %V, %V)",
-              id, hw_call_get_string (call, "name"), text,
-              hw_json_get_string (definition, "configuration_id"))) {
+              id, hw_call_get_string (call, "name"), text, draft.configuration_id)) {
     if (hw_error_has_sqlstate (*error, "23505"))
       hw_error_set_code (error, "CONTEXT_COLLECTION_NAME_CONFLICT");
     return FALSE;
@@ -103,10 +101,13 @@ open_ready (HwCall *call, Collection *collection, Origin *origin, GError **error
 {
   HwConnection *connection = collection_load_named (collection, call, error);
 
-  return connection != NULL && collection_check_ready (collection, error)
-                 && collection_open_origin (collection, origin, connection, error)
-             ? connection
-             : NULL;
+  if (connection == NULL)
+    return NULL;
+  if (!collection_check_ready (collection, error))
+    return NULL;
+  if (!collection_open_origin (collection, origin, connection, error))
+    return NULL;
+  return connection;
 }
 
 /* Returns the parameters of the operation. */
@@ -119,6 +120,7 @@ plan_update (HwCall *call, Collection *collection, GError **error)
              *vector = hw_call_get_string (call, "default_vector_name");
   g_auto (Origin) origin = { 0 };
   HwConnection *connection = open_ready (call, collection, &origin, error);
+  NamedColumns wanted = { .result_columns = hw_call_get (call, "result_columns") };
 
   hw_json_carry (
       changes, hw_call_get_arguments (call),
@@ -135,34 +137,36 @@ plan_update (HwCall *call, Collection *collection, GError **error)
              "give either is_default as true, or settings to change");
     return NULL;
   }
-  if (!check_may_open (call, collection, changes, error))
+  wanted.text_column = text;
+  if (!check_may_open (call, collection, &wanted, error))
     return NULL;
-  return check_text_column (collection, &origin, text, error)
-                 && check_result_columns (collection, &origin, hw_call_get (call, "result_columns"),
-                                          error)
-                 && check_language (connection, hw_call_get_string (call, "language"), error)
-                 && collection_find_vector (collection, vector, error) != NULL
-             ? g_steal_pointer (&parameters)
-             : NULL;
+  if (!check_text_column (collection, &origin, text, error))
+    return NULL;
+  if (!check_result_columns (collection, &origin, wanted.result_columns, error))
+    return NULL;
+  if (!check_language (connection, hw_call_get_string (call, "language"), error))
+    return NULL;
+  if (collection_find_vector (collection, vector, error) == NULL)
+    return NULL;
+  return g_steal_pointer (&parameters);
 }
 
 static HwJson *
 plan_filter (HwCall *call, Collection *collection, GError **error)
 {
   g_auto (Origin) origin = { 0 };
-  g_autoptr (HwJson) changed = hw_json_new_object ();
-  HwJson *filter, *parameters;
+  Filter filter = filter_read (hw_call_get_arguments (call));
+  NamedColumns wanted = { .filters = &filter, .n_filters = 1 };
+  HwJson *parameters;
 
   if (open_ready (call, collection, &origin, error) == NULL)
     return NULL;
-  filter = make_filter (collection, &origin, hw_call_get_arguments (call), error);
-  if (filter == NULL)
+  if (!resolve_filter (collection, &origin, &filter, error))
     return NULL;
-  hw_json_append (hw_json_set_array (changed, "filters"), filter);
-  if (!check_may_open (call, collection, changed, error))
+  if (!check_may_open (call, collection, &wanted, error))
     return NULL;
   parameters = hw_json_new_object ();
-  hw_json_set_copy (parameters, "filter", filter);
+  hw_json_set (parameters, "filter", filter_write (&filter));
   return parameters;
 }
 
@@ -171,7 +175,9 @@ plan_reconcile (HwCall *call, Collection *collection, GError **error)
 {
   g_auto (Origin) origin = { 0 };
 
-  return open_ready (call, collection, &origin, error) != NULL ? hw_json_new_object () : NULL;
+  if (open_ready (call, collection, &origin, error) == NULL)
+    return NULL;
+  return hw_json_new_object ();
 }
 
 static HwJson *
@@ -179,8 +185,7 @@ plan_reindex (HwCall *call, Collection *collection, GError **error)
 {
   g_autoptr (HwJson) parameters = plan_reconcile (call, collection, error);
 
-  if (parameters == NULL
-      || hw_json_get (collection_find_vector (collection, NULL, NULL), "index_name") != NULL)
+  if (parameters == NULL || collection_find_vector (collection, NULL, NULL)->index != INDEX_NONE)
     return g_steal_pointer (&parameters);
   hw_fail (error, CODE_REQUEST_INVALID, "There is nothing to do: its searches are exact.",
            "the default vector has no index");
@@ -203,7 +208,7 @@ plan_delete (HwCall *call, Collection *collection, GError **error)
                    "that is not the id of this collection");
     return NULL;
   }
-  if (!own_table_foresee (collection, hw_call_get_plugin (call), connection, &fate, error))
+  if (!own_table_predict_fate (collection, hw_call_get_plugin (call), connection, &fate, error))
     return NULL;
   /* The operation may run much later, and must drop no table that the person was told would stay.
    */
@@ -260,10 +265,11 @@ change_collection (HwCall *call, GError **error)
   g_auto (Collection) collection = { 0 };
   HwJson *parameters = changes[find_change (call)].plan (call, &collection, error);
 
-  return parameters != NULL
-         && start_collection_operation (call, collection.id,
-                                        hw_call_get_boolean (call, "is_default")
-                                            ? "collection_set_default"
-                                            : changes[find_change (call)].kind,
-                                        parameters, error);
+  if (parameters == NULL)
+    return FALSE;
+  return start_collection_operation (call, collection.id,
+                                     hw_call_get_boolean (call, "is_default")
+                                         ? "collection_set_default"
+                                         : changes[find_change (call)].kind,
+                                     parameters, error);
 }

@@ -1,54 +1,28 @@
-/* A collection: the rows of a table, or the chunks of managed embeddings, as points to search
- * among.
- *
- * Its origin is always the user's table. A collection over managed embeddings reaches that through
- * the chunks, which count only while their row still has the text that they were made from. */
+/* What the files of this folder do with a collection. */
 #pragma once
 
-#include "origin.h"
+#include "record.h"
 
 #define COLLECTIONS "howdah.context_collections"
 #define CODE_NOT_READY "CONTEXT_COLLECTION_NOT_READY"
 #define CODE_SOURCE_UNAVAILABLE "CONTEXT_SOURCE_UNAVAILABLE"
 #define CODE_POINT_KEY_INVALID "CONTEXT_POINT_KEY_INVALID"
-#define POINTS_PREFIX "howdah.context_points_"
 #define INDEX_PREFIX "howdah_context_"
 /* Up to so many, no index is faster than an exact search. */
 #define MAX_POINTS_FOR_EXACT 1000
-/* pgvector's limits for an HNSW index. */
-#define MAX_INDEXED_DIMENSIONS 2000
-#define MAX_INDEXED_HALVES 4000
-
-typedef struct {
-  HwJson *record; /* of find-collections.sql, and of own_table_identify() */
-  const char *id, *name, *pgvector;
-  const HwJson *settings;                       /* of the embedding configuration, or NULL */
-  char *points, *documents, *postings, *chunks; /* the tables, as SQL; the last may be NULL */
-
-  const char *schema, *table, *text_column; /* of the origin; the last may be NULL */
-  const HwJson *key_columns;
-} Collection;
-
-typedef struct {
-  const char *name, *operator, * operator_class;
-} Metric;
 
 /* collection.c */
 
-/* Those over the embeddings @configuration_id, or all. */
-HwJson *collections_list (HwPlugin *plugin, HwConnection *connection, const char *configuration_id,
-                          GError **error);
+/* Returns the collections over the embeddings @configuration_id, or all. */
+GPtrArray *collections_list (HwPlugin *plugin, HwConnection *connection,
+                             const char *configuration_id, GError **error);
 /* Those after the one with the number @after. */
-HwJson *collections_list_after (HwPlugin *plugin, HwConnection *connection, gint64 after,
-                                GError **error);
-/* Takes @record. */
-void collection_init (Collection *collection, HwJson *record);
+GPtrArray *collections_list_after (HwPlugin *plugin, HwConnection *connection, gint64 after,
+                                   GError **error);
 gboolean collection_load (Collection *collection, HwPlugin *plugin, HwConnection *connection,
                           const char *reference, GError **error);
 /* The one that the call names. Returns the call's connection. */
 HwConnection *collection_load_named (Collection *collection, HwCall *call, GError **error);
-void collection_clear (Collection *collection);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Collection, collection_clear)
 
 gboolean collection_check_ready (const Collection *collection, GError **error);
 gboolean collection_open_origin (const Collection *collection, Origin *origin,
@@ -61,17 +35,20 @@ gboolean collection_check_table (const Collection *collection, GError **error);
 /* Begins a transaction in which its points may be changed. */
 gboolean collection_begin (const Collection *collection, HwConnection *connection, GError **error);
 /* NULL names the default. */
-const HwJson *collection_find_vector (const Collection *collection, const char *name,
+const Vector *collection_find_vector (const Collection *collection, const char *name,
                                       GError **error);
-const HwJson *collection_find_filter (const HwJson *filters, const char *key);
-const Metric *find_metric (const HwJson *vector);
-/* Whether its index is over a cast to 16 bits, since the vector is too wide for another. */
-gboolean is_indexed_by_halves (const HwJson *vector);
-/* The contract's forms. */
-HwJson *collection_present (const Collection *collection, const HwProject *project);
-HwJson *present_filter (const HwJson *filter);
+const Filter *collection_find_filter (const Collection *collection, const char *key);
 /* The nearest name that a collection may have. */
 char *dup_collection_name (const char *text);
+
+/* presentation.c */
+
+HwJson *collection_present (const Collection *collection, const HwProject *project);
+HwJson *collection_present_vectors (const Collection *collection);
+/* Sets the members of @shown that count the points and tell of the last failure. */
+void collection_present_progress (const Collection *collection, HwJson *shown);
+HwJson *present_filter (const Filter *filter);
+HwJson *describe_deletion (const Collection *collection, gboolean drops_table);
 
 /* columns.c: these check what a definition or a change names. @origin has no table if that is yet
  * to be made. */
@@ -81,17 +58,25 @@ gboolean check_text_column (const Collection *collection, const Origin *origin, 
 gboolean check_result_columns (const Collection *collection, const Origin *origin,
                                const HwJson *names, GError **error);
 gboolean check_language (HwConnection *connection, const char *language, GError **error);
-/* Returns the entry of `filters` for `{key, column, path?}`. */
-HwJson *make_filter (const Collection *collection, const Origin *origin, const HwJson *request,
-                     GError **error);
+/* Fills in what the key, column and path of @filter come to in the origin. */
+gboolean resolve_filter (Collection *collection, const Origin *origin, Filter *filter,
+                         GError **error);
 /* Whether it is one of the four that hits over managed embeddings have, beside their row's own. */
 gboolean is_chunk_column (const Collection *collection, const char *name);
 /* The columns of the origin that a caller without SCOPE_ROWS gets: the key, and those that were
  * named for searching, showing or filtering. */
 HwJson *collection_list_open_columns (const Collection *collection);
-/* Fails if the members of a record in @changed would give the call's caller more of the origin
- * than @collection does. */
-gboolean check_may_open (HwCall *call, const Collection *collection, const HwJson *changed,
+/* What a definition or a change names for searching, showing or filtering. All may be NULL. */
+typedef struct {
+  const char *text_column;
+  const HwJson *result_columns;
+  const Filter *filters;
+  guint n_filters;
+} NamedColumns;
+
+NamedColumns collection_get_named_columns (const Collection *collection);
+/* Fails if @wanted would give the call's caller more of the origin than @collection does. */
+gboolean check_may_open (HwCall *call, const Collection *collection, const NamedColumns *wanted,
                          GError **error);
 
 /* own-table.c */
@@ -106,21 +91,20 @@ typedef enum {
 /* In the transaction that made it and the table of points. */
 gboolean own_table_mark (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
                          const Origin *origin, GError **error);
-/* Gives a stored @record its table's present name and `table_oid`, or else `table_is_gone`, or
- * neither if there is no telling. `table_is_adopted` says that it is part of another table. */
-gboolean own_table_identify (HwJson *record, HwPlugin *plugin, HwConnection *connection,
+/* Finds out what has become of the table, and has the collection follow it to its present name. */
+gboolean own_table_identify (Collection *collection, HwPlugin *plugin, HwConnection *connection,
                              GError **error);
 /* What deleting the collection would do to its table, and doing that. */
-gboolean own_table_foresee (const Collection *collection, HwPlugin *plugin,
-                            HwConnection *connection, TableFate *fate, GError **error);
-gboolean own_table_give_up (const Collection *collection, HwPlugin *plugin,
+gboolean own_table_predict_fate (const Collection *collection, HwPlugin *plugin,
+                                 HwConnection *connection, TableFate *fate, GError **error);
+gboolean own_table_release (const Collection *collection, HwPlugin *plugin,
                             HwConnection *connection, gboolean may_drop, GError **error);
 
 /* preflight.c */
 
-/* Fills in the contract's report. Returns the record as it would be, or NULL; then the report has
- * blockers, or @error is set. */
-HwJson *examine_definition (HwCall *call, HwJson *report, GError **error);
+/* Fills in the contract's report, and the zeroed @draft with the collection as it would be, which
+ * points into the call. Returns FALSE if the report has blockers, or if @error is set. */
+gboolean preflight_definition (HwCall *call, Collection *draft, HwJson *report, GError **error);
 gboolean check_identifier (const char *name, const char *field, GError **error);
 
 /* build.c */
@@ -170,25 +154,21 @@ gboolean is_key_of (const Collection *collection, const HwJson *key);
 
 void add_interface (HwPlugin *plugin);
 
-/* lexicon.c */
+/* text-index.c */
 
-gboolean lexicon_create_tables (const Collection *collection, HwConnection *connection,
-                                const Origin *origin, GError **error);
+gboolean text_index_create_tables (const Collection *collection, HwConnection *connection,
+                                   const Origin *origin, GError **error);
 /* These need the collection's lock. */
-gboolean lexicon_empty (const Collection *collection, HwConnection *connection, GError **error);
-gboolean lexicon_refresh (const Collection *collection, HwConnection *connection,
-                          const Origin *origin, const HwJson *keys, gboolean may_rebuild,
-                          GError **error);
-
-/* readers.c */
-
-HwJson *describe_deletion (const Collection *collection, gboolean drops_table);
+gboolean text_index_empty (const Collection *collection, HwConnection *connection, GError **error);
+gboolean text_index_refresh (const Collection *collection, HwConnection *connection,
+                             const Origin *origin, const HwJson *keys, gboolean may_rebuild,
+                             GError **error);
 
 /* verify.c */
 
 /* Fails if @vector should have an index, and has none that works. */
 gboolean check_index (HwPlugin *plugin, HwConnection *connection, const Collection *collection,
-                      const Origin *origin, const HwJson *vector, GError **error);
+                      const Origin *origin, const Vector *vector, GError **error);
 /* Appends each check's outcome, and returns whether all passed. @withdrawn, unless NULL, gets the
  * number of points that were deleted while their row is there. */
 gboolean collection_verify (const Collection *collection, HwPlugin *plugin,

@@ -11,7 +11,7 @@ get_plugin (const HwContextInterface *self)
 static gboolean
 is_over (const Collection *collection, const HwTable *table)
 {
-  return collection->settings == NULL && collection_check_table (collection, NULL)
+  return collection->embeddings == NULL && collection_check_table (collection, NULL)
          && g_strcmp0 (collection->schema, hw_table_get_schema (table)) == 0
          && g_strcmp0 (collection->table, hw_table_get_name (table)) == 0;
 }
@@ -20,26 +20,29 @@ static gboolean
 find_only (const HwContextInterface *self, HwCall *call, const HwTable *table,
            Collection *collection, GError **error)
 {
-  g_autoptr (HwJson) records =
+  g_autoptr (GPtrArray) candidates =
       collections_list (get_plugin (self), hw_call_get_connection (call, NULL), NULL, error);
-  guint count = 0;
+  g_autofree Collection *only = NULL;
+  guint count = 0, index = 0;
 
-  for (guint i = 0; i < hw_json_length (records); i++) {
-    g_auto (Collection) candidate = { 0 };
-
-    collection_init (&candidate, hw_json_copy (hw_json_at (records, i)));
-    if (is_over (&candidate, table) && collection_check_ready (&candidate, NULL) && count++ == 0)
-      collection_init (collection, hw_json_copy (candidate.record));
-  }
-  return records != NULL
-         && (count == 1
-             || hw_fail_field (
-                 error, count == 0 ? "CONTEXT_COLLECTION_REQUIRED" : "CONTEXT_COLLECTION_AMBIGUOUS",
-                 "context",
-                 count == 0
-                     ? "Leave context out; managed embeddings follow their table by themselves."
-                     : "Name one in context.collection_id.",
-                 "the table has %u ready collections of its own vectors", count));
+  if (candidates == NULL)
+    return FALSE;
+  for (guint i = 0; i < candidates->len; i++)
+    if (is_over (candidates->pdata[i], table)
+        && collection_check_ready (candidates->pdata[i], NULL)) {
+      index = i;
+      count++;
+    }
+  if (count != 1)
+    return hw_fail_field (
+        error, count == 0 ? "CONTEXT_COLLECTION_REQUIRED" : "CONTEXT_COLLECTION_AMBIGUOUS",
+        "context",
+        count == 0 ? "Leave context out; managed embeddings follow their table by themselves."
+                   : "Name one in context.collection_id.",
+        "the table has %u ready collections of its own vectors", count);
+  only = g_ptr_array_steal_index (candidates, index);
+  *collection = *only;
+  return TRUE;
 }
 
 static HwJson *
@@ -50,12 +53,13 @@ resolve (const HwContextInterface *self, HwCall *call, const HwTable *table, con
   g_autoptr (HwJson) resolved = hw_json_new_object ();
   HwJson *key = hw_json_set_array (resolved, "source_key");
 
-  if (!hw_call_require_scope (call, "mcp:context:manage", error)
-      || !(reference != NULL
-               ? collection_load (&collection, get_plugin (self),
-                                  hw_call_get_connection (call, NULL), reference, error)
-               : find_only (self, call, table, &collection, error))
-      || !collection_check_ready (&collection, error))
+  if (!hw_call_require_scope (call, "mcp:context:manage", error))
+    return NULL;
+  if (!(reference != NULL ? collection_load (&collection, get_plugin (self),
+                                             hw_call_get_connection (call, NULL), reference, error)
+                          : find_only (self, call, table, &collection, error)))
+    return NULL;
+  if (!collection_check_ready (&collection, error))
     return NULL;
   for (guint i = 0; i < hw_json_length (collection.key_columns); i++)
     hw_json_append (
@@ -69,7 +73,7 @@ resolve (const HwContextInterface *self, HwCall *call, const HwTable *table, con
                    "the row lacks the key of the collection %s", collection.name);
   hw_json_set_boolean (resolved, "requested", TRUE);
   hw_json_set_string (resolved, "collection_id", collection.id);
-  hw_json_carry (resolved, collection.record, "source_key_column");
+  hw_json_set_string (resolved, "source_key_column", hw_json_string_at (collection.key_columns, 0));
   return *error == NULL ? g_steal_pointer (&resolved) : NULL;
 }
 
@@ -81,24 +85,28 @@ reconcile (const HwContextInterface *self, HwCall *call, const HwJson *resolved,
   g_auto (Collection) collection = { 0 };
 
   hw_json_append (keys, hw_json_copy (hw_json_get (resolved, "source_key")));
-  return connection != NULL
-         && collection_load (&collection, get_plugin (self), connection,
-                             hw_json_get_string (resolved, "collection_id"), error)
-         && points_change (&collection, connection, get_plugin (self), hw_call_get_project (call),
-                           keys, TRUE, counts, error);
+  if (connection == NULL)
+    return FALSE;
+  if (!collection_load (&collection, get_plugin (self), connection,
+                        hw_json_get_string (resolved, "collection_id"), error))
+    return FALSE;
+  return points_change (&collection, connection, get_plugin (self), hw_call_get_project (call),
+                        keys, TRUE, counts, error);
 }
 
 static gboolean
 is_searchable (const HwContextInterface *self, HwCall *call, gboolean by_words)
 {
   HwConnection *connection = hw_call_get_connection (call, NULL);
-  g_autoptr (HwJson) records =
+  g_autoptr (GPtrArray) collections =
       connection != NULL ? collections_list (get_plugin (self), connection, NULL, NULL) : NULL;
 
-  for (guint i = 0; i < hw_json_length (records); i++)
-    if (hw_json_has_string (hw_json_at (records, i), "status", "ready")
-        && (!by_words || hw_json_get (hw_json_at (records, i), "text_column") != NULL))
+  for (guint i = 0; collections != NULL && i < collections->len; i++) {
+    const Collection *collection = collections->pdata[i];
+
+    if (collection->status == COLLECTION_READY && (!by_words || collection->text_column != NULL))
       return TRUE;
+  }
   return FALSE;
 }
 
@@ -107,9 +115,10 @@ load_named (const HwContextInterface *self, HwCall *call, Collection *collection
 {
   HwConnection *connection = hw_call_get_connection (call, error);
 
-  return connection != NULL
-         && collection_load (collection, get_plugin (self), connection,
-                             hw_call_get_string (call, "collection"), error);
+  if (connection == NULL)
+    return FALSE;
+  return collection_load (collection, get_plugin (self), connection,
+                          hw_call_get_string (call, "collection"), error);
 }
 
 static HwJson *
@@ -129,9 +138,10 @@ inspect (const HwContextInterface *self, HwCall *call, gboolean verifying, GErro
   hw_json_set_string (facts, "table", collection.table);
   hw_json_set_string (facts, "points_table", collection.points);
   hw_json_set_string (facts, "chunks_table", collection.chunks);
-  hw_json_carry (facts, collection.record, "vectors filters last_error_code");
-  hw_json_set_integer (facts, "point_count",
-                       hw_json_get_integer (collection.record, "mapped_point_count"));
+  hw_json_set (facts, "vectors", collection_write_vectors (&collection));
+  hw_json_set (facts, "filters", collection_write_filters (&collection));
+  hw_json_set_string (facts, "last_error_code", collection.last_error_code);
+  hw_json_set_integer (facts, "point_count", collection.point_count);
   hw_json_set_integer (facts, "exact_up_to", MAX_POINTS_FOR_EXACT);
   if (verifying) {
     collection_verify (&collection, get_plugin (self), hw_call_get_connection (call, NULL),
@@ -141,33 +151,36 @@ inspect (const HwContextInterface *self, HwCall *call, gboolean verifying, GErro
   return facts;
 }
 
+static void
+append_indexes (HwJson *indexes, const Collection *collection)
+{
+  g_autoptr (HwQuery) table = hw_query_new ("%I.%I", collection->schema, collection->table);
+
+  for (guint i = 0; i < collection->n_vectors; i++) {
+    HwJson *index;
+
+    if (collection->vectors[i].index == INDEX_NONE)
+      continue;
+    index = hw_json_append (indexes, hw_json_new_object ());
+    hw_json_set_string (index, "index_name", collection->vectors[i].index_name);
+    hw_json_set_string (index, "collection_name", collection->name);
+    hw_json_set_string (index, "table", collection->chunks ?: hw_query_get_sql (table));
+  }
+}
+
 static HwJson *
 list_indexes (const HwContextInterface *self, HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwJson) records =
+  g_autoptr (GPtrArray) collections =
       connection != NULL ? collections_list (get_plugin (self), connection, NULL, error) : NULL;
-  HwJson *indexes = records != NULL ? hw_json_new_array () : NULL;
+  HwJson *indexes;
 
-  for (guint i = 0; i < hw_json_length (records); i++) {
-    g_auto (Collection) collection = { 0 };
-    g_autoptr (HwQuery) origin = NULL;
-    const HwJson *vectors = hw_json_get (hw_json_at (records, i), "vectors");
-
-    collection_init (&collection, hw_json_copy (hw_json_at (records, i)));
-    origin = hw_query_new ("%I.%I", collection.schema, collection.table);
-    for (guint j = 0; j < hw_json_length (vectors); j++) {
-      HwJson *index = hw_json_get (hw_json_at (vectors, j), "index_name") != NULL
-                          ? hw_json_append (indexes, hw_json_new_object ())
-                          : NULL;
-
-      if (index == NULL)
-        continue;
-      hw_json_carry (index, hw_json_at (vectors, j), "index_name");
-      hw_json_set_string (index, "collection_name", collection.name);
-      hw_json_set_string (index, "table", collection.chunks ?: hw_query_get_sql (origin));
-    }
-  }
+  if (collections == NULL)
+    return NULL;
+  indexes = hw_json_new_array ();
+  for (guint i = 0; i < collections->len; i++)
+    append_indexes (indexes, collections->pdata[i]);
   return indexes;
 }
 
@@ -176,9 +189,10 @@ count_queries (const HwContextInterface *self, HwCall *call, GError **error)
 {
   g_auto (Collection) collection = { 0 };
 
-  return load_named (self, call, &collection, error) ? tally_describe (
-             &get_state (get_plugin (self))->tally, collection.id, collection.name)
-                                                     : NULL;
+  if (!load_named (self, call, &collection, error))
+    return NULL;
+  return statistics_describe (&get_state (get_plugin (self))->statistics, collection.id,
+                              collection.name);
 }
 
 void

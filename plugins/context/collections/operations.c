@@ -25,17 +25,37 @@ update (const Work *work, const char *changes, GError **error)
 static gboolean
 finish (Work *work, const char *stage, const char *changes, GError **error)
 {
-  return enter (work, "verifying") && hw_connection_begin (work->connection, HW_ACCESS_WRITE, error)
-         && update (work, "last_error_code = NULL, last_error_stage = NULL, next_retry_at = NULL",
-                    error)
-         && (changes == NULL || update (work, changes, error))
-         && hw_connection_commit (work->connection, error) && enter (work, stage);
+  work_set_stage (work, "verifying");
+  if (!hw_connection_begin (work->connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!update (work, "last_error_code = NULL, last_error_stage = NULL, next_retry_at = NULL",
+               error))
+    return FALSE;
+  if (changes != NULL && !update (work, changes, error))
+    return FALSE;
+  if (!hw_connection_commit (work->connection, error))
+    return FALSE;
+  work_set_stage (work, stage);
+  return TRUE;
 }
 
 static gboolean
 follows_rows (const Collection *collection)
 {
-  return collection->settings == NULL && hw_json_get_boolean (collection->record, "follow_source");
+  return collection->embeddings == NULL && collection->follow_source;
+}
+
+static gboolean
+follow_rows (const Work *work, const HwJson *keys, GError **error)
+{
+  const Collection *collection = &work->collection;
+  PointCounts counts = { 0 };
+
+  if (!points_map (collection, work->connection, &work->origin, keys, &counts, error))
+    return FALSE;
+  if (!points_unmap (collection, work->connection, &work->origin, keys, TRUE, &counts, error))
+    return FALSE;
+  return points_recount (collection, work->connection, work->plugin, work->project, error);
 }
 
 static gboolean
@@ -44,54 +64,49 @@ apply (const HwJson *keys, gpointer data, GError **error)
   const Work *work = data;
   const Collection *collection = &work->collection;
   g_auto (Collection) current = { 0 };
-  PointCounts counts = { 0 };
 
   /* A tool may have changed what is indexed before this got the lock. */
-  return collection_load (&current, work->plugin, work->connection, collection->id, error)
-         && (!follows_rows (&current)
-             || (points_map (collection, work->connection, &work->origin, keys, &counts, error)
-                 && points_unmap (collection, work->connection, &work->origin, keys, TRUE, &counts,
-                                  error)
-                 && points_recount (collection, work->connection, work->plugin, work->project,
-                                    error)))
-         && lexicon_refresh (&current, work->connection, &work->origin, keys, TRUE, error);
+  if (!collection_load (&current, work->plugin, work->connection, collection->id, error))
+    return FALSE;
+  if (follows_rows (&current) && !follow_rows (work, keys, error))
+    return FALSE;
+  return text_index_refresh (&current, work->connection, &work->origin, keys, TRUE, error);
 }
 
 static gboolean
 follow (Work *work, gboolean everything, GError **error)
 {
   const Collection *collection = &work->collection;
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) columns = NULL;
   Follower follower = { COLLECTIONS, collection->id, &work->origin, .apply = apply, .data = work };
 
   if (collection->text_column != NULL)
     g_strv_builder_add (builder, collection->text_column);
-  for (guint i = 0; follows_rows (collection) && i < hw_json_length (vectors); i++)
-    g_strv_builder_add (builder, hw_json_get_string (hw_json_at (vectors, i), "column_name"));
+  for (guint i = 0; follows_rows (collection) && i < collection->n_vectors; i++)
+    g_strv_builder_add (builder, collection->vectors[i].column);
   columns = g_strv_builder_end (builder);
   follower.columns = *columns != NULL ? (const char *const *) columns : NULL;
-  return (everything ? follower_rescan : follower_catch_up) (&follower, work->connection, error);
-}
-
-static const char *
-get_index_schema (const Collection *collection)
-{
-  return hw_json_get_string (collection->record, "schema_name");
+  if (everything)
+    return follower_rescan (&follower, work->connection, error);
+  return follower_catch_up (&follower, work->connection, error);
 }
 
 static gboolean
 create (Work *work, GError **error)
 {
-  gboolean built = hw_json_get (work->collection.record, "mapped_point_count") != NULL;
-
-  return enter (work, "preflight") && (built ? open_origin (work, error) : work_build (work, error))
-         && enter (work, "attaching_index") && follow (work, TRUE, error)
-         && finish (work, "ready",
-                    "status = 'ready', is_default = NOT EXISTS (SELECT FROM " COLLECTIONS
-                    " WHERE is_default)",
-                    error);
+  work_set_stage (work, "preflight");
+  if (!work->collection.built && !work_build (work, error))
+    return FALSE;
+  if (work->collection.built && !work_open_origin (work, error))
+    return FALSE;
+  work_set_stage (work, "attaching_index");
+  if (!follow (work, TRUE, error))
+    return FALSE;
+  return finish (work, "ready",
+                 "status = 'ready', is_default = NOT EXISTS (SELECT FROM " COLLECTIONS
+                 " WHERE is_default)",
+                 error);
 }
 
 static gboolean
@@ -106,74 +121,90 @@ merge_definition (const Work *work, const HwJson *changes, GError **error)
 }
 
 static gboolean
+rebuild_text_index (const Work *work, GError **error)
+{
+  if (!text_index_empty (&work->collection, work->connection, error))
+    return FALSE;
+  return text_index_refresh (&work->collection, work->connection, &work->origin, NULL, TRUE, error);
+}
+
+static gboolean
 change (Work *work, GError **error)
 {
   const HwJson *changes = hw_json_get (work->parameters, "changes");
   gboolean reindexed =
       hw_json_get (changes, "text_column") != NULL || hw_json_get (changes, "language") != NULL;
 
-  return enter (work, "updating_config")
-         && collection_begin (&work->collection, work->connection, error)
-         && merge_definition (work, changes, error) && load (work, error)
-         && open_origin (work, error)
-         && (!reindexed
-             || (lexicon_empty (&work->collection, work->connection, error)
-                 && lexicon_refresh (&work->collection, work->connection, &work->origin, NULL, TRUE,
-                                     error)))
-         && hw_connection_commit (work->connection, error)
-         && ((!reindexed && hw_json_get (changes, "follow_source") == NULL)
-             || follow (work, TRUE, error))
-         && finish (work, "ready", NULL, error);
+  work_set_stage (work, "updating_config");
+  if (!collection_begin (&work->collection, work->connection, error))
+    return FALSE;
+  if (!merge_definition (work, changes, error))
+    return FALSE;
+  if (!load (work, error))
+    return FALSE;
+  if (!work_open_origin (work, error))
+    return FALSE;
+  if (reindexed && !rebuild_text_index (work, error))
+    return FALSE;
+  if (!hw_connection_commit (work->connection, error))
+    return FALSE;
+  if ((reindexed || hw_json_get (changes, "follow_source") != NULL) && !follow (work, TRUE, error))
+    return FALSE;
+  return finish (work, "ready", NULL, error);
 }
 
 static gboolean
 set_default (Work *work, GError **error)
 {
-  return enter (work, "setting_default")
-         && WRITE (work->connection, error, "UPDATE " COLLECTIONS " SET is_default = id = %V",
-                   work->collection.id)
-         && finish (work, "ready", NULL, error);
+  work_set_stage (work, "setting_default");
+  if (!WRITE (work->connection, error, "UPDATE " COLLECTIONS " SET is_default = id = %V",
+              work->collection.id))
+    return FALSE;
+  return finish (work, "ready", NULL, error);
 }
 
 static gboolean
 add_filter (Work *work, GError **error)
 {
-  const HwJson *filter = hw_json_get (work->parameters, "filter"),
-               *filters = hw_json_get (work->collection.record, "filters");
+  Filter filter = filter_read (hw_json_get (work->parameters, "filter"));
   g_autoptr (HwJson) changes = hw_json_new_object ();
-  HwJson *longer = hw_json_set (changes, "filters", hw_json_copy (filters));
 
-  if (collection_find_filter (filters, hw_json_get_string (filter, "key")) == NULL)
-    hw_json_append (longer, hw_json_copy (filter));
-  return enter (work, "registering_filter")
-         && hw_connection_begin (work->connection, HW_ACCESS_WRITE, error)
-         && merge_definition (work, changes, error)
-         && hw_connection_commit (work->connection, error) && finish (work, "ready", NULL, error);
+  if (collection_find_filter (&work->collection, filter.key) == NULL)
+    collection_add_filter (&work->collection, filter);
+  hw_json_set (changes, "filters", collection_write_filters (&work->collection));
+  work_set_stage (work, "registering_filter");
+  if (!hw_connection_begin (work->connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!merge_definition (work, changes, error))
+    return FALSE;
+  if (!hw_connection_commit (work->connection, error))
+    return FALSE;
+  return finish (work, "ready", NULL, error);
 }
 
 /* The new index is built beside the old one, which serves searches until the last moment. */
 static gboolean
-replace_index (Work *work, const HwJson *vector, GError **error)
+replace_index (Work *work, const Vector *vector, GError **error)
 {
-  const char *name = hw_json_get_string (vector, "index_name");
+  const char *name = vector->index_name;
   g_autofree char *spare = g_strconcat (name, "_new", NULL);
 
   if (!work_build_index (work, vector, spare, error))
     return FALSE;
-  enter (work, "attaching_index");
+  work_set_stage (work, "attaching_index");
   if (!work_drop_index (work, vector, error))
     return FALSE;
   if (!hw_connection_execute (work->connection, error, "ALTER INDEX %I.%I RENAME TO %I",
-                              get_index_schema (&work->collection), spare, name))
+                              work->collection.vector_table.schema, spare, name))
     return FALSE;
   return work_mark_index (work, vector, error);
 }
 
 /* Its name may have passed to an index of another table. */
 static gboolean
-rebuild_users_index (const Work *work, const HwJson *vector, GError **error)
+rebuild_users_index (const Work *work, const Vector *vector, GError **error)
 {
-  const char *name = hw_json_get_string (vector, "index_name");
+  const char *name = vector->index_name;
   g_autoptr (HwJson) found = list_objects (work->plugin, work->connection, "list-indexes.sql",
                                            HW_PARAMETERS (work->origin.sql, name), error);
 
@@ -184,33 +215,51 @@ rebuild_users_index (const Work *work, const HwJson *vector, GError **error)
                     "Create that index again, or delete the collection and create it anew.",
                     "%s has lost your HNSW index %s", work->origin.sql, name);
   return hw_connection_execute (work->connection, error, "REINDEX INDEX %I.%I",
-                                get_index_schema (&work->collection), name);
+                                work->collection.vector_table.schema, name);
 }
 
 static gboolean
 reindex (Work *work, GError **error)
 {
   const Collection *collection = &work->collection;
-  const HwJson *vector = collection_find_vector (collection, NULL, error);
+  const Vector *vector = collection_find_vector (collection, NULL, error);
   HwConnection *connection = work->connection;
 
-  if (vector == NULL || !enter (work, "preflight") || !open_origin (work, error)
-      || !collection_begin (collection, connection, error) || !enter (work, "building_index")
-      || !work_allow_memory (work, error))
+  if (vector == NULL)
     return FALSE;
-  return (hw_json_get_boolean (vector, "owns_index") ? replace_index (work, vector, error)
-                                                     : rebuild_users_index (work, vector, error))
-         && hw_connection_commit (connection, error) && finish (work, "ready", NULL, error);
+  work_set_stage (work, "preflight");
+  if (!work_open_origin (work, error))
+    return FALSE;
+  if (!collection_begin (collection, connection, error))
+    return FALSE;
+  work_set_stage (work, "building_index");
+  if (!work_allow_memory (work, error))
+    return FALSE;
+  if (vector->index == INDEX_OWNED && !replace_index (work, vector, error))
+    return FALSE;
+  if (vector->index != INDEX_OWNED && !rebuild_users_index (work, vector, error))
+    return FALSE;
+  if (!hw_connection_commit (connection, error))
+    return FALSE;
+  return finish (work, "ready", NULL, error);
 }
 
 static gboolean
 reconcile (Work *work, GError **error)
 {
-  return enter (work, "scanning_source") && open_origin (work, error)
-         && collection_begin (&work->collection, work->connection, error)
-         && enter (work, "upserting_points") && work_reconcile_points (work, error)
-         && hw_connection_commit (work->connection, error) && follow (work, TRUE, error)
-         && finish (work, "current", NULL, error);
+  work_set_stage (work, "scanning_source");
+  if (!work_open_origin (work, error))
+    return FALSE;
+  if (!collection_begin (&work->collection, work->connection, error))
+    return FALSE;
+  work_set_stage (work, "upserting_points");
+  if (!work_reconcile_points (work, error))
+    return FALSE;
+  if (!hw_connection_commit (work->connection, error))
+    return FALSE;
+  if (!follow (work, TRUE, error))
+    return FALSE;
+  return finish (work, "current", NULL, error);
 }
 
 static gboolean
@@ -219,26 +268,26 @@ change_points (Work *work, GError **error)
   const HwJson *keys = hw_json_get (work->parameters, "keys");
   gboolean mapping = hw_json_get_boolean (work->parameters, "mapping");
 
-  enter (work, mapping ? "upserting_points" : "deleting_points");
+  work_set_stage (work, mapping ? "upserting_points" : "deleting_points");
   if (!points_change (&work->collection, work->connection, work->plugin, work->project, keys,
                       mapping, hw_operation_get_result (work->operation), error))
     return FALSE;
   hw_operation_set_progress (work->operation, hw_json_length (keys), hw_json_length (keys));
-  return enter (work, "complete");
+  work_set_stage (work, "complete");
+  return TRUE;
 }
 
 static gboolean
 drop_objects (Work *work, GError **error)
 {
   const Collection *collection = &work->collection;
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
 
-  for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (hw_json_get_boolean (hw_json_at (vectors, i), "owns_index")
-        && !work_drop_index (work, hw_json_at (vectors, i), error))
+  for (guint i = 0; i < collection->n_vectors; i++)
+    if (collection->vectors[i].index == INDEX_OWNED
+        && !work_drop_index (work, &collection->vectors[i], error))
       return FALSE;
-  enter (work, "dropping_collection");
-  if (!own_table_give_up (collection, work->plugin, work->connection,
+  work_set_stage (work, "dropping_collection");
+  if (!own_table_release (collection, work->plugin, work->connection,
                           hw_json_get_boolean (work->parameters, "drops_table"), error))
     return FALSE;
   return work_drop_tables (work, error);
@@ -248,33 +297,43 @@ static gboolean
 destroy (Work *work, GError **error)
 {
   const Collection *collection = &work->collection;
-  gboolean built = hw_json_get (collection->record, "mapped_point_count") != NULL;
   HwConnection *connection = work->connection;
 
-  if (!enter (work, "verifying_ownership")
-      || !WRITE (connection, error, "UPDATE " COLLECTIONS " SET status = 'deleting' WHERE id = %V",
-                 collection->id)
-      || !follower_stop (connection, collection->id, error)
-      || !collection_begin (collection, connection, error) || !enter (work, "dropping_index"))
+  work_set_stage (work, "verifying_ownership");
+  if (!WRITE (connection, error, "UPDATE " COLLECTIONS " SET status = 'deleting' WHERE id = %V",
+              collection->id))
     return FALSE;
-  if (built && !drop_objects (work, error))
+  if (!follower_stop (connection, collection->id, error))
     return FALSE;
-  return enter (work, "deleting_record")
-         && hw_connection_execute (connection, error, "DELETE FROM " COLLECTIONS " WHERE id = %V",
-                                   collection->id)
-         && hw_host_record_units (hw_plugin_get_host (work->plugin), work->project,
-                                  HW_UNITS_CONTEXT, collection->id, 0, NULL, error)
-         && enter (work, "deleted") && hw_operation_commit (work->operation, connection, error);
+  if (!collection_begin (collection, connection, error))
+    return FALSE;
+  work_set_stage (work, "dropping_index");
+  if (collection->built && !drop_objects (work, error))
+    return FALSE;
+  work_set_stage (work, "deleting_record");
+  if (!hw_connection_execute (connection, error, "DELETE FROM " COLLECTIONS " WHERE id = %V",
+                              collection->id))
+    return FALSE;
+  if (!hw_host_record_units (hw_plugin_get_host (work->plugin), work->project, HW_UNITS_CONTEXT,
+                             collection->id, 0, NULL, error))
+    return FALSE;
+  work_set_stage (work, "deleted");
+  return hw_operation_commit (work->operation, connection, error);
 }
 
 static gboolean
 catch_up (Work *work, GError **error)
 {
-  return enter (work, "following")
-         && (!collection_check_ready (&work->collection, NULL)
-             || (open_origin (work, error) && follow (work, FALSE, error)
-                 && (hw_json_get (work->collection.record, "next_retry_at") == NULL
-                     || finish (work, "current", NULL, error))));
+  work_set_stage (work, "following");
+  if (!collection_check_ready (&work->collection, NULL))
+    return TRUE;
+  if (!work_open_origin (work, error))
+    return FALSE;
+  if (!follow (work, FALSE, error))
+    return FALSE;
+  if (!work->collection.awaits_retry)
+    return TRUE;
+  return finish (work, "current", NULL, error);
 }
 
 static const struct {
@@ -296,12 +355,13 @@ static const struct {
 
 /* On a connection that nothing cancels, since a cancellation may be the very cause. */
 static void
-note_failure (const Work *work, WorkFunc run, const GError *failure)
+record_failure (const Work *work, WorkFunc run, const GError *failure)
 {
-  g_autoptr (HwConnection) connection = hw_project_connect (work->project, NULL, NULL);
+  g_autoptr (GError) unsaved = NULL;
+  g_autoptr (HwConnection) connection = hw_project_connect (work->project, NULL, &unsaved);
 
   if (connection != NULL)
-    WRITE (connection, NULL,
+    WRITE (connection, &unsaved,
            "UPDATE " COLLECTIONS
            " SET last_error_code = %V, last_error_stage = %V, updated_at = now (), "
            "status = CASE WHEN %V THEN 'failed' ELSE status END, "
@@ -309,6 +369,8 @@ note_failure (const Work *work, WorkFunc run, const GError *failure)
            "WHERE id = %V",
            hw_error_get_code (failure), work->stage, run == create ? "true" : "false",
            run == catch_up ? "true" : "false", SECONDS_UNTIL_RETRY, work->collection.id);
+  if (unsaved != NULL)
+    log_unrecorded_failure (unsaved);
 }
 
 static gboolean
@@ -321,7 +383,7 @@ do_work (HwOperation *operation, WorkFunc run, GError **error)
 
   if (connection != NULL && load (&work, error) && !run (&work, error)) {
     hw_connection_rollback (connection);
-    note_failure (&work, run, *error);
+    record_failure (&work, run, *error);
   }
   origin_clear (&work.origin);
   collection_clear (&work.collection);

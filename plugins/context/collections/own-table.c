@@ -2,7 +2,7 @@
  * by its identity: the collection follows it to another name, and has nothing to do with another
  * table that takes its name. It passes to the other collections on it, and goes with the last. */
 #include "collection.h"
-#include "made.h"
+#include "marked-relation.h"
 
 static gboolean
 record_owners (HwPlugin *plugin, HwConnection *connection, const HwJson *names, const char *oid,
@@ -26,81 +26,87 @@ own_table_mark (const Collection *collection, HwPlugin *plugin, HwConnection *co
   g_autofree char *comment =
       g_strconcat ("Made for a collection, which knows it by this mark: ", mark, NULL);
 
-  if (oid == NULL
-      || !hw_connection_execute (connection, error, "COMMENT ON TABLE %S IS %L", origin->sql,
-                                 comment))
+  if (oid == NULL)
+    return FALSE;
+  if (!hw_connection_execute (connection, error, "COMMENT ON TABLE %S IS %L", origin->sql, comment))
     return FALSE;
   hw_json_append_string (names, collection->name);
   return record_owners (plugin, connection, names, oid, mark, error);
 }
 
 gboolean
-own_table_identify (HwJson *record, HwPlugin *plugin, HwConnection *connection, GError **error)
+own_table_identify (Collection *collection, HwPlugin *plugin, HwConnection *connection,
+                    GError **error)
 {
-  const HwJson *made = hw_json_get (record, "made_table");
-  g_autofree char *made_text = NULL, *points = NULL;
+  OwnTable *own = &collection->own_table;
+  g_autofree char *identity = NULL;
   g_autoptr (HwResult) found = NULL;
 
-  if (!hw_json_get_boolean (record, "owns_source_table")
-      || hw_json_get (record, "mapped_point_count") == NULL)
+  if (!collection->owns_table || !collection->built)
     return TRUE;
-  made_text = made != NULL ? hw_json_to_string (made, HW_JSON_COMPACT) : NULL;
-  points = g_strconcat (POINTS_PREFIX, HW_DIGITS (hw_json_get_integer (record, "number")), NULL);
+  if (own->identity != NULL)
+    identity = hw_json_to_string (own->identity, HW_JSON_COMPACT);
   found = hw_connection_query (
       connection, hw_plugin_get_sql (plugin, "identify-table.sql"),
-      HW_PARAMETERS (made_text, points, hw_json_get_string (record, "source_mode")), error);
+      HW_PARAMETERS (identity, collection->points, source_mode_name (collection->source_mode)),
+      error);
   if (found == NULL)
     return FALSE;
   if (hw_result_count_rows (found) == 0) {
-    hw_json_set_boolean (record, "table_is_gone", TRUE);
-  } else if (hw_result_get_text (found, 0, "oid") != NULL) {
-    hw_json_set_string (record, "table_oid", hw_result_get_text (found, 0, "oid"));
-    hw_json_set_string (record, "schema_name", hw_result_get_text (found, 0, "schema_name"));
-    hw_json_set_string (record, "table_name", hw_result_get_text (found, 0, "table_name"));
-    hw_json_set_boolean (record, "table_is_adopted", hw_result_get_boolean (found, 0, "adopted"));
+    own->state = OWN_TABLE_GONE;
+    return TRUE;
   }
+  if (hw_result_get_text (found, 0, "oid") == NULL)
+    return TRUE;
+  own->state = hw_result_get_boolean (found, 0, "adopted") ? OWN_TABLE_ADOPTED : OWN_TABLE_FOUND;
+  own->oid = collection_keep_string (collection, hw_result_get_text (found, 0, "oid"));
+  collection->vector_table.schema =
+      collection_keep_string (collection, hw_result_get_text (found, 0, "schema_name"));
+  collection->vector_table.name =
+      collection_keep_string (collection, hw_result_get_text (found, 0, "table_name"));
+  collection_locate_origin (collection);
   return TRUE;
 }
 
 static gboolean
-is_heir (const Collection *collection, const HwJson *other)
+is_heir (const Collection *collection, const Collection *other)
 {
-  if (hw_json_has_string (other, "id", collection->id)
-      || hw_json_get_boolean (other, "table_is_gone"))
+  if (strcmp (other->id, collection->id) == 0 || other->own_table.state == OWN_TABLE_GONE)
     return FALSE;
   /* One whose creation failed has yet to make a table of its own. */
-  if (hw_json_has_string (other, "source_mode", "new_table")
-      && hw_json_get (other, "mapped_point_count") == NULL)
+  if (other->source_mode == SOURCE_NEW_TABLE && !other->built)
     return FALSE;
-  return hw_json_has_string (other, "schema_name", collection->schema)
-         && hw_json_has_string (other, "table_name", collection->table);
+  return g_strcmp0 (other->vector_table.schema, collection->schema) == 0
+         && g_strcmp0 (other->vector_table.name, collection->table) == 0;
 }
 
 static HwJson *
 list_heirs (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
             GError **error)
 {
-  g_autoptr (HwJson) records = collections_list (plugin, connection, NULL, error);
+  g_autoptr (GPtrArray) others = collections_list (plugin, connection, NULL, error);
   HwJson *names;
 
-  if (records == NULL)
+  if (others == NULL)
     return NULL;
   names = hw_json_new_array ();
-  for (guint i = 0; i < hw_json_length (records); i++)
-    if (is_heir (collection, hw_json_at (records, i)))
-      hw_json_append_string (names, hw_json_get_string (hw_json_at (records, i), "name"));
+  for (guint i = 0; i < others->len; i++) {
+    const Collection *other = others->pdata[i];
+
+    if (is_heir (collection, other))
+      hw_json_append_string (names, other->name);
+  }
   return names;
 }
 
 gboolean
-own_table_foresee (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
-                   TableFate *fate, GError **error)
+own_table_predict_fate (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
+                        TableFate *fate, GError **error)
 {
   g_autoptr (HwJson) heirs = NULL;
 
-  *fate = hw_json_get_boolean (collection->record, "table_is_gone") ? TABLE_GONE : TABLE_STAYS;
-  if (hw_json_get (collection->record, "table_oid") == NULL
-      || hw_json_get_boolean (collection->record, "table_is_adopted"))
+  *fate = collection->own_table.state == OWN_TABLE_GONE ? TABLE_GONE : TABLE_STAYS;
+  if (collection->own_table.state != OWN_TABLE_FOUND)
     return TRUE;
   heirs = list_heirs (collection, plugin, connection, error);
   if (heirs == NULL)
@@ -110,21 +116,23 @@ own_table_foresee (const Collection *collection, HwPlugin *plugin, HwConnection 
 }
 
 gboolean
-own_table_give_up (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
+own_table_release (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
                    gboolean may_drop, GError **error)
 {
-  const char *oid = hw_json_get_string (collection->record, "table_oid");
-  const char *mark = hw_json_get_string (hw_json_get (collection->record, "made_table"), "mark");
+  const char *oid = collection->own_table.oid;
+  const char *mark = collection->own_table.mark;
   g_autoptr (HwQuery) name = hw_query_new ("%I.%I", collection->schema, collection->table);
   g_autoptr (HwJson) heirs = NULL;
   TableFate fate;
 
-  if (!own_table_foresee (collection, plugin, connection, &fate, error))
+  if (!own_table_predict_fate (collection, plugin, connection, &fate, error))
     return FALSE;
   if (fate == TABLE_DROPPED && may_drop)
     return drop_exactly (connection, "TABLE", hw_query_get_sql (name), oid, error);
   if (fate != TABLE_PASSES_ON)
     return TRUE;
   heirs = list_heirs (collection, plugin, connection, error);
-  return heirs != NULL && record_owners (plugin, connection, heirs, oid, mark, error);
+  if (heirs == NULL)
+    return FALSE;
+  return record_owners (plugin, connection, heirs, oid, mark, error);
 }

@@ -49,9 +49,11 @@ static gboolean
 map (const Collection *collection, HwConnection *connection, const Origin *origin,
      const HwJson *keys, PointCounts *counts, GError **error)
 {
-  return points_check_keys (connection, origin, keys, error)
-         && points_map (collection, connection, origin, keys, counts, error)
-         && lexicon_refresh (collection, connection, origin, keys, FALSE, error);
+  if (!points_check_keys (connection, origin, keys, error))
+    return FALSE;
+  if (!points_map (collection, connection, origin, keys, counts, error))
+    return FALSE;
+  return text_index_refresh (collection, connection, origin, keys, FALSE, error);
 }
 
 gboolean
@@ -92,10 +94,11 @@ points_change (const Collection *collection, HwConnection *connection, HwPlugin 
 static HwJson *
 plan_change (HwCall *call, Collection *collection, GError **error)
 {
-  return collection_load_named (collection, call, error) != NULL
-                 && collection_check_ready (collection, error)
-             ? read_keys (collection, hw_call_get (call, "source_keys"), error)
-             : NULL;
+  if (collection_load_named (collection, call, error) == NULL)
+    return NULL;
+  if (!collection_check_ready (collection, error))
+    return NULL;
+  return read_keys (collection, hw_call_get (call, "source_keys"), error);
 }
 
 static gboolean
@@ -124,11 +127,13 @@ change_context_points (HwCall *call, GError **error)
   g_autoptr (HwJson) keys = plan_change (call, &collection, error);
   HwJson *parameters;
 
-  if (hw_json_length (keys) <= MAX_INLINE_KEYS)
-    return keys != NULL
-           && points_change (&collection, hw_call_get_connection (call, NULL),
-                             hw_call_get_plugin (call), hw_call_get_project (call), keys, mapping,
-                             hw_call_get_result (call), error);
+  if (hw_json_length (keys) <= MAX_INLINE_KEYS) {
+    if (keys == NULL)
+      return FALSE;
+    return points_change (&collection, hw_call_get_connection (call, NULL),
+                          hw_call_get_plugin (call), hw_call_get_project (call), keys, mapping,
+                          hw_call_get_result (call), error);
+  }
   parameters = hw_json_new_object ();
   hw_json_set (parameters, "keys", g_steal_pointer (&keys));
   hw_json_set_boolean (parameters, "mapping", mapping);
@@ -151,7 +156,8 @@ list_keys_after (HwConnection *connection, const Origin *origin, const HwJson *l
     hw_query_append (query, i + 1 < hw_json_length (last) ? "%V, " : "%V)",
                      hw_json_string_at (last, i));
   hw_query_append (query, " ORDER BY %S LIMIT %d", origin_keys (origin, "s"), count);
-  if ((rows = fetch (connection, query, error)) == NULL)
+  rows = fetch (connection, query, error);
+  if (rows == NULL)
     return NULL;
   keys = hw_json_new_array ();
   for (guint row = 0; row < hw_result_count_rows (rows); row++)
@@ -166,7 +172,9 @@ check_backfill (HwCall *call, GError **error)
   g_auto (Origin) origin = { 0 };
   HwConnection *connection = collection_load_named (&collection, call, error);
 
-  if (connection == NULL || !collection_open_origin (&collection, &origin, connection, error))
+  if (connection == NULL)
+    return FALSE;
+  if (!collection_open_origin (&collection, &origin, connection, error))
     return FALSE;
   if (hw_call_needs_summary (call))
     summarize_reconciling (call, &collection, NULL);
@@ -182,7 +190,9 @@ backfill_context_points (HwCall *call, GError **error)
   HwConnection *connection = collection_load_named (&collection, call, error);
   g_autoptr (HwJson) last = NULL;
 
-  if (connection == NULL || !collection_open_origin (&collection, &origin, connection, error))
+  if (connection == NULL)
+    return FALSE;
+  if (!collection_open_origin (&collection, &origin, connection, error))
     return FALSE;
   for (gint64 number = 1, processed = 0;; number++) {
     g_autoptr (HwJson) keys = list_keys_after (
@@ -192,12 +202,16 @@ backfill_context_points (HwCall *call, GError **error)
 
     if (hw_json_length (keys) == 0)
       return keys != NULL;
-    if (!collection_begin (&collection, connection, error)
-        || !points_map (&collection, connection, &origin, keys, &counts, error)
-        || !lexicon_refresh (&collection, connection, &origin, keys, FALSE, error)
-        || !points_recount (&collection, connection, hw_call_get_plugin (call),
-                            hw_call_get_project (call), error)
-        || !hw_connection_commit (connection, error))
+    if (!collection_begin (&collection, connection, error))
+      return FALSE;
+    if (!points_map (&collection, connection, &origin, keys, &counts, error))
+      return FALSE;
+    if (!text_index_refresh (&collection, connection, &origin, keys, FALSE, error))
+      return FALSE;
+    if (!points_recount (&collection, connection, hw_call_get_plugin (call),
+                         hw_call_get_project (call), error))
+      return FALSE;
+    if (!hw_connection_commit (connection, error))
       return FALSE;
     hw_json_set_integer (batch, "batch_number", number);
     hw_json_set_integer (batch, "processed_count", hw_json_length (keys));
@@ -205,8 +219,8 @@ backfill_context_points (HwCall *call, GError **error)
     hw_json_set_integer (batch, "reactivated_count", counts.reactivated);
     if (number <= MAX_LISTED_BATCHES)
       hw_json_append (batches, g_steal_pointer (&batch));
-    hw_json_set_integer (hw_call_get_result (call), "processed",
-                         processed += hw_json_length (keys));
+    processed += hw_json_length (keys);
+    hw_json_set_integer (hw_call_get_result (call), "processed", processed);
     hw_call_report_progress (call, (double) processed, 0, NULL);
     hw_json_free (last);
     last = hw_json_copy (hw_json_at (keys, hw_json_length (keys) - 1));

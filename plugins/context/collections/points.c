@@ -23,11 +23,9 @@ points_create_table (const Collection *collection, HwConnection *connection, con
 static void
 append_has_vector (const Collection *collection, HwQuery *query)
 {
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
-
-  for (guint i = 0; i < hw_json_length (vectors); i++)
+  for (guint i = 0; i < collection->n_vectors; i++)
     hw_query_append (query, "%Ss.%I IS NOT NULL", i == 0 ? "(" : " OR ",
-                     hw_json_get_string (hw_json_at (vectors, i), "column_name"));
+                     collection->vectors[i].column);
   hw_query_append (query, ")");
 }
 
@@ -62,12 +60,15 @@ points_map (const Collection *collection, HwConnection *connection, const Origin
       "count (*) FILTER (WHERE active) AS active FROM paired",
       collection->points, columns, chunk, collection->points, counts != NULL ? "true" : "false",
       collection->points, columns, chunk, columns, chunk, columns, chunk);
-  if ((sums = fetch (connection, query, error)) != NULL && counts != NULL) {
+  sums = fetch (connection, query, error);
+  if (sums == NULL)
+    return FALSE;
+  if (counts != NULL) {
     counts->inserted += hw_result_get_integer (sums, 0, "inserted");
     counts->reactivated += hw_result_get_integer (sums, 0, "revived");
     counts->already_active += hw_result_get_integer (sums, 0, "active");
   }
-  return sums != NULL;
+  return TRUE;
 }
 
 gboolean
@@ -96,7 +97,8 @@ points_unmap (const Collection *collection, HwConnection *connection, const Orig
                      "%S AS s WHERE %S))",
                      origin->sql, origin->sql, origin_join (origin, "s", "p"));
   }
-  if ((changed = fetch (connection, query, error)) != NULL)
+  changed = fetch (connection, query, error);
+  if (changed != NULL)
     counts->deleted += (gint64) hw_result_count_affected (changed);
   return changed != NULL;
 }
@@ -121,9 +123,10 @@ points_recount (const Collection *collection, HwConnection *connection, HwPlugin
 {
   gint64 count = store_count (collection, connection, error);
 
-  return count >= 0
-         && hw_host_reserve_units (hw_plugin_get_host (plugin), project, HW_UNITS_CONTEXT,
-                                   collection->id, count, NULL, error);
+  if (count < 0)
+    return FALSE;
+  return hw_host_reserve_units (hw_plugin_get_host (plugin), project, HW_UNITS_CONTEXT,
+                                collection->id, count, NULL, error);
 }
 
 void
@@ -132,8 +135,7 @@ points_count_visible (Collection *collection, HwConnection *connection)
   g_auto (Origin) origin = { 0 };
   g_autoptr (HwResult) counts = NULL;
 
-  if (hw_json_get (collection->record, "mapped_point_count") == NULL
-      || !is_guarded (connection, collection->schema, collection->table))
+  if (!collection->built || !has_row_security (connection, collection->schema, collection->table))
     return;
   if (collection_open_origin (collection, &origin, connection, NULL))
     counts = fetch (connection,
@@ -141,10 +143,8 @@ points_count_visible (Collection *collection, HwConnection *connection)
                                   "AS skipped FROM %S AS s LEFT JOIN %S AS p ON %S AND p.active",
                                   origin.sql, collection->points, origin_join (&origin, "s", "p")),
                     NULL);
-  hw_json_set_integer (collection->record, "mapped_point_count",
-                       counts != NULL ? hw_result_get_integer (counts, 0, "mapped") : 0);
-  hw_json_set_integer (collection->record, "skipped_row_count",
-                       counts != NULL ? hw_result_get_integer (counts, 0, "skipped") : 0);
+  collection->point_count = counts != NULL ? hw_result_get_integer (counts, 0, "mapped") : 0;
+  collection->skipped_row_count = counts != NULL ? hw_result_get_integer (counts, 0, "skipped") : 0;
 }
 
 gboolean
@@ -156,20 +156,15 @@ points_check_keys (HwConnection *connection, const Origin *origin, const HwJson 
   gint64 missing;
 
   origin_append_scope (origin, query, "s", keys);
-  if ((found = fetch (connection, query, error)) == NULL)
+  found = fetch (connection, query, error);
+  if (found == NULL)
     return FALSE;
   missing = hw_json_length (keys) - hw_result_get_integer (found, 0, "count");
-  return missing <= 0
-         || hw_fail_field (error, "CONTEXT_SOURCE_KEY_NOT_FOUND", "source_keys",
-                           "Nothing was changed. Write the rows first, or leave them out.",
-                           "%s has no row for %d of the keys", origin->sql, (int) missing);
-}
-
-/* Those that are still being made will find the chunks by themselves. */
-static gboolean
-has_points (const Collection *collection)
-{
-  return hw_json_get (collection->record, "mapped_point_count") != NULL;
+  if (missing > 0)
+    return hw_fail_field (error, "CONTEXT_SOURCE_KEY_NOT_FOUND", "source_keys",
+                          "Nothing was changed. Write the rows first, or leave them out.",
+                          "%s has no row for %d of the keys", origin->sql, (int) missing);
+  return TRUE;
 }
 
 gboolean
@@ -177,16 +172,20 @@ points_make_room (HwOperation *operation, HwConnection *connection, const char *
                   gint64 count, GError **error)
 {
   HwPlugin *plugin = hw_operation_get_plugin (operation);
-  g_autoptr (HwJson) records = collections_list (plugin, connection, configuration_id, error);
+  g_autoptr (GPtrArray) collections =
+      collections_list (plugin, connection, configuration_id, error);
 
-  for (guint i = 0; i < hw_json_length (records); i++)
-    if (!hw_host_reserve_units (
-            hw_plugin_get_host (plugin), hw_operation_get_project (operation), HW_UNITS_CONTEXT,
-            hw_json_get_string (hw_json_at (records, i), "id"),
-            hw_json_get_integer (hw_json_at (records, i), "mapped_point_count") + count, NULL,
-            error))
+  if (collections == NULL)
+    return FALSE;
+  for (guint i = 0; i < collections->len; i++) {
+    const Collection *collection = collections->pdata[i];
+
+    if (!hw_host_reserve_units (hw_plugin_get_host (plugin), hw_operation_get_project (operation),
+                                HW_UNITS_CONTEXT, collection->id, collection->point_count + count,
+                                NULL, error))
       return FALSE;
-  return records != NULL;
+  }
+  return TRUE;
 }
 
 gboolean
@@ -195,20 +194,26 @@ points_follow_chunks (HwOperation *operation, HwConnection *connection,
                       GError **error)
 {
   HwPlugin *plugin = hw_operation_get_plugin (operation);
-  g_autoptr (HwJson) records = collections_list (plugin, connection, configuration_id, error);
+  g_autoptr (GPtrArray) collections =
+      collections_list (plugin, connection, configuration_id, error);
 
-  for (guint i = 0; i < hw_json_length (records); i++) {
-    g_auto (Collection) collection = { 0 };
+  if (collections == NULL)
+    return FALSE;
+  for (guint i = 0; i < collections->len; i++) {
+    const Collection *collection = collections->pdata[i];
     gint64 count;
 
-    collection_init (&collection, hw_json_copy (hw_json_at (records, i)));
-    if (has_points (&collection)
-        && (!points_map (&collection, connection, origin, keys, NULL, error)
-            || (count = store_count (&collection, connection, error)) < 0
-            || !hw_host_record_units (hw_plugin_get_host (plugin),
-                                      hw_operation_get_project (operation), HW_UNITS_CONTEXT,
-                                      collection.id, count, NULL, error)))
+    /* One that is still being made will find the chunks by itself. */
+    if (!collection->built)
+      continue;
+    if (!points_map (collection, connection, origin, keys, NULL, error))
+      return FALSE;
+    count = store_count (collection, connection, error);
+    if (count < 0)
+      return FALSE;
+    if (!hw_host_record_units (hw_plugin_get_host (plugin), hw_operation_get_project (operation),
+                               HW_UNITS_CONTEXT, collection->id, count, NULL, error))
       return FALSE;
   }
-  return records != NULL;
+  return TRUE;
 }

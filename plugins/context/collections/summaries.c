@@ -3,7 +3,7 @@
 
 /* The arguments may give only its name, which another collection could take. */
 static char *
-introduce (HwCall *call, const Collection *collection)
+pin_and_describe (HwCall *call, const Collection *collection)
 {
   hw_call_pin (call, "collection %s", collection->id);
   return g_strdup_printf ("the collection %s over %s.%s", collection->name, collection->schema,
@@ -13,8 +13,7 @@ introduce (HwCall *call, const Collection *collection)
 static char *
 describe_points (const Collection *collection)
 {
-  return hw_format_count (hw_json_get_integer (collection->record, "mapped_point_count"), "point",
-                          "points");
+  return hw_format_count (collection->point_count, "point", "points");
 }
 
 static char *
@@ -26,17 +25,15 @@ describe_table_rows (HwCall *call, const Collection *collection)
 static void
 summarize_vectors (HwCall *call, const Collection *collection)
 {
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
-
-  for (guint i = 0; i < hw_json_length (vectors); i++) {
-    const HwJson *vector = hw_json_at (vectors, i);
-    const char *column = hw_json_get_string (vector, "column_name");
-    gboolean indexing = hw_json_get_boolean (vector, "owns_index");
+  for (guint i = 0; i < collection->n_vectors; i++) {
+    const Vector *vector = &collection->vectors[i];
+    const char *column = vector->column;
+    gboolean indexing = vector->index == INDEX_OWNED;
 
     hw_call_pin (call, "%s index on %s", indexing ? "new" : "no new", column);
-    if (hw_json_has_string (collection->record, "source_mode", "add_column"))
+    if (collection->source_mode == SOURCE_ADD_COLUMN)
       hw_call_summarize (call, "The table gets the column %s.", column);
-    if (indexing && collection->settings == NULL)
+    if (indexing && collection->embeddings == NULL)
       hw_call_summarize (call, "Writes to the table wait while an index on %s is built.", column);
   }
 }
@@ -44,17 +41,15 @@ summarize_vectors (HwCall *call, const Collection *collection)
 static void
 summarize_paths (HwCall *call, const Collection *collection)
 {
-  const HwJson *filters = hw_json_get (collection->record, "filters");
-
-  for (guint i = 0; i < hw_json_length (filters); i++) {
-    const HwJson *filter = hw_json_at (filters, i), *path = hw_json_get (filter, "source_path");
+  for (guint i = 0; i < collection->n_filters; i++) {
+    const Filter *filter = &collection->filters[i];
     g_autofree char *steps = NULL;
 
-    if (path == NULL)
+    if (filter->source_path == NULL)
       continue;
-    steps = hw_json_to_string (path, HW_JSON_COMPACT);
+    steps = hw_json_to_string (filter->source_path, HW_JSON_COMPACT);
     hw_call_summarize (call, "They can also list the values of the column %s at the path %s.",
-                       hw_json_get_string (filter, "source_column"), steps);
+                       filter->source_column, steps);
   }
 }
 
@@ -68,7 +63,7 @@ summarize_creation (HwCall *call, const Collection *collection)
 
   if (!hw_call_needs_summary (call))
     return;
-  if (hw_json_has_string (collection->record, "source_mode", "new_table")) {
+  if (collection->source_mode == SOURCE_NEW_TABLE) {
     hw_call_summarize (call,
                        "Create the collection %s and the empty table %s.%s, which is dropped when "
                        "its last collection is deleted.",
@@ -79,7 +74,7 @@ summarize_creation (HwCall *call, const Collection *collection)
                        collection->schema, collection->table, rows);
     summarize_vectors (call, collection);
   }
-  if (collection->text_column != NULL || hw_json_get_boolean (collection->record, "follow_source"))
+  if (collection->text_column != NULL || collection->follow_source)
     hw_call_summarize (call, "The table gets triggers that note its changes.");
   hw_call_summarize (call, "Whoever may search gets these columns: %s.", columns);
   summarize_paths (call, collection);
@@ -89,7 +84,8 @@ void
 summarize_update (HwCall *call, const Collection *collection, const HwJson *parameters)
 {
   const HwJson *changes = hw_json_get (parameters, "changes");
-  g_autofree char *subject = introduce (call, collection);
+  g_autoptr (HwJson) definition = collection_write_definition (collection);
+  g_autofree char *subject = pin_and_describe (call, collection);
 
   if (hw_json_length (changes) == 0) {
     hw_call_summarize (call, "Make %s the project's default.", subject);
@@ -98,7 +94,7 @@ summarize_update (HwCall *call, const Collection *collection, const HwJson *para
   hw_call_summarize (call, "Change %s.", subject);
   for (guint i = 0; i < hw_json_length (changes); i++) {
     const char *key = hw_json_key_at (changes, i);
-    const HwJson *old = hw_json_get (collection->record, key);
+    const HwJson *old = hw_json_get (definition, key);
     g_autofree char *before = old != NULL ? hw_json_to_string (old, HW_JSON_COMPACT) : NULL;
     g_autofree char *after = hw_json_to_string (hw_json_at (changes, i), HW_JSON_COMPACT);
 
@@ -111,15 +107,14 @@ summarize_update (HwCall *call, const Collection *collection, const HwJson *para
 void
 summarize_filter (HwCall *call, const Collection *collection, const HwJson *parameters)
 {
-  const HwJson *filter = hw_json_get (parameters, "filter");
-  g_autofree char *subject = introduce (call, collection);
-  g_autofree char *path = hw_json_join (hw_json_get (filter, "source_path"), ", ");
+  Filter filter = filter_read (hw_json_get (parameters, "filter"));
+  g_autofree char *subject = pin_and_describe (call, collection);
+  g_autofree char *path = hw_json_join (filter.source_path, ", ");
 
   hw_call_summarize (call,
                      "Add the filter %s to %s. Whoever may search can then filter by, and list the "
                      "values of, its column %s%s%s.",
-                     hw_json_get_string (filter, "key"), subject,
-                     hw_json_get_string (filter, "source_column"),
+                     filter.key, subject, filter.source_column,
                      *path != '\0' ? " at the path " : "", path);
 }
 
@@ -127,7 +122,7 @@ void
 summarize_reconciling (HwCall *call, const Collection *collection,
                        G_GNUC_UNUSED const HwJson *parameters)
 {
-  g_autofree char *subject = introduce (call, collection);
+  g_autofree char *subject = pin_and_describe (call, collection);
   g_autofree char *rows = describe_table_rows (call, collection);
 
   hw_call_summarize (call,
@@ -140,14 +135,13 @@ void
 summarize_reindexing (HwCall *call, const Collection *collection,
                       G_GNUC_UNUSED const HwJson *parameters)
 {
-  const char *index =
-      hw_json_get_string (collection_find_vector (collection, NULL, NULL), "index_name");
-  g_autofree char *subject = introduce (call, collection);
+  const char *index = collection_find_vector (collection, NULL, NULL)->index_name;
+  g_autofree char *subject = pin_and_describe (call, collection);
   g_autofree char *points = describe_points (collection);
 
   hw_call_pin (call, "index %s", index);
   hw_call_summarize (call, "Build the index %s of %s again, for %s.", index, subject, points);
-  if (collection->settings == NULL)
+  if (collection->embeddings == NULL)
     hw_call_summarize (call, "Writes to the table wait meanwhile.");
 }
 
@@ -162,11 +156,10 @@ summarize_deletion (HwCall *call, const Collection *collection, const HwJson *pa
   hw_call_summarize (call, "Delete the collection %s, with its %s and the indexes that it made.",
                      collection->name, points);
   if (dropping) {
-    hw_call_pin (call, "drop %s.%s %s", schema, table,
-                 hw_json_get_string (collection->record, "table_oid"));
+    hw_call_pin (call, "drop %s.%s %s", schema, table, collection->own_table.oid);
     hw_call_summarize (call, "The table %s.%s, which it made, is dropped with its %s.", schema,
                        table, rows);
-  } else if (hw_json_get_boolean (collection->record, "table_is_gone")) {
+  } else if (collection->own_table.state == OWN_TABLE_GONE) {
     hw_call_summarize (call, "The table that it made as %s.%s is gone, so no table is dropped.",
                        schema, table);
   } else {
@@ -177,7 +170,7 @@ summarize_deletion (HwCall *call, const Collection *collection, const HwJson *pa
 void
 summarize_points (HwCall *call, const Collection *collection, guint count, gboolean mapping)
 {
-  g_autofree char *subject = introduce (call, collection);
+  g_autofree char *subject = pin_and_describe (call, collection);
   g_autofree char *rows = hw_format_count (count, "row", "rows");
 
   hw_call_summarize (

@@ -7,85 +7,89 @@ typedef struct {
   HwConnection *connection;
   Collection collection;
   Origin origin;
-} Subject;
+} Verification;
 
 static gboolean
-check_status (Subject *subject, GError **error)
+check_status (Verification *verification, GError **error)
 {
-  return collection_check_ready (&subject->collection, error);
+  return collection_check_ready (&verification->collection, error);
 }
 
 static gboolean
-check_source (Subject *subject, GError **error)
+check_source (Verification *verification, GError **error)
 {
-  return collection_open_origin (&subject->collection, &subject->origin, subject->connection, error)
-         && (hw_table_has_row_key (subject->origin.table, subject->collection.key_columns)
-             || hw_fail (error, "CONTEXT_SOURCE_KEY_REQUIRED", NULL,
-                         "the key is no longer unique and never NULL"));
+  if (!collection_open_origin (&verification->collection, &verification->origin,
+                               verification->connection, error))
+    return FALSE;
+  if (!hw_table_has_row_key (verification->origin.table, verification->collection.key_columns))
+    return hw_fail (error, "CONTEXT_SOURCE_KEY_REQUIRED", NULL,
+                    "the key is no longer unique and never NULL");
+  return TRUE;
 }
 
 static gboolean
-check_columns (Subject *subject, GError **error)
+check_columns (Verification *verification, GError **error)
 {
-  const Collection *collection = &subject->collection;
-  const HwJson *filters = hw_json_get (collection->record, "filters"),
-               *vectors = hw_json_get (collection->record, "vectors");
+  const Collection *collection = &verification->collection;
 
-  for (guint i = 0; i < hw_json_length (filters); i++)
-    if (origin_require_column (&subject->origin,
-                               hw_json_get_string (hw_json_at (filters, i), "source_column"),
+  for (guint i = 0; i < collection->n_filters; i++)
+    if (origin_require_column (&verification->origin, collection->filters[i].source_column,
                                "filtering", "CONTEXT_FILTER_COLUMN_INVALID", error)
         == NULL)
       return FALSE;
-  for (guint i = 0; collection->settings == NULL && i < hw_json_length (vectors); i++) {
-    const char *name = hw_json_get_string (hw_json_at (vectors, i), "column_name");
+  for (guint i = 0; collection->embeddings == NULL && i < collection->n_vectors; i++) {
+    const char *name = collection->vectors[i].column;
 
     if (count_dimensions (
-            hw_column_get_type_sql (hw_table_find_column (subject->origin.table, name)), NULL)
-        != hw_json_get_integer (hw_json_at (vectors, i), "dimensions"))
+            hw_column_get_type_sql (hw_table_find_column (verification->origin.table, name)), NULL)
+        != collection->vectors[i].dimensions)
       return hw_fail (error, "CONTEXT_VECTOR_DIMENSION_INVALID", NULL,
                       "column \"%s\" has another type now", name);
   }
-  return check_text_column (collection, &subject->origin,
-                            hw_json_get_string (collection->record, "text_column"), error)
-         && check_result_columns (collection, &subject->origin,
-                                  hw_json_get (collection->record, "result_columns"), error);
+  if (!check_text_column (collection, &verification->origin, collection->defined_text_column,
+                          error))
+    return FALSE;
+  return check_result_columns (collection, &verification->origin, collection->result_columns,
+                               error);
 }
 
 gboolean
 check_index (HwPlugin *plugin, HwConnection *connection, const Collection *collection,
-             const Origin *origin, const HwJson *vector, GError **error)
+             const Origin *origin, const Vector *vector, GError **error)
 {
-  const char *name = hw_json_get_string (vector, "index_name");
-  g_autoptr (HwJson) found =
-      name != NULL ? list_objects (plugin, connection, "list-indexes.sql",
-                                   HW_PARAMETERS (collection->chunks ?: origin->sql, name), error)
-                   : NULL;
+  g_autoptr (HwJson) found = NULL;
 
-  return name == NULL || hw_json_get_boolean (hw_json_at (found, 0), "is_valid")
-         || (found != NULL
-             && hw_fail (error, "CONTEXT_INDEX_NOT_READY", "Use reindex_context_collection.",
-                         "the index %s is missing or invalid", name));
+  if (vector->index == INDEX_NONE)
+    return TRUE;
+  found =
+      list_objects (plugin, connection, "list-indexes.sql",
+                    HW_PARAMETERS (collection->chunks ?: origin->sql, vector->index_name), error);
+  if (found == NULL)
+    return FALSE;
+  if (!hw_json_get_boolean (hw_json_at (found, 0), "is_valid"))
+    return hw_fail (error, "CONTEXT_INDEX_NOT_READY", "Use reindex_context_collection.",
+                    "the index %s is missing or invalid", vector->index_name);
+  return TRUE;
 }
 
 static gboolean
-check_indexes (Subject *subject, GError **error)
+check_indexes (Verification *verification, GError **error)
 {
-  const HwJson *vectors = hw_json_get (subject->collection.record, "vectors");
+  const Collection *collection = &verification->collection;
 
-  for (guint i = 0; i < hw_json_length (vectors); i++)
-    if (!check_index (subject->plugin, subject->connection, &subject->collection, &subject->origin,
-                      hw_json_at (vectors, i), error))
+  for (guint i = 0; i < collection->n_vectors; i++)
+    if (!check_index (verification->plugin, verification->connection, &verification->collection,
+                      &verification->origin, &collection->vectors[i], error))
       return FALSE;
   return TRUE;
 }
 
 /* A point that was unmapped on purpose is no fault, nor is one whose row a policy may hide. */
 static gboolean
-check_points (Subject *subject, GError **error)
+check_points (Verification *verification, GError **error)
 {
-  const Collection *collection = &subject->collection;
-  const Origin *origin = &subject->origin;
+  const Collection *collection = &verification->collection;
+  const Origin *origin = &verification->origin;
   const char *join = origin_join (origin, "s", "p");
   HwQuery *query = hw_query_new ("SELECT (SELECT count (*) FROM %S AS p WHERE active AND NOT "
                                  "pg_catalog.row_security_active (%V::text) AND NOT "
@@ -103,30 +107,29 @@ check_points (Subject *subject, GError **error)
         query,
         "(SELECT count (*) FROM %S AS s WHERE s.%I IS NOT NULL AND NOT EXISTS (SELECT FROM %S AS p "
         "WHERE %S)) AS unmapped",
-        origin->sql,
-        hw_json_get_string (collection_find_vector (collection, NULL, NULL), "column_name"),
-        collection->points, join);
-  if ((counts = fetch (subject->connection, query, error)) == NULL)
+        origin->sql, collection_find_vector (collection, NULL, NULL)->column, collection->points,
+        join);
+  counts = fetch (verification->connection, query, error);
+  if (counts == NULL)
     return FALSE;
-  return hw_result_get_integer (counts, 0, "vanished")
-                 + hw_result_get_integer (counts, 0, "unmapped")
-             == 0
-         || hw_fail (
-             error, "CONTEXT_SOURCE_KEY_ALIGNMENT_INVALID", NULL,
-             "%s rows have no point and %s points no row; reconcile_context_points mends that",
-             hw_result_get_text (counts, 0, "unmapped"),
-             hw_result_get_text (counts, 0, "vanished"));
+  if (hw_result_get_integer (counts, 0, "vanished") + hw_result_get_integer (counts, 0, "unmapped")
+      != 0)
+    return hw_fail (
+        error, "CONTEXT_SOURCE_KEY_ALIGNMENT_INVALID", NULL,
+        "%s rows have no point and %s points no row; reconcile_context_points mends that",
+        hw_result_get_text (counts, 0, "unmapped"), hw_result_get_text (counts, 0, "vanished"));
+  return TRUE;
 }
 
 static gint64
-count_withdrawn (Subject *subject)
+count_withdrawn (Verification *verification)
 {
   g_autoptr (HwResult) count =
-      fetch (subject->connection,
+      fetch (verification->connection,
              hw_query_new (
                  "SELECT count (*) AS withdrawn FROM %S AS p JOIN %S AS s ON %S WHERE NOT p.active",
-                 subject->collection.points, subject->origin.sql,
-                 origin_join (&subject->origin, "s", "p")),
+                 verification->collection.points, verification->origin.sql,
+                 origin_join (&verification->origin, "s", "p")),
              NULL);
 
   return count != NULL ? hw_result_get_integer (count, 0, "withdrawn") : 0;
@@ -138,20 +141,20 @@ collection_verify (const Collection *collection, HwPlugin *plugin, HwConnection 
 {
   static const struct {
     const char *name;
-    gboolean (*run) (Subject *subject, GError **error);
-    gboolean vital; /* to those after it */
+    gboolean (*run) (Verification *verification, GError **error);
+    gboolean required; /* to those after it */
   } checks[] = { { "status", check_status, TRUE },
                  { "source", check_source, TRUE },
                  { "columns", check_columns, FALSE },
                  { "indexes", check_indexes, FALSE },
                  { "points", check_points, FALSE } };
-  Subject subject = { plugin, connection, .collection = *collection };
+  Verification verification = { plugin, connection, .collection = *collection };
   gboolean verified = TRUE, skipping = FALSE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (checks); i++) {
     HwJson *outcome = hw_json_append (outcomes, hw_json_new_object ());
     g_autoptr (GError) failure = NULL;
-    gboolean failed = !skipping && !checks[i].run (&subject, &failure);
+    gboolean failed = !skipping && !checks[i].run (&verification, &failure);
 
     hw_json_set_string (outcome, "name", checks[i].name);
     hw_json_set_string (outcome, "status", skipping ? "skipped" : failed ? "fail" : "pass");
@@ -161,11 +164,11 @@ collection_verify (const Collection *collection, HwPlugin *plugin, HwConnection 
                         : failed ? failure->message
                                  : "in order");
     verified = verified && !failed;
-    skipping = skipping || (failed && checks[i].vital);
+    skipping = skipping || (failed && checks[i].required);
   }
   if (withdrawn != NULL)
-    *withdrawn = skipping ? 0 : count_withdrawn (&subject);
-  origin_clear (&subject.origin);
+    *withdrawn = skipping ? 0 : count_withdrawn (&verification);
+  origin_clear (&verification.origin);
   return verified;
 }
 
@@ -197,5 +200,8 @@ get_context_index_status (HwCall *call, GError **error)
                           HW_PARAMETERS (NULL, hw_call_get_string (call, "index_name")), error)
           : NULL;
 
-  return rows != NULL && hw_json_set (hw_call_get_result (call), "rows", rows) != NULL;
+  if (rows == NULL)
+    return FALSE;
+  hw_json_set (hw_call_get_result (call), "rows", rows);
+  return TRUE;
 }

@@ -14,15 +14,15 @@ typedef struct {
   const char *stage;
 } Work;
 
-static inline gboolean
-enter (Work *work, const char *stage)
+static inline void
+work_set_stage (Work *work, const char *stage)
 {
-  hw_operation_set_stage (work->operation, work->stage = stage);
-  return TRUE;
+  work->stage = stage;
+  hw_operation_set_stage (work->operation, stage);
 }
 
 static inline gboolean
-open_origin (Work *work, GError **error)
+work_open_origin (Work *work, GError **error)
 {
   return collection_open_origin (&work->collection, &work->origin, work->connection, error);
 }
@@ -32,10 +32,10 @@ gboolean work_build (Work *work, GError **error);
 
 /* These run inside the caller's transaction. */
 gboolean work_allow_memory (const Work *work, GError **error);
-gboolean work_build_index (const Work *work, const HwJson *vector, const char *name,
+gboolean work_build_index (const Work *work, const Vector *vector, const char *name,
                            GError **error);
-gboolean work_mark_index (const Work *work, const HwJson *vector, GError **error);
-/* These drop only what the collection made; see made.h. */
-gboolean work_drop_index (const Work *work, const HwJson *vector, GError **error);
+gboolean work_mark_index (const Work *work, const Vector *vector, GError **error);
+/* These drop only what the collection made; see marked-relation.h. */
+gboolean work_drop_index (const Work *work, const Vector *vector, GError **error);
 gboolean work_drop_tables (const Work *work, GError **error);
 gboolean work_reconcile_points (Work *work, GError **error);

@@ -18,7 +18,7 @@ static HwResult *
 fetch_pending (const Run *run, GError **error)
 {
   const Origin *origin = &run->origin;
-  const char *column = run->configuration.text_column;
+  const char *column = run->configuration.settings.text_column;
 
   return fetch (
       run->connection,
@@ -69,9 +69,9 @@ batch_fill (Batch *batch, const Run *run, GError **error)
     const char *text = hw_result_get_text (rows, row, "text");
     g_autoptr (GError) failure = NULL;
     g_autoptr (HwJson) chunks =
-        text != NULL ? chunks_cut (
-            run->model, hw_json_get (run->configuration.settings, "chunking"), text, &failure)
-                     : NULL;
+        text != NULL
+            ? chunks_cut (run->model, &run->configuration.settings.chunking, text, &failure)
+            : NULL;
 
     if (failure != NULL && !hw_error_is (failure, CODE_INPUT_TOO_LONG)) {
       g_propagate_error (error, g_steal_pointer (&failure));
@@ -114,16 +114,19 @@ static gint64
 request (Batch *batch, const Run *run, guint *next, GError **error)
 {
   g_autofree const char **texts = g_new (const char *, run->max_texts);
-  Embedding embedding = { texts, 0, .dimensions = run->configuration.dimensions };
+  Embedding embedding = { texts, 0, .dimensions = run->configuration.settings.dimensions };
   g_autofree float *vectors = NULL;
   gint64 estimate = 0;
   gboolean done;
 
-  for (const HwJson *chunk;
-       embedding.count < run->max_texts && estimate < get_max_tokens (run)
-       && (chunk = hw_json_at (batch->chunks, *next + embedding.count)) != NULL;
-       estimate += hw_json_get_integer (chunk, "tokens"))
+  while (embedding.count < run->max_texts && estimate < get_max_tokens (run)) {
+    const HwJson *chunk = hw_json_at (batch->chunks, *next + embedding.count);
+
+    if (chunk == NULL)
+      break;
     texts[embedding.count++] = hw_json_get_string (chunk, "content");
+    estimate += hw_json_get_integer (chunk, "tokens");
+  }
   done = model_embed (run->model, &embedding, hw_operation_get_cancellable (run->operation), error);
   vectors = embedding.vectors;
   batch->refused_count = embedding.count;
@@ -145,39 +148,44 @@ store (const Batch *batch, const Run *run, HwConnection *connection, gint64 toke
   const Origin *origin = &run->origin;
   g_autofree char *chunks = hw_json_to_string (batch->chunks, HW_JSON_COMPACT);
 
-  return hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-         && lock_subject (connection, configuration->id, error)
-         && hw_connection_execute (
-             connection, error,
-             "WITH q AS (DELETE FROM %S WHERE entry = ANY (%V) RETURNING *), added AS ("
-             "INSERT INTO %S (source_key, chunk_index, content, embedding, source_hash, %S) "
-             "SELECT %S, chunk_index, content, embedding::%I.vector, source_hash, %S FROM q JOIN "
-             "pg_catalog.jsonb_to_recordset (%V) AS chunk (entry bigint, chunk_index integer, "
-             "content text, embedding text) "
-             "USING (entry) ORDER BY entry, chunk_index) UPDATE " CONFIGURATIONS
-             " SET generated = generated + "
-             "(SELECT count (*) FROM q), input_tokens = input_tokens + %V, last_error = NULL, "
-             "next_retry_at = NULL WHERE id = %V",
-             configuration->queue, batch->entries->str, configuration->chunks,
-             origin_keys (origin, NULL), origin_key_text (origin, "q"),
-             hw_json_get_string (configuration->record, "pgvector"), origin_keys (origin, "q"),
-             chunks, HW_DIGITS (tokens), configuration->id)
-         && points_follow_chunks (run->operation, connection, configuration->id, origin,
-                                  batch->keys, error)
-         && hw_connection_commit (connection, error);
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!lock_subject (connection, configuration->id, error))
+    return FALSE;
+  if (!hw_connection_execute (
+          connection, error,
+          "WITH q AS (DELETE FROM %S WHERE entry = ANY (%V) RETURNING *), added AS ("
+          "INSERT INTO %S (source_key, chunk_index, content, embedding, source_hash, %S) "
+          "SELECT %S, chunk_index, content, embedding::%I.vector, source_hash, %S FROM q JOIN "
+          "pg_catalog.jsonb_to_recordset (%V) AS chunk (entry bigint, chunk_index integer, "
+          "content text, embedding text) "
+          "USING (entry) ORDER BY entry, chunk_index) UPDATE " CONFIGURATIONS
+          " SET generated = generated + "
+          "(SELECT count (*) FROM q), input_tokens = input_tokens + %V, last_error = NULL, "
+          "next_retry_at = NULL WHERE id = %V",
+          configuration->queue, batch->entries->str, configuration->chunks,
+          origin_keys (origin, NULL), origin_key_text (origin, "q"), configuration->pgvector,
+          origin_keys (origin, "q"), chunks, HW_DIGITS (tokens), configuration->id))
+    return FALSE;
+  if (!points_follow_chunks (run->operation, connection, configuration->id, origin, batch->keys,
+                             error))
+    return FALSE;
+  return hw_connection_commit (connection, error);
 }
 
 /* An answer that has been paid for is kept even if the host is stopping, and so on a connection
  * that nothing cancels. */
 static gboolean
-store_regardless (const Batch *batch, const Run *run, gint64 tokens, GError **error)
+store_despite_cancellation (const Batch *batch, const Run *run, gint64 tokens, GError **error)
 {
   g_autoptr (HwConnection) spare = NULL;
 
   if (!g_cancellable_is_cancelled (hw_operation_get_cancellable (run->operation)))
     return store (batch, run, run->connection, tokens, error);
   spare = hw_project_connect (hw_operation_get_project (run->operation), NULL, error);
-  return spare != NULL && store (batch, run, spare, tokens, error);
+  if (spare == NULL)
+    return FALSE;
+  return store (batch, run, spare, tokens, error);
 }
 
 static gboolean
@@ -204,19 +212,21 @@ batch_process (Batch *batch, const Run *run, GError **error)
                     ALLOWANCE_GENERATION,
                     batch->tokens,
                     count,
-                    hw_json_get_boolean (run->configuration.settings, "use_credits"),
+                    run->configuration.settings.use_credits,
                     batch->prepaid,
                     .configuration_id = run->configuration.id };
   g_autofree char *charge_id = NULL;
   gint64 used = 0;
 
-  if (!points_make_room (run->operation, run->connection, run->configuration.id, count, error)
-      || (charge_id = usage_reserve (&charge, error)) == NULL)
+  if (!points_make_room (run->operation, run->connection, run->configuration.id, count, error))
+    return FALSE;
+  charge_id = usage_reserve (&charge, error);
+  if (charge_id == NULL)
     return FALSE;
   batch_mark (batch, run, "processing", NULL, charge_id, error);
   while (*error == NULL && next < count)
     used += request (batch, run, &next, error);
-  if (*error == NULL && store_regardless (batch, run, used, error))
+  if (*error == NULL && store_despite_cancellation (batch, run, used, error))
     return usage_settle (charge.plugin, charge_id, used, NULL, error);
   undo (batch, run, charge_id, *error);
   return FALSE;

@@ -4,34 +4,45 @@
  * the text that it had then. */
 #pragma once
 
-#include "origin.h"
+#include "settings.h"
 
 #define CONFIGURATIONS "howdah.embedding_configurations"
 #define CODE_SOURCE_CHANGED "EMBEDDING_SOURCE_CHANGED"
 #define CODE_SOURCE_INVALID "EMBEDDING_SOURCE_INVALID"
 
+/* Why the last run stopped. */
 typedef struct {
-  HwJson *record; /* of find-configurations.sql */
-  const HwJson *settings;
-  const char *id, *text_column;
-  guint dimensions;
+  const char *code; /* NULL if it did not fail */
+  const char *message, *hint;
+  const char *masks; /* those that the project had then */
+  gboolean retryable;
+} RunFailure;
+
+typedef struct {
+  HwJson *storage; /* owns what the constant members point to */
+  const char *id;
+  gint64 number, version;
+  EmbeddingSettings settings;
+  const HwJson *model_description; /* as the model was when it was chosen */
+  const char *model_revision;
+  const char *pgvector; /* the extension's schema */
   char *chunks, *queue; /* the tables, as SQL */
+
+  gboolean paused, removed, output_deleted;
+  gboolean run_requested, rescan_requested, initial_scan_complete;
+  const char *feed_position; /* NULL while the source is not watched */
+  RunFailure last_error;
+  const char *next_retry_at, *created_at, *updated_at;
 } Configuration;
 
 gboolean configuration_load (Configuration *configuration, HwPlugin *plugin,
                              HwConnection *connection, const char *id, GError **error);
-/* Takes @record. */
-void configuration_init (Configuration *configuration, HwJson *record);
+/* Takes @record, which is a row of find-configurations.sql. */
+void configuration_read (Configuration *configuration, HwJson *record);
 void configuration_clear (Configuration *configuration);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Configuration, configuration_clear)
 
 char *dup_chunks_name (gint64 number);
-/* Fails with @code unless the key and the text are there to be read. */
-gboolean open_source (Origin *origin, HwConnection *connection, const HwJson *settings,
-                      const char *code, GError **error);
-/* Fails if it is no longer the model that made the vectors. */
-const Model *find_configured_model (HwPlugin *plugin, const HwJson *settings, const char *revision,
-                                    GError **error);
 /* The contract's form. */
 HwJson *configuration_present (const Configuration *configuration, HwCall *call, GError **error);
 
@@ -49,9 +60,5 @@ gboolean queue_refresh (const Configuration *configuration, HwConnection *connec
 gboolean run_generation (HwOperation *operation, GError **error);
 
 /* summaries.c */
-void summarize_embedding (HwCall *call, const HwJson *settings, const Model *model);
+void summarize_embedding (HwCall *call, const EmbeddingSettings *settings, const Model *model);
 void summarize_embedding_change (HwCall *call, const Configuration *configuration);
-
-/* settings.c */
-/* Checks the call's arguments, and returns them in full. */
-HwJson *read_settings (HwCall *call, Origin *origin, const Model **model, GError **error);

@@ -8,7 +8,7 @@
 #define BATCH_SIZE 100
 /* A provider that is broken must not have every row held. */
 #define MAX_HELD_BATCHES 3
-#define MAX_PASSING_FAULTS 5
+#define MAX_TRANSIENT_FAULTS 5
 #define MAX_PAUSE_SECONDS 30
 #define SECONDS_UNTIL_RETRY 60
 
@@ -18,14 +18,16 @@ apply (const HwJson *keys, gpointer data, GError **error)
   Run *run = data;
   const Configuration *configuration = &run->configuration;
 
-  return queue_refresh (configuration, run->connection, &run->origin, keys, error)
-         && points_follow_chunks (run->operation, run->connection, configuration->id, &run->origin,
-                                  keys, error)
-         && (keys != NULL
-             || hw_connection_execute (run->connection, error,
-                                       "UPDATE " CONFIGURATIONS
-                                       " SET rescan_requested = false WHERE id = %V",
-                                       configuration->id));
+  if (!queue_refresh (configuration, run->connection, &run->origin, keys, error))
+    return FALSE;
+  if (!points_follow_chunks (run->operation, run->connection, configuration->id, &run->origin, keys,
+                             error))
+    return FALSE;
+  if (keys != NULL)
+    return TRUE;
+  return hw_connection_execute (
+      run->connection, error,
+      "UPDATE " CONFIGURATIONS " SET rescan_requested = false WHERE id = %V", configuration->id);
 }
 
 /* Tools change the record while this runs. */
@@ -43,18 +45,20 @@ static gboolean
 follow (Run *run, GError **error)
 {
   const Configuration *configuration = &run->configuration;
-  Follower follower = { CONFIGURATIONS, configuration->id,
-                        &run->origin,   (const char *[]){ configuration->text_column, NULL },
-                        apply,          run };
+  Follower follower = {
+    CONFIGURATIONS, configuration->id,
+    &run->origin,   (const char *[]){ configuration->settings.text_column, NULL },
+    apply,          run
+  };
 
-  if (!open_source (&run->origin, run->connection, configuration->settings, CODE_SOURCE_CHANGED,
-                    error))
+  if (!settings_open_source (&configuration->settings, &run->origin, run->connection,
+                             CODE_SOURCE_CHANGED, error))
     return FALSE;
-  if (hw_json_get_boolean (configuration->record, "rescan_requested"))
+  if (configuration->rescan_requested)
     return follower_rescan (&follower, run->connection, error);
-  return !follower_is_behind (run->connection,
-                              hw_json_get_string (configuration->record, "feed_position"))
-         || follower_catch_up (&follower, run->connection, error);
+  if (!follower_is_behind (run->connection, configuration->feed_position))
+    return TRUE;
+  return follower_catch_up (&follower, run->connection, error);
 }
 
 /* Rows that were with the model when a process died. Only a provider may have charged for them, and
@@ -74,35 +78,36 @@ recover (const Run *run, GError **error)
     gboolean held = FALSE;
 
     if (!(run->model->url != NULL ? usage_hold (plugin, id, &held, error)
-                                  : usage_settle (plugin, id, 0, NULL, error))
-        || !WRITE (run->connection, error,
-                   "UPDATE %S SET state = %V, error_code = %V WHERE charge_id = %V",
-                   run->configuration.queue, held ? "uncertain" : "pending",
-                   held ? CODE_OUTCOME_UNKNOWN : NULL, id))
+                                  : usage_settle (plugin, id, 0, NULL, error)))
+      return FALSE;
+    if (!WRITE (run->connection, error,
+                "UPDATE %S SET state = %V, error_code = %V WHERE charge_id = %V",
+                run->configuration.queue, held ? "uncertain" : "pending",
+                held ? CODE_OUTCOME_UNKNOWN : NULL, id))
       return FALSE;
   }
   return charges != NULL;
 }
 
 static gboolean
-take_stock (const Run *run, gint64 done, GError **error)
+report_progress (const Run *run, gint64 done, GError **error)
 {
-  g_autoptr (HwResult) stock = fetch (
+  g_autoptr (HwResult) counts = fetch (
       run->connection,
       hw_query_new ("SELECT count (*) FILTER (WHERE state = 'pending') AS pending, "
                     "count (DISTINCT charge_id) FILTER (WHERE state = 'uncertain') AS held FROM %S",
                     run->configuration.queue),
       error);
 
-  if (stock == NULL)
+  if (counts == NULL)
     return FALSE;
   hw_operation_set_progress (run->operation, done,
-                             done + hw_result_get_integer (stock, 0, "pending"));
-  return hw_result_get_integer (stock, 0, "held") < MAX_HELD_BATCHES
-         || hw_fail (error, CODE_OUTCOME_UNKNOWN,
-                     "The operator must settle them with `howdah embeddings reconcile`.",
-                     "the outcome of %d requests is unknown, so no more are made",
-                     MAX_HELD_BATCHES);
+                             done + hw_result_get_integer (counts, 0, "pending"));
+  if (hw_result_get_integer (counts, 0, "held") >= MAX_HELD_BATCHES)
+    return hw_fail (error, CODE_OUTCOME_UNKNOWN,
+                    "The operator must settle them with `howdah embeddings reconcile`.",
+                    "the outcome of %d requests is unknown, so no more are made", MAX_HELD_BATCHES);
+  return TRUE;
 }
 
 static gboolean
@@ -119,20 +124,21 @@ pause_for (const Run *run, guint seconds, GError **error)
 typedef struct {
   gint64 done;
   gint64 counted_at;
-  guint passing_faults, rejected_rows; /* since the last success */
+  guint transient_faults, rejected_rows; /* since the last success */
   guint retry_seconds;
   gboolean finished;
-} Tally;
+} Progress;
 
 /* Takes @failure. Returns whether to go on. */
 static gboolean
-cope (Run *run, const Batch *batch, Tally *tally, GError *failure, GError **error)
+handle_batch_failure (Run *run, const Batch *batch, Progress *progress, GError *failure,
+                      GError **error)
 {
   g_autoptr (GError) owned = failure;
-  gboolean passing =
+  gboolean transient =
       hw_error_is (failure, CODE_RATE_LIMITED) || hw_error_is (failure, CODE_PROVIDER_UNAVAILABLE);
 
-  tally->counted_at = 0;
+  progress->counted_at = 0;
   if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN))
     return TRUE;
   if (hw_error_is (failure, CODE_REJECTED) && batch->refused_count > 1) {
@@ -141,34 +147,35 @@ cope (Run *run, const Batch *batch, Tally *tally, GError *failure, GError **erro
   }
   if (hw_error_is (failure, CODE_REJECTED)) {
     /* It was this one text, and not their number, unless the next is refused as well. */
-    run->max_texts = tally->rejected_rows++ == 0 ? BATCH_SIZE : 1;
+    run->max_texts = progress->rejected_rows++ == 0 ? BATCH_SIZE : 1;
     return batch_mark (batch, run, "failed", CODE_REJECTED, NULL, error);
   }
-  if (passing && batch->retry_seconds <= MAX_PAUSE_SECONDS
-      && tally->passing_faults < MAX_PASSING_FAULTS) {
-    tally->passing_faults++;
-    return pause_for (run, batch->retry_seconds ?: 1U << (tally->passing_faults - 1) / 2, error);
+  if (transient && batch->retry_seconds <= MAX_PAUSE_SECONDS
+      && progress->transient_faults < MAX_TRANSIENT_FAULTS) {
+    progress->transient_faults++;
+    return pause_for (run, batch->retry_seconds ?: 1U << (progress->transient_faults - 1) / 2,
+                      error);
   }
-  tally->retry_seconds = batch->retry_seconds;
+  progress->retry_seconds = batch->retry_seconds;
   g_propagate_error (error, g_steal_pointer (&owned));
   return FALSE;
 }
 
 /* If a tool has touched the record since it was read, what it asks for may be new. */
 static gboolean
-finish (const Run *run, Tally *tally, gboolean emptied, GError **error)
+finish (const Run *run, Progress *progress, gboolean emptied, GError **error)
 {
   const Configuration *configuration = &run->configuration;
 
-  tally->finished = TRUE;
-  return (tally->done < BATCH_SIZE
-          || WRITE (run->connection, error, "ANALYZE %S", configuration->chunks))
-         && WRITE (run->connection, error,
-                   "UPDATE " CONFIGURATIONS
-                   " SET run_requested = false, has_work = has_work AND NOT %V, "
-                   "last_error = NULL, next_retry_at = NULL WHERE id = %V AND updated_at = %V",
-                   emptied ? "true" : "false", configuration->id,
-                   hw_json_get_string (configuration->record, "updated_at"));
+  progress->finished = TRUE;
+  if (!(progress->done < BATCH_SIZE)
+      && !WRITE (run->connection, error, "ANALYZE %S", configuration->chunks))
+    return FALSE;
+  return WRITE (run->connection, error,
+                "UPDATE " CONFIGURATIONS
+                " SET run_requested = false, has_work = has_work AND NOT %V, "
+                "last_error = NULL, next_retry_at = NULL WHERE id = %V AND updated_at = %V",
+                emptied ? "true" : "false", configuration->id, configuration->updated_at);
 }
 
 static gboolean
@@ -178,15 +185,19 @@ prepare_model (Run *run, GError **error)
 
   if (run->model != NULL)
     return TRUE;
-  run->model = find_configured_model (
-      hw_operation_get_plugin (run->operation), configuration->settings,
-      hw_json_get_string (hw_json_get (configuration->record, "model"), "revision"), error);
+  run->model =
+      settings_find_model (&configuration->settings, hw_operation_get_plugin (run->operation),
+                           configuration->model_revision, error);
   hw_operation_set_stage (run->operation, "embedding");
-  return run->model != NULL && recover (run, error) && model_check (run->model, error);
+  if (run->model == NULL)
+    return FALSE;
+  if (!recover (run, error))
+    return FALSE;
+  return model_check (run->model, error);
 }
 
 static gboolean
-step (Run *run, Tally *tally, GError **error)
+step (Run *run, Progress *progress, GError **error)
 {
   const Configuration *configuration = &run->configuration;
   g_auto (Batch) batch = { 0 };
@@ -194,48 +205,55 @@ step (Run *run, Tally *tally, GError **error)
 
   if (!reload (run, error))
     return FALSE;
-  if ((tally->finished = hw_json_get_boolean (configuration->record, "removed")
-                         || hw_json_get_boolean (configuration->record, "paused")))
+  if (configuration->removed || configuration->paused) {
+    progress->finished = TRUE;
     return TRUE;
+  }
   if (!follow (run, error))
     return FALSE;
-  if (!hw_json_get_boolean (configuration->record, "run_requested")
-      && hw_json_has_string (configuration->settings, "mode", "manual"))
-    return finish (run, tally, FALSE, error);
+  if (!configuration->run_requested && configuration->settings.mode == EMBEDDING_MANUAL)
+    return finish (run, progress, FALSE, error);
   if (!prepare_model (run, error))
     return FALSE;
   /* Counting a long queue for each batch would take longer than the batch. */
-  if (g_get_monotonic_time () > tally->counted_at + G_TIME_SPAN_SECOND) {
-    tally->counted_at = g_get_monotonic_time ();
-    if (!take_stock (run, tally->done, error))
+  if (g_get_monotonic_time () > progress->counted_at + G_TIME_SPAN_SECOND) {
+    progress->counted_at = g_get_monotonic_time ();
+    if (!report_progress (run, progress->done, error))
       return FALSE;
   }
   if (!batch_fill (&batch, run, error))
     return FALSE;
-  if (batch.tokens == 0)
-    return !batch.exhausted || finish (run, tally, TRUE, error);
+  if (batch.tokens == 0) {
+    if (!batch.exhausted)
+      return TRUE;
+    return finish (run, progress, TRUE, error);
+  }
   if (!batch_process (&batch, run, &failure))
-    return cope (run, &batch, tally, failure, error);
-  tally->done += hw_json_length (batch.keys);
-  tally->passing_faults = tally->rejected_rows = 0;
+    return handle_batch_failure (run, &batch, progress, failure, error);
+  progress->done += hw_json_length (batch.keys);
+  progress->transient_faults = 0;
+  progress->rejected_rows = 0;
   return TRUE;
 }
 
 static void
-note_failure (const Run *run, const char *masks, guint retry_seconds, GError **failure)
+record_failure (const Run *run, const char *masks, guint retry_seconds, GError **failure)
 {
   g_autoptr (HwJson) description = hw_error_to_json (*failure);
+  g_autoptr (GError) unsaved = NULL;
   g_autofree char *text = NULL;
 
   hw_json_set_string (description, "masks", masks);
   text = hw_json_to_string (description, HW_JSON_COMPACT);
   hw_connection_rollback (run->connection);
-  WRITE (run->connection, NULL,
-         "UPDATE " CONFIGURATIONS
-         " SET last_error = %V, next_retry_at = now () + pg_catalog.make_interval (secs => %d) "
-         "WHERE id = %V AND NOT removed",
-         text, retry_seconds ?: SECONDS_UNTIL_RETRY,
-         hw_json_get_string (hw_operation_get_parameters (run->operation), "id"));
+  if (!WRITE (
+          run->connection, &unsaved,
+          "UPDATE " CONFIGURATIONS
+          " SET last_error = %V, next_retry_at = now () + pg_catalog.make_interval (secs => %d) "
+          "WHERE id = %V AND NOT removed",
+          text, retry_seconds ?: SECONDS_UNTIL_RETRY,
+          hw_json_get_string (hw_operation_get_parameters (run->operation), "id")))
+    log_unrecorded_failure (unsaved);
   /* The upkeep tries again at that time, so the runner must not. */
   hw_error_set_retryable (failure, FALSE);
 }
@@ -246,13 +264,13 @@ run_generation (HwOperation *operation, GError **error)
   g_autoptr (HwConnection) connection = hw_operation_connect (operation, error);
   Run run = { operation, connection, .max_texts = BATCH_SIZE };
   g_autofree char *masks = hw_project_record_masks (hw_operation_get_project (operation));
-  Tally tally = { 0 };
+  Progress progress = { 0 };
 
   hw_operation_set_stage (operation, "scanning");
-  while (connection != NULL && !tally.finished && step (&run, &tally, error))
+  while (connection != NULL && !progress.finished && step (&run, &progress, error))
     ;
   if (connection != NULL && *error != NULL)
-    note_failure (&run, masks, tally.retry_seconds, error);
+    record_failure (&run, masks, progress.retry_seconds, error);
   origin_clear (&run.origin);
   configuration_clear (&run.configuration);
   return *error == NULL;

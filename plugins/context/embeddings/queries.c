@@ -2,7 +2,7 @@
 #include "usage.h"
 
 static char *
-ask (const Model *model, Embedding *embedding, GCancellable *cancellable, GError **error)
+request_vector (const Model *model, Embedding *embedding, GCancellable *cancellable, GError **error)
 {
   gboolean done = model_embed (model, embedding, cancellable, error);
   g_autofree float *vector = embedding->vectors;
@@ -12,7 +12,7 @@ ask (const Model *model, Embedding *embedding, GCancellable *cancellable, GError
 
 /* Sets *earlier to the charge that has this key, if that can be built on. */
 static gboolean
-recall (const Charge *charge, HwResult **earlier, GError **error)
+find_earlier_charge (const Charge *charge, HwResult **earlier, GError **error)
 {
   g_autoptr (HwConnection) store =
       hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, error);
@@ -30,8 +30,10 @@ recall (const Charge *charge, HwResult **earlier, GError **error)
   if (strcmp (hw_result_get_text (found, 0, "request_hash"), charge->request_hash) != 0)
     return hw_fail (error, "EMBEDDING_USAGE_CONFLICT", "Use a new idempotency_key.",
                     "that key was used for another text");
-  if (hw_result_get_boolean (found, 0, "settled"))
-    return (*earlier = g_steal_pointer (&found)) != NULL;
+  if (hw_result_get_boolean (found, 0, "settled")) {
+    *earlier = g_steal_pointer (&found);
+    return TRUE;
+  }
   return hw_fail (error, CODE_OUTCOME_UNKNOWN,
                   hw_result_get_boolean (found, 0, "held")
                       ? "Keep the key. The operator must first run `howdah embeddings reconcile`."
@@ -41,10 +43,10 @@ recall (const Charge *charge, HwResult **earlier, GError **error)
 
 /* The operator has found that the earlier request was charged, but its answer is lost. */
 static char *
-redo_for_nothing (const Charge *charge, const char *id, Embedding *embedding,
-                  GCancellable *cancellable, GError **error)
+request_prepaid (const Charge *charge, const char *id, Embedding *embedding,
+                 GCancellable *cancellable, GError **error)
 {
-  char *vector = ask (charge->model, embedding, cancellable, error);
+  char *vector = request_vector (charge->model, embedding, cancellable, error);
   g_autoptr (HwConnection) store =
       vector != NULL ? hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, NULL)
                      : NULL;
@@ -56,18 +58,20 @@ redo_for_nothing (const Charge *charge, const char *id, Embedding *embedding,
 }
 
 static char *
-ask_and_charge (const Charge *charge, Embedding *embedding, GCancellable *cancellable,
-                GError **error)
+request_and_charge (const Charge *charge, Embedding *embedding, GCancellable *cancellable,
+                    GError **error)
 {
   g_autoptr (GError) failure = NULL;
   g_autofree char *id = usage_reserve (charge, &failure);
-  char *vector = id != NULL ? ask (charge->model, embedding, cancellable, &failure) : NULL;
+  char *vector =
+      id != NULL ? request_vector (charge->model, embedding, cancellable, &failure) : NULL;
+  gint64 tokens = embedding->tokens ?: USAGE_AS_RESERVED;
 
   /* If this fails too, the reservation comes to be held, which is right. */
   if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN))
     usage_hold (charge->plugin, id, NULL, NULL);
   else if (id != NULL)
-    usage_settle (charge->plugin, id, vector == NULL ? 0 : embedding->tokens ?: USAGE_AS_RESERVED, vector, NULL);
+    usage_settle (charge->plugin, id, vector != NULL ? tokens : 0, vector, NULL);
   if (hw_error_has_sqlstate (failure, "23505"))
     hw_fail (error, CODE_OUTCOME_UNKNOWN, "Repeat the call with the same key in a moment.",
              "another request with that key is under way");
@@ -88,17 +92,22 @@ embed_query (Charge *charge, const char *text, guint dimensions, GCancellable *c
 
   /* There is nothing to count, and a read should not wait for a write. */
   if (model->url == NULL && model->microcredits_per_token == 0)
-    return ask (model, &embedding, cancellable, error);
+    return request_vector (model, &embedding, cancellable, error);
   request = g_strdup_printf ("%s %u %s", model->id, dimensions, text);
-  charge->request_hash = hash = g_compute_checksum_for_string (G_CHECKSUM_SHA256, request, -1);
-  if (!model_check (model, error) || (tokens = model_split (model, text, error)) == NULL
-      || (charge->query_key != NULL && !recall (charge, &earlier, error)))
+  hash = g_compute_checksum_for_string (G_CHECKSUM_SHA256, request, -1);
+  charge->request_hash = hash;
+  if (!model_check (model, error))
+    return NULL;
+  tokens = model_split (model, text, error);
+  if (tokens == NULL)
+    return NULL;
+  if (charge->query_key != NULL && !find_earlier_charge (charge, &earlier, error))
     return NULL;
   if (earlier != NULL)
     return g_strdup (hw_result_get_text (earlier, 0, "vector"))
-               ?: redo_for_nothing (charge, hw_result_get_text (earlier, 0, "id"), &embedding,
-                                    cancellable, error);
+               ?: request_prepaid (charge, hw_result_get_text (earlier, 0, "id"), &embedding,
+                                   cancellable, error);
   charge->tokens = CLAMP (tokens->len, 1, model->max_tokens);
   charge->requests = 1;
-  return ask_and_charge (charge, &embedding, cancellable, error);
+  return request_and_charge (charge, &embedding, cancellable, error);
 }

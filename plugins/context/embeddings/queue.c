@@ -1,6 +1,6 @@
 /* Works out what is to be embedded, by comparing hashes: only changed text is. */
 #include "configuration.h"
-#include "made.h"
+#include "marked-relation.h"
 
 static gboolean
 create_tables (const Configuration *configuration, HwConnection *connection, const Origin *origin,
@@ -8,60 +8,66 @@ create_tables (const Configuration *configuration, HwConnection *connection, con
 {
   const char *definitions = origin_key_definitions (origin), *keys = origin_keys (origin, NULL);
 
-  return hw_connection_execute (connection, error,
-                                "CREATE TABLE %S (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY "
-                                "KEY, source_key text NOT NULL, "
-                                "chunk_index integer NOT NULL, content text NOT NULL, embedding "
-                                "%I.vector (%d) NOT NULL, "
-                                "source_hash bigint NOT NULL, %S, UNIQUE (%S, chunk_index))",
-                                configuration->chunks,
-                                hw_json_get_string (configuration->record, "pgvector"),
-                                configuration->dimensions, definitions, keys)
-         /* A search reads many vectors and few texts, so the text is the one to move out of line.
-          */
-         && hw_connection_execute (connection, error,
-                                   "ALTER TABLE %S ALTER embedding SET STORAGE MAIN",
-                                   configuration->chunks)
-         && hw_connection_execute (
-             connection, error,
-             "CREATE TABLE %S (entry bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
-             "state text NOT NULL DEFAULT 'pending', error_code text, charge_id uuid, "
-             "prepaid boolean NOT NULL DEFAULT false, source_hash bigint NOT NULL, %S, UNIQUE "
-             "(%S))",
-             configuration->queue, definitions, keys);
+  if (!hw_connection_execute (connection, error,
+                              "CREATE TABLE %S (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY "
+                              "KEY, source_key text NOT NULL, "
+                              "chunk_index integer NOT NULL, content text NOT NULL, embedding "
+                              "%I.vector (%d) NOT NULL, "
+                              "source_hash bigint NOT NULL, %S, UNIQUE (%S, chunk_index))",
+                              configuration->chunks, configuration->pgvector,
+                              configuration->settings.dimensions, definitions, keys))
+    return FALSE;
+  /* A search reads many vectors and few texts, so the text is the one to move out of line. */
+  if (!hw_connection_execute (connection, error, "ALTER TABLE %S ALTER embedding SET STORAGE MAIN",
+                              configuration->chunks))
+    return FALSE;
+  return hw_connection_execute (
+      connection, error,
+      "CREATE TABLE %S (entry bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
+      "state text NOT NULL DEFAULT 'pending', error_code text, charge_id uuid, "
+      "prepaid boolean NOT NULL DEFAULT false, source_hash bigint NOT NULL, %S, UNIQUE "
+      "(%S))",
+      configuration->queue, definitions, keys);
 }
 
-static Made
+static MarkedRelation
 describe_queue (const Configuration *configuration)
 {
-  return (Made){ "TABLE", configuration->queue, configuration->id, "queue", "source_hash" };
+  return (MarkedRelation){ "TABLE", configuration->queue, configuration->id, "queue",
+                           "source_hash" };
 }
 
-static Made
+static MarkedRelation
 describe_chunks (const Configuration *configuration)
 {
-  return (Made){ "TABLE", configuration->chunks, configuration->id, "output", "source_hash" };
+  return (MarkedRelation){ "TABLE", configuration->chunks, configuration->id, "output",
+                           "source_hash" };
 }
 
 gboolean
 queue_create_tables (const Configuration *configuration, HwConnection *connection,
                      const Origin *origin, GError **error)
 {
-  Made queue = describe_queue (configuration), chunks = describe_chunks (configuration);
+  MarkedRelation queue = describe_queue (configuration), chunks = describe_chunks (configuration);
 
-  return create_tables (configuration, connection, origin, error)
-         && made_mark (&queue, connection, error) && made_mark (&chunks, connection, error);
+  if (!create_tables (configuration, connection, origin, error))
+    return FALSE;
+  if (!marked_relation_mark (&queue, connection, error))
+    return FALSE;
+  return marked_relation_mark (&chunks, connection, error);
 }
 
 gboolean
 queue_drop_tables (const Configuration *configuration, HwPlugin *plugin, HwConnection *connection,
                    gboolean with_chunks, GError **error)
 {
-  Made queue = describe_queue (configuration), chunks = describe_chunks (configuration);
+  MarkedRelation queue = describe_queue (configuration), chunks = describe_chunks (configuration);
 
-  if (!made_drop (&queue, plugin, connection, error))
+  if (!marked_relation_drop (&queue, plugin, connection, error))
     return FALSE;
-  return !with_chunks || made_drop (&chunks, plugin, connection, error);
+  if (!with_chunks)
+    return TRUE;
+  return marked_relation_drop (&chunks, plugin, connection, error);
 }
 
 static void
@@ -72,7 +78,7 @@ append_stale (const Configuration *configuration, const Origin *origin, const ch
   origin_append_scope (origin, query, "old", keys);
   hw_query_append (query, " AND NOT EXISTS (SELECT FROM %S AS s WHERE %S AND %S = old.source_hash)",
                    origin->sql, origin_join (origin, "s", "old"),
-                   origin_hash (origin, configuration->text_column));
+                   origin_hash (origin, configuration->settings.text_column));
 }
 
 static gboolean
@@ -101,7 +107,7 @@ append_missing (const Configuration *configuration, const Origin *origin, const 
   hw_query_append (query,
                    " AND %S ~ '[^[:space:]]' AND NOT EXISTS (SELECT FROM %S AS c WHERE %S)"
                    " AND NOT EXISTS (SELECT FROM %S AS q WHERE %S)",
-                   origin_text (origin, configuration->text_column), configuration->chunks,
+                   origin_text (origin, configuration->settings.text_column), configuration->chunks,
                    origin_join (origin, "s", "c"), configuration->queue,
                    origin_join (origin, "s", "q"));
 }
@@ -111,21 +117,22 @@ static gboolean
 copy_vectors (const Configuration *configuration, HwConnection *connection, const Origin *origin,
               const char *column, GError **error)
 {
-  const char *pgvector = hw_json_get_string (configuration->record, "pgvector");
+  const char *pgvector = configuration->pgvector;
   HwQuery *query = hw_query_new (
       "WITH added AS (INSERT INTO %S (source_key, chunk_index, content, embedding, source_hash, "
       "%S) "
       "SELECT %S, 0, %S, s.%I::%I.vector, %S, %S",
       configuration->chunks, origin_keys (origin, NULL), origin_key_text (origin, "s"),
-      origin_text (origin, configuration->text_column), column, pgvector,
-      origin_hash (origin, configuration->text_column), origin_keys (origin, "s"));
+      origin_text (origin, configuration->settings.text_column), column, pgvector,
+      origin_hash (origin, configuration->settings.text_column), origin_keys (origin, "s"));
 
   append_missing (configuration, origin, NULL, query);
   hw_query_append (
       query,
       " AND %I.vector_dims (s.%I) = %d ORDER BY %S ON CONFLICT DO NOTHING RETURNING 1) "
       "UPDATE " CONFIGURATIONS " SET copied = copied + (SELECT count (*) FROM added) WHERE id = %V",
-      pgvector, column, configuration->dimensions, origin_keys (origin, "s"), configuration->id);
+      pgvector, column, configuration->settings.dimensions, origin_keys (origin, "s"),
+      configuration->id);
   return execute (connection, query, error);
 }
 
@@ -133,10 +140,10 @@ static gboolean
 add_missing (const Configuration *configuration, HwConnection *connection, const Origin *origin,
              const HwJson *keys, GError **error)
 {
-  HwQuery *query =
-      hw_query_new ("WITH added AS (INSERT INTO %S (source_hash, %S) SELECT %S, %S",
-                    configuration->queue, origin_keys (origin, NULL),
-                    origin_hash (origin, configuration->text_column), origin_keys (origin, "s"));
+  HwQuery *query = hw_query_new ("WITH added AS (INSERT INTO %S (source_hash, %S) SELECT %S, %S",
+                                 configuration->queue, origin_keys (origin, NULL),
+                                 origin_hash (origin, configuration->settings.text_column),
+                                 origin_keys (origin, "s"));
 
   append_missing (configuration, origin, keys, query);
   hw_query_append (query,
@@ -151,13 +158,17 @@ gboolean
 queue_refresh (const Configuration *configuration, HwConnection *connection, const Origin *origin,
                const HwJson *keys, GError **error)
 {
-  const char *vectors = hw_json_get_string (configuration->settings, "existing_vector_column");
+  const char *vectors = configuration->settings.vector_column;
 
-  return remove_stale (configuration, connection, origin, keys, error)
-         && (vectors == NULL || hw_json_get_boolean (configuration->record, "initial_scan_complete")
-             || copy_vectors (configuration, connection, origin, vectors, error))
-         && add_missing (configuration, connection, origin, keys, error)
-         && (keys != NULL
-             || hw_connection_execute (connection, error, "ANALYZE %S, %S", configuration->queue,
-                                       configuration->chunks));
+  if (!remove_stale (configuration, connection, origin, keys, error))
+    return FALSE;
+  if (vectors != NULL && !configuration->initial_scan_complete
+      && !copy_vectors (configuration, connection, origin, vectors, error))
+    return FALSE;
+  if (!add_missing (configuration, connection, origin, keys, error))
+    return FALSE;
+  if (keys != NULL)
+    return TRUE;
+  return hw_connection_execute (connection, error, "ANALYZE %S, %S", configuration->queue,
+                                configuration->chunks);
 }

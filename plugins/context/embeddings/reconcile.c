@@ -10,18 +10,21 @@ release_rows (HwCall *call, const HwJson *charge, gboolean charged, GError **err
   g_auto (Configuration) configuration = { 0 };
   HwConnection *connection = hw_call_get_connection (call, error);
 
-  return connection != NULL
-         && configuration_load (&configuration, hw_call_get_plugin (call), connection,
-                                hw_json_get_string (charge, "configuration_id"), error)
-         && (hw_json_get_boolean (configuration.record, "removed")
-             || WRITE (connection, error,
-                       "WITH released AS (UPDATE %S SET state = 'pending', error_code = NULL, "
-                       "charge_id = NULL, "
-                       "prepaid = prepaid OR %V WHERE charge_id = %V) UPDATE " CONFIGURATIONS
-                       " SET run_requested = true, "
-                       "last_error = NULL, next_retry_at = NULL, updated_at = now () WHERE id = %V",
-                       configuration.queue, charged ? "true" : "false",
-                       hw_json_get_string (charge, "id"), configuration.id));
+  if (connection == NULL)
+    return FALSE;
+  if (!configuration_load (&configuration, hw_call_get_plugin (call), connection,
+                           hw_json_get_string (charge, "configuration_id"), error))
+    return FALSE;
+  if (configuration.removed)
+    return TRUE;
+  return WRITE (connection, error,
+                "WITH released AS (UPDATE %S SET state = 'pending', error_code = NULL, "
+                "charge_id = NULL, "
+                "prepaid = prepaid OR %V WHERE charge_id = %V) UPDATE " CONFIGURATIONS
+                " SET run_requested = true, "
+                "last_error = NULL, next_retry_at = NULL, updated_at = now () WHERE id = %V",
+                configuration.queue, charged ? "true" : "false", hw_json_get_string (charge, "id"),
+                configuration.id);
 }
 
 /* Those that the call is about. */
@@ -87,10 +90,11 @@ reconcile_embedding_usage (HwCall *call, GError **error)
   for (guint i = 0; outcome != NULL && i < hw_json_length (held); i++) {
     const HwJson *charge = hw_json_at (held, i);
 
-    if ((hw_json_get (charge, "configuration_id") != NULL
-         && !release_rows (call, charge, charged, error))
-        || !usage_settle (plugin, hw_json_get_string (charge, "id"),
-                          charged ? USAGE_AS_RESERVED : 0, NULL, error))
+    if (hw_json_get (charge, "configuration_id") != NULL
+        && !release_rows (call, charge, charged, error))
+      return FALSE;
+    if (!usage_settle (plugin, hw_json_get_string (charge, "id"), charged ? USAGE_AS_RESERVED : 0,
+                       NULL, error))
       return FALSE;
     hw_json_set_string ((HwJson *) charge, "outcome", outcome);
   }

@@ -1,7 +1,7 @@
 /* What could be embedded, whether some settings are sound, and what they would cost. */
 #include "configuration.h"
+#include "enums.h"
 #include "handlers.h"
-#include "model/chunks.h"
 #include "usage.h"
 
 #define SAMPLE_ROWS 200
@@ -10,6 +10,81 @@
 #define SHOWN_CHARACTERS 2000
 /* A chunk's row, its point, and its node in an HNSW index, beside the text and the vector twice. */
 #define CHUNK_OVERHEAD_BYTES 400
+
+static const char *const mode_names[] = {
+  [EMBEDDING_AUTOMATIC] = "automatic", [EMBEDDING_MANUAL] = "manual", NULL
+};
+static const char *const chunking_names[] = {
+  [CHUNKING_AUTOMATIC] = "automatic", [CHUNKING_CUSTOM] = "custom", [CHUNKING_OFF] = "off", NULL
+};
+
+void
+settings_read (EmbeddingSettings *settings, const HwJson *document)
+{
+  const HwJson *chunking = hw_json_get (document, "chunking");
+
+  *settings = (EmbeddingSettings){
+    .document = document,
+    .name = hw_json_get_string (document, "name"),
+    .schema = hw_json_get_string (document, "source_schema"),
+    .table = hw_json_get_string (document, "source_table"),
+    .text_column = hw_json_get_string (document, "source_text_column"),
+    .key_columns = hw_json_get (document, "source_key_columns"),
+    .vector_column = hw_json_get_string (document, "existing_vector_column"),
+    .model_id = hw_json_get_string (document, "model_id"),
+    .dimensions = (guint) hw_json_get_integer (document, "dimensions"),
+    .chunking.mode = enum_from_name (chunking_names, hw_json_get_string (chunking, "mode")),
+    .chunking.size_tokens = (guint) hw_json_get_integer (chunking, "size_tokens"),
+    .chunking.overlap_tokens = (guint) hw_json_get_integer (chunking, "overlap_tokens"),
+    .mode = enum_from_name (mode_names, hw_json_get_string (document, "mode")),
+    .use_credits = hw_json_get_boolean (document, "use_credits"),
+  };
+}
+
+gboolean
+settings_open_source (const EmbeddingSettings *settings, Origin *origin, HwConnection *connection,
+                      const char *code, GError **error)
+{
+  const char *vectors = settings->vector_column;
+
+  if (!origin_open (origin, connection, settings->schema, settings->table, settings->key_columns,
+                    code, error))
+    return FALSE;
+  if (origin_require_column (origin, settings->text_column, "embedding", code, error) == NULL)
+    return FALSE;
+  if (vectors == NULL || hw_table_find_column (origin->table, vectors) == NULL)
+    return TRUE;
+  return origin_require_column (origin, vectors, "embedding", code, error) != NULL;
+}
+
+static gboolean
+offers_dimensions (const Model *model, gint64 dimensions)
+{
+  for (guint i = 0; i < hw_json_length (model->dimensions); i++)
+    if (hw_json_as_integer (hw_json_at (model->dimensions, i), 0) == dimensions)
+      return TRUE;
+  return FALSE;
+}
+
+const Model *
+settings_find_model (const EmbeddingSettings *settings, HwPlugin *plugin, const char *revision,
+                     GError **error)
+{
+  GError *failure = NULL;
+  const Model *model = models_find (get_models (plugin), settings->model_id, &failure);
+
+  if (model == NULL) {
+    hw_error_set_code (&failure, CODE_MODEL_UNAVAILABLE);
+    g_propagate_error (error, failure);
+    return NULL;
+  }
+  if (offers_dimensions (model, settings->dimensions) && g_strcmp0 (model->revision, revision) == 0)
+    return model;
+  hw_fail (error, CODE_MODEL_UNAVAILABLE,
+           "Have the operator put the old one back, or embed the text afresh.",
+           "the model %s has changed since these vectors were made", model->name);
+  return NULL;
+}
 
 static HwJson *
 describe_source (const HwTable *table)
@@ -32,8 +107,8 @@ describe_source (const HwTable *table)
       hw_json_append_string (texts, hw_column_get_name (column));
     if (dimensions < 0)
       continue;
-    hw_json_set_string (vector = hw_json_append (vectors, hw_json_new_object ()), "name",
-                        hw_column_get_name (column));
+    vector = hw_json_append (vectors, hw_json_new_object ());
+    hw_json_set_string (vector, "name", hw_column_get_name (column));
     if (dimensions > 0)
       hw_json_set_integer (vector, "dimensions", dimensions);
   }
@@ -47,28 +122,26 @@ discover_embedding_sources (HwCall *call, GError **error)
 }
 
 static gboolean
-read_model (HwCall *call, HwJson *settings, const Model **model, GError **error)
+choose_model (HwCall *call, HwJson *document, const Model **model, GError **error)
 {
-  if ((*model = models_find (get_models (hw_call_get_plugin (call)),
-                             hw_json_get_string (settings, "model_id"), error))
-      == NULL)
+  *model = models_find (get_models (hw_call_get_plugin (call)),
+                        hw_call_get_string (call, "model_id"), error);
+  if (*model == NULL)
     return FALSE;
-  hw_json_set_string (settings, "model_id", (*model)->id);
-  for (guint i = 0; i < hw_json_length ((*model)->dimensions); i++)
-    if (hw_json_as_integer (hw_json_at ((*model)->dimensions, i), 0)
-        == hw_json_get_integer (settings, "dimensions"))
-      return TRUE;
+  hw_json_set_string (document, "model_id", (*model)->id);
+  if (offers_dimensions (*model, hw_call_get_integer (call, "dimensions")))
+    return TRUE;
   return hw_fail_field (error, CODE_MODEL_INVALID, "dimensions",
                         "list_embedding_models gives each model's.",
                         "the model %s does not have that many dimensions", (*model)->name);
 }
 
 static gboolean
-read_chunking (HwJson *settings, GError **error)
+complete_chunking (HwJson *document, GError **error)
 {
-  gboolean reusing = hw_json_get (settings, "existing_vector_column") != NULL,
-           given = hw_json_get (settings, "chunking") != NULL;
-  HwJson *chunking = hw_json_ensure_object (settings, "chunking");
+  gboolean reusing = hw_json_get (document, "existing_vector_column") != NULL;
+  gboolean given = hw_json_get (document, "chunking") != NULL;
+  HwJson *chunking = hw_json_ensure_object (document, "chunking");
   gint64 size = hw_json_as_integer (hw_json_get (chunking, "size_tokens"), 512);
   gint64 overlap =
       hw_json_as_integer (hw_json_get (chunking, "overlap_tokens"), MIN (64, size / 2));
@@ -86,16 +159,18 @@ read_chunking (HwJson *settings, GError **error)
   if (overlap >= size)
     return hw_fail_field (error, "EMBEDDING_CHUNK_BOUNDARY_INVALID", "chunking.overlap_tokens",
                           "Lower it.", "overlap_tokens must be less than size_tokens");
-  return off || !reusing
-         || hw_fail_field (
-             error, CODE_SOURCE_INVALID, "chunking", "Leave chunking out.",
-             "a vector that exists is for the whole text, which therefore cannot be cut");
+  if (off || !reusing)
+    return TRUE;
+  return hw_fail_field (
+      error, CODE_SOURCE_INVALID, "chunking", "Leave chunking out.",
+      "a vector that exists is for the whole text, which therefore cannot be cut");
 }
 
 static gboolean
-check_reuse (const HwJson *settings, const Origin *origin, GError **error)
+check_reuse (const EmbeddingSettings *settings, const Origin *origin, gboolean confirmed,
+             GError **error)
 {
-  const char *name = hw_json_get_string (settings, "existing_vector_column");
+  const char *name = settings->vector_column;
   const HwColumn *column =
       name != NULL ? origin_require_column (origin, name, "embedding", CODE_SOURCE_INVALID, error)
                    : NULL;
@@ -104,19 +179,20 @@ check_reuse (const HwJson *settings, const Origin *origin, GError **error)
   if (column == NULL)
     return name == NULL;
   dimensions = count_dimensions (hw_column_get_type_sql (column), NULL);
-  if (dimensions != 0 && dimensions != hw_json_get_integer (settings, "dimensions"))
+  if (dimensions != 0 && dimensions != (int) settings->dimensions)
     return hw_fail_field (error, CODE_SOURCE_INVALID, "existing_vector_column",
                           "discover_embedding_sources gives each column's.",
                           "column \"%s\" does not hold vectors of those dimensions", name);
-  return hw_json_get_boolean (settings, "confirm_original_model")
-         || hw_fail_field (
-             error, CODE_SOURCE_INVALID, "confirm_original_model",
-             "Set it to true only if that very model made the vectors.",
-             "vectors of another model would give nonsense, so reusing them must be confirmed");
+  if (!confirmed)
+    return hw_fail_field (
+        error, CODE_SOURCE_INVALID, "confirm_original_model",
+        "Set it to true only if that very model made the vectors.",
+        "vectors of another model would give nonsense, so reusing them must be confirmed");
+  return TRUE;
 }
 
 static gboolean
-check_source (const HwJson *settings, const Origin *origin, GError **error)
+check_source (const EmbeddingSettings *settings, const Origin *origin, GError **error)
 {
   HwTableKind kind = hw_table_get_kind (origin->table);
   const char *hint = "discover_embedding_sources shows what can be embedded.";
@@ -129,31 +205,41 @@ check_source (const HwJson *settings, const Origin *origin, GError **error)
   if (!hw_table_has_row_key (origin->table, origin->key_columns))
     return hw_fail_field (error, CODE_SOURCE_INVALID, "source_key_columns", hint,
                           "those columns are not a unique key that is never NULL");
-  return column_holds_text (hw_table_find_column (
-             origin->table, hw_json_get_string (settings, "source_text_column")))
-         || hw_fail_field (error, CODE_SOURCE_INVALID, "source_text_column", hint,
-                           "that column does not hold text");
+  if (!column_holds_text (hw_table_find_column (origin->table, settings->text_column)))
+    return hw_fail_field (error, CODE_SOURCE_INVALID, "source_text_column", hint,
+                          "that column does not hold text");
+  return TRUE;
 }
 
 HwJson *
-read_settings (HwCall *call, Origin *origin, const Model **model, GError **error)
+settings_from_call (EmbeddingSettings *settings, HwCall *call, Origin *origin, const Model **model,
+                    GError **error)
 {
-  g_autoptr (HwJson) settings = hw_json_copy (hw_call_get_arguments (call));
+  g_autoptr (HwJson) document = hw_json_copy (hw_call_get_arguments (call));
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autofree char *pgvector =
-      connection != NULL ? require_pgvector (hw_call_get_plugin (call), connection, error) : NULL;
+  g_autofree char *pgvector = NULL;
 
-  if (pgvector == NULL
-      || !check_may_name (call, hw_call_get_string (call, "source_text_column"), error))
+  if (connection == NULL)
     return NULL;
-  hw_json_free (hw_json_steal (settings, "idempotency_key"));
-  hw_json_set_integer (settings, "batch_size", 100);
-  return read_model (call, settings, model, error) && read_chunking (settings, error)
-                 && open_source (origin, connection, hw_call_get_arguments (call),
-                                 CODE_SOURCE_INVALID, error)
-                 && check_source (settings, origin, error) && check_reuse (settings, origin, error)
-             ? g_steal_pointer (&settings)
-             : NULL;
+  pgvector = require_pgvector (hw_call_get_plugin (call), connection, error);
+  if (pgvector == NULL)
+    return NULL;
+  if (!check_may_name (call, hw_call_get_string (call, "source_text_column"), error))
+    return NULL;
+  hw_json_free (hw_json_steal (document, "idempotency_key"));
+  hw_json_set_integer (document, "batch_size", 100);
+  if (!choose_model (call, document, model, error))
+    return NULL;
+  if (!complete_chunking (document, error))
+    return NULL;
+  settings_read (settings, document);
+  if (!settings_open_source (settings, origin, connection, CODE_SOURCE_INVALID, error))
+    return NULL;
+  if (!check_source (settings, origin, error))
+    return NULL;
+  if (!check_reuse (settings, origin, hw_call_get_boolean (call, "confirm_original_model"), error))
+    return NULL;
+  return g_steal_pointer (&document);
 }
 
 typedef struct {
@@ -161,10 +247,10 @@ typedef struct {
 } Sample;
 
 static HwResult *
-fetch_sample (HwCall *call, const HwJson *settings, const Origin *origin, GError **error)
+fetch_sample (HwCall *call, const EmbeddingSettings *settings, const Origin *origin, GError **error)
 {
-  const char *text = origin_text (origin, hw_json_get_string (settings, "source_text_column"));
-  const char *vectors = hw_json_get_string (settings, "existing_vector_column");
+  const char *text = origin_text (origin, settings->text_column);
+  const char *vectors = settings->vector_column;
   HwQuery *query =
       hw_query_new ("SELECT * FROM (SELECT %S AS key, pg_catalog.left (%S, %d) AS text, ",
                     origin_key_text (origin, "s"), text, MAX_TEXT_BYTES + 1);
@@ -199,9 +285,8 @@ count_row (Sample *sample, const HwResult *rows, guint row, const HwJson *chunks
     if (hw_json_length (shown) == SHOWN_CHUNKS)
       continue;
     chunk = hw_json_append (shown, hw_json_copy (hw_json_at (chunks, i)));
-    hw_json_set_string (
-        chunk, "content",
-        start = g_utf8_substring (content, 0, MIN (g_utf8_strlen (content, -1), SHOWN_CHARACTERS)));
+    start = g_utf8_substring (content, 0, MIN (g_utf8_strlen (content, -1), SHOWN_CHARACTERS));
+    hw_json_set_string (chunk, "content", start);
     hw_json_set_string (chunk, "source_key", hw_result_get_text (rows, row, "key"));
     hw_json_set_integer (chunk, "chunk_index", i);
   }
@@ -240,17 +325,21 @@ preview_embeddings (HwCall *call, GError **error)
          *usage;
   g_auto (Origin) origin = { 0 };
   const Model *model;
-  g_autoptr (HwJson) settings = read_settings (call, &origin, &model, error);
+  EmbeddingSettings settings;
+  g_autoptr (HwJson) document = settings_from_call (&settings, call, &origin, &model, error);
   g_autoptr (HwResult) rows =
-      settings != NULL ? fetch_sample (call, settings, &origin, error) : NULL;
+      document != NULL ? fetch_sample (call, &settings, &origin, error) : NULL;
   Sample sample = { 0 };
 
-  if (rows == NULL || (usage = usage_describe (call, error)) == NULL)
+  if (rows == NULL)
+    return FALSE;
+  usage = usage_describe (call, error);
+  if (usage == NULL)
     return FALSE;
   hw_json_set (result, "usage", usage);
   for (guint row = 0; row < hw_result_count_rows (rows); row++) {
-    g_autoptr (HwJson) chunks = chunks_cut (model, hw_json_get (settings, "chunking"),
-                                            hw_result_get_text (rows, row, "text"), error);
+    g_autoptr (HwJson) chunks =
+        chunks_cut (model, &settings.chunking, hw_result_get_text (rows, row, "text"), error);
 
     if (chunks == NULL && !hw_error_is (*error, CODE_INPUT_TOO_LONG))
       return FALSE;
@@ -258,6 +347,6 @@ preview_embeddings (HwCall *call, GError **error)
     count_row (&sample, rows, row, chunks, shown);
   }
   estimate (result, &sample, sample.rows > 0 ? hw_result_get_integer (rows, 0, "total") : 0, model,
-            hw_json_get_integer (settings, "dimensions"));
+            settings.dimensions);
   return TRUE;
 }

@@ -2,25 +2,21 @@
 #include "configuration.h"
 
 static char *
-describe_column (const HwJson *settings)
+describe_column (const EmbeddingSettings *settings)
 {
-  return g_strdup_printf ("the column %s of %s.%s",
-                          hw_json_get_string (settings, "source_text_column"),
-                          hw_json_get_string (settings, "source_schema"),
-                          hw_json_get_string (settings, "source_table"));
+  return g_strdup_printf ("the column %s of %s.%s", settings->text_column, settings->schema,
+                          settings->table);
 }
 
 void
-summarize_embedding (HwCall *call, const HwJson *settings, const Model *model)
+summarize_embedding (HwCall *call, const EmbeddingSettings *settings, const Model *model)
 {
   g_autofree char *column = NULL, *rows = NULL, *price = NULL;
 
   if (!hw_call_needs_summary (call))
     return;
   column = describe_column (settings);
-  rows = describe_rows (hw_call_get_connection (call, NULL),
-                        hw_json_get_string (settings, "source_schema"),
-                        hw_json_get_string (settings, "source_table"));
+  rows = describe_rows (hw_call_get_connection (call, NULL), settings->schema, settings->table);
   price = hw_format_count (model->microcredits_per_token, "microcredit", "microcredits");
   hw_call_pin (call, "model %s at %s for %s", model->id, model->url ?: "home", price);
   hw_call_summarize (call,
@@ -31,8 +27,7 @@ summarize_embedding (HwCall *call, const HwJson *settings, const Model *model)
                                               : "The text stays on this machine.");
   if (model->microcredits_per_token > 0)
     hw_call_summarize (call, "Each token costs %s, from the monthly allowance%s.", price,
-                       hw_json_get_boolean (settings, "use_credits") ? " and then from credit"
-                                                                     : "");
+                       settings->use_credits ? " and then from credit" : "");
 }
 
 static void
@@ -65,7 +60,7 @@ summarize_removal (HwCall *call, const char *subject, const Configuration *confi
   if (!hw_call_get_boolean (call, "delete_managed_output"))
     hw_call_summarize (call, "The vectors of %s stay in %s, and are not kept up to date.", rows,
                        configuration->chunks);
-  else if (hw_json_get_boolean (configuration->record, "removed"))
+  else if (configuration->removed)
     hw_call_summarize (call, "%s is dropped, with all the vectors that were kept in it.",
                        configuration->chunks);
   else
@@ -73,13 +68,14 @@ summarize_removal (HwCall *call, const char *subject, const Configuration *confi
 }
 
 static void
-summarize_update (HwCall *call, const char *subject, const HwJson *settings)
+summarize_update (HwCall *call, const char *subject, const EmbeddingSettings *settings)
 {
   static const char *const keys[] = { "name", "mode", "use_credits" };
 
   hw_call_summarize (call, "Change %s.", subject);
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++) {
-    const HwJson *old = hw_json_get (settings, keys[i]), *wanted = hw_call_get (call, keys[i]);
+    const HwJson *old = hw_json_get (settings->document, keys[i]),
+                 *wanted = hw_call_get (call, keys[i]);
     g_autofree char *before = old != NULL ? hw_json_to_string (old, HW_JSON_COMPACT) : NULL;
     g_autofree char *after = wanted != NULL ? hw_json_to_string (wanted, HW_JSON_COMPACT) : NULL;
 
@@ -98,15 +94,13 @@ summarize_embedding_change (HwCall *call, const Configuration *configuration)
     return;
   /* Embeddings whose tables are damaged must stay removable, so this may fail. */
   shown = configuration_present (configuration, call, NULL);
-  column = describe_column (configuration->settings);
-  subject = g_strdup_printf ("the embeddings \"%s\" of %s",
-                             hw_json_get_string (configuration->settings, "name"), column);
-  hw_call_pin (call, "version %" G_GINT64_FORMAT,
-               hw_json_get_integer (configuration->record, "version"));
+  column = describe_column (&configuration->settings);
+  subject = g_strdup_printf ("the embeddings \"%s\" of %s", configuration->settings.name, column);
+  hw_call_pin (call, "version %" G_GINT64_FORMAT, configuration->version);
   if (hw_call_get (call, "action") != NULL)
     summarize_action (call, subject, hw_json_get (shown, "progress"));
   else if (hw_call_get (call, "delete_managed_output") != NULL)
     summarize_removal (call, subject, configuration, hw_json_get (shown, "progress"));
   else
-    summarize_update (call, subject, configuration->settings);
+    summarize_update (call, subject, &configuration->settings);
 }

@@ -20,7 +20,7 @@ list_embedding_models (HwCall *call, G_GNUC_UNUSED GError **error)
 
 /* Takes @object, which is NULL when making it has set the error. */
 static gboolean
-answer_bare (HwCall *call, HwJson *object)
+merge_into_result (HwCall *call, HwJson *object)
 {
   g_autoptr (HwJson) owned = object;
 
@@ -31,7 +31,7 @@ answer_bare (HwCall *call, HwJson *object)
 gboolean
 get_embedding_usage (HwCall *call, GError **error)
 {
-  return answer_bare (call, usage_describe (call, error));
+  return merge_into_result (call, usage_describe (call, error));
 }
 
 static HwConnection *
@@ -40,11 +40,12 @@ load (HwCall *call, const char *id, Configuration *configuration, GError **error
   HwConnection *connection = hw_call_get_connection (call, error);
 
   wake_upkeep (call);
-  return connection != NULL
-                 && configuration_load (configuration, hw_call_get_plugin (call), connection,
-                                        id ?: hw_call_get_string (call, "configuration_id"), error)
-             ? connection
-             : NULL;
+  if (connection == NULL)
+    return NULL;
+  if (!configuration_load (configuration, hw_call_get_plugin (call), connection,
+                           id ?: hw_call_get_string (call, "configuration_id"), error))
+    return NULL;
+  return connection;
 }
 
 static gboolean
@@ -52,8 +53,9 @@ answer_with (HwCall *call, const char *id, GError **error)
 {
   g_auto (Configuration) configuration = { 0 };
 
-  return load (call, id, &configuration, error) != NULL
-         && answer_bare (call, configuration_present (&configuration, call, error));
+  if (load (call, id, &configuration, error) == NULL)
+    return FALSE;
+  return merge_into_result (call, configuration_present (&configuration, call, error));
 }
 
 /* The change is made by now, and a server would start the work in a moment anyway. */
@@ -87,8 +89,9 @@ list_embedding_configurations (HwCall *call, GError **error)
     g_auto (Configuration) configuration = { 0 };
     HwJson *one;
 
-    configuration_init (&configuration, hw_json_copy (hw_json_at (records, i)));
-    if ((one = configuration_present (&configuration, call, error)) == NULL)
+    configuration_read (&configuration, hw_json_copy (hw_json_at (records, i)));
+    one = configuration_present (&configuration, call, error);
+    if (one == NULL)
       return FALSE;
     hw_json_append (shown, one);
   }
@@ -96,7 +99,7 @@ list_embedding_configurations (HwCall *call, GError **error)
 }
 
 static gboolean
-blame_name (GError **error)
+translate_name_conflict (GError **error)
 {
   if (hw_error_has_sqlstate (*error, "23505")) {
     g_clear_error (error);
@@ -111,13 +114,16 @@ check_embedding_configuration (HwCall *call, GError **error)
 {
   g_auto (Origin) origin = { 0 };
   const Model *model;
-  g_autoptr (HwJson) settings = read_settings (call, &origin, &model, error);
+  EmbeddingSettings settings;
+  g_autoptr (HwJson) document = settings_from_call (&settings, call, &origin, &model, error);
 
-  if (settings == NULL || !model_check (model, error))
+  if (document == NULL)
+    return FALSE;
+  if (!model_check (model, error))
     return FALSE;
   if (!check_embeddings_unpublished (hw_call_get_connection (call, NULL), error))
     return FALSE;
-  summarize_embedding (call, settings, model);
+  summarize_embedding (call, &settings, model);
   return TRUE;
 }
 
@@ -127,24 +133,32 @@ create_embedding_configuration (HwCall *call, GError **error)
   g_auto (Configuration) configuration = { 0 };
   g_auto (Origin) origin = { 0 };
   const Model *model;
-  g_autoptr (HwJson) settings = read_settings (call, &origin, &model, error);
-  g_autoptr (HwJson) description = settings != NULL ? model_describe (model) : NULL;
-  g_autofree char *settings_text = hw_json_to_string (settings, HW_JSON_COMPACT),
+  EmbeddingSettings settings;
+  g_autoptr (HwJson) document = settings_from_call (&settings, call, &origin, &model, error);
+  g_autoptr (HwJson) description = document != NULL ? model_describe (model) : NULL;
+  g_autofree char *settings_text = hw_json_to_string (document, HW_JSON_COMPACT),
                   *id = g_uuid_string_random ();
   g_autofree char *model_text = hw_json_to_string (description, HW_JSON_COMPACT);
   HwConnection *connection = hw_call_get_connection (call, NULL);
 
-  if (settings == NULL || !enroll_project (call, connection, error)
-      || !hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+  if (document == NULL)
+    return FALSE;
+  if (!enroll_project (call, connection, error))
+    return FALSE;
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
     return FALSE;
   if (!hw_connection_execute (connection, error,
                               "INSERT INTO " CONFIGURATIONS
                               " (id, settings, model) VALUES (%V, %V, %V)",
                               id, settings_text, model_text))
-    return blame_name (error);
-  return load (call, id, &configuration, error) != NULL
-         && queue_create_tables (&configuration, connection, &origin, error)
-         && hw_connection_commit (connection, error) && start_and_answer (call, id, error);
+    return translate_name_conflict (error);
+  if (load (call, id, &configuration, error) == NULL)
+    return FALSE;
+  if (!queue_create_tables (&configuration, connection, &origin, error))
+    return FALSE;
+  if (!hw_connection_commit (connection, error))
+    return FALSE;
+  return start_and_answer (call, id, error);
 }
 
 static gboolean
@@ -153,37 +167,47 @@ is_removing (HwCall *call)
   return hw_call_get (call, "delete_managed_output") != NULL;
 }
 
+static gboolean
+check_output_unused (HwCall *call, HwConnection *connection, const Configuration *configuration,
+                     GError **error)
+{
+  g_autoptr (GPtrArray) collections =
+      collections_list (hw_call_get_plugin (call), connection, configuration->id, error);
+  const Collection *first;
+
+  if (collections == NULL)
+    return FALSE;
+  if (collections->len == 0)
+    return TRUE;
+  first = collections->pdata[0];
+  return hw_fail (error, CODE_CONFLICT, "Delete it first with delete_context_collection.",
+                  "the collection %s is built on that output", first->name);
+}
+
 /* Output that was kept at a removal can still be deleted by another. */
 static HwConnection *
 load_changeable (HwCall *call, Configuration *configuration, GError **error)
 {
   HwConnection *connection = load (call, NULL, configuration, error);
   gint64 expected = hw_call_get_integer (call, "expected_version");
-  g_autoptr (HwJson) collections = NULL;
+  gboolean deleting = hw_call_get_boolean (call, "delete_managed_output");
 
   if (connection == NULL)
     return NULL;
-  if (hw_json_get_boolean (configuration->record,
-                           hw_call_get_boolean (call, "delete_managed_output") ? "output_deleted"
-                                                                               : "removed")) {
+  if (deleting ? configuration->output_deleted : configuration->removed) {
     hw_fail (error, CODE_CONFLICT, "Create a new one.",
              "the embedding configuration has been removed");
-  } else if (expected != 0 && expected != hw_json_get_integer (configuration->record, "version")) {
+    return NULL;
+  }
+  if (expected != 0 && expected != configuration->version) {
     hw_fail_field (error, CODE_CONFLICT, "expected_version", "Get it again, and decide anew.",
                    "the embedding configuration has changed since that version");
-    hw_error_set_detail (
-        error, "current_version",
-        hw_json_new_integer (hw_json_get_integer (configuration->record, "version")));
-  } else if (hw_call_get_boolean (call, "delete_managed_output")
-             && hw_json_length (collections =
-                                    collections_list (hw_call_get_plugin (call), connection,
-                                                      configuration->id, error))
-                    > 0) {
-    hw_fail (error, CODE_CONFLICT, "Delete it first with delete_context_collection.",
-             "the collection %s is built on that output",
-             hw_json_get_string (hw_json_at (collections, 0), "name"));
+    hw_error_set_detail (error, "current_version", hw_json_new_integer (configuration->version));
+    return NULL;
   }
-  return *error == NULL ? connection : NULL;
+  if (deleting && !check_output_unused (call, connection, configuration, error))
+    return NULL;
+  return connection;
 }
 
 gboolean
@@ -204,15 +228,19 @@ begin_change (HwCall *call, Configuration *configuration, GError **error)
 {
   HwConnection *connection = load (call, NULL, configuration, error);
 
-  return connection != NULL && hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-                 && (!is_removing (call) || lock_subject (connection, configuration->id, error))
-                 && hw_connection_execute (connection, error,
-                                           "UPDATE " CONFIGURATIONS
-                                           " SET updated_at = pg_catalog.clock_timestamp (), "
-                                           "last_error = NULL, next_retry_at = NULL WHERE id = %V",
-                                           configuration->id)
-             ? load_changeable (call, configuration, error)
-             : NULL;
+  if (connection == NULL)
+    return NULL;
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return NULL;
+  if (is_removing (call) && !lock_subject (connection, configuration->id, error))
+    return NULL;
+  if (!hw_connection_execute (connection, error,
+                              "UPDATE " CONFIGURATIONS
+                              " SET updated_at = pg_catalog.clock_timestamp (), "
+                              "last_error = NULL, next_retry_at = NULL WHERE id = %V",
+                              configuration->id))
+    return NULL;
+  return load_changeable (call, configuration, error);
 }
 
 gboolean
@@ -231,9 +259,10 @@ update_embedding_configuration (HwCall *call, GError **error)
           "UPDATE " CONFIGURATIONS
           " SET settings = settings || %V, version = version + 1 WHERE id = %V",
           text, configuration.id))
-    return blame_name (error);
-  return hw_connection_commit (connection, error)
-         && start_and_answer (call, configuration.id, error);
+    return translate_name_conflict (error);
+  if (!hw_connection_commit (connection, error))
+    return FALSE;
+  return start_and_answer (call, configuration.id, error);
 }
 
 gboolean
@@ -254,17 +283,21 @@ process_embeddings (HwCall *call, GError **error)
   /* The schema has seen to it that one matches. */
   while (strcmp (changes[index][0], action) != 0)
     index++;
-  return connection != NULL
-         && hw_connection_execute (connection, error,
-                                   "UPDATE " CONFIGURATIONS " SET %S WHERE id = %V",
-                                   changes[index][1], configuration.id)
-         && (strcmp (action, "retry") != 0
-             || hw_connection_execute (
-                 connection, error,
-                 "UPDATE %S SET state = 'pending', error_code = NULL WHERE state = 'failed'",
-                 configuration.queue))
-         && hw_connection_commit (connection, error)
-         && (index == 0 ? answer_with : start_and_answer) (call, configuration.id, error);
+  if (connection == NULL)
+    return FALSE;
+  if (!hw_connection_execute (connection, error, "UPDATE " CONFIGURATIONS " SET %S WHERE id = %V",
+                              changes[index][1], configuration.id))
+    return FALSE;
+  if (strcmp (action, "retry") == 0
+      && !hw_connection_execute (
+          connection, error,
+          "UPDATE %S SET state = 'pending', error_code = NULL WHERE state = 'failed'",
+          configuration.queue))
+    return FALSE;
+  if (!hw_connection_commit (connection, error))
+    return FALSE;
+  return strcmp (action, "pause") == 0 ? answer_with (call, configuration.id, error)
+                                       : start_and_answer (call, configuration.id, error);
 }
 
 gboolean
@@ -274,19 +307,25 @@ remove_embedding_configuration (HwCall *call, GError **error)
   g_auto (Configuration) configuration = { 0 };
   HwConnection *connection = load (call, NULL, &configuration, error);
 
+  if (connection == NULL)
+    return FALSE;
   /* The watch goes first. If the rest then fails, the next round finds that out and makes a new
    * one. */
-  return connection != NULL && follower_stop (connection, configuration.id, error)
-         && begin_change (call, &configuration, error) != NULL
-         && queue_drop_tables (&configuration, hw_call_get_plugin (call), connection, deleting,
-                               error)
-         && hw_connection_execute (
-             connection, error,
-             "UPDATE " CONFIGURATIONS
-             " SET removed = true, output_deleted = %V, version = version + 1, "
-             "run_requested = false, feed_position = NULL WHERE id = %V",
-             deleting ? "true" : "false", configuration.id)
-         && hw_connection_commit (connection, error) && answer_with (call, configuration.id, error);
+  if (!follower_stop (connection, configuration.id, error))
+    return FALSE;
+  if (begin_change (call, &configuration, error) == NULL)
+    return FALSE;
+  if (!queue_drop_tables (&configuration, hw_call_get_plugin (call), connection, deleting, error))
+    return FALSE;
+  if (!hw_connection_execute (connection, error,
+                              "UPDATE " CONFIGURATIONS
+                              " SET removed = true, output_deleted = %V, version = version + 1, "
+                              "run_requested = false, feed_position = NULL WHERE id = %V",
+                              deleting ? "true" : "false", configuration.id))
+    return FALSE;
+  if (!hw_connection_commit (connection, error))
+    return FALSE;
+  return answer_with (call, configuration.id, error);
 }
 
 gboolean
@@ -305,18 +344,17 @@ get_embedding_context_handoff (HwCall *call, GError **error)
 
   if (load (call, NULL, &configuration, error) == NULL)
     return FALSE;
-  if (hw_json_get_boolean (configuration.record, "output_deleted"))
+  if (configuration.output_deleted)
     return hw_fail (error, CODE_CONFLICT, "Create a new embedding configuration.",
                     "its output has been deleted");
-  answer_bare (call, hw_json_parse (definition, -1, NULL));
-  hw_json_set_string (
-      result, "name",
-      name = dup_collection_name (hw_json_get_string (configuration.settings, "name")));
-  hw_json_set_string (hw_json_edit (result, "source"), "table_name",
-                      table =
-                          dup_chunks_name (hw_json_get_integer (configuration.record, "number")));
-  hw_json_set_integer (hw_json_edit (result, "vector"), "dimensions", configuration.dimensions);
-  if (hw_json_length (hw_json_get (configuration.settings, "source_key_columns")) > 1)
+  merge_into_result (call, hw_json_parse (definition, -1, NULL));
+  name = dup_collection_name (configuration.settings.name);
+  table = dup_chunks_name (configuration.number);
+  hw_json_set_string (result, "name", name);
+  hw_json_set_string (hw_json_edit (result, "source"), "table_name", table);
+  hw_json_set_integer (hw_json_edit (result, "vector"), "dimensions",
+                       configuration.settings.dimensions);
+  if (hw_json_length (configuration.settings.key_columns) > 1)
     hw_json_set_array (result, "filter_columns");
   return TRUE;
 }

@@ -10,9 +10,11 @@ begin_in_store (HwPlugin *plugin, GError **error)
 {
   g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
 
-  return store != NULL && hw_connection_begin (store, HW_ACCESS_WRITE, error)
-             ? g_steal_pointer (&store)
-             : NULL;
+  if (store == NULL)
+    return NULL;
+  if (!hw_connection_begin (store, HW_ACCESS_WRITE, error))
+    return NULL;
+  return g_steal_pointer (&store);
 }
 
 /* Returns 1 for a project that pays for its plan, 0 for any other, or -1. */
@@ -65,11 +67,14 @@ usage_reserve (const Charge *charge, GError **error)
   g_autoptr (HwConnection) store = paying >= 0 ? begin_in_store (charge->plugin, error) : NULL;
   g_autoptr (HwResult) sums = NULL, reserved = NULL;
 
+  if (store == NULL)
+    return NULL;
   /* Without the lock, two requests could each take the same last room. */
-  if (store == NULL || !lock_subject (store, project_id, error)
-      || (sums = hw_connection_query (store, hw_plugin_get_sql (charge->plugin, "sum-usage.sql"),
-                                      HW_PARAMETERS (project_id), error))
-             == NULL)
+  if (!lock_subject (store, project_id, error))
+    return NULL;
+  sums = hw_connection_query (store, hw_plugin_get_sql (charge->plugin, "sum-usage.sql"),
+                              HW_PARAMETERS (project_id), error);
+  if (sums == NULL)
     return NULL;
   included = get_state (charge->plugin)->allowances[paying][charge->allowance]
              - hw_result_get_integer (sums, charge->allowance, "used")
@@ -85,9 +90,11 @@ usage_reserve (const Charge *charge, GError **error)
           charge->configuration_id, charge->query_key, charge->request_hash,
           HW_DIGITS ((gint64) charge->requests * (model->timeout_seconds + SLACK_SECONDS))),
       error);
-  return reserved != NULL && hw_connection_commit (store, error)
-             ? g_strdup (hw_result_get_text_at (reserved, 0, 0))
-             : NULL;
+  if (reserved == NULL)
+    return NULL;
+  if (!hw_connection_commit (store, error))
+    return NULL;
+  return g_strdup (hw_result_get_text_at (reserved, 0, 0));
 }
 
 gboolean
@@ -101,12 +108,14 @@ usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vecto
           HW_PARAMETERS (id, tokens != USAGE_AS_RESERVED ? used : NULL, vector), error)
                     : NULL;
 
-  return settled != NULL
-         && (hw_result_count_rows (settled) == 0
-             || hw_host_spend_credit (
-                 hw_plugin_get_host (plugin), store, hw_result_get_text (settled, 0, "project_id"),
-                 -hw_result_get_integer (settled, 0, "refund"), "refund", error))
-         && hw_connection_commit (store, error);
+  if (settled == NULL)
+    return FALSE;
+  if (hw_result_count_rows (settled) != 0
+      && !hw_host_spend_credit (hw_plugin_get_host (plugin), store,
+                                hw_result_get_text (settled, 0, "project_id"),
+                                -hw_result_get_integer (settled, 0, "refund"), "refund", error))
+    return FALSE;
+  return hw_connection_commit (store, error);
 }
 
 gboolean
@@ -174,12 +183,14 @@ usage_describe (HwCall *call, GError **error)
   g_autoptr (HwResult) sums = NULL;
   HwJson *models, *usage;
 
-  if (store == NULL
-      || (sums = hw_connection_query (store, hw_plugin_get_sql (plugin, "sum-usage.sql"),
-                                      HW_PARAMETERS (id), error))
-             == NULL
-      || (models = list_objects (plugin, store, "list-model-usage.sql", HW_PARAMETERS (id), error))
-             == NULL)
+  if (store == NULL)
+    return NULL;
+  sums = hw_connection_query (store, hw_plugin_get_sql (plugin, "sum-usage.sql"),
+                              HW_PARAMETERS (id), error);
+  if (sums == NULL)
+    return NULL;
+  models = list_objects (plugin, store, "list-model-usage.sql", HW_PARAMETERS (id), error);
+  if (models == NULL)
     return NULL;
   usage = hw_json_new_object ();
   hw_json_set_string (usage, "project_id", id);

@@ -57,10 +57,11 @@ read_pooling (BertShape *shape, const char *folder, GError **error)
       return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
                       "modules.json has a step that Howdah lacks: %s", type);
   }
-  return pooling == NULL
-         || shape->pools_first != hw_json_get_boolean (pooling, "pooling_mode_mean_tokens")
-         || hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
-                     "it pools by neither the mean nor the first token");
+  if (pooling == NULL
+      || shape->pools_first != hw_json_get_boolean (pooling, "pooling_mode_mean_tokens"))
+    return TRUE;
+  return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                  "it pools by neither the mean nor the first token");
 }
 
 gboolean
@@ -89,9 +90,11 @@ bert_read_shape (BertShape *shape, const char *folder, GError **error)
       || shape->width % shape->n_heads != 0 || shape->n_layers == 0 || shape->n_layers > MAX_LAYERS
       || shape->n_words == 0)
     return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "config.json has sizes that cannot be");
-  return read_pooling (shape, folder, error)
-         && (shape->max_tokens >= 8
-             || hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "it takes fewer than 8 tokens"));
+  if (!read_pooling (shape, folder, error))
+    return FALSE;
+  if (shape->max_tokens < 8)
+    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "it takes fewer than 8 tokens");
+  return TRUE;
 }
 
 static float
@@ -149,10 +152,13 @@ read_tensor (Safetensors *file, const char *stem, const char *part, int rows, in
     return refuse_tensor (file, name, "has another shape than config.json says");
   if (end > file->size)
     return refuse_tensor (file, name, "lies beyond the end of the file");
-  g_ptr_array_add (file->bert->tensors, numbers = g_new (float, count));
-  for (gsize i = 0; i < count; i++)
-    if (!isfinite (numbers[i] = read_number (file->data + start + i * step, type)))
+  numbers = g_new (float, count);
+  g_ptr_array_add (file->bert->tensors, numbers);
+  for (gsize i = 0; i < count; i++) {
+    numbers[i] = read_number (file->data + start + i * step, type);
+    if (!isfinite (numbers[i]))
       return refuse_tensor (file, name, "holds what is not a number");
+  }
   return numbers;
 }
 
@@ -220,16 +226,17 @@ read_weights (Bert *bert, const char *folder, const char *checksum, GError **err
   if (!g_file_get_contents (path, &content, &size, NULL))
     return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
                     BERT_WEIGHTS_FILE " is missing, or cannot be read");
-  if (checksum != NULL
-      && strcmp (checksum,
-                 actual = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (guchar *) content, size))
-             != 0)
+  if (checksum != NULL)
+    actual = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (guchar *) content, size);
+  if (g_strcmp0 (checksum, actual) != 0)
     return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
                     BERT_WEIGHTS_FILE " is damaged: its checksum has changed");
   if (size >= HEADER_LENGTH_BYTES)
     memcpy (&length, content, sizeof length);
-  if ((length = GUINT64_FROM_LE (length)) >= size || length + HEADER_LENGTH_BYTES > size
-      || (header = hw_json_parse (content + HEADER_LENGTH_BYTES, (gssize) length, NULL)) == NULL)
+  length = GUINT64_FROM_LE (length);
+  if (length < size && length + HEADER_LENGTH_BYTES <= size)
+    header = hw_json_parse (content + HEADER_LENGTH_BYTES, (gssize) length, NULL);
+  if (header == NULL)
     return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
                     BERT_WEIGHTS_FILE " is damaged: it has no header");
   length += HEADER_LENGTH_BYTES;
@@ -247,15 +254,20 @@ bert_load (const char *folder, const char *checksum, GError **error)
   g_autoptr (HwJson) definition = NULL;
 
   bert->tensors = g_ptr_array_new_with_free_func (g_free);
-  if (!bert_read_shape (&bert->shape, folder, error)
-      || (definition = read_json (folder, "tokenizer.json", error)) == NULL
-      || !tokenizer_init (&bert->tokenizer, definition, error))
+  if (!bert_read_shape (&bert->shape, folder, error))
+    return NULL;
+  definition = read_json (folder, "tokenizer.json", error);
+  if (definition == NULL)
+    return NULL;
+  if (!tokenizer_init (&bert->tokenizer, definition, error))
     return NULL;
   if (bert->tokenizer.size > (guint32) bert->shape.n_words) {
     hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL, "tokenizer.json has more words than the model");
     return NULL;
   }
-  return read_weights (bert, folder, checksum, error) ? g_steal_pointer (&bert) : NULL;
+  if (!read_weights (bert, folder, checksum, error))
+    return NULL;
+  return g_steal_pointer (&bert);
 }
 
 void

@@ -46,23 +46,24 @@ refuse (GError **error, const char *cause)
 }
 
 HwJson *
-chunks_cut (const Model *model, const HwJson *chunking, const char *text, GError **error)
+chunks_cut (const Model *model, const Chunking *chunking, const char *text, GError **error)
 {
-  const char *mode = hw_json_get_string (chunking, "mode");
   guint room = model->max_tokens
                - MIN (strlen (model->source_prefix) / PREFIX_TOKEN_BYTES, model->max_tokens / 2);
-  guint wanted = (guint) hw_json_get_integer (chunking, "size_tokens");
-  guint overlap = (guint) hw_json_get_integer (chunking, "overlap_tokens");
-  guint size = strcmp (mode, "custom") == 0 ? MIN (wanted, room) : room;
+  guint overlap = chunking->overlap_tokens;
+  guint size = chunking->mode == CHUNKING_CUSTOM ? MIN (chunking->size_tokens, room) : room;
   g_autoptr (GArray) tokens =
       strlen (text) <= MAX_TEXT_BYTES ? model_split (model, text, error) : NULL;
   g_autoptr (HwJson) chunks = hw_json_new_array ();
 
-  if (tokens == NULL)
-    return strlen (text) > MAX_TEXT_BYTES ? refuse (error, "is longer than 4 MiB") : NULL;
+  if (tokens == NULL) {
+    if (strlen (text) <= MAX_TEXT_BYTES)
+      return NULL;
+    return refuse (error, "is longer than 4 MiB");
+  }
   if (tokens->len <= size)
     add_chunk (chunks, text, strlen (text), tokens->len);
-  else if (strcmp (mode, "off") == 0)
+  else if (chunking->mode == CHUNKING_OFF)
     return refuse (error, "is longer than the model takes, and chunking is off");
   else
     cut (tokens, text, size, overlap < size ? overlap : size / 2, chunks);

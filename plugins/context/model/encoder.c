@@ -54,10 +54,11 @@ encoder_prepare (GError **error)
   static GOnce once = G_ONCE_INIT;
 
   g_once (&once, open_library, NULL);
-  return multiply != NULL
-         || hw_fail (error, CODE_MODEL_UNAVAILABLE,
-                     "The operator must install it: on Debian, libdnnl-dev.",
-                     "the library " LIBRARY " (oneDNN) is missing");
+  if (multiply == NULL)
+    return hw_fail (error, CODE_MODEL_UNAVAILABLE,
+                    "The operator must install it: on Debian, libdnnl-dev.",
+                    "the library " LIBRARY " (oneDNN) is missing");
+  return TRUE;
 }
 
 typedef union {
@@ -110,8 +111,10 @@ take_softmax (float *scores, int length)
     for (int i = 0; i < length; i++)
       highest = row[i] > highest ? row[i] : highest;
 #pragma omp simd reduction(+ : sum)
-    for (int i = 0; i < length; i++)
-      sum += row[i] = decay (row[i] - highest);
+    for (int i = 0; i < length; i++) {
+      row[i] = decay (row[i] - highest);
+      sum += row[i];
+    }
 #pragma omp simd
     for (int i = 0; i < length; i++)
       row[i] *= 1 / sum;

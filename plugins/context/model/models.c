@@ -44,10 +44,11 @@ static gboolean
 read_number (const char *name, const char *key, const char *text, guint64 least, guint64 most,
              guint64 *value, GError **error)
 {
-  return g_ascii_string_to_unsigned (text, 10, least, most, value, NULL)
-         || hw_fail (error, CODE_CONFIGURATION, NULL,
-                     _ ("[model %s] %s must be a whole number from %u to %u"), name, key,
-                     (guint) least, (guint) most);
+  if (!g_ascii_string_to_unsigned (text, 10, least, most, value, NULL))
+    return hw_fail (error, CODE_CONFIGURATION, NULL,
+                    _ ("[model %s] %s must be a whole number from %u to %u"), name, key,
+                    (guint) least, (guint) most);
+  return TRUE;
 }
 
 static Model *
@@ -93,9 +94,10 @@ add_remote (Models *models, const char *name, const HwJson *settings, GError **e
   }
   if (!read_number (name, "max_input_tokens",
                     hw_json_get_string (settings, "max_input_tokens") ?: "8192", 32, 1000000,
-                    &tokens, error)
-      || !read_number (name, "timeout", hw_json_get_string (settings, "timeout") ?: "130", 1, 600,
-                       &seconds, error))
+                    &tokens, error))
+    return FALSE;
+  if (!read_number (name, "timeout", hw_json_get_string (settings, "timeout") ?: "130", 1, 600,
+                    &seconds, error))
     return FALSE;
   model->max_tokens = (guint) tokens;
   model->timeout_seconds = (guint) seconds;
@@ -131,10 +133,13 @@ read_group (Models *models, const char *name, const HwJson *settings, GError **e
                       _ ("[model %s] has %s, but %s; its keys are %s"), name,
                       hw_json_key_at (settings, i),
                       remote ? _ ("there is no such key") : _ ("no url"), listing);
-  return read_number (name, "microcredits_per_token",
-                      hw_json_get_string (settings, "microcredits_per_token") ?: "0", 0, 1000000000,
-                      &price, error)
-         && (!remote || add_remote (models, name, settings, error));
+  if (!read_number (name, "microcredits_per_token",
+                    hw_json_get_string (settings, "microcredits_per_token") ?: "0", 0, 1000000000,
+                    &price, error))
+    return FALSE;
+  if (!remote)
+    return TRUE;
+  return add_remote (models, name, settings, error);
 }
 
 Models *
@@ -178,7 +183,7 @@ models_dup_folder (HwHost *host, const char *name)
 
 /* Needs the mutex. */
 static const Model *
-recall (const Models *models, const char *reference)
+find_known (const Models *models, const char *reference)
 {
   for (guint i = 0; i < models->known->len; i++) {
     const Model *model = models->known->pdata[i];
@@ -189,6 +194,27 @@ recall (const Models *models, const char *reference)
   return NULL;
 }
 
+/* Needs the mutex. A folder that holds no whole model is passed over. */
+static void
+add_local (Models *models, const char *name)
+{
+  g_autofree char *folder = models_dup_folder (models->host, name), *checksum = NULL;
+  g_autofree char *checksum_path = g_build_filename (folder, CHECKSUM_FILE, NULL);
+  BertShape shape;
+  Model *model;
+
+  if (!g_file_get_contents (checksum_path, &checksum, NULL, NULL))
+    return;
+  if (!bert_read_shape (&shape, folder, NULL))
+    return;
+  model = add_model (models, name);
+  model->revision = g_strndup (g_strstrip (checksum), 12);
+  model->checksum = g_steal_pointer (&checksum);
+  model->folder = g_steal_pointer (&folder);
+  model->max_tokens = shape.max_tokens - 2;
+  hw_json_append (model->dimensions, hw_json_new_integer (shape.width));
+}
+
 /* Needs the mutex. */
 static void
 discover (Models *models)
@@ -196,23 +222,11 @@ discover (Models *models)
   g_autofree char *parent = models_dup_folder (models->host, "");
   g_autoptr (GDir) entries = g_dir_open (parent, 0, NULL);
 
-  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;) {
-    g_autofree char *folder = models_dup_folder (models->host, name), *checksum = NULL;
-    g_autofree char *mark = g_build_filename (folder, CHECKSUM_FILE, NULL);
-    BertShape shape;
-    Model *model;
-
-    if (*name == '.' || recall (models, name) != NULL
-        || !g_file_get_contents (mark, &checksum, NULL, NULL)
-        || !bert_read_shape (&shape, folder, NULL))
-      continue;
-    model = add_model (models, name);
-    model->revision = g_strndup (g_strstrip (checksum), 12);
-    model->checksum = g_steal_pointer (&checksum);
-    model->folder = g_steal_pointer (&folder);
-    model->max_tokens = shape.max_tokens - 2;
-    hw_json_append (model->dimensions, hw_json_new_integer (shape.width));
-  }
+  if (entries == NULL)
+    return;
+  for (const char *name = g_dir_read_name (entries); name != NULL; name = g_dir_read_name (entries))
+    if (*name != '.' && find_known (models, name) == NULL)
+      add_local (models, name);
 }
 
 GPtrArray *
@@ -237,12 +251,13 @@ models_find (Models *models, const char *reference, GError **error)
   g_autofree char *built_in = NULL;
   const Model *model;
 
-  if (recall (models, reference) == NULL)
+  if (find_known (models, reference) == NULL)
     discover (models);
-  if ((model = recall (models, reference)) != NULL)
+  model = find_known (models, reference);
+  if (model != NULL)
     return model;
-  if (strcmp (reference, BUILT_IN_MODEL) == 0
-      || strcmp (reference, built_in = derive_id (BUILT_IN_MODEL)) == 0)
+  built_in = derive_id (BUILT_IN_MODEL);
+  if (strcmp (reference, BUILT_IN_MODEL) == 0 || strcmp (reference, built_in) == 0)
     hw_fail (error, CODE_MODEL_UNAVAILABLE,
              "The operator should run `howdah setup`, with npm on the PATH.",
              "the built-in model " BUILT_IN_MODEL
@@ -287,11 +302,12 @@ model_check (const Model *model, GError **error)
 
   if (model->url == NULL)
     return encoder_prepare (error);
-  return (*key != '\0' && strpbrk (key, "\r\n") == NULL)
-         || hw_fail (error, "EMBEDDING_PROVIDER_CREDENTIALS_MISSING",
-                     "The operator must set it in Howdah's environment, and restart Howdah.",
-                     "the variable %s does not hold the key for the model %s", model->key_variable,
-                     model->name);
+  if (*key == '\0' || strpbrk (key, "\r\n") != NULL)
+    return hw_fail (error, "EMBEDDING_PROVIDER_CREDENTIALS_MISSING",
+                    "The operator must set it in Howdah's environment, and restart Howdah.",
+                    "the variable %s does not hold the key for the model %s", model->key_variable,
+                    model->name);
+  return TRUE;
 }
 
 static const Bert *
@@ -302,7 +318,8 @@ load (const Model *model, GError **error)
 
   if (bert != NULL)
     return bert;
-  if ((bert = bert_load (model->folder, model->checksum, error)) != NULL) {
+  bert = bert_load (model->folder, model->checksum, error);
+  if (bert != NULL) {
     g_hash_table_insert (model->owner->loaded, (gpointer) model, bert);
   } else {
     g_prefix_error (error, "the model %s cannot be used: ", model->name);
@@ -330,8 +347,13 @@ model_embed (const Model *model, Embedding *embedding, GCancellable *cancellable
   const Bert *bert = NULL;
   gboolean done = TRUE;
 
-  if (!model_check (model, error) || (model->url == NULL && (bert = load (model, error)) == NULL))
+  if (!model_check (model, error))
     return FALSE;
+  if (model->url == NULL) {
+    bert = load (model, error);
+    if (bert == NULL)
+      return FALSE;
+  }
   for (guint i = 0; i < embedding->count; i++)
     texts[i] = g_strconcat (prefix, *prefix != '\0' && !g_str_has_suffix (prefix, " ") ? " " : "",
                             given[i], NULL);

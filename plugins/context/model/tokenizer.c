@@ -49,12 +49,13 @@ tokenizer_init (Tokenizer *tokenizer, const HwJson *definition, GError **error)
                          GUINT_TO_POINTER (id));
     tokenizer->size = MAX (tokenizer->size, id + 1);
   }
-  return (hw_json_has_string (normalizer, "type", "BertNormalizer")
-          && find (tokenizer, "[UNK]", &tokenizer->unknown)
-          && find (tokenizer, "[CLS]", &tokenizer->first)
-          && find (tokenizer, "[SEP]", &tokenizer->last))
-         || hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
-                     "tokenizer.json is not BERT's WordPiece tokenizer");
+  if (!hw_json_has_string (normalizer, "type", "BertNormalizer")
+      || !find (tokenizer, "[UNK]", &tokenizer->unknown)
+      || !find (tokenizer, "[CLS]", &tokenizer->first)
+      || !find (tokenizer, "[SEP]", &tokenizer->last))
+    return hw_fail (error, CODE_MODEL_UNAVAILABLE, NULL,
+                    "tokenizer.json is not BERT's WordPiece tokenizer");
+  return TRUE;
 }
 
 void
@@ -85,16 +86,19 @@ static void
 end_word (Splitter *splitter)
 {
   const guint32 *starts = (const guint32 *) splitter->starts->data;
-  gsize length = splitter->word->len, start = 0, end;
+  gsize length = splitter->word->len, start = 0;
   guint before = splitter->tokens->len;
   gboolean short_enough = g_utf8_strlen (splitter->word->str, -1) <= MAX_WORD_CHARACTERS;
 
-  for (guint32 id;
-       short_enough && start < length && (end = match_piece (splitter, start, &id)) > start;
-       start = end) {
-    Token token = { id, starts[start], end < length ? starts[end] : splitter->end, start == 0 };
+  while (short_enough && start < length) {
+    Token token = { .start = starts[start], .begins_word = start == 0 };
+    gsize end = match_piece (splitter, start, &token.id);
 
+    if (end <= start)
+      break;
+    token.end = end < length ? starts[end] : splitter->end;
     g_array_append_val (splitter->tokens, token);
+    start = end;
   }
   if (start < length) {
     Token unknown = { splitter->tokenizer->unknown, starts[0], splitter->end, TRUE };

@@ -22,21 +22,21 @@ typedef struct {
 } Scan;
 
 void
-append_vector_column (const Search *search, HwQuery *query, const HwJson *vector)
+append_vector_column (const Search *search, HwQuery *query, const Vector *vector)
 {
-  hw_query_append (query, "%S.%I", search->collection.chunks != NULL ? "c" : "s",
-                   hw_json_get_string (vector, "column_name"));
+  hw_query_append (query, "%S.%I", search->collection.chunks != NULL ? "c" : "s", vector->column);
 }
 
 void
-append_distance (const Search *search, HwQuery *query, const HwJson *vector, const char *target)
+append_distance (const Search *search, HwQuery *query, const Vector *vector, const char *target)
 {
   const char *pgvector = search->collection.pgvector;
 
   hw_query_append (query, "(");
   append_vector_column (search, query, vector);
-  hw_query_append (query, " OPERATOR (%I.%S) %V::%I.%S)", pgvector, find_metric (vector)->operator,
-                   target, pgvector, hw_json_get_boolean (vector, "half") ? "halfvec" : "vector");
+  hw_query_append (query, " OPERATOR (%I.%S) %V::%I.%S)", pgvector,
+                   metric_operator (vector->metric), target, pgvector,
+                   vector->half ? "halfvec" : "vector");
 }
 
 /* The settings last for this one statement, and are made before its scan begins. */
@@ -56,8 +56,8 @@ append_index_order (const Search *search, HwQuery *query, const DenseQuery *requ
   }
   append_vector_column (search, query, request->vector);
   hw_query_append (query, "::%I.halfvec (%d) OPERATOR (%I.%S) %V::%I.halfvec", pgvector,
-                   (int) hw_json_get_integer (request->vector, "dimensions"), pgvector,
-                   find_metric (request->vector)->operator, request->target, pgvector);
+                   request->vector->dimensions, pgvector, metric_operator (request->vector->metric),
+                   request->target, pgvector);
 }
 
 static Lane *
@@ -66,7 +66,7 @@ run_scan (const Search *search, const DenseQuery *request, Scan scan, GError **e
   gboolean reading = request->shown && scan.limit <= MAX_READ_AT_ONCE,
            indexed = scan.candidates > 0;
   g_autoptr (HwQuery) query =
-      reading ? reader_begin (search)
+      reading ? properties_begin (search)
               : hw_query_new ("SELECT p.point_id, %S, ", origin_key_text (&search->origin, "p"));
   g_autoptr (Lane) lane = lane_new (request->mode != DENSE_FARTHEST);
 
@@ -74,7 +74,7 @@ run_scan (const Search *search, const DenseQuery *request, Scan scan, GError **e
   /* No index can serve a sum. */
   hw_query_append (query, indexed ? "" : " + 0");
   if (reading)
-    reader_append_cells (search, query);
+    properties_append_cells (search, query);
   if (!search_append_from (search, query, request->filter, error))
     return NULL;
   hw_query_append (query, " WHERE ");
@@ -83,7 +83,7 @@ run_scan (const Search *search, const DenseQuery *request, Scan scan, GError **e
   if (request->excluded != NULL)
     hw_query_append (query, " AND p.point_id <> ALL (%V)", request->excluded);
   /* Those without a cosine would otherwise be the farthest of all. */
-  if (!lane->ascending && strcmp (find_metric (request->vector)->name, "cosine") == 0) {
+  if (!lane->ascending && request->vector->metric == METRIC_COSINE) {
     hw_query_append (query, " AND 'NaN' <> ");
     append_distance (search, query, request->vector, request->target);
   }
@@ -94,11 +94,11 @@ run_scan (const Search *search, const DenseQuery *request, Scan scan, GError **e
   /* The comment keeps a plan that was forced apart from one that was chosen. */
   hw_query_append (query, " LIMIT %d%S", scan.limit,
                    request->mode == DENSE_INDEXED ? " /* forced */" : "");
-  if (reading ? !reader_finish (search, g_steal_pointer (&query), request->limit, lane, error)
+  if (reading ? !properties_finish (search, g_steal_pointer (&query), request->limit, lane, error)
               : !search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
     return NULL;
-  search->effort->ways |= indexed ? WAY_INDEX : WAY_EXACT;
-  search->effort->candidates += lane->hits->len;
+  search->trace->methods |= indexed ? METHOD_INDEX : METHOD_EXACT;
+  search->trace->candidates += lane->hits->len;
   lane_sort (lane);
   return g_steal_pointer (&lane);
 }
@@ -114,13 +114,13 @@ take_share (const HwResult *result, guint row, gpointer share)
 static double
 estimate_share (const Search *search, const HwJson *filter, double points, GError **error)
 {
-  Memo *memo = &get_state (hw_call_get_plugin (search->call))->shares;
+  Cache *cache = &get_state (hw_call_get_plugin (search->call))->shares;
   g_autofree char *text = hw_json_to_string (filter, HW_JSON_CANONICAL);
   g_autofree char *hash = g_compute_checksum_for_string (G_CHECKSUM_MD5, text, -1);
   g_autofree char *key = g_strjoin (" ", search->collection.id, hash,
                                     HW_DIGITS (g_get_monotonic_time () / G_TIME_SPAN_MINUTE), NULL);
   g_autoptr (HwQuery) query = hw_query_new ("SELECT avg (CASE WHEN ");
-  double *box = memo_recall (memo, key), share = -1;
+  double *box = cache_lookup (cache, key), share = -1;
 
   if (box == NULL) {
     if (!search_append_filter (search, query, filter, error))
@@ -130,7 +130,8 @@ estimate_share (const Search *search, const HwJson *filter, double points, GErro
         search->origin.sql, 100 * SAMPLED_ROWS, HW_DIGITS (MAX ((gint64) points, SAMPLED_ROWS)));
     if (!search_stream (search, g_steal_pointer (&query), take_share, &share, error))
       return -1;
-    memo_keep (memo, key, box = g_atomic_rc_box_dup (sizeof share, &share));
+    box = g_atomic_rc_box_dup (sizeof share, &share);
+    cache_insert (cache, key, box);
   }
   share = *box;
   g_atomic_rc_box_release (box);
@@ -138,11 +139,9 @@ estimate_share (const Search *search, const HwJson *filter, double points, GErro
 }
 
 gboolean
-dense_uses_index (const Search *search, const HwJson *vector)
+dense_uses_index (const Search *search, const Vector *vector)
 {
-  return hw_json_get (vector, "index_name") != NULL
-         && hw_json_get_integer (search->collection.record, "mapped_point_count")
-                > MAX_POINTS_FOR_EXACT;
+  return vector->index != INDEX_NONE && search->collection.point_count > MAX_POINTS_FOR_EXACT;
 }
 
 /* Fills in the scans to try in turn until one finds its limit, and returns how many, or 0. */
@@ -150,15 +149,15 @@ static guint
 choose_scans (const Search *search, const DenseQuery *request, guint limit, Scan *scans,
               GError **error)
 {
-  double points = (double) hw_json_get_integer (search->collection.record, "mapped_point_count"),
-         share;
+  double points = (double) search->collection.point_count, share;
   gboolean indexed = request->mode == DENSE_BEST && dense_uses_index (search, request->vector);
   guint count = 0;
 
   if (request->mode == DENSE_INDEXED || (indexed && request->filter == NULL)) {
     scans[count++] = (Scan){ limit, MAX (2 * limit, MIN_CANDIDATES), TRUE };
   } else if (indexed) {
-    if ((share = estimate_share (search, request->filter, points, error)) < 0)
+    share = estimate_share (search, request->filter, points, error);
+    if (share < 0)
       return 0;
     /* Four times the limit are expected to pass, and twice the limit must. */
     if (share * points > FEW_MATCHES && MIN_CANDIDATES + 4 * limit / share <= MAX_CANDIDATES)
@@ -220,7 +219,7 @@ read_query (Search *search, DenseQuery *request, const char *fallback, GError **
 {
   const HwJson *arguments = search->arguments, *numbers = hw_json_get (arguments, "embedding");
   const char *text = hw_json_get_string (arguments, "text") ?: numbers == NULL ? fallback : NULL;
-  const HwJson *vector = collection_find_vector (
+  const Vector *vector = collection_find_vector (
       &search->collection, hw_json_get_string (arguments, "vector_name"), error);
   char *target =
       vector != NULL ? resolve_query_vector (search, vector, numbers, text, error) : NULL;
@@ -234,7 +233,7 @@ Lane *
 dense_search_by_examples (const Search *search, const char *vector_name, const HwJson *positive,
                           const HwJson *negative, DenseMode mode, guint limit, GError **error)
 {
-  const HwJson *vector = collection_find_vector (&search->collection, vector_name, error);
+  const Vector *vector = collection_find_vector (&search->collection, vector_name, error);
   g_autofree char *target =
       vector != NULL ? combine_examples (search, vector, positive, negative, error) : NULL;
   g_autoptr (HwJson) examples = hw_json_copy (positive);
@@ -243,8 +242,8 @@ dense_search_by_examples (const Search *search, const char *vector_name, const H
   for (guint i = 0; i < hw_json_length (negative); i++)
     hw_json_append (examples, hw_json_copy (hw_json_at (negative, i)));
   excluded = format_ids (examples);
-  return target != NULL ? dense_search (
-             search, &(DenseQuery){ vector, target, NULL, limit, mode, .excluded = excluded },
-             error)
-                        : NULL;
+  if (target == NULL)
+    return NULL;
+  return dense_search (
+      search, &(DenseQuery){ vector, target, NULL, limit, mode, .excluded = excluded }, error);
 }

@@ -11,9 +11,11 @@ begin_evidence (const Search *search, Hit *hit, const Lane *lane, const char *na
 
   if (hit->evidence == NULL)
     hit->evidence = hw_json_new_object ();
-  if ((*rank = lane_find (lane, hit, search->folding)) == 0)
+  *rank = lane_find (lane, hit, search->folding);
+  if (*rank == 0)
     return NULL;
-  hw_json_set_integer (evidence = hw_json_set_object (hit->evidence, name), "rank", *rank);
+  evidence = hw_json_set_object (hit->evidence, name);
+  hw_json_set_integer (evidence, "rank", *rank);
   return evidence;
 }
 
@@ -25,7 +27,7 @@ add_context_evidence (const Search *search, Hit *hit, const Lane *lane, const De
 
   if (evidence != NULL) {
     hw_json_set (evidence, "score", hw_json_new_double (lane_get (lane, rank - 1)->score));
-    hw_json_set_string (evidence, "metric", find_metric (request->vector)->name);
+    hw_json_set_string (evidence, "metric", metric_name (request->vector->metric));
   }
   return rank;
 }
@@ -58,8 +60,10 @@ read_weights (const Search *search, Weight *weights, guint count, GError **error
   const HwJson *given = hw_json_get (search->arguments, "weights");
   double sum = 0;
 
-  for (Weight *each = weights; each < weights + count; each++)
-    sum += each->weight = hw_json_as_double (hw_json_get (given, each->name), each->weight);
+  for (Weight *each = weights; each < weights + count; each++) {
+    each->weight = hw_json_as_double (hw_json_get (given, each->name), each->weight);
+    sum += each->weight;
+  }
   if (!(sum > 0 && isfinite (sum)))
     return hw_fail_field (error, "CONTEXT_RANKING_WEIGHTS_INVALID", "weights",
                           "Give numbers from 0 to 1, at least one of them above 0.",

@@ -4,18 +4,18 @@
 
 #include "search.h"
 
-/* reach.c */
+/* traversal.c */
 
 /* Walks from @starts and from @seeds, which may be NULL. Returns the points that it reaches with
  * their exact distances, by depth and then by anchor. It may add to the search's warnings. */
-Lane *reach_points (const Search *search, const DenseQuery *request, const HwJson *starts,
-                    const Lane *seeds, gint64 *anchors, GError **error);
+Lane *traverse_graph (const Search *search, const DenseQuery *request, const HwJson *starts,
+                      const Lane *seeds, gint64 *anchors, GError **error);
 /* Fails if such a walk would be refused, so that no text is embedded for it. */
-gboolean reach_check (const Search *search, const HwJson *starts, GError **error);
+gboolean check_traversal (const Search *search, const HwJson *starts, GError **error);
 /* Sets `graph` of @evidence to the shortest link that leads to @hit from another record of @others.
  */
-gboolean reach_link (const Search *search, const Hit *hit, const Lane *others, HwJson *evidence,
-                     GError **error);
+gboolean find_link (const Search *search, const Hit *hit, const Lane *others, HwJson *evidence,
+                    GError **error);
 /* Returns the hits of @pool that are still there, by their exact distances. */
 Lane *rescore (const Search *search, const DenseQuery *request, const Lane *pool, GError **error);
 

@@ -42,7 +42,7 @@ answer_ranked (const Search *search, Lane *lane, const char *mode, const char *s
 {
   HwJson *results = begin_answer (search);
 
-  if (!reader_fill (search, lane, error))
+  if (!properties_fill (search, lane, error))
     return FALSE;
   for (guint i = 0; i < lane->hits->len; i++) {
     Hit *hit = lane_get (lane, i);

@@ -47,8 +47,9 @@ check (Joint *joint, GError **error)
   if (joint->weights[LEXICAL].weight > 0 && get_words (joint) == NULL)
     return hw_fail_field (error, CODE_REQUEST_INVALID, "query", "Give it, or weigh lexical 0.",
                           "a lexical weight above zero needs query");
-  return (joint->weights[LEXICAL].weight == 0 || lexical_check (search, NULL, error))
-         && reach_check (search, hw_json_get (search->arguments, "starts"), error);
+  if (joint->weights[LEXICAL].weight != 0 && !lexical_check (search, NULL, error))
+    return FALSE;
+  return check_traversal (search, hw_json_get (search->arguments, "starts"), error);
 }
 
 /* Of the first @count lanes. If those weigh nothing, meaning decides. */
@@ -57,8 +58,10 @@ fuse (const Joint *joint, guint count)
 {
   double weights[N_LANES], sum = 0;
 
-  for (guint i = 0; i < count; i++)
-    sum += weights[i] = joint->weights[i].weight;
+  for (guint i = 0; i < count; i++) {
+    weights[i] = joint->weights[i].weight;
+    sum += weights[i];
+  }
   if (sum == 0)
     weights[SEMANTIC] = 1;
   return lane_fuse (joint->lanes, weights, count, joint->search->folding);
@@ -88,15 +91,16 @@ find_baseline (Joint *joint, GError **error)
   const Search *search = joint->search;
   Lane **lanes = joint->lanes;
 
-  if ((lanes[SEMANTIC] = search_candidates (search, &joint->request, error)) == NULL)
+  lanes[SEMANTIC] = search_candidates (search, &joint->request, error);
+  if (lanes[SEMANTIC] == NULL)
     return FALSE;
   lanes[LEXICAL] = joint->weights[LEXICAL].weight > 0
                        ? lexical_search (search, get_words (joint), joint->request.filter,
                                          joint->request.limit, error)
                        : lane_new (FALSE);
-  if (lanes[LEXICAL] == NULL
-      || (!search->folding
-          && !lexical_choose_chunks (search, lanes[LEXICAL], get_words (joint), error)))
+  if (lanes[LEXICAL] == NULL)
+    return FALSE;
+  if (!search->folding && !lexical_choose_chunks (search, lanes[LEXICAL], get_words (joint), error))
     return FALSE;
   hw_json_set_integer (joint->trace, "semantic_candidates", lanes[SEMANTIC]->hits->len);
   hw_json_set_integer (joint->trace, "lexical_candidates", lanes[LEXICAL]->hits->len);
@@ -117,7 +121,7 @@ walk (Joint *joint, GError **error)
   lane_fold (seeds);
   lane_cut (seeds, (guint) MIN (hw_json_get_integer (search->arguments, "seed_limit"),
                                 MAX_ANCHORS - hw_json_length (starts)));
-  joint->lanes[GRAPH] = reach_points (search, &joint->request, starts, seeds, &anchors, error);
+  joint->lanes[GRAPH] = traverse_graph (search, &joint->request, starts, seeds, &anchors, error);
   if (joint->lanes[GRAPH] == NULL)
     return FALSE;
   hw_json_set_integer (joint->trace, "explicit_seeds", hw_json_length (starts));
@@ -177,6 +181,13 @@ search_jointly (Search *search, GError **error)
   g_autofree char *target =
       check (&joint, error) ? read_query (search, &joint.request, get_words (&joint), error) : NULL;
 
-  return target != NULL && find_baseline (&joint, error) && walk (&joint, error)
-         && pool_lanes (&joint, N_LANES, error) && answer (&joint, error);
+  if (target == NULL)
+    return FALSE;
+  if (!find_baseline (&joint, error))
+    return FALSE;
+  if (!walk (&joint, error))
+    return FALSE;
+  if (!pool_lanes (&joint, N_LANES, error))
+    return FALSE;
+  return answer (&joint, error);
 }

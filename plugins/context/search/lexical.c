@@ -1,4 +1,4 @@
-/* BM25 over the index of collections/lexicon.c. Any of the query's terms may match. */
+/* BM25 over the index of collections/text-index.c. Any of the query's terms may match. */
 #include "search.h"
 
 #include <math.h>
@@ -23,7 +23,7 @@ typedef struct {
   double count, total_length;
   guint32 first, span;
   float *scores;
-} Board;
+} ScoreTable;
 
 gboolean
 lexical_check (const Search *search, const char *column, GError **error)
@@ -34,12 +34,12 @@ lexical_check (const Search *search, const char *column, GError **error)
     return hw_fail (error, "CONTEXT_TEXT_COLUMN_REQUIRED",
                     "Give it one with update_context_collection.",
                     "the collection %s has no text_column", collection->name);
-  if (column != NULL && strcmp (column, hw_json_get_string (collection->record, "text_column")) != 0
+  if (column != NULL && strcmp (column, collection->defined_text_column) != 0
       && strcmp (column, collection->text_column) != 0)
     return hw_fail_field (error, "CONTEXT_TEXT_COLUMN_INVALID", "text_column",
                           "Use that one, or change it with update_context_collection.",
                           "only column \"%s\" is indexed for words",
-                          hw_json_get_string (collection->record, "text_column"));
+                          collection->defined_text_column);
   return origin_require_column (&search->origin, collection->text_column, "searching",
                                 CODE_SOURCE_UNAVAILABLE, error)
          != NULL;
@@ -56,24 +56,24 @@ read_entry (const char *hex)
 }
 
 static void
-add_term (Board *board, const char *hex, gboolean dead)
+add_term (ScoreTable *table, const char *hex, gboolean dead)
 {
   gsize count = strlen (hex) / ENTRY_DIGITS, living = 0;
   g_autofree Entry *entries = g_new (Entry, count);
-  double mean_length = MAX (board->total_length, 1) / MAX (board->count, 1), rarity;
+  double mean_length = MAX (table->total_length, 1) / MAX (table->count, 1), rarity;
 
   for (gsize i = 0; i < count; i++) {
     Entry entry = read_entry (hex + i * ENTRY_DIGITS);
 
-    entry.document -= board->first;
-    if (entry.document < board->span && dead)
-      board->scores[entry.document] = -1;
-    else if (entry.document < board->span && board->scores[entry.document] >= 0)
+    entry.document -= table->first;
+    if (entry.document < table->span && dead)
+      table->scores[entry.document] = -1;
+    else if (entry.document < table->span && table->scores[entry.document] >= 0)
       entries[living++] = entry;
   }
-  rarity = log (1 + (board->count - (double) living + 0.5) / ((double) living + 0.5));
+  rarity = log (1 + (table->count - (double) living + 0.5) / ((double) living + 0.5));
   for (const Entry *entry = entries; entry < entries + living; entry++)
-    board->scores[entry->document] +=
+    table->scores[entry->document] +=
         (float) (rarity * entry->frequency * (SATURATION + 1)
                  / (entry->frequency
                     + SATURATION
@@ -83,20 +83,20 @@ add_term (Board *board, const char *hex, gboolean dead)
 static gboolean
 take_hidden (const HwResult *result, guint row, gpointer data)
 {
-  Board *board = data;
-  guint32 document = (guint32) hw_result_get_integer (result, row, "number") - board->first;
+  ScoreTable *table = data;
+  guint32 document = (guint32) hw_result_get_integer (result, row, "number") - table->first;
 
-  if (document < board->span && board->scores[document] >= 0) {
-    board->scores[document] = -1;
-    board->count--;
-    board->total_length -= (double) hw_result_get_integer (result, row, "length");
+  if (document < table->span && table->scores[document] >= 0) {
+    table->scores[document] = -1;
+    table->count--;
+    table->total_length -= (double) hw_result_get_integer (result, row, "length");
   }
   return TRUE;
 }
 
 /* A word's rarity would tell how many of the rows that a policy hides have it. */
 static gboolean
-leave_out_hidden (const Search *search, Board *board, GError **error)
+leave_out_hidden (const Search *search, ScoreTable *table, GError **error)
 {
   const Origin *origin = &search->origin;
 
@@ -105,12 +105,12 @@ leave_out_hidden (const Search *search, Board *board, GError **error)
                                       "(SELECT FROM %S AS s WHERE %S)",
                                       search->collection.documents, origin->sql,
                                       origin_join (origin, "s", "d")),
-                        take_hidden, board, error);
+                        take_hidden, table, error);
 }
 
 /* The counts come with the postings, so that both are of one moment. The dead come first. */
 static gboolean
-fill_board (const Search *search, const char *text, Board *board, GError **error)
+score_documents (const Search *search, const char *text, ScoreTable *table, GError **error)
 {
   const Collection *collection = &search->collection;
   g_autofree char *sql = g_strdup_printf (
@@ -122,24 +122,22 @@ fill_board (const Search *search, const char *text, Board *board, GError **error
       "(pg_catalog.to_tsvector ($1::regconfig, $2))) AS wanted (term) "
       "WHERE id = $3",
       collection->postings);
-  g_autoptr (HwResult) terms =
-      hw_connection_query (search->connection, sql,
-                           HW_PARAMETERS (hw_json_get_string (collection->record, "language"), text,
-                                          collection->id, search->origin.sql),
-                           error);
+  g_autoptr (HwResult) terms = hw_connection_query (
+      search->connection, sql,
+      HW_PARAMETERS (collection->language, text, collection->id, search->origin.sql), error);
 
   if (terms == NULL || hw_result_count_rows (terms) == 0)
     return terms != NULL;
-  board->count = (double) hw_result_get_integer (terms, 0, "document_count");
-  board->total_length = (double) hw_result_get_integer (terms, 0, "total_length");
-  board->span =
-      (guint32) (board->count + (double) hw_result_get_integer (terms, 0, "dead_document_count"));
-  board->first = (guint32) hw_result_get_integer (terms, 0, "last_document") + 1 - board->span;
-  board->scores = g_new0 (float, board->span);
-  if (hw_result_get_boolean (terms, 0, "guarded") && !leave_out_hidden (search, board, error))
+  table->count = (double) hw_result_get_integer (terms, 0, "document_count");
+  table->total_length = (double) hw_result_get_integer (terms, 0, "total_length");
+  table->span =
+      (guint32) (table->count + (double) hw_result_get_integer (terms, 0, "dead_document_count"));
+  table->first = (guint32) hw_result_get_integer (terms, 0, "last_document") + 1 - table->span;
+  table->scores = g_new0 (float, table->span);
+  if (hw_result_get_boolean (terms, 0, "guarded") && !leave_out_hidden (search, table, error))
     return FALSE;
   for (guint row = 0; row < hw_result_count_rows (terms); row++)
-    add_term (board, hw_result_get_text (terms, row, "entries") ?: "",
+    add_term (table, hw_result_get_text (terms, row, "entries") ?: "",
               *hw_result_get_text (terms, row, "term") == '\0');
   return TRUE;
 }
@@ -156,30 +154,30 @@ compare_candidates (gconstpointer first, gconstpointer second)
 
 /* A histogram finds the score that enough documents reach, so that only those are sorted. */
 static GArray *
-select_best (const Board *board, guint count)
+select_best (const ScoreTable *table, guint count)
 {
   GArray *best = g_array_new (FALSE, FALSE, sizeof (Candidate));
   guint buckets[N_BUCKETS + 1] = { 0 }, lowest = N_BUCKETS;
   float highest = 0;
 
-  for (guint32 i = 0; i < board->span; i++)
-    highest = MAX (highest, board->scores[i]);
-  for (guint32 i = 0; i < board->span; i++)
-    if (board->scores[i] > 0)
-      buckets[(guint) (board->scores[i] / highest * N_BUCKETS)]++;
+  for (guint32 i = 0; i < table->span; i++)
+    highest = MAX (highest, table->scores[i]);
+  for (guint32 i = 0; i < table->span; i++)
+    if (table->scores[i] > 0)
+      buckets[(guint) (table->scores[i] / highest * N_BUCKETS)]++;
   for (guint reached = buckets[lowest]; reached < count && lowest > 0;)
     reached += buckets[--lowest];
-  for (guint32 i = 0; i < board->span; i++)
-    if (board->scores[i] > 0 && (guint) (board->scores[i] / highest * N_BUCKETS) >= lowest)
-      g_array_append_vals (best, &(Candidate){ board->first + i, board->scores[i] }, 1);
+  for (guint32 i = 0; i < table->span; i++)
+    if (table->scores[i] > 0 && (guint) (table->scores[i] / highest * N_BUCKETS) >= lowest)
+      g_array_append_vals (best, &(Candidate){ table->first + i, table->scores[i] }, 1);
   g_array_sort (best, compare_candidates);
   return g_array_set_size (best, MIN (best->len, count));
 }
 
 /* Keeps the documents that are points, and whose rows still have the text that was indexed. */
 static Lane *
-find_points (const Search *search, const Board *board, const GArray *best, const HwJson *filter,
-             GError **error)
+find_points (const Search *search, const ScoreTable *table, const GArray *best,
+             const HwJson *filter, GError **error)
 {
   const Origin *origin = &search->origin;
   g_autoptr (GString) numbers = g_string_new ("{");
@@ -201,7 +199,7 @@ find_points (const Search *search, const Board *board, const GArray *best, const
   if (!search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
     return NULL;
   for (guint i = 0; i < lane->hits->len; i++) {
-    lane_get (lane, i)->score = board->scores[(guint32) lane_get (lane, i)->score - board->first];
+    lane_get (lane, i)->score = table->scores[(guint32) lane_get (lane, i)->score - table->first];
     lane_get (lane, i)->any_chunk = search->collection.chunks != NULL;
   }
   lane_sort (lane);
@@ -212,16 +210,16 @@ Lane *
 lexical_search (const Search *search, const char *text, const HwJson *filter, guint limit,
                 GError **error)
 {
-  Board board = { 0 };
-  gboolean filled = fill_board (search, text, &board, error);
-  g_autofree float *scores = board.scores;
+  ScoreTable table = { 0 };
+  gboolean filled = score_documents (search, text, &table, error);
+  g_autofree float *scores = table.scores;
 
   for (guint depth = limit; filled; depth *= 8) {
-    g_autoptr (GArray) best = select_best (&board, depth);
-    g_autoptr (Lane) lane = find_points (search, &board, best, filter, error);
+    g_autoptr (GArray) best = select_best (&table, depth);
+    g_autoptr (Lane) lane = find_points (search, &table, best, filter, error);
 
-    search->effort->ways |= WAY_WORDS;
-    search->effort->candidates += best->len;
+    search->trace->methods |= METHOD_LEXICAL;
+    search->trace->candidates += best->len;
     if (lane != NULL)
       lane_cut (lane, limit);
     if (lane == NULL || lane->hits->len == limit || best->len < depth)
@@ -246,28 +244,28 @@ gboolean
 lexical_choose_chunks (const Search *search, Lane *lane, const char *text, GError **error)
 {
   const Collection *collection = &search->collection;
-  const char *language = hw_json_get_string (collection->record, "language"),
-             *join = origin_join (&search->origin, "p", "one");
+  const char *language = collection->language, *join = origin_join (&search->origin, "p", "one");
   g_autoptr (HwJson) ids = hw_json_new_array ();
   g_autofree char *list = NULL;
 
   for (guint i = 0; i < lane->hits->len; i++)
     if (lane_get (lane, i)->any_chunk)
       hw_json_append (ids, hw_json_new_integer (lane_get (lane, i)->point));
-  return hw_json_length (ids) == 0
-         || search_stream (
-             search,
-             hw_query_new (
-                 "SELECT one.point_id, best.point_id FROM %S AS one, LATERAL (SELECT p.point_id "
-                 "FROM %S AS p "
-                 "JOIN %S AS c ON c.id = p.chunk_id WHERE %S AND p.active ORDER BY "
-                 "pg_catalog.length (pg_catalog.ts_filter ("
-                 "pg_catalog.setweight (pg_catalog.to_tsvector (%V::regconfig, c.content), 'A', "
-                 "(SELECT pg_catalog.tsvector_to_array (pg_catalog.to_tsvector (%V::regconfig, "
-                 "%V)))), '{a}')) DESC, "
-                 "p.point_id LIMIT 1) AS best WHERE one.point_id = ANY (%V) "
-                 "AND EXISTS (SELECT FROM %S AS p WHERE %S AND p.point_id <> one.point_id)",
-                 collection->points, collection->points, collection->chunks, join, language,
-                 language, text, list = format_ids (ids), collection->points, join),
-             take_chunk, lane, error);
+  if (hw_json_length (ids) == 0)
+    return TRUE;
+  list = format_ids (ids);
+  return search_stream (
+      search,
+      hw_query_new ("SELECT one.point_id, best.point_id FROM %S AS one, LATERAL (SELECT p.point_id "
+                    "FROM %S AS p "
+                    "JOIN %S AS c ON c.id = p.chunk_id WHERE %S AND p.active ORDER BY "
+                    "pg_catalog.length (pg_catalog.ts_filter ("
+                    "pg_catalog.setweight (pg_catalog.to_tsvector (%V::regconfig, c.content), 'A', "
+                    "(SELECT pg_catalog.tsvector_to_array (pg_catalog.to_tsvector (%V::regconfig, "
+                    "%V)))), '{a}')) DESC, "
+                    "p.point_id LIMIT 1) AS best WHERE one.point_id = ANY (%V) "
+                    "AND EXISTS (SELECT FROM %S AS p WHERE %S AND p.point_id <> one.point_id)",
+                    collection->points, collection->points, collection->chunks, join, language,
+                    language, text, list, collection->points, join),
+      take_chunk, lane, error);
 }

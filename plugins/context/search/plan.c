@@ -29,15 +29,14 @@ refuse (GError **error, const char *field, const char *fault)
 static guint
 get_limit (const Search *search, const HwJson *node)
 {
-  return (guint) hw_json_as_integer (
-      hw_json_get (node, "limit"),
-      MIN (DEFAULT_LIMIT, hw_json_get_integer (search->collection.record, "max_search_limit")));
+  return (guint) hw_json_as_integer (hw_json_get (node, "limit"),
+                                     MIN (DEFAULT_LIMIT, search->collection.max_search_limit));
 }
 
 static Lane *
 run_nearest (Search *search, const HwJson *node, GError **error)
 {
-  const HwJson *vector =
+  const Vector *vector =
       collection_find_vector (&search->collection, hw_json_get_string (node, "vector_name"), error);
   g_autofree char *target =
       vector != NULL
@@ -46,11 +45,12 @@ run_nearest (Search *search, const HwJson *node, GError **error)
                                   hw_json_get_string (node, "text"), error)
           : NULL;
 
-  return target != NULL ? dense_search (search,
-                                        &(DenseQuery){ vector, target, hw_json_get (node, "filter"),
-                                                       .limit = get_limit (search, node) },
-                                        error)
-                        : NULL;
+  if (target == NULL)
+    return NULL;
+  return dense_search (search,
+                       &(DenseQuery){ vector, target, hw_json_get (node, "filter"),
+                                      .limit = get_limit (search, node) },
+                       error);
 }
 
 static Lane *
@@ -61,8 +61,11 @@ run_full_text (Search *search, const HwJson *node, GError **error)
                               ? lexical_search (search, text, NULL, get_limit (search, node), error)
                               : NULL;
 
-  return lane != NULL && lexical_choose_chunks (search, lane, text, error) ? g_steal_pointer (&lane)
-                                                                           : NULL;
+  if (lane == NULL)
+    return NULL;
+  if (!lexical_choose_chunks (search, lane, text, error))
+    return NULL;
+  return g_steal_pointer (&lane);
 }
 
 static Lane *
@@ -86,20 +89,22 @@ run_lookup (Search *search, const HwJson *node, GError **error)
 
   search_append_from (search, query, NULL, NULL);
   hw_query_append (query, " WHERE p.point_id = ANY (%V) ORDER BY 1", ids);
-  return search_stream (search, query, lane_add_row, lane, error) ? g_steal_pointer (&lane) : NULL;
+  if (!search_stream (search, query, lane_add_row, lane, error))
+    return NULL;
+  return g_steal_pointer (&lane);
 }
 
 /* How many hits a node gives at most. */
 static guint
-measure (const Search *search, const HwJson *node)
+count_max_hits (const Search *search, const HwJson *node)
 {
   const HwJson *branches = hw_json_get (node, "branches");
   guint most = 0;
 
   for (guint i = 0; i < hw_json_length (branches); i++)
-    most = MAX (most, measure (search, hw_json_at (branches, i)));
+    most = MAX (most, count_max_hits (search, hw_json_at (branches, i)));
   if (hw_json_get (node, "branch") != NULL && hw_json_get (node, "limit") == NULL)
-    return measure (search, hw_json_get (node, "branch"));
+    return count_max_hits (search, hw_json_get (node, "branch"));
   return most ?: hw_json_length (hw_json_get (node, "point_ids")) ?: get_limit (search, node);
 }
 
@@ -145,8 +150,8 @@ run_prefetch (Search *search, const HwJson *node, GError **error)
     else
       lane_score_by_rank (lane);
   }
-  lane_cut (sum = lane_sum ((Lane **) lanes->pdata, lanes->len, search->folding),
-            measure (search, node));
+  sum = lane_sum ((Lane **) lanes->pdata, lanes->len, search->folding);
+  lane_cut (sum, count_max_hits (search, node));
   return sum;
 }
 
@@ -175,7 +180,7 @@ run_transform (Search *search, const HwJson *node, GError **error)
     return NULL;
   lane->ascending = lane->ascending && formula == NULL;
   lane_sort (lane);
-  lane_cut (lane, measure (search, node));
+  lane_cut (lane, count_max_hits (search, node));
   return g_steal_pointer (&lane);
 }
 
@@ -212,40 +217,56 @@ static gboolean check_node (const Search *search, HwJson *node, const char *fiel
                             GError **error);
 
 static gboolean
+check_branches (const Search *search, HwJson *branches, const char *field, guint *count,
+                GError **error)
+{
+  for (guint i = 0; i < hw_json_length (branches); i++) {
+    g_autofree char *inner = g_strdup_printf ("%s.%u", field, i);
+
+    if (!check_node (search, (HwJson *) hw_json_at (branches, i), inner, count, error))
+      return FALSE;
+  }
+  if (hw_json_kind (branches) != HW_JSON_ARRAY || hw_json_length (branches) == 0)
+    return refuse (error, field, "must be a list of nodes");
+  return TRUE;
+}
+
+static gboolean
+is_id_list (const HwJson *value, gboolean may_be_empty)
+{
+  g_autofree char *ids = format_ids (value);
+
+  return hw_json_kind (value) == HW_JSON_ARRAY && ids != NULL
+         && (may_be_empty || hw_json_length (value) > 0);
+}
+
+static gboolean
 check_member (const Search *search, const char *name, HwJson *value, const char *field,
               guint *count, GError **error)
 {
-  g_autofree char *ids = format_ids (value);
-  double number;
+  double number = hw_json_as_double (value, NAN);
+  gboolean is_text = g_str_has_prefix (name, "text") || strcmp (name, "vector_name") == 0;
 
   if (strcmp (name, "branch") == 0)
     return check_node (search, value, field, count, error);
-  for (guint i = 0; strcmp (name, "branches") == 0 && i < hw_json_length (value); i++) {
-    g_autofree char *inner = g_strdup_printf ("%s.%u", field, i);
-
-    if (!check_node (search, (HwJson *) hw_json_at (value, i), inner, count, error))
-      return FALSE;
-  }
-  if (strcmp (name, "branches") == 0 || g_str_has_suffix (name, "_ids"))
-    return (hw_json_kind (value) == HW_JSON_ARRAY && (hw_json_length (value) > 0 || *name == 'n')
-            && (*name == 'b' || ids != NULL))
-           || refuse (error, field,
-                      *name == 'b' ? "must be a list of nodes" : "must be a list of point ids");
+  if (strcmp (name, "branches") == 0)
+    return check_branches (search, value, field, count, error);
   if (strcmp (name, "limit") == 0)
     return search_check_limit (search, hw_json_as_integer (value, 0), error);
-  if (strcmp (name, "weight") == 0)
-    return (isfinite (number = hw_json_as_double (value, NAN)) && number >= 0)
-           || hw_fail_field (error, "CONTEXT_RANKING_WEIGHTS_INVALID", field, "Correct it.",
-                             "%s must be a finite number of at least 0", field);
-  if (g_str_has_suffix (name, "_score"))
-    return isfinite (hw_json_as_double (value, NAN))
-           || refuse (error, field, "must be a finite number");
-  if (strcmp (name, "formula") == 0)
-    return formula_evaluate (hw_json_as_string (value) ?: "", 1, &number)
-           || refuse (error, field,
-                      "must be up to 512 bytes of numbers, score, + - * / and parentheses");
-  return (!g_str_has_prefix (name, "text") && strcmp (name, "vector_name") != 0)
-         || hw_json_kind (value) == HW_JSON_STRING || refuse (error, field, "must be a string");
+  if (g_str_has_suffix (name, "_ids") && !is_id_list (value, g_str_has_prefix (name, "negative")))
+    return refuse (error, field, "must be a list of point ids");
+  if (strcmp (name, "weight") == 0 && (!isfinite (number) || number < 0))
+    return hw_fail_field (error, "CONTEXT_RANKING_WEIGHTS_INVALID", field, "Correct it.",
+                          "%s must be a finite number of at least 0", field);
+  if (g_str_has_suffix (name, "_score") && !isfinite (number))
+    return refuse (error, field, "must be a finite number");
+  if (strcmp (name, "formula") == 0
+      && !formula_evaluate (hw_json_as_string (value) ?: "", 1, &number))
+    return refuse (error, field,
+                   "must be up to 512 bytes of numbers, score, + - * / and parentheses");
+  if (is_text && hw_json_kind (value) != HW_JSON_STRING)
+    return refuse (error, field, "must be a string");
+  return TRUE;
 }
 
 static gboolean
@@ -283,9 +304,10 @@ check_node (const Search *search, HwJson *node, const char *field, guint *count,
 
       return refuse (error, inner, "is required");
     }
-  return hw_json_as_double (hw_json_get (node, "min_score"), -INFINITY)
-             <= hw_json_as_double (hw_json_get (node, "max_score"), INFINITY)
-         || refuse (error, field, "has a min_score above its max_score");
+  if (hw_json_as_double (hw_json_get (node, "min_score"), -INFINITY)
+      <= hw_json_as_double (hw_json_get (node, "max_score"), INFINITY))
+    return TRUE;
+  return refuse (error, field, "has a min_score above its max_score");
 }
 
 gboolean
@@ -304,7 +326,7 @@ run_plan (Search *search, GError **error)
 
   if (lane == NULL)
     return FALSE;
-  lane_cut (lane, (guint) hw_json_get_integer (search->collection.record, "max_search_limit"));
+  lane_cut (lane, (guint) search->collection.max_search_limit);
   answer_scored (search, lane);
   return TRUE;
 }

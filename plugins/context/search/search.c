@@ -5,12 +5,24 @@
 gboolean
 search_check_limit (const Search *search, gint64 limit, GError **error)
 {
-  gint64 most = hw_json_get_integer (search->collection.record, "max_search_limit");
+  gint64 most = search->collection.max_search_limit;
 
-  return (limit >= 1 && limit <= most)
-         || hw_fail_field (error, "CONTEXT_LIMIT_EXCEEDED", "limit",
-                           "Lower it, or raise the collection's max_search_limit.",
-                           "the limit must be from 1 to %d in this collection", (int) most);
+  if (limit >= 1 && limit <= most)
+    return TRUE;
+  return hw_fail_field (error, "CONTEXT_LIMIT_EXCEEDED", "limit",
+                        "Lower it, or raise the collection's max_search_limit.",
+                        "the limit must be from 1 to %d in this collection", (int) most);
+}
+
+static gboolean
+run_on_origin (Search *search, const HwTable *table, GError **error)
+{
+  if (!origin_init (&search->origin, table, search->collection.key_columns, CODE_SOURCE_UNAVAILABLE,
+                    error))
+    return FALSE;
+  if (!collection_check_origin (&search->collection, &search->origin, error))
+    return FALSE;
+  return search->func (search, error);
 }
 
 static gboolean
@@ -18,12 +30,11 @@ run_on_table (G_GNUC_UNUSED HwConnection *connection, const HwTable *table, gpoi
               GError **error)
 {
   Search *search = data;
-  g_autoptr (HwJson) warnings = search->warnings = hw_json_new_array ();
-  gboolean done = origin_init (&search->origin, table, search->collection.key_columns,
-                               CODE_SOURCE_UNAVAILABLE, error)
-                  && collection_check_origin (&search->collection, &search->origin, error)
-                  && search->func (search, error);
+  g_autoptr (HwJson) warnings = hw_json_new_array ();
+  gboolean done;
 
+  search->warnings = warnings;
+  done = run_on_origin (search, table, error);
   origin_clear (&search->origin);
   return done;
 }
@@ -33,14 +44,16 @@ run_on_collection (Search *search, GError **error)
 {
   const Collection *collection = &search->collection;
   const HwJson *limit = hw_json_get (search->arguments, "limit");
+  const HwJson *folding = hw_json_get (search->arguments, "fold_chunks");
 
-  if (!collection_check_ready (collection, error) || !collection_check_table (collection, error))
+  if (!collection_check_ready (collection, error))
     return FALSE;
-  search->limit = (guint) hw_json_as_integer (
-      limit, MIN (DEFAULT_LIMIT, hw_json_get_integer (collection->record, "max_search_limit")));
+  if (!collection_check_table (collection, error))
+    return FALSE;
+  search->limit =
+      (guint) hw_json_as_integer (limit, MIN (DEFAULT_LIMIT, collection->max_search_limit));
   search->folding = collection->chunks != NULL
-                    && hw_json_as_boolean (hw_json_get (search->arguments, "fold_chunks")
-                                               ?: hw_json_get (collection->record, "fold_chunks"));
+                    && (folding != NULL ? hw_json_as_boolean (folding) : collection->fold_chunks);
   if (search_check_limit (search, search->limit, error)
       && hw_table_use (search->connection, collection->schema, collection->table, run_on_table,
                        search, error))
@@ -55,21 +68,21 @@ run_with (HwCall *call, const HwJson *arguments, const Collection *collection, c
           SearchFunc func, GError **error)
 {
   g_autoptr (HwJson) embedded = hw_json_new_object ();
-  Effort effort = { .began = g_get_monotonic_time () };
+  SearchTrace trace = { .began = g_get_monotonic_time () };
   Search search = { call,
                     arguments,
                     hw_call_get_result (call),
                     hw_call_get_connection (call, error),
                     *collection,
-                    .effort = &effort,
+                    .trace = &trace,
                     .stamp = stamp,
                     .func = func,
                     .embedded = embedded };
   gboolean done = search.connection != NULL && run_on_collection (&search, error);
 
   wake_upkeep (call);
-  tally_note (&get_state (hw_call_get_plugin (call))->tally, collection->id,
-              hw_call_get_tool_name (call), &effort, *error);
+  statistics_record (&get_state (hw_call_get_plugin (call))->statistics, collection->id,
+                     hw_call_get_tool_name (call), &trace, *error);
   g_clear_error (&search.embedding_failure);
   return done;
 }
@@ -80,10 +93,12 @@ search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **err
   HwConnection *connection = hw_call_get_connection (call, error);
   g_auto (Collection) collection = { 0 };
 
-  return connection != NULL
-         && collection_load (&collection, hw_call_get_plugin (call), connection,
-                             hw_json_get_string (arguments, "collection"), error)
-         && run_with (call, arguments, &collection, NULL, func, error);
+  if (connection == NULL)
+    return FALSE;
+  if (!collection_load (&collection, hw_call_get_plugin (call), connection,
+                        hw_json_get_string (arguments, "collection"), error))
+    return FALSE;
+  return run_with (call, arguments, &collection, NULL, func, error);
 }
 
 typedef Collection SharedCollection;
@@ -96,27 +111,35 @@ release_collection (gpointer box)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SharedCollection, release_collection)
 
+/* The settings of embeddings that a search depends on never change. */
+static gboolean
+is_same_version (const Collection *first, const Collection *second)
+{
+  return strcmp (first->id, second->id) == 0 && strcmp (first->stamp, second->stamp) == 0
+         && g_strcmp0 (first->pgvector, second->pgvector) == 0;
+}
+
 /* Hits prove that the collection was as remembered. Only without any is it read again. */
 gboolean
-search_run_from_memory (HwCall *call, SearchFunc func, GError **error)
+search_run_cached (HwCall *call, SearchFunc func, GError **error)
 {
-  Memo *memo = &get_state (hw_call_get_plugin (call))->collections;
+  Cache *cache = &get_state (hw_call_get_plugin (call))->collections;
   const HwJson *arguments = hw_call_get_arguments (call);
   g_autofree char *key = g_strjoin (" ", hw_project_get_id (hw_call_get_project (call)),
                                     hw_call_get_string (call, "collection"), NULL);
-  g_autoptr (SharedCollection) known = memo_recall (memo, key), current = NULL;
-  const char *stamp = known != NULL ? hw_json_get_string (known->record, "stamp") : NULL;
+  g_autoptr (SharedCollection) known = cache_lookup (cache, key), current = NULL;
   g_autoptr (GError) failure = NULL;
 
-  if (known != NULL && run_with (call, arguments, known, stamp, func, &failure)
+  if (known != NULL && run_with (call, arguments, known, known->stamp, func, &failure)
       && hw_json_length (hw_json_get (hw_call_get_result (call), "results")) > 0)
     return TRUE;
-  if (collection_load_named (current = g_atomic_rc_box_new0 (Collection), call, error) == NULL)
+  current = g_atomic_rc_box_new0 (Collection);
+  if (collection_load_named (current, call, error) == NULL)
     return FALSE;
-  if (known == NULL || !hw_json_equal (known->record, current->record)) {
+  if (known == NULL || !is_same_version (known, current)) {
     /* Its stamp would not show that another table has taken the name of its own. */
-    if (!hw_json_get_boolean (current->record, "owns_source_table"))
-      memo_keep (memo, key, current);
+    if (!current->owns_table)
+      cache_insert (cache, key, current);
     return run_with (call, arguments, current, NULL, func, error);
   }
   if (failure == NULL)
@@ -129,8 +152,7 @@ static const HwColumn *
 resolve_key (const char *key, const HwJson **path, gpointer data, GError **error)
 {
   const Search *search = data;
-  const HwJson *filter =
-      collection_find_filter (hw_json_get (search->collection.record, "filters"), key);
+  const Filter *filter = collection_find_filter (&search->collection, key);
 
   if (filter == NULL) {
     hw_fail (error, CODE_FILTER_INVALID,
@@ -138,10 +160,10 @@ resolve_key (const char *key, const HwJson **path, gpointer data, GError **error
              "the collection %s has no filter with that key", search->collection.name);
     return NULL;
   }
-  if (hw_json_get (filter, "source_path") != NULL)
-    *path = hw_json_get (filter, "source_path");
-  return origin_require_column (&search->origin, hw_json_get_string (filter, "source_column"),
-                                "filtering", CODE_SOURCE_UNAVAILABLE, error);
+  if (filter->source_path != NULL)
+    *path = filter->source_path;
+  return origin_require_column (&search->origin, filter->source_column, "filtering",
+                                CODE_SOURCE_UNAVAILABLE, error);
 }
 
 gboolean
@@ -174,8 +196,7 @@ search_append_from (const Search *search, HwQuery *query, const HwJson *filter, 
   if (collection->chunks != NULL)
     hw_query_append (
         query, " JOIN %S AS c ON c.id = p.chunk_id AND CASE WHEN c.source_hash = %S THEN true END",
-        collection->chunks,
-        origin_hash (origin, hw_json_get_string (collection->settings, "source_text_column")));
+        collection->chunks, origin_hash (origin, collection->embeddings->text_column));
   return TRUE;
 }
 
@@ -219,7 +240,9 @@ search_count (const Search *search, HwQuery *query, GError **error)
 {
   gint64 count = 0;
 
-  return search_stream (search, query, take_count, &count, error) ? count : -1;
+  if (!search_stream (search, query, take_count, &count, error))
+    return -1;
+  return count;
 }
 
 char *

@@ -24,7 +24,7 @@ struct Search {
   guint limit;
   gboolean folding; /* the chunks of a record count as one hit */
   HwJson *warnings;
-  Effort *effort;
+  SearchTrace *trace;
 
   /* Set while the collection is a remembered one; nothing is found if that is old. */
   const char *stamp;
@@ -56,7 +56,7 @@ typedef struct {
 /* Runs @func on the collection that @arguments name. */
 gboolean search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GError **error);
 /* The same, for a @func that costs nothing to repeat and gives `results`. It saves a round trip. */
-gboolean search_run_from_memory (HwCall *call, SearchFunc func, GError **error);
+gboolean search_run_cached (HwCall *call, SearchFunc func, GError **error);
 void release_collection (gpointer box);
 gboolean search_check_limit (const Search *search, gint64 limit, GError **error);
 /* Appends the condition of @filter, where only the origin's columns are in sight. */
@@ -114,13 +114,13 @@ void lane_score_by_rank (Lane *lane);
 
 /* vectors.c: these return a vector as pgvector reads it. */
 
-char *read_vector (const HwJson *vector, const HwJson *numbers, const char *field, GError **error);
+char *read_vector (const Vector *vector, const HwJson *numbers, const char *field, GError **error);
 /* From whichever of @numbers and @text is given. */
-char *resolve_query_vector (Search *search, const HwJson *vector, const HwJson *numbers,
+char *resolve_query_vector (Search *search, const Vector *vector, const HwJson *numbers,
                             const char *text, GError **error);
 /* The mean of some examples, less that of some others; each is a list of point ids or of vectors.
  */
-char *combine_examples (const Search *search, const HwJson *vector, const HwJson *positive,
+char *combine_examples (const Search *search, const Vector *vector, const HwJson *positive,
                         const HwJson *negative, GError **error);
 
 /* dense.c */
@@ -133,7 +133,7 @@ typedef enum {
 } DenseMode;
 
 typedef struct {
-  const HwJson *vector;
+  const Vector *vector;
   const char *target;
   const HwJson *filter;
   guint limit;
@@ -142,11 +142,11 @@ typedef struct {
   gboolean shown; /* the hits are the answer, so their properties may as well be read at once */
 } DenseQuery;
 
-void append_vector_column (const Search *search, HwQuery *query, const HwJson *vector);
-void append_distance (const Search *search, HwQuery *query, const HwJson *vector,
+void append_vector_column (const Search *search, HwQuery *query, const Vector *vector);
+void append_distance (const Search *search, HwQuery *query, const Vector *vector,
                       const char *target);
 /* Whether an unfiltered search would use the index. */
-gboolean dense_uses_index (const Search *search, const HwJson *vector);
+gboolean dense_uses_index (const Search *search, const Vector *vector);
 Lane *dense_search (const Search *search, const DenseQuery *request, GError **error);
 /* The call's `context_limit` nearest; that becomes the limit of @request. */
 Lane *search_candidates (const Search *search, DenseQuery *request, GError **error);
@@ -166,17 +166,17 @@ Lane *lexical_search (const Search *search, const char *text, const HwJson *filt
 /* Gives each hit that stands for a record the chunk of it that has most of the words. */
 gboolean lexical_choose_chunks (const Search *search, Lane *lane, const char *text, GError **error);
 
-/* reader.c */
+/* properties.c */
 
 /* Gives the hits the properties that they lack. */
-gboolean reader_fill (const Search *search, Lane *lane, GError **error);
+gboolean properties_fill (const Search *search, Lane *lane, GError **error);
 /* A statement that ranks can read them as well. The caller appends the score after the first of
  * these, and everything from FROM on after the second. The third takes @query; @count hits share
  * the room. */
-HwQuery *reader_begin (const Search *search);
-void reader_append_cells (const Search *search, HwQuery *query);
-gboolean reader_finish (const Search *search, HwQuery *query, guint count, Lane *lane,
-                        GError **error);
+HwQuery *properties_begin (const Search *search);
+void properties_append_cells (const Search *search, HwQuery *query);
+gboolean properties_finish (const Search *search, HwQuery *query, guint count, Lane *lane,
+                            GError **error);
 
 /* hits.c */
 

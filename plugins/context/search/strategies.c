@@ -25,21 +25,22 @@ search_graph_first (Search *search, GError **error)
   g_autoptr (HwJson) starts = list_start (search);
   DenseQuery request;
   g_autofree char *target =
-      reach_check (search, starts, error) ? read_query (search, &request, NULL, error) : NULL;
+      check_traversal (search, starts, error) ? read_query (search, &request, NULL, error) : NULL;
   g_autoptr (Lane) reached =
-      target != NULL ? reach_points (search, &request, starts, NULL, NULL, error) : NULL;
+      target != NULL ? traverse_graph (search, &request, starts, NULL, NULL, error) : NULL;
   g_autoptr (Lane) nearest = NULL;
 
   if (reached == NULL)
     return FALSE;
-  lane_sort (nearest = lane_copy (reached));
+  nearest = lane_copy (reached);
+  lane_sort (nearest);
   lane_cut (nearest, search->limit);
   for (guint i = 0; i < nearest->hits->len; i++) {
     add_context_evidence (search, lane_get (nearest, i), nearest, &request);
     add_graph_evidence (search, lane_get (nearest, i), reached);
   }
   return answer (search, nearest, "graph_first", "context_metric",
-                 find_metric (request.vector)->name, error);
+                 metric_name (request.vector->metric), error);
 }
 
 gboolean
@@ -47,7 +48,7 @@ search_vector_first (Search *search, GError **error)
 {
   DenseQuery request;
   g_autofree char *target =
-      reach_check (search, NULL, error) ? read_query (search, &request, NULL, error) : NULL;
+      check_traversal (search, NULL, error) ? read_query (search, &request, NULL, error) : NULL;
   g_autoptr (Lane) nearest = target != NULL ? search_candidates (search, &request, error) : NULL;
 
   if (nearest == NULL)
@@ -57,12 +58,12 @@ search_vector_first (Search *search, GError **error)
 
     add_context_evidence (search, hit, nearest, &request);
     if (i < hw_json_get_integer (search->arguments, "graph_limit")
-        && !reach_link (search, hit, nearest, hit->evidence, error))
+        && !find_link (search, hit, nearest, hit->evidence, error))
       return FALSE;
   }
   lane_cut (nearest, search->limit);
   return answer (search, nearest, "vector_first", "context_metric",
-                 find_metric (request.vector)->name, error);
+                 metric_name (request.vector->metric), error);
 }
 
 gboolean
@@ -72,13 +73,18 @@ search_rank_fusion (Search *search, GError **error)
   g_autoptr (HwJson) starts = list_start (search);
   DenseQuery request;
   g_autofree char *target = read_weights (search, weights, G_N_ELEMENTS (weights), error)
-                                    && reach_check (search, starts, error)
+                                    && check_traversal (search, starts, error)
                                 ? read_query (search, &request, NULL, error)
                                 : NULL;
   g_autoptr (Lane) nearest = NULL, reached = NULL, fused = NULL;
 
-  if (target == NULL || (nearest = search_candidates (search, &request, error)) == NULL
-      || (reached = reach_points (search, &request, starts, NULL, NULL, error)) == NULL)
+  if (target == NULL)
+    return FALSE;
+  nearest = search_candidates (search, &request, error);
+  if (nearest == NULL)
+    return FALSE;
+  reached = traverse_graph (search, &request, starts, NULL, NULL, error);
+  if (reached == NULL)
     return FALSE;
   fused = lane_fuse ((Lane *[]){ nearest, reached },
                      (double[]){ weights[0].weight, weights[1].weight }, 2, search->folding);
@@ -89,8 +95,8 @@ search_rank_fusion (Search *search, GError **error)
 
     add_context_evidence (search, hit, nearest, &request);
     add_graph_evidence (search, hit, reached);
-    hw_json_set_string (fusion = hw_json_set_object (hit->evidence, "fusion"), "method",
-                        "weighted_rrf");
+    fusion = hw_json_set_object (hit->evidence, "fusion");
+    hw_json_set_string (fusion, "method", "weighted_rrf");
     hw_json_set_integer (fusion, "k", RRF_K);
     hw_json_set (fusion, "context_weight", hw_json_new_double (weights[0].weight));
     hw_json_set (fusion, "graph_weight", hw_json_new_double (weights[1].weight));

@@ -17,16 +17,17 @@ search_densely (Search *search, GError **error)
 
   request.shown = TRUE;
   lane = target != NULL ? dense_search (search, &request, error) : NULL;
-  return lane != NULL
-         && answer_ranked (search, lane, "dense", "context_metric",
-                           find_metric (request.vector)->name, error);
+  if (lane == NULL)
+    return FALSE;
+  return answer_ranked (search, lane, "dense", "context_metric",
+                        metric_name (request.vector->metric), error);
 }
 
 gboolean
 context_search (HwCall *call, GError **error)
 {
   return hw_call_get (call, "text") == NULL
-             ? search_run_from_memory (call, search_densely, error)
+             ? search_run_cached (call, search_densely, error)
              : search_run (call, hw_call_get_arguments (call), search_densely, error);
 }
 
@@ -42,15 +43,20 @@ search_both_ways (Search *search, GError **error)
   if (target == NULL)
     return FALSE;
   request.limit = MAX (search->limit, MIN_LANE_DEPTH);
+  dense = dense_search (search, &request, error);
+  if (dense == NULL)
+    return FALSE;
+  lexical = lexical_search (search, words, NULL, request.limit, error);
+  if (lexical == NULL)
+    return FALSE;
   /* Chunks that are not folded can be fused only once each lane has named its own. */
-  if ((dense = dense_search (search, &request, error)) == NULL
-      || (lexical = lexical_search (search, words, NULL, request.limit, error)) == NULL
-      || (!search->folding && !lexical_choose_chunks (search, lexical, words, error)))
+  if (!search->folding && !lexical_choose_chunks (search, lexical, words, error))
     return FALSE;
   fused = lane_fuse ((Lane *[]){ dense, lexical }, (double[]){ 1, 1 }, 2, search->folding);
   lane_cut (fused, search->limit);
-  return (!search->folding || lexical_choose_chunks (search, fused, words, error))
-         && answer_ranked (search, fused, "text_hybrid", "rrf", NULL, error);
+  if (search->folding && !lexical_choose_chunks (search, fused, words, error))
+    return FALSE;
+  return answer_ranked (search, fused, "text_hybrid", "rrf", NULL, error);
 }
 
 typedef struct {
@@ -69,10 +75,13 @@ static const Strategy strategies[] = {
 static gboolean
 run_strategy (HwCall *call, const Strategy *strategy, const HwJson *arguments, GError **error)
 {
-  return (strategy->func == search_both_ways
-          || (hw_call_require_scope (call, "mcp:graph:read", error)
-              && require_graph (call, TRUE, error)))
-         && search_run (call, arguments, strategy->func, error);
+  if (strategy->func != search_both_ways) {
+    if (!hw_call_require_scope (call, "mcp:graph:read", error))
+      return FALSE;
+    if (!require_graph (call, TRUE, error))
+      return FALSE;
+  }
+  return search_run (call, arguments, strategy->func, error);
 }
 
 gboolean
@@ -136,9 +145,10 @@ search_groups (Search *search, GError **error)
                    " OFFSET 0) AS scored WHERE distance <> 'NaN') AS placed "
                    "WHERE place <= %d ORDER BY distance, point_id, value LIMIT %d",
                    (int) hw_json_get_integer (search->arguments, "group_limit"), search->limit);
-  return search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error)
-         && answer_ranked (search, lane, "dense", "context_metric",
-                           find_metric (request.vector)->name, error);
+  if (!search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
+    return FALSE;
+  return answer_ranked (search, lane, "dense", "context_metric",
+                        metric_name (request.vector->metric), error);
 }
 
 gboolean

@@ -8,13 +8,11 @@
 #define LARGEST_HALF 65504
 
 static gboolean
-read_numbers (const HwJson *vector, const HwJson *given, const char *field, float *numbers,
+read_numbers (const Vector *vector, const HwJson *given, const char *field, float *numbers,
               GError **error)
 {
-  guint count = (guint) hw_json_get_integer (vector, "dimensions");
-  double largest = hw_json_get_boolean (vector, "half") || is_indexed_by_halves (vector)
-                       ? LARGEST_HALF
-                       : FLT_MAX;
+  guint count = vector->dimensions;
+  double largest = vector->half || is_indexed_by_halves (vector) ? LARGEST_HALF : FLT_MAX;
 
   if (hw_json_kind (given) != HW_JSON_ARRAY || hw_json_length (given) != count)
     return hw_fail_field (
@@ -32,27 +30,29 @@ read_numbers (const HwJson *vector, const HwJson *given, const char *field, floa
 }
 
 static gboolean
-check_direction (const HwJson *vector, const float *numbers, const char *field, GError **error)
+check_direction (const Vector *vector, const float *numbers, const char *field, GError **error)
 {
-  for (gint64 i = hw_json_get_integer (vector, "dimensions"); i-- > 0;)
+  for (gint64 i = vector->dimensions; i-- > 0;)
     if (numbers[i] != 0)
       return TRUE;
-  return strcmp (find_metric (vector)->name, "cosine") != 0
-         || hw_fail_field (error, "CONTEXT_COSINE_ZERO_VECTOR", field,
-                           "Give a vector that has a direction.",
-                           "a vector of zeros has no cosine with anything");
+  if (vector->metric == METRIC_COSINE)
+    return hw_fail_field (error, "CONTEXT_COSINE_ZERO_VECTOR", field,
+                          "Give a vector that has a direction.",
+                          "a vector of zeros has no cosine with anything");
+  return TRUE;
 }
 
 char *
-read_vector (const HwJson *vector, const HwJson *numbers, const char *field, GError **error)
+read_vector (const Vector *vector, const HwJson *numbers, const char *field, GError **error)
 {
-  g_autofree float *values = g_new0 (float, hw_json_get_integer (vector, "dimensions"));
+  g_autofree float *values = g_new0 (float, vector->dimensions);
 
+  if (!read_numbers (vector, numbers, field, values, error))
+    return NULL;
+  if (!check_direction (vector, values, field, error))
+    return NULL;
   /* As it was written, since printing it again takes longer than the search. */
-  return read_numbers (vector, numbers, field, values, error)
-                 && check_direction (vector, values, field, error)
-             ? hw_json_to_string (numbers, HW_JSON_COMPACT)
-             : NULL;
+  return hw_json_to_string (numbers, HW_JSON_COMPACT);
 }
 
 static char *
@@ -69,25 +69,23 @@ embed (const Search *search, const char *text, GError **error)
                     .use_credits = hw_json_get_boolean (search->arguments, "use_credits"),
                     .query_key = numbered };
 
-  if (collection->settings == NULL) {
+  if (collection->embeddings == NULL) {
     hw_fail (error, "EMBEDDING_SEARCH_NOT_READY",
              "Give the vector itself, or search a collection over managed embeddings.",
              "Howdah did not make the vectors of %s, and so cannot embed text to match them",
              collection->name);
     return NULL;
   }
-  charge.model = find_configured_model (
-      charge.plugin, collection->settings,
-      hw_json_get_string (hw_json_get (collection->record, "configuration"), "revision"), error);
-  return charge.model != NULL
-             ? embed_query (&charge, text,
-                            (guint) hw_json_get_integer (collection->settings, "dimensions"),
-                            hw_call_get_cancellable (search->call), error)
-             : NULL;
+  charge.model = settings_find_model (collection->embeddings, charge.plugin,
+                                      collection->model_revision, error);
+  if (charge.model == NULL)
+    return NULL;
+  return embed_query (&charge, text, collection->embeddings->dimensions,
+                      hw_call_get_cancellable (search->call), error);
 }
 
 char *
-resolve_query_vector (Search *search, const HwJson *vector, const HwJson *numbers, const char *text,
+resolve_query_vector (Search *search, const Vector *vector, const HwJson *numbers, const char *text,
                       GError **error)
 {
   g_autofree char *made = NULL;
@@ -100,9 +98,10 @@ resolve_query_vector (Search *search, const HwJson *vector, const HwJson *number
   }
   if (numbers != NULL)
     return read_vector (vector, numbers, "embedding", error);
-  if (hw_json_get (search->embedded, text) == NULL && search->embedding_failure == NULL)
-    hw_json_set_string (search->embedded, text,
-                        made = embed (search, text, &search->embedding_failure));
+  if (hw_json_get (search->embedded, text) == NULL && search->embedding_failure == NULL) {
+    made = embed (search, text, &search->embedding_failure);
+    hw_json_set_string (search->embedded, text, made);
+  }
   if (search->embedding_failure == NULL)
     return g_strdup (hw_json_get_string (search->embedded, text));
   g_propagate_error (error, g_error_copy (search->embedding_failure));
@@ -117,7 +116,7 @@ take_vector (const HwResult *result, guint row, gpointer vectors)
 }
 
 static HwJson *
-fetch_examples (const Search *search, const HwJson *vector, const HwJson *ids, GError **error)
+fetch_examples (const Search *search, const Vector *vector, const HwJson *ids, GError **error)
 {
   g_autoptr (HwJson) vectors = hw_json_new_array ();
   g_autofree char *list = format_ids (ids);
@@ -142,10 +141,10 @@ fetch_examples (const Search *search, const HwJson *vector, const HwJson *ids, G
 }
 
 static gboolean
-add_mean (const Search *search, const HwJson *vector, const HwJson *examples, double sign,
+add_mean (const Search *search, const Vector *vector, const HwJson *examples, double sign,
           double *sums, GError **error)
 {
-  gint64 count = hw_json_get_integer (vector, "dimensions");
+  gint64 count = vector->dimensions;
   gboolean by_id =
       hw_json_length (examples) > 0 && hw_json_kind (hw_json_at (examples, 0)) != HW_JSON_ARRAY;
   g_autoptr (HwJson) fetched = by_id ? fetch_examples (search, vector, examples, error) : NULL;
@@ -163,18 +162,20 @@ add_mean (const Search *search, const HwJson *vector, const HwJson *examples, do
 }
 
 char *
-combine_examples (const Search *search, const HwJson *vector, const HwJson *positive,
+combine_examples (const Search *search, const Vector *vector, const HwJson *positive,
                   const HwJson *negative, GError **error)
 {
-  guint count = (guint) hw_json_get_integer (vector, "dimensions");
+  guint count = vector->dimensions;
   g_autofree double *sums = g_new0 (double, count);
   g_autofree float *numbers = g_new0 (float, count);
 
-  if (!add_mean (search, vector, positive, 1, sums, error)
-      || !add_mean (search, vector, negative, -1, sums, error))
+  if (!add_mean (search, vector, positive, 1, sums, error))
+    return NULL;
+  if (!add_mean (search, vector, negative, -1, sums, error))
     return NULL;
   for (guint i = 0; i < count; i++)
     numbers[i] = (float) CLAMP (sums[i], -FLT_MAX, FLT_MAX);
-  return check_direction (vector, numbers, "collection", error) ? format_vector (numbers, count)
-                                                                : NULL;
+  if (!check_direction (vector, numbers, "collection", error))
+    return NULL;
+  return format_vector (numbers, count);
 }

@@ -14,9 +14,9 @@ count_points (const Search *search, GError **error)
 {
   g_autoptr (HwQuery) query = hw_query_new ("SELECT count (*)");
 
-  return search_append_from (search, query, hw_json_get (search->arguments, "filter"), error)
-             ? search_count (search, g_steal_pointer (&query), error)
-             : -1;
+  if (!search_append_from (search, query, hw_json_get (search->arguments, "filter"), error))
+    return -1;
+  return search_count (search, g_steal_pointer (&query), error);
 }
 
 static gboolean
@@ -110,7 +110,7 @@ report_recall (const Search *search, const Lane *exact, const Lane *found)
 static gboolean
 compare_with_exact (Search *search, GError **error)
 {
-  const HwJson *vector = collection_find_vector (
+  const Vector *vector = collection_find_vector (
       &search->collection, hw_json_get_string (search->arguments, "vector_name"), error);
   g_autofree char *target =
       vector != NULL
@@ -122,15 +122,19 @@ compare_with_exact (Search *search, GError **error)
 
   if (target == NULL)
     return FALSE;
-  if (hw_json_get (vector, "index_name") == NULL)
+  if (vector->index == INDEX_NONE)
     return hw_fail (error, "CONTEXT_RECALL_UNAVAILABLE",
                     "There is nothing to check: its searches are exact.",
                     "that vector has no index");
   search->folding = FALSE;
   if (!check_index (hw_call_get_plugin (search->call), search->connection, &search->collection,
-                    &search->origin, vector, error)
-      || (exact = dense_search (search, &request, error)) == NULL
-      || (found = search_by_index (search, request, error)) == NULL)
+                    &search->origin, vector, error))
+    return FALSE;
+  exact = dense_search (search, &request, error);
+  if (exact == NULL)
+    return FALSE;
+  found = search_by_index (search, request, error);
+  if (found == NULL)
     return FALSE;
   report_recall (search, exact, found);
   return TRUE;
@@ -164,7 +168,7 @@ static gboolean
 explain (Search *search, GError **error)
 {
   const Collection *collection = &search->collection;
-  const HwJson *vector = collection_find_vector (collection, NULL, NULL);
+  const Vector *vector = collection_find_vector (collection, NULL, NULL);
   gboolean sound = check_index (hw_call_get_plugin (search->call), search->connection, collection,
                                 &search->origin, vector, NULL),
            indexed = sound && dense_uses_index (search, vector);
@@ -173,12 +177,15 @@ explain (Search *search, GError **error)
           ? count_points (search, error)
           : -1;
   /* The stored count includes rows that a policy has come to hide. */
-  gint64 documents = MIN (hw_json_get_integer (collection->record, "document_count"), points);
+  gint64 documents = MIN (collection->document_count, points);
   HwJson *rows = hw_json_set_array (search->result, "rows");
+  HwJson *subject;
 
   if (points < 0)
     return FALSE;
-  hw_json_carry (hw_json_set_object (search->result, "collection"), collection->record, "id name");
+  subject = hw_json_set_object (search->result, "collection");
+  hw_json_set_string (subject, "id", collection->id);
+  hw_json_set_string (subject, "name", collection->name);
   add_stage (rows, "source", "points_joined_to_rows", "Ready", points,
              "Only active points count, and only while their rows are visible and unchanged.");
   add_stage (rows, "dense", indexed ? "hnsw" : "exact",

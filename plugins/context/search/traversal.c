@@ -20,7 +20,7 @@ translate_failure (GError **error)
 }
 
 gboolean
-require_graph (HwCall *call, gboolean patient, GError **error)
+require_graph (HwCall *call, gboolean may_wait, GError **error)
 {
   const HwGraphInterface *graph = get_graph (call);
 
@@ -28,7 +28,7 @@ require_graph (HwCall *call, gboolean patient, GError **error)
     return hw_fail (error, CODE_CAPABILITY_UNAVAILABLE,
                     "The operator can add graph to the features in howdah.conf.",
                     "this server has not loaded the graph plugin");
-  if (graph->prepare (graph, call, patient, error))
+  if (graph->prepare (graph, call, may_wait, error))
     return TRUE;
   translate_failure (error);
   return FALSE;
@@ -48,7 +48,7 @@ begin_request (const Search *search, const HwJson *starts)
 }
 
 static HwJson *
-ask (const Search *search, const HwJson *request, GError **error)
+query_graph (const Search *search, const HwJson *request, GError **error)
 {
   const HwGraphInterface *graph = get_graph (search->call);
   HwJson *answer = graph->reach (graph, search->call, request, error);
@@ -58,12 +58,13 @@ ask (const Search *search, const HwJson *request, GError **error)
 }
 
 gboolean
-reach_check (const Search *search, const HwJson *starts, GError **error)
+check_traversal (const Search *search, const HwJson *starts, GError **error)
 {
   g_autoptr (HwJson) request = begin_request (search, starts), answer = NULL;
 
   hw_json_set_integer (request, "limit", 0);
-  return (answer = ask (search, request, error)) != NULL;
+  answer = query_graph (search, request, error);
+  return answer != NULL;
 }
 
 /* The key of each record, as text. */
@@ -80,8 +81,8 @@ list_ids (const Lane *lane)
 }
 
 gboolean
-reach_link (const Search *search, const Hit *hit, const Lane *others, HwJson *evidence,
-            GError **error)
+find_link (const Search *search, const Hit *hit, const Lane *others, HwJson *evidence,
+           GError **error)
 {
   g_autoptr (HwJson) request = begin_request (search, NULL), answer = NULL;
   const HwJson *row;
@@ -90,8 +91,9 @@ reach_link (const Search *search, const Hit *hit, const Lane *others, HwJson *ev
   hw_json_set (request, "among", list_ids (others));
   hw_json_set_boolean (request, "towards", TRUE);
   hw_json_set_integer (request, "limit", 1);
-  answer = ask (search, request, error);
-  if ((row = hw_json_at (hw_json_get (answer, "rows"), 0)) != NULL)
+  answer = query_graph (search, request, error);
+  row = hw_json_at (hw_json_get (answer, "rows"), 0);
+  if (row != NULL)
     hw_json_carry (hw_json_set_object (evidence, "graph"), row, "depth relationships");
   return answer != NULL;
 }
@@ -99,25 +101,25 @@ reach_link (const Search *search, const Hit *hit, const Lane *others, HwJson *ev
 typedef struct {
   Lane *lane;
   const HwJson *rows; /* of the graph, one for each key; or NULL */
-} Measuring;
+} Scoring;
 
 static gboolean
 take_point (const HwResult *result, guint row, gpointer data)
 {
-  const Measuring *measuring = data;
-  Hit *hit = lane_add (measuring->lane, result, row, 0);
+  const Scoring *scoring = data;
+  Hit *hit = lane_add (scoring->lane, result, row, 0);
 
   if (hit != NULL)
     hit->reached = hw_json_copy (hw_json_at (
-        measuring->rows,
+        scoring->rows,
         (guint) g_ascii_strtoull (hw_result_get_text_at (result, row, 3), NULL, 10) - 1));
   return TRUE;
 }
 
 /* The graph may spell a key otherwise than a hit does, so they are matched by their places. */
 static Lane *
-measure (const Search *search, const DenseQuery *request, const HwJson *keys, const HwJson *rows,
-         GError **error)
+score_keys (const Search *search, const DenseQuery *request, const HwJson *keys, const HwJson *rows,
+            GError **error)
 {
   const Origin *origin = &search->origin;
   g_autofree char *list = hw_json_to_string (keys, HW_JSON_COMPACT);
@@ -135,7 +137,7 @@ measure (const Search *search, const DenseQuery *request, const HwJson *keys, co
                    list, origin_keys (origin, "p"), origin_key_values (origin, "wanted.value"));
   append_vector_column (search, query, request->vector);
   hw_query_append (query, " IS NOT NULL");
-  if (!search_stream (search, g_steal_pointer (&query), take_point, &(Measuring){ lane, rows },
+  if (!search_stream (search, g_steal_pointer (&query), take_point, &(Scoring){ lane, rows },
                       error))
     return NULL;
   lane_sort (lane);
@@ -156,7 +158,8 @@ rescore (const Search *search, const DenseQuery *request, const Lane *pool, GErr
     else
       hw_json_append_string (hw_json_append (keys, hw_json_new_array ()),
                              hw_json_string_at (ids, i));
-  if ((lane = measure (search, request, keys, NULL, error)) != NULL)
+  lane = score_keys (search, request, keys, NULL, error);
+  if (lane != NULL)
     lane_intersect (lane, pool, search->folding);
   return lane;
 }
@@ -188,10 +191,14 @@ warn_of_unmapped (const Search *search, const DenseQuery *request, const HwJson 
   g_autoptr (Lane) all = NULL;
   guint missing;
 
-  if (request->filter != NULL && count_records (lane) < hw_json_length (keys)
-      && (lane = all = measure (search, &unfiltered, keys, NULL, error)) == NULL)
-    return FALSE;
-  if ((missing = hw_json_length (keys) - count_records (lane)) > 0)
+  if (request->filter != NULL && count_records (lane) < hw_json_length (keys)) {
+    all = score_keys (search, &unfiltered, keys, NULL, error);
+    if (all == NULL)
+      return FALSE;
+    lane = all;
+  }
+  missing = hw_json_length (keys) - count_records (lane);
+  if (missing > 0)
     hw_json_set_integer (
         warn (search, "CONTEXT_GRAPH_CANDIDATES_UNMAPPED",
               "Rows that the graph reached are no active points, and were skipped."),
@@ -200,31 +207,35 @@ warn_of_unmapped (const Search *search, const DenseQuery *request, const HwJson 
 }
 
 static int
-compare_by_reach (gconstpointer first, gconstpointer second)
+compare_by_depth (gconstpointer first, gconstpointer second)
 {
   const Hit *one = first, *other = second;
-  gint64 lead = hw_json_get_integer (one->reached, "depth")
-                    - hw_json_get_integer (other->reached, "depth")
-                ?: hw_json_get_integer (one->reached, "anchor")
-                           - hw_json_get_integer (other->reached, "anchor")
-                       ?: one->point - other->point;
+  gint64 lead =
+      hw_json_get_integer (one->reached, "depth") - hw_json_get_integer (other->reached, "depth");
+
+  if (lead == 0)
+    lead = hw_json_get_integer (one->reached, "anchor")
+           - hw_json_get_integer (other->reached, "anchor");
+  if (lead == 0)
+    lead = one->point - other->point;
 
   return (lead > 0) - (lead < 0);
 }
 
 Lane *
-reach_points (const Search *search, const DenseQuery *request, const HwJson *starts,
-              const Lane *seeds, gint64 *anchors, GError **error)
+traverse_graph (const Search *search, const DenseQuery *request, const HwJson *starts,
+                const Lane *seeds, gint64 *anchors, GError **error)
 {
-  g_autoptr (HwJson) question = begin_request (search, starts), keys = hw_json_new_array (),
+  g_autoptr (HwJson) walk = begin_request (search, starts), keys = hw_json_new_array (),
                      answer = NULL;
   g_autoptr (Lane) lane = NULL;
   const HwJson *rows;
 
-  hw_json_set (question, "seeds", list_ids (seeds));
-  hw_json_set_copy (question, "limit", hw_json_get (search->arguments, "graph_limit"));
-  hw_json_set_copy (question, "max_nodes", hw_json_get (search->arguments, "traversal_limit"));
-  if ((answer = ask (search, question, error)) == NULL)
+  hw_json_set (walk, "seeds", list_ids (seeds));
+  hw_json_set_copy (walk, "limit", hw_json_get (search->arguments, "graph_limit"));
+  hw_json_set_copy (walk, "max_nodes", hw_json_get (search->arguments, "traversal_limit"));
+  answer = query_graph (search, walk, error);
+  if (answer == NULL)
     return NULL;
   rows = hw_json_get (answer, "rows");
   for (guint i = 0; i < hw_json_length (rows); i++)
@@ -236,9 +247,11 @@ reach_points (const Search *search, const DenseQuery *request, const HwJson *sta
         warn (search, "CONTEXT_GRAPH_TRUNCATED",
               "The walk reached a limit, so rows within max_depth may be missing."),
         "rows", hw_json_length (rows));
-  if ((lane = measure (search, request, keys, rows, error)) == NULL
-      || !warn_of_unmapped (search, request, keys, lane, error))
+  lane = score_keys (search, request, keys, rows, error);
+  if (lane == NULL)
     return NULL;
-  g_array_sort (lane->hits, compare_by_reach);
+  if (!warn_of_unmapped (search, request, keys, lane, error))
+    return NULL;
+  g_array_sort (lane->hits, compare_by_depth);
   return g_steal_pointer (&lane);
 }

@@ -1,9 +1,10 @@
-#include "made.h"
+#include "marked-relation.h"
 
 static char *
-dup_mark (const Made *made)
+dup_mark (const MarkedRelation *relation)
 {
-  return g_strdup_printf ("Made by Howdah as the %s of %s, with the OID ", made->role, made->owner);
+  return g_strdup_printf ("Made by Howdah as the %s of %s, with the OID ", relation->role,
+                          relation->owner);
 }
 
 char *
@@ -16,16 +17,16 @@ dup_oid (HwConnection *connection, const char *name, GError **error)
 }
 
 gboolean
-made_mark (const Made *made, HwConnection *connection, GError **error)
+marked_relation_mark (const MarkedRelation *relation, HwConnection *connection, GError **error)
 {
-  g_autofree char *oid = dup_oid (connection, made->name, error);
-  g_autofree char *mark = dup_mark (made);
+  g_autofree char *oid = dup_oid (connection, relation->name, error);
+  g_autofree char *mark = dup_mark (relation);
   g_autofree char *comment = g_strconcat (mark, oid, NULL);
 
   if (oid == NULL)
     return FALSE;
-  return hw_connection_execute (connection, error, "COMMENT ON %S %S IS %L", made->kind, made->name,
-                                comment);
+  return hw_connection_execute (connection, error, "COMMENT ON %S %S IS %L", relation->kind,
+                                relation->name, comment);
 }
 
 /* PostgreSQL drops only by name, and cannot lock an index beforehand. */
@@ -47,17 +48,18 @@ drop_exactly (HwConnection *connection, const char *kind, const char *name, cons
 }
 
 gboolean
-made_drop (const Made *made, HwPlugin *plugin, HwConnection *connection, GError **error)
+marked_relation_drop (const MarkedRelation *relation, HwPlugin *plugin, HwConnection *connection,
+                      GError **error)
 {
-  g_autofree char *mark = dup_mark (made);
+  g_autofree char *mark = dup_mark (relation);
   g_autoptr (HwResult) found =
-      hw_connection_query (connection, hw_plugin_get_sql (plugin, "find-made.sql"),
-                           HW_PARAMETERS (mark, made->name, made->signature), error);
+      hw_connection_query (connection, hw_plugin_get_sql (plugin, "find-marked-relation.sql"),
+                           HW_PARAMETERS (mark, relation->name, relation->signature), error);
 
   if (found == NULL)
     return FALSE;
   if (hw_result_count_rows (found) == 0)
     return TRUE;
-  return drop_exactly (connection, made->kind, hw_result_get_text (found, 0, "name"),
+  return drop_exactly (connection, relation->kind, hw_result_get_text (found, 0, "name"),
                        hw_result_get_text (found, 0, "oid"), error);
 }

@@ -5,18 +5,20 @@
 #include "context.h"
 
 typedef struct {
-  const char *kind;  /* "TABLE" or "INDEX" */
-  const char *name;  /* as SQL */
-  const char *owner; /* the id of the collection, configuration or vector that it is for */
-  const char *role;  /* what it is to that owner */
-  const char
-      *signature; /* by which to know one that has no mark; see find-made.sql. May be NULL. */
-} Made;
+  const char *kind;      /* "TABLE" or "INDEX" */
+  const char *name;      /* as SQL */
+  const char *owner;     /* the id of the collection, configuration or vector that it is for */
+  const char *role;      /* what it is to that owner */
+  const char *signature; /* by which to know one that has no mark; see find-marked-relation.sql. May
+                            be NULL. */
+} MarkedRelation;
 
 /* These run inside the caller's transaction. */
-gboolean made_mark (const Made *made, HwConnection *connection, GError **error);
+gboolean marked_relation_mark (const MarkedRelation *relation, HwConnection *connection,
+                               GError **error);
 /* It is no failure if there is none. */
-gboolean made_drop (const Made *made, HwPlugin *plugin, HwConnection *connection, GError **error);
+gboolean marked_relation_drop (const MarkedRelation *relation, HwPlugin *plugin,
+                               HwConnection *connection, GError **error);
 /* Fails, and the caller must roll back, if @name has meanwhile come to be another than @oid's. */
 gboolean drop_exactly (HwConnection *connection, const char *kind, const char *name,
                        const char *oid, GError **error);

@@ -16,28 +16,29 @@
   "ON CONFLICT (term, block) DO UPDATE SET entries = old.entries || excluded.entries"
 
 gboolean
-lexicon_create_tables (const Collection *collection, HwConnection *connection, const Origin *origin,
-                       GError **error)
+text_index_create_tables (const Collection *collection, HwConnection *connection,
+                          const Origin *origin, GError **error)
 {
+  if (!hw_connection_execute (
+          connection, error,
+          "CREATE TABLE %S (number integer PRIMARY KEY, length integer NOT NULL, "
+          "text_hash bigint NOT NULL, %S, UNIQUE (%S))",
+          collection->documents, origin_key_definitions (origin), origin_keys (origin, NULL)))
+    return FALSE;
+  if (!hw_connection_execute (
+          connection, error,
+          "CREATE TABLE %S (term text COLLATE \"C\", block integer, entries bytea NOT NULL, "
+          "PRIMARY KEY (term, block))",
+          collection->postings))
+    return FALSE;
   return hw_connection_execute (
-             connection, error,
-             "CREATE TABLE %S (number integer PRIMARY KEY, length integer NOT NULL, "
-             "text_hash bigint NOT NULL, %S, UNIQUE (%S))",
-             collection->documents, origin_key_definitions (origin), origin_keys (origin, NULL))
-         && hw_connection_execute (
-             connection, error,
-             "CREATE TABLE %S (term text COLLATE \"C\", block integer, entries bytea NOT NULL, "
-             "PRIMARY KEY (term, block))",
-             collection->postings)
-         && hw_connection_execute (connection, error,
-                                   "ALTER TABLE %S ALTER entries SET STORAGE EXTERNAL",
-                                   collection->postings);
+      connection, error, "ALTER TABLE %S ALTER entries SET STORAGE EXTERNAL", collection->postings);
 }
 
 /* Not TRUNCATE, which would keep searches waiting. The conditions always hold, but fail on another
  * table that has taken one of the names. */
 gboolean
-lexicon_empty (const Collection *collection, HwConnection *connection, GError **error)
+text_index_empty (const Collection *collection, HwConnection *connection, GError **error)
 {
   return hw_connection_execute (
       connection, error,
@@ -49,8 +50,9 @@ lexicon_empty (const Collection *collection, HwConnection *connection, GError **
 
 /* Sets *worn if so many are dead that a new index would be better. */
 static gboolean
-bury (const Collection *collection, HwConnection *connection, const Origin *origin,
-      const HwJson *keys, gboolean *worn, GError **error)
+remove_stale_documents (const Collection *collection, HwConnection *connection,
+                        const Origin *origin, const HwJson *keys, gboolean *needs_rebuild,
+                        GError **error)
 {
   HwQuery *query = hw_query_new ("WITH gone AS (DELETE FROM %S AS d WHERE ", collection->documents);
   g_autoptr (HwResult) state = NULL;
@@ -71,14 +73,14 @@ bury (const Collection *collection, HwConnection *connection, const Origin *orig
       origin->sql, origin_join (origin, "s", "d"), origin_hash (origin, collection->text_column),
       collection->postings, BLOCK_DOCUMENTS, collection->id, MIN_DEAD_TO_REBUILD);
   state = fetch (connection, query, error);
-  *worn =
+  *needs_rebuild =
       state != NULL && hw_result_count_rows (state) > 0 && hw_result_get_boolean (state, 0, "worn");
   return state != NULL;
 }
 
 static gboolean
-add (const Collection *collection, HwConnection *connection, const Origin *origin,
-     const HwJson *keys, GError **error)
+add_documents (const Collection *collection, HwConnection *connection, const Origin *origin,
+               const HwJson *keys, GError **error)
 {
   const char *text = origin_text (origin, collection->text_column),
              *columns = origin_keys (origin, NULL);
@@ -88,8 +90,8 @@ add (const Collection *collection, HwConnection *connection, const Origin *origi
       "pg_catalog.left (%S, %d) COLLATE \"default\") FROM %S AS s WHERE %S <> '' AND NOT EXISTS "
       "(SELECT FROM %S AS d WHERE %S) AND ",
       columns, origin_keys (origin, "s"), origin_hash (origin, collection->text_column),
-      hw_json_get_string (collection->record, "language"), text, MAX_CHARACTERS, origin->sql, text,
-      collection->documents, origin_join (origin, "s", "d"));
+      collection->language, text, MAX_CHARACTERS, origin->sql, text, collection->documents,
+      origin_join (origin, "s", "d"));
 
   origin_append_scope (origin, query, "s", keys);
   hw_query_append (query,
@@ -116,28 +118,32 @@ add (const Collection *collection, HwConnection *connection, const Origin *origi
 
 /* Rebuilding reads every row, which is too slow for a call to wait for. */
 gboolean
-lexicon_refresh (const Collection *collection, HwConnection *connection, const Origin *origin,
-                 const HwJson *keys, gboolean may_rebuild, GError **error)
+text_index_refresh (const Collection *collection, HwConnection *connection, const Origin *origin,
+                    const HwJson *keys, gboolean may_rebuild, GError **error)
 {
-  gboolean worn;
+  gboolean needs_rebuild;
 
   if (collection->text_column == NULL)
     return TRUE;
   if (origin_require_column (origin, collection->text_column, "indexing", CODE_SOURCE_UNAVAILABLE,
                              error)
-          == NULL
-      || !hw_connection_execute (
-          connection, error,
-          "SELECT set_config ('work_mem', '64MB', true), set_config ('jit', 'off', true)")
-      || !bury (collection, connection, origin, keys, &worn, error))
+      == NULL)
     return FALSE;
-  if (worn && may_rebuild) {
+  if (!hw_connection_execute (
+          connection, error,
+          "SELECT set_config ('work_mem', '64MB', true), set_config ('jit', 'off', true)"))
+    return FALSE;
+  if (!remove_stale_documents (collection, connection, origin, keys, &needs_rebuild, error))
+    return FALSE;
+  if (needs_rebuild && may_rebuild) {
     keys = NULL;
-    if (!lexicon_empty (collection, connection, error))
+    if (!text_index_empty (collection, connection, error))
       return FALSE;
   }
-  return add (collection, connection, origin, keys, error)
-         && (keys != NULL
-             || hw_connection_execute (connection, error, "ANALYZE %S, %S", collection->documents,
-                                       collection->postings));
+  if (!add_documents (collection, connection, origin, keys, error))
+    return FALSE;
+  if (keys != NULL)
+    return TRUE;
+  return hw_connection_execute (connection, error, "ANALYZE %S, %S", collection->documents,
+                                collection->postings);
 }

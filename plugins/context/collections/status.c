@@ -36,45 +36,24 @@ list_context_collections (HwCall *call, GError **error)
       hw_page_new ((guint) hw_call_get_integer (call, "limit"), hw_call_get_page_bytes (call));
   gint64 last = read_cursor (call, scope, error);
   HwConnection *connection = last >= 0 ? hw_call_get_connection (call, error) : NULL;
-  g_autoptr (HwJson) records =
-      connection != NULL
-          ? collections_list_after (hw_call_get_plugin (call), connection, last, error)
-          : NULL;
+  g_autoptr (GPtrArray) collections = NULL;
 
-  for (guint i = 0; i < hw_json_length (records) && !hw_page_has_more (page); i++) {
-    g_auto (Collection) collection = { 0 };
+  if (connection == NULL)
+    return FALSE;
+  collections = collections_list_after (hw_call_get_plugin (call), connection, last, error);
+  if (collections == NULL)
+    return FALSE;
+  for (guint i = 0; i < collections->len && !hw_page_has_more (page); i++) {
+    Collection *collection = collections->pdata[i];
 
-    collection_init (&collection, hw_json_copy (hw_json_at (records, i)));
-    points_count_visible (&collection, connection);
-    if ((status == NULL || strcmp (status, hw_json_get_string (collection.record, "status")) == 0)
-        && hw_page_add (page, collection_present (&collection, hw_call_get_project (call))))
-      last = hw_json_get_integer (collection.record, "number");
+    if (status != NULL && strcmp (status, collection_status_name (collection->status)) != 0)
+      continue;
+    points_count_visible (collection, connection);
+    if (hw_page_add (page, collection_present (collection, hw_call_get_project (call))))
+      last = collection->number;
   }
   finish_page (call, page, "collections", scope, last);
-  return records != NULL;
-}
-
-HwJson *
-describe_deletion (const Collection *collection, gboolean drops_table)
-{
-  const HwJson *vectors = hw_json_get (collection->record, "vectors");
-  HwJson *plan = hw_json_new_object ();
-  HwJson *dropped = hw_json_set_array (plan, "drop_owned_indexes"),
-         *kept = hw_json_set_array (plan, "preserve_indexes");
-  HwJson *columns = hw_json_set_array (plan, "preserve_source_columns");
-
-  hw_json_set_string (plan, "pgcontext_collection", collection->name);
-  hw_json_set_boolean (plan, "preserve_source_table", !drops_table);
-  for (guint i = 0; i < hw_json_length (vectors); i++) {
-    const HwJson *vector = hw_json_at (vectors, i);
-
-    if (hw_json_get (vector, "index_name") != NULL)
-      hw_json_append_string (hw_json_get_boolean (vector, "owns_index") ? dropped : kept,
-                             hw_json_get_string (vector, "index_name"));
-    if (!drops_table)
-      hw_json_append_string (columns, hw_json_get_string (vector, "column_name"));
-  }
-  return plan;
+  return TRUE;
 }
 
 gboolean
@@ -84,8 +63,9 @@ get_context_collection (HwCall *call, GError **error)
   HwConnection *connection = collection_load_named (&collection, call, error);
   TableFate fate;
 
-  if (connection == NULL
-      || !own_table_foresee (&collection, hw_call_get_plugin (call), connection, &fate, error))
+  if (connection == NULL)
+    return FALSE;
+  if (!own_table_predict_fate (&collection, hw_call_get_plugin (call), connection, &fate, error))
     return FALSE;
   points_count_visible (&collection, connection);
   hw_json_set (hw_call_get_result (call), "collection",
@@ -102,10 +82,11 @@ describe_state (HwCall *call, Collection *collection, const char *points_key, GE
   HwJson *result = hw_call_get_result (call);
   g_autoptr (HwJson) filter = hw_json_new_object ();
   g_autoptr (HwJson) operations = NULL;
-  const char *points = hw_json_get_string (collection->record, "point_reconciliation_status");
+  PointsStatus points = collection->points_status;
 
   hw_json_set_string (filter, "subject", collection->id);
-  if ((operations = hw_call_list_operations (call, FAMILY, filter, error)) == NULL)
+  operations = hw_call_list_operations (call, FAMILY, filter, error);
+  if (operations == NULL)
     return FALSE;
   hw_json_free (hw_json_steal (result, "has_more"));
   hw_json_free (hw_json_steal (result, "next_cursor"));
@@ -115,17 +96,14 @@ describe_state (HwCall *call, Collection *collection, const char *points_key, GE
         hw_json_set (result, "active_operation", hw_json_copy (hw_json_at (operations, 0))),
         "collection_id", collection->id);
     if (hw_json_has_string (hw_json_at (operations, 0), "kind", "points_reconcile"))
-      points = "reconciling";
-  } else if (follower_is_behind (hw_call_get_connection (call, NULL),
-                                 hw_json_get_string (collection->record, "feed_position"))) {
-    points = hw_json_get (collection->record, "next_retry_at") != NULL ? "failed" : "stale";
+      points = POINTS_RECONCILING;
+  } else if (follower_is_behind (hw_call_get_connection (call, NULL), collection->feed_position)) {
+    points = collection->awaits_retry ? POINTS_FAILED : POINTS_STALE;
   }
   hw_json_set_string (result, "collection_id", collection->id);
-  hw_json_set_string (result, points_key, points);
+  hw_json_set_string (result, points_key, points_status_name (points));
   points_count_visible (collection, hw_call_get_connection (call, NULL));
-  hw_json_carry (
-      result, collection->record,
-      "mapped_point_count skipped_row_count last_reconciled_at last_error_code last_error_stage");
+  collection_present_progress (collection, result);
   return TRUE;
 }
 
@@ -135,13 +113,13 @@ get_context_collection_status (HwCall *call, GError **error)
   HwJson *result = hw_call_get_result (call);
   g_auto (Collection) collection = { 0 };
   g_auto (Origin) origin = { 0 };
-  g_autoptr (HwJson) shown = NULL;
   HwConnection *connection = collection_load_named (&collection, call, error);
 
   if (connection == NULL)
     return FALSE;
-  shown = collection_present (&collection, hw_call_get_project (call));
-  hw_json_carry (result, shown, "status vectors updated_at");
+  hw_json_set_string (result, "status", collection_status_name (collection.status));
+  hw_json_set (result, "vectors", collection_present_vectors (&collection));
+  hw_json_set_string (result, "updated_at", collection.updated_at);
   hw_json_set_string (result, "collection_name", collection.name);
   hw_json_set_string (result, "serving_status",
                       collection_check_ready (&collection, NULL)
@@ -156,8 +134,9 @@ get_context_point_status (HwCall *call, GError **error)
 {
   g_auto (Collection) collection = { 0 };
 
-  return collection_load_named (&collection, call, error) != NULL
-         && describe_state (call, &collection, "status", error);
+  if (collection_load_named (&collection, call, error) == NULL)
+    return FALSE;
+  return describe_state (call, &collection, "status", error);
 }
 
 gboolean
@@ -165,14 +144,12 @@ list_context_filters (HwCall *call, GError **error)
 {
   HwJson *shown = hw_json_set_array (hw_call_get_result (call), "filters");
   g_auto (Collection) collection = { 0 };
-  const HwJson *filters;
 
   if (collection_load_named (&collection, call, error) == NULL)
     return FALSE;
   hw_json_set_string (hw_call_get_result (call), "collection_id", collection.id);
-  filters = hw_json_get (collection.record, "filters");
-  for (guint i = 0; i < hw_json_length (filters); i++)
-    hw_json_append (shown, present_filter (hw_json_at (filters, i)));
+  for (guint i = 0; i < collection.n_filters; i++)
+    hw_json_append (shown, present_filter (&collection.filters[i]));
   return TRUE;
 }
 
@@ -189,10 +166,14 @@ list_context_points (HwCall *call, GError **error)
   g_autoptr (HwResult) rows = NULL;
   gint64 last;
 
-  if (connection == NULL || !collection_check_ready (&collection, error)
-      || !collection_open_origin (&collection, &origin, connection, error))
+  if (connection == NULL)
     return FALSE;
-  if ((last = read_cursor (call, scope, error)) < 0) {
+  if (!collection_check_ready (&collection, error))
+    return FALSE;
+  if (!collection_open_origin (&collection, &origin, connection, error))
+    return FALSE;
+  last = read_cursor (call, scope, error);
+  if (last < 0) {
     hw_error_set_code (error, "CONTEXT_POINT_CURSOR_INVALID");
     return FALSE;
   }

@@ -6,11 +6,11 @@
 typedef struct {
   GMutex mutex;
   GHashTable *boxes;
-} Memo;
+} Cache;
 
 /* Its values are boxes of g_atomic_rc_box_new(), which @release lets go of. */
-void memo_init (Memo *memo, GDestroyNotify release);
-void memo_clear (Memo *memo);
+void cache_init (Cache *cache, GDestroyNotify release);
+void cache_clear (Cache *cache);
 /* Returns a new reference, or NULL. */
-gpointer memo_recall (Memo *memo, const char *key);
-void memo_keep (Memo *memo, const char *key, gpointer box);
+gpointer cache_lookup (Cache *cache, const char *key);
+void cache_insert (Cache *cache, const char *key, gpointer box);

@@ -16,7 +16,7 @@ typedef struct {
   gsize bytes;       /* for those, and as many for a chunk's text */
   HwPage *page;
   Lane *lane;
-} Reader;
+} PropertyReader;
 
 /* The cells that follow those of the record. */
 enum {
@@ -28,7 +28,7 @@ enum {
 };
 
 static gboolean
-shows (const Reader *reader, const char *name)
+shows (const PropertyReader *reader, const char *name)
 {
   return reader->search->collection.chunks != NULL && hw_json_contains (reader->names, name);
 }
@@ -37,7 +37,7 @@ shows (const Reader *reader, const char *name)
 static GPtrArray *
 choose_columns (const Search *search)
 {
-  const HwJson *names = hw_json_get (search->collection.record, "result_columns");
+  const HwJson *names = search->collection.result_columns;
   gboolean whole = search->collection.chunks != NULL && hw_json_contains (names, "source_record");
   /* Without the right to read rows, the whole record is only what was named of it. */
   g_autoptr (HwJson) open = whole && !hw_call_require_scope (search->call, SCOPE_ROWS, NULL)
@@ -61,7 +61,7 @@ choose_columns (const Search *search)
 
 /* Takes @record. */
 static HwJson *
-describe_chunk (const Reader *reader, const HwResult *result, guint row, HwJson *record)
+describe_chunk (const PropertyReader *reader, const HwResult *result, guint row, HwJson *record)
 {
   guint first = reader->record->len;
   const char *content = hw_result_get_text_at (result, row, first + CELL_CONTENT);
@@ -96,7 +96,7 @@ describe_chunk (const Reader *reader, const HwResult *result, guint row, HwJson 
 static gboolean
 take_row (const HwResult *result, guint row, gpointer data)
 {
-  const Reader *reader = data;
+  const PropertyReader *reader = data;
   Hit *hit = lane_add (reader->lane, result, row, reader->record->len);
   HwJson *record;
 
@@ -112,7 +112,7 @@ take_row (const HwResult *result, guint row, gpointer data)
 }
 
 HwQuery *
-reader_begin (const Search *search)
+properties_begin (const Search *search)
 {
   return hw_query_new ("SELECT shown.*, point_id, key, score%S FROM (SELECT p.point_id, %S, ",
                        search->collection.chunks != NULL ? ", content, chunk_index" : "",
@@ -121,7 +121,7 @@ reader_begin (const Search *search)
 
 /* The cells are cut only outside, and so only for the rows that come out on top. */
 void
-reader_append_cells (const Search *search, HwQuery *query)
+properties_append_cells (const Search *search, HwQuery *query)
 {
   g_autoptr (GPtrArray) record = choose_columns (search);
 
@@ -132,15 +132,13 @@ reader_append_cells (const Search *search, HwQuery *query)
 }
 
 gboolean
-reader_finish (const Search *search, HwQuery *query, guint count, Lane *lane, GError **error)
+properties_finish (const Search *search, HwQuery *query, guint count, Lane *lane, GError **error)
 {
   g_autoptr (GPtrArray) record = choose_columns (search);
   gsize share = TOTAL_BYTES / MAX (count, 1) / (search->collection.chunks != NULL ? 2 : 1);
   gsize bytes = MIN (share, hw_call_get_page_bytes (search->call) / 4);
   g_autoptr (HwPage) page = hw_page_new (count, bytes + PAGE_RESERVE);
-  Reader reader = { search, hw_json_get (search->collection.record, "result_columns"),
-                    record, bytes,
-                    page,   lane };
+  PropertyReader reader = { search, search->collection.result_columns, record, bytes, page, lane };
 
   /* A page's columns have no alias, so they are selected where they have their own names again. */
   hw_query_append (query, ") AS hit (point_id, key, score), LATERAL (SELECT ");
@@ -155,7 +153,7 @@ reader_finish (const Search *search, HwQuery *query, guint count, Lane *lane, GE
 }
 
 gboolean
-reader_fill (const Search *search, Lane *lane, GError **error)
+properties_fill (const Search *search, Lane *lane, GError **error)
 {
   g_autoptr (HwJson) ids = hw_json_new_array ();
   g_autoptr (Lane) found = lane_new (FALSE);
@@ -167,11 +165,13 @@ reader_fill (const Search *search, Lane *lane, GError **error)
       hw_json_append (ids, hw_json_new_integer (lane_get (lane, i)->point));
   if (hw_json_length (ids) == 0)
     return TRUE;
-  hw_query_append (query = reader_begin (search), "0");
-  reader_append_cells (search, query);
+  list = format_ids (ids);
+  query = properties_begin (search);
+  hw_query_append (query, "0");
+  properties_append_cells (search, query);
   search_append_from (search, query, NULL, NULL);
-  hw_query_append (query, " WHERE p.point_id = ANY (%V)", list = format_ids (ids));
-  if (!reader_finish (search, query, lane->hits->len, found, error))
+  hw_query_append (query, " WHERE p.point_id = ANY (%V)", list);
+  if (!properties_finish (search, query, lane->hits->len, found, error))
     return FALSE;
   for (guint i = 0; i < found->hits->len; i++)
     for (guint j = 0; j < lane->hits->len; j++)

@@ -1,4 +1,4 @@
-#include "tally.h"
+#include "statistics.h"
 
 /* Collections come and go, so at this size the counting begins anew. */
 #define MAX_COUNTS 20000
@@ -13,19 +13,19 @@ typedef struct {
 } Count;
 
 void
-tally_init (SearchTally *tally)
+statistics_init (SearchStatistics *statistics)
 {
-  g_mutex_init (&tally->mutex);
-  tally->counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  tally->since = g_date_time_new_now_utc ();
+  g_mutex_init (&statistics->mutex);
+  statistics->counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  statistics->since = g_date_time_new_now_utc ();
 }
 
 void
-tally_clear (SearchTally *tally)
+statistics_clear (SearchStatistics *statistics)
 {
-  g_hash_table_unref (tally->counts);
-  g_date_time_unref (tally->since);
-  g_mutex_clear (&tally->mutex);
+  g_hash_table_unref (statistics->counts);
+  g_date_time_unref (statistics->since);
+  g_mutex_clear (&statistics->mutex);
 }
 
 static const char *
@@ -40,41 +40,45 @@ name_bucket (gint64 microseconds)
 }
 
 void
-tally_note (SearchTally *tally, const char *collection_id, const char *tool, const Effort *effort,
-            const GError *failure)
+statistics_record (SearchStatistics *statistics, const char *collection_id, const char *tool,
+                   const SearchTrace *trace, const GError *failure)
 {
-  gint64 microseconds = g_get_monotonic_time () - effort->began;
+  gint64 microseconds = g_get_monotonic_time () - trace->began;
   const char *completion = failure == NULL                          ? "complete"
                            : hw_error_is (failure, HW_CODE_TIMEOUT) ? "timed_out"
                                                                     : "failed";
-  g_autofree char *key = g_strjoin (" ", collection_id, tool, strategies[effort->ways], completion,
-                                    name_bucket (microseconds), NULL);
-  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&tally->mutex);
-  Count *count = g_hash_table_lookup (tally->counts, key);
+  g_autofree char *key = g_strjoin (" ", collection_id, tool, strategies[trace->methods],
+                                    completion, name_bucket (microseconds), NULL);
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&statistics->mutex);
+  Count *count = g_hash_table_lookup (statistics->counts, key);
 
-  if (count == NULL && g_hash_table_size (tally->counts) == MAX_COUNTS) {
-    g_hash_table_remove_all (tally->counts);
-    g_date_time_unref (tally->since);
-    tally->since = g_date_time_new_now_utc ();
+  if (count == NULL && g_hash_table_size (statistics->counts) == MAX_COUNTS) {
+    g_hash_table_remove_all (statistics->counts);
+    g_date_time_unref (statistics->since);
+    statistics->since = g_date_time_new_now_utc ();
   }
-  if (count == NULL)
-    g_hash_table_insert (tally->counts, g_steal_pointer (&key), count = g_new0 (Count, 1));
-  *count = (Count){ count->queries + 1, count->candidates + effort->candidates,
-                    count->microseconds + microseconds };
+  if (count == NULL) {
+    count = g_new0 (Count, 1);
+    g_hash_table_insert (statistics->counts, g_steal_pointer (&key), count);
+  }
+  count->queries++;
+  count->candidates += trace->candidates;
+  count->microseconds += microseconds;
 }
 
 HwJson *
-tally_describe (SearchTally *tally, const char *collection_id, const char *collection_name)
+statistics_describe (SearchStatistics *statistics, const char *collection_id,
+                     const char *collection_name)
 {
   static const char *const members[] = { "query_kind", "strategy", "completion", "latency_bucket" };
-  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&tally->mutex);
+  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&statistics->mutex);
   g_autoptr (GList) keys =
-      g_list_sort (g_hash_table_get_keys (tally->counts), (GCompareFunc) strcmp);
-  g_autofree char *since = g_date_time_format_iso8601 (tally->since);
+      g_list_sort (g_hash_table_get_keys (statistics->counts), (GCompareFunc) strcmp);
+  g_autofree char *since = g_date_time_format_iso8601 (statistics->since);
   HwJson *description = hw_json_new_object (), *rows = hw_json_set_array (description, "rows");
 
   for (const GList *key = keys; key != NULL; key = key->next) {
-    const Count *count = g_hash_table_lookup (tally->counts, key->data);
+    const Count *count = g_hash_table_lookup (statistics->counts, key->data);
     g_auto (GStrv) words = g_strsplit (key->data, " ", -1);
     gint64 mean = count->microseconds / count->queries;
     HwJson *row;
