@@ -82,7 +82,7 @@ start_or_join (HwCall *call, HwJson *parameters, const HwJson *details, GError *
   g_autofree char *text = hw_json_to_string (parameters, HW_JSON_CANONICAL);
   g_autofree char *subject = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
   gboolean replaces = hw_json_has_string (parameters, "mode", "replace_existing");
-  g_autofree char *rival = NULL;
+  g_autofree char *taken = NULL;
   HwJson *started;
 
   if (replaces && !note_target_identity (call, parameters, error))
@@ -95,10 +95,10 @@ start_or_join (HwCall *call, HwJson *parameters, const HwJson *details, GError *
       hw_call_get_cancellable (call), error);
   if (!hw_error_is (*error, HW_CODE_OPERATION_CONFLICT))
     return started;
-  rival = g_strdup (hw_json_get_string (hw_error_get_details (*error), "operation_id"));
+  taken = g_strdup (hw_json_get_string (hw_error_get_details (*error), "operation_id"));
   g_clear_error (error);
   hw_json_set_boolean (hw_call_get_result (call), "joined", TRUE);
-  return hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY, rival,
+  return hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY, taken,
                                 hw_call_get_cancellable (call), error);
 }
 
@@ -108,11 +108,11 @@ check_mode (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) caller = hw_call_describe_caller (call);
 
-  return strcmp (hw_call_get_string (call, "mode"), "replace_existing") != 0
-         || !hw_json_has_string (caller, "role", "developer")
-         || hw_fail_field (error, "MCP_REQUEST_DENIED", "mode",
-                           "Ask an admin, or make a new table.",
-                           "replacing a table's rows needs the role admin");
+  if (strcmp (hw_call_get_string (call, "mode"), "replace_existing") != 0
+      || !hw_json_has_string (caller, "role", "developer"))
+    return TRUE;
+  return hw_fail_field (error, "MCP_REQUEST_DENIED", "mode", "Ask an admin, or make a new table.",
+                        "replacing a table's rows needs the role admin");
 }
 
 gboolean
@@ -123,7 +123,9 @@ check_start_import (HwCall *call, GError **error)
   if (!check_mode (call, error))
     return FALSE;
   request = locate_file (call, error);
-  return request != NULL && summarize_start (call, request, error);
+  if (request == NULL)
+    return FALSE;
+  return summarize_start (call, request, error);
 }
 
 gboolean
@@ -136,11 +138,16 @@ start_import (HwCall *call, GError **error)
   g_autofree char *stamp = NULL;
   Options options;
 
+  if (parameters == NULL)
+    return FALSE;
+  if (!options_read (&options, parameters, error))
+    return FALSE;
+  if (!input_open (&input, hw_json_get_string (parameters, "path"), &options,
+                   hw_call_get_cancellable (call), error))
+    return FALSE;
   /* Opening it tells the format, and refuses what is no table before anything is queued. */
-  if (parameters == NULL || !options_read (&options, parameters, error)
-      || !input_open (&input, hw_json_get_string (parameters, "path"), &options,
-                      hw_call_get_cancellable (call), error)
-      || (reader = reader_open (&input, error)) == NULL)
+  reader = reader_open (&input, error);
+  if (reader == NULL)
     return FALSE;
   stamp = input_dup_stamp (&input);
   hw_json_set_string (parameters, "stamp", stamp);

@@ -105,8 +105,8 @@ load (HwCommand *command, const char *project, const HwJson *arguments, GError *
     return FALSE;
   if (hw_json_get (result, "joined") != NULL)
     explain_joining (hw_json_get (result, "import"));
-  if ((ended = hw_command_await_operation (command, hw_json_get (result, "import"), error))
-      == NULL) {
+  ended = hw_command_await_operation (command, hw_json_get (result, "import"), error);
+  if (ended == NULL) {
     print_bad_rows (command, hw_json_get (hw_error_get_details (*error), "row_errors"));
     return translate_error (error);
   }
@@ -132,11 +132,11 @@ name_table (HwJson *arguments, const char *file, GError **error)
   name = names_from_header (base);
   hw_json_set_string (arguments, "target_table", name);
   /* Rows that exist are never touched on the strength of a file's name. */
-  return (*name != '\0'
-          && g_strcmp0 (hw_json_get_string (arguments, "mode") ?: "create_table", "create_table")
-                 == 0)
-         || hw_fail (error, HW_CODE_VALIDATION, _ ("See `howdah import --help`."),
-                     _ ("--table must name the table"));
+  if (*name == '\0'
+      || g_strcmp0 (hw_json_get_string (arguments, "mode") ?: "create_table", "create_table") != 0)
+    return hw_fail (error, HW_CODE_VALIDATION, _ ("See `howdah import --help`."),
+                    _ ("--table must name the table"));
+  return TRUE;
 }
 
 static gboolean
@@ -147,9 +147,14 @@ import (HwCommand *command, GError **error)
   g_autofree char *project = NULL, *spool = NULL, *name = g_filename_display_basename (file);
   gboolean done;
 
-  if (arguments == NULL || !name_table (arguments, file, error)
-      || (project = hw_command_dup_project (command, error)) == NULL
-      || !spool_pipe (command, file, &spool, error))
+  if (arguments == NULL)
+    return FALSE;
+  if (!name_table (arguments, file, error))
+    return FALSE;
+  project = hw_command_dup_project (command, error);
+  if (project == NULL)
+    return FALSE;
+  if (!spool_pipe (command, file, &spool, error))
     return FALSE;
   hw_json_set_string (arguments, "path", spool ?: file);
   hw_json_set_string (arguments, "original_filename", name);

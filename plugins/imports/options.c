@@ -37,10 +37,11 @@ read_character (const HwJson *arguments, const char *name, char *character, GErr
   if (text == NULL)
     return TRUE;
   *character = text[0];
-  return text[0] == '\0' || (g_ascii_ispunct (text[0]) && strchr (",;|", text[0]) == NULL)
-         || hw_fail_field (error, HW_CODE_VALIDATION, name,
-                           "Give one ASCII punctuation mark that is no delimiter, or nothing.",
-                           "%s cannot be that character", name);
+  if (text[0] == '\0' || (g_ascii_ispunct (text[0]) && strchr (",;|", text[0]) == NULL))
+    return TRUE;
+  return hw_fail_field (error, HW_CODE_VALIDATION, name,
+                        "Give one ASCII punctuation mark that is no delimiter, or nothing.",
+                        "%s cannot be that character", name);
 }
 
 gboolean
@@ -79,6 +80,7 @@ options_read (Options *options, const HwJson *arguments, GError **error)
   if (strlen (options->schema) > 63 || strlen (options->table) > 63)
     return hw_fail_field (error, "IDENTIFIER_INVALID", "target_table", "Choose a shorter one.",
                           "the name of a table or schema may have at most 63 bytes");
-  return read_character (arguments, "quote_char", &options->quote, error)
-         && read_character (arguments, "escape_char", &options->escape, error);
+  if (!read_character (arguments, "quote_char", &options->quote, error))
+    return FALSE;
+  return read_character (arguments, "escape_char", &options->escape, error);
 }

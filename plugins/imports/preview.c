@@ -45,12 +45,18 @@ static gboolean
 add_sample (const Plan *plan, guint count, HwJson *sample, GError **error)
 {
   g_autoptr (Rows) rows = rows_open (plan->survey.input, plan->expected, error);
-  const Record *record;
+  gsize size = 0;
 
-  for (gsize size = 0; rows != NULL && hw_json_length (sample) < count && size < MAX_SAMPLE_BYTES
-                       && (record = rows_next (rows, error)) != NULL;)
+  if (rows == NULL)
+    return FALSE;
+  while (hw_json_length (sample) < count && size < MAX_SAMPLE_BYTES) {
+    const Record *record = rows_next (rows, error);
+
+    if (record == NULL)
+      break;
     if (record->fault == NULL)
       size += add_row (plan, record, sample);
+  }
   return *error == NULL;
 }
 
@@ -60,19 +66,19 @@ note_bad_row (Plan *plan, GError **error)
 {
   g_autoptr (GString) row = g_string_new (NULL);
   g_auto (Converter) converter = { 0 };
-  const Objection *objection = &converter.objection;
+  const Rejection *rejection = &converter.rejection;
   g_autofree char *place = NULL;
 
   if (!converter_open (&converter, plan, error))
     return FALSE;
-  while (objection->reason == NULL)
+  while (rejection->reason == NULL)
     if (!converter_next (&converter, g_string_truncate (row, 0), error))
       return *error == NULL;
-  if (objection->column != NULL)
-    place = g_strdup_printf (", column \"%s\"", objection->column);
+  if (rejection->column != NULL)
+    place = g_strdup_printf (", column \"%s\"", rejection->column);
   input_note (plan->survey.input,
               "The import would be refused at line %" G_GUINT64_FORMAT "%s: %s.", converter.line,
-              place ?: "", objection->reason);
+              place ?: "", rejection->reason);
   return TRUE;
 }
 
@@ -86,12 +92,20 @@ preview_import (HwCall *call, GError **error)
   HwConnection *connection;
   Options options;
 
-  if (arguments == NULL || !options_read (&options, arguments, error)
-      || !input_open (&input, hw_json_get_string (arguments, "path"), &options,
-                      hw_call_get_cancellable (call), error)
-      || (connection = hw_call_get_connection (call, error)) == NULL
-      || (plan = plan_make (hw_call_get_plugin (call), &input, connection, error)) == NULL
-      || !plan_settle_by_whole_file (plan, error))
+  if (arguments == NULL)
+    return FALSE;
+  if (!options_read (&options, arguments, error))
+    return FALSE;
+  if (!input_open (&input, hw_json_get_string (arguments, "path"), &options,
+                   hw_call_get_cancellable (call), error))
+    return FALSE;
+  connection = hw_call_get_connection (call, error);
+  if (connection == NULL)
+    return FALSE;
+  plan = plan_make (hw_call_get_plugin (call), &input, connection, error);
+  if (plan == NULL)
+    return FALSE;
+  if (!plan_settle_by_whole_file (plan, error))
     return FALSE;
   if (!note_bad_row (plan, error))
     return FALSE;

@@ -1,6 +1,6 @@
 /* The tools that follow imports. Each import is an operation. */
 #include "imports.h"
-#include "load/gauge.h"
+#include "load/storage-meter.h"
 #include "summary.h"
 
 static const char *

@@ -1,6 +1,6 @@
 /* Files that came in pieces or through a pipe, kept until their import has succeeded. */
 #include "imports.h"
-#include "load/gauge.h"
+#include "load/storage-meter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,11 +19,14 @@ fail_to_store (GError **error)
 }
 
 static void
-sweep (const char *folder)
+remove_expired (const char *folder)
 {
   g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
 
-  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;) {
+  if (entries == NULL)
+    return;
+  for (const char *name = g_dir_read_name (entries); name != NULL;
+       name = g_dir_read_name (entries)) {
     g_autofree char *path = g_build_filename (folder, name, NULL);
     GStatBuf status;
 
@@ -40,7 +43,7 @@ dup_path (HwPlugin *plugin, const char *owner, const char *id, GError **error)
 
   if (folder == NULL)
     return NULL;
-  sweep (folder);
+  remove_expired (folder);
   return g_strdup_printf ("%s/%s-%s", folder, owner, id);
 }
 
@@ -56,10 +59,13 @@ uploads_find (HwCall *call, const char *id, GError **error)
 {
   g_autofree char *path = NULL;
 
-  if (g_uuid_string_is_valid (id) && (path = dup_call_path (call, id, error)) == NULL)
-    return NULL;
-  if (path != NULL && g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return g_steal_pointer (&path);
+  if (g_uuid_string_is_valid (id)) {
+    path = dup_call_path (call, id, error);
+    if (path == NULL)
+      return NULL;
+    if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+      return g_steal_pointer (&path);
+  }
   hw_fail_field (error, "IMPORT_UPLOAD_NOT_FOUND", "upload_id",
                  "Upload the file again: it is kept for a day, or until it has been imported.",
                  "the project has no such upload on this machine");
@@ -107,11 +113,13 @@ check_room (HwCall *call, gint64 size, GError **error)
   gint64 headroom = hw_host_measure_headroom (hw_call_get_host (call), hw_call_get_project (call),
                                               hw_call_get_cancellable (call), error);
 
-  return headroom >= size
-         || (headroom >= 0
-             && hw_fail (error, "IMPORT_LIMIT_EXCEEDED",
-                         "Free some space, or upgrade the project's capacity.",
-                         "the file is larger than what is left of the project's storage"));
+  if (headroom >= size)
+    return TRUE;
+  if (headroom < 0)
+    return FALSE;
+  return hw_fail (error, "IMPORT_LIMIT_EXCEEDED",
+                  "Free some space, or upgrade the project's capacity.",
+                  "the file is larger than what is left of the project's storage");
 }
 
 /* A piece may be sent twice, but none may be skipped. */
@@ -128,8 +136,9 @@ add_piece (HwCall *call, int descriptor, const GByteArray *bytes, GError **error
   }
   size = MAX (size, offset + bytes->len);
   hw_json_set_integer (hw_call_get_result (call), "size", size);
-  return check_room (call, size, error)
-         && write_at (descriptor, bytes->data, bytes->len, offset, error);
+  if (!check_room (call, size, error))
+    return FALSE;
+  return write_at (descriptor, bytes->data, bytes->len, offset, error);
 }
 
 gboolean
@@ -161,11 +170,13 @@ upload_import_file (HwCall *call, GError **error)
   gboolean added;
   int descriptor;
 
-  if (bytes == NULL
-      || (path = given != NULL ? uploads_find (call, id, error) : dup_call_path (call, id, error))
-             == NULL)
+  if (bytes == NULL)
     return FALSE;
-  if ((descriptor = open (path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) < 0)
+  path = given != NULL ? uploads_find (call, id, error) : dup_call_path (call, id, error);
+  if (path == NULL)
+    return FALSE;
+  descriptor = open (path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (descriptor < 0)
     return fail_to_store (error);
   added = add_piece (call, descriptor, bytes, error);
   close (descriptor);
@@ -183,17 +194,23 @@ uploads_clean_up (G_GNUC_UNUSED HwPlugin *plugin, const HwJson *description,
 }
 
 static gboolean
-pour (int from, int into, GError **error)
+copy_stream (int from, int into, GError **error)
 {
   guint8 buffer[64 * 1024];
-  gssize count;
+  gint64 offset = 0;
 
-  for (gint64 offset = 0; (count = read (from, buffer, sizeof buffer)) > 0; offset += count)
+  for (;;) {
+    gssize count = read (from, buffer, sizeof buffer);
+
+    if (count == 0)
+      return TRUE;
+    if (count < 0)
+      return hw_fail (error, CODE_FILE_INVALID, "Check the file, and import it again.",
+                      "cannot read the file: %s", g_strerror (errno));
     if (!write_at (into, buffer, count, offset, error))
       return FALSE;
-  return count == 0
-         || hw_fail (error, CODE_FILE_INVALID, "Check the file, and import it again.",
-                     "cannot read the file: %s", g_strerror (errno));
+    offset += count;
+  }
 }
 
 char *
@@ -201,16 +218,21 @@ uploads_spool (HwPlugin *plugin, int descriptor, GError **error)
 {
   g_autofree char *id = g_uuid_string_random ();
   g_autofree char *path = dup_path (plugin, "pipe", id, error);
-  gboolean poured;
+  gboolean copied;
   int spool;
 
-  if (path == NULL
-      || ((spool = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0
-          && !fail_to_store (error)))
+  if (path == NULL)
     return NULL;
-  poured = pour (descriptor, spool, error);
+  spool = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (spool < 0) {
+    fail_to_store (error);
+    return NULL;
+  }
+  copied = copy_stream (descriptor, spool, error);
   close (spool);
-  if (!poured)
+  if (!copied) {
     g_unlink (path);
-  return poured ? g_steal_pointer (&path) : NULL;
+    return NULL;
+  }
+  return g_steal_pointer (&path);
 }

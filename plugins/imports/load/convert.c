@@ -17,7 +17,8 @@ write_escaped (GString *output, const char *text)
     gsize run = strcspn (text, special);
 
     g_string_append_len (output, text, (gssize) run);
-    if (*(text += run) == '\0')
+    text += run;
+    if (*text == '\0')
       return;
     g_string_append_c (output, '\\');
     g_string_append_c (output, "\\tnr"[strchr (special, *text) - special]);
@@ -59,7 +60,7 @@ write_number (Column *column, const Cell *cell, GString *output)
   if (is_digits (cell))
     return write_text (cell, output);
   if (!number_parse (&number, cell->text, cell->length))
-    return column->reading == READ_DECIMAL && number_is_special (cell->text)
+    return column->conversion == CONVERT_DECIMAL && number_is_special (cell->text)
                ? write_text (cell, output)
                : "the value is not a number";
   marks = cell->kind == CELL_NUMBER ? MARK_POINT : column->marks & number.marks;
@@ -69,7 +70,7 @@ write_number (Column *column, const Cell *cell, GString *output)
     return undecided;
   if (cell->kind != CELL_NUMBER)
     column->marks = marks;
-  if (column->reading == READ_WHOLE)
+  if (column->conversion == CONVERT_WHOLE)
     return number_write_whole (&number, marks, output) ? NULL : "the value is not a whole number";
   number_write (&number, marks, output);
   if (G_UNLIKELY (column->point != '.'))
@@ -80,17 +81,17 @@ write_number (Column *column, const Cell *cell, GString *output)
 static const char *
 write_boolean (const Cell *cell, GString *output)
 {
-  Truth truth = words_read_answer (cell->text);
+  Boolean boolean = words_parse_lenient_boolean (cell->text);
 
-  g_string_append_c (output, truth == TRUTH_TRUE ? 't' : 'f');
-  return truth == TRUTH_NONE ? "the value is neither true nor false" : NULL;
+  g_string_append_c (output, boolean == BOOLEAN_TRUE ? 't' : 'f');
+  return boolean == BOOLEAN_NONE ? "the value is neither true nor false" : NULL;
 }
 
 /* What begins with its year means the same to PostgreSQL under any setting, unlike `today`. */
 static gboolean
 is_safe_for_postgres (const Column *column, const Cell *cell)
 {
-  if (column->reading == READ_TIME)
+  if (column->conversion == CONVERT_TIME)
     return strcmp (cell->text, "24:00:00") == 0;
   return g_strcmp0 (cell->text + (*cell->text == '-'), "infinity") == 0
          || (cell->length == 8 && is_digits (cell) && strchr ("12", *cell->text) != NULL)
@@ -100,7 +101,7 @@ is_safe_for_postgres (const Column *column, const Cell *cell)
 static const char *
 write_moment (Column *column, const Cell *cell, GString *output)
 {
-  gboolean wants_date = column->reading != READ_TIME;
+  gboolean wants_date = column->conversion != CONVERT_TIME;
   guint orders;
   Moment moment;
 
@@ -108,13 +109,14 @@ write_moment (Column *column, const Cell *cell, GString *output)
     return is_safe_for_postgres (column, cell) ? write_text (cell, output)
            : wants_date                        ? "the value is not a date"
                                                : "the value is not a time of day";
-  if ((orders = column->orders & moment.orders) == 0)
+  orders = column->orders & moment.orders;
+  if (orders == 0)
     return "the date has its day and month in another order than the rest of the column";
   if (!moment.iso && wants_date && moment_is_ambiguous (&moment, orders))
     return undecided;
-  if (column->reading == READ_DATE && !moment_is_midnight (&moment))
+  if (column->conversion == CONVERT_DATE && !moment_is_midnight (&moment))
     return "the value has a time of day, which a column of dates would drop";
-  if (column->reading == READ_TIMESTAMP && moment.offset_minutes != 0)
+  if (column->conversion == CONVERT_TIMESTAMP && moment.offset_minutes != 0)
     return "the value has a time zone, which this column would drop";
   column->orders = orders;
   if (moment.iso)
@@ -135,7 +137,7 @@ write_json (const Cell *cell, GString *output)
 }
 
 static void
-spell_array (const HwJson *array, GString *literal)
+format_array (const HwJson *array, GString *literal)
 {
   g_string_append_c (literal, '{');
   for (guint i = 0; i < hw_json_length (array); i++) {
@@ -145,7 +147,7 @@ spell_array (const HwJson *array, GString *literal)
     if (i > 0)
       g_string_append_c (literal, ',');
     if (hw_json_kind (item) == HW_JSON_ARRAY) {
-      spell_array (item, literal);
+      format_array (item, literal);
     } else if (hw_json_kind (item) == HW_JSON_NULL) {
       g_string_append (literal, "NULL");
     } else {
@@ -170,7 +172,7 @@ write_array (const Cell *cell, GString *output)
   if (array == NULL)
     return write_text (cell, output);
   literal = g_string_new (NULL);
-  spell_array (array, literal);
+  format_array (array, literal);
   write_escaped (output, literal->str);
   return NULL;
 }
@@ -178,7 +180,8 @@ write_array (const Cell *cell, GString *output)
 static inline gboolean
 is_null (const Column *column, const Cell *cell)
 {
-  if (column->reading == READ_TEXT || (column->reading == READ_JSON && cell->kind == CELL_STRING))
+  if (column->conversion == CONVERT_TEXT
+      || (column->conversion == CONVERT_JSON && cell->kind == CELL_STRING))
     return cell->length == 0 && cell->kind == CELL_BARE;
   return cell->length == 0 || (*cell->text > '9' && words_is_null (cell->text));
 }
@@ -186,20 +189,20 @@ is_null (const Column *column, const Cell *cell)
 static inline const char *
 write_value (Column *column, const Cell *cell, GString *output)
 {
-  switch (column->reading) {
-  case READ_WHOLE:
-  case READ_DECIMAL:
+  switch (column->conversion) {
+  case CONVERT_WHOLE:
+  case CONVERT_DECIMAL:
     return write_number (column, cell, output);
-  case READ_BOOLEAN:
+  case CONVERT_BOOLEAN:
     return write_boolean (cell, output);
-  case READ_DATE:
-  case READ_TIME:
-  case READ_TIMESTAMP:
-  case READ_INSTANT:
+  case CONVERT_DATE:
+  case CONVERT_TIME:
+  case CONVERT_TIMESTAMP:
+  case CONVERT_INSTANT:
     return write_moment (column, cell, output);
-  case READ_JSON:
+  case CONVERT_JSON:
     return write_json (cell, output);
-  case READ_ARRAY:
+  case CONVERT_ARRAY:
     return write_array (cell, output);
   default:
     return write_text (cell, output);
@@ -214,7 +217,8 @@ find_loss (const Column *column, const char *written, gsize length, gboolean pla
   const char *loss;
 
   if (!plain && memchr (written, '\\', length) != NULL) {
-    written = value = g_strcompress (written);
+    value = g_strcompress (written);
+    written = value;
     length = strlen (value);
   }
   loss = hw_precision_find_loss (column->precision, written, length);
@@ -233,7 +237,7 @@ write_exactly (const Plan *plan, Column *column, const Cell *cell, GString *outp
   if (reason != NULL || column->precision == NULL || plan->options->allow_rounding)
     return reason;
   return find_loss (column, output->str + start, output->len - start,
-                    cell->plain && column->reading != READ_ARRAY);
+                    cell->plain && column->conversion != CONVERT_ARRAY);
 }
 
 static inline const char *
@@ -275,22 +279,23 @@ write_row_number (guint64 number, GString *output)
   char digits[24], *first = digits + sizeof digits;
 
   *--first = '\t';
-  do
+  do {
     *--first = (char) ('0' + number % 10);
-  while ((number /= 10) > 0);
+    number /= 10;
+  } while (number > 0);
   g_string_append_len (output, first, digits + sizeof digits - first);
 }
 
-static Objection
+static Rejection
 write_row (const Converter *converter, const Record *record, GString *output)
 {
   const Plan *plan = converter->plan;
 
   if (record->fault != NULL)
-    return (Objection){ name_source (plan, record->fault_cell), record->fault };
+    return (Rejection){ name_source (plan, record->fault_cell), record->fault };
   for (guint i = 0; i < plan->vacant->len; i++)
     if (record->cells[g_array_index (plan->vacant, guint, i)].length > 0)
-      return (Objection){ name_source (plan, (int) g_array_index (plan->vacant, guint, i)),
+      return (Rejection){ name_source (plan, (int) g_array_index (plan->vacant, guint, i)),
                           "the value is in a column that has no header" };
   if (plan->numbering != NULL)
     write_row_number (converter->count, output);
@@ -302,10 +307,10 @@ write_row (const Converter *converter, const Record *record, GString *output)
         output);
 
     if (reason != NULL)
-      return (Objection){ column->name, reason };
+      return (Rejection){ column->name, reason };
     g_string_append_c (output, i + 1 < plan->columns->len ? '\t' : '\n');
   }
-  return (Objection){ NULL, NULL };
+  return (Rejection){ NULL, NULL };
 }
 
 gboolean
@@ -332,19 +337,19 @@ converter_next (Converter *converter, GString *output, GError **error)
     return FALSE;
   converter->count++;
   converter->line = record->line;
-  converter->objection = write_row (converter, record, output);
-  if (G_UNLIKELY (converter->objection.reason == undecided) && !converter->plan->survey.complete) {
+  converter->rejection = write_row (converter, record, output);
+  if (G_UNLIKELY (converter->rejection.reason == undecided) && !converter->plan->survey.complete) {
     if (!plan_settle_by_whole_file (converter->plan, error))
       return FALSE;
-    converter->objection = write_row (converter, record, g_string_truncate (output, start));
+    converter->rejection = write_row (converter, record, g_string_truncate (output, start));
   }
-  if (converter->objection.reason != NULL)
+  if (converter->rejection.reason != NULL)
     g_string_truncate (output, start);
   return TRUE;
 }
 
 const char *
-converter_advise (const char *reason)
+converter_get_hint (const char *reason)
 {
   if (g_regex_match_simple (" --[a-z]", reason, 0, 0))
     return "Repeat the import with that option, if it does what you want.";

@@ -79,16 +79,15 @@ add_refused_row (Diagnosis *diagnosis, guint64 line, const GError *refusal)
   const char *name = hw_json_get_string (hw_error_get_details (refusal), "column");
   const char *constraint = hw_json_get_string (hw_error_get_details (refusal), "constraint");
   const Column *column = name != NULL ? plan_find_name (plan, name) : NULL;
-  g_autofree char *reason = dup_reason (refusal, constraint
-                                                     ?: column != NULL ? column->type_sql
-                                                                       : NULL);
+  const char *type = column != NULL ? column->type_sql : NULL;
+  g_autofree char *reason = dup_reason (refusal, constraint ?: type);
   g_autoptr (HwResult) constrained = NULL;
 
-  if (name == NULL && constraint != NULL
-      && (constrained = hw_connection_query (
-              diagnosis->connection, hw_plugin_get_sql (plan->plugin, "name-constrained.sql"),
-              HW_PARAMETERS (plan->table_sql, constraint), NULL))
-             != NULL)
+  if (name == NULL && constraint != NULL)
+    constrained = hw_connection_query (diagnosis->connection,
+                                       hw_plugin_get_sql (plan->plugin, "name-constrained.sql"),
+                                       HW_PARAMETERS (plan->table_sql, constraint), NULL);
+  if (constrained != NULL)
     name = hw_result_get_text (constrained, 0, "columns");
   add_bad_row (diagnosis, line, name, reason);
 }
@@ -98,10 +97,12 @@ copy_rows (const Diagnosis *diagnosis, guint first, guint end, GError **error)
 {
   g_autoptr (Sink) sink = sink_open (diagnosis->plan, diagnosis->connection, FALSE, error);
 
-  return sink != NULL
-         && sink_write (sink, diagnosis->batch->str + diagnosis->offsets[first],
-                        diagnosis->offsets[end] - diagnosis->offsets[first], error)
-         && sink_finish (sink, error) >= 0;
+  if (sink == NULL)
+    return FALSE;
+  if (!sink_write (sink, diagnosis->batch->str + diagnosis->offsets[first],
+                   diagnosis->offsets[end] - diagnosis->offsets[first], error))
+    return FALSE;
+  return sink_finish (sink, error) >= 0;
 }
 
 /* Keeps the good rows, which later ones may collide with. Returns whether to go on. */
@@ -128,11 +129,11 @@ try_rows (Diagnosis *diagnosis, guint first, guint end)
 }
 
 static gboolean
-flush (Diagnosis *diagnosis, Gauge *gauge)
+flush (Diagnosis *diagnosis, StorageMeter *meter)
 {
   gboolean more = diagnosis->count == 0
                   || (try_rows (diagnosis, 0, diagnosis->count)
-                      && gauge_add (gauge, diagnosis->batch->len, NULL));
+                      && storage_meter_add (meter, diagnosis->batch->len, NULL));
 
   diagnosis->count = 0;
   g_string_truncate (diagnosis->batch, 0);
@@ -172,31 +173,31 @@ prepare (const Plan *plan, HwConnection *connection)
 
 /* If the database will not help, the rows that the file itself gives away are still found. */
 static void
-search (Diagnosis *diagnosis, Gauge *gauge)
+search (Diagnosis *diagnosis, StorageMeter *meter)
 {
   g_auto (Converter) converter = { 0 };
-  gboolean asking = prepare (diagnosis->plan, diagnosis->connection);
+  gboolean probing = prepare (diagnosis->plan, diagnosis->connection);
 
   if (!converter_open (&converter, diagnosis->plan, NULL))
     return;
   while (!has_enough (diagnosis) && converter_next (&converter, diagnosis->batch, NULL)) {
-    const Objection *objection = &converter.objection;
+    const Rejection *rejection = &converter.rejection;
 
-    if (!asking) {
+    if (!probing) {
       g_string_truncate (diagnosis->batch, 0);
-    } else if (objection->reason == NULL) {
+    } else if (rejection->reason == NULL) {
       diagnosis->lines[diagnosis->count++] = converter.line;
       diagnosis->offsets[diagnosis->count] = diagnosis->batch->len;
     }
-    if (asking
-        && (objection->reason != NULL || diagnosis->count == BATCH_ROWS
+    if (probing
+        && (rejection->reason != NULL || diagnosis->count == BATCH_ROWS
             || diagnosis->batch->len > BATCH_BYTES))
-      asking = flush (diagnosis, gauge);
-    if (objection->reason != NULL && !has_enough (diagnosis))
-      add_bad_row (diagnosis, converter.line, objection->column, objection->reason);
+      probing = flush (diagnosis, meter);
+    if (rejection->reason != NULL && !has_enough (diagnosis))
+      add_bad_row (diagnosis, converter.line, rejection->column, rejection->reason);
   }
-  if (asking && !has_enough (diagnosis))
-    flush (diagnosis, gauge);
+  if (probing && !has_enough (diagnosis))
+    flush (diagnosis, meter);
 }
 
 static void
@@ -208,7 +209,7 @@ report (const Diagnosis *diagnosis, GError **failure)
   g_autofree char *place = column != NULL ? g_strdup_printf (", column \"%s\"", column) : NULL;
 
   g_clear_error (failure);
-  hw_fail (failure, CODE_BAD_ROWS, converter_advise (hw_json_get_string (first, "message")),
+  hw_fail (failure, CODE_BAD_ROWS, converter_get_hint (hw_json_get_string (first, "message")),
            "nothing was imported, since %s%u %s bad; line %s%s: %s",
            has_enough (diagnosis) ? "at least " : "", count, count == 1 ? "row is" : "rows are",
            hw_json_as_digits (hw_json_get (first, "line")), place ?: "",
@@ -217,7 +218,7 @@ report (const Diagnosis *diagnosis, GError **failure)
 }
 
 void
-diagnose (Plan *plan, HwConnection *connection, Gauge *gauge, GError **failure)
+diagnose (Plan *plan, HwConnection *connection, StorageMeter *meter, GError **failure)
 {
   g_autoptr (HwJson) bad_rows = hw_json_new_array ();
   g_autoptr (GString) batch = g_string_new (NULL);
@@ -227,7 +228,7 @@ diagnose (Plan *plan, HwConnection *connection, Gauge *gauge, GError **failure)
   diagnosis->connection = connection;
   diagnosis->bad_rows = bad_rows;
   diagnosis->batch = batch;
-  search (diagnosis, gauge);
+  search (diagnosis, meter);
   hw_connection_rollback (connection);
   if (hw_json_length (bad_rows) > 0)
     report (diagnosis, failure);

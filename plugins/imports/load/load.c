@@ -14,7 +14,7 @@ typedef struct {
   HwConnection *connection;
   Input *input;
   Plan *plan;
-  Gauge gauge;
+  StorageMeter meter;
   gint64 sent, stored;
 } Load;
 
@@ -31,7 +31,7 @@ static gboolean
 send_piece (Load *load, Sink *sink, GString *piece, GError **error)
 {
   gboolean sent = sink_write (sink, piece->str, piece->len, error)
-                  && gauge_add (&load->gauge, piece->len, error);
+                  && storage_meter_add (&load->meter, piece->len, error);
 
   g_string_truncate (piece, 0);
   return sent;
@@ -50,9 +50,9 @@ copy_rows (Load *load, GError **error)
   if (sink == NULL)
     return FALSE;
   while (converter_next (&converter, piece, error)) {
-    if (converter.objection.reason != NULL)
-      return hw_fail (error, CODE_BAD_ROWS, converter_advise (converter.objection.reason),
-                      "line %" G_GUINT64_FORMAT ": %s", converter.line, converter.objection.reason);
+    if (converter.rejection.reason != NULL)
+      return hw_fail (error, CODE_BAD_ROWS, converter_get_hint (converter.rejection.reason),
+                      "line %" G_GUINT64_FORMAT ": %s", converter.line, converter.rejection.reason);
     if (piece->len < PIECE_BYTES)
       continue;
     if (!send_piece (load, sink, piece, error))
@@ -60,7 +60,9 @@ copy_rows (Load *load, GError **error)
     hw_operation_set_detail (load->operation, "rows_read",
                              hw_json_new_integer ((gint64) converter.count));
   }
-  if (*error != NULL || !send_piece (load, sink, piece, error))
+  if (*error != NULL)
+    return FALSE;
+  if (!send_piece (load, sink, piece, error))
     return FALSE;
   load->sent = (gint64) converter.count;
   load->stored = sink_finish (sink, error);
@@ -76,7 +78,11 @@ store_rows (Load *load, GError **error)
   if (load->plan->table == NULL)
     return copy_rows (load, error);
   tally = hw_row_tally_begin (load->connection, load->plan->table, error);
-  if (tally == NULL || !copy_rows (load, error) || !hw_row_tally_finish (tally, error))
+  if (tally == NULL)
+    return FALSE;
+  if (!copy_rows (load, error))
+    return FALSE;
+  if (!hw_row_tally_finish (tally, error))
     return FALSE;
   load->stored = count_imported (load->plan, tally, load->sent, load->stored);
   return TRUE;
@@ -88,9 +94,10 @@ check_unchanged (const Load *load, GError **error)
   const HwJson *parameters = hw_operation_get_parameters (load->operation);
   g_autofree char *stamp = input_dup_stamp (load->input);
 
-  return g_strcmp0 (stamp, hw_json_get_string (parameters, "stamp")) == 0
-         || hw_fail (error, CODE_FILE_INVALID, "Import it again once it is complete.",
-                     "the file has changed since the import was started");
+  if (g_strcmp0 (stamp, hw_json_get_string (parameters, "stamp")) != 0)
+    return hw_fail (error, CODE_FILE_INVALID, "Import it again once it is complete.",
+                    "the file has changed since the import was started");
+  return TRUE;
 }
 
 static gboolean
@@ -99,15 +106,21 @@ load_and_commit (Load *load, GError **error)
   HwJson *result = hw_operation_get_result (load->operation);
 
   hw_operation_set_stage (load->operation, "loading");
-  if (!table_prepare (load->plan, load->connection, error)
-      || !check_target_identity (load->connection, hw_operation_get_parameters (load->operation),
-                                 error)
-      || !store_rows (load, error))
+  if (!table_prepare (load->plan, load->connection, error))
+    return FALSE;
+  if (!check_target_identity (load->connection, hw_operation_get_parameters (load->operation),
+                              error))
+    return FALSE;
+  if (!store_rows (load, error))
     return FALSE;
   hw_operation_set_stage (load->operation, "verifying");
-  if (!table_complete (load->plan, load->connection, load->sent, error)
-      || !gauge_measure (&load->gauge, error) || !check_unchanged (load, error)
-      || !table_advance_sequences (load->plan, load->connection, error))
+  if (!table_complete (load->plan, load->connection, load->sent, error))
+    return FALSE;
+  if (!storage_meter_measure (&load->meter, error))
+    return FALSE;
+  if (!check_unchanged (load, error))
+    return FALSE;
+  if (!table_advance_sequences (load->plan, load->connection, error))
     return FALSE;
   hw_json_set_integer (result, "rows_imported", load->stored);
   describe_plan (load->plan, result);
@@ -126,12 +139,12 @@ recover (Load *load, GError **failure)
   const char *appended = load->plan->options->mode == MODE_APPEND ? load->plan->table_sql : NULL;
 
   hw_connection_rollback (load->connection);
-  gauge_reclaim (&load->gauge, appended);
+  storage_meter_reclaim (&load->meter, appended);
   if (!diagnose_applies (*failure))
     return;
   hw_operation_set_stage (load->operation, "finding_bad_rows");
-  diagnose (load->plan, load->connection, &load->gauge, failure);
-  gauge_reclaim (&load->gauge, appended);
+  diagnose (load->plan, load->connection, &load->meter, failure);
+  storage_meter_reclaim (&load->meter, appended);
 }
 
 gboolean
@@ -141,22 +154,29 @@ run_import (HwOperation *operation, GError **error)
   g_autoptr (HwConnection) connection = NULL;
   g_auto (Input) input = { 0 };
   g_autoptr (Plan) plan = NULL;
-  Load load = { operation, .input = &input, .gauge = { operation } };
+  Load load = { operation, .input = &input, .meter = { operation } };
   Options options;
 
   hw_operation_set_stage (operation, "reading");
-  if (!options_read (&options, parameters, error)
-      || !input_open (&input, hw_json_get_string (parameters, "path"), &options,
-                      hw_operation_get_cancellable (operation), error)
-      || !check_unchanged (&load, error) || !gauge_measure (&load.gauge, error)
-      || (load.connection = connection = hw_operation_connect (operation, error)) == NULL)
+  if (!options_read (&options, parameters, error))
     return FALSE;
+  if (!input_open (&input, hw_json_get_string (parameters, "path"), &options,
+                   hw_operation_get_cancellable (operation), error))
+    return FALSE;
+  if (!check_unchanged (&load, error))
+    return FALSE;
+  if (!storage_meter_measure (&load.meter, error))
+    return FALSE;
+  connection = hw_operation_connect (operation, error);
+  if (connection == NULL)
+    return FALSE;
+  load.connection = connection;
   input.watch = report_offset;
   input.watch_data = &load;
-  if ((load.plan = plan =
-           plan_make (hw_operation_get_plugin (operation), &input, connection, error))
-      == NULL)
+  plan = plan_make (hw_operation_get_plugin (operation), &input, connection, error);
+  if (plan == NULL)
     return FALSE;
+  load.plan = plan;
   if (load_and_commit (&load, error))
     return TRUE;
   recover (&load, error);

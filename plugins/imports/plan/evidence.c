@@ -29,8 +29,12 @@ add_number (NumberEvidence *numbers, const Cell *cell, guint64 line)
 
   if (cell->kind == CELL_JSON)
     return FALSE;
-  if (!number_parse (&number, cell->text, cell->length))
-    return number_is_special (cell->text) && (numbers->inexact = TRUE);
+  if (!number_parse (&number, cell->text, cell->length)) {
+    gboolean special = number_is_special (cell->text);
+
+    numbers->inexact |= special;
+    return special;
+  }
   add_magnitude (numbers, &number);
   numbers->negative |= number.negative;
   numbers->inexact |= number.exponent != NULL;
@@ -93,7 +97,10 @@ evidence_add (Evidence *evidence, const Cell *cell, guint64 line, gboolean thoro
   guint sought = thorough ? FITS_ANY : evidence->fits, found = 0;
 
   if (cell->length == 0) {
-    *(cell->kind == CELL_BARE ? &evidence->has_null : &evidence->has_empty_string) = TRUE;
+    if (cell->kind == CELL_BARE)
+      evidence->has_null = TRUE;
+    else
+      evidence->has_empty_string = TRUE;
     return;
   }
   if (cell->kind != CELL_STRING && words_is_null (cell->text)) {
@@ -107,7 +114,7 @@ evidence_add (Evidence *evidence, const Cell *cell, guint64 line, gboolean thoro
   else if (sought & (FITS_DAY | FITS_TIME))
     found = add_moment (&evidence->days, cell, line);
   if ((evidence->fits & FITS_BOOLEAN) && cell->kind != CELL_STRING
-      && words_read_truth (cell->text) != TRUTH_NONE)
+      && words_parse_boolean (cell->text) != BOOLEAN_NONE)
     found |= FITS_BOOLEAN;
   if ((evidence->fits & FITS_UUID) && is_uuid (cell))
     found |= FITS_UUID;
@@ -129,13 +136,13 @@ find_least_refused (const guint64 *refusals, guint count, guint allowed)
 }
 
 guint
-evidence_judge_marks (const Evidence *evidence, guint allowed)
+evidence_best_marks (const Evidence *evidence, guint allowed)
 {
   return find_least_refused (evidence->numbers.refusals, N_MARKS, allowed);
 }
 
 guint
-evidence_judge_orders (const Evidence *evidence, guint allowed)
+evidence_best_orders (const Evidence *evidence, guint allowed)
 {
   guint orders = find_least_refused (evidence->days.refusals, N_ORDERS, allowed);
 
@@ -155,7 +162,7 @@ gboolean
 evidence_shows_numbers (const Evidence *evidence, const Options *options)
 {
   const NumberEvidence *numbers = &evidence->numbers;
-  guint index = g_bit_nth_lsf (evidence_judge_marks (evidence, options->marks), -1);
+  guint index = g_bit_nth_lsf (evidence_best_marks (evidence, options->marks), -1);
   guint excused = numbers->fraction[index] ? DOUBT_PLUS | DOUBT_EXPONENT | DOUBT_GROUPS : 0;
 
   /* Telephone numbers are neither negative nor of many lengths. */
@@ -171,7 +178,7 @@ gboolean
 evidence_shows_days (const Evidence *evidence, const Options *options)
 {
   const DayEvidence *days = &evidence->days;
-  guint orders = evidence_judge_orders (evidence, options->orders);
+  guint orders = evidence_best_orders (evidence, options->orders);
 
   return (evidence->fits & FITS_DAY) && evidence->has_value
          && days->refusals[g_bit_nth_lsf (orders, -1)] == 0

@@ -47,8 +47,8 @@ typedef struct {
 /* Unless @thorough, a kind of value is not looked for once it has been ruled out. */
 void evidence_add (Evidence *evidence, const Cell *cell, guint64 line, gboolean thorough);
 /* Of the marks or orders @allowed, those that suit the most values. */
-guint evidence_judge_marks (const Evidence *evidence, guint allowed);
-guint evidence_judge_orders (const Evidence *evidence, guint allowed);
+guint evidence_best_marks (const Evidence *evidence, guint allowed);
+guint evidence_best_orders (const Evidence *evidence, guint allowed);
 /* A line that two of @orders read differently, or 0. */
 guint64 evidence_find_ambiguous_day (const Evidence *evidence, guint orders);
 /* Whether every value is a number or a date in one notation, and no code that looks like one. */

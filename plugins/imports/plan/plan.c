@@ -46,11 +46,11 @@ check_target (const Plan *plan, GError *absence, GError **error)
     return hw_fail (error, "IMPORT_TARGET_EXISTS",
                     "Choose another name, or give --mode append_existing or replace_existing.",
                     "%s exists already", plan->table_sql);
-  return options->mode == MODE_CREATE || plan->table != NULL
-         || hw_fail (
-             error, "IMPORT_TARGET_NOT_FOUND",
-             "Check --schema and --table, letter case too, or leave out --mode to create it.",
-             "there is no table %s", plan->table_sql);
+  if (options->mode == MODE_CREATE || plan->table != NULL)
+    return TRUE;
+  return hw_fail (error, "IMPORT_TARGET_NOT_FOUND",
+                  "Check --schema and --table, letter case too, or leave out --mode to create it.",
+                  "there is no table %s", plan->table_sql);
 }
 
 Plan *
@@ -70,9 +70,10 @@ plan_make (HwPlugin *plugin, Input *input, HwConnection *connection, GError **er
   plan->vacant = g_array_new (FALSE, FALSE, sizeof (guint));
   plan->key = g_ptr_array_new_with_free_func (g_free);
   plan->table = hw_table_describe (connection, options->schema, options->table, &absence);
-  if (!check_target (plan, absence, error)
-      || !(plan->table != NULL ? plan_existing (plan, input, connection, error)
-                               : plan_fresh (plan, input, connection, error)))
+  if (!check_target (plan, absence, error))
+    return NULL;
+  if (!(plan->table != NULL ? plan_existing_table (plan, input, connection, error)
+                            : plan_new_table (plan, input, connection, error)))
     return NULL;
   if (plan->columns->len > 0)
     return g_steal_pointer (&plan);
@@ -115,10 +116,12 @@ check_choice (const Plan *plan, const HwJson *choice, GError **error)
   int source = plan_resolve (plan, reference);
   g_autoptr (GString) known = g_string_new (NULL);
 
-  if (source >= 0)
-    return plan_find_choice (plan, source) == choice
-           || hw_fail (error, CODE_MAPPING_INVALID, "Name it in the same way each time.",
-                       "the file's column %s is named in two ways", (char *) names->pdata[source]);
+  if (source >= 0) {
+    if (plan_find_choice (plan, source) != choice)
+      return hw_fail (error, CODE_MAPPING_INVALID, "Name it in the same way each time.",
+                      "the file's column %s is named in two ways", (char *) names->pdata[source]);
+    return TRUE;
+  }
   for (guint i = 0; i < MIN (names->len, MAX_LISTED_NAMES); i++)
     g_string_append_printf (known, "%s%s", i > 0 ? ", " : "", (char *) names->pdata[i]);
   hw_fail (error, CODE_MAPPING_INVALID, NULL, "the file has no column \"%s\"", reference);
@@ -170,17 +173,17 @@ plan_find_source (const Plan *plan, guint source)
 }
 
 Column *
-plan_add (Plan *plan, guint source, const char *name, const char *type_sql, Reading reading,
+plan_add (Plan *plan, guint source, const char *name, const char *type_sql, Conversion conversion,
           GError **error)
 {
-  const Column *rival = plan_find_name (plan, name);
-  Column column = { source, .reading = reading, .marks = plan->options->marks,
+  const Column *taken = plan_find_name (plan, name);
+  Column column = { source, .conversion = conversion, .marks = plan->options->marks,
                     .orders = plan->options->orders, .point = '.' };
 
-  if (rival != NULL) {
+  if (taken != NULL) {
     hw_fail (error, CODE_MAPPING_INVALID,
              "Send one elsewhere with --map, or leave it out with --ignore.",
-             "the file's columns %u and %u would both go into \"%s\"", rival->source + 1,
+             "the file's columns %u and %u would both go into \"%s\"", taken->source + 1,
              source + 1, name);
     return NULL;
   }
@@ -193,7 +196,7 @@ plan_add (Plan *plan, guint source, const char *name, const char *type_sql, Read
 static gboolean
 holds_numbers (const Column *column)
 {
-  return column->reading == READ_WHOLE || column->reading == READ_DECIMAL;
+  return column->conversion == CONVERT_WHOLE || column->conversion == CONVERT_DECIMAL;
 }
 
 /* Returns a line that is still ambiguous, or 0. */
@@ -202,8 +205,8 @@ settle_column (const Plan *plan, Column *column)
 {
   if (holds_numbers (column))
     return survey_settle_marks (&plan->survey, column->source, &column->marks);
-  if (column->reading == READ_DATE || column->reading == READ_TIMESTAMP
-      || column->reading == READ_INSTANT)
+  if (column->conversion == CONVERT_DATE || column->conversion == CONVERT_TIMESTAMP
+      || column->conversion == CONVERT_INSTANT)
     return survey_settle_orders (&plan->survey, column->source, &column->orders);
   return 0;
 }
@@ -241,7 +244,8 @@ plan_settle (Plan *plan, GError **error)
     if (line != 0)
       return refuse_ambiguous (plan, plan_get (plan, i), line, error);
     if (survey_get (&plan->survey, plan_get (plan, i)->source)->days.short_year
-        && plan_get (plan, i)->reading >= READ_DATE && plan_get (plan, i)->reading <= READ_INSTANT)
+        && plan_get (plan, i)->conversion >= CONVERT_DATE
+        && plan_get (plan, i)->conversion <= CONVERT_INSTANT)
       input_note (plan->survey.input,
                   "Years of two digits were taken to lie between 1950 and 2049.");
   }
@@ -251,7 +255,9 @@ plan_settle (Plan *plan, GError **error)
 gboolean
 plan_settle_by_whole_file (Plan *plan, GError **error)
 {
-  return survey_read (&plan->survey, G_MAXUINT64, error) && plan_settle (plan, error);
+  if (!survey_read (&plan->survey, G_MAXUINT64, error))
+    return FALSE;
+  return plan_settle (plan, error);
 }
 
 HwJson *
@@ -272,7 +278,7 @@ plan_describe_columns (const Plan *plan)
     if (plan->survey.complete)
       hw_json_set_boolean (description, "nullable",
                            evidence->has_null
-                               || (column->reading != READ_TEXT
+                               || (column->conversion != CONVERT_TEXT
                                    && (evidence->has_null_word || evidence->has_empty_string)));
   }
   return columns;

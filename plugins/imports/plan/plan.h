@@ -8,24 +8,24 @@
 #define CODE_TARGET_UNSUPPORTED "IMPORT_TARGET_UNSUPPORTED"
 
 typedef enum {
-  READ_TEXT,
-  READ_WHOLE,
-  READ_DECIMAL,
-  READ_BOOLEAN,
-  READ_DATE,
-  READ_TIME,
-  READ_TIMESTAMP,
-  READ_INSTANT,
-  READ_JSON,
-  READ_ARRAY,
-  READ_OTHER, /* PostgreSQL gets the text as it is */
-} Reading;
+  CONVERT_TEXT,
+  CONVERT_WHOLE,
+  CONVERT_DECIMAL,
+  CONVERT_BOOLEAN,
+  CONVERT_DATE,
+  CONVERT_TIME,
+  CONVERT_TIMESTAMP,
+  CONVERT_INSTANT,
+  CONVERT_JSON,
+  CONVERT_ARRAY,
+  CONVERT_OTHER, /* PostgreSQL gets the text as it is */
+} Conversion;
 
 typedef struct {
   guint source;
   char *name;
   char *type_sql;
-  Reading reading;
+  Conversion conversion;
   guint marks, orders; /* those that the column may still have */
   char point; /* the decimal mark that PostgreSQL expects, which for money is its locale's */
   const HwPrecision *precision; /* or NULL, for a type that was inferred and so loses nothing */
@@ -70,7 +70,7 @@ plan_get (const Plan *plan, guint index)
 const Column *plan_find_name (const Plan *plan, const char *name);
 const Column *plan_find_source (const Plan *plan, guint source);
 
-/* For fresh.c and existing.c. */
+/* For new-table.c and existing-table.c. */
 
 /* The entry of the option `columns` that speaks of @source, or NULL. */
 const HwJson *plan_find_choice (const Plan *plan, guint source);
@@ -78,11 +78,11 @@ const HwJson *plan_find_choice (const Plan *plan, guint source);
 int plan_resolve (const Plan *plan, const char *reference);
 /* Reads the first @max_rows, and checks the option `columns` against the headers. */
 gboolean plan_survey (Plan *plan, Input *input, guint64 max_rows, GError **error);
-Column *plan_add (Plan *plan, guint source, const char *name, const char *type_sql, Reading reading,
-                  GError **error);
+Column *plan_add (Plan *plan, guint source, const char *name, const char *type_sql,
+                  Conversion conversion, GError **error);
 gboolean plan_settle (Plan *plan, GError **error);
-gboolean plan_fresh (Plan *plan, Input *input, HwConnection *connection, GError **error);
-gboolean plan_existing (Plan *plan, Input *input, HwConnection *connection, GError **error);
+gboolean plan_new_table (Plan *plan, Input *input, HwConnection *connection, GError **error);
+gboolean plan_existing_table (Plan *plan, Input *input, HwConnection *connection, GError **error);
 char *plan_dup_free_key_name (const Plan *plan);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Plan, plan_free)

@@ -6,7 +6,8 @@ gboolean
 survey_open (Survey *survey, Input *input, GHashTable *expected, GError **error)
 {
   *survey = (Survey){ .input = input, .evidence = g_array_new (FALSE, FALSE, sizeof (Evidence)) };
-  if ((survey->rows = rows_open (input, expected, error)) == NULL)
+  survey->rows = rows_open (input, expected, error);
+  if (survey->rows == NULL)
     return FALSE;
   survey->heading = rows_get_heading (survey->rows);
   return TRUE;
@@ -64,7 +65,7 @@ collect_marks (const Survey *survey)
   guint proven = 0;
 
   for (guint i = 0; i < survey->evidence->len; i++) {
-    guint marks = evidence_judge_marks (survey_get (survey, i), MARK_ANY);
+    guint marks = evidence_best_marks (survey_get (survey, i), MARK_ANY);
 
     if (marks != MARK_ANY
         && evidence_shows_numbers (survey_get (survey, i), survey->input->options))
@@ -80,7 +81,7 @@ survey_settle_marks (const Survey *survey, guint source, guint *marks)
   char delimiter = survey->heading->delimiter;
   guint proven;
 
-  *marks = evidence_judge_marks (evidence, *marks);
+  *marks = evidence_best_marks (evidence, *marks);
   if (*marks != MARK_ANY || evidence->numbers.ambiguous_line == 0)
     return 0;
   proven = collect_marks (survey);
@@ -101,7 +102,7 @@ collect_orders (const Survey *survey, guint candidates)
   guint proven = 0;
 
   for (guint i = 0; i < survey->evidence->len; i++) {
-    guint orders = evidence_judge_orders (survey_get (survey, i), candidates);
+    guint orders = evidence_best_orders (survey_get (survey, i), candidates);
 
     if (orders != candidates
         && evidence_shows_days (survey_get (survey, i), survey->input->options))
@@ -115,7 +116,7 @@ survey_settle_orders (const Survey *survey, guint source, guint *orders)
 {
   const Evidence *evidence = survey_get (survey, source);
 
-  *orders = evidence_judge_orders (evidence, *orders);
+  *orders = evidence_best_orders (evidence, *orders);
   if (evidence_find_ambiguous_day (evidence, *orders) != 0)
     *orders = collect_orders (survey, *orders) ?: *orders;
   return evidence_find_ambiguous_day (evidence, *orders);

@@ -14,10 +14,10 @@ typedef enum {
 
 /* What the text that the parser meets belongs to. */
 typedef enum {
-  WITHIN_NOTHING,
-  WITHIN_VALUE,
-  WITHIN_INLINE_STRING,
-} Within;
+  TARGET_NOTHING,
+  TARGET_VALUE,
+  TARGET_INLINE_STRING,
+} TextTarget;
 
 struct Cells {
   const Workbook *workbook;
@@ -37,7 +37,7 @@ struct Cells {
   GString *inline_string;
   gboolean has_value;
   gboolean in_phonetics;
-  Within within;
+  TextTarget within;
 };
 
 /* Rows and cells that are empty are left out, and the others need not say where they are. */
@@ -157,14 +157,14 @@ interpret (Cells *self)
 {
   GString *texts = self->texts;
   const char *stored = texts->str + self->start;
-  const char *truth;
+  const char *boolean;
 
   switch (self->type) {
   case TYPE_NUMBER:
     return styles_interpret (self->workbook->styles, self->style, texts, self->start);
   case TYPE_BOOLEAN:
-    truth = is_zero (stored) || g_ascii_strcasecmp (stored, "false") == 0 ? "false" : "true";
-    g_string_append (g_string_truncate (texts, self->start), truth);
+    boolean = is_zero (stored) || g_ascii_strcasecmp (stored, "false") == 0 ? "false" : "true";
+    g_string_append (g_string_truncate (texts, self->start), boolean);
     return CELL_BARE;
   case TYPE_MOMENT:
     styles_round_moment (texts, self->start);
@@ -216,14 +216,14 @@ on_start (G_GNUC_UNUSED Part *part, const char *name, const char **attributes, g
 {
   Cells *self = data;
 
-  self->within = WITHIN_NOTHING;
+  self->within = TARGET_NOTHING;
   if (strcmp (name, "c") == 0) {
     begin_cell (self, attributes);
   } else if (strcmp (name, "v") == 0) {
-    self->within = WITHIN_VALUE;
+    self->within = TARGET_VALUE;
     self->has_value = TRUE;
   } else if (strcmp (name, "t") == 0 && !self->in_phonetics) {
-    self->within = WITHIN_INLINE_STRING;
+    self->within = TARGET_INLINE_STRING;
     self->has_value = TRUE;
   } else if (strcmp (name, "f") == 0) {
     formulas_begin (self->formulas, attributes);
@@ -239,7 +239,7 @@ on_end (Part *part, const char *name, gpointer data)
 {
   Cells *self = data;
 
-  self->within = WITHIN_NOTHING;
+  self->within = TARGET_NOTHING;
   if (strcmp (name, "c") == 0)
     end_cell (self);
   else if (strcmp (name, "rPh") == 0)
@@ -252,9 +252,9 @@ static void
 on_text (G_GNUC_UNUSED Part *part, const char *text, gsize length, gpointer data)
 {
   Cells *self = data;
-  GString *target = self->within == WITHIN_VALUE ? self->texts : self->inline_string;
+  GString *target = self->within == TARGET_VALUE ? self->texts : self->inline_string;
 
-  if (self->within != WITHIN_NOTHING && target->len <= MAX_ROW_BYTES)
+  if (self->within != TARGET_NOTHING && target->len <= MAX_ROW_BYTES)
     g_string_append_len (target, text, (gssize) length);
 }
 

@@ -26,7 +26,8 @@ read_next (Reader *reader, Record *record, GError **error)
     if ((gsize) (text->end - text->next) > MAX_ROW_BYTES) {
       *record = (Record){ .cells = reader->cells, .line = self->line };
       record_set_fault (record, -1, FAULT_TOO_LONG ", or a quote in it is not closed");
-      return self->lost = TRUE;
+      self->lost = TRUE;
+      return TRUE;
     }
     if (!text_extend (text, error))
       return FALSE;
@@ -71,7 +72,8 @@ delimited_open (Input *input, Text *text)
   self->reader.counted = TRUE;
   self->text = text;
   self->line = 1;
-  if ((declared = take_delimiter_line (self)) != '\0' && options.delimiter == '\0')
+  declared = take_delimiter_line (self);
+  if (declared != '\0' && options.delimiter == '\0')
     options.delimiter = declared;
   dialect_detect (&self->dialect, &options, text);
   self->reader.delimiter = self->dialect.delimiter;

@@ -59,7 +59,8 @@ try_dialect (const Dialect *dialect, const Text *text, Trial *trial)
   Split split = { .next = text->next };
   gboolean after_gap = FALSE;
 
-  trial->count = trial->strays = 0;
+  trial->count = 0;
+  trial->strays = 0;
   while (trial->count < MAX_RECORDS && split.next < text->end
          && split_record (dialect, split.next, text->end, text->finished, &record, &split)) {
     gboolean blank = record.count == 1 && strspn (cells[0].text, " \t") >= cells[0].length;
@@ -116,7 +117,7 @@ find_start (const Trial *trial, guint width)
 
 /* Returns 0 if the delimiter divides nothing. */
 static double
-judge (const Trial *trial)
+score_trial (const Trial *trial)
 {
   guint width = find_usual_width (trial), start, agreeing = 0, divided = 0, rest;
   const Shape *first;
@@ -156,7 +157,8 @@ dialect_detect (Dialect *dialect, const Options *options, const Text *text)
     dialect_init (&candidate, *delimiter, options->quote, options->escape);
     try_dialect (&candidate, text, trial);
     /* MySQL and PHP write \" for a quote, which otherwise seems to close its field early. */
-    if ((strays = trial->strays) > 0 && options->escape == '\0') {
+    strays = trial->strays;
+    if (strays > 0 && options->escape == '\0') {
       dialect_init (&candidate, *delimiter, options->quote, '\\');
       try_dialect (&candidate, text, trial);
       if (trial->strays >= strays) {
@@ -164,7 +166,8 @@ dialect_detect (Dialect *dialect, const Options *options, const Text *text)
         try_dialect (&candidate, text, trial);
       }
     }
-    if ((score = judge (trial)) > best) {
+    score = score_trial (trial);
+    if (score > best) {
       best = score;
       *dialect = candidate;
     }

@@ -112,10 +112,11 @@ fill_record (JsonLines *self, Record *record)
 }
 
 static gboolean
-give_up (JsonLines *self, Record *record, const char *fault)
+stop_at_fault (JsonLines *self, Record *record, const char *fault)
 {
   record_set_fault (record, -1, fault);
-  return self->lost = TRUE;
+  self->lost = TRUE;
+  return TRUE;
 }
 
 static gboolean
@@ -130,12 +131,18 @@ read_next (Reader *reader, Record *record, GError **error)
   for (;;) {
     skip_between (self);
     *record = (Record){ .cells = reader->cells, .line = self->line };
-    if (self->lost || (text->finished && text->next == text->end))
-      return !self->lost && self->in_array && give_up (self, record, "the array is cut short");
-    if ((end = find_end (self)) + 1 < text->end || text->finished)
+    if (self->lost)
+      return FALSE;
+    if (text->finished && text->next == text->end) {
+      if (self->in_array)
+        return stop_at_fault (self, record, "the array is cut short");
+      return FALSE;
+    }
+    end = find_end (self);
+    if (end + 1 < text->end || text->finished)
       break;
     if ((gsize) (text->end - text->next) > MAX_ROW_BYTES)
-      return give_up (self, record, FAULT_TOO_LONG);
+      return stop_at_fault (self, record, FAULT_TOO_LONG);
     if (!text_extend (text, error))
       return FALSE;
   }

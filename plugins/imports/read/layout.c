@@ -27,25 +27,25 @@ get_cell (const Record *record, guint index)
   return index < record->count ? &record->cells[index] : &empty_cell;
 }
 
-Sort
-layout_sort_cell (const Cell *cell)
+ValueClass
+layout_classify_cell (const Cell *cell)
 {
   Number number;
   Moment moment;
 
   if (cell->length == 0)
-    return SORT_EMPTY;
+    return CLASS_EMPTY;
   if (number_parse (&number, cell->text, cell->length))
-    return SORT_NUMBER;
+    return CLASS_NUMBER;
   if (moment_parse (&moment, cell->text, cell->length))
-    return SORT_MOMENT;
-  return words_read_truth (cell->text) != TRUTH_NONE ? SORT_TRUTH : SORT_TEXT;
+    return CLASS_MOMENT;
+  return words_parse_boolean (cell->text) != BOOLEAN_NONE ? CLASS_BOOLEAN : CLASS_TEXT;
 }
 
 gboolean
 layout_is_typed (const Cell *cell)
 {
-  return layout_sort_cell (cell) > SORT_TEXT;
+  return layout_classify_cell (cell) > CLASS_TEXT;
 }
 
 guint
@@ -78,18 +78,18 @@ layout_count_column_names (const Record *record)
   return count;
 }
 
-Sort
-layout_sort_column (const GPtrArray *sample, guint first, guint column)
+ValueClass
+layout_classify_column (const GPtrArray *sample, guint first, guint column)
 {
-  guint counts[SORT_COUNT] = { 0 };
-  Sort usual = SORT_TEXT;
+  guint counts[N_CLASSES] = { 0 };
+  ValueClass usual = CLASS_TEXT;
 
   for (guint i = first; i < MIN (sample->len, first + TELLING_ROWS); i++)
-    counts[layout_sort_cell (get_cell (get_row (sample, i), column))]++;
-  for (Sort sort = SORT_NUMBER; sort <= SORT_TRUTH; sort++)
-    if (counts[sort] > counts[usual])
-      usual = sort;
-  return counts[usual] > 0 ? usual : SORT_EMPTY;
+    counts[layout_classify_cell (get_cell (get_row (sample, i), column))]++;
+  for (ValueClass class = CLASS_NUMBER; class <= CLASS_BOOLEAN; class ++)
+    if (counts[class] > counts[usual])
+      usual = class;
+  return counts[usual] > 0 ? usual : CLASS_EMPTY;
 }
 
 static gboolean
@@ -102,7 +102,7 @@ is_year (const Cell *cell)
 typedef struct {
   guint filled;
   guint typed;   /* without years, which head the columns of many a statistic */
-  guint labels;  /* cells that are of another sort than their column of numbers or dates */
+  guint labels;  /* cells that are of another class than their column of numbers or dates */
   guint unnamed; /* empty cells, after the first, above columns that hold something */
 } Contrast;
 
@@ -114,13 +114,13 @@ contrast_row (const GPtrArray *sample, guint row)
   Contrast contrast = { 0 };
 
   for (guint i = 0; i < width; i++) {
-    Sort own = layout_sort_cell (get_cell (record, i)),
-         below = layout_sort_column (sample, row + 1, i);
+    ValueClass own = layout_classify_cell (get_cell (record, i)),
+               below = layout_classify_column (sample, row + 1, i);
 
-    contrast.filled += own != SORT_EMPTY;
-    contrast.typed += own > SORT_TEXT && !is_year (get_cell (record, i));
-    contrast.labels += own != SORT_EMPTY && below > SORT_TEXT && own != below;
-    contrast.unnamed += own == SORT_EMPTY && below != SORT_EMPTY && i > 0;
+    contrast.filled += own != CLASS_EMPTY;
+    contrast.typed += own > CLASS_TEXT && !is_year (get_cell (record, i));
+    contrast.labels += own != CLASS_EMPTY && below > CLASS_TEXT && own != below;
+    contrast.unnamed += own == CLASS_EMPTY && below != CLASS_EMPTY && i > 0;
   }
   return contrast;
 }
@@ -197,9 +197,9 @@ find_expected_header (const GPtrArray *sample, GHashTable *expected)
     guint named = 0;
 
     for (guint i = 0; i < record->count; i++) {
-      g_autofree char *likeness = names_dup_likeness (record->cells[i].text);
+      g_autofree char *match_key = names_dup_match_key (record->cells[i].text);
 
-      named += *likeness != '\0' && g_hash_table_contains (expected, likeness);
+      named += *match_key != '\0' && g_hash_table_contains (expected, match_key);
     }
     if (named > most && named * 2 > layout_count_filled (record)) {
       most = named;
@@ -215,7 +215,7 @@ is_unit (const Cell *cell)
   char last = cell->text[cell->length - 1];
 
   return (((cell->text[0] == '(' && last == ')') || (cell->text[0] == '[' && last == ']'))
-          && layout_sort_cell (cell) == SORT_TEXT)
+          && layout_classify_cell (cell) == CLASS_TEXT)
          || words_contain (units, cell->text);
 }
 
@@ -227,11 +227,11 @@ is_row_of_units (const GPtrArray *sample, guint row)
 
   for (guint i = 0; i < record->count; i++) {
     const Cell *cell = &record->cells[i];
-    Sort below = layout_sort_column (sample, row + 1, i);
+    ValueClass below = layout_classify_column (sample, row + 1, i);
 
     if (cell->length == 0)
       continue;
-    if (!is_unit (cell) || below <= SORT_TEXT || below == SORT_TRUTH)
+    if (!is_unit (cell) || below <= CLASS_TEXT || below == CLASS_BOOLEAN)
       return FALSE;
   }
   return layout_count_filled (record) > 0 && record->count > 1;
@@ -241,10 +241,11 @@ static gboolean
 find_line (const GPtrArray *sample, guint64 line, int *row, GError **error)
 {
   *row = 0;
-  return get_row (sample, 0)->line == line
-         || hw_fail_field (error, "CSV_VALIDATION_FAILED", "header_line",
-                           "Give --header-line the number of the line with the columns' names.",
-                           "no row begins on line %" G_GUINT64_FORMAT, line);
+  if (get_row (sample, 0)->line != line)
+    return hw_fail_field (error, "CSV_VALIDATION_FAILED", "header_line",
+                          "Give --header-line the number of the line with the columns' names.",
+                          "no row begins on line %" G_GUINT64_FORMAT, line);
+  return TRUE;
 }
 
 static gboolean
@@ -252,8 +253,11 @@ guess_header (const GPtrArray *sample, GHashTable *expected, Layout *layout, GEr
 {
   Contrast contrast;
 
-  if (expected != NULL && (layout->header = find_expected_header (sample, expected)) >= 0)
-    return TRUE;
+  if (expected != NULL) {
+    layout->header = find_expected_header (sample, expected);
+    if (layout->header >= 0)
+      return TRUE;
+  }
   layout->first_data = find_first_row (sample);
   layout->header = (int) layout->first_data;
   contrast = contrast_row (sample, layout->first_data);

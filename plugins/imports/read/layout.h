@@ -4,13 +4,13 @@
 #include "reader.h"
 
 typedef enum {
-  SORT_EMPTY,
-  SORT_TEXT,
-  SORT_NUMBER,
-  SORT_MOMENT,
-  SORT_TRUTH,
-  SORT_COUNT,
-} Sort;
+  CLASS_EMPTY,
+  CLASS_TEXT,
+  CLASS_NUMBER,
+  CLASS_MOMENT,
+  CLASS_BOOLEAN,
+  N_CLASSES,
+} ValueClass;
 
 typedef struct {
   int header;         /* an index into the sample, or -1 */
@@ -19,7 +19,7 @@ typedef struct {
 } Layout;
 
 /* @sample holds Records, none of them blank. @expected, which may be NULL, is the set of the
- * likenesses of an existing table's columns. */
+ * match keys of an existing table's columns. */
 gboolean layout_find (Layout *layout, Input *input, const GPtrArray *sample, GHashTable *expected,
                       GError **error);
 
@@ -30,6 +30,6 @@ guint layout_count_column_names (const Record *record);
 guint layout_measure_extent (const Record *record);
 /* Whether it is a number, a date, a time or a boolean. */
 gboolean layout_is_typed (const Cell *cell);
-Sort layout_sort_cell (const Cell *cell);
+ValueClass layout_classify_cell (const Cell *cell);
 /* What most of the rows from @first on hold in @column. */
-Sort layout_sort_column (const GPtrArray *sample, guint first, guint column);
+ValueClass layout_classify_column (const GPtrArray *sample, guint first, guint column);

@@ -76,7 +76,7 @@ names_make_unique (const char *header, guint index, const GPtrArray *taken)
 }
 
 char *
-names_dup_likeness (const char *text)
+names_dup_match_key (const char *text)
 {
   char *name = names_from_header (text), *to = name;
 

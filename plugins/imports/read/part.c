@@ -106,7 +106,8 @@ part_open (Input *input, const char *name, const PartHandlers *handlers, gpointe
   *part = (Part){ member_open (input, name, error), .handlers = handlers, .data = data };
   if (part->member == NULL)
     return NULL;
-  if ((part->parser = XML_ParserCreate_MM (NULL, &memory, NULL)) == NULL) {
+  part->parser = XML_ParserCreate_MM (NULL, &memory, NULL);
+  if (part->parser == NULL) {
     zip_fail_damaged (error);
     return NULL;
   }

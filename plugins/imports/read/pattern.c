@@ -2,7 +2,7 @@
 #include "remarks.h"
 #include "values/words.h"
 
-static const char *const stand_ins[] = { "pending", "tba", "tbc", "tbd", "unknown", NULL };
+static const char *const placeholders[] = { "pending", "tba", "tbc", "tbd", "unknown", NULL };
 
 static gboolean
 is_among_rows (const GPtrArray *sample, const Layout *layout, const Record *header, guint column)
@@ -27,17 +27,17 @@ header_fits (const Pattern *pattern, const GPtrArray *sample, const Layout *layo
   const Record *header = sample->pdata[layout->header];
 
   for (guint i = 0; i < pattern->named_width; i++) {
-    Sort own = layout_sort_cell (&header->cells[i]);
+    ValueClass own = layout_classify_cell (&header->cells[i]);
 
-    if (own != SORT_EMPTY && own != pattern->sorts[i])
+    if (own != CLASS_EMPTY && own != pattern->classes[i])
       return FALSE;
   }
   for (guint i = 0; i < pattern->named_width; i++)
-    if (header->cells[i].length > 0 && layout_sort_cell (&header->cells[i]) == SORT_TEXT
+    if (header->cells[i].length > 0 && layout_classify_cell (&header->cells[i]) == CLASS_TEXT
         && is_among_rows (sample, layout, header, i))
       return TRUE;
   for (guint i = 0; i < pattern->named_width; i++)
-    if (layout_sort_cell (&header->cells[i]) == SORT_TEXT)
+    if (layout_classify_cell (&header->cells[i]) == CLASS_TEXT)
       return FALSE;
   return TRUE;
 }
@@ -67,7 +67,7 @@ pattern_init (Pattern *pattern, const GPtrArray *sample, const Layout *layout)
 
   *pattern = (Pattern){ .named_width = has_header ? layout_measure_extent (first) : first->count };
   for (guint i = 0; i < pattern->named_width; i++)
-    pattern->sorts[i] = layout_sort_column (block, 0, i);
+    pattern->classes[i] = layout_classify_column (block, 0, i);
   pattern->header_fits = has_header && header_fits (pattern, sample, layout);
 }
 
@@ -94,7 +94,7 @@ pattern_proves_remark (const Pattern *pattern, const Record *record)
 {
   const char *text = record->cells[0].text;
 
-  if (pattern->sorts[0] > SORT_TEXT)
+  if (pattern->classes[0] > CLASS_TEXT)
     return remarks_is_evident (text) || remarks_is_sentence (text) || strstr (text, ": ") != NULL;
   if (remarks_is_evident (text))
     return !pattern->has_remarks && !remarks_may_be_value (text);
@@ -127,9 +127,10 @@ pattern_suggests_header (const Pattern *pattern, const Record *record, const Rec
 
     if (layout_is_typed (cell))
       return FALSE;
-    if (cell->length == 0 || words_is_missing (cell->text) || words_contain (stand_ins, cell->text))
+    if (cell->length == 0 || words_is_missing (cell->text)
+        || words_contain (placeholders, cell->text))
       continue;
-    if (i >= pattern->named_width || pattern->sorts[i] > SORT_TEXT
+    if (i >= pattern->named_width || pattern->classes[i] > CLASS_TEXT
         || (i < next->count && layout_is_typed (&next->cells[i]))) {
       first = first ?: cell->text;
       standing_out++;

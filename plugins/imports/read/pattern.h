@@ -4,9 +4,9 @@
 #include "layout.h"
 
 typedef struct {
-  guint8 sorts[MAX_COLUMNS]; /* a Sort for each column */
-  guint named_width;         /* up to the last column that has a header */
-  gboolean header_fits;      /* a row could have the very values of the header */
+  guint8 classes[MAX_COLUMNS]; /* a ValueClass for each column */
+  guint named_width;           /* up to the last column that has a header */
+  gboolean header_fits;        /* a row could have the very values of the header */
 
   /* Of the rows that pattern_learn() was given. */
   guint usual_filled;

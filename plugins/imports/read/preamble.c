@@ -23,7 +23,7 @@ typedef struct {
   gboolean opens_with_names; /* the first of the several has only usual names of columns */
   gboolean opens_with_words; /* it is a detail, but may be a header: "Region,Widgets" */
   gboolean wide;             /* one of the unexplained has more than a label and a value */
-  guint sorts[SORT_COUNT];   /* of the second cells, without that of a possible header */
+  guint classes[N_CLASSES];  /* of the second cells, without that of a possible header */
 } Findings;
 
 static void
@@ -80,10 +80,10 @@ fits_table (const GPtrArray *sample, const Layout *layout, const Record *record)
   guint filled = layout_count_filled (record), typed = 0, misfits = 0, width;
 
   for (guint i = 0; i < record->count; i++) {
-    Sort own = layout_sort_cell (&record->cells[i]);
+    ValueClass own = layout_classify_cell (&record->cells[i]);
 
-    typed += own > SORT_TEXT;
-    misfits += own != SORT_EMPTY && own != layout_sort_column (sample, layout->first_data, i);
+    typed += own > CLASS_TEXT;
+    misfits += own != CLASS_EMPTY && own != layout_classify_column (sample, layout->first_data, i);
   }
   if (layout->header < 0)
     return misfits == 0 || (typed > 0 && filled > 1);
@@ -111,8 +111,8 @@ add_record (Findings *findings, const Record *record)
   guint count = count_values (record);
   gboolean explained = is_explained (record, count);
   gboolean follows_another = findings->details + findings->unexplained.count > 0;
-  Sort first = layout_sort_cell (find_filled (record, 0));
-  Sort second = layout_sort_cell (find_filled (record, 1));
+  ValueClass first = layout_classify_cell (find_filled (record, 0));
+  ValueClass second = layout_classify_cell (find_filled (record, 1));
 
   if (count < 2) {
     if (!explained)
@@ -122,29 +122,29 @@ add_record (Findings *findings, const Record *record)
   if (!follows_another) {
     findings->opens_with_names = layout_count_column_names (record) == count;
     findings->opens_with_words =
-        explained && second == SORT_TEXT && strpbrk (find_filled (record, 0)->text, ":=#") == NULL;
+        explained && second == CLASS_TEXT && strpbrk (find_filled (record, 0)->text, ":=#") == NULL;
   }
   add_line (&findings->several, record);
-  findings->sorts[second] += follows_another || second > SORT_TEXT;
+  findings->classes[second] += follows_another || second > CLASS_TEXT;
   if (explained) {
     findings->details++;
     return;
   }
   add_line (&findings->unexplained, record);
   findings->wide = findings->wide || count > 2;
-  if (first == SORT_NUMBER || (first > SORT_TEXT && follows_another))
+  if (first == CLASS_NUMBER || (first > CLASS_TEXT && follows_another))
     add_line (&findings->rows, record);
 }
 
-/* A column holds values of one sort, and the details of a report do not. */
+/* A column holds values of one class, and the details of a report do not. */
 static gboolean
 are_details (const Findings *findings)
 {
   guint all = 0, most = 0;
 
-  for (Sort sort = SORT_TEXT; sort < SORT_COUNT; sort++) {
-    all += findings->sorts[sort];
-    most = MAX (most, findings->sorts[sort]);
+  for (ValueClass class = CLASS_TEXT; class < N_CLASSES; class ++) {
+    all += findings->classes[class];
+    most = MAX (most, findings->classes[class]);
   }
   return !findings->wide && findings->details > 0 && most * 3 <= all * 2;
 }

@@ -1,8 +1,8 @@
 #include "rows.h"
 #include "names.h"
+#include "normalize.h"
 #include "pattern.h"
 #include "preamble.h"
-#include "tidy.h"
 #include "totals.h"
 
 #define SAMPLE_ROWS 200
@@ -17,7 +17,7 @@
 struct Rows {
   Input *input;
   Reader *reader;
-  Tidier tidier;
+  Normalizer normalizer;
   Heading heading;
   GHashTable *expected;
   Pattern pattern;
@@ -44,7 +44,7 @@ read_record (Rows *rows, Record *record, GError **error)
          && (options->last_line == 0 || record->line <= options->last_line)) {
     after_gap = after_gap || record->after_gap;
     if (record->line >= options->header_line
-        && (tidy_record (&rows->tidier, record) || rows->heading.keyed)) {
+        && (normalize_record (&rows->normalizer, record) || rows->heading.keyed)) {
       record->after_gap = after_gap;
       return TRUE;
     }
@@ -66,7 +66,7 @@ read_ahead (Rows *rows, GError **error)
 }
 
 static gsize
-weigh (const Record *record)
+measure_record (const Record *record)
 {
   gsize size = record->count * sizeof (Cell);
 
@@ -121,7 +121,7 @@ adopt_layout (Rows *rows, const GPtrArray *sample, const Layout *layout, GError 
     if (!rows->reader->counted)
       width = MAX (width, layout_measure_extent (sample->pdata[i]));
   }
-  rows->tidier.empty_is_null = all_quoted && !rows->input->options->verbatim;
+  rows->normalizer.empty_is_null = all_quoted && !rows->input->options->verbatim;
   for (guint i = 0; i < width; i++)
     add_header (&rows->heading, header != NULL && i < header->count ? header->cells[i].text : "");
   if (header != NULL)
@@ -129,7 +129,7 @@ adopt_layout (Rows *rows, const GPtrArray *sample, const Layout *layout, GError 
 
   for (guint i = 0; i < layout->first_data; i++)
     g_free (g_queue_pop_head (&rows->ahead));
-  for (GList *link = rows->ahead.head; link != NULL && rows->tidier.empty_is_null;
+  for (GList *link = rows->ahead.head; link != NULL && rows->normalizer.empty_is_null;
        link = link->next)
     for (guint i = 0; i < ((Record *) link->data)->count; i++)
       if (((Record *) link->data)->cells[i].length == 0)
@@ -147,7 +147,7 @@ find_table (Rows *rows, GError **error)
 
   for (gsize size = 0; sample->len < wanted && (size < SAMPLE_BYTES || sample->len < 2)
                        && read_ahead (rows, &failure);
-       size += weigh (rows->ahead.tail->data))
+       size += measure_record (rows->ahead.tail->data))
     g_ptr_array_add (sample, rows->ahead.tail->data);
   if (failure != NULL) {
     g_propagate_error (error, failure);
@@ -158,10 +158,12 @@ find_table (Rows *rows, GError **error)
                     "the file holds no rows");
   if (rows->heading.keyed)
     return TRUE;
-  return layout_find (&layout, rows->input, sample, rows->expected, error)
-         && preamble_check (sample, &layout,
-                            !rows->reader->counted || rows->input->options->pad_rows, error)
-         && adopt_layout (rows, sample, &layout, error);
+  if (!layout_find (&layout, rows->input, sample, rows->expected, error))
+    return FALSE;
+  if (!preamble_check (sample, &layout, !rows->reader->counted || rows->input->options->pad_rows,
+                       error))
+    return FALSE;
+  return adopt_layout (rows, sample, &layout, error);
 }
 
 Rows *
@@ -171,15 +173,19 @@ rows_open (Input *input, GHashTable *expected, GError **error)
 
   rows->input = input;
   rows->expected = expected;
-  rows->tidier = (Tidier){ input, .texts = g_ptr_array_new_with_free_func (g_free) };
+  rows->normalizer = (Normalizer){ input, .texts = g_ptr_array_new_with_free_func (g_free) };
   rows->heading = (Heading){ g_ptr_array_new_with_free_func (g_free),
                              g_ptr_array_new_with_free_func (g_free), .has_header = TRUE };
-  if ((rows->reader = reader_open (input, error)) == NULL)
+  rows->reader = reader_open (input, error);
+  if (rows->reader == NULL)
     return NULL;
-  rows->tidier.delimited = rows->reader->counted;
-  rows->heading.keyed = rows->heading.means_empty = rows->reader->keys != NULL;
+  rows->normalizer.delimited = rows->reader->counted;
+  rows->heading.keyed = rows->reader->keys != NULL;
+  rows->heading.means_empty = rows->heading.keyed;
   rows->heading.delimiter = rows->reader->delimiter;
-  return find_table (rows, error) ? g_steal_pointer (&rows) : NULL;
+  if (!find_table (rows, error))
+    return NULL;
+  return g_steal_pointer (&rows);
 }
 
 void
@@ -189,7 +195,7 @@ rows_free (Rows *rows)
     return;
   reader_free (rows->reader);
   g_queue_clear_full (&rows->ahead, g_free);
-  g_ptr_array_unref (rows->tidier.texts);
+  g_ptr_array_unref (rows->normalizer.texts);
   g_ptr_array_unref (rows->heading.headers);
   g_ptr_array_unref (rows->heading.names);
   g_free (rows->owned);
@@ -206,7 +212,8 @@ static gboolean
 take_record (Rows *rows, GError **error)
 {
   g_clear_pointer (&rows->owned, g_free);
-  if ((rows->owned = g_queue_pop_head (&rows->ahead)) == NULL)
+  rows->owned = g_queue_pop_head (&rows->ahead);
+  if (rows->owned == NULL)
     return read_record (rows, &rows->current, error);
   rows->current = *rows->owned;
   rows->current.cells =
@@ -267,7 +274,7 @@ is_near_end (Rows *rows, GError **error)
 
     if (next == NULL)
       return *error == NULL;
-    if (weigh (next) > SAMPLE_BYTES
+    if (measure_record (next) > SAMPLE_BYTES
         || (!pattern_allows_remark (&rows->pattern, next) && totals_find_label (next) < 0))
       break;
   }
@@ -276,9 +283,9 @@ is_near_end (Rows *rows, GError **error)
 
 /* Returns the doubt about the totals in @record, or NULL. */
 static const char *
-doubt_totals (Rows *rows, const Record *record, GError **error)
+find_totals_fault (Rows *rows, const Record *record, GError **error)
 {
-  gboolean proven = rows->pattern.sorts[totals_find_label (record)] > SORT_TEXT;
+  gboolean proven = rows->pattern.classes[totals_find_label (record)] > CLASS_TEXT;
   gboolean stands_out = record != &rows->current || record->after_gap
                         || layout_count_filled (record) < rows->pattern.usual_filled
                         || find_fault (record) != NULL;
@@ -290,7 +297,7 @@ doubt_totals (Rows *rows, const Record *record, GError **error)
 
 /* Returns why the current record and all that follow may yet be data, or NULL. */
 static const char *
-doubt_footer (Rows *rows, GError **error)
+find_footer_fault (Rows *rows, GError **error)
 {
   gboolean after_totals = FALSE;
 
@@ -301,7 +308,7 @@ doubt_footer (Rows *rows, GError **error)
 
     /* A table ends at its totals. */
     if (totals && !after_totals)
-      doubt = doubt_totals (rows, record, error);
+      doubt = find_totals_fault (rows, record, error);
     else if (!after_totals && !pattern_proves_remark (&rows->pattern, record))
       doubt = "the row may begin a footer; " LAST_LINE_ADVICE;
     if (doubt != NULL)
@@ -323,7 +330,7 @@ meets_footer (Rows *rows, GError **error)
     return FALSE;
   if (!is_near_end (rows, error))
     return FALSE;
-  doubt = doubt_footer (rows, error);
+  doubt = find_footer_fault (rows, error);
   if (doubt != NULL) {
     record_set_fault (record, -1, doubt);
     return FALSE;

@@ -46,10 +46,15 @@ spool_append (Spool *spool, const char *data, gsize length, GError **error)
     g_autofree char *path = g_build_filename (g_get_tmp_dir (), "howdah-XXXXXX", NULL);
     int descriptor = mkostemp (path, O_CLOEXEC);
 
-    if (descriptor < 0 || g_unlink (path) != 0 || (spool->tail = fdopen (descriptor, "w")) == NULL)
+    if (descriptor < 0 || g_unlink (path) != 0)
+      return fail_spool (error);
+    spool->tail = fdopen (descriptor, "w");
+    if (spool->tail == NULL)
       return fail_spool (error);
   }
-  return fwrite (data + resident, length - resident, 1, spool->tail) == 1 || fail_spool (error);
+  if (fwrite (data + resident, length - resident, 1, spool->tail) == 1)
+    return TRUE;
+  return fail_spool (error);
 }
 
 static gboolean
@@ -59,17 +64,20 @@ spool_read (const Spool *spool, guint64 offset, char *data, gsize length, GError
 
   if (resident > 0)
     memcpy (data, spool->head->str + offset, resident);
-  return resident == length
-         || pread (fileno (spool->tail), data + resident, length - resident,
-                   (off_t) (offset + resident - spool->head->len))
-                == (gssize) (length - resident)
-         || fail_spool (error);
+  if (resident == length
+      || pread (fileno (spool->tail), data + resident, length - resident,
+                (off_t) (offset + resident - spool->head->len))
+             == (gssize) (length - resident))
+    return TRUE;
+  return fail_spool (error);
 }
 
 static gboolean
 spool_flush (const Spool *spool, GError **error)
 {
-  return spool->tail == NULL || fflush (spool->tail) == 0 || fail_spool (error);
+  if (spool->tail == NULL || fflush (spool->tail) == 0)
+    return TRUE;
+  return fail_spool (error);
 }
 
 static void

@@ -28,7 +28,7 @@ free_reader (Reader *reader)
 }
 
 static gboolean
-turn_to (Sheet *self, const SheetEntry *entry, GError **error)
+select_sheet (Sheet *self, const SheetEntry *entry, GError **error)
 {
   cells_free (self->cells);
   self->cells = cells_open (self->input, self->workbook, entry, error);
@@ -36,21 +36,21 @@ turn_to (Sheet *self, const SheetEntry *entry, GError **error)
 }
 
 typedef enum {
-  HOLDS_UNKNOWN,
-  HOLDS_NOTHING,
-  HOLDS_TEXT,
-  HOLDS_TABLE,
-} Holds;
+  SHEET_UNKNOWN,
+  SHEET_NOTHING,
+  SHEET_TEXT,
+  SHEET_TABLE,
+} SheetContent;
 
-static Holds
+static SheetContent
 inspect (Sheet *self, const SheetEntry *entry, GError **error)
 {
   GError *failure = NULL;
   guint rows = 0, wide_rows = 0;
   Record record;
 
-  if (!turn_to (self, entry, error))
-    return HOLDS_UNKNOWN;
+  if (!select_sheet (self, entry, error))
+    return SHEET_UNKNOWN;
   while (rows < TELLING_ROWS && wide_rows < 2 && read_next (&self->reader, &record, &failure)) {
     guint filled = 0;
 
@@ -61,11 +61,11 @@ inspect (Sheet *self, const SheetEntry *entry, GError **error)
   }
   if (failure != NULL) {
     g_propagate_error (error, failure);
-    return HOLDS_UNKNOWN;
+    return SHEET_UNKNOWN;
   }
-  return rows == TELLING_ROWS || wide_rows == 2 ? HOLDS_TABLE
-         : rows > 0                             ? HOLDS_TEXT
-                                                : HOLDS_NOTHING;
+  return rows == TELLING_ROWS || wide_rows == 2 ? SHEET_TABLE
+         : rows > 0                             ? SHEET_TEXT
+                                                : SHEET_NOTHING;
 }
 
 /* Workbooks often open with a sheet of notes, or with Numbers' summary of its export. */
@@ -74,18 +74,18 @@ find_first_table (Sheet *self, GError **error)
 {
   const GPtrArray *sheets = self->workbook->sheets;
   const SheetEntry *chosen = sheets->pdata[0];
-  Holds best = HOLDS_NOTHING;
+  SheetContent best = SHEET_NOTHING;
 
-  for (guint i = 0; sheets->len > 1 && i < sheets->len && best != HOLDS_TABLE; i++) {
+  for (guint i = 0; sheets->len > 1 && i < sheets->len && best != SHEET_TABLE; i++) {
     const SheetEntry *entry = sheets->pdata[i];
-    Holds holds = entry->hidden || strcmp (entry->name, "Export Summary") == 0
-                      ? HOLDS_NOTHING
-                      : inspect (self, entry, error);
+    SheetContent content = entry->hidden || strcmp (entry->name, "Export Summary") == 0
+                               ? SHEET_NOTHING
+                               : inspect (self, entry, error);
 
-    if (holds == HOLDS_UNKNOWN)
+    if (content == SHEET_UNKNOWN)
       return NULL;
-    if (holds > best) {
-      best = holds;
+    if (content > best) {
+      best = content;
       chosen = entry;
     }
   }
@@ -130,11 +130,14 @@ sheet_open (Input *input, GError **error)
   reader->next = read_next;
   reader->free = free_reader;
   self->input = input;
-  if ((self->workbook = workbook_open (input, error)) == NULL)
+  self->workbook = workbook_open (input, error);
+  if (self->workbook == NULL)
     return NULL;
   entry = input->options->sheet != NULL ? find_named (self, input->options->sheet, error)
                                         : find_first_table (self, error);
-  if (entry == NULL || !turn_to (self, entry, error))
+  if (entry == NULL)
+    return NULL;
+  if (!select_sheet (self, entry, error))
     return NULL;
 
   hw_json_set_string (input->findings, "sheet", entry->name);

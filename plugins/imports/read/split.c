@@ -36,10 +36,15 @@ dialect_init (Dialect *dialect, char delimiter, char quote, char escape)
 static inline char *
 skip_to (const Dialect *dialect, char *byte, guint stop, guint *seen)
 {
-  guint all = 0, class;
+  guint all = 0;
 
-  for (; ((class = dialect->classes[(guchar) *byte]) & stop) == 0; byte++)
+  for (;; byte++) {
+    guint class = dialect->classes[(guchar) *byte];
+
+    if ((class & stop) != 0)
+      break;
     all |= class;
+  }
   *seen |= all;
   return byte;
 }
@@ -64,9 +69,9 @@ find_closing_quote (const Scan *scan, char *start, Cell *cell, guint *lines)
 {
   const Dialect *dialect = scan->dialect;
   guint seen = 0, kind = CELL_QUOTED;
-  char *byte = start;
+  char *byte = skip_to (dialect, start, ENDS_QUOTED, &seen);
 
-  while ((byte = skip_to (dialect, byte, ENDS_QUOTED, &seen)) < scan->end) {
+  while (byte < scan->end) {
     gboolean escapes = *byte != '\0' && (*byte == dialect->quote || *byte == dialect->escape);
 
     if (escapes && (byte[1] == dialect->quote || byte[1] == *byte)) {
@@ -76,7 +81,8 @@ find_closing_quote (const Scan *scan, char *start, Cell *cell, guint *lines)
       break;
     }
     *lines += *byte == '\n' || (*byte == '\r' && byte[1] != '\n');
-    seen |= dialect->classes[(guchar) *byte++];
+    seen |= dialect->classes[(guchar) *byte];
+    byte = skip_to (dialect, byte + 1, ENDS_QUOTED, &seen);
   }
   *cell = (Cell){ start, (guint32) (byte - start), (guint8) kind, (seen & UNUSUAL) == 0 };
   return byte;
@@ -146,10 +152,12 @@ remove_escapes (const Dialect *dialect, Cell *cell)
 {
   char *to = cell->text;
 
-  for (const char *from = to, *end = to + cell->length; from < end; *to++ = *from++)
+  for (const char *from = to, *end = to + cell->length; from < end; from++) {
     if (*from != '\0' && (*from == dialect->quote || *from == dialect->escape)
         && (from[1] == dialect->quote || from[1] == *from))
       from++;
+    *to++ = *from;
+  }
   cell->length = (guint32) (to - cell->text);
   cell->kind = CELL_QUOTED;
 }

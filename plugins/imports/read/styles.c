@@ -99,8 +99,10 @@ on_end (G_GNUC_UNUSED Part *part, const char *name, gpointer data)
 {
   Styles *styles = data;
 
-  if (strcmp (name, "numFmts") == 0 || strcmp (name, "cellXfs") == 0)
-    styles->in_formats = styles->in_cell_styles = FALSE;
+  if (strcmp (name, "numFmts") == 0 || strcmp (name, "cellXfs") == 0) {
+    styles->in_formats = FALSE;
+    styles->in_cell_styles = FALSE;
+  }
 }
 
 Styles *

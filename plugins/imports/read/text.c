@@ -20,7 +20,7 @@ static const struct {
 };
 
 static gboolean
-decide (Text *text, const char *encoding, GError **error)
+set_encoding (Text *text, const char *encoding, GError **error)
 {
   GIConv converter;
 
@@ -28,7 +28,8 @@ decide (Text *text, const char *encoding, GError **error)
   hw_json_set_string (text->input->findings, "encoding", encoding);
   if (g_regex_match_simple ("^utf-?8(-sig)?$", encoding, G_REGEX_CASELESS, 0))
     return TRUE;
-  if ((converter = g_iconv_open ("UTF-8", encoding)) == (GIConv) -1)
+  converter = g_iconv_open ("UTF-8", encoding);
+  if (converter == (GIConv) -1)
     return hw_fail_field (error, "CSV_ENCODING_UNSUPPORTED", "encoding", ENCODING_HINT,
                           "that encoding is not known");
   text->converter = converter;
@@ -58,13 +59,15 @@ read_beginning (Text *text, GError **error)
     if (block->len >= byte_order_marks[i].length
         && memcmp (block->str, byte_order_marks[i].bytes, byte_order_marks[i].length) == 0) {
       g_string_erase (block, 0, (gssize) byte_order_marks[i].length);
-      return decide (text, byte_order_marks[i].encoding, error);
+      return set_encoding (text, byte_order_marks[i].encoding, error);
     }
   if (encoding == NULL)
     encoding = recognize_utf16 (block);
   if (hw_json_get (text->input->findings, "encoding") == NULL)
     hw_json_set_string (text->input->findings, "encoding", "utf-8");
-  return encoding == NULL || decide (text, encoding, error);
+  if (encoding == NULL)
+    return TRUE;
+  return set_encoding (text, encoding, error);
 }
 
 static gboolean
@@ -123,13 +126,13 @@ choose_encoding (Text *text, GError **error)
     }
   }
   if (valid >= invalid)
-    return decide (text, "utf-8", error);
+    return set_encoding (text, "utf-8", error);
   if (!could_be_western (block))
     return hw_fail_field (error, "CSV_ENCODING_UNSUPPORTED", "encoding", ENCODING_HINT,
                           "the file's encoding is neither UTF-8, UTF-16 nor Windows-1252");
   input_note (text->input, "The file is not UTF-8, and was read as Windows-1252; --encoding names "
                            "another encoding.");
-  return decide (text, "windows-1252", error);
+  return set_encoding (text, "windows-1252", error);
 }
 
 static void
@@ -180,7 +183,8 @@ read_block (Text *text, GError **error)
   gssize count;
 
   g_string_set_size (block, kept + BLOCK_BYTES);
-  if ((count = bytes_read (text->bytes, block->str + kept, BLOCK_BYTES, error)) < 0)
+  count = bytes_read (text->bytes, block->str + kept, BLOCK_BYTES, error);
+  if (count < 0)
     return FALSE;
   g_string_truncate (block, kept + count);
   text->finished = (gsize) count < BLOCK_BYTES;
@@ -199,7 +203,9 @@ decode_block (Text *text, GError **error)
 gboolean
 text_extend (Text *text, GError **error)
 {
-  return read_block (text, error) && decode_block (text, error);
+  if (!read_block (text, error))
+    return FALSE;
+  return decode_block (text, error);
 }
 
 Text *
@@ -209,8 +215,14 @@ text_open (Input *input, GError **error)
 
   text->input = input;
   text->undecoded = g_string_new (NULL);
-  if ((text->bytes = bytes_open (input, error)) == NULL || !read_block (text, error)
-      || !read_beginning (text, error) || !decode_block (text, error))
+  text->bytes = bytes_open (input, error);
+  if (text->bytes == NULL)
+    return NULL;
+  if (!read_block (text, error))
+    return NULL;
+  if (!read_beginning (text, error))
+    return NULL;
+  if (!decode_block (text, error))
     return NULL;
   return g_steal_pointer (&text);
 }

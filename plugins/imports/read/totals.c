@@ -33,7 +33,7 @@ totals_find_label (const Record *record)
   if (label == end || g_ascii_isdigit (label->text[0]) || !words_contain (total_words, label->text))
     return -1;
   for (const Cell *cell = label + 1; cell < end; cell++) {
-    if (cell->length > 0 && layout_sort_cell (cell) != SORT_NUMBER)
+    if (cell->length > 0 && layout_classify_cell (cell) != CLASS_NUMBER)
       return -1;
     numbers += cell->length > 0;
   }
@@ -101,7 +101,9 @@ totals_prove (Input *input, GHashTable *expected, const Record *totals, gboolean
   options.last_line = totals->line - 1;
   above.options = &options;
   rows = rows_open (&above, expected, error);
-  if (rows == NULL || !add_rows (rows, totals, sums, scratch, error))
+  if (rows == NULL)
+    return FALSE;
+  if (!add_rows (rows, totals, sums, scratch, error))
     return FALSE;
   for (guint i = totals_find_label (totals) + 1; i < totals->count && !*proven; i++) {
     Amount total = { 0 };

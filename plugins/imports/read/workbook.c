@@ -171,14 +171,14 @@ workbook_open (Input *input, GError **error)
              "the file is a zip archive, but no .xlsx workbook");
     return NULL;
   }
-  if ((workbook->styles =
-           styles_load (input, g_hash_table_lookup (links.others, "styles") ?: "xl/styles.xml",
-                        listing.calendar, error))
-          == NULL
-      || (workbook->strings = shared_strings_load (
-              input, g_hash_table_lookup (links.others, "sharedStrings") ?: "xl/sharedStrings.xml",
-              error))
-             == NULL)
+  workbook->styles =
+      styles_load (input, g_hash_table_lookup (links.others, "styles") ?: "xl/styles.xml",
+                   listing.calendar, error);
+  if (workbook->styles == NULL)
+    return NULL;
+  workbook->strings = shared_strings_load (
+      input, g_hash_table_lookup (links.others, "sharedStrings") ?: "xl/sharedStrings.xml", error);
+  if (workbook->strings == NULL)
     return NULL;
   return g_steal_pointer (&workbook);
 }

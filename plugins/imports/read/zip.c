@@ -24,7 +24,10 @@
   X (read_support_format_zip_seekable)
 
 #define DECLARE(name) __typeof__ (archive_##name) *(name);
-#define LOOK_UP(name) complete = complete && (library.name = dlsym (handle, "archive_" #name));
+#define LOOK_UP(name)                                                                              \
+  library.name = dlsym (handle, "archive_" #name);                                                 \
+  if (library.name == NULL)                                                                        \
+    return NULL;
 
 static struct {
   FUNCTIONS (DECLARE)
@@ -43,10 +46,10 @@ static gpointer
 load_library (G_GNUC_UNUSED gpointer data)
 {
   void *handle = dlopen (LIBRARY, RTLD_NOW | RTLD_LOCAL);
-  gboolean complete = handle != NULL;
-
+  if (handle == NULL)
+    return NULL;
   FUNCTIONS (LOOK_UP)
-  return complete ? handle : NULL;
+  return handle;
 }
 
 static la_ssize_t
@@ -67,10 +70,14 @@ seek (G_GNUC_UNUSED struct archive *archive, void *data, la_int64_t offset, int 
 {
   Member *member = data;
 
-  offset += whence == SEEK_END   ? (gint64) member->input->size
-            : whence == SEEK_CUR ? member->offset
-                                 : 0;
-  return offset < 0 ? ARCHIVE_FATAL : (member->offset = offset);
+  if (whence == SEEK_END)
+    offset += (gint64) member->input->size;
+  else if (whence == SEEK_CUR)
+    offset += member->offset;
+  if (offset < 0)
+    return ARCHIVE_FATAL;
+  member->offset = offset;
+  return offset;
 }
 
 gboolean

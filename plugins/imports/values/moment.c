@@ -73,7 +73,8 @@ set_certain_day (Moment *moment, Digits year, Digits month, Digits date)
   moment->short_year = year.length == 2;
   if (!make_day (&moment->days[0], year, month, date))
     return FALSE;
-  moment->days[1] = moment->days[2] = moment->days[0];
+  moment->days[1] = moment->days[0];
+  moment->days[2] = moment->days[0];
   return TRUE;
 }
 
@@ -125,15 +126,19 @@ take_date (Moment *moment, const char **text)
 {
   Digits first, month = { 0, 2 }, last;
 
-  if (!g_ascii_isdigit (**text) && (month.value = take_month (text)) == 0) {
-    if (!take_weekday (text))
-      return FALSE;
-    skip_filler (text);
+  if (!g_ascii_isdigit (**text)) {
     month.value = take_month (text);
+    if (month.value == 0) {
+      if (!take_weekday (text))
+        return FALSE;
+      skip_filler (text);
+      month.value = take_month (text);
+    }
   }
   if (month.value != 0)
     skip_filler (text);
-  if ((first = take_digits (text)).length == 0)
+  first = take_digits (text);
+  if (first.length == 0)
     return FALSE;
   if (month.value == 0 && (**text == '-' || **text == '/' || **text == '.')
       && g_ascii_isdigit ((*text)[1 + ((*text)[1] == ' ')]))
@@ -143,7 +148,9 @@ take_date (Moment *moment, const char **text)
 
   skip_ordinal (text);
   skip_filler (text);
-  if (month.value == 0 && (month.value = take_month (text)) == 0)
+  if (month.value == 0)
+    month.value = take_month (text);
+  if (month.value == 0)
     return FALSE;
   skip_filler (text);
   last = take_digits (text);

@@ -62,7 +62,8 @@ static void
 take_groups (const char **text, Groups *groups)
 {
   *groups = (Groups){ .count = 1 };
-  groups->first = groups->last = take_digits (text);
+  groups->first = take_digits (text);
+  groups->last = groups->first;
   while (**text != '\0') {
     const char *next = *text, *separator = take (&next, separators);
 
@@ -145,18 +146,30 @@ take_exponent (Number *number, const char **text)
   number->ambiguous = FALSE;
 }
 
+/* A number has only one. */
+static gboolean
+take_currency (Number *number, const char **text)
+{
+  if (number->unit != NULL)
+    return FALSE;
+  number->unit = take (text, currencies);
+  return number->unit != NULL;
+}
+
 static void
 take_prefix (Number *number, const char **text, gboolean *bracketed)
 {
   for (gboolean has_sign = FALSE;;) {
     if (!has_sign && (**text == '(' || **text == '+')) {
-      number->negative = *bracketed = **text == '(';
+      *bracketed = **text == '(';
+      number->negative = *bracketed;
       number->doubts |= **text == '+' ? DOUBT_PLUS : 0;
       has_sign = TRUE;
       ++*text;
     } else if (!has_sign && take (text, minuses) != NULL) {
-      number->negative = has_sign = TRUE;
-    } else if (number->unit == NULL && (number->unit = take (text, currencies)) != NULL) {
+      number->negative = TRUE;
+      has_sign = TRUE;
+    } else if (take_currency (number, text)) {
       /* EUR100 is as likely a product's code. */
       number->doubts |= g_ascii_isalpha ((*text)[-1]) && g_ascii_isdigit (**text) ? DOUBT_PLUS : 0;
     } else if (number->unit == NULL || take (text, spaces) == NULL) {
@@ -174,8 +187,7 @@ take_suffix (Number *number, const char **text, gboolean *bracketed)
       ++*text;
     } else if (!number->negative && take (text, minuses) != NULL) {
       number->negative = TRUE;
-    } else if (take (text, spaces) == NULL
-               && (number->unit != NULL || (number->unit = take (text, currencies)) == NULL)) {
+    } else if (take (text, spaces) == NULL && !take_currency (number, text)) {
       return;
     }
 }

@@ -22,21 +22,22 @@ words_contain (const char *const *words, const char *text)
   return FALSE;
 }
 
-Truth
-words_read_truth (const char *text)
+Boolean
+words_parse_boolean (const char *text)
 {
-  return words_contain (trues, text)    ? TRUTH_TRUE
-         : words_contain (falses, text) ? TRUTH_FALSE
-                                        : TRUTH_NONE;
+  return words_contain (trues, text)    ? BOOLEAN_TRUE
+         : words_contain (falses, text) ? BOOLEAN_FALSE
+                                        : BOOLEAN_NONE;
 }
 
-Truth
-words_read_answer (const char *text)
+Boolean
+words_parse_lenient_boolean (const char *text)
 {
-  return words_read_truth (text)
-             ?: words_contain (yeses, text) ? TRUTH_TRUE
-            : words_contain (noes, text)    ? TRUTH_FALSE
-                                            : TRUTH_NONE;
+  if (words_contain (yeses, text))
+    return BOOLEAN_TRUE;
+  if (words_contain (noes, text))
+    return BOOLEAN_FALSE;
+  return words_parse_boolean (text);
 }
 
 gboolean

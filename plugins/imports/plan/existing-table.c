@@ -8,7 +8,7 @@
 typedef struct {
   Plan *plan;
   HwResult *targets; /* of describe-target.sql */
-  GPtrArray *likenesses;
+  GPtrArray *match_keys;
 } Matcher;
 
 static const char *
@@ -18,7 +18,7 @@ get_name (const Matcher *matcher, guint target)
 }
 
 static gboolean
-is (const Matcher *matcher, guint target, const char *trait)
+has_trait (const Matcher *matcher, guint target, const char *trait)
 {
   return hw_result_get_boolean (matcher->targets, target, trait);
 }
@@ -26,7 +26,7 @@ is (const Matcher *matcher, guint target, const char *trait)
 static int
 find_name (const Matcher *matcher, const char *name)
 {
-  for (guint i = 0; i < matcher->likenesses->len; i++)
+  for (guint i = 0; i < matcher->match_keys->len; i++)
     if (strcmp (get_name (matcher, i), name) == 0)
       return (int) i;
   return -1;
@@ -34,13 +34,13 @@ find_name (const Matcher *matcher, const char *name)
 
 /* Returns -1 if none is like @text, or more than one. */
 static int
-find_alike (const Matcher *matcher, const char *text)
+find_by_match_key (const Matcher *matcher, const char *text)
 {
-  g_autofree char *likeness = names_dup_likeness (text);
+  g_autofree char *match_key = names_dup_match_key (text);
   int found = -1;
 
-  for (guint i = 0; *likeness != '\0' && i < matcher->likenesses->len; i++)
-    if (strcmp (matcher->likenesses->pdata[i], likeness) == 0) {
+  for (guint i = 0; *match_key != '\0' && i < matcher->match_keys->len; i++)
+    if (strcmp (matcher->match_keys->pdata[i], match_key) == 0) {
       if (found >= 0)
         return -1;
       found = (int) i;
@@ -58,7 +58,7 @@ find_by_header (const Matcher *matcher, guint source)
   /* A header that repeats has a name with a number, as a table made from such a file has. */
   if (target < 0 || plan_find_name (matcher->plan, get_name (matcher, target)) != NULL)
     target = find_name (matcher, name);
-  return target >= 0 ? target : find_alike (matcher, name);
+  return target >= 0 ? target : find_by_match_key (matcher, name);
 }
 
 /* Without a header the order decides, and a file that is too short leaves out what numbers itself.
@@ -69,15 +69,15 @@ find_by_position (const Matcher *matcher, guint source)
   const Plan *plan = matcher->plan;
   guint writable = 0, wanted = 0, place = 0;
 
-  for (guint i = 0; i < matcher->likenesses->len; i++)
-    writable += !is (matcher, i, "generated");
+  for (guint i = 0; i < matcher->match_keys->len; i++)
+    writable += !has_trait (matcher, i, "generated");
   for (guint i = 0; i < plan->survey.heading->headers->len; i++)
     if (!hw_json_get_boolean (plan_find_choice (plan, i), "ignore")) {
       wanted++;
       place += i < source;
     }
-  for (guint i = 0; i < matcher->likenesses->len; i++)
-    if (!is (matcher, i, "generated")
+  for (guint i = 0; i < matcher->match_keys->len; i++)
+    if (!has_trait (matcher, i, "generated")
         && (wanted >= writable || hw_result_get_text (matcher->targets, i, "sequence") == NULL)
         && place-- == 0)
       return (int) i;
@@ -85,28 +85,30 @@ find_by_position (const Matcher *matcher, guint source)
 }
 
 /* @base_type is a name in pg_type. */
-static Reading
-choose_reading (const char *base_type, char category)
+static Conversion
+choose_conversion (const char *base_type, char category)
 {
   static const struct {
     const char *type;
-    Reading reading;
+    Conversion conversion;
   } known[] = {
-    { "int2", READ_WHOLE },          { "int4", READ_WHOLE },     { "int8", READ_WHOLE },
-    { "numeric", READ_DECIMAL },     { "float4", READ_DECIMAL }, { "float8", READ_DECIMAL },
-    { "money", READ_DECIMAL },       { "bool", READ_BOOLEAN },   { "date", READ_DATE },
-    { "timestamp", READ_TIMESTAMP }, { "time", READ_TIME },      { "timestamptz", READ_INSTANT },
-    { "json", READ_JSON },           { "jsonb", READ_JSON },
+    { "int2", CONVERT_WHOLE },     { "int4", CONVERT_WHOLE },
+    { "int8", CONVERT_WHOLE },     { "numeric", CONVERT_DECIMAL },
+    { "float4", CONVERT_DECIMAL }, { "float8", CONVERT_DECIMAL },
+    { "money", CONVERT_DECIMAL },  { "bool", CONVERT_BOOLEAN },
+    { "date", CONVERT_DATE },      { "timestamp", CONVERT_TIMESTAMP },
+    { "time", CONVERT_TIME },      { "timestamptz", CONVERT_INSTANT },
+    { "json", CONVERT_JSON },      { "jsonb", CONVERT_JSON },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
     if (strcmp (known[i].type, base_type) == 0)
-      return known[i].reading;
-  return category == 'S' ? READ_TEXT : category == 'A' ? READ_ARRAY : READ_OTHER;
+      return known[i].conversion;
+  return category == 'S' ? CONVERT_TEXT : category == 'A' ? CONVERT_ARRAY : CONVERT_OTHER;
 }
 
 static gboolean
-refuse_stray (const Matcher *matcher, guint source, const char *chosen, GError **error)
+refuse_unknown_column (const Matcher *matcher, guint source, const char *chosen, GError **error)
 {
   const Heading *heading = matcher->plan->survey.heading;
   const char *name = heading->names->pdata[source];
@@ -138,20 +140,22 @@ add_source (const Matcher *matcher, guint source, GError **error)
            : plan->survey.heading->has_header ? find_by_header (matcher, source)
                                               : find_by_position (matcher, source);
   if (target < 0 && chosen == NULL && *(char *) plan->survey.heading->headers->pdata[source] == '\0'
-      && !survey_get (&plan->survey, source)->has_value)
-    return g_array_append_val (plan->vacant, source) != NULL;
-  if (target < 0
-      || (existing = hw_table_find_column (plan->table, get_name (matcher, target))) == NULL)
-    return refuse_stray (matcher, source, chosen, error);
-  if (is (matcher, target, "generated")) {
+      && !survey_get (&plan->survey, source)->has_value) {
+    g_array_append_val (plan->vacant, source);
+    return TRUE;
+  }
+  existing = target >= 0 ? hw_table_find_column (plan->table, get_name (matcher, target)) : NULL;
+  if (existing == NULL)
+    return refuse_unknown_column (matcher, source, chosen, error);
+  if (has_trait (matcher, target, "generated")) {
     input_note (plan->survey.input,
                 "Column \"%s\" is computed by the table, so the file's was not read.",
                 get_name (matcher, target));
     return TRUE;
   }
   column = plan_add (plan, source, get_name (matcher, target), hw_column_get_type_sql (existing),
-                     choose_reading (hw_result_get_text (matcher->targets, target, "base_type"),
-                                     *hw_result_get_text (matcher->targets, target, "category")),
+                     choose_conversion (hw_result_get_text (matcher->targets, target, "base_type"),
+                                        *hw_result_get_text (matcher->targets, target, "category")),
                      error);
   if (column == NULL)
     return FALSE;
@@ -163,8 +167,8 @@ add_source (const Matcher *matcher, guint source, GError **error)
 static gboolean
 check_required (const Matcher *matcher, GError **error)
 {
-  for (guint i = 0; i < matcher->likenesses->len; i++)
-    if (is (matcher, i, "required")
+  for (guint i = 0; i < matcher->match_keys->len; i++)
+    if (has_trait (matcher, i, "required")
         && plan_find_name (matcher->plan, get_name (matcher, i)) == NULL) {
       hw_fail (error, CODE_TARGET_COLUMN_INVALID, NULL,
                "the file has nothing for column \"%s\", which needs a value",
@@ -186,35 +190,39 @@ check_table (const Plan *plan, GError **error)
       || hw_table_is (plan->table, HW_TABLE_EXTENSION))
     return hw_fail (error, CODE_TARGET_UNSUPPORTED, "Import into an ordinary table of your own.",
                     "%s is a view, a foreign table or part of an extension", plan->table_sql);
-  return hw_json_length (plan->options->key) == 0
-         || hw_fail (error, CODE_MAPPING_INVALID, "Leave out --key.",
-                     "a table that exists keeps its key");
+  if (hw_json_length (plan->options->key) != 0)
+    return hw_fail (error, CODE_MAPPING_INVALID, "Leave out --key.",
+                    "a table that exists keeps its key");
+  return TRUE;
 }
 
 gboolean
-plan_existing (Plan *plan, Input *input, HwConnection *connection, GError **error)
+plan_existing_table (Plan *plan, Input *input, HwConnection *connection, GError **error)
 {
-  g_autoptr (GPtrArray) likenesses = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) match_keys = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (HwResult) targets = NULL;
   Matcher matcher;
 
-  if (!check_table (plan, error)
-      || (targets = hw_connection_query (connection,
-                                         hw_plugin_get_sql (plan->plugin, "describe-target.sql"),
-                                         HW_PARAMETERS (plan->table_sql), error))
-             == NULL)
+  if (!check_table (plan, error))
     return FALSE;
-  matcher = (Matcher){ plan, targets, likenesses };
-  plan->has_rules = hw_result_count_rows (targets) > 0 && is (&matcher, 0, "has_rules");
+  targets =
+      hw_connection_query (connection, hw_plugin_get_sql (plan->plugin, "describe-target.sql"),
+                           HW_PARAMETERS (plan->table_sql), error);
+  if (targets == NULL)
+    return FALSE;
+  matcher = (Matcher){ plan, targets, match_keys };
+  plan->has_rules = hw_result_count_rows (targets) > 0 && has_trait (&matcher, 0, "has_rules");
   plan->expected = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < hw_result_count_rows (targets); i++) {
-    g_ptr_array_add (likenesses, names_dup_likeness (get_name (&matcher, i)));
-    g_hash_table_add (plan->expected, g_strdup (likenesses->pdata[i]));
+    g_ptr_array_add (match_keys, names_dup_match_key (get_name (&matcher, i)));
+    g_hash_table_add (plan->expected, g_strdup (match_keys->pdata[i]));
   }
   if (!plan_survey (plan, input, SAMPLE_ROWS, error))
     return FALSE;
   for (guint source = 0; source < plan->survey.heading->headers->len; source++)
     if (!add_source (&matcher, source, error))
       return FALSE;
-  return check_required (&matcher, error) && plan_settle (plan, error);
+  if (!check_required (&matcher, error))
+    return FALSE;
+  return plan_settle (plan, error);
 }

@@ -7,28 +7,28 @@
 /* What a new column can be. A type that is asked for becomes SQL, so nothing else is taken. */
 static const struct {
   const char *pattern;
-  Reading reading;
+  Conversion conversion;
 } types[] = {
-  { "text|(varchar|character varying)(\\(\\d{1,7}\\))?", READ_TEXT },
-  { "smallint|int|integer|bigint", READ_WHOLE },
-  { "(numeric|decimal)(\\(\\d{1,4}(, ?\\d{1,4})?\\))?|real|double precision", READ_DECIMAL },
-  { "bool|boolean", READ_BOOLEAN },
-  { "date", READ_DATE },
-  { "time(\\([0-6]\\))?", READ_TIME },
-  { "timestamp(\\([0-6]\\))?", READ_TIMESTAMP },
-  { "timestamptz(\\([0-6]\\))?", READ_INSTANT },
-  { "jsonb?", READ_JSON },
-  { "(text|integer|bigint|numeric|real|boolean)\\[\\]", READ_ARRAY },
-  { "uuid|interval|inet|bytea|vector\\(\\d{1,5}\\)", READ_OTHER },
+  { "text|(varchar|character varying)(\\(\\d{1,7}\\))?", CONVERT_TEXT },
+  { "smallint|int|integer|bigint", CONVERT_WHOLE },
+  { "(numeric|decimal)(\\(\\d{1,4}(, ?\\d{1,4})?\\))?|real|double precision", CONVERT_DECIMAL },
+  { "bool|boolean", CONVERT_BOOLEAN },
+  { "date", CONVERT_DATE },
+  { "time(\\([0-6]\\))?", CONVERT_TIME },
+  { "timestamp(\\([0-6]\\))?", CONVERT_TIMESTAMP },
+  { "timestamptz(\\([0-6]\\))?", CONVERT_INSTANT },
+  { "jsonb?", CONVERT_JSON },
+  { "(text|integer|bigint|numeric|real|boolean)\\[\\]", CONVERT_ARRAY },
+  { "uuid|interval|inet|bytea|vector\\(\\d{1,5}\\)", CONVERT_OTHER },
 };
 
 static gboolean
-choose_reading (const char *type, Reading *reading, GError **error)
+choose_conversion (const char *type, Conversion *conversion, GError **error)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (types); i++) {
     g_autofree char *whole = g_strconcat ("\\A(", types[i].pattern, ")\\z", NULL);
 
-    *reading = types[i].reading;
+    *conversion = types[i].conversion;
     if (g_regex_match_simple (whole, type, G_REGEX_CASELESS | G_REGEX_RAW, 0))
       return TRUE;
   }
@@ -70,7 +70,7 @@ size_number (Plan *plan, Column *column)
   gboolean whole = !numbers->inexact && !numbers->fraction[g_bit_nth_lsf (column->marks, -1)]
                    && numbers->largest <= G_MAXINT64;
 
-  column->reading = whole ? READ_WHOLE : READ_DECIMAL;
+  column->conversion = whole ? CONVERT_WHOLE : CONVERT_DECIMAL;
   column->type_sql = g_strdup (!whole                          ? "numeric"
                                : numbers->largest > G_MAXINT32 ? "bigint"
                                                                : "integer");
@@ -87,7 +87,7 @@ add_source (Plan *plan, guint source, GError **error)
   const HwJson *choice = plan_find_choice (plan, source);
   const char *name = hw_json_get_string (choice, "target") ?: heading->names->pdata[source];
   const char *type = hw_json_get_string (choice, "type") ?: infer (plan, evidence);
-  Reading reading = READ_DECIMAL;
+  Conversion conversion = CONVERT_DECIMAL;
 
   if (hw_json_get_boolean (choice, "ignore"))
     return TRUE;
@@ -98,8 +98,9 @@ add_source (Plan *plan, guint source, GError **error)
   if (strlen (name) > MAX_NAME_BYTES)
     return hw_fail (error, "IDENTIFIER_INVALID", "Choose a shorter one.",
                     "the name of a column may have at most 63 bytes");
-  return (type == NULL || choose_reading (type, &reading, error))
-         && plan_add (plan, source, name, type, reading, error) != NULL;
+  if (type != NULL && !choose_conversion (type, &conversion, error))
+    return FALSE;
+  return plan_add (plan, source, name, type, conversion, error) != NULL;
 }
 
 char *
@@ -170,15 +171,18 @@ plan_check_publications (const Plan *plan, HwConnection *connection, GError **er
 }
 
 gboolean
-plan_fresh (Plan *plan, Input *input, HwConnection *connection, GError **error)
+plan_new_table (Plan *plan, Input *input, HwConnection *connection, GError **error)
 {
-  if (!plan_check_publications (plan, connection, error)
-      || !plan_survey (plan, input, G_MAXUINT64, error))
+  if (!plan_check_publications (plan, connection, error))
+    return FALSE;
+  if (!plan_survey (plan, input, G_MAXUINT64, error))
     return FALSE;
   for (guint source = 0; source < plan->survey.heading->headers->len; source++)
     if (!add_source (plan, source, error))
       return FALSE;
-  if (!learn_precisions (plan, connection, error) || !plan_settle (plan, error))
+  if (!learn_precisions (plan, connection, error))
+    return FALSE;
+  if (!plan_settle (plan, error))
     return FALSE;
   for (guint i = 0; i < plan->columns->len; i++)
     if (plan_get (plan, i)->type_sql == NULL)

@@ -9,10 +9,10 @@ typedef struct {
   HwOperation *operation;
   gboolean limited;
   gint64 until_next; /* how many more bytes may be sent before the project is measured again */
-} Gauge;
+} StorageMeter;
 
 /* Both fail if the project is full. */
-gboolean gauge_measure (Gauge *gauge, GError **error);
-gboolean gauge_add (Gauge *gauge, gsize bytes, GError **error);
+gboolean storage_meter_measure (StorageMeter *meter, GError **error);
+gboolean storage_meter_add (StorageMeter *meter, gsize bytes, GError **error);
 /* After a rollback: gives back the room that its rows took in @table_sql, which may be NULL. */
-void gauge_reclaim (const Gauge *gauge, const char *table_sql);
+void storage_meter_reclaim (const StorageMeter *meter, const char *table_sql);

@@ -1,4 +1,4 @@
-#include "tidy.h"
+#include "normalize.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -22,17 +22,27 @@ measure_space (const char *text, guint length, gboolean at_end)
 }
 
 static void
-trim (Tidier *tidier, Cell *cell)
+trim_side (Cell *cell, gboolean at_end)
 {
-  guint length = cell->length, space;
+  while (cell->length > 0) {
+    guint space = measure_space (cell->text, cell->length, at_end);
 
-  while (cell->length > 0 && (space = measure_space (cell->text, cell->length, FALSE)) > 0)
-    cut (cell, space, 0);
-  while (cell->length > 0 && (space = measure_space (cell->text, cell->length, TRUE)) > 0)
-    cut (cell, 0, space);
-  if (cell->length > 0 && cell->length < length && !tidier->trimmed) {
-    tidier->trimmed = TRUE;
-    input_note (tidier->input,
+    if (space == 0)
+      return;
+    cut (cell, at_end ? 0 : space, at_end ? space : 0);
+  }
+}
+
+static void
+trim (Normalizer *normalizer, Cell *cell)
+{
+  guint length = cell->length;
+
+  trim_side (cell, FALSE);
+  trim_side (cell, TRUE);
+  if (cell->length > 0 && cell->length < length && !normalizer->trimmed) {
+    normalizer->trimmed = TRUE;
+    input_note (normalizer->input,
                 "Spaces around unquoted values were removed; --verbatim keeps them.");
   }
 }
@@ -51,27 +61,29 @@ may_be_decomposed (const Cell *cell)
 
 /* macOS stores é as e and an accent, which looks the same and yet equals no é that is typed. */
 static void
-compose (Tidier *tidier, Cell *cell)
+compose (Normalizer *normalizer, Cell *cell)
 {
   char *composed = g_utf8_normalize (cell->text, cell->length, G_NORMALIZE_NFC);
 
-  if (!tidier->composed && strcmp (composed, cell->text) != 0) {
-    tidier->composed = TRUE;
-    input_note (tidier->input, "Accents that were stored apart from their letters were joined to "
-                               "them; --verbatim keeps them apart.");
+  if (!normalizer->composed && strcmp (composed, cell->text) != 0) {
+    normalizer->composed = TRUE;
+    input_note (normalizer->input,
+                "Accents that were stored apart from their letters were joined to "
+                "them; --verbatim keeps them apart.");
   }
-  g_ptr_array_add (tidier->texts, composed);
+  g_ptr_array_add (normalizer->texts, composed);
   cell->text = composed;
   cell->length = (guint32) strlen (composed);
 }
 
 static void
-tidy_unusual (Tidier *tidier, Record *record, Cell *cell)
+normalize_unusual (Normalizer *normalizer, Record *record, Cell *cell)
 {
   /* Fixed-width exports pad with NUL, and files that were joined keep their byte-order marks. */
   while (cell->length > 0 && cell->text[cell->length - 1] == '\0')
     cell->length--;
-  if (cell == record->cells && tidier->delimited && g_str_has_prefix (cell->text, BYTE_ORDER_MARK))
+  if (cell == record->cells && normalizer->delimited
+      && g_str_has_prefix (cell->text, BYTE_ORDER_MARK))
     cut (cell, strlen (BYTE_ORDER_MARK), 0);
 
   if (!g_utf8_validate_len (cell->text, cell->length, NULL)) {
@@ -84,10 +96,10 @@ tidy_unusual (Tidier *tidier, Record *record, Cell *cell)
                                 "--encoding names another");
     cell->text = g_utf8_make_valid (cell->text, cell->length);
     cell->length = (guint32) strlen (cell->text);
-    g_ptr_array_add (tidier->texts, cell->text);
-  } else if (!tidier->input->options->verbatim && cell->kind != CELL_JSON
+    g_ptr_array_add (normalizer->texts, cell->text);
+  } else if (!normalizer->input->options->verbatim && cell->kind != CELL_JSON
              && may_be_decomposed (cell)) {
-    compose (tidier, cell);
+    compose (normalizer, cell);
   }
 }
 
@@ -107,26 +119,26 @@ may_be_padded (const Cell *cell)
 }
 
 gboolean
-tidy_record (Tidier *tidier, Record *record)
+normalize_record (Normalizer *normalizer, Record *record)
 {
-  const Options *options = tidier->input->options;
+  const Options *options = normalizer->input->options;
   gboolean filled = FALSE;
 
-  if (tidier->texts->len > 0)
-    g_ptr_array_set_size (tidier->texts, 0);
+  if (normalizer->texts->len > 0)
+    g_ptr_array_set_size (normalizer->texts, 0);
   for (Cell *cell = record->cells; cell < record->cells + record->count; cell++) {
     if (G_UNLIKELY (!cell->plain))
-      tidy_unusual (tidier, record, cell);
+      normalize_unusual (normalizer, record, cell);
     if (cell->length > 0 && !options->verbatim) {
       if (cell->kind == CELL_BARE && may_be_padded (cell)) {
-        record->spaced |= tidier->delimited && cell > record->cells && cell->text[0] == ' ';
-        trim (tidier, cell);
+        record->spaced |= normalizer->delimited && cell > record->cells && cell->text[0] == ' ';
+        trim (normalizer, cell);
       }
-      if (G_UNLIKELY (cell->text[0] == '=') && tidier->delimited)
+      if (G_UNLIKELY (cell->text[0] == '=') && normalizer->delimited)
         unwrap_formula (cell);
     }
     filled = filled || cell->length > 0 || (cell->kind == CELL_QUOTED && record->count == 1);
-    if ((cell->length == 0 && tidier->empty_is_null)
+    if ((cell->length == 0 && normalizer->empty_is_null)
         || (options->null_values != NULL && cell->kind != CELL_UNCALCULATED
             && hw_json_contains (options->null_values, cell->text)))
       *cell = empty_cell;

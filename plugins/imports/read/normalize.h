@@ -9,7 +9,7 @@ typedef struct {
   gboolean delimited;
   gboolean trimmed, composed; /* for the notes */
   GPtrArray *texts;           /* those of the last record that had to be rewritten */
-} Tidier;
+} Normalizer;
 
 /* Returns whether anything is left of the record. */
-gboolean tidy_record (Tidier *tidier, Record *record);
+gboolean normalize_record (Normalizer *normalizer, Record *record);
