@@ -1,5 +1,6 @@
 bundled_plugins += shared_module('sql',
   'monitoring.c',
+  'patterns.c',
   'plan.c',
   'plugin.c',
   'reading/explain.c',

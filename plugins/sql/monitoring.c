@@ -23,9 +23,10 @@ connect_for_statistics (HwCall *call, GError **error)
 
   if (!hw_project_has_masks (project))
     return hw_project_connect (project, hw_call_get_cancellable (call), error);
-  return (url = hw_project_dup_url (project, error)) != NULL
-             ? hw_connection_open (url, hw_call_get_cancellable (call), error)
-             : NULL;
+  url = hw_project_dup_url (project, error);
+  if (url == NULL)
+    return NULL;
+  return hw_connection_open (url, hw_call_get_cancellable (call), error);
 }
 
 static HwResult *
@@ -40,7 +41,7 @@ find_statistics (HwConnection *connection, GError **error)
 /* A managed server counts for all its databases, and shows that in one where no project can look.
  */
 static HwConnection *
-enter_managed_server (HwCall *call, GError **error)
+connect_managed_server (HwCall *call, GError **error)
 {
   const char *profile = hw_project_get_profile (hw_call_get_project (call));
   g_autoptr (HwJson) server =
@@ -54,9 +55,9 @@ enter_managed_server (HwCall *call, GError **error)
              "the database does not have pg_stat_statements");
     return NULL;
   }
-  if ((admin = hw_host_administer (hw_call_get_host (call), profile, NULL,
-                                   hw_call_get_cancellable (call), error))
-      != NULL)
+  admin = hw_host_administer (hw_call_get_host (call), profile, NULL,
+                              hw_call_get_cancellable (call), error);
+  if (admin != NULL)
     hw_connection_execute_alone (admin, NULL,
                                  "CREATE EXTENSION IF NOT EXISTS pg_stat_statements SCHEMA public");
   return admin;
@@ -71,13 +72,17 @@ get_top_queries (HwCall *call, GError **error)
   g_autoptr (HwResult) database = NULL;
   g_autoptr (HwQuery) query = NULL;
 
-  if (schema == NULL
-      || (hw_result_count_rows (schema) == 0
-          && ((admin = enter_managed_server (call, error)) == NULL
-              || (database = hw_connection_query (own, "SELECT pg_catalog.current_database ()",
-                                                  HW_NO_PARAMETERS, error))
-                     == NULL)))
+  if (schema == NULL)
     return FALSE;
+  if (hw_result_count_rows (schema) == 0) {
+    admin = connect_managed_server (call, error);
+    if (admin == NULL)
+      return FALSE;
+    database =
+        hw_connection_query (own, "SELECT pg_catalog.current_database ()", HW_NO_PARAMETERS, error);
+    if (database == NULL)
+      return FALSE;
+  }
   query = hw_query_new (
       "WITH statements AS (SELECT dbid, userid, queryid, %S AS query, calls, total_exec_time, "
       "mean_exec_time, max_exec_time, rows,"
@@ -143,11 +148,12 @@ list_activity (HwCall *call, GError **error)
       ") AS seen ORDER BY pid, state IS NULL)\n%S",
       choose_text (call), hw_plugin_get_sql (hw_call_get_plugin (call), "list-activity.sql"));
 
-  return readers != NULL
-         && hw_call_page_query (
-             call, connection, hw_query_get_sql (query),
-             HW_PARAMETERS (hw_call_get_boolean (call, "include_idle") ? "true" : "false", readers),
-             "sessions", error);
+  if (readers == NULL)
+    return FALSE;
+  return hw_call_page_query (
+      call, connection, hw_query_get_sql (query),
+      HW_PARAMETERS (hw_call_get_boolean (call, "include_idle") ? "true" : "false", readers),
+      "sessions", error);
 }
 
 gboolean
@@ -173,11 +179,17 @@ check_database_health (HwCall *call, GError **error)
   g_autoptr (HwResult) counts = NULL;
   g_autoptr (HwJson) overall = NULL;
 
-  if (connection == NULL || !hw_connection_begin (connection, HW_ACCESS_SNAPSHOT, error)
-      || !hw_connection_execute (connection, error, "SET LOCAL jit = off")
-      || (counts = hw_connection_query (connection, counting, HW_NO_PARAMETERS, error)) == NULL)
+  if (connection == NULL)
     return FALSE;
-  hw_json_merge (hw_call_get_result (call), overall = hw_result_get_object (counts, 0));
+  if (!hw_connection_begin (connection, HW_ACCESS_SNAPSHOT, error))
+    return FALSE;
+  if (!hw_connection_execute (connection, error, "SET LOCAL jit = off"))
+    return FALSE;
+  counts = hw_connection_query (connection, counting, HW_NO_PARAMETERS, error);
+  if (counts == NULL)
+    return FALSE;
+  overall = hw_result_get_object (counts, 0);
+  hw_json_merge (hw_call_get_result (call), overall);
   return hw_call_page_query (call, connection, listing,
                              HW_PARAMETERS (hw_call_get_string (call, "check")), "findings", error);
 }

@@ -13,6 +13,7 @@ free_state (gpointer data)
 
   g_clear_pointer (&state->readers, g_hash_table_unref);
   hw_json_free (state->groups);
+  patterns_clear (&state->patterns);
   g_mutex_clear (&state->mutex);
   g_free (state);
 }
@@ -43,7 +44,11 @@ init (HwPlugin *plugin, GError **error)
                                 run_advice, NULL);
   hw_plugin_add_operation_kind (plugin, FAMILY, "rehearse_migration", HW_OPERATION_SHRINKS,
                                 MAX_TRIALS, run_rehearsal, NULL);
-  return hw_plugin_read_numbers (plugin, settings, error) && configure_readers (state, error);
+  if (!hw_plugin_read_numbers (plugin, settings, error))
+    return FALSE;
+  if (!patterns_compile (&state->patterns, error))
+    return FALSE;
+  return configure_readers (state, error);
 }
 
 static const HwHandler handlers[] = {

@@ -1,6 +1,8 @@
 /* What all the files of the sql plugin share. */
 #pragma once
 
+#include "patterns.h"
+
 #include <howdah/howdah.h>
 
 #define FAMILY "sql"
@@ -12,9 +14,18 @@ typedef struct {
   HwPlugin *plugin;
   gint64 timeout_seconds, pool_size;
   HwJson *groups; /* of howdah.conf */
+  Patterns patterns;
   GMutex mutex;
   GHashTable *readers; /* by project; see reading/logins.c */
 } State;
+
+static inline const Patterns *
+get_patterns (HwPlugin *plugin)
+{
+  const State *state = hw_plugin_get_data (plugin);
+
+  return &state->patterns;
+}
 
 /* statement.c */
 

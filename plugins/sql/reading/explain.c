@@ -29,11 +29,11 @@ get_number (const HwJson *node, const char *key)
 static double
 count_processes (const HwJson *nodes, const HwJson *node)
 {
-  while (hw_json_get (node, "parent") != NULL)
-    if (hw_json_get (node = hw_json_at (nodes, (guint) hw_json_get_integer (node, "parent")),
-                     "Workers Launched")
-        != NULL)
+  while (hw_json_get (node, "parent") != NULL) {
+    node = hw_json_at (nodes, (guint) hw_json_get_integer (node, "parent"));
+    if (hw_json_get (node, "Workers Launched") != NULL)
       return get_number (node, "Workers Launched") + 1;
+  }
   return 1;
 }
 
@@ -68,7 +68,7 @@ rank_nodes (const HwJson *nodes, gboolean analyzed, double *sum)
 }
 
 static void
-account_for (const Share *share, double sum, gboolean analyzed, HwJson *summary)
+describe_share (const Share *share, double sum, gboolean analyzed, HwJson *summary)
 {
   const HwJson *node = share->node;
   double loops = get_number (node, "Actual Loops"), rows = get_number (node, "Actual Rows"),
@@ -151,7 +151,7 @@ explain_sql (HwCall *call, GError **error)
   for (guint i = 0; sum > 0 && i < MIN (shares->len, MAX_NAMED)
                     && (i == 0 || g_array_index (shares, Share, i).own >= MIN_SHARE * sum);
        i++)
-    account_for (&g_array_index (shares, Share, i), sum, analyzed, summary);
+    describe_share (&g_array_index (shares, Share, i), sum, analyzed, summary);
   hw_json_set_copy (result, "planning_ms",
                     hw_json_get (hw_json_at (explained, 0), "Planning Time"));
   hw_json_set_copy (result, "execution_ms",

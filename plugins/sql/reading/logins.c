@@ -34,10 +34,9 @@ configure_readers (State *state, GError **error)
   for (guint i = 0; i < hw_json_length (state->groups); i++) {
     const HwJson *group = hw_json_at (state->groups, i);
     const char *name = hw_json_key_at (state->groups, i);
+    const char *own = hw_json_get_string (group, "use_project_role") ?: "false";
 
-    if (!g_regex_match_simple ("^(true|false)$",
-                               hw_json_get_string (group, "use_project_role") ?: "false",
-                               G_REGEX_CASELESS, 0))
+    if (g_ascii_strcasecmp (own, "true") != 0 && g_ascii_strcasecmp (own, "false") != 0)
       return hw_fail (error, CODE_INVALID, NULL,
                       _ ("[sql] use_project_role must be true or false"));
     for (guint j = 0; *name != '\0' && j < hw_json_length (group); j++)

@@ -8,7 +8,7 @@
 
 struct Names {
   GHashTable *all;
-  GPtrArray *fresh; /* those of `all` that have not been taken yet */
+  GPtrArray *pending; /* those of `all` that have not been taken yet */
 };
 
 Names *
@@ -17,14 +17,14 @@ names_new (void)
   Names *names = g_new (Names, 1);
 
   names->all = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  names->fresh = g_ptr_array_new ();
+  names->pending = g_ptr_array_new ();
   return names;
 }
 
 void
 names_free (Names *names)
 {
-  g_ptr_array_unref (names->fresh);
+  g_ptr_array_unref (names->pending);
   g_hash_table_unref (names->all);
   g_free (names);
 }
@@ -42,7 +42,7 @@ names_add (Names *names, const char *name, gsize length)
     return;
   }
   g_hash_table_add (names->all, copy);
-  g_ptr_array_add (names->fresh, copy);
+  g_ptr_array_add (names->pending, copy);
 }
 
 static gboolean
@@ -126,21 +126,21 @@ names_has (const Names *names, const char *name)
 }
 
 char *
-names_take_fresh (Names *names)
+names_take_pending (Names *names)
 {
   GString *array;
 
-  if (names->fresh->len == 0)
+  if (names->pending->len == 0)
     return NULL;
   array = g_string_new (NULL);
-  for (guint i = 0; i < names->fresh->len; i++) {
+  for (guint i = 0; i < names->pending->len; i++) {
     g_string_append (array, i == 0 ? "{\"" : "\",\"");
-    for (const char *next = names->fresh->pdata[i]; *next != '\0'; next++) {
+    for (const char *next = names->pending->pdata[i]; *next != '\0'; next++) {
       if (*next == '"' || *next == '\\')
         g_string_append_c (array, '\\');
       g_string_append_c (array, *next);
     }
   }
-  g_ptr_array_set_size (names->fresh, 0);
+  g_ptr_array_set_size (names->pending, 0);
   return g_string_free (g_string_append (array, "\"}"), FALSE);
 }

@@ -101,10 +101,13 @@ choose_connection (HwCall *call, const Logins *logins, const char *sql, GError *
   g_autoptr (HwConnection) reader = masks != NULL ? acquire (call, logins->pool, error) : NULL;
   g_auto (Review) review = { NULL };
 
-  if (reader == NULL || !check_confinement (call, reader, masks, error))
+  if (reader == NULL)
     return NULL;
-  if (!review_statement (&review, hw_call_get_plugin (call), reader, &logins->role, sql, error)
-      || !check_review (&review, error))
+  if (!check_confinement (call, reader, masks, error))
+    return NULL;
+  if (!review_statement (&review, hw_call_get_plugin (call), reader, &logins->role, sql, error))
+    return NULL;
+  if (!check_review (&review, error))
     return NULL;
   if (review.personal == NULL)
     return g_steal_pointer (&reader);

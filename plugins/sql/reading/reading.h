@@ -15,7 +15,7 @@ void names_add (Names *names, const char *name, gsize length);
 void names_add_from (Names *names, const char *text);
 gboolean names_has (const Names *names, const char *name);
 /* Those that were added since the last call, as an array's literal, or NULL if there are none. */
-char *names_take_fresh (Names *names);
+char *names_take_pending (Names *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Names, names_free)
 
 /* review.c */

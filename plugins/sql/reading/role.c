@@ -8,18 +8,22 @@ static char *
 dup_password (HwCall *call, GError **error)
 {
   HwHost *host = hw_call_get_host (call);
-  g_autofree char *fresh = hw_password_new (), *sealed = NULL;
+  g_autofree char *generated = hw_password_new (), *sealed = NULL;
   g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) row = NULL;
 
-  if ((sealed = hw_host_seal (host, fresh, error)) == NULL
-      || (store = hw_host_connect_store (host, hw_call_get_cancellable (call), error)) == NULL
-      || (row = hw_connection_write (
-              store,
-              "INSERT INTO howdah.sql_readers AS kept VALUES ($1, $2) ON CONFLICT (project_id)"
-              " DO UPDATE SET sealed_password = kept.sealed_password RETURNING sealed_password",
-              HW_PARAMETERS (hw_project_get_id (hw_call_get_project (call)), sealed), error))
-             == NULL)
+  sealed = hw_host_seal (host, generated, error);
+  if (sealed == NULL)
+    return NULL;
+  store = hw_host_connect_store (host, hw_call_get_cancellable (call), error);
+  if (store == NULL)
+    return NULL;
+  row = hw_connection_write (
+      store,
+      "INSERT INTO howdah.sql_readers AS kept VALUES ($1, $2) ON CONFLICT (project_id)"
+      " DO UPDATE SET sealed_password = kept.sealed_password RETURNING sealed_password",
+      HW_PARAMETERS (hw_project_get_id (hw_call_get_project (call)), sealed), error);
+  if (row == NULL)
     return NULL;
   return hw_host_unseal (host, hw_result_get_text_at (row, 0, 0), error);
 }
@@ -38,15 +42,16 @@ ensure_role (HwConnection *admin, const char *reader, const char *password, GErr
   if (found)
     return TRUE;
   verifier = hw_connection_hash_password (admin, reader, password, error);
-  return verifier != NULL
-         && hw_connection_execute (admin, error, "CREATE ROLE %I LOGIN PASSWORD %L", reader,
-                                   verifier)
-         && hw_connection_execute (admin, error, "COMMENT ON ROLE %I IS %L", reader,
-                                   HW_HELPER_COMMENT)
-         && hw_connection_join_role (admin, reader, error);
+  if (verifier == NULL)
+    return FALSE;
+  if (!hw_connection_execute (admin, error, "CREATE ROLE %I LOGIN PASSWORD %L", reader, verifier))
+    return FALSE;
+  if (!hw_connection_execute (admin, error, "COMMENT ON ROLE %I IS %L", reader, HW_HELPER_COMMENT))
+    return FALSE;
+  return hw_connection_join_role (admin, reader, error);
 }
 
-/* Returns whether the server is managed. Waking one also brings its pg_hba.conf up to date. */
+/* Returns whether the server is managed. Only such a one admits logins by that group. */
 static gboolean
 make_helper_group (HwHost *host, const char *profile, HwConnection *admin)
 {
@@ -54,7 +59,6 @@ make_helper_group (HwHost *host, const char *profile, HwConnection *admin)
 
   if (!hw_json_get_boolean (server, "managed"))
     return FALSE;
-  hw_host_wake_profile (host, profile, NULL);
   /* It fails once the group is there. */
   hw_connection_execute_alone (admin, NULL, "CREATE ROLE " HW_HELPER_GROUP);
   return TRUE;
@@ -69,7 +73,9 @@ list_masks (HwCall *call, GError **error)
   if (!hw_project_has_masks (project))
     return hw_json_new_array ();
   connection = hw_project_connect (project, hw_call_get_cancellable (call), error);
-  return connection != NULL ? hw_masks_list (connection, NULL, error) : NULL;
+  if (connection == NULL)
+    return NULL;
+  return hw_masks_list (connection, NULL, error);
 }
 
 static gboolean
@@ -105,22 +111,30 @@ provision (HwCall *call, const char *reader, const char *owner, const char *pass
     return FALSE;
   managed = make_helper_group (hw_call_get_host (call), profile, admin);
   hw_connection_set_timeouts (admin, 0, LOCK_MILLISECONDS);
-  /* The project's role may have set the search path. Two that grant on one table at once would
-   * collide. */
-  return hw_connection_begin (admin, HW_ACCESS_WRITE, error)
-         && hw_connection_execute (admin, error, "SET LOCAL search_path = pg_catalog, pg_temp")
-         && hw_connection_execute (admin, error, "SELECT pg_advisory_xact_lock (hashtext (%V), 0)",
-                                   reader)
-         && ensure_role (admin, reader, password, error)
-         && hw_connection_has_row (
-             admin, "SELECT WHERE has_database_privilege ($1, current_database (), 'CONNECT')",
-             reader, &admitted, error)
-         && (admitted
-             || hw_connection_execute (admin, error, "GRANT CONNECT ON DATABASE %I TO %I", owner,
-                                       reader))
-         && (admitted || !managed
-             || hw_connection_execute (admin, error, "GRANT " HW_HELPER_GROUP " TO %I", reader))
-         && grant (call, admin, reader, owner, error) && hw_connection_commit (admin, error);
+  if (!hw_connection_begin (admin, HW_ACCESS_WRITE, error))
+    return FALSE;
+  /* The project's role may have set the search path. */
+  if (!hw_connection_execute (admin, error, "SET LOCAL search_path = pg_catalog, pg_temp"))
+    return FALSE;
+  /* Two that grant on one table at once would collide. */
+  if (!hw_connection_execute (admin, error, "SELECT pg_advisory_xact_lock (hashtext (%V), 0)",
+                              reader))
+    return FALSE;
+  if (!ensure_role (admin, reader, password, error))
+    return FALSE;
+  if (!hw_connection_has_row (
+          admin, "SELECT WHERE has_database_privilege ($1, current_database (), 'CONNECT')", reader,
+          &admitted, error))
+    return FALSE;
+  if (!admitted
+      && !hw_connection_execute (admin, error, "GRANT CONNECT ON DATABASE %I TO %I", owner, reader))
+    return FALSE;
+  if (!admitted && managed
+      && !hw_connection_execute (admin, error, "GRANT " HW_HELPER_GROUP " TO %I", reader))
+    return FALSE;
+  if (!grant (call, admin, reader, owner, error))
+    return FALSE;
+  return hw_connection_commit (admin, error);
 }
 
 char *
@@ -132,8 +146,9 @@ provision_reader (HwCall *call, GError **error)
   g_autofree char *reader =
       g_strconcat (hw_json_get_string (parts, "user") ?: "", READER_SUFFIX, NULL);
 
-  if (password == NULL
-      || !provision (call, reader, hw_json_get_string (parts, "user"), password, error))
+  if (password == NULL)
+    return NULL;
+  if (!provision (call, reader, hw_json_get_string (parts, "user"), password, error))
     return NULL;
   return hw_url_change (url, error, "user", reader, "password", password, NULL);
 }

@@ -8,8 +8,6 @@
 #define MAX_TIME_SHARE 0.7
 #define MIN_SAVED_MILLISECONDS 0.2
 
-#define INDEX_STATEMENT "\\A(CREATE\\s+(?:UNIQUE\\s+)?INDEX)\\b(?:\\s+CONCURRENTLY\\b)?"
-
 static HwJson *
 read_parameters (HwCall *call, GError **error)
 {
@@ -28,24 +26,27 @@ read_parameters (HwCall *call, GError **error)
     g_autofree char *query = dup_only_statement (
         hw_json_string_at (given, i) ?: hw_call_get_string (call, "sql"), "sql", error);
 
-    if (query == NULL
-        || (!is_query (query)
-            && !hw_fail_field (error, CODE_NOT_READ_ONLY, "sql",
-                               "Give a SELECT with the same condition.",
-                               "only queries can be timed")))
+    if (query == NULL)
       return NULL;
+    if (!is_query (query)) {
+      hw_fail_field (error, CODE_NOT_READ_ONLY, "sql", "Give a SELECT with the same condition.",
+                     "only queries can be timed");
+      return NULL;
+    }
     hw_json_append_string (queries, query);
   }
   for (guint i = 0; i < hw_json_length (candidates); i++) {
     g_autofree char *statement =
         dup_only_statement (hw_json_string_at (candidates, i), "candidates", error);
 
-    if (statement == NULL
-        || (!g_regex_match_simple (INDEX_STATEMENT, statement, G_REGEX_CASELESS, 0)
-            && !hw_fail_field (error, HW_CODE_VALIDATION, "candidates",
-                               "Leave it out to have them guessed.",
-                               "each candidate must be a CREATE INDEX statement")))
+    if (statement == NULL)
       return NULL;
+    if (!patterns_match (get_patterns (hw_call_get_plugin (call)), PATTERN_CREATE_INDEX,
+                         statement)) {
+      hw_fail_field (error, HW_CODE_VALIDATION, "candidates", "Leave it out to have them guessed.",
+                     "each candidate must be a CREATE INDEX statement");
+      return NULL;
+    }
     hw_json_append_string (statements, statement);
   }
   return g_steal_pointer (&parameters);
@@ -63,7 +64,9 @@ check_advice (HwCall *call, GError **error)
       g_strdup_printf ("time %s with and without %s", queries,
                        given > 0 ? indexes : "the indexes that the plans suggest");
 
-  return parameters != NULL && trial_check (call, work, error);
+  if (parameters == NULL)
+    return FALSE;
+  return trial_check (call, work, error);
 }
 
 gboolean
@@ -71,7 +74,9 @@ advise_indexes (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) parameters = read_parameters (call, error);
 
-  return parameters != NULL && trial_start (call, parameters, error);
+  if (parameters == NULL)
+    return FALSE;
+  return trial_start (call, parameters, error);
 }
 
 static int
@@ -96,8 +101,8 @@ time_query (const Trial *trial, const char *sql, double *milliseconds, GError **
 
     if (explained == NULL)
       return NULL;
-    spent += times[runs] =
-        hw_json_as_double (hw_json_get (hw_json_at (explained, 0), "Execution Time"), 0);
+    times[runs] = hw_json_as_double (hw_json_get (hw_json_at (explained, 0), "Execution Time"), 0);
+    spent += times[runs];
     if (runs == MAX_RUNS || (runs > 0 && spent > ENOUGH_MILLISECONDS)) {
       qsort (times + 1, runs, sizeof *times, compare_times);
       *milliseconds = times[1 + runs / 2];
@@ -146,21 +151,25 @@ time_with_index (const Trial *trial, const HwJson *names, HwJson *outcome, GErro
 static gboolean
 try_candidate (const Trial *trial, const char *candidate, HwJson *outcome, GError **error)
 {
-  g_autoptr (GRegex) opening = g_regex_new (INDEX_STATEMENT, G_REGEX_CASELESS, 0, NULL);
+  const GRegex *opening =
+      get_patterns (hw_operation_get_plugin (trial->operation))->compiled[PATTERN_CREATE_INDEX];
   g_autofree char *statement = g_regex_replace (opening, candidate, -1, 0, "\\1", 0, NULL);
   gint64 began = g_get_monotonic_time ();
   g_autoptr (HwResult) made = NULL;
   g_autoptr (HwJson) names = NULL;
 
-  if (!hw_connection_begin (trial->connection, HW_ACCESS_WRITE, error)
-      || !hw_connection_execute (trial->connection, error, "%S", statement))
+  if (!hw_connection_begin (trial->connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!hw_connection_execute (trial->connection, error, "%S", statement))
     return FALSE;
   hw_json_set (outcome, "build_ms",
                hw_json_new_double ((double) (g_get_monotonic_time () - began) / 1000));
-  if ((made = trial_query (trial, "list-new-indexes.sql", HW_NO_PARAMETERS, error)) == NULL)
+  made = trial_query (trial, "list-new-indexes.sql", HW_NO_PARAMETERS, error);
+  if (made == NULL)
     return FALSE;
   hw_json_set_integer (outcome, "size_bytes", hw_result_get_integer (made, 0, "bytes"));
-  return time_with_index (trial, names = hw_result_get_json (made, 0, "names"), outcome, error);
+  names = hw_result_get_json (made, 0, "names");
+  return time_with_index (trial, names, outcome, error);
 }
 
 static gboolean
@@ -204,8 +213,10 @@ recommend (HwJson *result)
       double after = hw_json_as_double (hw_json_get (timing, "after_ms"), best);
 
       if (hw_json_get_boolean (outcome, "helps") && hw_json_get_boolean (timing, "used")
-          && after < best)
-        best = after, chosen = hw_json_get_string (outcome, "sql");
+          && after < best) {
+        best = after;
+        chosen = hw_json_get_string (outcome, "sql");
+      }
     }
     if (chosen != NULL && !hw_json_contains (recommended, chosen))
       hw_json_append_string (recommended, chosen);
@@ -220,7 +231,9 @@ run_advice (HwOperation *operation, GError **error)
   const HwJson *candidates;
   HwJson *outcomes;
 
-  if (!trial_open (&trial, operation, error) || !time_baselines (&trial, guesses, error))
+  if (!trial_open (&trial, operation, error))
+    return FALSE;
+  if (!time_baselines (&trial, guesses, error))
     return FALSE;
   candidates = hw_json_get (trial.parameters, "candidates");
   candidates = hw_json_length (candidates) > 0 ? candidates : guesses;

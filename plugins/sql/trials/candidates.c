@@ -93,12 +93,12 @@ propose_indexes (const Trial *trial, const HwJson *nodes, HwJson *candidates, GE
 
     if (hw_json_get (node, "Relation Name") == NULL)
       continue;
-    if ((columns = trial_query (trial, "list-columns.sql",
-                                HW_PARAMETERS (hw_json_get_string (node, "Schema"),
-                                               hw_json_get_string (node, "Relation Name"),
-                                               hw_json_get_string (node, "Alias")),
-                                error))
-        == NULL)
+    columns = trial_query (trial, "list-columns.sql",
+                           HW_PARAMETERS (hw_json_get_string (node, "Schema"),
+                                          hw_json_get_string (node, "Relation Name"),
+                                          hw_json_get_string (node, "Alias")),
+                           error);
+    if (columns == NULL)
       return FALSE;
     propose_for_table (columns, filters, links, candidates);
   }

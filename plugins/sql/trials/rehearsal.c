@@ -46,7 +46,9 @@ check_rehearsal (HwCall *call, GError **error)
       hw_json_length (hw_json_get (parameters, "statements")), "SQL statement", "SQL statements");
   g_autofree char *work = g_strconcat ("run ", statements, NULL);
 
-  return parameters != NULL && trial_check (call, work, error);
+  if (parameters == NULL)
+    return FALSE;
+  return trial_check (call, work, error);
 }
 
 gboolean
@@ -54,7 +56,9 @@ rehearse_migration (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) parameters = read_parameters (call, error);
 
-  return parameters != NULL && trial_start (call, parameters, error);
+  if (parameters == NULL)
+    return FALSE;
+  return trial_start (call, parameters, error);
 }
 
 static HwJson *
@@ -62,7 +66,9 @@ list_relations (const Trial *trial, GError **error)
 {
   g_autoptr (HwResult) row = trial_query (trial, "list-files.sql", HW_NO_PARAMETERS, error);
 
-  return row != NULL ? hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error) : NULL;
+  if (row == NULL)
+    return NULL;
+  return hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error);
 }
 
 /* Only on relations that were there before, since nobody else could wait for the others. */
@@ -185,8 +191,9 @@ run_measured (Rehearsal *rehearsal, const char *sql, HwJson *report, GError **er
   gint64 began = g_get_monotonic_time ();
   gboolean inside = TRUE, done;
 
-  if (relations == NULL
-      || (!rehearsal->in_block && !hw_connection_begin (connection, HW_ACCESS_WRITE, error)))
+  if (relations == NULL)
+    return FALSE;
+  if (!rehearsal->in_block && !hw_connection_begin (connection, HW_ACCESS_WRITE, error))
     return FALSE;
   hw_json_set_array (report, "locks");
   done = hw_connection_stream (connection, query, discard_row, NULL, error);
@@ -200,26 +207,37 @@ run_measured (Rehearsal *rehearsal, const char *sql, HwJson *report, GError **er
   }
   hw_json_set (report, "duration_ms",
                hw_json_new_double ((double) (g_get_monotonic_time () - began) / 1000));
-  return done && (!inside || note_locks (&step, connection, NULL, error))
-         && note_rewrites (&step, error)
-         && (rehearsal->in_block || end_transaction (rehearsal, inside, error));
+  if (!done)
+    return FALSE;
+  if (inside && !note_locks (&step, connection, NULL, error))
+    return FALSE;
+  if (!note_rewrites (&step, error))
+    return FALSE;
+  if (rehearsal->in_block)
+    return TRUE;
+  return end_transaction (rehearsal, inside, error);
 }
 
 static gboolean
 run_statement (Rehearsal *rehearsal, const char *sql, HwJson *report, GError **error)
 {
+  const Patterns *patterns = get_patterns (hw_operation_get_plugin (rehearsal->trial.operation));
   g_autofree char *shown =
       g_utf8_substring (sql, 0, MIN (g_utf8_strlen (sql, -1), MAX_SHOWN_LENGTH));
 
   hw_json_set_string (report, "sql", shown);
-  if (begins_with (sql, "begin|start"))
-    return rehearsal->in_block
-           || (rehearsal->in_block =
-                   hw_connection_begin (rehearsal->trial.connection, HW_ACCESS_WRITE, error));
+  if (begins_with (sql, "begin|start")) {
+    if (!rehearsal->in_block)
+      rehearsal->in_block =
+          hw_connection_begin (rehearsal->trial.connection, HW_ACCESS_WRITE, error);
+    return rehearsal->in_block;
+  }
   if (begins_with (sql, "commit|end|rollback|abort")
-      && !g_regex_match_simple ("\\bTO\\b", sql, G_REGEX_CASELESS, 0))
-    return !rehearsal->in_block
-           || end_transaction (rehearsal, begins_with (sql, "commit|end"), error);
+      && !patterns_match (patterns, PATTERN_TO_SAVEPOINT, sql)) {
+    if (!rehearsal->in_block)
+      return TRUE;
+    return end_transaction (rehearsal, begins_with (sql, "commit|end"), error);
+  }
   return run_measured (rehearsal, sql, report, error);
 }
 
