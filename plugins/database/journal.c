@@ -54,7 +54,7 @@ connect_store (const Journal *journal, GCancellable *cancellable, GError **error
 
 /* Migrating refuses to add to a publication too, but only after trying, at every write. */
 static gboolean
-choose_place (Journal *journal, GError **error)
+choose_storage (Journal *journal, GError **error)
 {
   static const char *const tables[] = { "migrations", "row_writes", NULL };
   g_autoptr (GError) failure = NULL;
@@ -70,7 +70,8 @@ choose_place (Journal *journal, GError **error)
 }
 
 static gboolean
-replay (const Journal *journal, const HwResult *record, gboolean *replayed, GError **error)
+return_earlier_result (const Journal *journal, const HwResult *record, gboolean *replayed,
+                       GError **error)
 {
   g_autoptr (HwJson) result = NULL;
 
@@ -78,7 +79,8 @@ replay (const Journal *journal, const HwResult *record, gboolean *replayed, GErr
     return hw_fail_field (error, "ROW_CONTEXT_IDEMPOTENCY_CONFLICT", "idempotency_key",
                           "Nothing was written. Use a new key for a new change.",
                           "the idempotency key was already used for a different request");
-  if ((result = hw_json_parse (hw_result_get_text (record, 0, "result") ?: "", -1, error)) == NULL)
+  result = hw_json_parse (hw_result_get_text (record, 0, "result") ?: "", -1, error);
+  if (result == NULL)
     return FALSE;
   hw_json_merge (hw_call_get_result (journal->call), result);
   *replayed = TRUE;
@@ -86,7 +88,7 @@ replay (const Journal *journal, const HwResult *record, gboolean *replayed, GErr
 }
 
 static gboolean
-recall_from_project (const Journal *journal, gboolean *replayed, GError **error)
+replay_from_project (const Journal *journal, gboolean *replayed, GError **error)
 {
   g_autoptr (HwResult) claim =
       hw_connection_query (journal->connection, get_sql (journal, "claim-key.sql"),
@@ -98,7 +100,9 @@ recall_from_project (const Journal *journal, gboolean *replayed, GError **error)
   record = hw_connection_query (journal->connection,
                                 "SELECT request_hash, result FROM howdah.row_writes WHERE key = $1",
                                 HW_PARAMETERS (journal->key), error);
-  return record != NULL && replay (journal, record, replayed, error);
+  if (record == NULL)
+    return FALSE;
+  return return_earlier_result (journal, record, replayed, error);
 }
 
 static gboolean
@@ -112,23 +116,22 @@ settle_intent (const Journal *journal, const HwResult *intent, gboolean *replaye
   const char *status;
 
   if (earlier == NULL)
-    return replay (journal, intent, replayed, error);
+    return return_earlier_result (journal, intent, replayed, error);
   /* An id that the server has not reached, or has just given to us, was lost in a crash. */
   if (g_ascii_strtoull (earlier, NULL, 10)
           >= (guint64) hw_result_get_integer (journal->transaction, 0, "transaction_id")
       && restarted)
     return TRUE;
-  if ((answer =
-           hw_connection_query (journal->connection, "SELECT pg_catalog.pg_xact_status($1::xid8)",
-                                HW_PARAMETERS (earlier), error))
-      == NULL)
+  answer = hw_connection_query (journal->connection, "SELECT pg_catalog.pg_xact_status($1::xid8)",
+                                HW_PARAMETERS (earlier), error);
+  if (answer == NULL)
     return FALSE;
 
   status = hw_result_get_text_at (answer, 0, 0);
   if (g_strcmp0 (status, "aborted") == 0)
     return TRUE;
   if (g_strcmp0 (status, "committed") == 0 && !restarted)
-    return replay (journal, intent, replayed, error);
+    return return_earlier_result (journal, intent, replayed, error);
   return hw_fail (error, "ROW_WRITE_OUTCOME_AMBIGUOUS",
                   "Read the row. If it still needs the change, write it with a new key.",
                   "an earlier attempt with this key was cut off, and the database can no longer "
@@ -136,38 +139,42 @@ settle_intent (const Journal *journal, const HwResult *intent, gboolean *replaye
 }
 
 static gboolean
-recall_from_store (Journal *journal, gboolean *replayed, GError **error)
+replay_from_store (Journal *journal, gboolean *replayed, GError **error)
 {
   g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) intent = NULL;
 
-  if ((journal->transaction =
-           hw_connection_query (journal->connection, get_sql (journal, "lock-key.sql"),
-                                HW_PARAMETERS (journal->key), error))
-          == NULL
-      || (store = connect_store (journal, hw_call_get_cancellable (journal->call), error)) == NULL)
+  journal->transaction = hw_connection_query (
+      journal->connection, get_sql (journal, "lock-key.sql"), HW_PARAMETERS (journal->key), error);
+  if (journal->transaction == NULL)
+    return FALSE;
+  store = connect_store (journal, hw_call_get_cancellable (journal->call), error);
+  if (store == NULL)
     return FALSE;
   intent = hw_connection_query (
       store,
       "SELECT request_hash, result, transaction_id, incarnation FROM howdah.row_intents WHERE "
       "project_id = $1 AND key = $2 AND expires_at >= now ()",
       HW_PARAMETERS (get_project_id (journal), journal->key), error);
-  return intent != NULL
-         && (hw_result_count_rows (intent) == 0
-             || settle_intent (journal, intent, replayed, error));
+  if (intent == NULL)
+    return FALSE;
+  if (hw_result_count_rows (intent) == 0)
+    return TRUE;
+  return settle_intent (journal, intent, replayed, error);
 }
 
 static gboolean
-recall (Journal *journal, gboolean *replayed, GError **error)
+replay_if_known (Journal *journal, gboolean *replayed, GError **error)
 {
   /* An attached database's role may have been granted the schema since the key was first used. */
   gboolean may_be_in_store = hw_project_get_profile (hw_call_get_project (journal->call)) == NULL
                              && hw_host_has_store (hw_call_get_host (journal->call));
 
-  if (journal->in_project && !recall_from_project (journal, replayed, error))
+  if (journal->in_project && !replay_from_project (journal, replayed, error))
     return FALSE;
-  return *replayed || (journal->in_project && !may_be_in_store)
-         || recall_from_store (journal, replayed, error);
+  if (*replayed || (journal->in_project && !may_be_in_store))
+    return TRUE;
+  return replay_from_store (journal, replayed, error);
 }
 
 static Journal *
@@ -191,15 +198,17 @@ journal_begin (HwCall *call, HwConnection *connection, gboolean *replayed, GErro
   g_autoptr (Journal) journal = new_journal (call, connection);
 
   *replayed = FALSE;
-  if ((journal->key != NULL && !choose_place (journal, error))
-      || !hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-      || (journal->key != NULL && !recall (journal, replayed, error)))
+  if (journal->key != NULL && !choose_storage (journal, error))
+    return NULL;
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return NULL;
+  if (journal->key != NULL && !replay_if_known (journal, replayed, error))
     return NULL;
   return g_steal_pointer (&journal);
 }
 
 gboolean
-journal_recall (HwCall *call, HwConnection *connection)
+journal_replay (HwCall *call, HwConnection *connection)
 {
   g_autoptr (Journal) journal = new_journal (call, connection);
   g_autoptr (HwResult) place =
@@ -212,7 +221,7 @@ journal_recall (HwCall *call, HwConnection *connection)
   if (place == NULL || (!journal->in_project && !hw_host_has_store (hw_call_get_host (call))))
     return FALSE;
   return hw_connection_begin (connection, HW_ACCESS_WRITE, NULL)
-         && recall (journal, &replayed, NULL) && replayed;
+         && replay_if_known (journal, &replayed, NULL) && replayed;
 }
 
 static gboolean
@@ -231,11 +240,14 @@ commit_with_intent (const Journal *journal, const char *result, GError **error)
       error);
   /* A slow commit must not keep one of the store's connections. */
   g_clear_pointer (&store, hw_connection_release);
-  if (kept == NULL || !hw_connection_commit (journal->connection, error))
+  if (kept == NULL)
+    return FALSE;
+  if (!hw_connection_commit (journal->connection, error))
     return FALSE;
 
   /* If this is lost, the transaction's id still settles it. */
-  if ((store = connect_store (journal, NULL, NULL)) != NULL)
+  store = connect_store (journal, NULL, NULL);
+  if (store != NULL)
     hw_result_free (hw_connection_write (
         store,
         "UPDATE howdah.row_intents SET transaction_id = NULL WHERE project_id = $1 AND key = $2 "
@@ -250,12 +262,13 @@ journal_commit (Journal *journal, GError **error)
   g_autofree char *result = hw_json_to_string (hw_call_get_result (journal->call), HW_JSON_COMPACT);
   g_autoptr (HwResult) kept = NULL;
 
-  if (journal->key != NULL && !journal->in_project)
+  if (journal->key == NULL)
+    return hw_connection_commit (journal->connection, error);
+  if (!journal->in_project)
     return commit_with_intent (journal, result, error);
-  if (journal->key != NULL
-      && (kept = hw_connection_query (journal->connection, get_sql (journal, "keep-result.sql"),
-                                      HW_PARAMETERS (journal->key, result), error))
-             == NULL)
+  kept = hw_connection_query (journal->connection, get_sql (journal, "keep-result.sql"),
+                              HW_PARAMETERS (journal->key, result), error);
+  if (kept == NULL)
     return FALSE;
   return hw_connection_commit (journal->connection, error);
 }

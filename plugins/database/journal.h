@@ -9,7 +9,7 @@ typedef struct Journal Journal;
  * call has that earlier result. A call without a key gets a plain transaction. */
 Journal *journal_begin (HwCall *call, HwConnection *connection, gboolean *replayed, GError **error);
 /* Only looks for an earlier result, and creates nothing. TRUE if the call now has one. */
-gboolean journal_recall (HwCall *call, HwConnection *connection);
+gboolean journal_replay (HwCall *call, HwConnection *connection);
 /* Commits the row together with the call's result. */
 gboolean journal_commit (Journal *journal, GError **error);
 /* Rolls back what was not committed. */

@@ -154,7 +154,7 @@ find_row_key (const HwTable *table)
 
 /* A materialized view lies as its query left it, which DISTINCT may have sorted by any column. */
 static gboolean
-has_innocent_positions (const HwTable *table)
+may_reveal_positions (const HwTable *table)
 {
   HwTableKind kind = hw_table_get_kind (table);
 
@@ -181,7 +181,7 @@ break_ties (Keyset *keyset)
   if (keyset->unique)
     return;
 
-  keyset->unique = has_innocent_positions (table) && hw_table_is (table, HW_TABLE_READABLE);
+  keyset->unique = may_reveal_positions (table) && hw_table_is (table, HW_TABLE_READABLE);
   if (keyset->unique && (kind == HW_TABLE_PARTITIONED || hw_table_is (table, HW_TABLE_INHERITED)))
     add_system_column (keyset, "tableoid", descending);
   if (keyset->unique)
@@ -214,7 +214,8 @@ keyset_resume (Keyset *keyset, const char *scope, const char *cursor, GError **e
   if (cursor == NULL)
     return TRUE;
   full_scope = dup_full_scope (keyset, scope);
-  if ((position = hw_cursor_decode (full_scope, cursor, error)) == NULL)
+  position = hw_cursor_decode (full_scope, cursor, error);
+  if (position == NULL)
     return FALSE;
   keyset->after = hw_json_steal (position, "after");
   keyset->skip = hw_json_get_integer (position, "skip");

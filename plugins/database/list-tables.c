@@ -16,9 +16,12 @@ select_tables (HwCall *call, const Selection *selection, GError **error)
   g_autofree char *limit = g_strdup_printf ("%u", selection->limit);
   HwConnection *connection = hw_call_get_connection (call, error);
 
+  if (connection == NULL)
+    return NULL;
+  if (!hw_connection_begin (connection, HW_ACCESS_READ, error))
+    return NULL;
   /* The planner overrates this statement, and would spend seconds compiling it. */
-  if (connection == NULL || !hw_connection_begin (connection, HW_ACCESS_READ, error)
-      || !hw_connection_execute (connection, error, "SET LOCAL jit = off"))
+  if (!hw_connection_execute (connection, error, "SET LOCAL jit = off"))
     return NULL;
   return hw_connection_query (
       connection, hw_plugin_get_sql (hw_call_get_plugin (call), "list-tables.sql"),
@@ -97,10 +100,13 @@ fill_page (HwCall *call, const Selection *selection, HwPage *page, GError **erro
   g_autoptr (HwResult) tables = select_tables (call, selection, error);
   g_autoptr (HwJson) masks = NULL;
 
-  if (tables == NULL
-      || (hw_project_has_masks (hw_call_get_project (call))
-          && (masks = list_masks (hw_call_get_connection (call, NULL), tables, error)) == NULL))
+  if (tables == NULL)
     return FALSE;
+  if (hw_project_has_masks (hw_call_get_project (call))) {
+    masks = list_masks (hw_call_get_connection (call, NULL), tables, error);
+    if (masks == NULL)
+      return FALSE;
+  }
   for (guint row = 0; row < hw_result_count_rows (tables) && !hw_page_has_more (page); row++) {
     HwJson *table = hw_json_parse (hw_result_get_text_at (tables, row, 0), -1, error);
 
@@ -127,9 +133,13 @@ database_list_tables (HwCall *call, GError **error)
                           .partitions = hw_call_get_boolean (call, "include_partitions"),
                           .limit = limit + 1 };
 
-  if ((cursor != NULL
-       && (selection.after = after = hw_cursor_decode (scope, cursor, error)) == NULL)
-      || !fill_page (call, &selection, page, error))
+  if (cursor != NULL) {
+    after = hw_cursor_decode (scope, cursor, error);
+    if (after == NULL)
+      return FALSE;
+    selection.after = after;
+  }
+  if (!fill_page (call, &selection, page, error))
     return FALSE;
   next = dup_next_cursor (page, scope);
   hw_page_finish (page, hw_call_get_result (call), "tables", next);
@@ -155,7 +165,8 @@ database_read_schema (HwCall *call, GError **error)
   table = hw_json_copy (hw_json_at (hw_page_get_items (page), 0));
   /* Subscribers would hear of every insert. */
   hw_json_free (hw_json_steal (table, "estimated_rows"));
-  hw_call_add_text (call, text = hw_json_to_string (table, HW_JSON_COMPACT));
+  text = hw_json_to_string (table, HW_JSON_COMPACT);
+  hw_call_add_text (call, text);
   return TRUE;
 }
 

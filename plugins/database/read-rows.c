@@ -9,7 +9,7 @@
 typedef struct {
   HwPage *page;
   Keyset *keyset;
-} Reading;
+} RowQuery;
 
 static const HwColumn *
 find_readable (const HwTable *table, const char *name, const char *field, GError **error)
@@ -53,9 +53,10 @@ choose_columns (const HwTable *table, const HwJson *names, GPtrArray *columns, G
   if (columns->len == 0 && hw_table_count_columns (table) > 0)
     return hw_fail (error, CODE_DENIED, "Ask the database's owner to grant it SELECT.",
                     "the project's role may not read %s", hw_table_get_sql (table));
-  return columns->len > 0
-         || hw_fail (error, "ROW_TARGET_UNSUPPORTED", "Add a column to it first.",
-                     "%s has no columns", hw_table_get_sql (table));
+  if (columns->len == 0)
+    return hw_fail (error, "ROW_TARGET_UNSUPPORTED", "Add a column to it first.",
+                    "%s has no columns", hw_table_get_sql (table));
+  return TRUE;
 }
 
 static gboolean
@@ -68,7 +69,9 @@ choose_order (HwConnection *connection, const HwTable *table, const HwJson *orde
     const char *name = hw_json_get_string (hw_json_at (order, i), "column");
     const HwColumn *column = find_readable (table, name, "order_by", error);
 
-    if (column == NULL || !hw_column_check_unmasked (column, "ordering", "order_by", error))
+    if (column == NULL)
+      return FALSE;
+    if (!hw_column_check_unmasked (column, "ordering", "order_by", error))
       return FALSE;
     if (!hw_column_is (column, HW_COLUMN_SORTABLE))
       return row_errors_fail_column (error, "ROW_OPTION_INVALID", "order_by", name,
@@ -104,7 +107,7 @@ name_columns (const GPtrArray *columns, gsize *bytes)
 static gboolean
 take_row (const HwResult *result, guint row, gpointer data)
 {
-  const Reading *reading = data;
+  const RowQuery *reading = data;
 
   if (!hw_page_add_row (reading->page, result, row))
     return FALSE;
@@ -119,8 +122,9 @@ append_source (HwCall *call, const HwTable *table, HwQuery *query, GError **erro
 
   hw_query_append (query, " FROM %S AS t WHERE %S", hw_table_get_sql (table),
                    filter != NULL ? "" : "true");
-  return filter == NULL
-         || hw_filter_append (query, filter, "filter", resolve_filter_key, (gpointer) table, error);
+  if (filter == NULL)
+    return TRUE;
+  return hw_filter_append (query, filter, "filter", resolve_filter_key, (gpointer) table, error);
 }
 
 /* Ties come in the same order only from the same plan. So the view is planned by itself, where a
@@ -146,7 +150,7 @@ append_fenced_source (HwCall *call, const HwTable *table, HwQuery *query, GError
 }
 
 static HwQuery *
-build_query (HwCall *call, const HwTable *table, const GPtrArray *columns, const Reading *reading,
+build_query (HwCall *call, const HwTable *table, const GPtrArray *columns, const RowQuery *reading,
              GError **error)
 {
   g_autoptr (HwQuery) query = hw_query_new ("SELECT ");
@@ -182,7 +186,7 @@ begin_repeatable_scan (HwConnection *connection, GError **error)
 }
 
 static gboolean
-fill_page (HwConnection *connection, const HwTable *table, const HwQuery *query, Reading *reading,
+fill_page (HwConnection *connection, const HwTable *table, const HwQuery *query, RowQuery *reading,
            GError **error)
 {
   gboolean filled;
@@ -204,21 +208,25 @@ read_page (HwConnection *connection, const HwTable *table, gpointer call, GError
   g_autoptr (HwQuery) query = NULL;
   g_autofree char *scope = dup_scope (call, table), *next = NULL;
   gsize page_bytes = hw_call_get_page_bytes (call), name_bytes = 0;
-  Reading reading;
+  RowQuery reading;
 
   if (hw_table_is (table, HW_TABLE_SYSTEM))
     return row_errors_fail_system_table (table, error);
-  if (!choose_columns (table, hw_call_get (call, "columns"), columns, error)
-      || !choose_order (connection, table, hw_call_get (call, "order_by"), keyset, error)
-      || !keyset_resume (keyset, scope, hw_call_get_string (call, "cursor"), error))
+  if (!choose_columns (table, hw_call_get (call, "columns"), columns, error))
+    return FALSE;
+  if (!choose_order (connection, table, hw_call_get (call, "order_by"), keyset, error))
+    return FALSE;
+  if (!keyset_resume (keyset, scope, hw_call_get_string (call, "cursor"), error))
     return FALSE;
 
   hw_json_set (hw_call_get_result (call), "columns", name_columns (columns, &name_bytes));
   page = hw_page_new ((guint) hw_call_get_integer (call, "limit"),
                       page_bytes - MIN (name_bytes, page_bytes));
-  reading = (Reading){ page, keyset };
+  reading = (RowQuery){ page, keyset };
   query = build_query (call, table, columns, &reading, error);
-  if (query == NULL || !fill_page (connection, table, query, &reading, error))
+  if (query == NULL)
+    return FALSE;
+  if (!fill_page (connection, table, query, &reading, error))
     return FALSE;
   next = hw_page_has_more (page) ? keyset_dup_cursor (keyset, scope) : NULL;
   hw_page_finish (page, hw_call_get_result (call), "rows", next);

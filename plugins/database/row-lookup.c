@@ -37,8 +37,8 @@ row_lookup_fail_several (GError **error)
 
 /* @also is one more cell that the row must have, or NULL. */
 static gboolean
-look (const RowPlan *plan, HwConnection *connection, RowPlace place, const RowCell *also,
-      gboolean lock, gboolean *found, GError **error)
+match_row (const RowPlan *plan, HwConnection *connection, RowPlace place, const RowCell *also,
+           gboolean lock, gboolean *found, GError **error)
 {
   g_autoptr (HwQuery) query = hw_query_new ("SELECT FROM ");
   g_autoptr (HwResult) rows = NULL;
@@ -53,8 +53,9 @@ look (const RowPlan *plan, HwConnection *connection, RowPlace place, const RowCe
   if (rows == NULL)
     return FALSE;
   *found = hw_result_count_rows (rows) > 0;
-  return hw_result_count_rows (rows) < 2 || plan->mode == ROW_IGNORE
-         || row_lookup_fail_several (error);
+  if (hw_result_count_rows (rows) < 2 || plan->mode == ROW_IGNORE)
+    return TRUE;
+  return row_lookup_fail_several (error);
 }
 
 gboolean
@@ -68,7 +69,7 @@ row_lookup_find (const RowPlan *plan, HwConnection *connection, gboolean lock, R
   for (RowPlace each = ROW_IN_TABLE; plan->names_row && each <= last; each++) {
     gboolean found;
 
-    if (!look (plan, connection, each, NULL, lock, &found, error))
+    if (!match_row (plan, connection, each, NULL, lock, &found, error))
       return FALSE;
     if (found) {
       *place = each;
@@ -79,13 +80,15 @@ row_lookup_find (const RowPlan *plan, HwConnection *connection, gboolean lock, R
 }
 
 gboolean
-row_lookup_foresee (const RowPlan *plan, HwConnection *connection, RowPlace *place, GError **error)
+row_lookup_predict (const RowPlan *plan, HwConnection *connection, RowPlace *place, GError **error)
 {
   if (!row_plan_check_values (plan, connection, error))
     return FALSE;
   if (!row_lookup_find (plan, connection, FALSE, place, error))
     return FALSE;
-  return *place != ROW_ABSENT || row_plan_check_insert (plan, error);
+  if (*place != ROW_ABSENT)
+    return TRUE;
+  return row_plan_check_insert (plan, error);
 }
 
 gboolean
@@ -96,7 +99,7 @@ row_lookup_compare (const RowPlan *plan, HwConnection *connection, RowPlace plac
   if (hw_column_is (cell->column, HW_COLUMN_MASKED)
       || !hw_column_is (cell->column, HW_COLUMN_READABLE))
     return TRUE;
-  return look (plan, connection, place, cell, FALSE, held, error);
+  return match_row (plan, connection, place, cell, FALSE, held, error);
 }
 
 GPtrArray *

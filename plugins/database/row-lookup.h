@@ -17,7 +17,7 @@ void row_lookup_append_match (const RowPlan *plan, HwQuery *query);
 gboolean row_lookup_find (const RowPlan *plan, HwConnection *connection, gboolean lock,
                           RowPlace *place, GError **error);
 /* Finds the row without a lock or a transaction, and fails if its values or its key cannot do. */
-gboolean row_lookup_foresee (const RowPlan *plan, HwConnection *connection, RowPlace *place,
+gboolean row_lookup_predict (const RowPlan *plan, HwConnection *connection, RowPlace *place,
                              GError **error);
 /* Sets *held if the row is known to have the value of @cell already. */
 gboolean row_lookup_compare (const RowPlan *plan, HwConnection *connection, RowPlace place,

@@ -130,7 +130,8 @@ read_cell (const RowPlan *plan, HwCall *call, const char *name, const HwJson *va
 {
   const HwJson *update_columns = hw_call_get (call, "update_columns");
 
-  if ((cell->column = row_errors_find_column (plan->table, name, "row.*", error)) == NULL)
+  cell->column = row_errors_find_column (plan->table, name, "row.*", error);
+  if (cell->column == NULL)
     return FALSE;
   cell->conflict =
       plan->mode != ROW_INSERT && hw_json_contains (hw_call_get (call, "conflict_columns"), name);
@@ -284,7 +285,9 @@ row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **err
     return NULL;
   plan->table = hw_table_describe (connection, hw_call_get_string (call, "schema"),
                                    hw_call_get_string (call, "table"), error);
-  if (plan->table == NULL || !check_target (plan->table, error))
+  if (plan->table == NULL)
+    return NULL;
+  if (!check_target (plan->table, error))
     return NULL;
   if (!read_behaviour (plan, call, connection, error))
     return NULL;

@@ -236,7 +236,7 @@ applies (const Validation *validation, guint rule, const HwJson *names)
 }
 
 static gboolean
-may_be_mended (const Validation *validation, const HwJson *names)
+may_be_fixed_by_trigger (const Validation *validation, const HwJson *names)
 {
   for (guint i = 0; i < hw_json_length (names); i++)
     if (is_touched (validation, hw_json_string_at (names, i)))
@@ -246,7 +246,7 @@ may_be_mended (const Validation *validation, const HwJson *names)
 
 /* The role may not look, masks forbid it, or the check itself would write. */
 static gboolean
-leaves_open (const GError *failure)
+is_inconclusive (const GError *failure)
 {
   return hw_error_has_sqlstate (failure, "42") || hw_error_is (failure, HW_CODE_MASKED)
          || hw_error_has_sqlstate (failure, "25006");
@@ -259,22 +259,22 @@ check_rule (const Validation *validation, guint rule, GError **error)
   const char *name = hw_result_get_text (validation->rules, rule, "name");
   g_autoptr (HwJson) names = hw_result_get_json (validation->rules, rule, "columns");
   g_autoptr (HwQuery) query = NULL;
-  g_autoptr (HwResult) breaches = NULL;
+  g_autoptr (HwResult) violations = NULL;
   g_autoptr (GError) failure = NULL;
 
   if (!applies (validation, rule, names))
     return TRUE;
   query = build_check (validation, rule, names);
   if (query != NULL)
-    breaches = hw_connection_run (validation->connection, query, &failure);
-  if (failure != NULL && !leaves_open (failure)) {
+    violations = hw_connection_run (validation->connection, query, &failure);
+  if (failure != NULL && !is_inconclusive (failure)) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
-  if (breaches != NULL && hw_result_count_rows (breaches) == 0) {
+  if (violations != NULL && hw_result_count_rows (violations) == 0) {
     if (!hw_result_get_boolean (validation->rules, rule, "partial"))
       return TRUE;
-  } else if (breaches != NULL && !may_be_mended (validation, names)) {
+  } else if (violations != NULL && !may_be_fixed_by_trigger (validation, names)) {
     return row_errors_fail_constraint (error, kind, name);
   }
   leave_unchecked (validation, kind, name);
@@ -302,7 +302,7 @@ read_catalog (HwPlugin *plugin, Validation *validation, GError **error)
 }
 
 static void
-weigh_triggers (Validation *validation)
+collect_trigger_effects (Validation *validation)
 {
   /* A child need not have its parent's constraints. */
   validation->unbounded = validation->place == ROW_IN_CHILD;
@@ -326,7 +326,7 @@ row_rules_check (HwPlugin *plugin, HwConnection *connection, const RowPlan *plan
 
   if (!read_catalog (plugin, &validation, error))
     return FALSE;
-  weigh_triggers (&validation);
+  collect_trigger_effects (&validation);
   for (guint i = 0; i < hw_table_count_columns (plan->table); i++)
     if (!check_null (&validation, hw_table_get_column (plan->table, i), error))
       return FALSE;

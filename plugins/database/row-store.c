@@ -97,7 +97,7 @@ run (Write *write, HwQuery *query, HwPage *page, GError **error)
 }
 
 static gboolean
-say (Write *write, const char *statement, GError **error)
+execute (Write *write, const char *statement, GError **error)
 {
   g_autoptr (HwQuery) query = hw_query_new ("%S", statement);
 
@@ -112,7 +112,7 @@ can_return (const Write *write)
 }
 
 static void
-judge_diverted (const HwRowTally *tally, RowOutcome intended, RowStored *stored)
+classify_diverted (const HwRowTally *tally, RowOutcome intended, RowStored *stored)
 {
   const HwJson *others = hw_row_tally_get_others (tally);
 
@@ -153,19 +153,21 @@ run_write (Write *write, HwQuery *query, RowOutcome intended, GError **error)
   /* Under a rule the count may be that of another statement. */
   if (count > 0 && !plan->has_rules) {
     write->stored->outcome = intended;
-    return count == 1 || row_lookup_fail_several (error);
+    if (count == 1)
+      return TRUE;
+    return row_lookup_fail_several (error);
   }
   if (tally == NULL)
     return TRUE;
   if (!hw_row_tally_finish (tally, error))
     return FALSE;
-  judge_diverted (tally, intended, write->stored);
+  classify_diverted (tally, intended, write->stored);
   return TRUE;
 }
 
 /* A trigger may skip an update because it would change nothing. */
 static gboolean
-notice_unchanged (Write *write, GError **error)
+detect_unchanged (Write *write, GError **error)
 {
   const RowPlan *plan = write->plan;
   gboolean held = TRUE;
@@ -196,7 +198,9 @@ update (Write *write, GError **error)
   row_lookup_append_match (write->plan, query);
   if (!run_write (write, query, ROW_UPDATED, error))
     return FALSE;
-  return write->stored->outcome == ROW_UPDATED || notice_unchanged (write, error);
+  if (write->stored->outcome == ROW_UPDATED)
+    return TRUE;
+  return detect_unchanged (write, error);
 }
 
 static gboolean
@@ -236,11 +240,13 @@ locate (Write *write, GError **error)
 /* The row may have been committed since the lookup. If it is still not found, a policy hides it or
  * its index compares in a way of its own, and ON CONFLICT has the answer. */
 static gboolean
-write_after_clash (Write *write, GError **error)
+write_after_conflict (Write *write, GError **error)
 {
   const RowPlan *plan = write->plan;
 
-  if (!say (write, "ROLLBACK TO attempt", error) || !locate (write, error))
+  if (!execute (write, "ROLLBACK TO attempt", error))
+    return FALSE;
+  if (!locate (write, error))
     return FALSE;
   if (write->place != ROW_ABSENT)
     return update (write, error);
@@ -250,7 +256,7 @@ write_after_clash (Write *write, GError **error)
 
 /* A row that is put into a child meets no index of the parent's, so writers of a key take turns. */
 static gboolean
-take_turn (Write *write, GError **error)
+lock_key (Write *write, GError **error)
 {
   const RowPlan *plan = write->plan;
   const HwJson *names = hw_json_get (plan->conflict_key, "columns");
@@ -272,23 +278,27 @@ write_row (Write *write, GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
-  if (!take_turn (write, error) || !locate (write, error))
+  if (!lock_key (write, error))
+    return FALSE;
+  if (!locate (write, error))
     return FALSE;
   if (write->place != ROW_ABSENT)
     return update (write, error);
   if (!write->plan->names_row && !write->plan->has_policies)
     return insert (write, FALSE, error);
 
-  if (!say (write, "SAVEPOINT attempt", error))
+  if (!execute (write, "SAVEPOINT attempt", error))
     return FALSE;
   if (insert (write, FALSE, &failure))
     return TRUE;
   if (write->plan->names_row
       && (hw_error_has_sqlstate (failure, "23505") || hw_error_has_sqlstate (failure, "23P01")))
-    return write_after_clash (write, error);
+    return write_after_conflict (write, error);
   if (write->plan->has_policies && can_return (write) && hw_error_has_sqlstate (failure, "42501")) {
     write->unreadable = TRUE;
-    return say (write, "ROLLBACK TO attempt", error) && insert (write, FALSE, error);
+    if (!execute (write, "ROLLBACK TO attempt", error))
+      return FALSE;
+    return insert (write, FALSE, error);
   }
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
@@ -339,16 +349,18 @@ read_back (Write *write, GError **error)
     append_own_row (plan, query);
   }
   hw_query_append (query, " LIMIT 1");
-  if (!say (write, "SAVEPOINT reading", error))
+  if (!execute (write, "SAVEPOINT reading", error))
     return FALSE;
-  return run (write, query, page, &failure) >= 0 || say (write, "ROLLBACK TO reading", error);
+  if (run (write, query, page, &failure) >= 0)
+    return TRUE;
+  return execute (write, "ROLLBACK TO reading", error);
 }
 
 static gboolean
 advance_sequences (Write *write, GError **error)
 {
   /* No rollback undoes the move, so a deferred constraint has its say first. */
-  if (write->sequenced->len > 0 && !say (write, "SET CONSTRAINTS ALL IMMEDIATE", error))
+  if (write->sequenced->len > 0 && !execute (write, "SET CONSTRAINTS ALL IMMEDIATE", error))
     return FALSE;
   for (guint i = 0; i < write->sequenced->len; i++) {
     const RowCell *cell = write->sequenced->pdata[i];

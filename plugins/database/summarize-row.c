@@ -81,7 +81,9 @@ summarize_planned (HwCall *call, HwConnection *connection, RowMode mode, GError 
   g_autoptr (RowPlan) plan = row_plan_new (call, connection, mode, error);
   RowPlace place;
 
-  if (plan == NULL || !row_lookup_foresee (plan, connection, &place, error))
+  if (plan == NULL)
+    return FALSE;
+  if (!row_lookup_predict (plan, connection, &place, error))
     return FALSE;
 
   if (place == ROW_ABSENT)
@@ -111,7 +113,9 @@ summarize (HwCall *call, RowMode mode, GError **error)
   if (connection == NULL)
     return FALSE;
   hw_connection_set_timeouts (connection, ROW_STATEMENT_MILLISECONDS, ROW_LOCK_MILLISECONDS);
-  return summarize_planned (call, connection, mode, error) || row_errors_translate_write (error);
+  if (summarize_planned (call, connection, mode, error))
+    return TRUE;
+  return row_errors_translate_write (error);
 }
 
 gboolean

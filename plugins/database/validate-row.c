@@ -50,7 +50,9 @@ validate (HwCall *call, HwConnection *connection, RowMode mode, GError **error)
   HwJson *context = NULL, *unchecked;
   RowPlace place;
 
-  if (plan == NULL || !row_lookup_foresee (plan, connection, &place, error))
+  if (plan == NULL)
+    return FALSE;
+  if (!row_lookup_predict (plan, connection, &place, error))
     return FALSE;
   if (!row_context_resolve (call, plan->table, &context, error))
     return FALSE;
@@ -77,5 +79,7 @@ database_validate_row_write (HwCall *call, GError **error)
   if (connection == NULL)
     return FALSE;
   hw_connection_set_timeouts (connection, ROW_STATEMENT_MILLISECONDS, ROW_LOCK_MILLISECONDS);
-  return validate (call, connection, mode, error) || row_errors_translate_write (error);
+  if (validate (call, connection, mode, error))
+    return TRUE;
+  return row_errors_translate_write (error);
 }

@@ -31,7 +31,7 @@ describe_write (HwCall *call, const RowPlan *plan, RowStored *stored)
 
 /* PostgreSQL does not say which column's value it refused, so each is put to it alone. */
 static gboolean
-blame_column (HwConnection *connection, const RowPlan *plan, GError **error)
+identify_bad_column (HwConnection *connection, const RowPlan *plan, GError **error)
 {
   g_autoptr (GError) refusal = NULL;
 
@@ -93,7 +93,7 @@ write_planned (HwCall *call, HwConnection *connection, const RowPlan *plan, GErr
   if (replayed)
     return database_screen_replay (call, error);
   if (!row_store (plan, connection, hw_call_get_page_bytes (call), &stored, error))
-    return blame_column (connection, plan, error);
+    return identify_bad_column (connection, plan, error);
   describe_write (call, plan, &stored);
   return journal_commit (journal, error);
 }
@@ -108,7 +108,7 @@ write_once (HwCall *call, HwConnection *connection, RowMode mode, GError **error
 
   if (plan == NULL || !row_context_resolve (call, plan->table, &context, &refusal)) {
     /* The table or the collection may have changed since an earlier attempt succeeded. */
-    if (hw_error_is (refusal, HW_CODE_UNAVAILABLE) || !journal_recall (call, connection)) {
+    if (hw_error_is (refusal, HW_CODE_UNAVAILABLE) || !journal_replay (call, connection)) {
       g_propagate_error (error, g_steal_pointer (&refusal));
       return FALSE;
     }
@@ -131,7 +131,9 @@ write_row (HwCall *call, RowMode mode, GError **error)
   if (connection == NULL)
     return FALSE;
   hw_connection_set_timeouts (connection, ROW_STATEMENT_MILLISECONDS, ROW_LOCK_MILLISECONDS);
-  return write_once (call, connection, mode, error) || row_errors_translate_write (error);
+  if (write_once (call, connection, mode, error))
+    return TRUE;
+  return row_errors_translate_write (error);
 }
 
 gboolean
