@@ -144,9 +144,15 @@ static HwJson *
 start_embedding (const Indexing *indexing, GError **error)
 {
   g_autoptr (HwJson) settings = make_settings (indexing, error);
-  g_autoptr (HwJson) listing =
-      settings != NULL ? call (indexing, "list_embedding_configurations", NULL, error) : NULL;
-  const HwJson *configurations = hw_json_get (listing, "configurations");
+  g_autoptr (HwJson) listing = NULL;
+  const HwJson *configurations;
+
+  if (settings == NULL)
+    return NULL;
+  listing = call (indexing, "list_embedding_configurations", NULL, error);
+  if (listing == NULL)
+    return NULL;
+  configurations = hw_json_get (listing, "configurations");
 
   for (guint i = 0; i < hw_json_length (configurations); i++)
     if (agrees (hw_json_get (hw_json_at (configurations, i), "settings"), settings)) {
@@ -156,8 +162,6 @@ start_embedding (const Indexing *indexing, GError **error)
       hw_json_set_string (arguments, "action", "run");
       return call (indexing, "process_embeddings", arguments, error);
     }
-  if (listing == NULL)
-    return NULL;
   if (!check_options (indexing, settings, error))
     return NULL;
   return call (indexing, "create_embedding_configuration", add_key (g_steal_pointer (&settings)),
@@ -168,10 +172,12 @@ static gboolean
 await (const Indexing *indexing, const char *id, GError **error)
 {
   g_autoptr (HwJson) operation = new_pair ("id", id);
-  g_autoptr (HwJson) ended =
-      id != NULL ? hw_command_await_operation (indexing->command, operation, error) : NULL;
+  g_autoptr (HwJson) ended = NULL;
 
-  return id == NULL || ended != NULL;
+  if (id == NULL)
+    return TRUE;
+  ended = hw_command_await_operation (indexing->command, operation, error);
+  return ended != NULL;
 }
 
 static gboolean
@@ -248,16 +254,18 @@ report (const Indexing *indexing, const char *configuration_id, GError **error)
 {
   g_autoptr (HwJson) result =
       call (indexing, "get_context_collection", new_pair ("collection", indexing->name), error);
-  HwJson *configuration = result != NULL
-                              ? call (indexing, "get_embedding_configuration",
-                                      new_pair ("configuration_id", configuration_id), error)
-                              : NULL;
-  const HwJson *progress = hw_json_get (configuration, "progress"),
-               *issues = hw_json_get (configuration, "issues");
+  HwJson *configuration;
+  const HwJson *progress, *issues;
   g_autofree char *summary = NULL;
 
+  if (result == NULL)
+    return FALSE;
+  configuration = call (indexing, "get_embedding_configuration",
+                        new_pair ("configuration_id", configuration_id), error);
   if (configuration == NULL)
     return FALSE;
+  progress = hw_json_get (configuration, "progress");
+  issues = hw_json_get (configuration, "issues");
   hw_json_set (result, "configuration", configuration);
   for (guint i = 0; i < hw_json_length (issues); i++)
     g_printerr ("%s: %s\n", hw_json_get_string (hw_json_at (issues, i), "code"),

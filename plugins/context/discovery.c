@@ -12,15 +12,16 @@ discover_tables (HwCall *call, const char *key, HwJson *(*describe) (const HwTab
   g_autofree char *names = schemas != NULL ? hw_json_to_string (schemas, HW_JSON_COMPACT) : NULL;
   g_autoptr (HwPage) page = hw_page_new (G_MAXUINT, MAX_DISCOVERY_BYTES);
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwResult) tables =
-      connection != NULL
-          ? hw_connection_query (connection,
-                                 hw_plugin_get_sql (hw_call_get_plugin (call), "list-tables.sql"),
-                                 HW_PARAMETERS (names), error)
-          : NULL;
+  g_autoptr (HwResult) tables = NULL;
 
-  for (guint row = 0;
-       tables != NULL && row < hw_result_count_rows (tables) && !hw_page_has_more (page); row++) {
+  if (connection == NULL)
+    return FALSE;
+  tables = hw_connection_query (connection,
+                                hw_plugin_get_sql (hw_call_get_plugin (call), "list-tables.sql"),
+                                HW_PARAMETERS (names), error);
+  if (tables == NULL)
+    return FALSE;
+  for (guint row = 0; row < hw_result_count_rows (tables) && !hw_page_has_more (page); row++) {
     /* One that masks block, or that has just been dropped, is no candidate. */
     g_autoptr (HwTable) table =
         hw_table_describe (connection, hw_result_get_text_at (tables, row, 0),
@@ -32,7 +33,7 @@ discover_tables (HwCall *call, const char *key, HwJson *(*describe) (const HwTab
       hw_page_add (page, description);
   }
   hw_page_finish (page, hw_call_get_result (call), key, NULL);
-  return tables != NULL;
+  return TRUE;
 }
 
 static void
@@ -150,10 +151,12 @@ get_context_capabilities (HwCall *call, GError **error)
   HwJson *result = hw_call_get_result (call), *runtime = hw_json_set_object (result, "runtime");
   g_autoptr (HwJson) limits = hw_json_parse (constants, -1, NULL);
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwResult) facts =
-      connection != NULL ? hw_call_query (call, "describe-runtime.sql", error) : NULL;
+  g_autoptr (HwResult) facts = NULL;
   g_autoptr (GError) no_vectors = NULL, no_model = NULL, no_graph = NULL;
 
+  if (connection == NULL)
+    return FALSE;
+  facts = hw_call_query (call, "describe-runtime.sql", error);
   if (facts == NULL)
     return FALSE;
   g_free (require_pgvector (plugin, connection, &no_vectors));

@@ -37,10 +37,15 @@ gboolean
 note_target_identity (HwCall *call, HwJson *parameters, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autofree char *oid = connection != NULL ? dup_target_oid (connection, parameters, error) : NULL;
+  g_autofree char *oid = NULL;
 
+  if (connection == NULL)
+    return FALSE;
+  oid = dup_target_oid (connection, parameters, error);
+  if (oid == NULL)
+    return FALSE;
   hw_json_set_string (parameters, "target_oid", oid);
-  return oid != NULL;
+  return TRUE;
 }
 
 gboolean
@@ -84,11 +89,14 @@ static gboolean
 summarize_loss (HwCall *call, const HwJson *request, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autofree char *oid = connection != NULL ? dup_target_oid (connection, request, error) : NULL;
+  g_autofree char *oid = NULL;
   g_autofree char *rows = NULL, *below = NULL;
   g_autoptr (HwResult) size = NULL;
   gint64 count = -1;
 
+  if (connection == NULL)
+    return FALSE;
+  oid = dup_target_oid (connection, request, error);
   if (oid == NULL)
     return FALSE;
   hw_call_pin (call, "table %s", oid);

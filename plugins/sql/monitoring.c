@@ -67,11 +67,14 @@ gboolean
 get_top_queries (HwCall *call, GError **error)
 {
   g_autoptr (HwConnection) own = connect_for_statistics (call, error);
-  g_autoptr (HwResult) schema = own != NULL ? find_statistics (own, error) : NULL;
+  g_autoptr (HwResult) schema = NULL;
   g_autoptr (HwConnection) admin = NULL;
   g_autoptr (HwResult) database = NULL;
   g_autoptr (HwQuery) query = NULL;
 
+  if (own == NULL)
+    return FALSE;
+  schema = find_statistics (own, error);
   if (schema == NULL)
     return FALSE;
   if (hw_result_count_rows (schema) == 0) {
@@ -138,8 +141,7 @@ gboolean
 list_activity (HwCall *call, GError **error)
 {
   g_autoptr (HwConnection) connection = connect_for_statistics (call, error);
-  g_autofree char *readers =
-      connection != NULL ? dup_readers_sessions (call, connection, error) : NULL;
+  g_autofree char *readers = NULL;
   g_autoptr (HwQuery) query = hw_query_new (
       "WITH sessions AS (SELECT DISTINCT ON (pid) " SESSION_COLUMNS ", %S AS query FROM ("
       "SELECT * FROM pg_catalog.json_populate_recordset (NULL::pg_catalog.pg_stat_activity, $4)"
@@ -148,6 +150,9 @@ list_activity (HwCall *call, GError **error)
       ") AS seen ORDER BY pid, state IS NULL)\n%S",
       choose_text (call), hw_plugin_get_sql (hw_call_get_plugin (call), "list-activity.sql"));
 
+  if (connection == NULL)
+    return FALSE;
+  readers = dup_readers_sessions (call, connection, error);
   if (readers == NULL)
     return FALSE;
   return hw_call_page_query (

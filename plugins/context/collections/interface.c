@@ -172,10 +172,12 @@ static HwJson *
 list_indexes (const HwContextInterface *self, HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (GPtrArray) collections =
-      connection != NULL ? collections_list (get_plugin (self), connection, NULL, error) : NULL;
+  g_autoptr (GPtrArray) collections = NULL;
   HwJson *indexes;
 
+  if (connection == NULL)
+    return NULL;
+  collections = collections_list (get_plugin (self), connection, NULL, error);
   if (collections == NULL)
     return NULL;
   indexes = hw_json_new_array ();

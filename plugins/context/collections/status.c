@@ -35,9 +35,12 @@ list_context_collections (HwCall *call, GError **error)
   g_autoptr (HwPage) page =
       hw_page_new ((guint) hw_call_get_integer (call, "limit"), hw_call_get_page_bytes (call));
   gint64 last = read_cursor (call, scope, error);
-  HwConnection *connection = last >= 0 ? hw_call_get_connection (call, error) : NULL;
+  HwConnection *connection;
   g_autoptr (GPtrArray) collections = NULL;
 
+  if (last < 0)
+    return FALSE;
+  connection = hw_call_get_connection (call, error);
   if (connection == NULL)
     return FALSE;
   collections = collections_list_after (hw_call_get_plugin (call), connection, last, error);

@@ -194,12 +194,12 @@ gboolean
 get_context_index_status (HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  HwJson *rows =
-      connection != NULL
-          ? list_objects (hw_call_get_plugin (call), connection, "list-indexes.sql",
-                          HW_PARAMETERS (NULL, hw_call_get_string (call, "index_name")), error)
-          : NULL;
+  HwJson *rows;
 
+  if (connection == NULL)
+    return FALSE;
+  rows = list_objects (hw_call_get_plugin (call), connection, "list-indexes.sql",
+                       HW_PARAMETERS (NULL, hw_call_get_string (call, "index_name")), error);
   if (rows == NULL)
     return FALSE;
   hw_json_set (hw_call_get_result (call), "rows", rows);

@@ -189,17 +189,21 @@ store_despite_cancellation (const Batch *batch, const Run *run, gint64 tokens, G
 }
 
 static gboolean
-undo (const Batch *batch, const Run *run, const char *charge_id, const GError *failure)
+undo (const Batch *batch, const Run *run, const char *charge_id, const GError *failure,
+      GError **error)
 {
   HwPlugin *plugin = hw_operation_get_plugin (run->operation);
 
   hw_connection_rollback (run->connection);
-  if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN))
-    return usage_hold (plugin, charge_id, NULL, NULL)
-           && batch_mark (batch, run, "uncertain", CODE_OUTCOME_UNKNOWN, charge_id, NULL);
+  if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN)) {
+    if (!usage_hold (plugin, charge_id, NULL, error))
+      return FALSE;
+    return batch_mark (batch, run, "uncertain", CODE_OUTCOME_UNKNOWN, charge_id, error);
+  }
   /* The project pays only for what it has got, so the next try is its first. */
-  return usage_settle (plugin, charge_id, 0, NULL, NULL)
-         && batch_mark (batch, run, "pending", NULL, NULL, NULL);
+  if (!usage_settle (plugin, charge_id, 0, NULL, error))
+    return FALSE;
+  return batch_mark (batch, run, "pending", NULL, NULL, error);
 }
 
 gboolean
@@ -216,6 +220,7 @@ batch_process (Batch *batch, const Run *run, GError **error)
                     batch->prepaid,
                     .configuration_id = run->configuration.id };
   g_autofree char *charge_id = NULL;
+  g_autoptr (GError) unsaved = NULL;
   gint64 used = 0;
 
   if (!points_make_room (run->operation, run->connection, run->configuration.id, count, error))
@@ -228,6 +233,7 @@ batch_process (Batch *batch, const Run *run, GError **error)
     used += request (batch, run, &next, error);
   if (*error == NULL && store_despite_cancellation (batch, run, used, error))
     return usage_settle (charge.plugin, charge_id, used, NULL, error);
-  undo (batch, run, charge_id, *error);
+  if (!undo (batch, run, charge_id, *error, &unsaved))
+    log_unrecorded_failure (unsaved);
   return FALSE;
 }

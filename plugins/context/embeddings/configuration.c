@@ -186,11 +186,13 @@ HwJson *
 configuration_present (const Configuration *configuration, HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwResult) counts =
-      connection != NULL ? count_rows (configuration, connection, error) : NULL;
+  g_autoptr (HwResult) counts = NULL;
   g_autofree char *name = dup_chunks_name (configuration->number);
   HwJson *shown, *progress, *issues;
 
+  if (connection == NULL)
+    return NULL;
+  counts = count_rows (configuration, connection, error);
   if (counts == NULL)
     return NULL;
   shown = hw_json_new_object ();

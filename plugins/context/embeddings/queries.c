@@ -16,17 +16,20 @@ find_earlier_charge (const Charge *charge, HwResult **earlier, GError **error)
 {
   g_autoptr (HwConnection) store =
       hw_host_connect_store (hw_plugin_get_host (charge->plugin), NULL, error);
-  g_autoptr (HwResult) found =
-      store != NULL ? fetch (
-          store,
-          hw_query_new ("SELECT id, settled, request_hash, vector, held_from <= now () AS held "
-                        "FROM howdah.embedding_charges WHERE project_id = %V AND query_key = %V",
-                        hw_project_get_id (charge->project), charge->query_key),
-          error)
-                    : NULL;
+  g_autoptr (HwResult) found = NULL;
 
-  if (found == NULL || hw_result_count_rows (found) == 0)
-    return found != NULL;
+  if (store == NULL)
+    return FALSE;
+  found =
+      fetch (store,
+             hw_query_new ("SELECT id, settled, request_hash, vector, held_from <= now () AS held "
+                           "FROM howdah.embedding_charges WHERE project_id = %V AND query_key = %V",
+                           hw_project_get_id (charge->project), charge->query_key),
+             error);
+  if (found == NULL)
+    return FALSE;
+  if (hw_result_count_rows (found) == 0)
+    return TRUE;
   if (strcmp (hw_result_get_text (found, 0, "request_hash"), charge->request_hash) != 0)
     return hw_fail (error, "EMBEDDING_USAGE_CONFLICT", "Use a new idempotency_key.",
                     "that key was used for another text");

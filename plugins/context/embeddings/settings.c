@@ -171,13 +171,14 @@ check_reuse (const EmbeddingSettings *settings, const Origin *origin, gboolean c
              GError **error)
 {
   const char *name = settings->vector_column;
-  const HwColumn *column =
-      name != NULL ? origin_require_column (origin, name, "embedding", CODE_SOURCE_INVALID, error)
-                   : NULL;
+  const HwColumn *column;
   int dimensions;
 
+  if (name == NULL)
+    return TRUE;
+  column = origin_require_column (origin, name, "embedding", CODE_SOURCE_INVALID, error);
   if (column == NULL)
-    return name == NULL;
+    return FALSE;
   dimensions = count_dimensions (hw_column_get_type_sql (column), NULL);
   if (dimensions != 0 && dimensions != (int) settings->dimensions)
     return hw_fail_field (error, CODE_SOURCE_INVALID, "existing_vector_column",
@@ -327,10 +328,12 @@ preview_embeddings (HwCall *call, GError **error)
   const Model *model;
   EmbeddingSettings settings;
   g_autoptr (HwJson) document = settings_from_call (&settings, call, &origin, &model, error);
-  g_autoptr (HwResult) rows =
-      document != NULL ? fetch_sample (call, &settings, &origin, error) : NULL;
+  g_autoptr (HwResult) rows = NULL;
   Sample sample = { 0 };
 
+  if (document == NULL)
+    return FALSE;
+  rows = fetch_sample (call, &settings, &origin, error);
   if (rows == NULL)
     return FALSE;
   usage = usage_describe (call, error);

@@ -80,11 +80,14 @@ list_embedding_configurations (HwCall *call, GError **error)
 {
   HwJson *shown = hw_json_set_array (hw_call_get_result (call), "configurations");
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwJson) records =
-      connection != NULL ? list_objects (hw_call_get_plugin (call), connection,
-                                         "find-configurations.sql", HW_PARAMETERS (NULL), error)
-                         : NULL;
+  g_autoptr (HwJson) records = NULL;
 
+  if (connection == NULL)
+    return FALSE;
+  records = list_objects (hw_call_get_plugin (call), connection, "find-configurations.sql",
+                          HW_PARAMETERS (NULL), error);
+  if (records == NULL)
+    return FALSE;
   for (guint i = 0; i < hw_json_length (records); i++) {
     g_auto (Configuration) configuration = { 0 };
     HwJson *one;
@@ -95,7 +98,7 @@ list_embedding_configurations (HwCall *call, GError **error)
       return FALSE;
     hw_json_append (shown, one);
   }
-  return records != NULL;
+  return TRUE;
 }
 
 static gboolean

@@ -64,9 +64,12 @@ usage_reserve (const Charge *charge, GError **error)
   gint64 price = charge->prepaid ? 0 : model->microcredits_per_token, cost = price * charge->tokens,
          included;
   int paying = cost > 0 ? is_paying (charge->plugin, charge->project, error) : 0;
-  g_autoptr (HwConnection) store = paying >= 0 ? begin_in_store (charge->plugin, error) : NULL;
+  g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) sums = NULL, reserved = NULL;
 
+  if (paying < 0)
+    return NULL;
+  store = begin_in_store (charge->plugin, error);
   if (store == NULL)
     return NULL;
   /* Without the lock, two requests could each take the same last room. */
@@ -102,12 +105,13 @@ usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vecto
 {
   const char *used = HW_DIGITS (tokens);
   g_autoptr (HwConnection) store = begin_in_store (plugin, error);
-  g_autoptr (HwResult) settled =
-      store != NULL ? hw_connection_query (
-          store, hw_plugin_get_sql (plugin, "settle.sql"),
-          HW_PARAMETERS (id, tokens != USAGE_AS_RESERVED ? used : NULL, vector), error)
-                    : NULL;
+  g_autoptr (HwResult) settled = NULL;
 
+  if (store == NULL)
+    return FALSE;
+  settled = hw_connection_query (
+      store, hw_plugin_get_sql (plugin, "settle.sql"),
+      HW_PARAMETERS (id, tokens != USAGE_AS_RESERVED ? used : NULL, vector), error);
   if (settled == NULL)
     return FALSE;
   if (hw_result_count_rows (settled) != 0
@@ -122,15 +126,18 @@ gboolean
 usage_hold (HwPlugin *plugin, const char *id, gboolean *held, GError **error)
 {
   g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
-  g_autoptr (HwResult) changed =
-      store != NULL ? hw_connection_write (
-          store, "UPDATE howdah.embedding_charges SET held_from = now () WHERE id = $1",
-          HW_PARAMETERS (id), error)
-                    : NULL;
+  g_autoptr (HwResult) changed = NULL;
 
-  if (changed != NULL && held != NULL)
+  if (store == NULL)
+    return FALSE;
+  changed = hw_connection_write (
+      store, "UPDATE howdah.embedding_charges SET held_from = now () WHERE id = $1",
+      HW_PARAMETERS (id), error);
+  if (changed == NULL)
+    return FALSE;
+  if (held != NULL)
     *held = hw_result_count_affected (changed) > 0;
-  return changed != NULL;
+  return TRUE;
 }
 
 static void
@@ -176,13 +183,17 @@ usage_describe (HwCall *call, GError **error)
   const HwProject *project = hw_call_get_project (call);
   const char *id = hw_project_get_id (project);
   int paying = is_paying (plugin, project, error);
-  g_autoptr (HwJson) credit =
-      paying >= 0 ? hw_host_describe_credit (hw_call_get_host (call), project, NULL, error) : NULL;
-  g_autoptr (HwConnection) store =
-      credit != NULL ? hw_host_connect_store (hw_call_get_host (call), NULL, error) : NULL;
+  g_autoptr (HwJson) credit = NULL;
+  g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) sums = NULL;
   HwJson *models, *usage;
 
+  if (paying < 0)
+    return NULL;
+  credit = hw_host_describe_credit (hw_call_get_host (call), project, NULL, error);
+  if (credit == NULL)
+    return NULL;
+  store = hw_host_connect_store (hw_call_get_host (call), NULL, error);
   if (store == NULL)
     return NULL;
   sums = hw_connection_query (store, hw_plugin_get_sql (plugin, "sum-usage.sql"),

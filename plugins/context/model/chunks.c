@@ -52,21 +52,21 @@ chunks_cut (const Model *model, const Chunking *chunking, const char *text, GErr
                - MIN (strlen (model->source_prefix) / PREFIX_TOKEN_BYTES, model->max_tokens / 2);
   guint overlap = chunking->overlap_tokens;
   guint size = chunking->mode == CHUNKING_CUSTOM ? MIN (chunking->size_tokens, room) : room;
-  g_autoptr (GArray) tokens =
-      strlen (text) <= MAX_TEXT_BYTES ? model_split (model, text, error) : NULL;
+  g_autoptr (GArray) tokens = NULL;
   g_autoptr (HwJson) chunks = hw_json_new_array ();
 
-  if (tokens == NULL) {
-    if (strlen (text) <= MAX_TEXT_BYTES)
-      return NULL;
+  if (strlen (text) > MAX_TEXT_BYTES)
     return refuse (error, "is longer than 4 MiB");
-  }
+  tokens = model_split (model, text, error);
+  if (tokens == NULL)
+    return NULL;
   if (tokens->len <= size)
     add_chunk (chunks, text, strlen (text), tokens->len);
   else if (chunking->mode == CHUNKING_OFF)
     return refuse (error, "is longer than the model takes, and chunking is off");
   else
     cut (tokens, text, size, overlap < size ? overlap : size / 2, chunks);
-  return hw_json_length (chunks) <= MAX_CHUNKS ? g_steal_pointer (&chunks)
-                                               : refuse (error, "needs more than 1,024 chunks");
+  if (hw_json_length (chunks) > MAX_CHUNKS)
+    return refuse (error, "needs more than 1,024 chunks");
+  return g_steal_pointer (&chunks);
 }

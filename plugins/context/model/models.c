@@ -331,11 +331,14 @@ load (const Model *model, GError **error)
 GArray *
 model_split (const Model *model, const char *text, GError **error)
 {
-  const Bert *bert = model->url == NULL ? load (model, error) : NULL;
+  const Bert *bert;
 
   if (model->url != NULL)
     return tokenizer_estimate (text);
-  return bert != NULL ? tokenizer_split (&bert->tokenizer, text) : NULL;
+  bert = load (model, error);
+  if (bert == NULL)
+    return NULL;
+  return tokenizer_split (&bert->tokenizer, text);
 }
 
 gboolean

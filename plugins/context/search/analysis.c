@@ -112,16 +112,19 @@ compare_with_exact (Search *search, GError **error)
 {
   const Vector *vector = collection_find_vector (
       &search->collection, hw_json_get_string (search->arguments, "vector_name"), error);
-  g_autofree char *target =
-      vector != NULL
-          ? read_vector (vector, hw_json_get (search->arguments, "embedding"), "embedding", error)
-          : NULL;
-  DenseQuery request = { vector, target, hw_json_get (search->arguments, "filter"), search->limit,
+  DenseQuery request = { .vector = vector,
+                         .filter = hw_json_get (search->arguments, "filter"),
+                         .limit = search->limit,
                          .mode = DENSE_EXACT };
+  g_autofree char *target = NULL;
   g_autoptr (Lane) exact = NULL, found = NULL;
 
+  if (vector == NULL)
+    return FALSE;
+  target = read_vector (vector, hw_json_get (search->arguments, "embedding"), "embedding", error);
   if (target == NULL)
     return FALSE;
+  request.target = target;
   if (vector->index == INDEX_NONE)
     return hw_fail (error, "CONTEXT_RECALL_UNAVAILABLE",
                     "There is nothing to check: its searches are exact.",
@@ -172,17 +175,17 @@ explain (Search *search, GError **error)
   gboolean sound = check_index (hw_call_get_plugin (search->call), search->connection, collection,
                                 &search->origin, vector, NULL),
            indexed = sound && dense_uses_index (search, vector);
-  gint64 points =
-      lexical_check (search, hw_json_get_string (search->arguments, "text_column"), error)
-          ? count_points (search, error)
-          : -1;
-  /* The stored count includes rows that a policy has come to hide. */
-  gint64 documents = MIN (collection->document_count, points);
   HwJson *rows = hw_json_set_array (search->result, "rows");
   HwJson *subject;
+  gint64 points, documents;
 
+  if (!lexical_check (search, hw_json_get_string (search->arguments, "text_column"), error))
+    return FALSE;
+  points = count_points (search, error);
   if (points < 0)
     return FALSE;
+  /* The stored count includes rows that a policy has come to hide. */
+  documents = MIN (collection->document_count, points);
   subject = hw_json_set_object (search->result, "collection");
   hw_json_set_string (subject, "id", collection->id);
   hw_json_set_string (subject, "name", collection->name);

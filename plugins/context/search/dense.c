@@ -218,12 +218,16 @@ char *
 read_query (Search *search, DenseQuery *request, const char *fallback, GError **error)
 {
   const HwJson *arguments = search->arguments, *numbers = hw_json_get (arguments, "embedding");
-  const char *text = hw_json_get_string (arguments, "text") ?: numbers == NULL ? fallback : NULL;
+  const char *text = hw_json_get_string (arguments, "text");
   const Vector *vector = collection_find_vector (
       &search->collection, hw_json_get_string (arguments, "vector_name"), error);
-  char *target =
-      vector != NULL ? resolve_query_vector (search, vector, numbers, text, error) : NULL;
+  char *target;
 
+  if (vector == NULL)
+    return NULL;
+  if (text == NULL && numbers == NULL)
+    text = fallback;
+  target = resolve_query_vector (search, vector, numbers, text, error);
   *request =
       (DenseQuery){ vector, target, hw_json_get (arguments, "filter"), .limit = search->limit };
   return target;
@@ -234,16 +238,17 @@ dense_search_by_examples (const Search *search, const char *vector_name, const H
                           const HwJson *negative, DenseMode mode, guint limit, GError **error)
 {
   const Vector *vector = collection_find_vector (&search->collection, vector_name, error);
-  g_autofree char *target =
-      vector != NULL ? combine_examples (search, vector, positive, negative, error) : NULL;
   g_autoptr (HwJson) examples = hw_json_copy (positive);
-  g_autofree char *excluded = NULL;
+  g_autofree char *target = NULL, *excluded = NULL;
 
+  if (vector == NULL)
+    return NULL;
+  target = combine_examples (search, vector, positive, negative, error);
+  if (target == NULL)
+    return NULL;
   for (guint i = 0; i < hw_json_length (negative); i++)
     hw_json_append (examples, hw_json_copy (hw_json_at (negative, i)));
   excluded = format_ids (examples);
-  if (target == NULL)
-    return NULL;
   return dense_search (
       search, &(DenseQuery){ vector, target, NULL, limit, mode, .excluded = excluded }, error);
 }

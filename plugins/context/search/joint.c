@@ -178,9 +178,11 @@ search_jointly (Search *search, GError **error)
   g_auto (Joint)
       joint = { search, .weights = { { "semantic", 0.7 }, { "lexical", 0 }, { "graph", 0.3 } },
                 .trace = hw_json_set_object (search->result, "trace") };
-  g_autofree char *target =
-      check (&joint, error) ? read_query (search, &joint.request, get_words (&joint), error) : NULL;
+  g_autofree char *target = NULL;
 
+  if (!check (&joint, error))
+    return FALSE;
+  target = read_query (search, &joint.request, get_words (&joint), error);
   if (target == NULL)
     return FALSE;
   if (!find_baseline (&joint, error))

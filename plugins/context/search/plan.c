@@ -38,13 +38,13 @@ run_nearest (Search *search, const HwJson *node, GError **error)
 {
   const Vector *vector =
       collection_find_vector (&search->collection, hw_json_get_string (node, "vector_name"), error);
-  g_autofree char *target =
-      vector != NULL
-          ? resolve_query_vector (search, vector,
-                                  hw_json_get (node, "vector") ?: hw_json_get (node, "embedding"),
-                                  hw_json_get_string (node, "text"), error)
-          : NULL;
+  g_autofree char *target = NULL;
 
+  if (vector == NULL)
+    return NULL;
+  target = resolve_query_vector (search, vector,
+                                 hw_json_get (node, "vector") ?: hw_json_get (node, "embedding"),
+                                 hw_json_get_string (node, "text"), error);
   if (target == NULL)
     return NULL;
   return dense_search (search,
@@ -57,10 +57,11 @@ static Lane *
 run_full_text (Search *search, const HwJson *node, GError **error)
 {
   const char *text = hw_json_get_string (node, "text_query");
-  g_autoptr (Lane) lane = lexical_check (search, hw_json_get_string (node, "text_column"), error)
-                              ? lexical_search (search, text, NULL, get_limit (search, node), error)
-                              : NULL;
+  g_autoptr (Lane) lane = NULL;
 
+  if (!lexical_check (search, hw_json_get_string (node, "text_column"), error))
+    return NULL;
+  lane = lexical_search (search, text, NULL, get_limit (search, node), error);
   if (lane == NULL)
     return NULL;
   if (!lexical_choose_chunks (search, lane, text, error))
@@ -322,8 +323,11 @@ static gboolean
 run_plan (Search *search, GError **error)
 {
   g_autoptr (HwJson) plan = hw_json_copy (hw_json_get (search->arguments, "plan"));
-  g_autoptr (Lane) lane = plan_check (search, plan, error) ? run_node (search, plan, error) : NULL;
+  g_autoptr (Lane) lane = NULL;
 
+  if (!plan_check (search, plan, error))
+    return FALSE;
+  lane = run_node (search, plan, error);
   if (lane == NULL)
     return FALSE;
   lane_cut (lane, (guint) search->collection.max_search_limit);

@@ -78,8 +78,10 @@ run_with (HwCall *call, const HwJson *arguments, const Collection *collection, c
                     .stamp = stamp,
                     .func = func,
                     .embedded = embedded };
-  gboolean done = search.connection != NULL && run_on_collection (&search, error);
+  gboolean done = FALSE;
 
+  if (search.connection != NULL)
+    done = run_on_collection (&search, error);
   wake_upkeep (call);
   statistics_record (&get_state (hw_call_get_plugin (call))->statistics, collection->id,
                      hw_call_get_tool_name (call), &trace, *error);

@@ -24,12 +24,16 @@ search_graph_first (Search *search, GError **error)
 {
   g_autoptr (HwJson) starts = list_start (search);
   DenseQuery request;
-  g_autofree char *target =
-      check_traversal (search, starts, error) ? read_query (search, &request, NULL, error) : NULL;
-  g_autoptr (Lane) reached =
-      target != NULL ? traverse_graph (search, &request, starts, NULL, NULL, error) : NULL;
+  g_autofree char *target = NULL;
+  g_autoptr (Lane) reached = NULL;
   g_autoptr (Lane) nearest = NULL;
 
+  if (!check_traversal (search, starts, error))
+    return FALSE;
+  target = read_query (search, &request, NULL, error);
+  if (target == NULL)
+    return FALSE;
+  reached = traverse_graph (search, &request, starts, NULL, NULL, error);
   if (reached == NULL)
     return FALSE;
   nearest = lane_copy (reached);
@@ -47,10 +51,15 @@ gboolean
 search_vector_first (Search *search, GError **error)
 {
   DenseQuery request;
-  g_autofree char *target =
-      check_traversal (search, NULL, error) ? read_query (search, &request, NULL, error) : NULL;
-  g_autoptr (Lane) nearest = target != NULL ? search_candidates (search, &request, error) : NULL;
+  g_autofree char *target = NULL;
+  g_autoptr (Lane) nearest = NULL;
 
+  if (!check_traversal (search, NULL, error))
+    return FALSE;
+  target = read_query (search, &request, NULL, error);
+  if (target == NULL)
+    return FALSE;
+  nearest = search_candidates (search, &request, error);
   if (nearest == NULL)
     return FALSE;
   for (guint i = 0; i < MIN (nearest->hits->len, search->limit); i++) {
@@ -72,12 +81,14 @@ search_rank_fusion (Search *search, GError **error)
   Weight weights[] = { { "context", 0.7 }, { "graph", 0.3 } };
   g_autoptr (HwJson) starts = list_start (search);
   DenseQuery request;
-  g_autofree char *target = read_weights (search, weights, G_N_ELEMENTS (weights), error)
-                                    && check_traversal (search, starts, error)
-                                ? read_query (search, &request, NULL, error)
-                                : NULL;
+  g_autofree char *target = NULL;
   g_autoptr (Lane) nearest = NULL, reached = NULL, fused = NULL;
 
+  if (!read_weights (search, weights, G_N_ELEMENTS (weights), error))
+    return FALSE;
+  if (!check_traversal (search, starts, error))
+    return FALSE;
+  target = read_query (search, &request, NULL, error);
   if (target == NULL)
     return FALSE;
   nearest = search_candidates (search, &request, error);

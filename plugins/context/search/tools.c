@@ -15,8 +15,10 @@ search_densely (Search *search, GError **error)
   g_autofree char *target = read_query (search, &request, NULL, error);
   g_autoptr (Lane) lane = NULL;
 
+  if (target == NULL)
+    return FALSE;
   request.shown = TRUE;
-  lane = target != NULL ? dense_search (search, &request, error) : NULL;
+  lane = dense_search (search, &request, error);
   if (lane == NULL)
     return FALSE;
   return answer_ranked (search, lane, "dense", "context_metric",
@@ -36,10 +38,12 @@ search_both_ways (Search *search, GError **error)
 {
   const char *words = get_text (search, "query");
   DenseQuery request;
-  g_autofree char *target =
-      lexical_check (search, NULL, error) ? read_query (search, &request, words, error) : NULL;
+  g_autofree char *target = NULL;
   g_autoptr (Lane) dense = NULL, lexical = NULL, fused = NULL;
 
+  if (!lexical_check (search, NULL, error))
+    return FALSE;
+  target = read_query (search, &request, words, error);
   if (target == NULL)
     return FALSE;
   request.limit = MAX (search->limit, MIN_LANE_DEPTH);

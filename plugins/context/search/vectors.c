@@ -145,11 +145,16 @@ add_mean (const Search *search, const Vector *vector, const HwJson *examples, do
           double *sums, GError **error)
 {
   gint64 count = vector->dimensions;
-  gboolean by_id =
-      hw_json_length (examples) > 0 && hw_json_kind (hw_json_at (examples, 0)) != HW_JSON_ARRAY;
-  g_autoptr (HwJson) fetched = by_id ? fetch_examples (search, vector, examples, error) : NULL;
-  const HwJson *vectors = by_id ? fetched : examples;
+  const HwJson *vectors = examples;
+  g_autoptr (HwJson) fetched = NULL;
   g_autofree float *numbers = g_new0 (float, count);
+
+  if (hw_json_length (examples) > 0 && hw_json_kind (hw_json_at (examples, 0)) != HW_JSON_ARRAY) {
+    fetched = fetch_examples (search, vector, examples, error);
+    if (fetched == NULL)
+      return FALSE;
+    vectors = fetched;
+  }
 
   for (guint i = 0; i < hw_json_length (vectors); i++) {
     if (!read_numbers (vector, hw_json_at (vectors, i),
@@ -158,7 +163,7 @@ add_mean (const Search *search, const Vector *vector, const HwJson *examples, do
     for (gint64 j = 0; j < count; j++)
       sums[j] += sign * numbers[j] / hw_json_length (vectors);
   }
-  return !by_id || fetched != NULL;
+  return TRUE;
 }
 
 char *

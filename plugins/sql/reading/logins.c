@@ -117,9 +117,12 @@ make_logins (const State *state, HwCall *call, const char *url, GError **error)
   const HwProject *project = hw_call_get_project (call);
   HwPoolLimits limits = { (guint) state->pool_size, (guint) state->timeout_seconds * 1000 };
   g_autofree char *project_url = hw_project_dup_url (project, error);
-  char *role = project_url != NULL ? dup_role_name (call, error) : NULL;
+  char *role;
   Logins *logins;
 
+  if (project_url == NULL)
+    return NULL;
+  role = dup_role_name (call, error);
   if (role == NULL)
     return NULL;
   logins = g_atomic_rc_box_new0 (Logins);

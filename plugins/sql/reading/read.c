@@ -98,9 +98,12 @@ static HwConnection *
 choose_connection (HwCall *call, const Logins *logins, const char *sql, GError **error)
 {
   g_autoptr (HwJson) masks = list_masks (call, error);
-  g_autoptr (HwConnection) reader = masks != NULL ? acquire (call, logins->pool, error) : NULL;
+  g_autoptr (HwConnection) reader = NULL;
   g_auto (Review) review = { NULL };
 
+  if (masks == NULL)
+    return NULL;
+  reader = acquire (call, logins->pool, error);
   if (reader == NULL)
     return NULL;
   if (!check_confinement (call, reader, masks, error))

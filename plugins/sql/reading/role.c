@@ -141,14 +141,21 @@ char *
 provision_reader (HwCall *call, GError **error)
 {
   g_autofree char *url = hw_project_dup_url (hw_call_get_project (call), error);
-  g_autoptr (HwJson) parts = url != NULL ? hw_url_describe (url, error) : NULL;
-  g_autofree char *password = parts != NULL ? dup_password (call, error) : NULL;
-  g_autofree char *reader =
-      g_strconcat (hw_json_get_string (parts, "user") ?: "", READER_SUFFIX, NULL);
+  g_autoptr (HwJson) parts = NULL;
+  g_autofree char *password = NULL, *reader = NULL;
+  const char *owner;
 
+  if (url == NULL)
+    return NULL;
+  parts = hw_url_describe (url, error);
+  if (parts == NULL)
+    return NULL;
+  password = dup_password (call, error);
   if (password == NULL)
     return NULL;
-  if (!provision (call, reader, hw_json_get_string (parts, "user"), password, error))
+  owner = hw_json_get_string (parts, "user");
+  reader = g_strconcat (owner ?: "", READER_SUFFIX, NULL);
+  if (!provision (call, reader, owner, password, error))
     return NULL;
   return hw_url_change (url, error, "user", reader, "password", password, NULL);
 }

@@ -145,15 +145,17 @@ run_outside_transaction (const Step *step, const char *sql, GError **error)
   const Trial *trial = &step->rehearsal->trial;
   g_autoptr (HwResult) process = hw_connection_query (
       trial->connection, "SELECT pg_catalog.pg_backend_pid ()", HW_NO_PARAMETERS, error);
-  g_autoptr (HwConnection) watcher =
-      process != NULL ? trial->sandbox->connect (trial->clone, error) : NULL;
-  Watch watch = { step, watcher,
-                  .pid = process != NULL ? hw_result_get_text_at (process, 0, 0) : NULL };
+  g_autoptr (HwConnection) watcher = NULL;
+  Watch watch;
   GThread *thread;
   gboolean done;
 
+  if (process == NULL)
+    return FALSE;
+  watcher = trial->sandbox->connect (trial->clone, error);
   if (watcher == NULL)
     return FALSE;
+  watch = (Watch){ step, watcher, .pid = hw_result_get_text_at (process, 0, 0) };
   hw_json_set_boolean (step->report, "locks_sampled", TRUE);
   thread = g_thread_new ("locks", watch_locks, &watch);
   done = hw_connection_execute_alone (trial->connection, error, "%S", sql);
@@ -279,23 +281,33 @@ run_statements (Rehearsal *rehearsal)
   hw_json_set (trial->result, "duration_ms", hw_json_new_double (round_milliseconds (total)));
 }
 
+static gboolean
+rehearse (Rehearsal *rehearsal, GError **error)
+{
+  const Trial *trial = &rehearsal->trial;
+  g_autoptr (HwJson) before = trial->sandbox->digest (trial->clone, error);
+  g_autoptr (HwJson) after = NULL;
+
+  if (before == NULL)
+    return FALSE;
+  hw_operation_set_stage (trial->operation, "rehearsing");
+  run_statements (rehearsal);
+  after = trial->sandbox->digest (trial->clone, error);
+  if (after == NULL)
+    return FALSE;
+  trial->sandbox->compare (before, after, hw_json_set_object (trial->result, "schema_diff"));
+  return TRUE;
+}
+
 gboolean
 run_rehearsal (HwOperation *operation, GError **error)
 {
   Rehearsal rehearsal = { .held = hw_json_new_object () };
-  Trial *trial = &rehearsal.trial;
-  g_autoptr (HwJson) before =
-      trial_open (trial, operation, error) ? trial->sandbox->digest (trial->clone, error) : NULL,
-                     after = NULL;
+  gboolean done = FALSE;
 
-  if (before != NULL) {
-    hw_operation_set_stage (operation, "rehearsing");
-    run_statements (&rehearsal);
-    after = trial->sandbox->digest (trial->clone, error);
-  }
-  if (after != NULL)
-    trial->sandbox->compare (before, after, hw_json_set_object (trial->result, "schema_diff"));
+  if (trial_open (&rehearsal.trial, operation, error))
+    done = rehearse (&rehearsal, error);
   hw_json_free (rehearsal.held);
-  trial_clear (trial);
-  return after != NULL;
+  trial_clear (&rehearsal.trial);
+  return done;
 }
