@@ -45,30 +45,37 @@ check_whole (const Origin *origin, HwConnection *connection, GError **error)
                     origin->sql, origin->sql),
       error);
 
-  return copying != NULL
-         && (hw_result_count_rows (copying) == 0
-             || hw_fail (error, HW_CODE_UNAVAILABLE, "Try again once the copy has ended.",
-                         "a subscription is still copying %s", origin->sql));
+  if (copying == NULL)
+    return FALSE;
+  if (hw_result_count_rows (copying) > 0)
+    return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again once the copy has ended.",
+                    "a subscription is still copying %s", origin->sql);
+  return TRUE;
 }
 
 static gboolean
 begin (const Follower *follower, HwConnection *connection, GError **error)
 {
-  return hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-         && lock_subject (connection, follower->id, error)
-         && check_whole (follower->origin, connection, error);
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!lock_subject (connection, follower->id, error))
+    return FALSE;
+  return check_whole (follower->origin, connection, error);
 }
 
+/* With NULL @keys, every row is applied. */
 static gboolean
-finish (const Follower *follower, HwConnection *connection, const HwJson *keys,
-        const char *position, GError **error)
+apply_and_commit (const Follower *follower, HwConnection *connection, const HwJson *keys,
+                  const char *position, GError **error)
 {
-  return ((keys != NULL && hw_json_length (keys) == 0)
-          || follower->apply (keys, follower->data, error))
-         && hw_connection_execute (connection, error,
-                                   "UPDATE %S SET feed_position = %V WHERE id = %V",
-                                   follower->record_table, position, follower->id)
-         && hw_connection_commit (connection, error);
+  gboolean has_rows = keys == NULL || hw_json_length (keys) > 0;
+
+  if (has_rows && !follower->apply (keys, follower->data, error))
+    return FALSE;
+  if (!hw_connection_execute (connection, error, "UPDATE %S SET feed_position = %V WHERE id = %V",
+                              follower->record_table, position, follower->id))
+    return FALSE;
+  return hw_connection_commit (connection, error);
 }
 
 gboolean
@@ -77,19 +84,30 @@ follower_rescan (const Follower *follower, HwConnection *connection, GError **er
   g_autoptr (HwFeed) feed = NULL;
   g_autofree char *position = NULL;
 
-  return watch (follower, connection, &feed, error) && begin (follower, connection, error)
-         && (feed == NULL || (position = hw_feed_take_position (feed, connection, error)) != NULL)
-         && finish (follower, connection, NULL, position, error);
+  if (!watch (follower, connection, &feed, error))
+    return FALSE;
+  if (!begin (follower, connection, error))
+    return FALSE;
+  if (feed != NULL) {
+    position = hw_feed_take_position (feed, connection, error);
+    if (position == NULL)
+      return FALSE;
+  }
+  return apply_and_commit (follower, connection, NULL, position, error);
 }
 
 gboolean
 follower_is_behind (HwConnection *connection, const char *position)
 {
+  const char *positions[] = { position, NULL };
   gboolean changed = FALSE;
 
-  return position != NULL
-         && (!hw_feed_poll (connection, (const char *[]){ position, NULL }, &changed, NULL)
-             || changed);
+  if (position == NULL)
+    return FALSE;
+  /* A feed that cannot tell calls for a rescan. */
+  if (!hw_feed_poll (connection, positions, &changed, NULL))
+    return TRUE;
+  return changed;
 }
 
 static gboolean
@@ -102,20 +120,23 @@ step (const Follower *follower, HwConnection *connection, gboolean *more, GError
   const char *position;
 
   *more = FALSE;
-  if (!begin (follower, connection, error)
-      || (record = fetch (connection,
-                          hw_query_new ("SELECT max (feed_position) FROM %S WHERE id = %V",
-                                        follower->record_table, follower->id),
-                          error))
-             == NULL)
+  if (!begin (follower, connection, error))
     return FALSE;
-  if ((position = hw_result_get_text_at (record, 0, 0)) == NULL)
+  record = fetch (connection,
+                  hw_query_new ("SELECT max (feed_position) FROM %S WHERE id = %V",
+                                follower->record_table, follower->id),
+                  error);
+  if (record == NULL)
+    return FALSE;
+  position = hw_result_get_text_at (record, 0, 0);
+  if (position == NULL)
     return hw_connection_commit (connection, error);
-  if ((changed = hw_feed_read (connection, position, KEYS_AT_ONCE, &next, more, error)) == NULL)
+  changed = hw_feed_read (connection, position, KEYS_AT_ONCE, &next, more, error);
+  if (changed == NULL)
     return FALSE;
   for (GStrv key = changed; *key != NULL; key++)
     hw_json_append (keys, hw_feed_split_key (*key) ?: hw_json_new_array ());
-  return finish (follower, connection, keys, next, error);
+  return apply_and_commit (follower, connection, keys, next, error);
 }
 
 gboolean

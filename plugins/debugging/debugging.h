@@ -5,8 +5,12 @@
 
 typedef struct {
   gint64 interval_seconds, kept_samples;
-  GMutex mutex;
-  GHashTable *readings; /* the last look at each project's processes; see processes.c */
+
+  /* Only the task in sampling.c uses these. */
+  GHashTable *readings; /* of each project's processes, as of its last sample */
+  GHashTable *admins;   /* during a pass, a connection to each profile's server */
+  HwJson *unsaved;      /* samples by project id, or NULL before a pass has taken any */
+  gint64 slot;          /* the time that this pass's samples are filed under */
 } State;
 
 /* findings.c */
@@ -36,16 +40,29 @@ gboolean get_project_storage_usage (HwCall *call, GError **error);
 /* processes.c */
 
 GHashTable *new_readings (void);
-/* Sets memory_bytes for the processes @pids, and cpu_percent since the last call with @project_id.
- * Returns FALSE if there was no such call. */
-gboolean measure_processes (State *state, const char *project_id, const HwJson *pids,
+/* Sets memory_bytes for the processes @pids, and cpu_percent since the reading of
+ * @project_id in @readings, which it replaces. Returns FALSE if there was none. */
+gboolean measure_processes (GHashTable *readings, const char *project_id, const HwJson *pids,
                             HwJson *metrics);
 
 /* metrics.c */
 
+/* The time over which the use of CPU is measured. */
+typedef enum {
+  CPU_FROM_NOW, /* for a moment, which the caller waits out */
+  CPU_SINCE_LAST_SAMPLE,
+} CpuSpan;
+
+/* With a NULL @database, it measures the one that @connection is in. */
+HwJson *measure_project (HwPlugin *plugin, HwConnection *connection, const HwProject *project,
+                         const char *database, CpuSpan span, GError **error);
 gboolean get_project_metrics (HwCall *call, GError **error);
 gboolean get_project_metrics_history (HwCall *call, GError **error);
-gboolean sample_projects (HwPlugin *plugin, GCancellable *cancellable, GError **error);
+
+/* sampling.c */
+
+GHashTable *new_admins (void);
+void add_sampling (HwPlugin *plugin);
 
 /* prometheus.c */
 

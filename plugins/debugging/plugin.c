@@ -7,7 +7,7 @@ free_state (gpointer data)
   State *state = data;
 
   g_hash_table_unref (state->readings);
-  g_mutex_clear (&state->mutex);
+  g_hash_table_unref (state->admins);
   g_free (state);
 }
 
@@ -21,13 +21,13 @@ init (HwPlugin *plugin, GError **error)
     { NULL },
   };
 
-  g_mutex_init (&state->mutex);
   state->readings = new_readings ();
+  state->admins = new_admins ();
   hw_plugin_set_data (plugin, state, free_state);
   if (!hw_plugin_read_numbers (plugin, settings, error))
     return FALSE;
   if (state->interval_seconds > 0)
-    hw_plugin_add_task (plugin, "sample", (guint) state->interval_seconds * 1000, sample_projects);
+    add_sampling (plugin);
   hw_plugin_add_route (plugin, "GET", "/metrics", HW_ROUTE_AUTHENTICATED, serve_metrics);
   return TRUE;
 }

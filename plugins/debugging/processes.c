@@ -5,8 +5,6 @@
 
 /* In /proc/PID/stat, counted from after the command. The system ticks follow. */
 #define USER_TICKS 11
-/* Beyond so many, the readings are probably of projects that are gone. */
-#define MAX_READINGS 10000
 
 typedef struct {
   gint64 taken;
@@ -43,10 +41,10 @@ read_pair (const char *pid, const char *file, guint first, int sign)
 }
 
 gboolean
-measure_processes (State *state, const char *project_id, const HwJson *pids, HwJson *metrics)
+measure_processes (GHashTable *readings, const char *project_id, const HwJson *pids,
+                   HwJson *metrics)
 {
-  g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&state->mutex);
-  const Reading *last = g_hash_table_lookup (state->readings, project_id);
+  const Reading *last = g_hash_table_lookup (readings, project_id);
   const Reading reading = { g_get_monotonic_time (), hw_json_new_object () };
   gboolean compared = last != NULL;
   gint64 pages = 0, spent = 0;
@@ -69,9 +67,6 @@ measure_processes (State *state, const char *project_id, const HwJson *pids, HwJ
         hw_json_new_double (round (1000 * (double) spent / (double) sysconf (_SC_CLK_TCK) / seconds)
                             / 10));
   }
-  if (g_hash_table_size (state->readings) > MAX_READINGS)
-    g_hash_table_remove_all (state->readings);
-  g_hash_table_insert (state->readings, g_strdup (project_id),
-                       g_memdup2 (&reading, sizeof reading));
+  g_hash_table_insert (readings, g_strdup (project_id), g_memdup2 (&reading, sizeof reading));
   return compared;
 }

@@ -14,9 +14,9 @@
     <file>migrations/store/0001-sync.sql</file>
     <file>migrations/store/0002-ownership.sql</file>
     <file>sql/after-restore.sql</file>
-    <file>sql/begin-round.sql</file>
     <file>sql/check-source.sql</file>
     <file>sql/claim-copies.sql</file>
+    <file>sql/claim-round.sql</file>
     <file>sql/create.sql</file>
     <file>sql/describe-copy.sql</file>
     <file>sql/describe-tables.sql</file>

@@ -29,7 +29,7 @@ typedef struct {
   gboolean watching;
 
   /* Only the watch touches these. */
-  HwJson *records; /* as the store last had them */
+  HwJson *records; /* by project id, as the store last had them */
   GHashTable *warned;
 } State;
 

@@ -1,0 +1,4 @@
+sdk_sources += files(
+  'failure-log.c',
+  'project-task.c',
+)

@@ -13,6 +13,7 @@ foreach name, sources : working_plugins
 endforeach
 
 shared_module('lasting', 'lasting/lasting.c', dependencies: sdk, kwargs: plugin_options)
+shared_module('visitor', 'visitor/visitor.c', dependencies: sdk, kwargs: plugin_options)
 
 broken_resources = gnome.compile_resources('broken-resources', 'broken/resources.xml',
   source_dir: 'broken',

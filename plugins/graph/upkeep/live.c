@@ -24,7 +24,8 @@ live_open (const char *path)
   g_rw_lock_init (&live->lock);
   g_mutex_init (&live->following);
   g_mutex_init (&live->mutex);
-  live->tended_at = live->looked_at = g_get_monotonic_time ();
+  live->maintained_at = g_get_monotonic_time ();
+  live->interval_read_at = live->maintained_at;
   live->positions = g_new0 (char *, base->layout->n_tables + 1);
   for (guint i = 0; i < base->layout->n_tables; i++)
     live->positions[i] = g_strdup (hw_json_string_at (hw_json_get (base->facts, "positions"), i));

@@ -25,7 +25,8 @@ typedef struct {
   GMutex mutex; /* over the rest */
   GStrv positions;
   Terms *terms; /* it is known to be current as of their snapshot */
-  gint64 tended_at, looked_at;
+  gint64 maintained_at;
+  gint64 interval_read_at; /* only the task in maintenance.c uses it */
 } Live;
 
 /* The graph as one call sees it, which holds off changes until it is cleared. */
@@ -97,6 +98,6 @@ gboolean await_job (HwCall *call, const HwJson *operation, GError **error);
 gboolean has_just_failed (HwPlugin *plugin, const HwProject *project, const Standing *standing,
                           GError **error);
 
-/* tending.c */
+/* maintenance.c */
 
 void add_upkeep (HwPlugin *plugin);

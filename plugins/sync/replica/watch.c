@@ -3,6 +3,8 @@
  * to take. */
 #include "replica.h"
 
+#include <howdah/background.h>
+
 char *
 dup_retention_warning (const State *state, const HwJson *slot)
 {
@@ -46,24 +48,35 @@ record_release (const State *state, Look *look)
   return record_failure (look, failure, &refusal) || !hw_error_is (refusal, CODE_GENERATION);
 }
 
+/* No failure keeps a round from the rest of its work, so @all gathers the messages. */
 static void
-guard_wal (State *state, Look *look)
+add_failure (GError **all, const GError *failure)
+{
+  if (*all == NULL)
+    *all = g_error_copy (failure);
+  else
+    g_prefix_error (all, "%s; ", failure->message);
+}
+
+static void
+guard_wal (State *state, Look *look, GError **failures)
 {
   g_autoptr (GError) failure = NULL;
 
   if (!weigh_retention (state, look->project_id, look->slot) || !record_release (state, look))
     return;
-  if (release_slots (look, &failure))
-    g_message ("sync of %s: its slot kept too much WAL and was released; it needs a resnapshot",
-               look->project_id);
-  else
-    g_message ("sync of %s: its slot keeps too much WAL and cannot be released: %s",
-               look->project_id, failure->message);
+  if (!release_slots (look, &failure)) {
+    g_prefix_error (&failure, "its slot keeps too much WAL and cannot be released: ");
+    add_failure (failures, failure);
+    return;
+  }
+  g_message ("sync of %s: its slot kept too much WAL and was released; it needs a resnapshot",
+             look->project_id);
 }
 
 /* While a table without a replica identity is published, the source refuses to update it. */
 static void
-guard_writes (const Look *look)
+guard_writes (const Look *look, GError **failures)
 {
   for (guint i = 0; i < hw_json_length (look->tables); i++) {
     const HwJson *table = hw_json_at (look->tables, i);
@@ -76,106 +89,118 @@ guard_writes (const Look *look)
     again = mirror_again (table, entry, NULL);
     if (again != NULL)
       continue;
-    if (unpublish (look->source, look->name, table, &failure))
-      g_message ("sync of %s: %s.%s has lost its key, and is no longer published", look->project_id,
-                 NAME_OF (table));
-    else
-      g_message (
-          "sync of %s: %s.%s has lost its key, and cannot be taken out of the publication: %s",
-          look->project_id, NAME_OF (table), failure->message);
+    if (!unpublish (look->source, look->name, table, &failure)) {
+      g_prefix_error (
+          &failure,
+          "%s.%s has lost its key, and cannot be taken out of the publication: ", NAME_OF (table));
+      add_failure (failures, failure);
+      continue;
+    }
+    g_message ("sync of %s: %s.%s has lost its key, and is no longer published", look->project_id,
+               NAME_OF (table));
   }
 }
 
 static void
-guard_source (State *state, Look *look)
+guard_source (State *state, Look *look, GError **failures)
 {
   if (is_restored (look) || !is_same_source (look))
     return;
-  guard_wal (state, look);
+  guard_wal (state, look, failures);
   if (owns_publication (look))
-    guard_writes (look);
+    guard_writes (look, failures);
+}
+
+static HwRoundResult
+guard_without_store (HwPlugin *plugin, const char *project_id, GCancellable *cancellable,
+                     GError **error)
+{
+  State *state = hw_plugin_get_data (plugin);
+  const HwJson *record = hw_json_get (state->records, project_id);
+  g_auto (Look) look = { 0 };
+
+  if (record == NULL)
+    return HW_ROUND_SKIPPED;
+  look_at_source (&look, plugin, hw_json_copy (record), cancellable);
+  guard_source (state, &look, error);
+  /* Without the store, no status can show this. */
+  if (look.source_failure != NULL)
+    add_failure (error, look.source_failure);
+  return *error != NULL ? HW_ROUND_FAILED : HW_ROUND_SKIPPED;
 }
 
 static void
-guard_without_store (State *state, const HwJson *record, GCancellable *cancellable)
+start_next_step (const Look *look, GError **failures)
 {
-  g_auto (Look) look = { 0 };
-
-  look_at_source (&look, state->plugin, hw_json_copy (record), cancellable);
-  guard_source (state, &look);
-}
-
-static void
-watch_one (State *state, const HwJson *record, GCancellable *cancellable)
-{
-  g_auto (Look) look = { 0 };
   g_autoptr (HwJson) operation = NULL;
   g_autoptr (GError) failure = NULL;
 
-  if (!look_take (&look, state->plugin, hw_json_get_string (record, "project_id"), cancellable,
-                  NULL)) {
-    guard_without_store (state, record, cancellable);
+  if (look->step == STEP_NONE)
     return;
-  }
-  guard_source (state, &look);
-  if (look.step == STEP_NONE)
+  if (!has_project_status (look, "ready") && !has_project_status (look, "syncing")
+      && !has_project_status (look, "read_only"))
     return;
-  if (!has_project_status (&look, "ready") && !has_project_status (&look, "syncing")
-      && !has_project_status (&look, "read_only"))
+  operation = start_reconciling (look->plugin, look->project, &failure);
+  if (operation != NULL)
     return;
-  operation = start_reconciling (state->plugin, look.project, &failure);
-  if (operation == NULL)
-    g_message ("sync of %s: its next step cannot be started: %s", look.project_id,
-               failure->message);
+  g_prefix_error (&failure, "its next step cannot be started: ");
+  add_failure (failures, failure);
 }
 
-/* Renews the state's records, and returns the ids of the projects that this round is to look at. */
-static HwJson *
-begin_round (State *state, GError **error)
+static HwRoundResult
+watch_sync (HwRound *round, GError **error)
 {
-  HwPlugin *plugin = state->plugin;
-  g_autoptr (HwJson) all =
-      ask_store (plugin, hw_plugin_get_sql (plugin, "list-syncs.sql"), HW_NO_PARAMETERS, error);
-  g_autoptr (HwJson) ids = hw_json_new_array ();
-  g_autofree char *tended = NULL;
+  HwPlugin *plugin = hw_round_get_plugin (round);
+  State *state = hw_plugin_get_data (plugin);
+  const char *project_id = hw_project_get_id (hw_round_get_project (round));
+  GCancellable *cancellable = hw_round_get_cancellable (round);
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwJson) claimed =
+      ask_store (plugin, hw_plugin_get_sql (plugin, "claim-round.sql"),
+                 HW_PARAMETERS (HW_DIGITS (state->check_seconds), project_id), &failure);
+  g_auto (Look) look = { 0 };
 
-  if (all == NULL)
-    return NULL;
-  hw_json_free (state->records);
-  state->records = hw_json_new_array ();
-  for (guint i = 0; i < hw_json_length (all); i++) {
-    const char *id = hw_json_get_string (hw_json_at (all, i), "project_id");
-
-    if (!hw_host_tends_project (hw_plugin_get_host (plugin), id))
-      continue;
-    hw_json_append (state->records, hw_json_copy (hw_json_at (all, i)));
-    hw_json_append_string (ids, id);
+  if (claimed != NULL && !hw_json_as_boolean (claimed))
+    return HW_ROUND_SKIPPED;
+  if (claimed == NULL || !look_take (&look, plugin, project_id, cancellable, &failure)) {
+    guard_without_store (plugin, project_id, cancellable, error);
+    /* A sync may be deleted at any moment. */
+    if (!hw_error_is (failure, CODE_NOT_FOUND) && !hw_error_is (failure, "PROJECT_NOT_FOUND"))
+      add_failure (error, failure);
+    return *error != NULL ? HW_ROUND_FAILED : HW_ROUND_SKIPPED;
   }
-  tended = hw_json_to_string (ids, HW_JSON_COMPACT);
-  return ask_store (plugin, hw_plugin_get_sql (plugin, "begin-round.sql"),
-                    HW_PARAMETERS (HW_DIGITS (state->check_seconds), tended), error);
+  guard_source (state, &look, error);
+  start_next_step (&look, error);
+  if (*error != NULL)
+    return HW_ROUND_FAILED;
+  /* The sync's status tells of a source that is away. */
+  return look.source_failure != NULL ? HW_ROUND_SKIPPED : HW_ROUND_DONE;
 }
 
-static gboolean
-watch (HwPlugin *plugin, GCancellable *cancellable, G_GNUC_UNUSED GError **error)
+/* It keeps their records, for when the store is away. */
+static GStrv
+list_syncs (HwPlugin *plugin, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
 {
   State *state = hw_plugin_get_data (plugin);
-  HwHost *host = hw_plugin_get_host (plugin);
-  g_autoptr (HwJson) due = NULL;
+  g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
+  HwJson *records =
+      ask_store (plugin, hw_plugin_get_sql (plugin, "list-syncs.sql"), HW_NO_PARAMETERS, error);
 
-  if (hw_host_is_read_only (host) || !hw_host_has_store (host))
-    return TRUE;
-  /* That the store is away is told by those who need it. */
-  due = begin_round (state, NULL);
-  for (guint i = 0; i < hw_json_length (state->records); i++) {
-    const HwJson *record = hw_json_at (state->records, i);
+  if (records == NULL)
+    return NULL;
+  hw_json_free (state->records);
+  state->records = records;
+  for (guint i = 0; i < hw_json_length (records); i++)
+    g_strv_builder_add (ids, hw_json_key_at (records, i));
+  return g_strv_builder_end (ids);
+}
 
-    if (due == NULL)
-      guard_without_store (state, record, cancellable);
-    else if (hw_json_contains (due, hw_json_get_string (record, "project_id")))
-      watch_one (state, record, cancellable);
-  }
-  return TRUE;
+static void
+forget_warning (HwPlugin *plugin, const char *project_id)
+{
+  State *state = hw_plugin_get_data (plugin);
+
+  g_hash_table_remove (state->warned, project_id);
 }
 
 static gboolean
@@ -214,8 +239,17 @@ void
 add_watch (HwPlugin *plugin)
 {
   const State *state = hw_plugin_get_data (plugin);
+  const HwProjectTask task = {
+    .size = sizeof (HwProjectTask),
+    .name = "watch",
+    .interval_milliseconds = (guint) state->check_seconds * 1000,
+    .list_projects = list_syncs,
+    .run = watch_sync,
+    .run_without_project = guard_without_store,
+    .forget_project = forget_warning,
+  };
 
   hw_plugin_set_daemon_check (plugin, has_syncs);
   hw_plugin_add_service (plugin, "watch", start_watching, stop_watching);
-  hw_plugin_add_task (plugin, "watch", (guint) state->check_seconds * 1000, watch);
+  hw_plugin_add_project_task (plugin, &task);
 }
