@@ -22,13 +22,16 @@
     <file>clients.md</file>
     <file>clusters.md</file>
     <file>collections.md</file>
+    <file>commands.md</file>
     <file>configuration.md</file>
     <file>console.md</file>
     <file>contents.md</file>
     <file>desktop.md</file>
     <file>diagnostics.md</file>
     <file>embeddings.md</file>
+    <file>following-tables.md</file>
     <file>getting-started.md</file>
+    <file>glossary.md</file>
     <file>graph.md</file>
     <file>imports.md</file>
     <file>installing.md</file>
@@ -63,5 +66,6 @@
     <file>tools-sync.md</file>
     <file>tools.md</file>
     <file>values.md</file>
+    <file>writing-rows.md</file>
   </gresource>
 </gresources>

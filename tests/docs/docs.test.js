@@ -53,7 +53,7 @@ test('the page that answers a question comes first', async () => {
 test('the manual names every tool, action, command and setting, and its links lead somewhere', () => {
   const manual = Object.values(pages).join('\n');
   const plugins = home.json('plugins').plugins;
-  const sources = ['core/config.c', 'oauth/oauth.c', 'operations/runner.c', 'capacity/plans.c'].map((file) => fs.readFileSync(path.join(root, 'host', file)));
+  const sources = fs.globSync('{host,plugins}/**/*.c', { cwd: root }).map((file) => fs.readFileSync(path.join(root, file)));
   const settings = sources.join().matchAll(/\{ (?:"\w+", )?(?:KEY|AMOUNT|CENTS) \("?(\w+)/g);
   const names = [
     ...plugins.flatMap((plugin) => [plugin.tools, plugin.operator_actions].flatMap((some) => some ?? [])),
@@ -62,6 +62,16 @@ test('the manual names every tool, action, command and setting, and its links le
   ];
   assert.deepEqual(names.filter((name) => !manual.includes(name)), []);
   for (const [, id] of manual.matchAll(/\]\(([\w-]+)\.md/g)) assert.ok(id in pages, id);
+});
+
+test('each link to a section leads to a heading', () => {
+  const toAnchor = (heading) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-');
+  for (const [id, text] of Object.entries(pages)) {
+    for (const [link, target = id, anchor] of text.matchAll(/\]\((?:([\w-]+)\.md)?#([^)]+)\)/g)) {
+      const anchors = [...pages[target].matchAll(/^#+ (.*)/gm)].map((match) => toAnchor(match[1]));
+      assert.ok(anchors.includes(anchor), `${id}: ${link}`);
+    }
+  }
 });
 
 test('the tool reference is what the manifests say, and the contents lead to every other page', () => {

@@ -35,7 +35,7 @@ function describeTool(tool) {
     tool.confirmation && `Confirmation: ${tool.confirmation}.`,
     tool.idempotency && `Idempotency key: ${tool.idempotency.key}.`,
     tool.scopes?.length && `Scopes: ${code(tool.scopes).join(', ')}.`,
-    results.length && `Gives ${code(results).join(', ')}.`,
+    results.length && `Returns ${code(results).join(', ')}.`,
   ];
   const members = Object.entries(input.properties ?? {}).map(([name, schema]) => describeArgument(name, inline(schema, tool.feature), input.required?.includes(name)));
   return `${[`## ${tool.name}`, plain(tool.description), facts.filter(Boolean).join(' '), members.join('\n')].filter(Boolean).join('\n\n')}\n`;
@@ -61,9 +61,12 @@ export function makeReference() {
   }
   pages.tools = `# Tool reference
 
-These pages are generated from the manifests by \`./dev format\`. A tool of a project also takes
-\`project_id\`, unless the connection is fixed to one. [Calls](calls.md) explains confirmation and keys, and
-\`tools/list\` has the whole schemas.
+Use these pages to look up what a tool does, which arguments it takes and which fields it returns. They
+are generated from the tools' manifests by \`./dev format\`.
+
+A tool that works in a project also takes \`project_id\`, unless the connection is fixed to one project.
+[Calls](calls.md) explains confirmation and idempotency keys. The MCP request \`tools/list\` returns the
+complete schemas.
 
 | Feature | Tools and operator actions |
 |---|---|
