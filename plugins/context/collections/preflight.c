@@ -163,7 +163,7 @@ check_source (Preflight *preflight, GError **error)
     return hw_fail_field (error, CODE_TABLE_UNSUPPORTED, "source.schema_name",
                           "Choose a schema of yours.", "that schema is PostgreSQL's or Howdah's");
   if (preflight->collection->source_mode != SOURCE_EXISTING
-      && strcmp (hw_project_get_mode (hw_call_get_project (preflight->call)), "synced") == 0)
+      && hw_project_is_synced (hw_call_get_project (preflight->call)))
     return hw_fail_field (error, CODE_TABLE_UNSUPPORTED, "source.mode",
                           "Use the mode existing, or managed embeddings.",
                           "the tables of a synced project cannot be changed");

@@ -132,12 +132,12 @@ search_groups (Search *search, GError **error)
                     origin_key_text (&search->origin, "p"));
   g_autoptr (HwQuery) trial = hw_query_new ("");
   g_autoptr (Lane) lane = lane_new (TRUE);
-  /* A text is not embedded for a search that is going to be refused. */
-  g_autofree char *target =
-      search_append_values (search, trial, get_text (search, "group_by"), "group_by", error)
-          ? read_query (search, &request, NULL, error)
-          : NULL;
+  g_autofree char *target = NULL;
 
+  /* A text is not embedded for a search that is going to be refused. */
+  if (!search_append_values (search, trial, get_text (search, "group_by"), "group_by", error))
+    return FALSE;
+  target = read_query (search, &request, NULL, error);
   if (target == NULL)
     return FALSE;
   append_distance (search, query, request.vector, target);
