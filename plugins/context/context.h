@@ -28,8 +28,6 @@ typedef struct {
   gint64 allowances[2][2]; /* in microcredits, by whether the project pays, and by Allowance */
   Cache collections;       /* see search/search.c */
   Cache shares;            /* see search/dense.c */
-  GHashTable *paces;       /* by project; see upkeep.c */
-  GMutex pacing;           /* over those */
   SearchStatistics statistics;
 } State;
 
@@ -81,14 +79,13 @@ gboolean check_embeddings_unpublished (HwConnection *connection, GError **error)
 /* Makes the plugin's tables in the call's project, and has servers look after it. */
 gboolean enroll_project (HwCall *call, HwConnection *connection, GError **error);
 
-/* For background work that has failed, and then could not even write that into its record. */
-void log_unrecorded_failure (const GError *cause);
-
 /* upkeep.c */
 
 void add_upkeep (HwPlugin *plugin);
 /* Has the call's project looked at often for a while, since someone is using it. */
 void wake_upkeep (HwCall *call);
+/* For background work that has failed, and then could not even write that into its record. */
+void log_unrecorded_failure (const GError *cause);
 /* Starts an operation of UPKEEP_FAMILY, or finds the one that is at work. Returns its id. */
 char *start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id,
                     GError **error);

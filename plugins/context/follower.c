@@ -15,17 +15,17 @@ follower_stop (HwConnection *connection, const char *id, GError **error)
 static gboolean
 watch (const Follower *follower, HwConnection *connection, HwFeed **feed, GError **error)
 {
-  const Origin *origin = follower->origin;
+  const Source *source = follower->source;
   g_autofree char *name = g_strconcat ("context/", follower->id, NULL);
-  g_autofree const char **key = g_new0 (const char *, hw_json_length (origin->key_columns) + 1);
+  g_autofree const char **key = g_new0 (const char *, hw_json_length (source->key_columns) + 1);
   g_autoptr (GError) failure = NULL;
 
   if (follower->columns == NULL)
     return follower_stop (connection, follower->id, error);
-  for (guint i = 0; i < hw_json_length (origin->key_columns); i++)
-    key[i] = hw_json_string_at (origin->key_columns, i);
-  *feed = hw_feed_watch (connection, name, hw_table_get_schema (origin->table),
-                         hw_table_get_name (origin->table), key, follower->columns, 0, &failure);
+  for (guint i = 0; i < hw_json_length (source->key_columns); i++)
+    key[i] = hw_json_string_at (source->key_columns, i);
+  *feed = hw_feed_watch (connection, name, hw_table_get_schema (source->table),
+                         hw_table_get_name (source->table), key, follower->columns, 0, &failure);
   if (*feed != NULL || hw_error_is (failure, HW_CODE_FEED_PRIVILEGE)
       || hw_error_is (failure, HW_CODE_FEED_UNSUPPORTED))
     return TRUE;
@@ -36,20 +36,20 @@ watch (const Follower *follower, HwConnection *connection, HwFeed **feed, GError
 /* A subscription empties a table before it copies it again, and to follow that would throw away
  * embeddings that were paid for. Naming the table locks it against being emptied meanwhile. */
 static gboolean
-check_whole (const Origin *origin, HwConnection *connection, GError **error)
+check_whole (const Source *source, HwConnection *connection, GError **error)
 {
   g_autoptr (HwResult) copying = fetch (
       connection,
       hw_query_new ("SELECT FROM pg_catalog.pg_subscription_rel WHERE srrelid = %V::regclass "
                     "AND srsubstate IN ('i', 'd') UNION ALL (SELECT FROM %S LIMIT 0)",
-                    origin->sql, origin->sql),
+                    source->sql, source->sql),
       error);
 
   if (copying == NULL)
     return FALSE;
   if (hw_result_count_rows (copying) > 0)
     return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again once the copy has ended.",
-                    "a subscription is still copying %s", origin->sql);
+                    "a subscription is still copying %s", source->sql);
   return TRUE;
 }
 
@@ -60,7 +60,7 @@ begin (const Follower *follower, HwConnection *connection, GError **error)
     return FALSE;
   if (!lock_subject (connection, follower->id, error))
     return FALSE;
-  return check_whole (follower->origin, connection, error);
+  return check_whole (follower->source, connection, error);
 }
 
 /* With NULL @keys, every row is applied. */

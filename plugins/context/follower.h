@@ -1,12 +1,12 @@
 /* Keeps something that was made from a table in step with it, through the change feed. */
 #pragma once
 
-#include "origin.h"
+#include "source.h"
 
 typedef struct {
   const char *record_table; /* of ours, whose row @id keeps the position */
   const char *id;
-  const Origin *origin;
+  const Source *source;
   const char *const *columns; /* whose changes count; NULL for no watch */
 
   /* Runs in a transaction that holds the subject's lock. It must bear rows that have not changed.

@@ -1,7 +1,7 @@
 /* The handlers that the manifests name, by the file that has them. */
 #pragma once
 
-#include "origin.h"
+#include "source.h"
 
 /* collections/changes.c */
 gboolean preflight_context_collection (HwCall *call, GError **error);

@@ -13,8 +13,6 @@ free_state (gpointer data)
   g_clear_pointer (&state->models, models_free);
   cache_clear (&state->collections);
   cache_clear (&state->shares);
-  g_hash_table_unref (state->paces);
-  g_mutex_clear (&state->pacing);
   statistics_clear (&state->statistics);
   g_free (state);
 }
@@ -44,8 +42,6 @@ init (HwPlugin *plugin, GError **error)
 
   cache_init (&state->collections, release_collection);
   cache_init (&state->shares, g_atomic_rc_box_release);
-  g_mutex_init (&state->pacing);
-  state->paces = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   statistics_init (&state->statistics);
   hw_plugin_set_data (plugin, state, free_state);
   if (!read_allowances (plugin, state, error))

@@ -107,10 +107,3 @@ describe_rows (HwConnection *connection, const char *schema, const char *table)
       rows, has_row_security (connection, schema, table) ? " and any that a policy hides" : "",
       NULL);
 }
-
-void
-log_unrecorded_failure (const GError *cause)
-{
-  if (!hw_error_is (cause, HW_CODE_CANCELLED))
-    g_message ("context: a failure of background work could not be recorded: %s", cause->message);
-}

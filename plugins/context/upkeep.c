@@ -5,6 +5,7 @@
 #include "embeddings/configuration.h"
 #include "follower.h"
 
+#include <glib/gi18n-lib.h>
 #include <howdah/background.h>
 
 #define INTERVAL_MILLISECONDS 300
@@ -15,6 +16,14 @@ wake_upkeep (HwCall *call)
 {
   hw_plugin_wake_project (hw_call_get_plugin (call),
                           hw_project_get_id (hw_call_get_project (call)));
+}
+
+void
+log_unrecorded_failure (const GError *cause)
+{
+  if (!hw_error_is (cause, HW_CODE_CANCELLED))
+    g_message (_ ("a failure of embeddings or of a collection could not be recorded: %s"),
+               cause->message);
 }
 
 char *

@@ -121,7 +121,7 @@ mark_tables (const Work *work, GError **error)
       return FALSE;
   }
   if (collection->source_mode == SOURCE_NEW_TABLE
-      && !own_table_mark (collection, work->plugin, work->connection, &work->origin, error))
+      && !own_table_mark (collection, work->plugin, work->connection, &work->source, error))
     return FALSE;
   return hw_connection_execute (
       work->connection, error,
@@ -147,7 +147,7 @@ work_build_index (const Work *work, const Vector *vector, const char *name, GErr
   const Collection *collection = &work->collection;
   const char *column = vector->column;
   HwQuery *query = hw_query_new ("CREATE INDEX %I ON %S USING hnsw (", name,
-                                 collection->chunks ?: work->origin.sql);
+                                 collection->chunks ?: work->source.sql);
 
   if (is_indexed_by_halves (vector))
     hw_query_append (query, "(%I::%I.halfvec (%d))", column, collection->pgvector,
@@ -179,10 +179,10 @@ work_reconcile_points (Work *work, GError **error)
   PointCounts counts = { 0 };
   gint64 mapped;
 
-  if (!points_map (collection, work->connection, &work->origin, NULL, &counts, error))
+  if (!points_map (collection, work->connection, &work->source, NULL, &counts, error))
     return FALSE;
   work_set_stage (work, "reconciling_points");
-  if (!points_unmap (collection, work->connection, &work->origin, NULL, TRUE, &counts, error))
+  if (!points_unmap (collection, work->connection, &work->source, NULL, TRUE, &counts, error))
     return FALSE;
   if (!points_recount (collection, work->connection, work->plugin, work->project, error))
     return FALSE;
@@ -198,7 +198,7 @@ work_reconcile_points (Work *work, GError **error)
           "skipped_row_count = (SELECT count (*) FROM %S AS s WHERE NOT EXISTS (SELECT FROM %S "
           "AS p "
           "WHERE %S AND p.active)) WHERE id = %V",
-          work->origin.sql, collection->points, origin_join (&work->origin, "s", "p"),
+          work->source.sql, collection->points, source_join (&work->source, "s", "p"),
           collection->id))
     return FALSE;
   return hw_connection_execute (work->connection, error, "ANALYZE %S", collection->points);
@@ -218,12 +218,12 @@ work_build (Work *work, GError **error)
   work_set_stage (work, "creating_source_objects");
   if (!create_source (work, error))
     return FALSE;
-  if (!work_open_origin (work, error))
+  if (!work_open_source (work, error))
     return FALSE;
   work_set_stage (work, "creating_collection");
-  if (!points_create_table (collection, connection, &work->origin, error))
+  if (!points_create_table (collection, connection, &work->source, error))
     return FALSE;
-  if (!text_index_create_tables (collection, connection, &work->origin, error))
+  if (!text_index_create_tables (collection, connection, &work->source, error))
     return FALSE;
   if (!mark_tables (work, error))
     return FALSE;
@@ -243,7 +243,7 @@ work_build (Work *work, GError **error)
     if (!work_mark_index (work, vector, error))
       return FALSE;
   }
-  if (!hw_connection_execute (connection, error, "ANALYZE %S", work->origin.sql))
+  if (!hw_connection_execute (connection, error, "ANALYZE %S", work->source.sql))
     return FALSE;
   return hw_connection_commit (connection, error);
 }

@@ -97,7 +97,7 @@ create_context_collection (HwCall *call, GError **error)
 }
 
 static HwConnection *
-open_ready (HwCall *call, Collection *collection, Origin *origin, GError **error)
+open_ready (HwCall *call, Collection *collection, Source *source, GError **error)
 {
   HwConnection *connection = collection_load_named (collection, call, error);
 
@@ -105,7 +105,7 @@ open_ready (HwCall *call, Collection *collection, Origin *origin, GError **error
     return NULL;
   if (!collection_check_ready (collection, error))
     return NULL;
-  if (!collection_open_origin (collection, origin, connection, error))
+  if (!collection_open_source (collection, source, connection, error))
     return NULL;
   return connection;
 }
@@ -118,8 +118,8 @@ plan_update (HwCall *call, Collection *collection, GError **error)
   HwJson *changes = hw_json_set_object (parameters, "changes");
   const char *text = hw_call_get_string (call, "text_column"),
              *vector = hw_call_get_string (call, "default_vector_name");
-  g_auto (Origin) origin = { 0 };
-  HwConnection *connection = open_ready (call, collection, &origin, error);
+  g_auto (Source) source = { 0 };
+  HwConnection *connection = open_ready (call, collection, &source, error);
   NamedColumns wanted = { .result_columns = hw_call_get (call, "result_columns") };
 
   hw_json_carry (
@@ -140,9 +140,9 @@ plan_update (HwCall *call, Collection *collection, GError **error)
   wanted.text_column = text;
   if (!check_may_open (call, collection, &wanted, error))
     return NULL;
-  if (!check_text_column (collection, &origin, text, error))
+  if (!check_text_column (collection, &source, text, error))
     return NULL;
-  if (!check_result_columns (collection, &origin, wanted.result_columns, error))
+  if (!check_result_columns (collection, &source, wanted.result_columns, error))
     return NULL;
   if (!check_language (connection, hw_call_get_string (call, "language"), error))
     return NULL;
@@ -154,14 +154,14 @@ plan_update (HwCall *call, Collection *collection, GError **error)
 static HwJson *
 plan_filter (HwCall *call, Collection *collection, GError **error)
 {
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   Filter filter = filter_read (hw_call_get_arguments (call));
   NamedColumns wanted = { .filters = &filter, .n_filters = 1 };
   HwJson *parameters;
 
-  if (open_ready (call, collection, &origin, error) == NULL)
+  if (open_ready (call, collection, &source, error) == NULL)
     return NULL;
-  if (!resolve_filter (collection, &origin, &filter, error))
+  if (!resolve_filter (collection, &source, &filter, error))
     return NULL;
   if (!check_may_open (call, collection, &wanted, error))
     return NULL;
@@ -173,9 +173,9 @@ plan_filter (HwCall *call, Collection *collection, GError **error)
 static HwJson *
 plan_reconcile (HwCall *call, Collection *collection, GError **error)
 {
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
 
-  if (open_ready (call, collection, &origin, error) == NULL)
+  if (open_ready (call, collection, &source, error) == NULL)
     return NULL;
   return hw_json_new_object ();
 }

@@ -96,31 +96,31 @@ collection_check_ready (const Collection *collection, GError **error)
 }
 
 static gboolean
-check_searchable (const Origin *origin, const char *column, GError **error)
+check_searchable (const Source *source, const char *column, GError **error)
 {
-  return origin_require_column (origin, column, "searching", CODE_SOURCE_UNAVAILABLE, error)
+  return source_require_column (source, column, "searching", CODE_SOURCE_UNAVAILABLE, error)
          != NULL;
 }
 
 static gboolean
-check_embedded_columns (const EmbeddingSettings *embeddings, const Origin *origin, GError **error)
+check_embedded_columns (const EmbeddingSettings *embeddings, const Source *source, GError **error)
 {
   const char *reused = embeddings->vector_column;
 
-  if (!check_searchable (origin, embeddings->text_column, error))
+  if (!check_searchable (source, embeddings->text_column, error))
     return FALSE;
-  if (reused == NULL || hw_table_find_column (origin->table, reused) == NULL)
+  if (reused == NULL || hw_table_find_column (source->table, reused) == NULL)
     return TRUE;
-  return check_searchable (origin, reused, error);
+  return check_searchable (source, reused, error);
 }
 
 gboolean
-collection_check_origin (const Collection *collection, const Origin *origin, GError **error)
+collection_check_source (const Collection *collection, const Source *source, GError **error)
 {
   if (collection->embeddings != NULL)
-    return check_embedded_columns (collection->embeddings, origin, error);
+    return check_embedded_columns (collection->embeddings, source, error);
   for (guint i = 0; i < collection->n_vectors; i++)
-    if (!check_searchable (origin, collection->vectors[i].column, error))
+    if (!check_searchable (source, collection->vectors[i].column, error))
       return FALSE;
   return TRUE;
 }
@@ -138,15 +138,15 @@ collection_check_table (const Collection *collection, GError **error)
 }
 
 gboolean
-collection_open_origin (const Collection *collection, Origin *origin, HwConnection *connection,
+collection_open_source (const Collection *collection, Source *source, HwConnection *connection,
                         GError **error)
 {
   if (!collection_check_table (collection, error))
     return FALSE;
-  if (!origin_open (origin, connection, collection->schema, collection->table,
+  if (!source_open (source, connection, collection->schema, collection->table,
                     collection->key_columns, CODE_SOURCE_UNAVAILABLE, error))
     return FALSE;
-  return collection_check_origin (collection, origin, error);
+  return collection_check_source (collection, source, error);
 }
 
 /* Whoever stores chunks holds their configuration's lock, and then changes the points. */

@@ -25,10 +25,10 @@ gboolean collection_load (Collection *collection, HwPlugin *plugin, HwConnection
 HwConnection *collection_load_named (Collection *collection, HwCall *call, GError **error);
 
 gboolean collection_check_ready (const Collection *collection, GError **error);
-gboolean collection_open_origin (const Collection *collection, Origin *origin,
+gboolean collection_open_source (const Collection *collection, Source *source,
                                  HwConnection *connection, GError **error);
 /* Fails if a column that it is built on is gone, or has been masked since. */
-gboolean collection_check_origin (const Collection *collection, const Origin *origin,
+gboolean collection_check_source (const Collection *collection, const Source *source,
                                   GError **error);
 /* Fails if it made its table, and that has been dropped. */
 gboolean collection_check_table (const Collection *collection, GError **error);
@@ -50,20 +50,20 @@ void collection_present_progress (const Collection *collection, HwJson *shown);
 HwJson *present_filter (const Filter *filter);
 HwJson *describe_deletion (const Collection *collection, gboolean drops_table);
 
-/* columns.c: these check what a definition or a change names. @origin has no table if that is yet
+/* columns.c: these check what a definition or a change names. @source has no table if that is yet
  * to be made. */
 
-gboolean check_text_column (const Collection *collection, const Origin *origin, const char *name,
+gboolean check_text_column (const Collection *collection, const Source *source, const char *name,
                             GError **error);
-gboolean check_result_columns (const Collection *collection, const Origin *origin,
+gboolean check_result_columns (const Collection *collection, const Source *source,
                                const HwJson *names, GError **error);
 gboolean check_language (HwConnection *connection, const char *language, GError **error);
-/* Fills in what the key, column and path of @filter come to in the origin. */
-gboolean resolve_filter (Collection *collection, const Origin *origin, Filter *filter,
+/* Fills in what the key, column and path of @filter come to in the source. */
+gboolean resolve_filter (Collection *collection, const Source *source, Filter *filter,
                          GError **error);
 /* Whether it is one of the four that hits over managed embeddings have, beside their row's own. */
 gboolean is_chunk_column (const Collection *collection, const char *name);
-/* The columns of the origin that a caller without SCOPE_ROWS gets: the key, and those that were
+/* The columns of the source that a caller without SCOPE_ROWS gets: the key, and those that were
  * named for searching, showing or filtering. */
 HwJson *collection_list_open_columns (const Collection *collection);
 /* What a definition or a change names for searching, showing or filtering. All may be NULL. */
@@ -75,7 +75,7 @@ typedef struct {
 } NamedColumns;
 
 NamedColumns collection_get_named_columns (const Collection *collection);
-/* Fails if @wanted would give the call's caller more of the origin than @collection does. */
+/* Fails if @wanted would give the call's caller more of the source than @collection does. */
 gboolean check_may_open (HwCall *call, const Collection *collection, const NamedColumns *wanted,
                          GError **error);
 
@@ -90,7 +90,7 @@ typedef enum {
 
 /* In the transaction that made it and the table of points. */
 gboolean own_table_mark (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
-                         const Origin *origin, GError **error);
+                         const Source *source, GError **error);
 /* Finds out what has become of the table, and has the collection follow it to its present name. */
 gboolean own_table_identify (Collection *collection, HwPlugin *plugin, HwConnection *connection,
                              GError **error);
@@ -119,12 +119,12 @@ typedef struct {
 } PointCounts;
 
 gboolean points_create_table (const Collection *collection, HwConnection *connection,
-                              const Origin *origin, GError **error);
+                              const Source *source, GError **error);
 /* These need collection_begin(), and add to @counts. */
-gboolean points_map (const Collection *collection, HwConnection *connection, const Origin *origin,
+gboolean points_map (const Collection *collection, HwConnection *connection, const Source *source,
                      const HwJson *keys, PointCounts *counts, GError **error);
 /* With @only_vanished, it spares those whose row is there. */
-gboolean points_unmap (const Collection *collection, HwConnection *connection, const Origin *origin,
+gboolean points_unmap (const Collection *collection, HwConnection *connection, const Source *source,
                        const HwJson *keys, gboolean only_vanished, PointCounts *counts,
                        GError **error);
 /* Ends a change: counts the points against the project's capacity, and records them. */
@@ -133,13 +133,13 @@ gboolean points_recount (const Collection *collection, HwConnection *connection,
 /* Makes the counts of its record those of the rows that row-level security lets be seen now. */
 void points_count_visible (Collection *collection, HwConnection *connection);
 /* Fails unless each of @keys has a row. */
-gboolean points_check_keys (HwConnection *connection, const Origin *origin, const HwJson *keys,
+gboolean points_check_keys (HwConnection *connection, const Source *source, const HwJson *keys,
                             GError **error);
 /* For the collections over some embeddings: before chunks are made, and when they are stored. */
 gboolean points_make_room (HwOperation *operation, HwConnection *connection,
                            const char *configuration_id, gint64 count, GError **error);
 gboolean points_follow_chunks (HwOperation *operation, HwConnection *connection,
-                               const char *configuration_id, const Origin *origin,
+                               const char *configuration_id, const Source *source,
                                const HwJson *keys, GError **error);
 
 /* point-changes.c */
@@ -157,18 +157,18 @@ void add_interface (HwPlugin *plugin);
 /* text-index.c */
 
 gboolean text_index_create_tables (const Collection *collection, HwConnection *connection,
-                                   const Origin *origin, GError **error);
+                                   const Source *source, GError **error);
 /* These need the collection's lock. */
 gboolean text_index_empty (const Collection *collection, HwConnection *connection, GError **error);
 gboolean text_index_refresh (const Collection *collection, HwConnection *connection,
-                             const Origin *origin, const HwJson *keys, gboolean may_rebuild,
+                             const Source *source, const HwJson *keys, gboolean may_rebuild,
                              GError **error);
 
 /* verify.c */
 
 /* Fails if @vector should have an index, and has none that works. */
 gboolean check_index (HwPlugin *plugin, HwConnection *connection, const Collection *collection,
-                      const Origin *origin, const Vector *vector, GError **error);
+                      const Source *source, const Vector *vector, GError **error);
 /* Appends each check's outcome, and returns whether all passed. @withdrawn, unless NULL, gets the
  * number of points that were deleted while their row is there. */
 gboolean collection_verify (const Collection *collection, HwPlugin *plugin,

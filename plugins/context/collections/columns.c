@@ -16,16 +16,16 @@ is_chunk_column (const Collection *collection, const char *name)
 
 /* Returns its type. With no @use, it may be masked. */
 static const char *
-find_type (const Collection *collection, const Origin *origin, const char *name, const char *use,
+find_type (const Collection *collection, const Source *source, const char *name, const char *use,
            const char *code, GError **error)
 {
   const HwColumn *column =
-      origin->table != NULL ? hw_table_find_column (origin->table, name) : NULL;
+      source->table != NULL ? hw_table_find_column (source->table, name) : NULL;
 
   if (column != NULL && use == NULL && hw_column_is (column, HW_COLUMN_READABLE))
     return hw_column_get_type_sql (column);
-  if (origin->table != NULL) {
-    column = origin_require_column (origin, name, use, code, error);
+  if (source->table != NULL) {
+    column = source_require_column (source, name, use, code, error);
     return column != NULL ? hw_column_get_type_sql (column) : NULL;
   }
   if (strcmp (name, "id") == 0 || g_strcmp0 (name, collection->vector_table.content_column) == 0)
@@ -40,17 +40,17 @@ find_type (const Collection *collection, const Origin *origin, const char *name,
 }
 
 gboolean
-check_text_column (const Collection *collection, const Origin *origin, const char *name,
+check_text_column (const Collection *collection, const Source *source, const char *name,
                    GError **error)
 {
   const char *code = "CONTEXT_TEXT_COLUMN_INVALID", *type;
 
   if (name == NULL || (collection->embeddings != NULL && strcmp (name, "content") == 0))
     return TRUE;
-  type = find_type (collection, origin, name, "indexing", code, error);
+  type = find_type (collection, source, name, "indexing", code, error);
   if (type == NULL)
     return FALSE;
-  if (origin->table != NULL ? column_holds_text (hw_table_find_column (origin->table, name))
+  if (source->table != NULL ? column_holds_text (hw_table_find_column (source->table, name))
                             : strcmp (type, "text") == 0)
     return TRUE;
   return hw_fail_field (error, code, "text_column", "Choose a column of text.",
@@ -58,12 +58,12 @@ check_text_column (const Collection *collection, const Origin *origin, const cha
 }
 
 gboolean
-check_result_columns (const Collection *collection, const Origin *origin, const HwJson *names,
+check_result_columns (const Collection *collection, const Source *source, const HwJson *names,
                       GError **error)
 {
   for (guint i = 0; i < hw_json_length (names); i++)
     if (!is_chunk_column (collection, hw_json_string_at (names, i))
-        && find_type (collection, origin, hw_json_string_at (names, i), NULL,
+        && find_type (collection, source, hw_json_string_at (names, i), NULL,
                       "CONTEXT_RESULT_COLUMN_INVALID", error)
                == NULL)
       return FALSE;
@@ -109,7 +109,7 @@ check_key (const Collection *collection, const Filter *filter, GError **error)
 }
 
 gboolean
-resolve_filter (Collection *collection, const Origin *origin, Filter *filter, GError **error)
+resolve_filter (Collection *collection, const Source *source, Filter *filter, GError **error)
 {
   const HwJson *path = filter->path;
   const char *column = filter->column, *type;
@@ -128,7 +128,7 @@ resolve_filter (Collection *collection, const Origin *origin, Filter *filter, GE
     hw_json_append_string (rest, hw_json_string_at (path, i));
   if (!check_key (collection, filter, error))
     return FALSE;
-  type = find_type (collection, origin, column, "filtering", code, error);
+  type = find_type (collection, source, column, "filtering", code, error);
   if (type == NULL)
     return FALSE;
   if (hw_json_length (rest) > 0 ? !g_str_has_prefix (type, "json") || g_str_has_suffix (type, "]")
@@ -155,7 +155,7 @@ collection_get_named_columns (const Collection *collection)
                          collection->filters, collection->n_filters };
 }
 
-/* Adds the origin's columns that @named stands for. A path opens only a part of its column, which
+/* Adds the source's columns that @named stands for. A path opens only a part of its column, which
  * counts only @with_paths. */
 static void
 add_named_columns (HwJson *names, const Collection *collection, const NamedColumns *named,

@@ -9,7 +9,7 @@ typedef gboolean (*WorkFunc) (Work *work, GError **error);
 static gboolean
 load (Work *work, GError **error)
 {
-  origin_clear (&work->origin);
+  source_clear (&work->source);
   return collection_load (&work->collection, work->plugin, work->connection,
                           hw_json_get_string (work->parameters, "id"), error);
 }
@@ -51,9 +51,9 @@ follow_rows (const Work *work, const HwJson *keys, GError **error)
   const Collection *collection = &work->collection;
   PointCounts counts = { 0 };
 
-  if (!points_map (collection, work->connection, &work->origin, keys, &counts, error))
+  if (!points_map (collection, work->connection, &work->source, keys, &counts, error))
     return FALSE;
-  if (!points_unmap (collection, work->connection, &work->origin, keys, TRUE, &counts, error))
+  if (!points_unmap (collection, work->connection, &work->source, keys, TRUE, &counts, error))
     return FALSE;
   return points_recount (collection, work->connection, work->plugin, work->project, error);
 }
@@ -70,7 +70,7 @@ apply (const HwJson *keys, gpointer data, GError **error)
     return FALSE;
   if (follows_rows (&current) && !follow_rows (work, keys, error))
     return FALSE;
-  return text_index_refresh (&current, work->connection, &work->origin, keys, TRUE, error);
+  return text_index_refresh (&current, work->connection, &work->source, keys, TRUE, error);
 }
 
 static gboolean
@@ -79,7 +79,7 @@ follow (Work *work, gboolean everything, GError **error)
   const Collection *collection = &work->collection;
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) columns = NULL;
-  Follower follower = { COLLECTIONS, collection->id, &work->origin, .apply = apply, .data = work };
+  Follower follower = { COLLECTIONS, collection->id, &work->source, .apply = apply, .data = work };
 
   if (collection->text_column != NULL)
     g_strv_builder_add (builder, collection->text_column);
@@ -98,7 +98,7 @@ create (Work *work, GError **error)
   work_set_stage (work, "preflight");
   if (!work->collection.built && !work_build (work, error))
     return FALSE;
-  if (work->collection.built && !work_open_origin (work, error))
+  if (work->collection.built && !work_open_source (work, error))
     return FALSE;
   work_set_stage (work, "attaching_index");
   if (!follow (work, TRUE, error))
@@ -125,7 +125,7 @@ rebuild_text_index (const Work *work, GError **error)
 {
   if (!text_index_empty (&work->collection, work->connection, error))
     return FALSE;
-  return text_index_refresh (&work->collection, work->connection, &work->origin, NULL, TRUE, error);
+  return text_index_refresh (&work->collection, work->connection, &work->source, NULL, TRUE, error);
 }
 
 static gboolean
@@ -142,7 +142,7 @@ change (Work *work, GError **error)
     return FALSE;
   if (!load (work, error))
     return FALSE;
-  if (!work_open_origin (work, error))
+  if (!work_open_source (work, error))
     return FALSE;
   if (reindexed && !rebuild_text_index (work, error))
     return FALSE;
@@ -206,14 +206,14 @@ rebuild_users_index (const Work *work, const Vector *vector, GError **error)
 {
   const char *name = vector->index_name;
   g_autoptr (HwJson) found = list_objects (work->plugin, work->connection, "list-indexes.sql",
-                                           HW_PARAMETERS (work->origin.sql, name), error);
+                                           HW_PARAMETERS (work->source.sql, name), error);
 
   if (found == NULL)
     return FALSE;
   if (hw_json_length (found) == 0)
     return hw_fail (error, "CONTEXT_INDEX_NOT_READY",
                     "Create that index again, or delete the collection and create it anew.",
-                    "%s has lost your HNSW index %s", work->origin.sql, name);
+                    "%s has lost your HNSW index %s", work->source.sql, name);
   return hw_connection_execute (work->connection, error, "REINDEX INDEX %I.%I",
                                 work->collection.vector_table.schema, name);
 }
@@ -228,7 +228,7 @@ reindex (Work *work, GError **error)
   if (vector == NULL)
     return FALSE;
   work_set_stage (work, "preflight");
-  if (!work_open_origin (work, error))
+  if (!work_open_source (work, error))
     return FALSE;
   if (!collection_begin (collection, connection, error))
     return FALSE;
@@ -248,7 +248,7 @@ static gboolean
 reconcile (Work *work, GError **error)
 {
   work_set_stage (work, "scanning_source");
-  if (!work_open_origin (work, error))
+  if (!work_open_source (work, error))
     return FALSE;
   if (!collection_begin (&work->collection, work->connection, error))
     return FALSE;
@@ -327,7 +327,7 @@ catch_up (Work *work, GError **error)
   work_set_stage (work, "following");
   if (!collection_check_ready (&work->collection, NULL))
     return TRUE;
-  if (!work_open_origin (work, error))
+  if (!work_open_source (work, error))
     return FALSE;
   if (!follow (work, FALSE, error))
     return FALSE;
@@ -385,7 +385,7 @@ do_work (HwOperation *operation, WorkFunc run, GError **error)
     hw_connection_rollback (connection);
     record_failure (&work, run, *error);
   }
-  origin_clear (&work.origin);
+  source_clear (&work.source);
   collection_clear (&work.collection);
   return *error == NULL;
 }

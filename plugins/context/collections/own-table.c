@@ -18,17 +18,17 @@ record_owners (HwPlugin *plugin, HwConnection *connection, const HwJson *names, 
 
 gboolean
 own_table_mark (const Collection *collection, HwPlugin *plugin, HwConnection *connection,
-                const Origin *origin, GError **error)
+                const Source *source, GError **error)
 {
   g_autoptr (HwJson) names = hw_json_new_array ();
-  g_autofree char *oid = dup_oid (connection, origin->sql, error);
+  g_autofree char *oid = dup_oid (connection, source->sql, error);
   g_autofree char *mark = g_strconcat ("howdah:", collection->id, NULL);
   g_autofree char *comment =
       g_strconcat ("Made for a collection, which knows it by this mark: ", mark, NULL);
 
   if (oid == NULL)
     return FALSE;
-  if (!hw_connection_execute (connection, error, "COMMENT ON TABLE %S IS %L", origin->sql, comment))
+  if (!hw_connection_execute (connection, error, "COMMENT ON TABLE %S IS %L", source->sql, comment))
     return FALSE;
   hw_json_append_string (names, collection->name);
   return record_owners (plugin, connection, names, oid, mark, error);
@@ -64,7 +64,7 @@ own_table_identify (Collection *collection, HwPlugin *plugin, HwConnection *conn
       collection_keep_string (collection, hw_result_get_text (found, 0, "schema_name"));
   collection->vector_table.name =
       collection_keep_string (collection, hw_result_get_text (found, 0, "table_name"));
-  collection_locate_origin (collection);
+  collection_locate_source (collection);
   return TRUE;
 }
 

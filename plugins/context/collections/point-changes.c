@@ -46,14 +46,14 @@ read_keys (const Collection *collection, const HwJson *texts, GError **error)
 }
 
 static gboolean
-map (const Collection *collection, HwConnection *connection, const Origin *origin,
+map (const Collection *collection, HwConnection *connection, const Source *source,
      const HwJson *keys, PointCounts *counts, GError **error)
 {
-  if (!points_check_keys (connection, origin, keys, error))
+  if (!points_check_keys (connection, source, keys, error))
     return FALSE;
-  if (!points_map (collection, connection, origin, keys, counts, error))
+  if (!points_map (collection, connection, source, keys, counts, error))
     return FALSE;
-  return text_index_refresh (collection, connection, origin, keys, FALSE, error);
+  return text_index_refresh (collection, connection, source, keys, FALSE, error);
 }
 
 gboolean
@@ -61,14 +61,14 @@ points_change (const Collection *collection, HwConnection *connection, HwPlugin 
                const HwProject *project, const HwJson *keys, gboolean mapping, HwJson *result,
                GError **error)
 {
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   PointCounts counts = { 0 };
   gint64 count = hw_json_length (keys);
 
-  if (!collection_open_origin (collection, &origin, connection, error)
+  if (!collection_open_source (collection, &source, connection, error)
       || !collection_begin (collection, connection, error)
-      || !(mapping ? map (collection, connection, &origin, keys, &counts, error)
-                   : points_unmap (collection, connection, &origin, keys, FALSE, &counts, error))
+      || !(mapping ? map (collection, connection, &source, keys, &counts, error)
+                   : points_unmap (collection, connection, &source, keys, FALSE, &counts, error))
       || !points_recount (collection, connection, plugin, project, error)
       || !hw_connection_commit (connection, error)) {
     if (hw_error_has_sqlstate (*error, "22")) {
@@ -142,20 +142,20 @@ change_context_points (HwCall *call, GError **error)
 }
 
 static HwJson *
-list_keys_after (HwConnection *connection, const Origin *origin, const HwJson *last, int count,
+list_keys_after (HwConnection *connection, const Source *source, const HwJson *last, int count,
                  GError **error)
 {
   HwQuery *query =
-      hw_query_new ("SELECT %S FROM %S AS s ", origin_key_json (origin, "s"), origin->sql);
+      hw_query_new ("SELECT %S FROM %S AS s ", source_key_json (source, "s"), source->sql);
   g_autoptr (HwResult) rows = NULL;
   HwJson *keys;
 
   if (last != NULL)
-    hw_query_append (query, "WHERE (%S) > (", origin_keys (origin, "s"));
+    hw_query_append (query, "WHERE (%S) > (", source_keys (source, "s"));
   for (guint i = 0; i < hw_json_length (last); i++)
     hw_query_append (query, i + 1 < hw_json_length (last) ? "%V, " : "%V)",
                      hw_json_string_at (last, i));
-  hw_query_append (query, " ORDER BY %S LIMIT %d", origin_keys (origin, "s"), count);
+  hw_query_append (query, " ORDER BY %S LIMIT %d", source_keys (source, "s"), count);
   rows = fetch (connection, query, error);
   if (rows == NULL)
     return NULL;
@@ -169,12 +169,12 @@ gboolean
 check_backfill (HwCall *call, GError **error)
 {
   g_auto (Collection) collection = { 0 };
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   HwConnection *connection = collection_load_named (&collection, call, error);
 
   if (connection == NULL)
     return FALSE;
-  if (!collection_open_origin (&collection, &origin, connection, error))
+  if (!collection_open_source (&collection, &source, connection, error))
     return FALSE;
   if (hw_call_needs_summary (call))
     summarize_reconciling (call, &collection, NULL);
@@ -186,17 +186,17 @@ backfill_context_points (HwCall *call, GError **error)
 {
   HwJson *batches = hw_json_set_array (hw_call_get_result (call), "batches");
   g_auto (Collection) collection = { 0 };
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   HwConnection *connection = collection_load_named (&collection, call, error);
   g_autoptr (HwJson) last = NULL;
 
   if (connection == NULL)
     return FALSE;
-  if (!collection_open_origin (&collection, &origin, connection, error))
+  if (!collection_open_source (&collection, &source, connection, error))
     return FALSE;
   for (gint64 number = 1, processed = 0;; number++) {
     g_autoptr (HwJson) keys = list_keys_after (
-        connection, &origin, last, (int) hw_call_get_integer (call, "batch_size"), error);
+        connection, &source, last, (int) hw_call_get_integer (call, "batch_size"), error);
     g_autoptr (HwJson) batch = hw_json_new_object ();
     PointCounts counts = { 0 };
 
@@ -204,9 +204,9 @@ backfill_context_points (HwCall *call, GError **error)
       return keys != NULL;
     if (!collection_begin (&collection, connection, error))
       return FALSE;
-    if (!points_map (&collection, connection, &origin, keys, &counts, error))
+    if (!points_map (&collection, connection, &source, keys, &counts, error))
       return FALSE;
-    if (!text_index_refresh (&collection, connection, &origin, keys, FALSE, error))
+    if (!text_index_refresh (&collection, connection, &source, keys, FALSE, error))
       return FALSE;
     if (!points_recount (&collection, connection, hw_call_get_plugin (call),
                          hw_call_get_project (call), error))

@@ -2,21 +2,21 @@
 #include "collection.h"
 
 gboolean
-points_create_table (const Collection *collection, HwConnection *connection, const Origin *origin,
+points_create_table (const Collection *collection, HwConnection *connection, const Source *source,
                      GError **error)
 {
   HwQuery *query =
       hw_query_new ("CREATE TABLE %S (point_id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
                     "active boolean NOT NULL DEFAULT true, %S, ",
-                    collection->points, origin_key_definitions (origin));
+                    collection->points, source_key_definitions (source));
 
   if (collection->chunks != NULL)
     hw_query_append (
         query,
         "chunk_id bigint NOT NULL UNIQUE REFERENCES %S ON DELETE CASCADE, UNIQUE (%S, chunk_id))",
-        collection->chunks, origin_keys (origin, NULL));
+        collection->chunks, source_keys (source, NULL));
   else
-    hw_query_append (query, "UNIQUE (%S))", origin_keys (origin, NULL));
+    hw_query_append (query, "UNIQUE (%S))", source_keys (source, NULL));
   return execute (connection, query, error);
 }
 
@@ -31,20 +31,20 @@ append_has_vector (const Collection *collection, HwQuery *query)
 
 /* With no @counts, a point that was unmapped stays so. */
 gboolean
-points_map (const Collection *collection, HwConnection *connection, const Origin *origin,
+points_map (const Collection *collection, HwConnection *connection, const Source *source,
             const HwJson *keys, PointCounts *counts, GError **error)
 {
   const char *chunk = collection->chunks != NULL ? ", chunk_id" : "",
-             *columns = origin_keys (origin, NULL);
+             *columns = source_keys (source, NULL);
   HwQuery *query = hw_query_new ("WITH wanted (%S%S) AS (SELECT ", columns, chunk);
   g_autoptr (HwResult) sums = NULL;
 
   if (collection->chunks != NULL) {
     hw_query_append (query, "%S, id FROM %S AS c WHERE ", columns, collection->chunks);
-    origin_append_scope (origin, query, "c", keys);
+    source_append_scope (source, query, "c", keys);
   } else {
-    hw_query_append (query, "%S FROM %S AS s WHERE ", origin_keys (origin, "s"), origin->sql);
-    origin_append_scope (origin, query, "s", keys);
+    hw_query_append (query, "%S FROM %S AS s WHERE ", source_keys (source, "s"), source->sql);
+    source_append_scope (source, query, "s", keys);
     hw_query_append (query, " AND ");
     append_has_vector (collection, query);
   }
@@ -72,20 +72,20 @@ points_map (const Collection *collection, HwConnection *connection, const Origin
 }
 
 gboolean
-points_unmap (const Collection *collection, HwConnection *connection, const Origin *origin,
+points_unmap (const Collection *collection, HwConnection *connection, const Source *source,
               const HwJson *keys, gboolean only_vanished, PointCounts *counts, GError **error)
 {
   HwQuery *query =
       hw_query_new ("UPDATE %S AS p SET active = false WHERE active AND ", collection->points);
   g_autoptr (HwResult) changed = NULL;
 
-  origin_append_scope (origin, query, "p", keys);
+  source_append_scope (source, query, "p", keys);
   /* Under row-level security, a row that cannot be seen may still be there. */
   if (only_vanished) {
     hw_query_append (query,
                      " AND NOT pg_catalog.row_security_active (%V::text) AND NOT EXISTS (SELECT "
                      "FROM %S AS s WHERE %S",
-                     origin->sql, origin->sql, origin_join (origin, "s", "p"));
+                     source->sql, source->sql, source_join (source, "s", "p"));
     hw_query_append (query, collection->chunks == NULL ? " AND " : "");
     if (collection->chunks == NULL)
       append_has_vector (collection, query);
@@ -95,7 +95,7 @@ points_unmap (const Collection *collection, HwConnection *connection, const Orig
     hw_query_append (query,
                      " AND (NOT pg_catalog.row_security_active (%V::text) OR EXISTS (SELECT FROM "
                      "%S AS s WHERE %S))",
-                     origin->sql, origin->sql, origin_join (origin, "s", "p"));
+                     source->sql, source->sql, source_join (source, "s", "p"));
   }
   changed = fetch (connection, query, error);
   if (changed != NULL)
@@ -132,30 +132,30 @@ points_recount (const Collection *collection, HwConnection *connection, HwPlugin
 void
 points_count_visible (Collection *collection, HwConnection *connection)
 {
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   g_autoptr (HwResult) counts = NULL;
 
   if (!collection->built || !has_row_security (connection, collection->schema, collection->table))
     return;
-  if (collection_open_origin (collection, &origin, connection, NULL))
+  if (collection_open_source (collection, &source, connection, NULL))
     counts = fetch (connection,
                     hw_query_new ("SELECT count (point_id) AS mapped, count (*) - count (point_id) "
                                   "AS skipped FROM %S AS s LEFT JOIN %S AS p ON %S AND p.active",
-                                  origin.sql, collection->points, origin_join (&origin, "s", "p")),
+                                  source.sql, collection->points, source_join (&source, "s", "p")),
                     NULL);
   collection->point_count = counts != NULL ? hw_result_get_integer (counts, 0, "mapped") : 0;
   collection->skipped_row_count = counts != NULL ? hw_result_get_integer (counts, 0, "skipped") : 0;
 }
 
 gboolean
-points_check_keys (HwConnection *connection, const Origin *origin, const HwJson *keys,
+points_check_keys (HwConnection *connection, const Source *source, const HwJson *keys,
                    GError **error)
 {
-  HwQuery *query = hw_query_new ("SELECT count (*) FROM %S AS s WHERE ", origin->sql);
+  HwQuery *query = hw_query_new ("SELECT count (*) FROM %S AS s WHERE ", source->sql);
   g_autoptr (HwResult) found = NULL;
   gint64 missing;
 
-  origin_append_scope (origin, query, "s", keys);
+  source_append_scope (source, query, "s", keys);
   found = fetch (connection, query, error);
   if (found == NULL)
     return FALSE;
@@ -163,7 +163,7 @@ points_check_keys (HwConnection *connection, const Origin *origin, const HwJson 
   if (missing > 0)
     return hw_fail_field (error, "CONTEXT_SOURCE_KEY_NOT_FOUND", "source_keys",
                           "Nothing was changed. Write the rows first, or leave them out.",
-                          "%s has no row for %d of the keys", origin->sql, (int) missing);
+                          "%s has no row for %d of the keys", source->sql, (int) missing);
   return TRUE;
 }
 
@@ -190,7 +190,7 @@ points_make_room (HwOperation *operation, HwConnection *connection, const char *
 
 gboolean
 points_follow_chunks (HwOperation *operation, HwConnection *connection,
-                      const char *configuration_id, const Origin *origin, const HwJson *keys,
+                      const char *configuration_id, const Source *source, const HwJson *keys,
                       GError **error)
 {
   HwPlugin *plugin = hw_operation_get_plugin (operation);
@@ -206,7 +206,7 @@ points_follow_chunks (HwOperation *operation, HwConnection *connection,
     /* One that is still being made will find the chunks by itself. */
     if (!collection->built)
       continue;
-    if (!points_map (collection, connection, origin, keys, NULL, error))
+    if (!points_map (collection, connection, source, keys, NULL, error))
       return FALSE;
     count = store_count (collection, connection, error);
     if (count < 0)

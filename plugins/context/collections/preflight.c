@@ -14,7 +14,7 @@ typedef struct {
   HwJson *report;
   const HwJson *request;  /* the call's `source` */
   Collection *collection; /* as it would be */
-  Origin origin;
+  Source source;
 } Preflight;
 
 typedef gboolean (*CheckFunc) (Preflight *preflight, GError **error);
@@ -89,8 +89,8 @@ adopt_embeddings (Preflight *preflight, GError **error)
   collection->follow_source = TRUE;
   collection_set_embeddings (collection,
                              hw_json_parse (hw_result_get_text_at (found, 0, 1), -1, NULL));
-  collection_locate_origin (collection);
-  return collection_open_origin (collection, &preflight->origin, preflight->connection, error);
+  collection_locate_source (collection);
+  return collection_open_source (collection, &preflight->source, preflight->connection, error);
 }
 
 /* Unless it is named, the key is `id` if that will do, and otherwise the primary key. */
@@ -116,8 +116,8 @@ choose_key (Preflight *preflight, const HwTable *table, GError **error)
   collection->vector_table.key_columns = collection_keep (collection, hw_json_copy (key));
   collection->vector_table.key_type =
       collection_keep_string (collection, hw_column_get_type_sql (first));
-  collection_locate_origin (collection);
-  return origin_init (&preflight->origin, table, collection->key_columns,
+  collection_locate_source (collection);
+  return source_init (&preflight->source, table, collection->key_columns,
                       "CONTEXT_SOURCE_KEY_REQUIRED", error);
 }
 
@@ -131,7 +131,7 @@ check_new_table (Preflight *preflight, GError **error)
   table->content_column = content;
   table->metadata_column = metadata;
   table->key_type = "text";
-  if (preflight->origin.owned != NULL)
+  if (preflight->source.owned != NULL)
     return hw_fail_field (error, CODE_TABLE_UNSUPPORTED, "source.table_name",
                           "Choose another name, or another mode.", "that table exists already");
   if (g_strcmp0 (content, "id") == 0 || g_strcmp0 (metadata, "id") == 0
@@ -168,7 +168,7 @@ check_source (Preflight *preflight, GError **error)
                           "Use the mode existing, or managed embeddings.",
                           "the tables of a synced project cannot be changed");
   table = hw_table_describe (preflight->connection, schema, name, &absence);
-  preflight->origin.owned = table;
+  preflight->source.owned = table;
   if (preflight->collection->source_mode == SOURCE_NEW_TABLE)
     return check_new_table (preflight, error);
   if (hw_json_get (preflight->request, "content_column") != NULL
@@ -191,8 +191,8 @@ has_column (const Preflight *preflight, const char *name)
 {
   const VectorTable *planned = &preflight->collection->vector_table;
 
-  if (preflight->origin.table != NULL)
-    return hw_table_find_column (preflight->origin.table, name) != NULL;
+  if (preflight->source.table != NULL)
+    return hw_table_find_column (preflight->source.table, name) != NULL;
   return strcmp (name, "id") == 0 || g_strcmp0 (name, planned->content_column) == 0
          || g_strcmp0 (name, planned->metadata_column) == 0;
 }
@@ -237,7 +237,7 @@ check_vector_column (const Preflight *preflight, Vector *vector, GError **error)
     return check_new_column (preflight, vector, error);
   if (preflight->collection->embeddings != NULL)
     return check_managed_column (preflight->collection->embeddings, vector, error);
-  column = origin_require_column (&preflight->origin, vector->column, "indexing",
+  column = source_require_column (&preflight->source, vector->column, "indexing",
                                   "CONTEXT_VECTOR_COLUMN_MISSING", error);
   if (column == NULL)
     return FALSE;
@@ -261,7 +261,7 @@ choose_index (const Preflight *preflight, Vector *vector, GError **error)
   g_autofree char *own = g_strdelimit (g_strconcat (INDEX_PREFIX, vector->id, NULL), "-", '_');
   gboolean wanted = strcmp (hw_call_get_string (preflight->call, "index_kind"), "hnsw") == 0;
   gboolean users_table =
-      preflight->origin.table != NULL && preflight->collection->embeddings == NULL;
+      preflight->source.table != NULL && preflight->collection->embeddings == NULL;
   g_autoptr (HwJson) indexes = NULL;
 
   if (wanted && vector->dimensions > MAX_INDEXED_HALVES) {
@@ -276,7 +276,7 @@ choose_index (const Preflight *preflight, Vector *vector, GError **error)
   if (!users_table)
     return TRUE;
   indexes = list_objects (hw_call_get_plugin (preflight->call), preflight->connection,
-                          "list-indexes.sql", HW_PARAMETERS (preflight->origin.sql, NULL), error);
+                          "list-indexes.sql", HW_PARAMETERS (preflight->source.sql, NULL), error);
   for (guint i = 0; i < hw_json_length (indexes); i++) {
     const HwJson *index = hw_json_at (indexes, i);
 
@@ -332,21 +332,21 @@ check_vectors (Preflight *preflight, GError **error)
 static gboolean
 check_text (Preflight *preflight, GError **error)
 {
-  return check_text_column (preflight->collection, &preflight->origin,
+  return check_text_column (preflight->collection, &preflight->source,
                             hw_call_get_string (preflight->call, "text_column"), error);
 }
 
 static gboolean
 check_results (Preflight *preflight, GError **error)
 {
-  return check_result_columns (preflight->collection, &preflight->origin,
+  return check_result_columns (preflight->collection, &preflight->source,
                                preflight->collection->result_columns, error);
 }
 
 static gboolean
 add_filter (Preflight *preflight, Filter filter, GError **error)
 {
-  if (!resolve_filter (preflight->collection, &preflight->origin, &filter, error))
+  if (!resolve_filter (preflight->collection, &preflight->source, &filter, error))
     return FALSE;
   collection_add_filter (preflight->collection, filter);
   return TRUE;
@@ -420,7 +420,7 @@ begin_draft (Collection *draft, HwCall *call, const HwJson *request)
   draft->max_search_limit = hw_call_get_integer (call, "max_search_limit");
   draft->follow_source = hw_call_get_boolean (call, "follow_source");
   draft->fold_chunks = hw_call_get_boolean (call, "fold_chunks");
-  collection_locate_origin (draft);
+  collection_locate_source (draft);
 }
 
 static void
@@ -502,6 +502,6 @@ preflight_definition (HwCall *call, Collection *draft, HwJson *report, GError **
   }
   eligible = hw_json_length (hw_json_get (report, "blockers")) == 0;
   finish_report (&preflight, eligible);
-  origin_clear (&preflight.origin);
+  source_clear (&preflight.source);
   return eligible;
 }

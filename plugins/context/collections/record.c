@@ -206,7 +206,7 @@ collection_set_embeddings (Collection *collection, HwJson *configuration)
 }
 
 void
-collection_locate_origin (Collection *collection)
+collection_locate_source (Collection *collection)
 {
   const EmbeddingSettings *embeddings = collection->embeddings;
 
@@ -294,7 +294,7 @@ collection_read (Collection *collection, HwJson *record)
   read_definition (collection, record);
   if (configuration != NULL)
     collection_set_embeddings (collection, configuration);
-  collection_locate_origin (collection);
+  collection_locate_source (collection);
 }
 
 HwJson *

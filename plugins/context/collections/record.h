@@ -1,7 +1,7 @@
 /* A collection: the rows of a table, or the chunks of managed embeddings, as points to search
  * among. This is its record, and record.c alone knows the form in which that is stored.
  *
- * Its origin is always the user's table. A collection over managed embeddings reaches that through
+ * Its source is always the user's table. A collection over managed embeddings reaches that through
  * the chunks, which count only while their row still has the text that they were made from. */
 #pragma once
 
@@ -62,12 +62,12 @@ typedef struct {
   /* As it was asked for. */
   const char *column;
   const HwJson *path;
-  /* What that comes to in the origin. */
+  /* What that comes to in the source. */
   const char *source_column;
   const HwJson *source_path;
 } Filter;
 
-/* The table that the definition names: the origin itself, or the chunks of managed embeddings. */
+/* The table that the definition names: the source itself, or the chunks of managed embeddings. */
 typedef struct {
   const char *schema, *name;
   const HwJson *key_columns;
@@ -120,7 +120,7 @@ typedef struct {
   const char *configuration_id, *model_revision;
   EmbeddingSettings *embeddings;
 
-  /* The origin. */
+  /* The source. */
   const char *schema, *table;
   const HwJson *key_columns;
   const char *text_column; /* may be NULL */
@@ -132,7 +132,7 @@ typedef struct {
   gint64 point_count, skipped_row_count, document_count;
   PointsStatus points_status;
   const char *last_reconciled_at;
-  const char *feed_position; /* NULL while the origin is not watched */
+  const char *feed_position; /* NULL while the source is not watched */
   const char *last_error_code, *last_error_stage;
   gboolean awaits_retry;
 
@@ -151,8 +151,8 @@ const HwJson *collection_keep (Collection *collection, HwJson *value);
 const char *collection_keep_string (Collection *collection, const char *text);
 /* Takes @configuration, which has the `settings` and the `number` of managed embeddings. */
 void collection_set_embeddings (Collection *collection, HwJson *configuration);
-/* Works out the origin, after a change to the vector table, the text column or the embeddings. */
-void collection_locate_origin (Collection *collection);
+/* Works out the source, after a change to the vector table, the text column or the embeddings. */
+void collection_locate_source (Collection *collection);
 /* Returns the copy, which moves when the next is added. */
 Vector *collection_add_vector (Collection *collection, Vector vector);
 void collection_add_filter (Collection *collection, Filter filter);

@@ -115,7 +115,7 @@ get_context_collection_status (HwCall *call, GError **error)
 {
   HwJson *result = hw_call_get_result (call);
   g_auto (Collection) collection = { 0 };
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   HwConnection *connection = collection_load_named (&collection, call, error);
 
   if (connection == NULL)
@@ -126,7 +126,7 @@ get_context_collection_status (HwCall *call, GError **error)
   hw_json_set_string (result, "collection_name", collection.name);
   hw_json_set_string (result, "serving_status",
                       collection_check_ready (&collection, NULL)
-                              && collection_open_origin (&collection, &origin, connection, NULL)
+                              && collection_open_source (&collection, &source, connection, NULL)
                           ? "available"
                           : "blocked");
   return describe_state (call, &collection, "point_reconciliation_status", error);
@@ -163,7 +163,7 @@ list_context_points (HwCall *call, GError **error)
   int limit = (int) hw_call_get_integer (call, "limit");
   g_autoptr (HwPage) page = hw_page_new (limit, hw_call_get_page_bytes (call));
   g_auto (Collection) collection = { 0 };
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   HwConnection *connection = collection_load_named (&collection, call, error);
   g_autofree char *scope = g_strconcat ("points\n", collection.id, NULL);
   g_autoptr (HwResult) rows = NULL;
@@ -173,7 +173,7 @@ list_context_points (HwCall *call, GError **error)
     return FALSE;
   if (!collection_check_ready (&collection, error))
     return FALSE;
-  if (!collection_open_origin (&collection, &origin, connection, error))
+  if (!collection_open_source (&collection, &source, connection, error))
     return FALSE;
   last = read_cursor (call, scope, error);
   if (last < 0) {
@@ -184,8 +184,8 @@ list_context_points (HwCall *call, GError **error)
                 hw_query_new ("SELECT p.point_id, %S AS key FROM %S AS p JOIN %S AS s ON %S WHERE "
                               "p.active AND p.point_id > %V "
                               "ORDER BY p.point_id LIMIT %d",
-                              origin_key_text (&origin, "p"), collection.points, origin.sql,
-                              origin_join (&origin, "s", "p"), HW_DIGITS (last), limit + 1),
+                              source_key_text (&source, "p"), collection.points, source.sql,
+                              source_join (&source, "s", "p"), HW_DIGITS (last), limit + 1),
                 error);
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++) {
     HwJson *point = hw_json_new_object ();

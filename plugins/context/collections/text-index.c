@@ -17,13 +17,13 @@
 
 gboolean
 text_index_create_tables (const Collection *collection, HwConnection *connection,
-                          const Origin *origin, GError **error)
+                          const Source *source, GError **error)
 {
   if (!hw_connection_execute (
           connection, error,
           "CREATE TABLE %S (number integer PRIMARY KEY, length integer NOT NULL, "
           "text_hash bigint NOT NULL, %S, UNIQUE (%S))",
-          collection->documents, origin_key_definitions (origin), origin_keys (origin, NULL)))
+          collection->documents, source_key_definitions (source), source_keys (source, NULL)))
     return FALSE;
   if (!hw_connection_execute (
           connection, error,
@@ -51,13 +51,13 @@ text_index_empty (const Collection *collection, HwConnection *connection, GError
 /* Sets *worn if so many are dead that a new index would be better. */
 static gboolean
 remove_stale_documents (const Collection *collection, HwConnection *connection,
-                        const Origin *origin, const HwJson *keys, gboolean *needs_rebuild,
+                        const Source *source, const HwJson *keys, gboolean *needs_rebuild,
                         GError **error)
 {
   HwQuery *query = hw_query_new ("WITH gone AS (DELETE FROM %S AS d WHERE ", collection->documents);
   g_autoptr (HwResult) state = NULL;
 
-  origin_append_scope (origin, query, "d", keys);
+  source_append_scope (source, query, "d", keys);
   hw_query_append (
       query,
       " AND NOT EXISTS (SELECT FROM %S AS s WHERE %S AND %S = d.text_hash) RETURNING number, "
@@ -70,7 +70,7 @@ remove_stale_documents (const Collection *collection, HwConnection *connection,
       "FROM (SELECT count (*), coalesce (sum (length), 0) AS length FROM gone) AS sums WHERE id = "
       "%V "
       "RETURNING dead_document_count > greatest (%d, document_count / 4) AS worn",
-      origin->sql, origin_join (origin, "s", "d"), origin_hash (origin, collection->text_column),
+      source->sql, source_join (source, "s", "d"), source_hash (source, collection->text_column),
       collection->postings, BLOCK_DOCUMENTS, collection->id, MIN_DEAD_TO_REBUILD);
   state = fetch (connection, query, error);
   *needs_rebuild =
@@ -79,21 +79,21 @@ remove_stale_documents (const Collection *collection, HwConnection *connection,
 }
 
 static gboolean
-add_documents (const Collection *collection, HwConnection *connection, const Origin *origin,
+add_documents (const Collection *collection, HwConnection *connection, const Source *source,
                const HwJson *keys, GError **error)
 {
-  const char *text = origin_text (origin, collection->text_column),
-             *columns = origin_keys (origin, NULL);
+  const char *text = source_text (source, collection->text_column),
+             *columns = source_keys (source, NULL);
   HwQuery *query = hw_query_new (
       "WITH fresh (%S, text_hash, words) AS MATERIALIZED (SELECT %S, %S, pg_catalog.to_tsvector "
       "(%V::regconfig, "
       "pg_catalog.left (%S, %d) COLLATE \"default\") FROM %S AS s WHERE %S <> '' AND NOT EXISTS "
       "(SELECT FROM %S AS d WHERE %S) AND ",
-      columns, origin_keys (origin, "s"), origin_hash (origin, collection->text_column),
-      collection->language, text, MAX_CHARACTERS, origin->sql, text, collection->documents,
-      origin_join (origin, "s", "d"));
+      columns, source_keys (source, "s"), source_hash (source, collection->text_column),
+      collection->language, text, MAX_CHARACTERS, source->sql, text, collection->documents,
+      source_join (source, "s", "d"));
 
-  origin_append_scope (origin, query, "s", keys);
+  source_append_scope (source, query, "s", keys);
   hw_query_append (query,
                    "), numbered AS MATERIALIZED (SELECT *, ((SELECT last_document FROM " COLLECTIONS
                    " WHERE id = %V) + "
@@ -118,14 +118,14 @@ add_documents (const Collection *collection, HwConnection *connection, const Ori
 
 /* Rebuilding reads every row, which is too slow for a call to wait for. */
 gboolean
-text_index_refresh (const Collection *collection, HwConnection *connection, const Origin *origin,
+text_index_refresh (const Collection *collection, HwConnection *connection, const Source *source,
                     const HwJson *keys, gboolean may_rebuild, GError **error)
 {
   gboolean needs_rebuild;
 
   if (collection->text_column == NULL)
     return TRUE;
-  if (origin_require_column (origin, collection->text_column, "indexing", CODE_SOURCE_UNAVAILABLE,
+  if (source_require_column (source, collection->text_column, "indexing", CODE_SOURCE_UNAVAILABLE,
                              error)
       == NULL)
     return FALSE;
@@ -133,14 +133,14 @@ text_index_refresh (const Collection *collection, HwConnection *connection, cons
           connection, error,
           "SELECT set_config ('work_mem', '64MB', true), set_config ('jit', 'off', true)"))
     return FALSE;
-  if (!remove_stale_documents (collection, connection, origin, keys, &needs_rebuild, error))
+  if (!remove_stale_documents (collection, connection, source, keys, &needs_rebuild, error))
     return FALSE;
   if (needs_rebuild && may_rebuild) {
     keys = NULL;
     if (!text_index_empty (collection, connection, error))
       return FALSE;
   }
-  if (!add_documents (collection, connection, origin, keys, error))
+  if (!add_documents (collection, connection, source, keys, error))
     return FALSE;
   if (keys != NULL)
     return TRUE;

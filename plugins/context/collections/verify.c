@@ -6,7 +6,7 @@ typedef struct {
   HwPlugin *plugin;
   HwConnection *connection;
   Collection collection;
-  Origin origin;
+  Source source;
 } Verification;
 
 static gboolean
@@ -18,10 +18,10 @@ check_status (Verification *verification, GError **error)
 static gboolean
 check_source (Verification *verification, GError **error)
 {
-  if (!collection_open_origin (&verification->collection, &verification->origin,
+  if (!collection_open_source (&verification->collection, &verification->source,
                                verification->connection, error))
     return FALSE;
-  if (!hw_table_has_row_key (verification->origin.table, verification->collection.key_columns))
+  if (!hw_table_has_row_key (verification->source.table, verification->collection.key_columns))
     return hw_fail (error, "CONTEXT_SOURCE_KEY_REQUIRED", NULL,
                     "the key is no longer unique and never NULL");
   return TRUE;
@@ -33,7 +33,7 @@ check_columns (Verification *verification, GError **error)
   const Collection *collection = &verification->collection;
 
   for (guint i = 0; i < collection->n_filters; i++)
-    if (origin_require_column (&verification->origin, collection->filters[i].source_column,
+    if (source_require_column (&verification->source, collection->filters[i].source_column,
                                "filtering", "CONTEXT_FILTER_COLUMN_INVALID", error)
         == NULL)
       return FALSE;
@@ -41,21 +41,21 @@ check_columns (Verification *verification, GError **error)
     const char *name = collection->vectors[i].column;
 
     if (count_dimensions (
-            hw_column_get_type_sql (hw_table_find_column (verification->origin.table, name)), NULL)
+            hw_column_get_type_sql (hw_table_find_column (verification->source.table, name)), NULL)
         != collection->vectors[i].dimensions)
       return hw_fail (error, "CONTEXT_VECTOR_DIMENSION_INVALID", NULL,
                       "column \"%s\" has another type now", name);
   }
-  if (!check_text_column (collection, &verification->origin, collection->defined_text_column,
+  if (!check_text_column (collection, &verification->source, collection->defined_text_column,
                           error))
     return FALSE;
-  return check_result_columns (collection, &verification->origin, collection->result_columns,
+  return check_result_columns (collection, &verification->source, collection->result_columns,
                                error);
 }
 
 gboolean
 check_index (HwPlugin *plugin, HwConnection *connection, const Collection *collection,
-             const Origin *origin, const Vector *vector, GError **error)
+             const Source *source, const Vector *vector, GError **error)
 {
   g_autoptr (HwJson) found = NULL;
 
@@ -63,7 +63,7 @@ check_index (HwPlugin *plugin, HwConnection *connection, const Collection *colle
     return TRUE;
   found =
       list_objects (plugin, connection, "list-indexes.sql",
-                    HW_PARAMETERS (collection->chunks ?: origin->sql, vector->index_name), error);
+                    HW_PARAMETERS (collection->chunks ?: source->sql, vector->index_name), error);
   if (found == NULL)
     return FALSE;
   if (!hw_json_get_boolean (hw_json_at (found, 0), "is_valid"))
@@ -79,7 +79,7 @@ check_indexes (Verification *verification, GError **error)
 
   for (guint i = 0; i < collection->n_vectors; i++)
     if (!check_index (verification->plugin, verification->connection, &verification->collection,
-                      &verification->origin, &collection->vectors[i], error))
+                      &verification->source, &collection->vectors[i], error))
       return FALSE;
   return TRUE;
 }
@@ -89,12 +89,12 @@ static gboolean
 check_points (Verification *verification, GError **error)
 {
   const Collection *collection = &verification->collection;
-  const Origin *origin = &verification->origin;
-  const char *join = origin_join (origin, "s", "p");
+  const Source *source = &verification->source;
+  const char *join = source_join (source, "s", "p");
   HwQuery *query = hw_query_new ("SELECT (SELECT count (*) FROM %S AS p WHERE active AND NOT "
                                  "pg_catalog.row_security_active (%V::text) AND NOT "
                                  "EXISTS (SELECT FROM %S AS s WHERE %S)) AS vanished, ",
-                                 collection->points, origin->sql, origin->sql, join);
+                                 collection->points, source->sql, source->sql, join);
   g_autoptr (HwResult) counts = NULL;
 
   if (collection->chunks != NULL)
@@ -107,7 +107,7 @@ check_points (Verification *verification, GError **error)
         query,
         "(SELECT count (*) FROM %S AS s WHERE s.%I IS NOT NULL AND NOT EXISTS (SELECT FROM %S AS p "
         "WHERE %S)) AS unmapped",
-        origin->sql, collection_find_vector (collection, NULL, NULL)->column, collection->points,
+        source->sql, collection_find_vector (collection, NULL, NULL)->column, collection->points,
         join);
   counts = fetch (verification->connection, query, error);
   if (counts == NULL)
@@ -128,8 +128,8 @@ count_withdrawn (Verification *verification)
       fetch (verification->connection,
              hw_query_new (
                  "SELECT count (*) AS withdrawn FROM %S AS p JOIN %S AS s ON %S WHERE NOT p.active",
-                 verification->collection.points, verification->origin.sql,
-                 origin_join (&verification->origin, "s", "p")),
+                 verification->collection.points, verification->source.sql,
+                 source_join (&verification->source, "s", "p")),
              NULL);
 
   return count != NULL ? hw_result_get_integer (count, 0, "withdrawn") : 0;
@@ -168,7 +168,7 @@ collection_verify (const Collection *collection, HwPlugin *plugin, HwConnection 
   }
   if (withdrawn != NULL)
     *withdrawn = skipping ? 0 : count_withdrawn (&verification);
-  origin_clear (&verification.origin);
+  source_clear (&verification.source);
   return verified;
 }
 

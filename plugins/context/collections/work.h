@@ -10,7 +10,7 @@ typedef struct {
   const HwJson *parameters;
   HwConnection *connection;
   Collection collection;
-  Origin origin;
+  Source source;
   const char *stage;
 } Work;
 
@@ -22,9 +22,9 @@ work_set_stage (Work *work, const char *stage)
 }
 
 static inline gboolean
-work_open_origin (Work *work, GError **error)
+work_open_source (Work *work, GError **error)
 {
-  return collection_open_origin (&work->collection, &work->origin, work->connection, error);
+  return collection_open_source (&work->collection, &work->source, work->connection, error);
 }
 
 /* Makes all that the collection owns, in one transaction. */

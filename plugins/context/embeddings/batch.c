@@ -17,7 +17,7 @@ get_max_tokens (const Run *run)
 static HwResult *
 fetch_pending (const Run *run, GError **error)
 {
-  const Origin *origin = &run->origin;
+  const Source *source = &run->source;
   const char *column = run->configuration.settings.text_column;
 
   return fetch (
@@ -30,9 +30,9 @@ fetch_pending (const Run *run, GError **error)
           "AS s "
           "WHERE %S AND %S = q.source_hash LIMIT 1) AS source "
           "WHERE state = 'pending' ORDER BY entry LIMIT %d) AS next WHERE before < %d",
-          MAX_TEXT_BYTES, origin_key_json (origin, "q"), run->configuration.queue,
-          origin_text (origin, column), origin_text (origin, column), origin->sql,
-          origin_join (origin, "s", "q"), origin_hash (origin, column), run->max_texts,
+          MAX_TEXT_BYTES, source_key_json (source, "q"), run->configuration.queue,
+          source_text (source, column), source_text (source, column), source->sql,
+          source_join (source, "s", "q"), source_hash (source, column), run->max_texts,
           MAX_FETCHED_BYTES),
       error);
 }
@@ -145,7 +145,7 @@ static gboolean
 store (const Batch *batch, const Run *run, HwConnection *connection, gint64 tokens, GError **error)
 {
   const Configuration *configuration = &run->configuration;
-  const Origin *origin = &run->origin;
+  const Source *source = &run->source;
   g_autofree char *chunks = hw_json_to_string (batch->chunks, HW_JSON_COMPACT);
 
   if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
@@ -164,10 +164,10 @@ store (const Batch *batch, const Run *run, HwConnection *connection, gint64 toke
           "(SELECT count (*) FROM q), input_tokens = input_tokens + %V, last_error = NULL, "
           "next_retry_at = NULL WHERE id = %V",
           configuration->queue, batch->entries->str, configuration->chunks,
-          origin_keys (origin, NULL), origin_key_text (origin, "q"), configuration->pgvector,
-          origin_keys (origin, "q"), chunks, HW_DIGITS (tokens), configuration->id))
+          source_keys (source, NULL), source_key_text (source, "q"), configuration->pgvector,
+          source_keys (source, "q"), chunks, HW_DIGITS (tokens), configuration->id))
     return FALSE;
-  if (!points_follow_chunks (run->operation, connection, configuration->id, origin, batch->keys,
+  if (!points_follow_chunks (run->operation, connection, configuration->id, source, batch->keys,
                              error))
     return FALSE;
   return hw_connection_commit (connection, error);

@@ -7,7 +7,7 @@ typedef struct {
   HwOperation *operation;
   HwConnection *connection;
   Configuration configuration;
-  Origin origin;
+  Source source;
   const Model *model;
   guint max_texts; /* in one request; it shrinks when the provider refuses that many */
 } Run;

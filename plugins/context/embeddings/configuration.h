@@ -48,13 +48,13 @@ HwJson *configuration_present (const Configuration *configuration, HwCall *call,
 
 /* queue.c */
 gboolean queue_create_tables (const Configuration *configuration, HwConnection *connection,
-                              const Origin *origin, GError **error);
+                              const Source *source, GError **error);
 /* Drops the queue, and @with_chunks those too. */
 gboolean queue_drop_tables (const Configuration *configuration, HwPlugin *plugin,
                             HwConnection *connection, gboolean with_chunks, GError **error);
 /* Brings the queue and the chunks into line with the source's rows that have @keys. */
 gboolean queue_refresh (const Configuration *configuration, HwConnection *connection,
-                        const Origin *origin, const HwJson *keys, GError **error);
+                        const Source *source, const HwJson *keys, GError **error);
 
 /* generate.c */
 gboolean run_generation (HwOperation *operation, GError **error);

@@ -18,9 +18,9 @@ apply (const HwJson *keys, gpointer data, GError **error)
   Run *run = data;
   const Configuration *configuration = &run->configuration;
 
-  if (!queue_refresh (configuration, run->connection, &run->origin, keys, error))
+  if (!queue_refresh (configuration, run->connection, &run->source, keys, error))
     return FALSE;
-  if (!points_follow_chunks (run->operation, run->connection, configuration->id, &run->origin, keys,
+  if (!points_follow_chunks (run->operation, run->connection, configuration->id, &run->source, keys,
                              error))
     return FALSE;
   if (keys != NULL)
@@ -36,7 +36,7 @@ reload (Run *run, GError **error)
 {
   const char *id = hw_json_get_string (hw_operation_get_parameters (run->operation), "id");
 
-  origin_clear (&run->origin);
+  source_clear (&run->source);
   return configuration_load (&run->configuration, hw_operation_get_plugin (run->operation),
                              run->connection, id, error);
 }
@@ -47,11 +47,11 @@ follow (Run *run, GError **error)
   const Configuration *configuration = &run->configuration;
   Follower follower = {
     CONFIGURATIONS, configuration->id,
-    &run->origin,   (const char *[]){ configuration->settings.text_column, NULL },
+    &run->source,   (const char *[]){ configuration->settings.text_column, NULL },
     apply,          run
   };
 
-  if (!settings_open_source (&configuration->settings, &run->origin, run->connection,
+  if (!settings_open_source (&configuration->settings, &run->source, run->connection,
                              CODE_SOURCE_CHANGED, error))
     return FALSE;
   if (configuration->rescan_requested)
@@ -271,7 +271,7 @@ run_generation (HwOperation *operation, GError **error)
     ;
   if (connection != NULL && *error != NULL)
     record_failure (&run, masks, progress.retry_seconds, error);
-  origin_clear (&run.origin);
+  source_clear (&run.source);
   configuration_clear (&run.configuration);
   return *error == NULL;
 }

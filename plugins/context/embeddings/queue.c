@@ -3,10 +3,10 @@
 #include "marked-relation.h"
 
 static gboolean
-create_tables (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+create_tables (const Configuration *configuration, HwConnection *connection, const Source *source,
                GError **error)
 {
-  const char *definitions = origin_key_definitions (origin), *keys = origin_keys (origin, NULL);
+  const char *definitions = source_key_definitions (source), *keys = source_keys (source, NULL);
 
   if (!hw_connection_execute (connection, error,
                               "CREATE TABLE %S (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY "
@@ -46,11 +46,11 @@ describe_chunks (const Configuration *configuration)
 
 gboolean
 queue_create_tables (const Configuration *configuration, HwConnection *connection,
-                     const Origin *origin, GError **error)
+                     const Source *source, GError **error)
 {
   MarkedRelation queue = describe_queue (configuration), chunks = describe_chunks (configuration);
 
-  if (!create_tables (configuration, connection, origin, error))
+  if (!create_tables (configuration, connection, source, error))
     return FALSE;
   if (!marked_relation_mark (&queue, connection, error))
     return FALSE;
@@ -71,25 +71,25 @@ queue_drop_tables (const Configuration *configuration, HwPlugin *plugin, HwConne
 }
 
 static void
-append_stale (const Configuration *configuration, const Origin *origin, const char *table,
+append_stale (const Configuration *configuration, const Source *source, const char *table,
               const HwJson *keys, HwQuery *query)
 {
   hw_query_append (query, "DELETE FROM %S AS old WHERE ", table);
-  origin_append_scope (origin, query, "old", keys);
+  source_append_scope (source, query, "old", keys);
   hw_query_append (query, " AND NOT EXISTS (SELECT FROM %S AS s WHERE %S AND %S = old.source_hash)",
-                   origin->sql, origin_join (origin, "s", "old"),
-                   origin_hash (origin, configuration->settings.text_column));
+                   source->sql, source_join (source, "s", "old"),
+                   source_hash (source, configuration->settings.text_column));
 }
 
 static gboolean
-remove_stale (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+remove_stale (const Configuration *configuration, HwConnection *connection, const Source *source,
               const HwJson *keys, GError **error)
 {
   HwQuery *query = hw_query_new ("WITH unqueued AS (");
 
-  append_stale (configuration, origin, configuration->queue, keys, query);
+  append_stale (configuration, source, configuration->queue, keys, query);
   hw_query_append (query, "), dropped AS (");
-  append_stale (configuration, origin, configuration->chunks, keys, query);
+  append_stale (configuration, source, configuration->chunks, keys, query);
   hw_query_append (query,
                    " RETURNING chunk_index) UPDATE " CONFIGURATIONS
                    " SET deleted = deleted + (SELECT count (*) FROM dropped WHERE chunk_index = 0) "
@@ -99,22 +99,22 @@ remove_stale (const Configuration *configuration, HwConnection *connection, cons
 }
 
 static void
-append_missing (const Configuration *configuration, const Origin *origin, const HwJson *keys,
+append_missing (const Configuration *configuration, const Source *source, const HwJson *keys,
                 HwQuery *query)
 {
-  hw_query_append (query, " FROM %S AS s WHERE ", origin->sql);
-  origin_append_scope (origin, query, "s", keys);
+  hw_query_append (query, " FROM %S AS s WHERE ", source->sql);
+  source_append_scope (source, query, "s", keys);
   hw_query_append (query,
                    " AND %S ~ '[^[:space:]]' AND NOT EXISTS (SELECT FROM %S AS c WHERE %S)"
                    " AND NOT EXISTS (SELECT FROM %S AS q WHERE %S)",
-                   origin_text (origin, configuration->settings.text_column), configuration->chunks,
-                   origin_join (origin, "s", "c"), configuration->queue,
-                   origin_join (origin, "s", "q"));
+                   source_text (source, configuration->settings.text_column), configuration->chunks,
+                   source_join (source, "s", "c"), configuration->queue,
+                   source_join (source, "s", "q"));
 }
 
 /* Only at first: once a text has changed, nothing says that the vector beside it has too. */
 static gboolean
-copy_vectors (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+copy_vectors (const Configuration *configuration, HwConnection *connection, const Source *source,
               const char *column, GError **error)
 {
   const char *pgvector = configuration->pgvector;
@@ -122,50 +122,50 @@ copy_vectors (const Configuration *configuration, HwConnection *connection, cons
       "WITH added AS (INSERT INTO %S (source_key, chunk_index, content, embedding, source_hash, "
       "%S) "
       "SELECT %S, 0, %S, s.%I::%I.vector, %S, %S",
-      configuration->chunks, origin_keys (origin, NULL), origin_key_text (origin, "s"),
-      origin_text (origin, configuration->settings.text_column), column, pgvector,
-      origin_hash (origin, configuration->settings.text_column), origin_keys (origin, "s"));
+      configuration->chunks, source_keys (source, NULL), source_key_text (source, "s"),
+      source_text (source, configuration->settings.text_column), column, pgvector,
+      source_hash (source, configuration->settings.text_column), source_keys (source, "s"));
 
-  append_missing (configuration, origin, NULL, query);
+  append_missing (configuration, source, NULL, query);
   hw_query_append (
       query,
       " AND %I.vector_dims (s.%I) = %d ORDER BY %S ON CONFLICT DO NOTHING RETURNING 1) "
       "UPDATE " CONFIGURATIONS " SET copied = copied + (SELECT count (*) FROM added) WHERE id = %V",
-      pgvector, column, configuration->settings.dimensions, origin_keys (origin, "s"),
+      pgvector, column, configuration->settings.dimensions, source_keys (source, "s"),
       configuration->id);
   return execute (connection, query, error);
 }
 
 static gboolean
-add_missing (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+add_missing (const Configuration *configuration, HwConnection *connection, const Source *source,
              const HwJson *keys, GError **error)
 {
   HwQuery *query = hw_query_new ("WITH added AS (INSERT INTO %S (source_hash, %S) SELECT %S, %S",
-                                 configuration->queue, origin_keys (origin, NULL),
-                                 origin_hash (origin, configuration->settings.text_column),
-                                 origin_keys (origin, "s"));
+                                 configuration->queue, source_keys (source, NULL),
+                                 source_hash (source, configuration->settings.text_column),
+                                 source_keys (source, "s"));
 
-  append_missing (configuration, origin, keys, query);
+  append_missing (configuration, source, keys, query);
   hw_query_append (query,
                    " ORDER BY %S ON CONFLICT DO NOTHING RETURNING 1) UPDATE " CONFIGURATIONS
                    " SET has_work = has_work OR EXISTS (SELECT FROM added), initial_scan_complete "
                    "= true WHERE id = %V",
-                   origin_keys (origin, "s"), configuration->id);
+                   source_keys (source, "s"), configuration->id);
   return execute (connection, query, error);
 }
 
 gboolean
-queue_refresh (const Configuration *configuration, HwConnection *connection, const Origin *origin,
+queue_refresh (const Configuration *configuration, HwConnection *connection, const Source *source,
                const HwJson *keys, GError **error)
 {
   const char *vectors = configuration->settings.vector_column;
 
-  if (!remove_stale (configuration, connection, origin, keys, error))
+  if (!remove_stale (configuration, connection, source, keys, error))
     return FALSE;
   if (vectors != NULL && !configuration->initial_scan_complete
-      && !copy_vectors (configuration, connection, origin, vectors, error))
+      && !copy_vectors (configuration, connection, source, vectors, error))
     return FALSE;
-  if (!add_missing (configuration, connection, origin, keys, error))
+  if (!add_missing (configuration, connection, source, keys, error))
     return FALSE;
   if (keys != NULL)
     return TRUE;

@@ -42,19 +42,19 @@ settings_read (EmbeddingSettings *settings, const HwJson *document)
 }
 
 gboolean
-settings_open_source (const EmbeddingSettings *settings, Origin *origin, HwConnection *connection,
+settings_open_source (const EmbeddingSettings *settings, Source *source, HwConnection *connection,
                       const char *code, GError **error)
 {
   const char *vectors = settings->vector_column;
 
-  if (!origin_open (origin, connection, settings->schema, settings->table, settings->key_columns,
+  if (!source_open (source, connection, settings->schema, settings->table, settings->key_columns,
                     code, error))
     return FALSE;
-  if (origin_require_column (origin, settings->text_column, "embedding", code, error) == NULL)
+  if (source_require_column (source, settings->text_column, "embedding", code, error) == NULL)
     return FALSE;
-  if (vectors == NULL || hw_table_find_column (origin->table, vectors) == NULL)
+  if (vectors == NULL || hw_table_find_column (source->table, vectors) == NULL)
     return TRUE;
-  return origin_require_column (origin, vectors, "embedding", code, error) != NULL;
+  return source_require_column (source, vectors, "embedding", code, error) != NULL;
 }
 
 static gboolean
@@ -167,7 +167,7 @@ complete_chunking (HwJson *document, GError **error)
 }
 
 static gboolean
-check_reuse (const EmbeddingSettings *settings, const Origin *origin, gboolean confirmed,
+check_reuse (const EmbeddingSettings *settings, const Source *source, gboolean confirmed,
              GError **error)
 {
   const char *name = settings->vector_column;
@@ -176,7 +176,7 @@ check_reuse (const EmbeddingSettings *settings, const Origin *origin, gboolean c
 
   if (name == NULL)
     return TRUE;
-  column = origin_require_column (origin, name, "embedding", CODE_SOURCE_INVALID, error);
+  column = source_require_column (source, name, "embedding", CODE_SOURCE_INVALID, error);
   if (column == NULL)
     return FALSE;
   dimensions = count_dimensions (hw_column_get_type_sql (column), NULL);
@@ -193,27 +193,27 @@ check_reuse (const EmbeddingSettings *settings, const Origin *origin, gboolean c
 }
 
 static gboolean
-check_source (const EmbeddingSettings *settings, const Origin *origin, GError **error)
+check_source (const EmbeddingSettings *settings, const Source *source, GError **error)
 {
-  HwTableKind kind = hw_table_get_kind (origin->table);
+  HwTableKind kind = hw_table_get_kind (source->table);
   const char *hint = "discover_embedding_sources shows what can be embedded.";
 
-  if (hw_table_is (origin->table, HW_TABLE_SYSTEM)
-      || g_str_has_prefix (hw_table_get_schema (origin->table), "polygres_")
+  if (hw_table_is (source->table, HW_TABLE_SYSTEM)
+      || g_str_has_prefix (hw_table_get_schema (source->table), "polygres_")
       || (kind != HW_TABLE_ORDINARY && kind != HW_TABLE_PARTITIONED))
     return hw_fail_field (error, CODE_SOURCE_INVALID, "source_table", hint,
-                          "%s is not a table of yours", origin->sql);
-  if (!hw_table_has_row_key (origin->table, origin->key_columns))
+                          "%s is not a table of yours", source->sql);
+  if (!hw_table_has_row_key (source->table, source->key_columns))
     return hw_fail_field (error, CODE_SOURCE_INVALID, "source_key_columns", hint,
                           "those columns are not a unique key that is never NULL");
-  if (!column_holds_text (hw_table_find_column (origin->table, settings->text_column)))
+  if (!column_holds_text (hw_table_find_column (source->table, settings->text_column)))
     return hw_fail_field (error, CODE_SOURCE_INVALID, "source_text_column", hint,
                           "that column does not hold text");
   return TRUE;
 }
 
 HwJson *
-settings_from_call (EmbeddingSettings *settings, HwCall *call, Origin *origin, const Model **model,
+settings_from_call (EmbeddingSettings *settings, HwCall *call, Source *source, const Model **model,
                     GError **error)
 {
   g_autoptr (HwJson) document = hw_json_copy (hw_call_get_arguments (call));
@@ -234,11 +234,11 @@ settings_from_call (EmbeddingSettings *settings, HwCall *call, Origin *origin, c
   if (!complete_chunking (document, error))
     return NULL;
   settings_read (settings, document);
-  if (!settings_open_source (settings, origin, connection, CODE_SOURCE_INVALID, error))
+  if (!settings_open_source (settings, source, connection, CODE_SOURCE_INVALID, error))
     return NULL;
-  if (!check_source (settings, origin, error))
+  if (!check_source (settings, source, error))
     return NULL;
-  if (!check_reuse (settings, origin, hw_call_get_boolean (call, "confirm_original_model"), error))
+  if (!check_reuse (settings, source, hw_call_get_boolean (call, "confirm_original_model"), error))
     return NULL;
   return g_steal_pointer (&document);
 }
@@ -248,13 +248,13 @@ typedef struct {
 } Sample;
 
 static HwResult *
-fetch_sample (HwCall *call, const EmbeddingSettings *settings, const Origin *origin, GError **error)
+fetch_sample (HwCall *call, const EmbeddingSettings *settings, const Source *source, GError **error)
 {
-  const char *text = origin_text (origin, settings->text_column);
+  const char *text = source_text (source, settings->text_column);
   const char *vectors = settings->vector_column;
   HwQuery *query =
       hw_query_new ("SELECT * FROM (SELECT %S AS key, pg_catalog.left (%S, %d) AS text, ",
-                    origin_key_text (origin, "s"), text, MAX_TEXT_BYTES + 1);
+                    source_key_text (source, "s"), text, MAX_TEXT_BYTES + 1);
 
   hw_query_append (query, vectors != NULL ? "s.%I IS NOT NULL" : "false", vectors);
   hw_query_append (query,
@@ -263,7 +263,7 @@ fetch_sample (HwCall *call, const EmbeddingSettings *settings, const Origin *ori
                    "FROM %S AS s WHERE %S ~ '[^[:space:]]' LIMIT %d) AS sample, "
                    "(SELECT count (*) AS total FROM %S AS s WHERE %S ~ '[^[:space:]]') AS whole "
                    "WHERE coalesce (before, 0) < %d",
-                   text, origin->sql, text, SAMPLE_ROWS, origin->sql, text, SAMPLE_BYTES);
+                   text, source->sql, text, SAMPLE_ROWS, source->sql, text, SAMPLE_BYTES);
   return fetch (hw_call_get_connection (call, NULL), query, error);
 }
 
@@ -324,16 +324,16 @@ preview_embeddings (HwCall *call, GError **error)
 {
   HwJson *result = hw_call_get_result (call), *shown = hw_json_set_array (result, "sample_chunks"),
          *usage;
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   const Model *model;
   EmbeddingSettings settings;
-  g_autoptr (HwJson) document = settings_from_call (&settings, call, &origin, &model, error);
+  g_autoptr (HwJson) document = settings_from_call (&settings, call, &source, &model, error);
   g_autoptr (HwResult) rows = NULL;
   Sample sample = { 0 };
 
   if (document == NULL)
     return FALSE;
-  rows = fetch_sample (call, &settings, &origin, error);
+  rows = fetch_sample (call, &settings, &source, error);
   if (rows == NULL)
     return FALSE;
   usage = usage_describe (call, error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/chunks.h"
-#include "origin.h"
+#include "source.h"
 
 typedef enum {
   EMBEDDING_AUTOMATIC,
@@ -25,10 +25,10 @@ typedef struct {
 /* @document must outlive @settings. */
 void settings_read (EmbeddingSettings *settings, const HwJson *document);
 /* Checks the call's arguments and fills in @settings. Returns their document, with its defaults. */
-HwJson *settings_from_call (EmbeddingSettings *settings, HwCall *call, Origin *origin,
+HwJson *settings_from_call (EmbeddingSettings *settings, HwCall *call, Source *source,
                             const Model **model, GError **error);
 /* Fails with @code unless the key and the text are there to be read. */
-gboolean settings_open_source (const EmbeddingSettings *settings, Origin *origin,
+gboolean settings_open_source (const EmbeddingSettings *settings, Source *source,
                                HwConnection *connection, const char *code, GError **error);
 /* Fails if it is no longer the model that made the vectors. */
 const Model *settings_find_model (const EmbeddingSettings *settings, HwPlugin *plugin,

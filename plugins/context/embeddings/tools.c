@@ -115,10 +115,10 @@ translate_name_conflict (GError **error)
 gboolean
 check_embedding_configuration (HwCall *call, GError **error)
 {
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   const Model *model;
   EmbeddingSettings settings;
-  g_autoptr (HwJson) document = settings_from_call (&settings, call, &origin, &model, error);
+  g_autoptr (HwJson) document = settings_from_call (&settings, call, &source, &model, error);
 
   if (document == NULL)
     return FALSE;
@@ -134,10 +134,10 @@ gboolean
 create_embedding_configuration (HwCall *call, GError **error)
 {
   g_auto (Configuration) configuration = { 0 };
-  g_auto (Origin) origin = { 0 };
+  g_auto (Source) source = { 0 };
   const Model *model;
   EmbeddingSettings settings;
-  g_autoptr (HwJson) document = settings_from_call (&settings, call, &origin, &model, error);
+  g_autoptr (HwJson) document = settings_from_call (&settings, call, &source, &model, error);
   g_autoptr (HwJson) description = document != NULL ? model_describe (model) : NULL;
   g_autofree char *settings_text = hw_json_to_string (document, HW_JSON_COMPACT),
                   *id = g_uuid_string_random ();
@@ -157,7 +157,7 @@ create_embedding_configuration (HwCall *call, GError **error)
     return translate_name_conflict (error);
   if (load (call, id, &configuration, error) == NULL)
     return FALSE;
-  if (!queue_create_tables (&configuration, connection, &origin, error))
+  if (!queue_create_tables (&configuration, connection, &source, error))
     return FALSE;
   if (!hw_connection_commit (connection, error))
     return FALSE;

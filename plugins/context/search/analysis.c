@@ -131,7 +131,7 @@ compare_with_exact (Search *search, GError **error)
                     "that vector has no index");
   search->folding = FALSE;
   if (!check_index (hw_call_get_plugin (search->call), search->connection, &search->collection,
-                    &search->origin, vector, error))
+                    &search->source, vector, error))
     return FALSE;
   exact = dense_search (search, &request, error);
   if (exact == NULL)
@@ -173,7 +173,7 @@ explain (Search *search, GError **error)
   const Collection *collection = &search->collection;
   const Vector *vector = collection_find_vector (collection, NULL, NULL);
   gboolean sound = check_index (hw_call_get_plugin (search->call), search->connection, collection,
-                                &search->origin, vector, NULL),
+                                &search->source, vector, NULL),
            indexed = sound && dense_uses_index (search, vector);
   HwJson *rows = hw_json_set_array (search->result, "rows");
   HwJson *subject;

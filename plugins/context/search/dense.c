@@ -67,7 +67,7 @@ run_scan (const Search *search, const DenseQuery *request, Scan scan, GError **e
            indexed = scan.candidates > 0;
   g_autoptr (HwQuery) query =
       reading ? properties_begin (search)
-              : hw_query_new ("SELECT p.point_id, %S, ", origin_key_text (&search->origin, "p"));
+              : hw_query_new ("SELECT p.point_id, %S, ", source_key_text (&search->source, "p"));
   g_autoptr (Lane) lane = lane_new (request->mode != DENSE_FARTHEST);
 
   append_distance (search, query, request->vector, request->target);
@@ -127,7 +127,7 @@ estimate_share (const Search *search, const HwJson *filter, double points, GErro
       return -1;
     hw_query_append (
         query, " THEN 1 ELSE 0 END) FROM %S AS s TABLESAMPLE SYSTEM (%d / %V::real) REPEATABLE (0)",
-        search->origin.sql, 100 * SAMPLED_ROWS, HW_DIGITS (MAX ((gint64) points, SAMPLED_ROWS)));
+        search->source.sql, 100 * SAMPLED_ROWS, HW_DIGITS (MAX ((gint64) points, SAMPLED_ROWS)));
     if (!search_stream (search, g_steal_pointer (&query), take_share, &share, error))
       return -1;
     box = g_atomic_rc_box_dup (sizeof share, &share);

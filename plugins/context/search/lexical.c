@@ -40,7 +40,7 @@ lexical_check (const Search *search, const char *column, GError **error)
                           "Use that one, or change it with update_context_collection.",
                           "only column \"%s\" is indexed for words",
                           collection->defined_text_column);
-  return origin_require_column (&search->origin, collection->text_column, "searching",
+  return source_require_column (&search->source, collection->text_column, "searching",
                                 CODE_SOURCE_UNAVAILABLE, error)
          != NULL;
 }
@@ -98,13 +98,13 @@ take_hidden (const HwResult *result, guint row, gpointer data)
 static gboolean
 leave_out_hidden (const Search *search, ScoreTable *table, GError **error)
 {
-  const Origin *origin = &search->origin;
+  const Source *source = &search->source;
 
   return search_stream (search,
                         hw_query_new ("SELECT number, length FROM %S AS d WHERE NOT EXISTS "
                                       "(SELECT FROM %S AS s WHERE %S)",
-                                      search->collection.documents, origin->sql,
-                                      origin_join (origin, "s", "d")),
+                                      search->collection.documents, source->sql,
+                                      source_join (source, "s", "d")),
                         take_hidden, table, error);
 }
 
@@ -124,7 +124,7 @@ score_documents (const Search *search, const char *text, ScoreTable *table, GErr
       collection->postings);
   g_autoptr (HwResult) terms = hw_connection_query (
       search->connection, sql,
-      HW_PARAMETERS (collection->language, text, collection->id, search->origin.sql), error);
+      HW_PARAMETERS (collection->language, text, collection->id, search->source.sql), error);
 
   if (terms == NULL || hw_result_count_rows (terms) == 0)
     return terms != NULL;
@@ -179,11 +179,11 @@ static Lane *
 find_points (const Search *search, const ScoreTable *table, const GArray *best,
              const HwJson *filter, GError **error)
 {
-  const Origin *origin = &search->origin;
+  const Source *source = &search->source;
   g_autoptr (GString) numbers = g_string_new ("{");
   g_autoptr (Lane) lane = lane_new (FALSE);
   g_autoptr (HwQuery) query = hw_query_new (
-      "SELECT DISTINCT ON (d.number) p.point_id, %S, d.number", origin_key_text (origin, "p"));
+      "SELECT DISTINCT ON (d.number) p.point_id, %S, d.number", source_key_text (source, "p"));
 
   for (guint i = 0; i < best->len; i++)
     g_string_append_printf (numbers, "%s%u", i > 0 ? "," : "",
@@ -193,8 +193,8 @@ find_points (const Search *search, const ScoreTable *table, const GArray *best,
   hw_query_append (query,
                    " JOIN %S AS d ON %S AND CASE WHEN d.text_hash = %S THEN true END WHERE "
                    "d.number = ANY (%V) ORDER BY d.number, p.point_id",
-                   search->collection.documents, origin_join (origin, "s", "d"),
-                   origin_hash (origin, search->collection.text_column),
+                   search->collection.documents, source_join (source, "s", "d"),
+                   source_hash (source, search->collection.text_column),
                    g_string_append_c (numbers, '}')->str);
   if (!search_stream (search, g_steal_pointer (&query), lane_add_row, lane, error))
     return NULL;
@@ -244,7 +244,7 @@ gboolean
 lexical_choose_chunks (const Search *search, Lane *lane, const char *text, GError **error)
 {
   const Collection *collection = &search->collection;
-  const char *language = collection->language, *join = origin_join (&search->origin, "p", "one");
+  const char *language = collection->language, *join = source_join (&search->source, "p", "one");
   g_autoptr (HwJson) ids = hw_json_new_array ();
   g_autofree char *list = NULL;
 

@@ -86,7 +86,7 @@ run_lookup (Search *search, const HwJson *node, GError **error)
   g_autofree char *ids = format_ids (hw_json_get (node, "point_ids"));
   g_autoptr (Lane) lane = lane_new (FALSE);
   HwQuery *query =
-      hw_query_new ("SELECT p.point_id, %S, 1", origin_key_text (&search->origin, "p"));
+      hw_query_new ("SELECT p.point_id, %S, 1", source_key_text (&search->source, "p"));
 
   search_append_from (search, query, NULL, NULL);
   hw_query_append (query, " WHERE p.point_id = ANY (%V) ORDER BY 1", ids);

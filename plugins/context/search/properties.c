@@ -12,7 +12,7 @@
 typedef struct {
   const Search *search;
   const HwJson *names;
-  GPtrArray *record; /* the HwColumns of the origin that are shown */
+  GPtrArray *record; /* the HwColumns of the source that are shown */
   gsize bytes;       /* for those, and as many for a chunk's text */
   HwPage *page;
   Lane *lane;
@@ -45,8 +45,8 @@ choose_columns (const Search *search)
                                 : NULL;
   GPtrArray *record = g_ptr_array_new ();
 
-  for (guint i = 0; i < hw_table_count_columns (search->origin.table); i++) {
-    const HwColumn *column = hw_table_get_column (search->origin.table, i);
+  for (guint i = 0; i < hw_table_count_columns (search->source.table); i++) {
+    const HwColumn *column = hw_table_get_column (search->source.table, i);
     const char *name = hw_column_get_name (column);
     gboolean named = hw_json_contains (names, name) && !is_chunk_column (&search->collection, name);
 
@@ -116,7 +116,7 @@ properties_begin (const Search *search)
 {
   return hw_query_new ("SELECT shown.*, point_id, key, score%S FROM (SELECT p.point_id, %S, ",
                        search->collection.chunks != NULL ? ", content, chunk_index" : "",
-                       origin_key_text (&search->origin, "p"));
+                       source_key_text (&search->source, "p"));
 }
 
 /* The cells are cut only outside, and so only for the rows that come out on top. */

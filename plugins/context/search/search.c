@@ -15,12 +15,12 @@ search_check_limit (const Search *search, gint64 limit, GError **error)
 }
 
 static gboolean
-run_on_origin (Search *search, const HwTable *table, GError **error)
+run_on_source (Search *search, const HwTable *table, GError **error)
 {
-  if (!origin_init (&search->origin, table, search->collection.key_columns, CODE_SOURCE_UNAVAILABLE,
+  if (!source_init (&search->source, table, search->collection.key_columns, CODE_SOURCE_UNAVAILABLE,
                     error))
     return FALSE;
-  if (!collection_check_origin (&search->collection, &search->origin, error))
+  if (!collection_check_source (&search->collection, &search->source, error))
     return FALSE;
   return search->func (search, error);
 }
@@ -34,8 +34,8 @@ run_on_table (G_GNUC_UNUSED HwConnection *connection, const HwTable *table, gpoi
   gboolean done;
 
   search->warnings = warnings;
-  done = run_on_origin (search, table, error);
-  origin_clear (&search->origin);
+  done = run_on_source (search, table, error);
+  source_clear (&search->source);
   return done;
 }
 
@@ -164,7 +164,7 @@ resolve_key (const char *key, const HwJson **path, gpointer data, GError **error
   }
   if (filter->source_path != NULL)
     *path = filter->source_path;
-  return origin_require_column (&search->origin, filter->source_column, "filtering",
+  return source_require_column (&search->source, filter->source_column, "filtering",
                                 CODE_SOURCE_UNAVAILABLE, error);
 }
 
@@ -182,14 +182,14 @@ gboolean
 search_append_from (const Search *search, HwQuery *query, const HwJson *filter, GError **error)
 {
   const Collection *collection = &search->collection;
-  const Origin *origin = &search->origin;
+  const Source *source = &search->source;
 
-  hw_query_append (query, " FROM %S AS s ", origin->sql);
+  hw_query_append (query, " FROM %S AS s ", source->sql);
   hw_query_append (query, filter != NULL ? "JOIN (SELECT) AS filtered ON " : "");
   if (filter != NULL && !search_append_filter (search, query, filter, error))
     return FALSE;
   hw_query_append (query, " JOIN %S AS p ON %S AND p.active", collection->points,
-                   origin_join (origin, "s", "p"));
+                   source_join (source, "s", "p"));
   if (search->stamp != NULL)
     hw_query_append (query,
                      " AND (SELECT own.xmin = %V FROM " COLLECTIONS " AS own WHERE own.id = %V)",
@@ -198,7 +198,7 @@ search_append_from (const Search *search, HwQuery *query, const HwJson *filter, 
   if (collection->chunks != NULL)
     hw_query_append (
         query, " JOIN %S AS c ON c.id = p.chunk_id AND CASE WHEN c.source_hash = %S THEN true END",
-        collection->chunks, origin_hash (origin, collection->embeddings->text_column));
+        collection->chunks, source_hash (source, collection->embeddings->text_column));
   return TRUE;
 }
 
@@ -220,14 +220,14 @@ search_append_values (const Search *search, HwQuery *query, const char *key, con
   return TRUE;
 }
 
-/* Each column of the origin that a search uses has been through origin_require_column(). */
+/* Each column of the source that a search uses has been through source_require_column(). */
 gboolean
 search_stream (const Search *search, HwQuery *query, HwRowFunc func, gpointer data, GError **error)
 {
   g_autoptr (HwQuery) owned = query;
 
   hw_query_vouch (query);
-  return hw_table_stream (search->origin.table, search->connection, query, func, data, error);
+  return hw_table_stream (search->source.table, search->connection, query, func, data, error);
 }
 
 static gboolean

@@ -1,5 +1,5 @@
 /* One search. A lane ranks points, and only those that come out on top are read in full. Every
- * statement joins the points to the origin as it is now, so nothing deleted or changed comes back.
+ * statement joins the points to the source as it is now, so nothing deleted or changed comes back.
  */
 #pragma once
 
@@ -20,7 +20,7 @@ struct Search {
   HwJson *result;
   HwConnection *connection;
   Collection collection;
-  Origin origin;
+  Source source;
   guint limit;
   gboolean folding; /* the chunks of a record count as one hit */
   HwJson *warnings;
@@ -59,7 +59,7 @@ gboolean search_run (HwCall *call, const HwJson *arguments, SearchFunc func, GEr
 gboolean search_run_cached (HwCall *call, SearchFunc func, GError **error);
 void release_collection (gpointer box);
 gboolean search_check_limit (const Search *search, gint64 limit, GError **error);
-/* Appends the condition of @filter, where only the origin's columns are in sight. */
+/* Appends the condition of @filter, where only the source's columns are in sight. */
 gboolean search_append_filter (const Search *search, HwQuery *query, const HwJson *filter,
                                GError **error);
 /* Appends FROM: the visible points as `p`, their rows as `s` and any chunks as `c`. @filter may be

@@ -129,7 +129,7 @@ search_groups (Search *search, GError **error)
       hw_query_new ("SELECT * FROM (SELECT *, row_number () OVER (PARTITION BY value ORDER BY "
                     "distance, point_id) AS place "
                     "FROM (SELECT p.point_id, %S, ",
-                    origin_key_text (&search->origin, "p"));
+                    source_key_text (&search->source, "p"));
   g_autoptr (HwQuery) trial = hw_query_new ("");
   g_autoptr (Lane) lane = lane_new (TRUE);
   g_autofree char *target = NULL;

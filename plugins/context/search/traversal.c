@@ -121,10 +121,10 @@ static Lane *
 score_keys (const Search *search, const DenseQuery *request, const HwJson *keys, const HwJson *rows,
             GError **error)
 {
-  const Origin *origin = &search->origin;
+  const Source *source = &search->source;
   g_autofree char *list = hw_json_to_string (keys, HW_JSON_COMPACT);
   g_autoptr (HwQuery) query =
-      hw_query_new ("SELECT p.point_id, %S, ", origin_key_text (origin, "p"));
+      hw_query_new ("SELECT p.point_id, %S, ", source_key_text (source, "p"));
   g_autoptr (Lane) lane = lane_new (TRUE);
 
   append_distance (search, query, request->vector, request->target);
@@ -134,7 +134,7 @@ score_keys (const Search *search, const DenseQuery *request, const HwJson *keys,
   hw_query_append (query,
                    " JOIN pg_catalog.jsonb_array_elements (%V) WITH ORDINALITY AS wanted (value, "
                    "place) ON (%S) = (%S) WHERE ",
-                   list, origin_keys (origin, "p"), origin_key_values (origin, "wanted.value"));
+                   list, source_keys (source, "p"), source_key_values (source, "wanted.value"));
   append_vector_column (search, query, request->vector);
   hw_query_append (query, " IS NOT NULL");
   if (!search_stream (search, g_steal_pointer (&query), take_point, &(Scoring){ lane, rows },
