@@ -74,8 +74,13 @@ answer (HwRequest *request, GError **error)
   const char *text = g_bytes_get_data (hw_request_get_body (request), &size);
   g_autoptr (HwJson) body = NULL;
 
-  if (person == NULL || (size > 0 && (body = hw_json_parse (text, (gssize) size, error)) == NULL))
+  if (person == NULL)
     return NULL;
+  if (size > 0) {
+    body = hw_json_parse (text, (gssize) size, error);
+    if (body == NULL)
+      return NULL;
+  }
   while (strcmp (endpoints[index].path, hw_request_get_path (request)) != 0)
     index++;
   return endpoints[index].func (person, body, hw_request_get_cancellable (request), error);
@@ -102,8 +107,10 @@ serve_api (HwRequest *request, G_GNUC_UNUSED GError **unused)
     hw_request_add_header (
         request, "Retry-After",
         hw_json_as_digits (hw_json_get (hw_error_get_details (error), "retry_after_seconds")));
-  if (result == NULL)
-    hw_json_set (result = hw_json_new_object (), "error", hw_error_to_json (error));
+  if (result == NULL) {
+    result = hw_json_new_object ();
+    hw_json_set (result, "error", hw_error_to_json (error));
+  }
   text = hw_json_to_string (result, HW_JSON_COMPACT);
   hw_request_add_header (request, "Cache-Control", "no-store");
   hw_request_respond (request, choose_status (error), "application/json", text, -1);

@@ -20,9 +20,9 @@ get_content_type (const char *file)
 static gboolean
 serve_file (HwRequest *request, G_GNUC_UNUSED GError **error)
 {
-  const char *asked = hw_request_get_path (request) + strlen (FRONT_PAGE);
+  const char *name = hw_request_get_path (request) + strlen (FRONT_PAGE);
   g_autofree char *path =
-      g_strconcat ("/org/howdah/plugins/console/web/", *asked != '\0' ? asked : "index.html", NULL);
+      g_strconcat ("/org/howdah/plugins/console/web/", *name != '\0' ? name : "index.html", NULL);
   g_autoptr (GBytes) file = g_resource_lookup_data (console_get_resource (), path, 0, NULL);
 
   hw_request_add_header (request, "Content-Security-Policy", POLICY);

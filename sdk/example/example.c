@@ -18,12 +18,16 @@ static gboolean
 count_rows (HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  gint64 rows = connection == NULL ? -1
-                                   : count (connection, hw_call_get_string (call, "schema"),
-                                            hw_call_get_string (call, "table"), error);
+  gint64 rows;
 
+  if (connection == NULL)
+    return FALSE;
+  rows = count (connection, hw_call_get_string (call, "schema"), hw_call_get_string (call, "table"),
+                error);
+  if (rows < 0)
+    return FALSE;
   hw_json_set_integer (hw_call_get_result (call), "count", rows);
-  return rows >= 0;
+  return TRUE;
 }
 
 static gboolean
@@ -47,8 +51,12 @@ empty_table (HwCall *call, GError **error)
       "DELETE FROM %I.%I", hw_call_get_string (call, "schema"), hw_call_get_string (call, "table"));
   g_autoptr (HwResult) result = NULL;
 
-  if (connection == NULL || !hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-      || (result = hw_connection_run (connection, query, error)) == NULL)
+  if (connection == NULL)
+    return FALSE;
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  result = hw_connection_run (connection, query, error);
+  if (result == NULL)
     return FALSE;
   hw_json_set_integer (hw_call_get_result (call), "deleted",
                        (gint64) hw_result_count_affected (result));
@@ -63,16 +71,20 @@ take_census (HwOperation *operation, GError **error)
   HwJson *counts = hw_operation_get_result (operation);
   g_autoptr (HwConnection) connection = hw_operation_connect (operation, error);
 
+  if (connection == NULL)
+    return FALSE;
   hw_json_merge (counts, hw_operation_get_checkpoint (operation));
-  for (guint i = hw_json_length (counts); connection != NULL && i < hw_json_length (tables); i++) {
+  for (guint i = hw_json_length (counts); i < hw_json_length (tables); i++) {
     gint64 rows = count (connection, "public", hw_json_string_at (tables, i), error);
 
+    if (rows < 0)
+      return FALSE;
     hw_json_set_integer (counts, hw_json_string_at (tables, i), rows);
     hw_operation_set_progress (operation, i + 1, hw_json_length (tables));
-    if (rows < 0 || !hw_operation_save_checkpoint (operation, counts, error))
+    if (!hw_operation_save_checkpoint (operation, counts, error))
       return FALSE;
   }
-  return connection != NULL;
+  return TRUE;
 }
 
 static gboolean

@@ -38,7 +38,10 @@ fuzz_file (const char *text, gsize size)
   g_assert_true (input_open (&input, put_file ("input", text, size), &options, NULL, NULL));
   rows = rows_open (&input, NULL, &error);
   g_assert_true ((rows == NULL) == (error != NULL));
-  for (const Record *record; rows != NULL && (record = rows_next (rows, &error)) != NULL;)
+  if (rows == NULL)
+    return;
+  for (const Record *record = rows_next (rows, &error); record != NULL;
+       record = rows_next (rows, &error))
     for (guint i = 0; record->fault == NULL && i < record->count; i++)
       read_cell (&record->cells[i]);
 }

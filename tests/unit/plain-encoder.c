@@ -26,8 +26,10 @@ add_and_normalize (const Bert *bert, const Affine *norm, float *state, const flo
   for (gsize start = 0; start < rows * width; start += width) {
     double mean = 0, variance = 0;
 
-    for (gsize i = start; i < start + width; i++)
-      mean += (state[i] += addend[i]) / (double) width;
+    for (gsize i = start; i < start + width; i++) {
+      state[i] += addend[i];
+      mean += state[i] / (double) width;
+    }
     for (gsize i = start; i < start + width; i++)
       variance += pow (state[i] - mean, 2) / (double) width;
     for (gsize i = 0; i < width; i++)

@@ -136,7 +136,8 @@ test_mutations (void)
     g_autofree char *written = NULL;
 
     text[g_rand_int_range (random, 0, sizeof seed - 1)] = (char) g_rand_int_range (random, 0, 256);
-    if ((value = hw_json_parse (text, sizeof seed - 1, NULL)) == NULL)
+    value = hw_json_parse (text, sizeof seed - 1, NULL);
+    if (value == NULL)
       continue;
     written = hw_json_to_string (value, HW_JSON_PRETTY);
     again = hw_json_parse (written, -1, NULL);

@@ -53,7 +53,8 @@ answer_rows (HwCall *call, HwConnection *connection, const HwFeed *feed, GStrv k
   HwJson *rows = hw_json_set_array (hw_call_get_result (call), "rows");
 
   append_rows (call, feed, keys, query);
-  if ((result = hw_connection_run (connection, query, error)) == NULL)
+  result = hw_connection_run (connection, query, error);
+  if (result == NULL)
     return FALSE;
   for (guint row = 0; row < hw_result_count_rows (result); row++) {
     HwJson *pair = hw_json_append (rows, hw_json_new_array ());
@@ -182,11 +183,17 @@ finish_mirror (HwCall *call, HwConnection *connection, const HwFeed *feed, GStrv
     hw_query_append (forget, ")");
   }
   append_rows (call, feed, keys, copy);
-  return (forgotten = hw_connection_run (connection, forget, error)) != NULL
-         && (copied = hw_connection_run (connection, copy, error)) != NULL
-         && hw_connection_execute (connection, error, "UPDATE mirror_state SET position = %V",
-                                   position)
-         && run_hook (call, connection, "after", error) && hw_connection_commit (connection, error);
+  forgotten = hw_connection_run (connection, forget, error);
+  if (forgotten == NULL)
+    return FALSE;
+  copied = hw_connection_run (connection, copy, error);
+  if (copied == NULL)
+    return FALSE;
+  if (!hw_connection_execute (connection, error, "UPDATE mirror_state SET position = %V", position))
+    return FALSE;
+  if (!run_hook (call, connection, "after", error))
+    return FALSE;
+  return hw_connection_commit (connection, error);
 }
 
 static gboolean
@@ -196,9 +203,12 @@ rebuild_mirror (HwCall *call, HwConnection *connection, GError **error)
   g_autofree char *position = NULL;
 
   hw_json_set_boolean (hw_call_get_result (call), "more", TRUE);
-  return feed != NULL && hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-         && (position = hw_feed_take_position (feed, connection, error)) != NULL
-         && finish_mirror (call, connection, feed, NULL, position, error);
+  if (feed == NULL || !hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  position = hw_feed_take_position (feed, connection, error);
+  if (position == NULL)
+    return FALSE;
+  return finish_mirror (call, connection, feed, NULL, position, error);
 }
 
 /* As an index is kept: one batch, and its position, in one transaction. */
@@ -212,11 +222,11 @@ step_mirror (HwCall *call, HwConnection *connection, GError **error)
   g_auto (GStrv) keys = NULL;
   gboolean more = FALSE;
 
-  if (feed == NULL || !hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-      || (state = hw_connection_query (connection, "SELECT position FROM mirror_state FOR UPDATE",
-                                       HW_NO_PARAMETERS, error))
-             == NULL
-      || !run_hook (call, connection, "before", error))
+  if (feed == NULL || !hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  state = hw_connection_query (connection, "SELECT position FROM mirror_state FOR UPDATE",
+                               HW_NO_PARAMETERS, error);
+  if (state == NULL || !run_hook (call, connection, "before", error))
     return FALSE;
   keys = hw_feed_read (connection, hw_result_get_text (state, 0, "position"),
                        (guint) hw_call_get_integer (call, "limit"), &next, &more, &failure);

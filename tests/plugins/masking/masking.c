@@ -15,12 +15,14 @@ stream (HwConnection *connection, const char *way, const HwQuery *query, HwJson 
 {
   g_autoptr (HwPage) page = hw_page_new (100, 65536);
   g_autoptr (HwTable) table = NULL;
-  gboolean succeeded =
-      strcmp (way, "stream") == 0
-          ? hw_connection_stream (connection, query, add_row, page, error)
-          : (table = hw_table_describe (connection, "public", "people", error)) != NULL
-                && hw_table_stream (table, connection, query, add_row, page, error);
+  gboolean succeeded;
 
+  if (strcmp (way, "stream") == 0) {
+    succeeded = hw_connection_stream (connection, query, add_row, page, error);
+  } else {
+    table = hw_table_describe (connection, "public", "people", error);
+    succeeded = table != NULL && hw_table_stream (table, connection, query, add_row, page, error);
+  }
   hw_json_set (result, "rows", hw_json_copy (hw_page_get_items (page)));
   return succeeded;
 }

@@ -143,12 +143,14 @@ run_command (HwCommand *command, GError **error)
   g_autoptr (HwJson) arguments = hw_json_parse (hw_command_get_argument (command, 1), -1, error);
   g_autoptr (HwJson) started = NULL, ended = NULL;
 
-  if (arguments == NULL
-      || (started = hw_command_call (command, "jobs_start", hw_command_get_argument (command, 0),
-                                     arguments, HW_CONFIRM_IMPLIED, error))
-             == NULL
-      || (ended = hw_command_await_operation (command, hw_json_get (started, "operation"), error))
-             == NULL)
+  if (arguments == NULL)
+    return FALSE;
+  started = hw_command_call (command, "jobs_start", hw_command_get_argument (command, 0), arguments,
+                             HW_CONFIRM_IMPLIED, error);
+  if (started == NULL)
+    return FALSE;
+  ended = hw_command_await_operation (command, hw_json_get (started, "operation"), error);
+  if (ended == NULL)
     return FALSE;
   hw_command_print (command, ended, hw_json_get_string (ended, "id"));
   return TRUE;
