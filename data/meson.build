@@ -28,11 +28,14 @@ install_data('systemd/sysusers.conf', install_dir: 'lib/sysusers.d', rename: 'ho
 
 foreach source, target : {
   'docs': 'doc/howdah',
-  '../host/example': 'doc/howdah/examples/application',
+  'examples/application': 'doc/howdah/examples/application',
+  'examples/dbus-client': 'doc/howdah/examples/dbus-client',
   '../sdk/example': 'doc/howdah/examples/plugin',
 }
   install_subdir(source, install_dir: data_folder / target, strip_directory: true)
 endforeach
+
+subdir('examples')
 
 if meson.can_run_host_binaries()
   custom_target('howdah.1',

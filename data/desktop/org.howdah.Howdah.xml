@@ -20,6 +20,23 @@
     <method name="ListApprovals">
       <arg name="approvals" type="s" direction="out"/>
     </method>
+    <!-- The same four with typed values. An object is a{sv}, an array av, a scalar b, x, d or s,
+         and null the empty signature (g). A number that neither x nor d holds is a string of its
+         digits. Arguments may also use other integers, typed arrays and structs. -->
+    <method name="ListToolsTyped">
+      <arg name="tools" type="aa{sv}" direction="out"/>
+    </method>
+    <method name="CallToolTyped">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="arguments" type="a{sv}" direction="in"/>
+      <arg name="result" type="a{sv}" direction="out"/>
+    </method>
+    <method name="ListOperationsTyped">
+      <arg name="operations" type="aa{sv}" direction="out"/>
+    </method>
+    <method name="ListApprovalsTyped">
+      <arg name="approvals" type="aa{sv}" direction="out"/>
+    </method>
     <!-- total is 0 while it is not known. -->
     <signal name="OperationChanged">
       <arg name="id" type="s"/>

@@ -11,13 +11,12 @@ activate_service (void)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GDBusConnection) bus = g_bus_get_sync (G_BUS_TYPE_SESSION, NULL, &error);
-  g_autoptr (GVariant) reply =
-      bus == NULL
-          ? NULL
-          : g_dbus_connection_call_sync (bus, BUS_NAME, OBJECT_PATH, BUS_NAME, "ListOperations",
+  g_autoptr (GVariant) reply = NULL;
+
+  if (bus != NULL)
+    reply = g_dbus_connection_call_sync (bus, BUS_NAME, OBJECT_PATH, BUS_NAME, "ListOperations",
                                          NULL, NULL, G_DBUS_CALL_FLAGS_NONE, START_MILLISECONDS,
                                          NULL, &error);
-
   if (reply == NULL)
     g_printerr (
         _ ("The session bus did not start a server, so `howdah serve` must be running: %s\n"),
@@ -33,11 +32,11 @@ write_forwarder (HwPlugin *plugin, const char *link, GError **error)
   g_autofree char *page = g_markup_printf_escaped (
       "<!doctype html>\n<meta http-equiv=\"refresh\" content=\"0; url=%s\">\n", link);
 
-  return path != NULL
-                 && g_file_set_contents_full (path, page, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
-                                              error)
-             ? g_filename_to_uri (path, NULL, error)
-             : NULL;
+  if (path == NULL)
+    return NULL;
+  if (!g_file_set_contents_full (path, page, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
+    return NULL;
+  return g_filename_to_uri (path, NULL, error);
 }
 
 static gboolean
@@ -53,9 +52,13 @@ open_console (HwCommand *command, GError **error)
     return hw_fail (error, HW_CODE_UNAVAILABLE, _ ("`howdah login` prints a link to open by hand."),
                     _ ("no web browser is set up"));
   activate_service ();
-  return (output = hw_person_run (desktop->person, "login", NULL, NULL, NULL, error)) != NULL
-         && (uri = write_forwarder (plugin, hw_json_get_string (output, "text"), error)) != NULL
-         && g_app_info_launch_uris (browser, &(GList){ .data = uri }, NULL, error);
+  output = hw_person_run (desktop->person, "login", NULL, NULL, NULL, error);
+  if (output == NULL)
+    return FALSE;
+  uri = write_forwarder (plugin, hw_json_get_string (output, "text"), error);
+  if (uri == NULL)
+    return FALSE;
+  return g_app_info_launch_uris (browser, &(GList){ .data = uri }, NULL, error);
 }
 
 void

@@ -8,6 +8,7 @@ bundled_plugins += shared_module('desktop',
     source_dir: ['.', '../../data/desktop'],
     c_name: 'desktop',
   ),
-  dependencies: sdk,
+  dependencies: sdk_json_glib,
+  install_rpath: '$ORIGIN/../..',
   kwargs: bundled_plugin_options,
 )

@@ -19,8 +19,8 @@ typedef struct {
 } Press;
 
 static GVariant *
-ask_service (Desktop *desktop, const char *method, GVariant *parameters, const char *reply_type,
-             GCancellable *cancellable)
+call_service (Desktop *desktop, const char *method, GVariant *parameters, const char *reply_type,
+              GCancellable *cancellable)
 {
   return g_dbus_connection_call_sync (
       desktop->bus, SERVICE, SERVICE_PATH, SERVICE, method, parameters, G_VARIANT_TYPE (reply_type),
@@ -30,7 +30,7 @@ ask_service (Desktop *desktop, const char *method, GVariant *parameters, const c
 static gboolean
 reads_markup (Desktop *desktop, GCancellable *cancellable)
 {
-  g_autoptr (GVariant) reply = ask_service (desktop, "GetCapabilities", NULL, "(as)", cancellable);
+  g_autoptr (GVariant) reply = call_service (desktop, "GetCapabilities", NULL, "(as)", cancellable);
   g_autofree const char **capabilities = NULL;
 
   if (reply != NULL)
@@ -75,7 +75,7 @@ notifications_show (Desktop *desktop, const HwJson *approval, GCancellable *canc
   g_autofree char *text = compose_body (approval, &fits);
   g_autofree char *body =
       reads_markup (desktop, cancellable) ? g_markup_escape_text (text, -1) : g_strdup (text);
-  g_autoptr (GVariant) reply = ask_service (
+  g_autoptr (GVariant) reply = call_service (
       desktop, "Notify",
       g_variant_new ("(susss^as@a{sv}i)", "Howdah", 0, BUS_NAME, title, body,
                      fits ? actions : actions + 2,

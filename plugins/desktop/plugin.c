@@ -44,12 +44,13 @@ connect_to_bus (GError **error)
 {
   g_autofree char *address = g_dbus_address_get_for_bus_sync (G_BUS_TYPE_SESSION, NULL, error);
 
-  return address == NULL ? NULL
-                         : g_dbus_connection_new_for_address_sync (
-                             address,
-                             G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT
-                                 | G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
-                             NULL, NULL, error);
+  if (address == NULL)
+    return NULL;
+  return g_dbus_connection_new_for_address_sync (
+      address,
+      G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT
+          | G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+      NULL, NULL, error);
 }
 
 static gboolean
@@ -59,12 +60,14 @@ start (HwPlugin *plugin, GError **error)
   g_autoptr (GError) failure = NULL;
 
   /* The same configuration serves over SSH, and under clients that pass on no environment. */
-  if ((desktop->bus = connect_to_bus (&failure)) == NULL) {
+  desktop->bus = connect_to_bus (&failure);
+  if (desktop->bus == NULL) {
     g_warning (_ ("the feature desktop does nothing, since there is no session bus: %s"),
                failure->message);
     return TRUE;
   }
-  if ((desktop->object = methods_export (desktop, desktop_get_resource (), error)) == 0)
+  desktop->object = methods_export (desktop, desktop_get_resource (), error);
+  if (desktop->object == 0)
     return FALSE;
   desktop->cancellable = g_cancellable_new ();
   desktop->calls = g_thread_pool_new (run_job, desktop, MAX_CALLS, FALSE, NULL);

@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 import { promisify } from 'node:util';
-import { assertHas, atExit, freePort, howdah, makeFolder, root, until } from '../support/basics.js';
+import { assertHas, atExit, build, freePort, howdah, makeFolder, root, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { upsertOf } from '../support/peers.js';
 
@@ -150,6 +150,68 @@ test('a double click approves one of two notifications, and the other stays', as
   assert.deepEqual(statuses().sort(), ['approved', 'pending']);
   home.say('deny', proposals[statuses().indexOf('pending')].approval.id);
   await until('the notification is gone', async () => (await countShown()) === 0);
+});
+
+/** What busctl prints of a variant, as the JSON that it stands for. */
+function untype({ type, data }) {
+  if (type === 'a{sv}') return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, untype(value)]));
+  if (type === 'av') return data.map(untype);
+  return type === 'g' ? null : data;
+}
+const listTyped = async (method) => (await busctl(NAME, '/org/howdah/Howdah', NAME, method)).map((data) => untype({ type: 'a{sv}', data }));
+/** Takes and gives GVariant's text, in which every type shows. */
+const callTyped = (tool, members) => run('gdbus', 'call', '--session', '-d', NAME, '-o', '/org/howdah/Howdah', '-m', `${NAME}.CallToolTyped`, tool, `{'project_id': <'${home.project}'>, ${members}}`);
+
+test('the typed lists say what the strings say', async () => {
+  for (const method of ['ListTools', 'ListOperations']) assert.deepEqual(await listTyped(`${method}Typed`), await ask(method));
+});
+
+test('typed values that were read are written back unchanged', async () => {
+  await home.sql(`CREATE TABLE typed (id int PRIMARY KEY, big numeric, ratio float8, flag boolean, absent text, tags int[], doc jsonb);
+    INSERT INTO typed VALUES (1, 18446744073709551616, 0.25, true, NULL, '{1,2}', '{"price": 19.99, "none": null}')`);
+  const read = await callTyped('read_table_rows', "'table_name': <'typed'>, 'limit': <byte 1>");
+  const [, cells] = read.match(/'rows': <\[<\{'id': <int64 1>, (.*)\}>\]>/);
+  // gdbus prints the double 19.99 with 17 digits.
+  assert.equal(cells, "'big': <'18446744073709551616'>, 'ratio': <0.25>, 'flag': <true>, 'absent': <signature ''>, "
+    + "'tags': <[<int64 1>, <int64 2>]>, 'doc': <{'none': <signature ''>, 'price': <19.989999999999998>}>");
+
+  async function write(id, row) {
+    const members = `'table': <'typed'>, 'row': <{'id': <${id}>, ${row}}>, 'conflict_columns': <['id']>, 'idempotency_key': <'typed-row-${id}'>`;
+    const proposal = await callTyped('upsert_row', members);
+    const pending = await listTyped('ListApprovalsTyped');
+    home.say('approve', pending[0].id);
+    await callTyped('upsert_row', `${members}, ${proposal.match(/'confirmation': <\{.*?\}>/)[0]}`);
+  }
+  await write(2, cells);
+  assert.deepEqual(await home.sql('SELECT count(*)::int AS alike FROM typed GROUP BY big, ratio, flag, absent, tags, doc::text'), [{ alike: 2 }]);
+  await write(3, "'big': <uint64 18446744073709551615>");
+  assert.deepEqual(await home.sql('SELECT big FROM typed WHERE id = 3'), [{ big: '18446744073709551615' }]);
+});
+
+test('typed arguments meet the checks that text does', async () => {
+  for (const [members, complaint] of [
+    ["'limit': <nan>", /not finite/],
+    ["'limit': <1>, 'limit': <2>", /the same key twice/],
+    ["'filter': <{1: 2}>", /keys are not strings/],
+    [`'filter': <${'['.repeat(12)}1${']'.repeat(12)}>`, /deeper than 12 levels/],
+    ["'limit': <true>", /"limit"/],
+  ]) {
+    await assert.rejects(callTyped('read_table_rows', `'table_name': <'k'>, ${members}`), ({ stderr }) => /Error\.MCP_VALIDATION_ERROR/.test(stderr) && complaint.test(stderr));
+  }
+});
+
+test('the example client prints a table with its types', async () => {
+  await home.sql("CREATE TABLE shown AS SELECT 1 AS id, 'é' AS name, 0.5::float8 AS share, NULL AS note; ALTER TABLE shown ADD PRIMARY KEY (id)");
+  const client = (table) => run('env', 'LC_ALL=C.UTF-8', path.join(build, 'data/examples/example-dbus-client'), home.project, table);
+  assert.equal(await client('shown'), "id: int64 1\nname: 'é'\nshare: 0.5\nnote: null\n\n");
+  await assert.rejects(client('nope'), /ROW_TARGET_NOT_FOUND/);
+});
+
+test('only a host with this feature maps json-glib', async () => {
+  const mapsIt = ({ pid }) => fs.readFileSync(`/proc/${pid}/maps`, 'utf8').includes('json-glib');
+  const plain = await home.serve();
+  assert.deepEqual([mapsIt(server.child), mapsIt(plain.child)], [true, false]);
+  await plain.stop();
 });
 
 test('rate_limit counts the calls on the bus', async () => {
