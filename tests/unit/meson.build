@@ -21,14 +21,18 @@ host_base = declare_dependency(
 unit_tests = {
   'address': {'dependencies': host_base},
   'connection': {'dependencies': sdk_private},
+  'cursor': {'dependencies': sdk},
   'embedding': {'dependencies': host},
   'encoder': {'dependencies': plain_encoder},
+  'filter': {'dependencies': [sdk_private, libpq]},
   'http': {
     'sources': files('../../sdk/http/freshness.c', '../../sdk/http/public-address.c'),
     'dependencies': sdk_private,
   },
   'json': {'dependencies': sdk_private},
+  'json-glib': {'dependencies': [host, sdk_json_glib]},
   'query': {'dependencies': sdk_private},
+  'ranking': {'dependencies': [sdk, libm]},
   'scheduler': {'dependencies': host_base},
   'schema': {'dependencies': sdk_private},
 }

@@ -1,4 +1,4 @@
-/* What the database layer does without a database: SQL text, cursors and URLs. */
+/* What the database layer does without a database: SQL text and URLs. */
 #include "private/pool-private.h"
 
 #include <howdah/howdah.h>
@@ -11,26 +11,6 @@ test_quoting (void)
   hw_query_append (query, ", %L, %V, %d %% %S", "it's \\", NULL, -3, "two");
   g_assert_cmpstr (hw_query_get_sql (query), ==,
                    "SELECT \"a\"\"; DROP %V\", $1, E'it''s \\\\', $2, -3 % two");
-}
-
-static void
-test_cursors (void)
-{
-  g_autoptr (HwJson) position = hw_json_parse ("[\"é\",null]", -1, NULL);
-  g_autofree char *cursor = hw_cursor_encode ("scope", position);
-  g_autoptr (HwJson) decoded = hw_cursor_decode ("scope", cursor, NULL);
-  g_autoptr (GError) error = NULL;
-
-  g_assert_true (hw_json_equal (decoded, position));
-  g_assert_null (hw_cursor_decode ("another", cursor, &error));
-  g_assert_true (hw_error_is (error, HW_CODE_CURSOR));
-  for (gsize i = 0; cursor[i] != '\0'; i++) {
-    g_autofree char *changed = g_strdup (cursor), *cut = g_strndup (cursor, i);
-
-    changed[i] = changed[i] == 'A' ? 'B' : 'A';
-    g_assert_null (hw_cursor_decode ("scope", changed, NULL));
-    g_assert_null (hw_cursor_decode ("scope", cut, NULL));
-  }
 }
 
 static void
@@ -69,7 +49,6 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/query/quoting", test_quoting);
-  g_test_add_func ("/query/cursors", test_cursors);
   g_test_add_func ("/query/urls", test_urls);
   g_test_add_func ("/query/bad-urls", test_bad_urls);
   return g_test_run ();
