@@ -1,11 +1,12 @@
 // A table of a million rows, and wrk reading from it.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
+import { execFile, fork } from 'node:child_process';
+import { once } from 'node:events';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { range } from '../support/basics.js';
+import { atExit, range } from '../support/basics.js';
 import { Home } from '../support/home.js';
-import { modern, MODERN } from '../support/peers.js';
+import { HttpPeer, modern, MODERN } from '../support/peers.js';
 
 export const ROWS = 1_000_000;
 export const CONNECTIONS = 16;
@@ -38,10 +39,22 @@ export async function prepareHome(options) {
 /** With a null `token`, it runs without authentication. */
 export async function startHowdah(home, token = home.token) {
   const server = await home.serve(token ? [] : ['--no-auth']);
+  return { server, ...describeHowdah('Howdah', server.peer(`?project_id=${home.project}`, token), token) };
+}
+
+/** Another build, which gets a home and a table of its own, since it may not open this one's store. */
+export async function startOtherBuild(build) {
+  const options = { env: { ...process.env, HOWDAH_TEST_BUILD: build }, stdio: ['ignore', 'inherit', 'inherit', 'ipc'] };
+  const child = fork(path.join(import.meta.dirname, 'serve.js'), options);
+  atExit(() => child.kill());
+  const [{ url, token }] = await Promise.race([once(child, 'message'), once(child, 'exit').then(() => assert.fail(`${build} did not start`))]);
+  return describeHowdah(path.basename(path.dirname(build)), new HttpPeer(url, token), token);
+}
+
+function describeHowdah(name, peer, token) {
   return {
-    name: 'Howdah',
-    server,
-    peer: server.peer(`?project_id=${home.project}`, token),
+    name,
+    peer,
     headers: { ...(token && { authorization: `Bearer ${token}` }), 'mcp-protocol-version': MODERN, 'mcp-method': 'tools/call', 'mcp-name': 'read_table_rows' },
     message: ({ rows, condition }, id) =>
       modern('tools/call', { name: 'read_table_rows', arguments: { table_name: 'items', limit: rows, filter: { must: [{ key: 'id', ...condition(id) }] } } }),

@@ -1,5 +1,5 @@
 // Howdah beside its peers, on one PostgreSQL, in interleaved rounds.
-// Usage: ./dev bench reads [ROUNDS [SECONDS]]
+// Usage: ./dev bench reads [--against COMMIT] [ROUNDS [SECONDS]]
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -7,7 +7,7 @@ import net from 'node:net';
 import readline from 'node:readline';
 import { howdah as program, range, sleep } from '../support/basics.js';
 import { initialize, legacy } from '../support/peers.js';
-import { checkAnswer, CONNECTIONS, measure, prepareHome, startHowdah, workloads } from './load.js';
+import { checkAnswer, CONNECTIONS, measure, prepareHome, startHowdah, startOtherBuild, workloads } from './load.js';
 import { startDbhub, startReference } from './peers.js';
 import { machine, median, report, spread } from './report.js';
 import { compare, startToolbox } from './toolbox.js';
@@ -65,6 +65,10 @@ console.log(`${machine}; ${CONNECTIONS} connections; medians of ${rounds} rounds
 await checkAnswer(howdah, workloads[0]);
 await sleep(1000);
 reportMemory('when idle', 'VmRSS', 25);
+if (process.env.HOWDAH_BENCH_AGAINST) {
+  const other = await startOtherBuild(process.env.HOWDAH_BENCH_AGAINST);
+  for (const workload of workloads) await compare(`${workload.rows}-row read`, howdah, other, workload, { rounds, seconds, target: 1 });
+}
 for (const workload of workloads) await compare(`${workload.rows}-row read`, howdah, toolbox, workload, { rounds, seconds });
 for (const peer of [await startReference(home), await startDbhub(home)]) await compare('100-row read', howdah, peer, workloads[1], { rounds, seconds: 2, target: 3 });
 reportMemory('under that load', 'VmHWM', 40);

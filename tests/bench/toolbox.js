@@ -41,7 +41,12 @@ export async function compare(what, howdah, peer, workload, { rounds, seconds, t
     if (side.rowsOf) await checkAnswer(side, workload);
     await measure(side, workload, 1);
   }
-  while (samples.length < rounds) samples.push([await measure(howdah, workload, seconds), await measure(peer, workload, seconds)]);
+  while (samples.length < rounds) {
+    // They take turns to go first, so that a drift in the machine's speed favours neither.
+    const sample = [];
+    for (const side of samples.length % 2 === 0 ? [0, 1] : [1, 0]) sample[side] = await measure([howdah, peer][side], workload, seconds);
+    samples.push(sample);
+  }
   const ratios = samples.map(([ours, theirs]) => ours / theirs);
   const [ours, theirs] = [0, 1].map((side) => Math.round(median(samples.map((sample) => sample[side]))));
   report(`${what}: ${median(ratios).toFixed(2)} times ${peer.name} (at least ${target}; rounds ${spread(ratios)}), ${ours} against ${theirs} calls/s`, median(ratios) >= target);

@@ -128,6 +128,19 @@ describe('installed', { concurrency: 2 }, () => {
     await application.stop();
   });
 
+  test('the example D-Bus client builds outside the tree, and reads typed values from the installed host', async () => {
+    const env = await enter(prefix);
+    const output = await shell(`meson setup --werror client "$PREFIX/share/doc/howdah/examples/dbus-client" >&2 && ninja -C client >&2
+      export PROJECT=$(howdah project create default) && printf 'sold\\ntrue\\n' | howdah import - --table sales >&2
+      dbus-run-session -- bash -euc 'howdah serve --also desktop >&2 & trap "kill $!; wait" EXIT
+        gdbus wait --session --timeout 30 org.howdah.Howdah; client/dbus-client "$PROJECT" sales'`, env);
+    assert.match(String(output), /^sold: true$/m);
+  });
+
+  test("the package carries the SDK's reference", () => {
+    assert.match(fs.readFileSync(path.join(unpacked, 'usr/share/doc/howdah/reference/call.html'), 'utf8'), /hw_call_get_result/);
+  });
+
   test('each validator accepts its file, and the units are hardened', async () => {
     const output = await shell(`cd "$PREFIX"
       desktop-file-validate share/applications/*.desktop
