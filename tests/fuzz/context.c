@@ -11,11 +11,11 @@
 static void
 fuzz_plan (const char *text, gsize size)
 {
-  g_autoptr (HwJson) record = hw_json_parse ("{\"max_search_limit\": 100}", -1, NULL);
+  const Search search = { .collection.max_search_limit = 100 };
   g_autoptr (HwJson) plan = parse_argument (text, size);
   g_autoptr (GError) error = NULL;
 
-  if (plan != NULL && !plan_check (&(Search){ .collection.record = record }, plan, &error))
+  if (plan != NULL && !plan_check (&search, plan, &error))
     g_assert_nonnull (hw_error_get_hint (error));
 }
 

@@ -5,15 +5,8 @@ fuzzers = {
     'include_directories': '../../host',
     'dependencies': [sdk_private, libpq, libsoup],
   },
-  'imports': {
-    'objects': imports_plugin.extract_all_objects(recursive: true),
-    'include_directories': '../../plugins/imports',
-    'dependencies': imports_dependencies,
-  },
-  'context': {
-    'objects': context_plugin.extract_all_objects(recursive: false),
-    'dependencies': context_dependencies,
-  },
+  'imports': imports_parts,
+  'context': context_parts,
   'graph': {
     'objects': graph_plugin.extract_all_objects(recursive: true),
     'include_directories': '../../plugins/graph',

@@ -16,11 +16,11 @@ host_base = declare_dependency(
   dependencies: sdk_private,
 )
 
-# To add a test, write test-NAME.c, and add a line with what its executable() takes. A plugin exports
-# nothing to link with, so its test takes 'sources' from it, or 'objects'.
+# To add a test, write test-NAME.c, and add a line with what its executable() takes.
 unit_tests = {
   'address': {'dependencies': host_base},
   'connection': {'dependencies': sdk_private},
+  'csv': imports_parts,
   'cursor': {'dependencies': sdk},
   'embedding': {'dependencies': host},
   'encoder': {'dependencies': plain_encoder},
@@ -35,6 +35,7 @@ unit_tests = {
   'ranking': {'dependencies': [sdk, libm]},
   'scheduler': {'dependencies': host_base},
   'schema': {'dependencies': sdk_private},
+  'search': context_parts,
 }
 
 foreach name, parts : unit_tests
