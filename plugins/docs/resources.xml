@@ -35,6 +35,7 @@
     <file>graph.md</file>
     <file>imports.md</file>
     <file>installing.md</file>
+    <file>library.md</file>
     <file>masking.md</file>
     <file>oauth.md</file>
     <file>operating.md</file>
