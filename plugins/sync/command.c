@@ -41,22 +41,26 @@ preflight (HwCommand *command, GError **error)
                   hw_json_get_string (check, "fix") ?: "");
   }
   hw_command_print (command, result, hw_json_get_string (attempt, "attempt_id"));
-  return failure == NULL
-         || hw_fail (error, hw_json_get_string (failure, "code"),
-                     _ ("Mend what failed, and run the preflight again."),
-                     _ ("the source is not ready"));
+  if (failure != NULL)
+    return hw_fail (error, hw_json_get_string (failure, "code"),
+                    _ ("Mend what failed, and run the preflight again."),
+                    _ ("the source is not ready"));
+  return TRUE;
 }
 
 static gboolean
 reconnect (HwCommand *command, GError **error)
 {
   g_autofree char *project = hw_command_dup_project (command, error);
-  g_autoptr (HwJson) result =
-      project != NULL ? call_with_url (command, "reconnect_synchronization", project, error) : NULL;
+  g_autoptr (HwJson) result = NULL;
 
-  if (result != NULL)
-    hw_command_print (command, result, NULL);
-  return result != NULL;
+  if (project == NULL)
+    return FALSE;
+  result = call_with_url (command, "reconnect_synchronization", project, error);
+  if (result == NULL)
+    return FALSE;
+  hw_command_print (command, result, NULL);
+  return TRUE;
 }
 
 static gboolean

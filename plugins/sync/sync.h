@@ -33,25 +33,27 @@ typedef struct {
   GHashTable *warned;
 } State;
 
-/* ask.c: statements whose rows are each a text of JSON. */
+/* query.c: statements whose rows are each a text of JSON. */
 
 /* Returns an array. */
-HwJson *ask (HwConnection *connection, const char *sql, gsize n_parameters,
-             const char *const *parameters, GError **error);
+HwJson *query_json_rows (HwConnection *connection, const char *sql, gsize n_parameters,
+                         const char *const *parameters, GError **error);
 /* Returns the first row, or an empty object. */
-HwJson *ask_one (HwConnection *connection, const char *sql, gsize n_parameters,
-                 const char *const *parameters, GError **error);
+HwJson *query_json (HwConnection *connection, const char *sql, gsize n_parameters,
+                    const char *const *parameters, GError **error);
 /* The same in the store, where it may write. */
-HwJson *ask_store (HwPlugin *plugin, const char *sql, gsize n_parameters,
-                   const char *const *parameters, GError **error);
+HwJson *query_store (HwPlugin *plugin, const char *sql, gsize n_parameters,
+                     const char *const *parameters, GError **error);
 /* Takes @query, and drops its rows. No value leaves the database, so masks have no say. */
-gboolean perform (HwConnection *connection, HwQuery *query, GError **error);
+gboolean run_statement (HwConnection *connection, HwQuery *query, GError **error);
 void append_names (HwQuery *query, const HwJson *names);
 /* Returns FALSE as soon as it is cancelled. */
-gboolean rest (guint milliseconds, GCancellable *cancellable, GError **error);
+gboolean sleep_unless_cancelled (guint milliseconds, GCancellable *cancellable, GError **error);
 
 /* wording.c */
 
+/* Returns `{schema_name, table_name}`, which is all that it takes to find a table. */
+HwJson *dup_table_name (const HwJson *table);
 /* Adds "schema.table", or "schema.table.column", to an array. @column may be NULL. */
 void add_name (HwJson *names, const HwJson *table, const char *column);
 /* Returns "a, b and c" for an array of strings. Of many, it gives the first and counts the rest. */

@@ -3,6 +3,15 @@
 
 #define MAX_NAMED 20
 
+HwJson *
+dup_table_name (const HwJson *table)
+{
+  HwJson *name = hw_json_new_object ();
+
+  hw_json_carry (name, table, "schema_name table_name");
+  return name;
+}
+
 void
 add_name (HwJson *names, const HwJson *table, const char *column)
 {

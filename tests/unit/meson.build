@@ -36,6 +36,11 @@ unit_tests = {
   'scheduler': {'dependencies': host_base},
   'schema': {'dependencies': sdk_private},
   'search': context_parts,
+  'sync': {
+    'sources': files('../../plugins/sync/replica/record.c', '../../plugins/sync/wording.c'),
+    'include_directories': include_directories('../../plugins/sync'),
+    'dependencies': sdk,
+  },
 }
 
 foreach name, parts : unit_tests

@@ -8,93 +8,122 @@
 #define CATCH_UP_PATIENCE (60 * G_TIME_SPAN_SECOND)
 #define FIRST_PAUSE_MILLISECONDS 20
 #define LONGEST_PAUSE_MILLISECONDS 1000
-/* While it copies, the source is looked at only once in that many polls of the project. */
+/* While it copies, the source is observed only once in that many polls of the project. */
 #define POLLS 40
 #define POLL_MILLISECONDS 40
 
 typedef struct {
   HwOperation *operation;
   guint tries, pause_milliseconds;
-  const char *state;
+  SyncState state;
   gint64 state_since;
 } Run;
 
-static const char *const step_names[] = {
-  [STEP_DISABLE] = "pausing",         [STEP_SNAPSHOT] = "preparing", [STEP_CARRY] = "altering",
-  [STEP_CHORE] = "following_columns", [STEP_ENABLE] = "starting",    [STEP_VERIFY] = "comparing",
+static const Stage step_stages[] = {
+  [STEP_DISABLE] = STAGE_PAUSING, [STEP_SNAPSHOT] = STAGE_PREPARING,
+  [STEP_ALTER] = STAGE_ALTERING,  [STEP_DEFERRED] = STAGE_FOLLOWING_COLUMNS,
+  [STEP_ENABLE] = STAGE_STARTING, [STEP_VERIFY] = STAGE_COMPARING,
 };
 
 gboolean
-switch_replica (const Look *look, gboolean enabled, GError **error)
+switch_replica (const Replica *replica, gboolean enabled, GError **error)
 {
-  g_autoptr (HwConnection) admin = look_administer (look, error);
+  g_autoptr (HwConnection) admin = replica_administer (replica, error);
 
-  return admin != NULL && switch_subscription (admin, look->name, enabled, error);
+  if (admin == NULL)
+    return FALSE;
+  return switch_subscription (admin, replica->name, enabled, error);
 }
 
 static gboolean
-take_step (Look *look, HwOperation *operation, GError **error)
+take_step (Replica *replica, HwOperation *operation, GError **error)
 {
-  hw_operation_set_stage (operation, step_names[look->step]);
-  switch (look->step) {
+  hw_operation_set_stage (operation, get_stage_name (step_stages[replica->step]));
+  switch (replica->step) {
   case STEP_SNAPSHOT:
-    return begin_snapshot (look, operation, error);
-  case STEP_CARRY:
-    return carry_changes (look, operation, error);
-  case STEP_CHORE:
-    return do_chore (look, operation, error);
+    return begin_snapshot (replica, operation, error);
+  case STEP_ALTER:
+    return alter_table (replica, operation, error);
+  case STEP_DEFERRED:
+    return run_deferred (replica, operation, error);
   case STEP_VERIFY:
-    return verify_table (look, operation, error);
+    return verify_table (replica, operation, error);
   default:
-    return switch_replica (look, look->step == STEP_ENABLE, error);
+    return switch_replica (replica, replica->step == STEP_ENABLE, error);
   }
 }
 
-/* A step that fails because a server has gone is not held against it: the next look sees that. */
+/* No stream will ever read from the slot of a snapshot that has failed. */
+static void
+release_unused_slots (const Replica *replica)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (!release_slots (replica, &failure))
+    g_message ("sync of %s: the slot of its failed snapshot cannot be released: %s",
+               replica->project_id, failure->message);
+}
+
+/* Stops the sync for @cause, and returns whether that was stored. */
 static gboolean
-try_step (Run *run, Look *look, GError **error)
+give_up_step (Replica *replica, const GError *cause)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (replica->step == STEP_SNAPSHOT)
+    release_unused_slots (replica);
+  if (save_failure (replica, step_stages[replica->step], cause, &failure))
+    return TRUE;
+  if (!hw_error_is (failure, CODE_GENERATION))
+    g_message ("sync of %s: its failure cannot be stored: %s", replica->project_id,
+               failure->message);
+  return FALSE;
+}
+
+/* A step that fails because a server has gone is not held against it: the next observation finds
+ * that out. */
+static gboolean
+try_step (Run *run, Replica *replica, GError **error)
 {
   g_autoptr (GError) cause = NULL;
-  g_autoptr (HwJson) failure = NULL;
 
   run->pause_milliseconds = FIRST_PAUSE_MILLISECONDS;
-  if (take_step (look, run->operation, &cause) || hw_error_is (cause, CODE_GENERATION)) {
+  if (take_step (replica, run->operation, &cause) || hw_error_is (cause, CODE_GENERATION)) {
     run->tries = 0;
     return TRUE;
   }
-  if (++run->tries < MAX_TRIES || g_cancellable_is_cancelled (look->cancellable))
-    return rest (LONGEST_PAUSE_MILLISECONDS, look->cancellable, error);
+  run->tries++;
+  if (run->tries < MAX_TRIES || g_cancellable_is_cancelled (replica->cancellable))
+    return sleep_unless_cancelled (LONGEST_PAUSE_MILLISECONDS, replica->cancellable, error);
   if (!g_str_has_prefix (hw_error_get_code (cause), "SYNC_")) {
     hw_error_set_code (&cause, CODE_APPLY_FAILED);
     hw_error_set_hint (&cause, "Mend the cause, then call retry_synchronization.");
   }
-  failure = describe_failure (step_names[look->step], cause);
-  /* No stream will ever read from it. */
-  if (look->step == STEP_SNAPSHOT)
-    release_slots (look, NULL);
-  if (record_failure (look, failure, NULL) && run->tries == MAX_TRIES)
+  if (give_up_step (replica, cause) && run->tries == MAX_TRIES)
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&cause));
   return FALSE;
 }
 
 static void
-report_copy (HwOperation *operation, const Look *look)
+report_copy (HwOperation *operation, const Replica *replica)
 {
-  hw_operation_set_progress (
-      operation, is_snapshot_due (look) ? 0 : hw_json_get_integer (look->subscription, "ready"),
-      hw_json_length (hw_json_get (look->record, "mirror")));
+  gint64 ready = is_snapshot_due (replica) ? 0 : replica->subscription.ready;
+
+  hw_operation_set_progress (operation, ready, hw_json_length (replica->record->mirror));
 }
 
+/* It only ends a pause early. If the project does not answer, the next observation says why. */
 static gboolean
-await_copy (const Look *look, GError **error)
+await_copy (const Replica *replica, GError **error)
 {
-  g_autoptr (HwConnection) connection = hw_project_connect (look->project, look->cancellable, NULL);
+  g_autoptr (HwConnection) connection =
+      hw_project_connect (replica->project, replica->cancellable, NULL);
 
   for (guint poll = 0; poll < POLLS; poll++) {
     g_autoptr (HwResult) left = NULL;
 
-    if (!rest (POLL_MILLISECONDS, look->cancellable, error))
+    if (!sleep_unless_cancelled (POLL_MILLISECONDS, replica->cancellable, error))
       return FALSE;
     if (connection != NULL)
       left = hw_connection_query (
@@ -108,46 +137,45 @@ await_copy (const Look *look, GError **error)
 
 /* Whoever changed it meanwhile was told that this operation would see to it. */
 static gboolean
-is_current (const Look *look)
+is_current (const Replica *replica)
 {
-  g_autoptr (HwJson) record = record_load (look->plugin, look->project_id, NULL);
+  g_autoptr (Record) latest = load_record (replica->plugin, replica->project_id, NULL);
 
-  return hw_json_equal (hw_json_get (record, "generation"),
-                        hw_json_get (look->record, "generation"));
+  /* If the store does not answer, the next observation says why. */
+  return latest != NULL && latest->generation == replica->record->generation;
 }
 
 static gboolean
-is_settled (const Run *run, const Look *look)
+is_settled (const Run *run, const Replica *replica)
 {
   gint64 waited = g_get_monotonic_time () - run->state_since;
 
-  if (strcmp (look->state, "failed") == 0)
-    return !is_outage (look) || waited > OUTAGE_PATIENCE;
-  if (strcmp (look->state, "catching_up") == 0)
+  if (replica->state == STATE_FAILED)
+    return !is_outage (replica) || waited > OUTAGE_PATIENCE;
+  if (replica->state == STATE_CATCHING_UP)
     return waited > CATCH_UP_PATIENCE;
-  return look->copied || look->pause_reason != NULL;
+  return replica->copied || replica->pause_reason != PAUSE_NONE;
 }
 
 static gboolean
-conclude (HwOperation *operation, const Look *look, GError **error)
+conclude (HwOperation *operation, const Replica *replica, GError **error)
 {
-  hw_json_set_string (hw_operation_get_result (operation), "state", look->state);
-  if (strcmp (look->state, "failed") != 0)
+  hw_json_set_string (hw_operation_get_result (operation), "state",
+                      get_state_name (replica->state));
+  if (replica->state != STATE_FAILED)
     return TRUE;
-  hw_fail (error, hw_json_get_string (look->failure, "code"),
-           hw_json_get_string (look->failure, "hint"), "%s",
-           hw_json_get_string (look->failure, "message"));
+  hw_fail (error, replica->failure->code, replica->failure->hint, "%s", replica->failure->message);
   hw_error_set_retryable (error, FALSE);
   return FALSE;
 }
 
 static gboolean
-wait_a_while (Run *run, const Look *look, GError **error)
+wait_a_while (Run *run, const Replica *replica, GError **error)
 {
-  if (!look->copied && look->failure == NULL)
-    return await_copy (look, error);
+  if (!replica->copied && replica->failure == NULL)
+    return await_copy (replica, error);
   run->pause_milliseconds = MIN (run->pause_milliseconds * 3 / 2, LONGEST_PAUSE_MILLISECONDS);
-  return rest (run->pause_milliseconds, look->cancellable, error);
+  return sleep_unless_cancelled (run->pause_milliseconds, replica->cancellable, error);
 }
 
 static gboolean
@@ -156,25 +184,27 @@ reconcile (HwOperation *operation, GError **error)
   Run run = { .operation = operation, .pause_milliseconds = FIRST_PAUSE_MILLISECONDS };
 
   for (gboolean going = TRUE; going;) {
-    g_auto (Look) look = { 0 };
+    g_auto (Replica) replica = { 0 };
 
-    if (!look_take (&look, hw_operation_get_plugin (operation),
-                    hw_project_get_id (hw_operation_get_project (operation)),
-                    hw_operation_get_cancellable (operation), error))
+    if (!replica_observe (&replica, hw_operation_get_plugin (operation),
+                          hw_project_get_id (hw_operation_get_project (operation)),
+                          hw_operation_get_cancellable (operation), error))
       return FALSE;
-    if (g_strcmp0 (look.state, run.state) != 0)
-      run.state = look.state, run.state_since = g_get_monotonic_time ();
-    if (is_outage (&look))
+    if (replica.state != run.state) {
+      run.state = replica.state;
+      run.state_since = g_get_monotonic_time ();
+    }
+    if (is_outage (&replica))
       run.tries = 0;
-    report_copy (operation, &look);
-    if (look.step != STEP_NONE) {
-      going = try_step (&run, &look, error);
+    report_copy (operation, &replica);
+    if (replica.step != STEP_NONE) {
+      going = try_step (&run, &replica, error);
       continue;
     }
-    hw_operation_set_stage (operation, look.state);
-    if (is_settled (&run, &look) && is_current (&look))
-      return conclude (operation, &look, error);
-    going = wait_a_while (&run, &look, error);
+    hw_operation_set_stage (operation, get_state_name (replica.state));
+    if (is_settled (&run, &replica) && is_current (&replica))
+      return conclude (operation, &replica, error);
+    going = wait_a_while (&run, &replica, error);
   }
   return FALSE;
 }

@@ -5,49 +5,49 @@
 #define ANOTHER_PROJECT "For another database, create another project."
 
 static gboolean
-accepts_unlimited_wal (HwCall *call, const Look *look)
+accepts_unlimited_wal (HwCall *call, const Replica *replica)
 {
   return hw_call_get_boolean (call, "accept_unlimited_wal")
-         || hw_json_get_boolean (hw_json_get (look->record, "accepted"), "unlimited_wal");
+         || replica->record->accepted.unlimited_wal;
 }
 
 /* A clone has the publication too. If the sync went there, nothing would guard or remove the slot
  * that it leaves behind. */
 static gboolean
-check_not_forsaking (const Look *look, const HwJson *slot, GError **error)
+check_leaves_no_slot (const Replica *replica, const Slot *slot, GError **error)
 {
-  if (!is_same_source (look) || hw_json_get (look->slot, "sound") == NULL)
+  if (!is_same_source (replica) || !replica->slot.exists)
     return TRUE;
-  if (hw_json_equal (hw_json_get (slot, "origin"), hw_json_get (look->slot, "origin"))
-      && hw_json_equal (hw_json_get (slot, "started"), hw_json_get (look->slot, "started")))
+  if (g_strcmp0 (slot->origin, replica->slot.origin) == 0
+      && g_strcmp0 (slot->server_started, replica->slot.server_started) == 0)
     return TRUE;
   return hw_fail (
       error, CODE_URL_INVALID,
       ANOTHER_PROJECT " If the database has moved, first stop the old server or drop that slot.",
       "that is another database than the source, which still answers and has this sync's slot, %s",
-      look->name);
+      replica->name);
 }
 
 static gboolean
-check_new_source (HwCall *call, const Look *look, const char *url, GError **error)
+check_new_source (HwCall *call, const Replica *replica, const char *url, GError **error)
 {
-  g_autoptr (HwJson) settings = hw_url_describe (url, NULL), slot = NULL;
-  g_autoptr (HwConnection) source = source_connect (url, look->cancellable, error);
+  const Ownership *made = replica->record->made;
+  g_autoptr (HwJson) settings = hw_url_describe (url, NULL);
+  g_autoptr (HwConnection) source = source_connect (url, replica->cancellable, error);
+  g_auto (Slot) slot = { 0 };
+  gboolean is_origin;
 
   if (source == NULL)
     return FALSE;
-  slot = observe_slots (look, source, error);
-  if (slot == NULL)
+  if (!observe_slot (replica, source, &slot, error))
     return FALSE;
-  if (hw_json_get (slot, "publication") == NULL && !is_snapshot_due (look)
-      && !hw_json_equal (hw_json_get (slot, "origin"),
-                         hw_json_get (hw_json_get (look->record, "made"), "origin")))
+  is_origin = made != NULL && g_strcmp0 (slot.origin, made->origin) == 0;
+  if (slot.publication == NULL && !is_snapshot_due (replica) && !is_origin)
     return hw_fail (error, CODE_URL_INVALID, ANOTHER_PROJECT,
-                    "that database does not have this sync's publication, %s", look->name);
-  if (!check_not_forsaking (look, slot, error))
+                    "that database does not have this sync's publication, %s", replica->name);
+  if (!check_leaves_no_slot (replica, &slot, error))
     return FALSE;
-  if (is_local (settings) || !hw_json_get_boolean (slot, "unlimited")
-      || accepts_unlimited_wal (call, look))
+  if (is_local (settings) || !slot.unlimited_wal || accepts_unlimited_wal (call, replica))
     return TRUE;
   return hw_fail (
       error, "SOURCE_WAL_RETENTION_UNLIMITED",
@@ -70,13 +70,13 @@ check_reconnection (HwCall *call, GError **error)
 }
 
 static gboolean
-redirect (const Look *look, const char *url, GError **error)
+redirect (const Replica *replica, const char *url, GError **error)
 {
-  g_autoptr (HwConnection) admin = look_administer (look, error);
+  g_autoptr (HwConnection) admin = replica_administer (replica, error);
 
   if (admin == NULL)
     return FALSE;
-  if (!redirect_subscription (admin, look->name, url, error))
+  if (!redirect_subscription (admin, replica->name, url, error))
     return FALSE;
   return hw_connection_commit (admin, error);
 }
@@ -85,30 +85,31 @@ gboolean
 reconnect_synchronization (HwCall *call, GError **error)
 {
   const char *url = hw_call_get_url (call, "url", error);
-  g_autoptr (HwJson) settings = NULL, changes = hw_json_new_object ();
+  g_autoptr (HwJson) settings = NULL;
+  g_autoptr (HwJson) source = hw_json_new_object ();
   g_autofree char *secret = NULL;
-  g_auto (Look) look = { 0 };
-  HwJson *source;
+  g_auto (Replica) replica = { 0 };
+  Record changes = { 0 };
 
   if (url == NULL)
     return FALSE;
-  if (!look_for_call (&look, call, error))
+  if (!replica_observe_for_call (&replica, call, error))
     return FALSE;
-  if (!check_new_source (call, &look, url, error))
+  if (!check_new_source (call, &replica, url, error))
     return FALSE;
   secret = hw_host_seal (hw_call_get_host (call), url, error);
   if (secret == NULL)
     return FALSE;
-  if (!redirect (&look, url, error))
+  if (!redirect (&replica, url, error))
     return FALSE;
 
   settings = hw_url_describe (url, NULL);
-  source = hw_json_set_object (changes, "source");
-  hw_json_carry (source, hw_json_get (look.record, "source"), "dbname version");
+  hw_json_carry (source, replica.record->source, "dbname version");
   hw_json_carry (source, settings, "host hostaddr port dbname");
-  hw_json_set_string (changes, "secret", secret);
-  hw_json_carry (changes, look.record, "accepted");
-  hw_json_set_boolean (hw_json_ensure_object (changes, "accepted"), "unlimited_wal",
-                       accepts_unlimited_wal (call, &look));
-  return change_course (call, &look, changes, "generation", error);
+  changes.source = source;
+  changes.secret = secret;
+  changes.accepted.unlimited_wal = accepts_unlimited_wal (call, &replica);
+  changes.accepted.row_security = replica.record->accepted.row_security;
+  return reconfigure (call, &replica, &changes, FIELD_SOURCE | FIELD_SECRET | FIELD_ACCEPTED,
+                      FIELD_GENERATION, error);
 }

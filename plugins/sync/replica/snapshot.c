@@ -2,25 +2,13 @@
 #include "replica.h"
 
 static gboolean
-observe_again (Look *look, GError **error)
+drop_subscription (const Replica *replica, GError **error)
 {
-  HwJson *slot = observe_slots (look, look->source, error);
-
-  if (slot == NULL)
-    return FALSE;
-  hw_json_free (look->slot);
-  look->slot = slot;
-  return TRUE;
-}
-
-static gboolean
-drop_subscription (const Look *look, GError **error)
-{
-  g_autoptr (HwConnection) admin = look_administer (look, error);
+  g_autoptr (HwConnection) admin = replica_administer (replica, error);
 
   if (admin == NULL)
     return FALSE;
-  if (!unsubscribe (admin, look->name, error))
+  if (!unsubscribe (admin, replica->name, error))
     return FALSE;
   return hw_connection_commit (admin, error);
 }
@@ -28,59 +16,58 @@ drop_subscription (const Look *look, GError **error)
 /* A restored sync never keeps its name: the old home's subscription would read from the new slot,
  * and take changes that this one then misses. */
 gboolean
-tear_down (Look *look, GError **error)
+tear_down (Replica *replica, GError **error)
 {
-  gboolean in_use = may_feed_another_home (look) && hw_json_get_boolean (look->slot, "active");
+  gboolean in_use = may_feed_another_home (replica) && replica->slot.active;
   g_autoptr (GError) failure = NULL;
 
-  if (!drop_subscription (look, error))
+  if (!drop_subscription (replica, error))
     return FALSE;
-  if (!in_use && !release_source (look, &failure)) {
-    if (!hw_error_is (failure, CODE_SLOT_IN_USE) || !has_foreign_publication (look)) {
+  if (!in_use && !release_source (replica, &failure)) {
+    if (!hw_error_is (failure, CODE_SLOT_IN_USE) || !has_foreign_publication (replica)) {
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
   }
-  if (!observe_again (look, error))
+  if (!observe_slot (replica, replica->source, &replica->slot, error))
     return FALSE;
-  if (!is_restored (look) && !hw_json_get_boolean (look->slot, "name_taken")
-      && hw_json_get (look->slot, "publication") == NULL)
+  if (!is_restored (replica) && !replica->slot.name_taken && replica->slot.publication == NULL)
     return TRUE;
-  return take_new_name (look, error);
+  return take_new_name (replica, error);
 }
 
 /* It is noted before its commit, so that no crash leaves one that counts as somebody else's. */
 static gboolean
-make_publication (Look *look, const HwJson *planned, GError **error)
+make_publication (Replica *replica, const HwJson *planned, GError **error)
 {
-  g_autoptr (HwJson) oid = publish (look->source, look->name, planned, error);
-  g_autoptr (HwJson) changes = hw_json_new_object ();
-  HwJson *made = hw_json_set_object (changes, "made");
+  g_autoptr (HwJson) oid = publish (replica->source, replica->name, planned, error);
+  g_autofree char *publication = g_strdup (hw_json_as_string (oid));
+  Ownership made = { .name = replica->name,
+                     .origin = replica->slot.origin,
+                     .publication = publication };
+  Record changes = { .made = &made };
 
   if (oid == NULL)
     return FALSE;
-  hw_json_set_string (made, "name", look->name);
-  hw_json_carry (made, look->slot, "origin");
-  hw_json_set_copy (made, "publication", oid);
-  if (!record_save (look, changes, "made", error))
+  if (!save_record (replica, &changes, FIELD_MADE, FIELD_MADE, error))
     return FALSE;
-  return hw_connection_commit (look->source, error);
+  return hw_connection_commit (replica->source, error);
 }
 
 /* Described again afterwards, since only then does each table have its place in the publication. */
 static HwJson *
-publish_anew (Look *look, const HwJson *planned, GError **error)
+publish_anew (Replica *replica, const HwJson *planned, GError **error)
 {
   g_autoptr (HwJson) tables = NULL;
 
-  if (!make_publication (look, planned, error)) {
-    hw_connection_rollback (look->source);
+  if (!make_publication (replica, planned, error)) {
+    hw_connection_rollback (replica->source);
     return NULL;
   }
-  if (!observe_again (look, error))
+  if (!observe_slot (replica, replica->source, &replica->slot, error))
     return NULL;
-  tables = source_describe (look->plugin, look->source, planned, look->name,
-                            hw_json_get (look->record, "accepted"), error);
+  tables = source_describe (replica->plugin, replica->source, planned, replica->name,
+                            replica->record->accepted.row_security, error);
   return tables != NULL ? mirror_renew (planned, tables, error) : NULL;
 }
 
@@ -108,61 +95,71 @@ reset_tables (const Target *target, const HwJson *mirror, const HwJson *old, GEr
   return TRUE;
 }
 
-/* Returns the subscription, as observed. */
-static HwJson *
-subscribe_anew (const Look *look, GError **error)
+static gboolean
+subscribe_anew (const Replica *replica, Subscription *subscription, GError **error)
 {
-  g_autofree char *url = hw_host_unseal (hw_plugin_get_host (look->plugin),
-                                         hw_json_get_string (look->record, "secret"), error);
-  g_autoptr (HwConnection) admin = url != NULL ? look_administer (look, error) : NULL;
-  g_autoptr (HwJson) subscription =
-      admin != NULL && subscribe (admin, look->name, url, error)
-          ? ask_one (admin, hw_plugin_get_sql (look->plugin, "observe-subscription.sql"),
-                     HW_PARAMETERS (look->name), error)
-          : NULL;
+  g_autofree char *url =
+      hw_host_unseal (hw_plugin_get_host (replica->plugin), replica->record->secret, error);
+  g_autoptr (HwConnection) admin = NULL;
 
-  return subscription != NULL && hw_connection_commit (admin, error)
-             ? g_steal_pointer (&subscription)
-             : NULL;
+  if (url == NULL)
+    return FALSE;
+  admin = replica_administer (replica, error);
+  if (admin == NULL)
+    return FALSE;
+  if (!subscribe (admin, replica->name, url, error))
+    return FALSE;
+  if (!observe_subscription (replica, admin, subscription, error))
+    return FALSE;
+  return hw_connection_commit (admin, error);
+}
+
+/* The deferred work and the progress were those of the last copy. */
+static gboolean
+save_begun_snapshot (Replica *replica, HwJson *mirror, const Subscription *subscription,
+                     GError **error)
+{
+  g_autoptr (GPtrArray) none = deferred_list_new ();
+  Record changes = { .begun = replica->record->wanted,
+                     .mirror = mirror,
+                     .deferred = none,
+                     .copy_slots = subscription->copy_slots };
+  Fields changed = FIELD_BEGUN | FIELD_MIRROR | FIELD_DEFERRED | FIELD_PROGRESS | FIELD_COPY_SLOTS;
+
+  return save_record (replica, &changes, changed, FIELD_BEGUN, error);
 }
 
 /* The tables are emptied last. By then the subscription marks them as being copied, which tells
  * those who follow them to wait. */
 gboolean
-begin_snapshot (Look *look, HwOperation *operation, GError **error)
+begin_snapshot (Replica *replica, HwOperation *operation, GError **error)
 {
-  const HwJson *old = hw_json_get (look->record, "mirror");
-  g_autoptr (HwJson) planned = mirror_renew (old, look->tables, error);
-  g_autoptr (HwJson) mirror = NULL, subscription = NULL, changes = hw_json_new_object ();
+  const HwJson *old = replica->record->mirror;
+  g_autoptr (HwJson) planned = mirror_renew (old, replica->tables, error);
+  g_autoptr (HwJson) mirror = NULL;
+  g_auto (Subscription) subscription = { 0 };
   g_auto (Target) target = { 0 };
   g_auto (Losses) losses = { 0 };
 
   if (planned == NULL)
     return FALSE;
-  if (!look_enter (look, operation, &target, error))
+  if (!replica_open_target (replica, operation, &target, error))
     return FALSE;
-  if (!foresee_losses (&target, planned, old, &losses, error))
+  if (!predict_losses (&target, planned, old, &losses, error))
     return FALSE;
-  if (!tear_down (look, error))
+  if (!tear_down (replica, error))
     return FALSE;
-  mirror = publish_anew (look, planned, error);
+  mirror = publish_anew (replica, planned, error);
   if (mirror == NULL)
     return FALSE;
   if (!make_tables (&target, mirror, old, error))
     return FALSE;
   hw_operation_set_stage (operation, "creating_slot");
-  if (!create_slot (look->source, look->name, error))
+  if (!create_slot (replica->source, replica->name, error))
     return FALSE;
-  subscription = subscribe_anew (look, error);
-  if (subscription == NULL)
+  if (!subscribe_anew (replica, &subscription, error))
     return FALSE;
   if (!reset_tables (&target, mirror, old, error))
     return FALSE;
-
-  hw_json_set_copy (changes, "begun", hw_json_get (look->record, "wanted"));
-  hw_json_set_copy (changes, "mirror", mirror);
-  hw_json_set_array (changes, "chores");
-  hw_json_set_object (changes, "progress");
-  hw_json_carry (changes, subscription, "copy_slots");
-  return record_save (look, changes, "begun", error);
+  return save_begun_snapshot (replica, mirror, &subscription, error);
 }

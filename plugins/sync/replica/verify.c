@@ -6,30 +6,41 @@
 #define LOCK_PAUSE_MILLISECONDS 1000
 
 static gboolean
-has_only_doubts (const Look *look, const HwJson *table)
+is_only_unchecked (const Replica *replica, const HwJson *table)
 {
-  for (guint i = 0; i < hw_json_length (look->changes); i++)
-    if (is_same_table (hw_json_at (look->changes, i), table)
-        && !is_doubt (hw_json_at (look->changes, i)))
+  for (guint i = 0; i < replica->changes->len; i++) {
+    const Change *change = replica->changes->pdata[i];
+
+    if (is_same_table (change->table, table) && !is_unchecked (change))
       return FALSE;
-  return find_table (hw_json_get (look->record, "chores"), table) == NULL;
+  }
+  for (guint i = 0; i < replica->record->deferred->len; i++) {
+    const Deferred *deferred = replica->record->deferred->pdata[i];
+
+    if (is_same_table (deferred->table, table))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 const HwJson *
-find_unchecked (const Look *look)
+find_unchecked (const Replica *replica)
 {
   /* Only a stream that has caught up can be held to the source. */
-  if (hw_json_get (look->progress, "goal") != NULL || look->tables == NULL)
+  if (replica->progress.has_goal || replica->tables == NULL)
     return NULL;
-  for (guint i = 0; i < hw_json_length (look->changes); i++)
-    if (has_only_doubts (look, hw_json_at (look->changes, i)))
-      return find_table (hw_json_get (look->record, "mirror"), hw_json_at (look->changes, i));
+  for (guint i = 0; i < replica->changes->len; i++) {
+    const Change *change = replica->changes->pdata[i];
+
+    if (is_only_unchecked (replica, change->table))
+      return find_table (replica->record->mirror, change->table);
+  }
   return NULL;
 }
 
 /* Generated columns follow from the others. */
 static HwJson *
-list_doubted_columns (const HwJson *entry, const HwJson *old)
+list_unchecked_columns (const HwJson *entry, const HwJson *old)
 {
   const HwJson *columns = hw_json_get (entry, "columns");
   gboolean all = !hw_json_equal (hw_json_get (entry, "version"), hw_json_get (old, "version"));
@@ -47,62 +58,70 @@ list_doubted_columns (const HwJson *entry, const HwJson *old)
   return names;
 }
 
+static gboolean
+save_mirror (Replica *replica, HwJson *mirror, GError **error)
+{
+  Record changes = { .mirror = mirror };
+
+  return save_record (replica, &changes, FIELD_MIRROR, FIELD_BEGUN | FIELD_MIRROR, error);
+}
+
 /* A comparison is long, and must not be wasted because another table's entry has changed. */
 static gboolean
-save_entry (Look *look, const HwJson *old, const HwJson *entry, GError **error)
+save_entry (Replica *replica, const HwJson *old, const HwJson *entry, GError **error)
 {
-  g_autoptr (HwJson) record = record_load (look->plugin, look->project_id, error);
-  g_autoptr (HwJson) changes = hw_json_new_object ();
-  const HwJson *mirror = hw_json_get (record, "mirror"), *current = find_table (mirror, old);
+  g_autoptr (Record) latest = load_record (replica->plugin, replica->project_id, error);
+  g_autoptr (HwJson) mirror = NULL;
+  const HwJson *current;
 
-  if (record == NULL)
+  if (latest == NULL)
     return FALSE;
+  current = find_table (latest->mirror, old);
   if (!hw_json_equal (current, old))
     return hw_fail (error, CODE_GENERATION, SEE_STATUS, "the sync was changed meanwhile");
-  hw_json_set (changes, "mirror", replace_item (mirror, current, entry));
-  hw_json_carry (look->record, record, "mirror");
-  return record_save (look, changes, "begun mirror", error);
+  mirror = replace_item (latest->mirror, current, entry);
+  record_update (replica->record, latest, FIELD_MIRROR);
+  return save_mirror (replica, mirror, error);
 }
 
 gboolean
-verify_table (Look *look, HwOperation *operation, GError **error)
+verify_table (Replica *replica, HwOperation *operation, GError **error)
 {
-  const HwJson *old = find_unchecked (look);
-  g_autoptr (HwJson) entry = mirror_again (find_table (look->tables, old), old, error);
-  g_autoptr (HwJson) columns = list_doubted_columns (entry, old);
+  const HwJson *old = find_unchecked (replica);
+  g_autoptr (HwJson) entry = mirror_again (find_table (replica->tables, old), old, error);
+  g_autoptr (HwJson) columns = list_unchecked_columns (entry, old);
   g_autoptr (HwConnection) copy = entry != NULL ? hw_operation_connect (operation, error) : NULL;
-  Comparison comparison = { look->source, copy, look->name, entry, columns, look->cancellable };
+  Comparison comparison = { replica->source, copy,    replica->name,
+                            entry,           columns, replica->cancellable };
   g_autoptr (GError) failure = NULL;
   Difference difference;
 
   if (copy == NULL)
     return FALSE;
-  hw_connection_set_timeouts (look->source, 0, LOCK_MILLISECONDS);
+  hw_connection_set_timeouts (replica->source, 0, LOCK_MILLISECONDS);
   if (!compare_copy (&comparison, &difference, &failure)) {
-    /* A migration on the source is no fault. The doubt stays, and the next look comes back to it.
-     */
+    /* A migration on the source is no fault. The table stays unchecked, and is tried again. */
     if (hw_error_is (failure, CODE_STREAM_BEHIND) || hw_error_has_sqlstate (failure, "55P03"))
-      return rest (LOCK_PAUSE_MILLISECONDS, look->cancellable, error);
+      return sleep_unless_cancelled (LOCK_PAUSE_MILLISECONDS, replica->cancellable, error);
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
   if (difference.found)
     hw_json_set_string (hw_json_set_object (entry, "difference"), "name", difference.column);
-  return save_entry (look, old, entry, error);
+  return save_entry (replica, old, entry, error);
 }
 
 gboolean
-record_doubt (Look *look, const HwJson *table, GError **error)
+mark_unchecked (Replica *replica, const HwJson *table, GError **error)
 {
-  const HwJson *mirror = hw_json_get (look->record, "mirror");
-  g_autoptr (HwJson) changes = hw_json_new_object ();
-  HwJson *doubted = hw_json_set_array (changes, "mirror");
+  const HwJson *mirror = replica->record->mirror;
+  g_autoptr (HwJson) marked = hw_json_new_array ();
 
   for (guint i = 0; i < hw_json_length (mirror); i++) {
-    HwJson *entry = hw_json_append (doubted, hw_json_copy (hw_json_at (mirror, i)));
+    HwJson *entry = hw_json_append (marked, hw_json_copy (hw_json_at (mirror, i)));
 
     if (table == NULL || is_same_table (entry, table))
       hw_json_free (hw_json_steal (entry, "version"));
   }
-  return record_save (look, changes, "begun mirror", error);
+  return save_mirror (replica, marked, error);
 }

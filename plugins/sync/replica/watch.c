@@ -1,4 +1,4 @@
-/* In the daemon and in every server, it looks at every sync: it keeps the source from harm, which
+/* In the daemon and in every server, it observes every sync: it keeps the source from harm, which
  * needs neither the store nor the project's server, and starts the reconciler when there is a step
  * to take. */
 #include "replica.h"
@@ -6,9 +6,9 @@
 #include <howdah/background.h>
 
 char *
-dup_retention_warning (const State *state, const HwJson *slot)
+dup_retention_warning (const State *state, const Slot *slot)
 {
-  gint64 retained = hw_json_get_integer (slot, "retained") / MEBIBYTE;
+  gint64 retained = slot->retained / MEBIBYTE;
 
   if (state->warning_mib == 0 || retained < state->warning_mib)
     return NULL;
@@ -18,34 +18,31 @@ dup_retention_warning (const State *state, const HwJson *slot)
       state->limit_mib > 0 ? HW_DIGITS (state->limit_mib) : "", state->limit_mib > 0 ? " MiB" : "");
 }
 
-/* Returns whether the slot must go. */
-static gboolean
-weigh_retention (State *state, const char *project_id, const HwJson *slot)
+static void
+warn_of_retention (State *state, const Replica *replica)
 {
-  g_autofree char *warning = dup_retention_warning (state, slot);
+  g_autofree char *warning = dup_retention_warning (state, &replica->slot);
 
   if (warning == NULL)
-    g_hash_table_remove (state->warned, project_id);
-  else if (g_hash_table_add (state->warned, g_strdup (project_id)))
-    g_message ("sync of %s: %s", project_id, warning);
-  return state->limit_mib > 0
-         && hw_json_get_integer (slot, "retained") >= state->limit_mib * MEBIBYTE;
+    g_hash_table_remove (state->warned, replica->project_id);
+  else if (g_hash_table_add (state->warned, g_strdup (replica->project_id)))
+    g_message ("sync of %s: %s", replica->project_id, warning);
 }
 
 /* Returns FALSE if the sync was changed meanwhile, so that the slot may already be a new one. */
 static gboolean
-record_release (const State *state, Look *look)
+record_release (const State *state, Replica *replica)
 {
   g_autoptr (GError) cause = NULL, refusal = NULL;
-  g_autoptr (HwJson) failure = NULL;
 
-  if (look->project == NULL || is_snapshot_due (look))
+  if (replica->project == NULL || is_snapshot_due (replica))
     return TRUE;
   hw_fail (&cause, CODE_RESNAPSHOT, COPY_AGAIN,
            "the source kept more than %s MiB of WAL for this sync, so its slot was released",
            HW_DIGITS (state->limit_mib));
-  failure = describe_failure ("retention", cause);
-  return record_failure (look, failure, &refusal) || !hw_error_is (refusal, CODE_GENERATION);
+  /* The source is guarded whether or not the store answers. */
+  save_failure (replica, STAGE_RETENTION, cause, &refusal);
+  return !hw_error_is (refusal, CODE_GENERATION);
 }
 
 /* No failure keeps a round from the rest of its work, so @all gathers the messages. */
@@ -59,28 +56,31 @@ add_failure (GError **all, const GError *failure)
 }
 
 static void
-guard_wal (State *state, Look *look, GError **failures)
+guard_wal (State *state, Replica *replica, GError **failures)
 {
   g_autoptr (GError) failure = NULL;
 
-  if (!weigh_retention (state, look->project_id, look->slot) || !record_release (state, look))
+  warn_of_retention (state, replica);
+  if (state->limit_mib == 0 || replica->slot.retained < state->limit_mib * MEBIBYTE)
     return;
-  if (!release_slots (look, &failure)) {
+  if (!record_release (state, replica))
+    return;
+  if (!release_slots (replica, &failure)) {
     g_prefix_error (&failure, "its slot keeps too much WAL and cannot be released: ");
     add_failure (failures, failure);
     return;
   }
   g_message ("sync of %s: its slot kept too much WAL and was released; it needs a resnapshot",
-             look->project_id);
+             replica->project_id);
 }
 
 /* While a table without a replica identity is published, the source refuses to update it. */
 static void
-guard_writes (const Look *look, GError **failures)
+guard_writes (const Replica *replica, GError **failures)
 {
-  for (guint i = 0; i < hw_json_length (look->tables); i++) {
-    const HwJson *table = hw_json_at (look->tables, i);
-    const HwJson *entry = find_successor (hw_json_get (look->record, "mirror"), table);
+  for (guint i = 0; i < hw_json_length (replica->tables); i++) {
+    const HwJson *table = hw_json_at (replica->tables, i);
+    const HwJson *entry = find_successor (replica->record->mirror, table);
     g_autoptr (HwJson) again = NULL;
     g_autoptr (GError) failure = NULL;
 
@@ -89,26 +89,26 @@ guard_writes (const Look *look, GError **failures)
     again = mirror_again (table, entry, NULL);
     if (again != NULL)
       continue;
-    if (!unpublish (look->source, look->name, table, &failure)) {
+    if (!unpublish (replica->source, replica->name, table, &failure)) {
       g_prefix_error (
           &failure,
           "%s.%s has lost its key, and cannot be taken out of the publication: ", NAME_OF (table));
       add_failure (failures, failure);
       continue;
     }
-    g_message ("sync of %s: %s.%s has lost its key, and is no longer published", look->project_id,
-               NAME_OF (table));
+    g_message ("sync of %s: %s.%s has lost its key, and is no longer published",
+               replica->project_id, NAME_OF (table));
   }
 }
 
 static void
-guard_source (State *state, Look *look, GError **failures)
+guard_source (State *state, Replica *replica, GError **failures)
 {
-  if (is_restored (look) || !is_same_source (look))
+  if (is_restored (replica) || !is_same_source (replica))
     return;
-  guard_wal (state, look, failures);
-  if (owns_publication (look))
-    guard_writes (look, failures);
+  guard_wal (state, replica, failures);
+  if (owns_publication (replica))
+    guard_writes (replica, failures);
 }
 
 static HwRoundResult
@@ -116,31 +116,32 @@ guard_without_store (HwPlugin *plugin, const char *project_id, GCancellable *can
                      GError **error)
 {
   State *state = hw_plugin_get_data (plugin);
-  const HwJson *record = hw_json_get (state->records, project_id);
-  g_auto (Look) look = { 0 };
+  const HwJson *row = hw_json_get (state->records, project_id);
+  g_auto (Replica) replica = { 0 };
 
-  if (record == NULL)
+  if (row == NULL)
     return HW_ROUND_SKIPPED;
-  look_at_source (&look, plugin, hw_json_copy (record), cancellable);
-  guard_source (state, &look, error);
+  replica_observe_source (&replica, plugin, record_from_json (row), cancellable);
+  guard_source (state, &replica, error);
   /* Without the store, no status can show this. */
-  if (look.source_failure != NULL)
-    add_failure (error, look.source_failure);
+  if (replica.source_failure != NULL)
+    add_failure (error, replica.source_failure);
   return *error != NULL ? HW_ROUND_FAILED : HW_ROUND_SKIPPED;
 }
 
 static void
-start_next_step (const Look *look, GError **failures)
+start_next_step (const Replica *replica, GError **failures)
 {
   g_autoptr (HwJson) operation = NULL;
   g_autoptr (GError) failure = NULL;
 
-  if (look->step == STEP_NONE)
+  if (replica->step == STEP_NONE)
     return;
-  if (!has_project_status (look, "ready") && !has_project_status (look, "syncing")
-      && !has_project_status (look, "read_only"))
+  if (!has_project_state (replica, HW_PROJECT_READY)
+      && !has_project_state (replica, HW_PROJECT_SYNCING)
+      && !has_project_state (replica, HW_PROJECT_READ_ONLY))
     return;
-  operation = start_reconciling (look->plugin, look->project, &failure);
+  operation = start_reconciling (replica->plugin, replica->project, &failure);
   if (operation != NULL)
     return;
   g_prefix_error (&failure, "its next step cannot be started: ");
@@ -156,25 +157,27 @@ watch_sync (HwRound *round, GError **error)
   GCancellable *cancellable = hw_round_get_cancellable (round);
   g_autoptr (GError) failure = NULL;
   g_autoptr (HwJson) claimed =
-      ask_store (plugin, hw_plugin_get_sql (plugin, "claim-round.sql"),
-                 HW_PARAMETERS (HW_DIGITS (state->check_seconds), project_id), &failure);
-  g_auto (Look) look = { 0 };
+      query_store (plugin, hw_plugin_get_sql (plugin, "claim-round.sql"),
+                   HW_PARAMETERS (HW_DIGITS (state->check_seconds), project_id), &failure);
+  g_auto (Replica) replica = { 0 };
 
   if (claimed != NULL && !hw_json_as_boolean (claimed))
     return HW_ROUND_SKIPPED;
-  if (claimed == NULL || !look_take (&look, plugin, project_id, cancellable, &failure)) {
+  if (claimed == NULL || !replica_observe (&replica, plugin, project_id, cancellable, &failure)) {
     guard_without_store (plugin, project_id, cancellable, error);
     /* A sync may be deleted at any moment. */
     if (!hw_error_is (failure, CODE_NOT_FOUND) && !hw_error_is (failure, "PROJECT_NOT_FOUND"))
       add_failure (error, failure);
     return *error != NULL ? HW_ROUND_FAILED : HW_ROUND_SKIPPED;
   }
-  guard_source (state, &look, error);
-  start_next_step (&look, error);
+  guard_source (state, &replica, error);
+  start_next_step (&replica, error);
+  if (replica.store_failure != NULL)
+    add_failure (error, replica.store_failure);
   if (*error != NULL)
     return HW_ROUND_FAILED;
   /* The sync's status tells of a source that is away. */
-  return look.source_failure != NULL ? HW_ROUND_SKIPPED : HW_ROUND_DONE;
+  return replica.source_failure != NULL ? HW_ROUND_SKIPPED : HW_ROUND_DONE;
 }
 
 /* It keeps their records, for when the store is away. */
@@ -184,7 +187,7 @@ list_syncs (HwPlugin *plugin, G_GNUC_UNUSED GCancellable *cancellable, GError **
   State *state = hw_plugin_get_data (plugin);
   g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
   HwJson *records =
-      ask_store (plugin, hw_plugin_get_sql (plugin, "list-syncs.sql"), HW_NO_PARAMETERS, error);
+      query_store (plugin, hw_plugin_get_sql (plugin, "list-syncs.sql"), HW_NO_PARAMETERS, error);
 
   if (records == NULL)
     return NULL;
@@ -206,8 +209,8 @@ forget_warning (HwPlugin *plugin, const char *project_id)
 static gboolean
 has_syncs (HwPlugin *plugin, gboolean *found, GError **error)
 {
-  g_autoptr (HwJson) answer =
-      ask_store (plugin, "SELECT EXISTS (SELECT FROM howdah.syncs)::text", HW_NO_PARAMETERS, error);
+  g_autoptr (HwJson) answer = query_store (plugin, "SELECT EXISTS (SELECT FROM howdah.syncs)::text",
+                                           HW_NO_PARAMETERS, error);
 
   *found = hw_json_as_boolean (answer);
   return answer != NULL;

@@ -14,8 +14,8 @@ static HwJson *
 load (HwCall *call, const char *id, GError **error)
 {
   HwPlugin *plugin = hw_call_get_plugin (call);
-  g_autoptr (HwJson) attempt =
-      ask_store (plugin, hw_plugin_get_sql (plugin, "read-attempt.sql"), HW_PARAMETERS (id), error);
+  g_autoptr (HwJson) attempt = query_store (plugin, hw_plugin_get_sql (plugin, "read-attempt.sql"),
+                                            HW_PARAMETERS (id), error);
 
   if (attempt != NULL && hw_json_length (attempt) == 0) {
     hw_fail (error, "SYNC_ATTEMPT_NOT_FOUND", RUN_PREFLIGHT, "there is no such preflight attempt");
@@ -56,7 +56,11 @@ attempt_load_ready (HwCall *call, const char *id, GError **error)
 {
   g_autoptr (HwJson) attempt = load (call, id, error);
 
-  return attempt != NULL && check_ready (call, attempt, error) ? g_steal_pointer (&attempt) : NULL;
+  if (attempt == NULL)
+    return NULL;
+  if (!check_ready (call, attempt, error))
+    return NULL;
+  return g_steal_pointer (&attempt);
 }
 
 static void
@@ -142,14 +146,18 @@ preflight_source (HwCall *call, GError **error)
   source = hw_json_to_string (hw_json_get (report, "source"), HW_JSON_COMPACT);
   checks = hw_json_to_string (hw_json_get (report, "checks"), HW_JSON_COMPACT);
   accepted = hw_json_to_string (hw_json_get (report, "accepted"), HW_JSON_COMPACT);
-  if (g_cancellable_set_error_if_cancelled (hw_call_get_cancellable (call), error)
-      || (find_failed_check (hw_json_get (report, "checks")) == NULL
-          && (secret = hw_host_seal (hw_call_get_host (call), url, error)) == NULL)
-      || (saved = ask_store (plugin, hw_plugin_get_sql (plugin, "save-attempt.sql"),
-                             HW_PARAMETERS (hw_call_get_string (call, "attempt_id"), secret, source,
-                                            checks, accepted),
-                             error))
-             == NULL)
+  if (g_cancellable_set_error_if_cancelled (hw_call_get_cancellable (call), error))
+    return FALSE;
+  if (find_failed_check (hw_json_get (report, "checks")) == NULL) {
+    secret = hw_host_seal (hw_call_get_host (call), url, error);
+    if (secret == NULL)
+      return FALSE;
+  }
+  saved = query_store (
+      plugin, hw_plugin_get_sql (plugin, "save-attempt.sql"),
+      HW_PARAMETERS (hw_call_get_string (call, "attempt_id"), secret, source, checks, accepted),
+      error);
+  if (saved == NULL)
     return FALSE;
   if (hw_json_length (saved) == 0)
     return hw_fail (error, "SYNC_ATTEMPT_NOT_FOUND", "Name none, to begin a new one.",

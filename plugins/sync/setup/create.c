@@ -36,26 +36,29 @@ check_workers_left (HwCall *call, GError **error)
     return hw_fail_field (error, "PROFILE_NOT_FOUND", "region",
                           "Name one of get_project_creation_options' regions, or none.",
                           "there is no such region");
-  if ((admin = target_begin (plugin, profile, NULL, hw_call_get_cancellable (call), error)) == NULL
-      || (server = ask_one (admin, hw_plugin_get_sql (plugin, "measure-workers.sql"),
-                            HW_NO_PARAMETERS, error))
-             == NULL
-      || (syncs = ask_store (plugin, "SELECT count (*)::text FROM howdah.syncs WHERE profile = $1",
-                             HW_PARAMETERS (profile), error))
-             == NULL)
+  admin = target_begin (plugin, profile, NULL, hw_call_get_cancellable (call), error);
+  if (admin == NULL)
+    return FALSE;
+  server = query_json (admin, hw_plugin_get_sql (plugin, "measure-workers.sql"), HW_NO_PARAMETERS,
+                       error);
+  if (server == NULL)
+    return FALSE;
+  syncs = query_store (plugin, "SELECT count (*)::text FROM howdah.syncs WHERE profile = $1",
+                       HW_PARAMETERS (profile), error);
+  if (syncs == NULL)
     return FALSE;
   if (!hw_json_get_boolean (server, "allowed"))
     return hw_fail (error, CODE_BLOCKED, "Make it a superuser, or choose another region.",
                     "the administrator of the profile %s may not create subscriptions", profile);
   taken = hw_json_as_integer (syncs, 0) + hw_json_get_integer (server, "taken");
-  return taken + WORKERS_NEEDED <= hw_json_get_integer (server, "workers")
-         || hw_fail (
-             error, CODE_BLOCKED,
-             "Delete a synced project, or have an operator raise [postgres] replication_workers "
-             "(on another server, max_logical_replication_workers) and restart PostgreSQL.",
-             "the profile %s has %s replication workers, %s are taken, and a new sync needs %d",
-             profile, hw_json_as_digits (hw_json_get (server, "workers")), HW_DIGITS (taken),
-             WORKERS_NEEDED);
+  if (taken + WORKERS_NEEDED <= hw_json_get_integer (server, "workers"))
+    return TRUE;
+  return hw_fail (
+      error, CODE_BLOCKED,
+      "Delete a synced project, or have an operator raise [postgres] replication_workers "
+      "(on another server, max_logical_replication_workers) and restart PostgreSQL.",
+      "the profile %s has %s replication workers, %s are taken, and a new sync needs %d", profile,
+      hw_json_as_digits (hw_json_get (server, "workers")), HW_DIGITS (taken), WORKERS_NEEDED);
 }
 
 /* The preflight may be a day old. */
@@ -67,13 +70,15 @@ check_admitted (HwCall *call, const HwJson *attempt, GError **error)
   Risks risks = hw_json_get_boolean (hw_json_get (attempt, "accepted"), "unlimited_wal")
                     ? RISK_UNLIMITED_WAL
                     : RISK_NONE;
-  g_autoptr (HwJson) report = url != NULL ? source_check (hw_call_get_plugin (call), url, risks,
-                                                          hw_call_get_cancellable (call))
-                                          : NULL;
-  const HwJson *failed = find_failed_check (hw_json_get (report, "checks"));
+  g_autoptr (HwJson) report = NULL;
+  const HwJson *failed;
 
+  if (url == NULL)
+    return FALSE;
+  report = source_check (hw_call_get_plugin (call), url, risks, hw_call_get_cancellable (call));
+  failed = find_failed_check (hw_json_get (report, "checks"));
   if (failed == NULL)
-    return report != NULL;
+    return TRUE;
   hw_fail (error, "SYNC_PREFLIGHT_NOT_ADMITTED", hw_json_get_string (failed, "fix"),
            "the source no longer passes the preflight: %s", hw_json_get_string (failed, "message"));
   hw_error_set_detail (error, "failure_code", hw_json_copy (hw_json_get (failed, "failure_code")));
@@ -85,13 +90,17 @@ check_creation (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) attempt = NULL, mirror = NULL;
 
-  if (!check_confirmations (call, error)
-      || (attempt =
-              attempt_load_ready (call, hw_call_get_string (call, "preflight_attempt_id"), error))
-             == NULL
-      || !check_admitted (call, attempt, error)
-      || (mirror = plan_mirror (call, attempt, hw_json_get (attempt, "selection"), error)) == NULL
-      || !check_workers_left (call, error))
+  if (!check_confirmations (call, error))
+    return FALSE;
+  attempt = attempt_load_ready (call, hw_call_get_string (call, "preflight_attempt_id"), error);
+  if (attempt == NULL)
+    return FALSE;
+  if (!check_admitted (call, attempt, error))
+    return FALSE;
+  mirror = plan_mirror (call, attempt, hw_json_get (attempt, "selection"), error);
+  if (mirror == NULL)
+    return FALSE;
+  if (!check_workers_left (call, error))
     return FALSE;
   hw_call_summarize (call,
                      "Create the project \"%s\" as a live copy. The source gets a publication and "
@@ -110,13 +119,13 @@ record_sync (HwCall *call, const HwProject *project, const HwJson *attempt, cons
 {
   HwPlugin *plugin = hw_call_get_plugin (call);
   g_autofree char *text = hw_json_to_string (mirror, HW_JSON_COMPACT);
-  g_autoptr (HwJson) saved =
-      ask_store (plugin, hw_plugin_get_sql (plugin, "create.sql"),
-                 HW_PARAMETERS (hw_json_get_string (attempt, "id"),
-                                hw_json_as_digits (hw_json_get (attempt, "selection_generation")),
-                                hw_project_get_id (project), hw_project_get_profile (project), text,
-                                hw_json_as_digits (hw_json_get (attempt, "attempt_generation"))),
-                 error);
+  g_autoptr (HwJson) saved = query_store (
+      plugin, hw_plugin_get_sql (plugin, "create.sql"),
+      HW_PARAMETERS (hw_json_get_string (attempt, "id"),
+                     hw_json_as_digits (hw_json_get (attempt, "selection_generation")),
+                     hw_project_get_id (project), hw_project_get_profile (project), text,
+                     hw_json_as_digits (hw_json_get (attempt, "attempt_generation"))),
+      error);
 
   if (saved == NULL || hw_json_length (saved) > 0)
     return saved != NULL;
@@ -129,22 +138,28 @@ gboolean
 create_synchronized_project (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) attempt =
-      attempt_load_ready (call, hw_call_get_string (call, "preflight_attempt_id"), error),
-                     mirror = NULL, operation = NULL;
+      attempt_load_ready (call, hw_call_get_string (call, "preflight_attempt_id"), error);
+  g_autoptr (HwJson) mirror = NULL, operation = NULL;
   g_autoptr (HwProject) project = NULL, syncing = NULL;
 
-  if (attempt == NULL || !hw_call_check_capacity_selection (call, error)
-      || (mirror = plan_mirror (call, attempt, hw_json_get (attempt, "selection"), error)) == NULL
-      || (project = hw_call_create_project (call, hw_call_get_string (call, "name"), "synced",
-                                            hw_call_get_string (call, "region"), error))
-             == NULL
-      || !record_sync (call, project, attempt, mirror, error))
+  if (attempt == NULL)
+    return FALSE;
+  if (!hw_call_check_capacity_selection (call, error))
+    return FALSE;
+  mirror = plan_mirror (call, attempt, hw_json_get (attempt, "selection"), error);
+  if (mirror == NULL)
+    return FALSE;
+  project = hw_call_create_project (call, hw_call_get_string (call, "name"), "synced",
+                                    hw_call_get_string (call, "region"), error);
+  if (project == NULL)
+    return FALSE;
+  if (!record_sync (call, project, attempt, mirror, error))
     return FALSE;
   start_daemon (hw_call_get_plugin (call));
   /* What fails from here on, the watch does later. */
-  if (strcmp (hw_project_get_status (project), "ready") == 0) {
-    syncing = hw_host_set_project_status (hw_call_get_host (call), project, "syncing",
-                                          SYNCING_REASON, NULL, NULL);
+  if (hw_project_get_state (project) == HW_PROJECT_READY) {
+    syncing = hw_host_set_project_state (hw_call_get_host (call), project, HW_PROJECT_SYNCING,
+                                         SYNCING_REASON, NULL, NULL);
     operation = start_reconciling (hw_call_get_plugin (call), syncing ?: project, NULL);
   }
   hw_json_set (hw_call_get_result (call), "project", hw_project_describe (syncing ?: project));

@@ -35,11 +35,26 @@ read_position (HwCall *call, HwJson **position, GError **error)
 
   if (cursor == NULL)
     return TRUE;
-  return (*position = hw_cursor_decode (hw_call_get_string (call, "attempt_id"), cursor, error))
-             != NULL
-         && ((hw_json_get_string (*position, "schema_name") != NULL
-              && hw_json_get_string (*position, "table_name") != NULL)
-             || hw_cursor_refuse (error));
+  *position = hw_cursor_decode (hw_call_get_string (call, "attempt_id"), cursor, error);
+  if (*position == NULL)
+    return FALSE;
+  if (hw_json_get_string (*position, "schema_name") == NULL
+      || hw_json_get_string (*position, "table_name") == NULL)
+    return hw_cursor_refuse (error);
+  return TRUE;
+}
+
+static HwConnection *
+connect_to_source (HwCall *call, const HwJson *attempt, GError **error)
+{
+  return source_connect_sealed (hw_call_get_plugin (call), hw_json_get_string (attempt, "secret"),
+                                hw_call_get_cancellable (call), error);
+}
+
+static const HwJson *
+get_accepted_tables (const HwJson *attempt)
+{
+  return hw_json_get (hw_json_get (attempt, "accepted"), "row_security");
 }
 
 gboolean
@@ -54,17 +69,22 @@ list_synchronized_source_tables (HwCall *call, GError **error)
   g_autoptr (HwConnection) source = NULL;
   g_autofree char *next = NULL;
 
-  if (attempt == NULL || !read_position (call, &after, error)
-      || (source = source_connect_sealed (plugin, attempt, hw_call_get_cancellable (call), error))
-             == NULL
-      || (tables = source_list (plugin, source, after, HW_DIGITS (limit + 1),
-                                hw_json_get (attempt, "accepted"), error))
-             == NULL)
+  if (attempt == NULL)
     return FALSE;
-  for (guint i = 0;
-       i < hw_json_length (tables) && hw_page_add (page, present_table (hw_json_at (tables, i)));
-       i++)
+  if (!read_position (call, &after, error))
+    return FALSE;
+  source = connect_to_source (call, attempt, error);
+  if (source == NULL)
+    return FALSE;
+  tables = source_list (plugin, source, after, HW_DIGITS (limit + 1), get_accepted_tables (attempt),
+                        error);
+  if (tables == NULL)
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (tables); i++) {
+    if (!hw_page_add (page, present_table (hw_json_at (tables, i))))
+      break;
     hw_json_carry (last, hw_json_at (tables, i), "schema_name table_name");
+  }
   next = hw_cursor_encode (id, last);
   hw_page_finish (page, hw_call_get_result (call), "tables", next);
   return TRUE;
@@ -98,11 +118,12 @@ check_size (HwCall *call, gint64 bytes, GError **error)
       find_item (hw_json_get (offer, "plans"), "id", hw_json_get (offer, "default_plan"));
   gint64 limit = hw_json_get_integer (hw_json_get (plan, "storage_mib"), "included");
 
-  return limit == 0 || bytes <= limit * MEBIBYTE
-         || hw_fail (error, "SYNC_SELECTION_OVER_TIER_LIMIT",
-                     "Select fewer tables, or have an operator enlarge the default plan.",
-                     "the tables take about %s MiB, and a new project may hold %s MiB",
-                     HW_DIGITS (bytes / MEBIBYTE), HW_DIGITS (limit));
+  if (limit == 0 || bytes <= limit * MEBIBYTE)
+    return TRUE;
+  return hw_fail (error, "SYNC_SELECTION_OVER_TIER_LIMIT",
+                  "Select fewer tables, or have an operator enlarge the default plan.",
+                  "the tables take about %s MiB, and a new project may hold %s MiB",
+                  HW_DIGITS (bytes / MEBIBYTE), HW_DIGITS (limit));
 }
 
 HwJson *
@@ -118,18 +139,20 @@ plan_mirror (HwCall *call, const HwJson *attempt, const HwJson *choices, GError 
              "no table is selected");
     return NULL;
   }
-  if ((source = source_connect_sealed (plugin, attempt, hw_call_get_cancellable (call), error))
-          == NULL
-      || (tables = source_describe (plugin, source, choices, NULL,
-                                    hw_json_get (attempt, "accepted"), error))
-             == NULL)
+  source = connect_to_source (call, attempt, error);
+  if (source == NULL)
+    return NULL;
+  tables = source_describe (plugin, source, choices, NULL, get_accepted_tables (attempt), error);
+  if (tables == NULL)
     return NULL;
   for (guint i = 0; i < hw_json_length (choices); i++) {
     const HwJson *choice = hw_json_at (choices, i), *table = find_table (tables, choice);
     HwJson *entry;
 
-    if (!check_choice (attempt, mirror, choice, table, error)
-        || (entry = mirror_table (table, choice, error)) == NULL)
+    if (!check_choice (attempt, mirror, choice, table, error))
+      return NULL;
+    entry = mirror_table (table, choice, error);
+    if (entry == NULL)
       return NULL;
     hw_json_carry (entry, table, "estimated_rows row_security column_grants");
     hw_json_append (mirror, entry);
@@ -211,7 +234,7 @@ select_synchronized_tables (HwCall *call, GError **error)
 {
   const char *id = hw_call_get_string (call, "attempt_id");
   g_autofree char *choices = hw_json_to_string (hw_call_get (call, "tables"), HW_JSON_COMPACT);
-  g_autoptr (HwJson) saved = ask_store (
+  g_autoptr (HwJson) saved = query_store (
       hw_call_get_plugin (call),
       "UPDATE howdah.sync_attempts SET selection = $3, selection_generation = $2::bigint + 1 WHERE "
       "id = $1 "
@@ -220,8 +243,10 @@ select_synchronized_tables (HwCall *call, GError **error)
                      choices),
       error);
 
-  if (saved != NULL && hw_json_length (saved) == 0)
+  if (saved == NULL)
+    return FALSE;
+  if (hw_json_length (saved) == 0)
     return hw_fail (error, CODE_SELECTION_CONFLICT, SEE_PREFLIGHT,
                     "the attempt was changed meanwhile");
-  return saved != NULL && answer_with_attempt (call, id, error);
+  return answer_with_attempt (call, id, error);
 }

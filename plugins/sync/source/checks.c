@@ -131,8 +131,7 @@ list_protected (const HwJson *tables)
 
   for (guint i = 0; i < hw_json_length (tables); i++)
     if (hw_json_get_boolean (hw_json_at (tables, i), "row_security"))
-      hw_json_carry (hw_json_append (protected, hw_json_new_object ()), hw_json_at (tables, i),
-                     "schema_name table_name");
+      hw_json_append (protected, dup_table_name (hw_json_at (tables, i)));
   return protected;
 }
 
@@ -200,12 +199,12 @@ check_server (HwPlugin *plugin, HwConnection *source, HwJson *report, const HwJs
 {
   gboolean needs_limit = !is_local (settings) && !(risks & RISK_UNLIMITED_WAL);
   HwJson *checks = hw_json_edit (report, "checks");
-  g_autoptr (HwJson) facts =
-      ask_one (source,
-               "SELECT json_build_object ('version', current_setting ('server_version_num')::int / "
-               "10000, 'dbname', current_database (), 'encrypted', (SELECT ssl FROM pg_stat_ssl "
-               "WHERE pid = pg_backend_pid ()))::text",
-               HW_NO_PARAMETERS, error);
+  g_autoptr (HwJson) facts = query_json (
+      source,
+      "SELECT json_build_object ('version', current_setting ('server_version_num')::int / "
+      "10000, 'dbname', current_database (), 'encrypted', (SELECT ssl FROM pg_stat_ssl "
+      "WHERE pid = pg_backend_pid ()))::text",
+      HW_NO_PARAMETERS, error);
   g_autoptr (HwJson) answers = NULL;
 
   if (facts == NULL)
@@ -214,8 +213,8 @@ check_server (HwPlugin *plugin, HwConnection *source, HwJson *report, const HwJs
   check_tls (checks, settings, hw_json_get_boolean (facts, "encrypted"));
   if (!check_version (checks, hw_json_get_integer (facts, "version")))
     return TRUE;
-  answers = ask (source, hw_plugin_get_sql (plugin, "check-source.sql"),
-                 HW_PARAMETERS (needs_limit ? "true" : "false"), error);
+  answers = query_json_rows (source, hw_plugin_get_sql (plugin, "check-source.sql"),
+                             HW_PARAMETERS (needs_limit ? "true" : "false"), error);
   if (answers == NULL)
     return FALSE;
   for (guint i = 0; i < hw_json_length (answers); i++)

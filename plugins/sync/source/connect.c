@@ -1,6 +1,6 @@
 #include "source.h"
 
-/* A look must not queue up behind the source's own migrations. */
+/* An observation must not queue up behind the source's own migrations. */
 #define STATEMENT_MILLISECONDS 20000
 #define LOCK_MILLISECONDS 2000
 
@@ -45,7 +45,8 @@ source_connect (const char *url, GCancellable *cancellable, GError **error)
     hw_error_set_code (error, CODE_URL_INVALID);
     return NULL;
   }
-  if ((source = hw_connection_open (url, cancellable, error)) == NULL) {
+  source = hw_connection_open (url, cancellable, error);
+  if (source == NULL) {
     if (hw_error_is (*error, HW_CODE_UNAVAILABLE))
       classify (settings, error);
     return NULL;
@@ -53,21 +54,19 @@ source_connect (const char *url, GCancellable *cancellable, GError **error)
   hw_connection_set_timeouts (source, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
   /* Replication passes no pooler, so the session is ours. A policy must make a read fail, and not
    * leave rows out of it. */
-  return hw_connection_execute (
-             source, error,
-             "SELECT pg_catalog.set_config ('search_path', 'pg_catalog', false), "
-             "pg_catalog.set_config ('jit', 'off', false), "
-             "pg_catalog.set_config ('row_security', 'off', false)")
-             ? g_steal_pointer (&source)
-             : NULL;
+  if (!hw_connection_execute (source, error,
+                              "SELECT pg_catalog.set_config ('search_path', 'pg_catalog', false), "
+                              "pg_catalog.set_config ('jit', 'off', false), "
+                              "pg_catalog.set_config ('row_security', 'off', false)"))
+    return NULL;
+  return g_steal_pointer (&source);
 }
 
 HwConnection *
-source_connect_sealed (HwPlugin *plugin, const HwJson *holder, GCancellable *cancellable,
+source_connect_sealed (HwPlugin *plugin, const char *secret, GCancellable *cancellable,
                        GError **error)
 {
-  g_autofree char *url =
-      hw_host_unseal (hw_plugin_get_host (plugin), hw_json_get_string (holder, "secret"), error);
+  g_autofree char *url = hw_host_unseal (hw_plugin_get_host (plugin), secret, error);
 
   return url != NULL ? source_connect (url, cancellable, error) : NULL;
 }
@@ -75,9 +74,7 @@ source_connect_sealed (HwPlugin *plugin, const HwJson *holder, GCancellable *can
 static char *
 dup_accepted_tables (const HwJson *accepted)
 {
-  const HwJson *tables = hw_json_get (accepted, "row_security");
-
-  return tables != NULL ? hw_json_to_string (tables, HW_JSON_COMPACT) : NULL;
+  return accepted != NULL ? hw_json_to_string (accepted, HW_JSON_COMPACT) : NULL;
 }
 
 HwJson *
@@ -92,8 +89,8 @@ source_describe (HwPlugin *plugin, HwConnection *source, const HwJson *wanted,
     hw_json_carry (hw_json_append (names, hw_json_new_object ()), hw_json_at (wanted, i),
                    "schema_name table_name oid");
   text = hw_json_to_string (names, HW_JSON_COMPACT);
-  return ask (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
-              HW_PARAMETERS (text, publication, NULL, NULL, NULL, exempt), error);
+  return query_json_rows (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
+                          HW_PARAMETERS (text, publication, NULL, NULL, NULL, exempt), error);
 }
 
 HwJson *
@@ -102,8 +99,8 @@ source_list (HwPlugin *plugin, HwConnection *source, const HwJson *after, const 
 {
   g_autofree char *exempt = dup_accepted_tables (accepted);
 
-  return ask (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
-              HW_PARAMETERS (NULL, NULL, NAME_OF (after), limit, exempt), error);
+  return query_json_rows (source, hw_plugin_get_sql (plugin, "describe-tables.sql"),
+                          HW_PARAMETERS (NULL, NULL, NAME_OF (after), limit, exempt), error);
 }
 
 /* libpq takes a list, and tries each in turn. */

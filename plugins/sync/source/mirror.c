@@ -44,6 +44,14 @@ find_column (const HwJson *table, const char *member, const HwJson *value)
 }
 
 const HwJson *
+find_named_column (const HwJson *table, const char *name)
+{
+  g_autoptr (HwJson) value = hw_json_new_string (name);
+
+  return find_column (table, "name", value);
+}
+
+const HwJson *
 find_column_successor (const HwJson *entry, const HwJson *old, const HwJson *column)
 {
   const char *member = agree (entry, old, "oid") ? "number" : "name";
@@ -212,7 +220,10 @@ mirror_renew (const HwJson *mirror, const HwJson *tables, GError **error)
     /* One that took the name of another selected table is copied as that. */
     if (table == NULL || (find_table (mirror, table) ?: entry) != entry)
       continue;
-    if (!check_eligible (table, error) || (next = mirror_again (table, entry, error)) == NULL)
+    if (!check_eligible (table, error))
+      return NULL;
+    next = mirror_again (table, entry, error);
+    if (next == NULL)
       return NULL;
     hw_json_append (renewed, next);
   }

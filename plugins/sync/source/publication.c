@@ -22,23 +22,26 @@ publish (HwConnection *source, const char *name, const HwJson *mirror, GError **
   }
   if (!hw_connection_begin (source, HW_ACCESS_WRITE, error))
     return NULL;
-  if (!perform (source, g_steal_pointer (&query), error))
+  if (!run_statement (source, g_steal_pointer (&query), error))
     return NULL;
-  return ask_one (source, "SELECT to_json (oid)::text FROM pg_publication WHERE pubname = $1",
-                  HW_PARAMETERS (name), error);
+  return query_json (source, "SELECT to_json (oid)::text FROM pg_publication WHERE pubname = $1",
+                     HW_PARAMETERS (name), error);
 }
 
 gboolean
 unpublish (HwConnection *source, const char *name, const HwJson *table, GError **error)
 {
-  gboolean done =
-      hw_connection_begin (source, HW_ACCESS_WRITE, error)
-      && (table != NULL
-              ? hw_connection_execute (source, error, "ALTER PUBLICATION %I DROP TABLE ONLY %I.%I",
-                                       name, NAME_OF (table))
-              : hw_connection_execute (source, error, "DROP PUBLICATION IF EXISTS %I", name))
-      && hw_connection_commit (source, error);
+  gboolean done;
 
+  if (!hw_connection_begin (source, HW_ACCESS_WRITE, error))
+    done = FALSE;
+  else if (table != NULL)
+    done = hw_connection_execute (source, error, "ALTER PUBLICATION %I DROP TABLE ONLY %I.%I", name,
+                                  NAME_OF (table));
+  else
+    done = hw_connection_execute (source, error, "DROP PUBLICATION IF EXISTS %I", name);
+  if (done)
+    done = hw_connection_commit (source, error);
   hw_connection_rollback (source);
   return done;
 }
@@ -75,7 +78,7 @@ drop_slots (HwConnection *source, const char *name, const char *copy_slots, gboo
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-    rest (attempt > 0 ? DROP_PAUSE_MILLISECONDS : 0, NULL, NULL);
+    sleep_unless_cancelled (attempt > 0 ? DROP_PAUSE_MILLISECONDS : 0, NULL, NULL);
   }
   return hw_fail (error, CODE_SLOT_IN_USE, "Try again shortly.", "the slot %s is still in use",
                   name);

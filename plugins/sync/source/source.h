@@ -13,10 +13,10 @@
 /* Fails with one of the contract's SOURCE_ codes. */
 HwConnection *source_connect (const char *url, GCancellable *cancellable, GError **error);
 /* The same for the `secret` of an attempt or a record. */
-HwConnection *source_connect_sealed (HwPlugin *plugin, const HwJson *holder,
+HwConnection *source_connect_sealed (HwPlugin *plugin, const char *secret,
                                      GCancellable *cancellable, GError **error);
-/* The rows of describe-tables.sql for @wanted. @publication may be NULL. @accepted is that of an
- * attempt or a record. */
+/* The rows of describe-tables.sql for @wanted. @publication may be NULL. @accepted names the
+ * tables whose row-level security is accepted, and may be NULL too. */
 HwJson *source_describe (HwPlugin *plugin, HwConnection *source, const HwJson *wanted,
                          const char *publication, const HwJson *accepted, GError **error);
 /* The same for the @limit tables that follow @after. A NULL stands for the start, or for all. */
@@ -50,6 +50,7 @@ const HwJson *find_table (const HwJson *tables, const HwJson *like);
 const HwJson *find_successor (const HwJson *tables, const HwJson *entry);
 /* By "name" or by "number". */
 const HwJson *find_column (const HwJson *table, const char *member, const HwJson *value);
+const HwJson *find_named_column (const HwJson *table, const char *name);
 gboolean check_eligible (const HwJson *table, GError **error);
 HwJson *mirror_table (const HwJson *table, const HwJson *choice, GError **error);
 /* The entry for @table as it is now, with as much of the choice of @entry as still applies. */
@@ -64,14 +65,51 @@ HwJson *replace_item (const HwJson *items, const HwJson *old, const HwJson *repl
 
 /* drift.c */
 
-/* Returns `[{schema_name, table_name, change, column?, recovery}]`. `recovery` is "automatic",
- * "retry" or "resnapshot". @tables is NULL while the source is away. */
-HwJson *list_changes (const HwJson *mirror, const HwJson *tables);
-gboolean is_change (const HwJson *change, const char *kind);
+typedef enum {
+  CHANGE_TABLE_DROPPED,
+  CHANGE_TABLE_REPLACED,
+  CHANGE_TABLE_RENAMED,
+  CHANGE_TABLE_UNPUBLISHED,
+  CHANGE_TABLE_UNCHECKED,
+  CHANGE_KEY_LOST,
+  CHANGE_KEY_CHANGED,
+  CHANGE_ROWS_DIFFER,
+  CHANGE_COLUMN_ADDED,
+  CHANGE_COLUMN_DROPPED,
+  CHANGE_COLUMN_RENAMED,
+  CHANGE_COLUMN_TYPE_CHANGED,
+  CHANGE_COLUMN_REWRITTEN,
+  CHANGE_COLUMN_UNCHECKED,
+  CHANGE_LABEL_ADDED,
+  CHANGE_LABEL_RENAMED,
+} ChangeKind;
+
+/* What it takes for the project to follow a change. */
+typedef enum {
+  RECOVERY_AUTOMATIC,
+  RECOVERY_RETRY,
+  RECOVERY_RESNAPSHOT,
+} Recovery;
+
+/* One way in which the source differs from the mirror. */
+typedef struct {
+  ChangeKind kind;
+  Recovery recovery;
+  HwJson *table; /* of dup_table_name() */
+  char *column;  /* NULL if it is about the whole table */
+  char *fix;     /* what to do on the source first, or NULL */
+} Change;
+
+/* Returns an array of Change. @tables is NULL while the source is away. */
+GPtrArray *list_changes (const HwJson *mirror, const HwJson *tables);
+const char *get_change_name (ChangeKind kind);
+HwJson *change_to_json (const Change *change);
 /* Whether it only says that the copy has yet to be compared with the source. */
-gboolean is_doubt (const HwJson *change);
-/* The first of @changes in @table with that @recovery. NULL stands for any. */
-const HwJson *find_change (const HwJson *changes, const HwJson *table, const char *recovery);
+gboolean is_unchecked (const Change *change);
+gboolean has_changes (const GPtrArray *changes, const HwJson *table);
+/* For these two, a NULL @table stands for any. */
+const Change *find_change (const GPtrArray *changes, const HwJson *table, Recovery recovery);
+gboolean needs_snapshot (const GPtrArray *changes, const HwJson *table);
 
 /* publication.c */
 

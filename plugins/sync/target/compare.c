@@ -82,9 +82,9 @@ print_alike (const Comparison *comparison, GError **error)
   if (own == NULL)
     return FALSE;
   zone = has_foreign_type (comparison->entry) ? hw_result_get_text_at (own, 0, 0) : "UTC";
-  if (!perform (comparison->source, hw_query_new (settings, "false", zone), error))
+  if (!run_statement (comparison->source, hw_query_new (settings, "false", zone), error))
     return FALSE;
-  return perform (comparison->copy, hw_query_new (settings, "true", zone), error);
+  return run_statement (comparison->copy, hw_query_new (settings, "true", zone), error);
 }
 
 static gboolean
@@ -108,7 +108,7 @@ await_stream (const Comparison *comparison, GError **error)
       break;
     if (hw_result_get_boolean (slot, 0, "passed"))
       return TRUE;
-    if (!rest (STREAM_POLL_MILLISECONDS, comparison->cancellable, error))
+    if (!sleep_unless_cancelled (STREAM_POLL_MILLISECONDS, comparison->cancellable, error))
       return FALSE;
   }
   return hw_fail (error, CODE_STREAM_BEHIND, "Try again shortly.", "the stream has not caught up");
@@ -126,10 +126,11 @@ fetch_digests (const Comparison *comparison, GError **error)
 
   if (size == NULL)
     return FALSE;
-  if (!perform (comparison->copy,
-                hw_query_new ("CREATE TEMPORARY TABLE howdah_digests (key text COLLATE \"C\", "
-                              "digest text COLLATE \"C\") ON COMMIT DROP"),
-                error))
+  if (!run_statement (
+          comparison->copy,
+          hw_query_new ("CREATE TEMPORARY TABLE howdah_digests (key text COLLATE \"C\", "
+                        "digest text COLLATE \"C\") ON COMMIT DROP"),
+          error))
     return FALSE;
   for (gint64 page = 0; page < hw_result_get_integer (size, 0, "pages"); page += PAGES_AT_ONCE) {
     g_autoptr (HwResult) digests = NULL;
@@ -145,7 +146,7 @@ fetch_digests (const Comparison *comparison, GError **error)
     digests = run (comparison->source, query, error);
     if (digests == NULL)
       return FALSE;
-    if (!perform (
+    if (!run_statement (
             comparison->copy,
             hw_query_new ("INSERT INTO pg_temp.howdah_digests SELECT * FROM json_each_text (%V)",
                           hw_result_get_text_at (digests, 0, 0)),
@@ -163,7 +164,7 @@ declare_suspects (const Comparison *comparison, GError **error)
 
   append_rows (query, comparison);
   hw_query_append (query, ") AS copy USING (key) WHERE source.digest IS DISTINCT FROM copy.digest");
-  return perform (comparison->copy, query, error);
+  return run_statement (comparison->copy, query, error);
 }
 
 /* A key of a built-in type is matched as that, so that its index serves. */
@@ -255,7 +256,7 @@ clear_cells (guint8 *cleared, gsize width, const GPtrArray *before, const GPtrAr
 }
 
 static gboolean
-examine_suspects (const Comparison *comparison, const HwResult *suspects, Difference *difference,
+recheck_suspects (const Comparison *comparison, const HwResult *suspects, Difference *difference,
                   GError **error)
 {
   gsize width = hw_json_length (comparison->columns) + 1;
@@ -281,7 +282,7 @@ examine_suspects (const Comparison *comparison, const HwResult *suspects, Differ
       return TRUE;
     g_ptr_array_unref (before);
     before = g_steal_pointer (&after);
-    if (!rest (ROUND_PAUSE_MILLISECONDS, comparison->cancellable, error))
+    if (!sleep_unless_cancelled (ROUND_PAUSE_MILLISECONDS, comparison->cancellable, error))
       return FALSE;
   }
   difference->found = TRUE;
@@ -312,7 +313,7 @@ compare_copy (const Comparison *comparison, Difference *difference, GError **err
       return FALSE;
     if (hw_result_count_rows (suspects) == 0)
       break;
-    if (!examine_suspects (comparison, suspects, difference, error))
+    if (!recheck_suspects (comparison, suspects, difference, error))
       return FALSE;
   }
   hw_connection_rollback (comparison->copy);

@@ -12,8 +12,8 @@ gboolean
 claim_parts (HwPlugin *plugin, const char *project_id, const HwJson *parts, GError **error)
 {
   g_autofree char *text = hw_json_to_string (parts, HW_JSON_COMPACT);
-  g_autoptr (HwJson) saved = ask_store (plugin, hw_plugin_get_sql (plugin, "claim-copies.sql"),
-                                        HW_PARAMETERS (project_id, text), error);
+  g_autoptr (HwJson) saved = query_store (plugin, hw_plugin_get_sql (plugin, "claim-copies.sql"),
+                                          HW_PARAMETERS (project_id, text), error);
 
   return saved != NULL;
 }
@@ -31,17 +31,18 @@ HwJson *
 describe_copy (const Target *target, const HwJson *table, GError **error)
 {
   g_autoptr (HwJson) copy =
-      ask_one (target->connection, hw_plugin_get_sql (target->plugin, "describe-copy.sql"),
-               HW_PARAMETERS (NAME_OF (table)), error);
+      query_json (target->connection, hw_plugin_get_sql (target->plugin, "describe-copy.sql"),
+                  HW_PARAMETERS (NAME_OF (table)), error);
   g_autoptr (HwJson) numbers = NULL, columns = NULL;
   HwJson *marked;
 
   if (hw_json_length (copy) == 0)
     return g_steal_pointer (&copy);
-  numbers = ask_store (target->plugin,
-                       "SELECT to_json (ARRAY (SELECT column_number FROM howdah.sync_copies "
-                       "WHERE project_id = $1 AND table_oid = $2))::text",
-                       HW_PARAMETERS (target->project_id, hw_json_get_string (copy, "oid")), error);
+  numbers =
+      query_store (target->plugin,
+                   "SELECT to_json (ARRAY (SELECT column_number FROM howdah.sync_copies "
+                   "WHERE project_id = $1 AND table_oid = $2))::text",
+                   HW_PARAMETERS (target->project_id, hw_json_get_string (copy, "oid")), error);
   if (numbers == NULL)
     return NULL;
   hw_json_set_boolean (copy, "ours", is_listed (numbers, 0));

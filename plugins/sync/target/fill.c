@@ -31,29 +31,48 @@ make_update (const HwJson *entry, const HwJson *types, const char *column, const
   return query;
 }
 
+/* Leaves the source's transaction open. */
+static gboolean
+copy_values (HwConnection *connection, HwConnection *source, const HwJson *entry,
+             const HwJson *types, const char *column, GError **error)
+{
+  g_autoptr (HwQuery) next = hw_query_new ("FETCH %d FROM rows", ROWS_AT_ONCE);
+  HwQuery *cursor;
+
+  if (!hw_connection_begin (source, HW_ACCESS_SNAPSHOT, error))
+    return FALSE;
+  cursor = hw_query_new ("DECLARE rows NO SCROLL CURSOR FOR SELECT %I, ", column);
+  append_names (cursor, hw_json_get (entry, "sync_key"));
+  hw_query_append (cursor, " FROM ONLY %I.%I", NAME_OF (entry));
+  if (!run_statement (source, cursor, error))
+    return FALSE;
+  for (;;) {
+    g_autoptr (HwResult) rows = hw_connection_run (source, next, error);
+
+    if (rows == NULL)
+      return FALSE;
+    if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+      return FALSE;
+    if (!run_statement (connection, make_update (entry, types, column, rows), error))
+      return FALSE;
+    if (!hw_connection_commit (connection, error))
+      return FALSE;
+    if (hw_result_count_rows (rows) < ROWS_AT_ONCE)
+      return TRUE;
+  }
+}
+
 gboolean
 fill_column (HwConnection *connection, HwConnection *source, const HwJson *entry,
              const char *column, GError **error)
 {
   g_autoptr (HwJson) types = prepare_types (connection, entry, error);
-  g_autoptr (HwQuery) cursor =
-      hw_query_new ("DECLARE rows NO SCROLL CURSOR FOR SELECT %I, ", column),
-                      next = hw_query_new ("FETCH %d FROM rows", ROWS_AT_ONCE);
-  gboolean done, more = TRUE;
+  gboolean done;
 
-  append_names (cursor, hw_json_get (entry, "sync_key"));
-  hw_query_append (cursor, " FROM ONLY %I.%I", NAME_OF (entry));
+  if (types == NULL)
+    return FALSE;
   hw_connection_set_timeouts (source, 0, 0);
-  done = types != NULL && hw_connection_begin (source, HW_ACCESS_SNAPSHOT, error)
-         && perform (source, g_steal_pointer (&cursor), error);
-  while (done && more) {
-    g_autoptr (HwResult) rows = hw_connection_run (source, next, error);
-
-    done = rows != NULL && hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-           && perform (connection, make_update (entry, types, column, rows), error)
-           && hw_connection_commit (connection, error);
-    more = done && hw_result_count_rows (rows) == ROWS_AT_ONCE;
-  }
+  done = copy_values (connection, source, entry, types, column, error);
   hw_connection_rollback (source);
   return done;
 }

@@ -38,8 +38,8 @@ count_rows (const Target *target, const HwJson *copy, const HwJson *table, Losse
 }
 
 static gboolean
-foresee_column (const HwJson *column, const HwJson *entry, const HwJson *old, Losses *losses,
-                GError **error)
+predict_column_loss (const HwJson *column, const HwJson *entry, const HwJson *old, Losses *losses,
+                     GError **error)
 {
   const char *name = hw_json_get_string (column, "name");
   const HwJson *dependents = hw_json_get (column, "dependents");
@@ -61,7 +61,7 @@ foresee_column (const HwJson *column, const HwJson *entry, const HwJson *old, Lo
 }
 
 static gboolean
-foresee_reset (const Target *target, const HwJson *entry, const HwJson *old, Losses *losses,
+predict_reset (const Target *target, const HwJson *entry, const HwJson *old, Losses *losses,
                GError **error)
 {
   g_autoptr (HwJson) copy = describe_copy (target, entry, error);
@@ -76,14 +76,14 @@ foresee_reset (const Target *target, const HwJson *entry, const HwJson *old, Los
   if (must_remake (entry, old) && !check_droppable (copy, entry, error))
     return FALSE;
   for (guint i = 0; i < hw_json_length (columns); i++)
-    if (!foresee_column (hw_json_at (columns, i), entry, old, losses, error))
+    if (!predict_column_loss (hw_json_at (columns, i), entry, old, losses, error))
       return FALSE;
   add_name (losses->emptied_tables, entry, NULL);
   return count_rows (target, copy, entry, losses, error);
 }
 
 static gboolean
-foresee_drop (const Target *target, const HwJson *old, Losses *losses, GError **error)
+predict_drop (const Target *target, const HwJson *old, Losses *losses, GError **error)
 {
   g_autoptr (HwJson) copy = describe_copy (target, old, error);
 
@@ -94,7 +94,7 @@ foresee_drop (const Target *target, const HwJson *old, Losses *losses, GError **
 }
 
 gboolean
-foresee_losses (const Target *target, const HwJson *mirror, const HwJson *old_mirror,
+predict_losses (const Target *target, const HwJson *mirror, const HwJson *old_mirror,
                 Losses *losses, GError **error)
 {
   *losses = (Losses){ .emptied_tables = hw_json_new_array (),
@@ -104,13 +104,13 @@ foresee_losses (const Target *target, const HwJson *mirror, const HwJson *old_mi
   for (guint i = 0; i < hw_json_length (mirror); i++) {
     const HwJson *entry = hw_json_at (mirror, i);
 
-    if (!foresee_reset (target, entry, find_table (old_mirror, entry), losses, error))
+    if (!predict_reset (target, entry, find_table (old_mirror, entry), losses, error))
       return FALSE;
   }
   for (guint i = 0; i < hw_json_length (old_mirror); i++) {
     const HwJson *old = hw_json_at (old_mirror, i);
 
-    if (find_table (mirror, old) == NULL && !foresee_drop (target, old, losses, error))
+    if (find_table (mirror, old) == NULL && !predict_drop (target, old, losses, error))
       return FALSE;
   }
   return TRUE;

@@ -18,11 +18,13 @@ target_begin (HwPlugin *plugin, const char *profile, const HwProject *project,
   g_autoptr (HwConnection) admin =
       hw_host_administer (hw_plugin_get_host (plugin), profile, project, cancellable, error);
 
-  return admin != NULL && hw_connection_begin (admin, HW_ACCESS_WRITE, error)
-                 && hw_connection_execute (admin, error,
-                                           "SET LOCAL search_path = pg_catalog, pg_temp")
-             ? g_steal_pointer (&admin)
-             : NULL;
+  if (admin == NULL)
+    return NULL;
+  if (!hw_connection_begin (admin, HW_ACCESS_WRITE, error))
+    return NULL;
+  if (!hw_connection_execute (admin, error, "SET LOCAL search_path = pg_catalog, pg_temp"))
+    return NULL;
+  return g_steal_pointer (&admin);
 }
 
 /* PostgreSQL would wait without limit for a source that has gone silent. */
@@ -71,10 +73,11 @@ unsubscribe (HwConnection *admin, const char *name, GError **error)
 {
   if (!has_subscription (admin, name, error))
     return *error == NULL;
-  return hw_connection_execute (admin, error, "ALTER SUBSCRIPTION %I DISABLE", name)
-         && hw_connection_execute (admin, error, "ALTER SUBSCRIPTION %I SET (slot_name = NONE)",
-                                   name)
-         && hw_connection_execute (admin, error, "DROP SUBSCRIPTION %I", name);
+  if (!hw_connection_execute (admin, error, "ALTER SUBSCRIPTION %I DISABLE", name))
+    return FALSE;
+  if (!hw_connection_execute (admin, error, "ALTER SUBSCRIPTION %I SET (slot_name = NONE)", name))
+    return FALSE;
+  return hw_connection_execute (admin, error, "DROP SUBSCRIPTION %I", name);
 }
 
 gboolean
@@ -84,10 +87,12 @@ redirect_subscription (HwConnection *admin, const char *name, const char *url, G
 
   if (!has_subscription (admin, name, error))
     return *error == NULL;
-  return (limited = dup_limited_url (url, error)) != NULL
-         && hw_connection_execute (admin, error, "%S", quiet_sql)
-         && hw_connection_execute (admin, error, "ALTER SUBSCRIPTION %I CONNECTION %L", name,
-                                   limited);
+  limited = dup_limited_url (url, error);
+  if (limited == NULL)
+    return FALSE;
+  if (!hw_connection_execute (admin, error, "%S", quiet_sql))
+    return FALSE;
+  return hw_connection_execute (admin, error, "ALTER SUBSCRIPTION %I CONNECTION %L", name, limited);
 }
 
 gboolean
@@ -111,7 +116,7 @@ switch_subscription (HwConnection *admin, const char *name, gboolean enabled, GE
     if (attempt == EXIT_ATTEMPTS)
       return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly.",
                       "the subscription is still applying a transaction");
-    rest (EXIT_PAUSE_MILLISECONDS, NULL, NULL);
+    sleep_unless_cancelled (EXIT_PAUSE_MILLISECONDS, NULL, NULL);
   }
   return TRUE;
 }

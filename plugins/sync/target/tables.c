@@ -48,7 +48,7 @@ alter (const Shape *shape, HwQuery *action, GError **error)
 {
   g_autoptr (HwQuery) owned = action;
 
-  return perform (
+  return run_statement (
       shape->target->connection,
       hw_query_new ("ALTER TABLE %I.%I %S", NAME_OF (shape->entry), hw_query_get_sql (action)),
       error);
@@ -133,9 +133,10 @@ make_table (const Target *target, const HwJson *entry, const HwJson *old, GError
     append_column (&shape, hw_json_at (columns, i), query);
     hw_query_append (query, i + 1 < hw_json_length (columns) ? ", " : ")");
   }
-  if (!perform (target->connection, hw_query_new ("CREATE SCHEMA IF NOT EXISTS %I", schema), error))
+  if (!run_statement (target->connection, hw_query_new ("CREATE SCHEMA IF NOT EXISTS %I", schema),
+                      error))
     return FALSE;
-  if (!perform (target->connection, g_steal_pointer (&query), error))
+  if (!run_statement (target->connection, g_steal_pointer (&query), error))
     return FALSE;
   return commit_copy (target, entry, error);
 }
@@ -286,7 +287,8 @@ reset_table (const Target *target, const HwJson *entry, const HwJson *old, GErro
 
   if (!begin (&shape, error))
     return FALSE;
-  if (!perform (target->connection, hw_query_new ("TRUNCATE ONLY %I.%I", NAME_OF (entry)), error))
+  if (!run_statement (target->connection, hw_query_new ("TRUNCATE ONLY %I.%I", NAME_OF (entry)),
+                      error))
     return FALSE;
   if (!drop_stale_keys (&shape, error))
     return FALSE;
@@ -324,7 +326,7 @@ commit_one (const Target *target, HwQuery *statement, GError **error)
 
   if (!hw_connection_begin (target->connection, HW_ACCESS_WRITE, error))
     return FALSE;
-  if (!perform (target->connection, g_steal_pointer (&owned), error))
+  if (!run_statement (target->connection, g_steal_pointer (&owned), error))
     return FALSE;
   return hw_connection_commit (target->connection, error);
 }
@@ -342,17 +344,15 @@ drop_table (const Target *target, const HwJson *table, GError **error)
 }
 
 gboolean
-drop_column (const Target *target, const HwJson *table, const HwJson *name, GError **error)
+drop_column (const Target *target, const HwJson *table, const char *name, GError **error)
 {
   g_autoptr (HwJson) copy = describe_copy (target, table, error);
-  const HwJson *column = find_column (copy, "name", name);
+  const HwJson *column = find_named_column (copy, name);
 
   if (!is_ours (column))
     return copy != NULL;
-  if (!check_unneeded (hw_json_get (column, "dependents"), table, hw_json_as_string (name),
-                       "dropped", error))
+  if (!check_unneeded (hw_json_get (column, "dependents"), table, name, "dropped", error))
     return FALSE;
-  return commit_one (
-      target, hw_query_new ("ALTER TABLE %I.%I DROP %I", NAME_OF (table), hw_json_as_string (name)),
-      error);
+  return commit_one (target, hw_query_new ("ALTER TABLE %I.%I DROP %I", NAME_OF (table), name),
+                     error);
 }

@@ -66,8 +66,7 @@ gboolean reset_table (const Target *target, const HwJson *entry, const HwJson *o
 /* Adds the columns and labels that the project lacks. */
 gboolean extend_table (const Target *target, const HwJson *entry, GError **error);
 gboolean drop_table (const Target *target, const HwJson *table, GError **error);
-gboolean drop_column (const Target *target, const HwJson *table, const HwJson *name,
-                      GError **error);
+gboolean drop_column (const Target *target, const HwJson *table, const char *name, GError **error);
 
 /* losses.c */
 
@@ -78,7 +77,7 @@ typedef struct {
   gint64 rows;         /* in the emptied tables, roughly */
 } Losses;
 
-gboolean foresee_losses (const Target *target, const HwJson *mirror, const HwJson *old_mirror,
+gboolean predict_losses (const Target *target, const HwJson *mirror, const HwJson *old_mirror,
                          Losses *losses, GError **error);
 void losses_clear (Losses *losses);
 

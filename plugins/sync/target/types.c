@@ -7,20 +7,25 @@ make_enum (HwConnection *connection, const HwJson *base, GError **error)
   const char *schema = hw_json_get_string (base, "schema"),
              *name = hw_json_get_string (base, "enum");
   const HwJson *labels = hw_json_get (base, "labels");
-  g_autoptr (HwJson) present = ask_one (
+  g_autoptr (HwJson) present = query_json (
       connection,
       "SELECT to_json (ARRAY (SELECT enumlabel FROM pg_catalog.pg_enum WHERE enumtypid = oid_of "
       "ORDER BY enumsortorder))::text FROM to_regtype (format ('%I.%I', $1::text, $2::text)) AS "
       "oid_of WHERE oid_of IS NOT NULL",
       HW_PARAMETERS (schema, name), error);
-  gboolean done =
-      present != NULL && hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-      && (hw_json_kind (present) == HW_JSON_ARRAY
-          || (perform (connection, hw_query_new ("CREATE SCHEMA IF NOT EXISTS %I", schema), error)
-              && perform (connection, hw_query_new ("CREATE TYPE %I.%I AS ENUM ()", schema, name),
-                          error)));
 
-  for (guint i = 0; done && i < hw_json_length (labels); i++) {
+  if (present == NULL)
+    return FALSE;
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (hw_json_kind (present) != HW_JSON_ARRAY) {
+    if (!run_statement (connection, hw_query_new ("CREATE SCHEMA IF NOT EXISTS %I", schema), error))
+      return FALSE;
+    if (!run_statement (connection, hw_query_new ("CREATE TYPE %I.%I AS ENUM ()", schema, name),
+                        error))
+      return FALSE;
+  }
+  for (guint i = 0; i < hw_json_length (labels); i++) {
     const char *neighbour = hw_json_string_at (i > 0 ? labels : present, i > 0 ? i - 1 : 0);
     HwQuery *query;
 
@@ -30,9 +35,10 @@ make_enum (HwConnection *connection, const HwJson *base, GError **error)
         hw_query_new ("ALTER TYPE %I.%I ADD VALUE %L", schema, name, hw_json_string_at (labels, i));
     if (neighbour != NULL)
       hw_query_append (query, i > 0 ? " AFTER %L" : " BEFORE %L", neighbour);
-    done = perform (connection, query, error);
+    if (!run_statement (connection, query, error))
+      return FALSE;
   }
-  return done && hw_connection_commit (connection, error);
+  return hw_connection_commit (connection, error);
 }
 
 /* The project's role can add only the extensions that PostgreSQL trusts. */
@@ -43,14 +49,16 @@ append_extension_type (HwConnection *connection, const HwJson *base, HwQuery *ty
   g_autoptr (HwJson) schema = NULL;
 
   if (hw_connection_begin (connection, HW_ACCESS_WRITE, NULL)
-      && perform (connection, hw_query_new ("CREATE EXTENSION IF NOT EXISTS %I", extension), NULL))
+      && run_statement (connection, hw_query_new ("CREATE EXTENSION IF NOT EXISTS %I", extension),
+                        NULL))
     hw_connection_commit (connection, NULL);
   hw_connection_rollback (connection);
-  schema = ask_one (connection,
-                    "SELECT to_json (nspname)::text FROM pg_catalog.pg_extension JOIN "
-                    "pg_catalog.pg_namespace AS n ON n.oid = extnamespace JOIN pg_catalog.pg_type "
-                    "ON typnamespace = n.oid WHERE extname = $1 AND typname = $2",
-                    HW_PARAMETERS (extension, hw_json_get_string (base, "name")), error);
+  schema =
+      query_json (connection,
+                  "SELECT to_json (nspname)::text FROM pg_catalog.pg_extension JOIN "
+                  "pg_catalog.pg_namespace AS n ON n.oid = extnamespace JOIN pg_catalog.pg_type "
+                  "ON typnamespace = n.oid WHERE extname = $1 AND typname = $2",
+                  HW_PARAMETERS (extension, hw_json_get_string (base, "name")), error);
   if (hw_json_as_string (schema) != NULL)
     hw_query_append (type, "%I.%I%S", hw_json_as_string (schema), hw_json_get_string (base, "name"),
                      hw_json_get_string (base, "modifier") ?: "");

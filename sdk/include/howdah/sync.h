@@ -1,4 +1,5 @@
-/* The interface "sync", which the plugin of that name offers to the others. It checks no scope. */
+/* The interface "sync", which the plugin of that name offers to the others. It checks no scope, so
+ * the calling tool's manifest must. */
 #pragma once
 
 #include <howdah/types.h>
@@ -9,15 +10,16 @@ G_BEGIN_DECLS
 
 /**
  * HwSyncInterface:
- * @list_foreign_keys: returns those of the source that begin in a synced table:
- *   `[{from_schema, from_table, from_columns[], to_schema, to_table, to_columns[], label,
- * certain}]`
- * @summarize: returns `{state?, desired_state?}`, as of the last look at the sync
- * @dismantle: ends the replication of a project whose status is "deleting". If the source cannot be
+ * @list_foreign_keys: Returns the source's foreign keys that begin in a synced table, as an array
+ * of
+ *   `{from_schema, from_table, from_columns[], to_schema, to_table, to_columns[], label, certain}`.
+ * @summarize: Returns `{state?, desired_state?}`, as of the last time that the sync was observed.
+ * @dismantle: Ends the replication of a project that is being deleted. If the source cannot be
  *   cleaned, it still succeeds, and sets `left_on_source{message, slot, publication, fix}` in the
  *   call's result.
  *
- * All are for a call in a synced project. Later versions add members at the end.
+ * Each function is for a call in a synced project. The caller frees the JSON that one returns, and
+ * NULL or FALSE means that the error is set. Later versions add members at the end.
  *
  * Since: 1.1
  */

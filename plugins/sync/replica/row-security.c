@@ -5,39 +5,38 @@
 #include "replica.h"
 
 static const HwJson *
-get_accepted (const Look *look)
+get_accepted (const Replica *replica)
 {
-  return hw_json_get (hw_json_get (look->record, "accepted"), "row_security");
+  return replica->record->accepted.row_security;
 }
 
 /* A table that cannot be seen, because it or the source is gone, stays as it was. */
 static gboolean
-must_withhold (const Look *look, const HwJson *entry)
+must_withhold (const Replica *replica, const HwJson *entry)
 {
-  const HwJson *table = find_successor (look->tables, entry);
+  const HwJson *table = find_successor (replica->tables, entry);
 
   if (table == NULL)
-    return find_table (hw_json_get (look->record, "withheld"), entry) != NULL
-           && find_table (get_accepted (look), entry) == NULL;
+    return find_table (replica->record->withheld, entry) != NULL
+           && find_table (get_accepted (replica), entry) == NULL;
   return hw_json_get_boolean (table, "row_security")
-         && find_table (get_accepted (look), table) == NULL;
+         && find_table (get_accepted (replica), table) == NULL;
 }
 
 HwJson *
-list_withheld (const Look *look)
+list_withheld (const Replica *replica)
 {
-  const HwJson *mirror = hw_json_get (look->record, "mirror");
+  const HwJson *mirror = replica->record->mirror;
   HwJson *withheld = hw_json_new_array ();
 
   for (guint i = 0; i < hw_json_length (mirror); i++)
-    if (must_withhold (look, hw_json_at (mirror, i)))
-      hw_json_carry (hw_json_append (withheld, hw_json_new_object ()), hw_json_at (mirror, i),
-                     "schema_name table_name");
+    if (must_withhold (replica, hw_json_at (mirror, i)))
+      hw_json_append (withheld, dup_table_name (hw_json_at (mirror, i)));
   return withheld;
 }
 
 static char *
-dup_table_names (const HwJson *tables)
+dup_counted_tables (const HwJson *tables)
 {
   g_autoptr (HwJson) names = hw_json_new_array ();
 
@@ -47,11 +46,11 @@ dup_table_names (const HwJson *tables)
 }
 
 gboolean
-check_protected (const Look *look, GError **error)
+check_row_security (const Replica *replica, GError **error)
 {
-  g_autofree char *names = dup_table_names (look->withheld);
+  g_autofree char *names = dup_counted_tables (replica->withheld);
 
-  if (hw_json_length (look->withheld) == 0)
+  if (hw_json_length (replica->withheld) == 0)
     return TRUE;
   return hw_fail (error, CODE_ROW_SECURITY,
                   "An operator can open it with `howdah sync accept-row-security`, or delete it.",
@@ -61,30 +60,30 @@ check_protected (const Look *look, GError **error)
 }
 
 char *
-dup_protection_warning (const Look *look)
+dup_row_security_warning (const Replica *replica)
 {
-  g_autoptr (HwJson) protected = list_protected (look->tables);
-  const HwJson *tables = look->tables != NULL ? protected : get_accepted (look);
+  g_autoptr (HwJson) protected = list_protected (replica->tables);
+  const HwJson *tables = replica->tables != NULL ? protected : get_accepted (replica);
   g_autoptr (HwJson) synced = hw_json_new_array ();
   g_autofree char *names = NULL;
 
   for (guint i = 0; i < hw_json_length (tables); i++)
-    if (find_successor (hw_json_get (look->record, "mirror"), hw_json_at (tables, i)) != NULL)
+    if (find_successor (replica->record->mirror, hw_json_at (tables, i)) != NULL)
       hw_json_append (synced, hw_json_copy (hw_json_at (tables, i)));
   if (hw_json_length (synced) == 0)
     return NULL;
-  names = dup_table_names (synced);
+  names = dup_counted_tables (synced);
   return g_strdup_printf ("The source has row-level security on %s, and the copy has none: all who "
                           "can read this project see every row.",
                           names);
 }
 
 static gboolean
-examine (HwCall *call, Look *look, GError **error)
+observe_withheld (HwCall *call, Replica *replica, GError **error)
 {
-  if (!look_for_call (look, call, error))
+  if (!replica_observe_for_call (replica, call, error))
     return FALSE;
-  if (hw_json_length (look->withheld) > 0)
+  if (hw_json_length (replica->withheld) > 0)
     return TRUE;
   return hw_fail (error, "SYNC_ACTION_INVALID_FOR_STAGE", "Nothing needs to be done.",
                   "no table of this sync has row-level security that is not accepted");
@@ -93,37 +92,37 @@ examine (HwCall *call, Look *look, GError **error)
 gboolean
 check_acceptance (HwCall *call, GError **error)
 {
-  g_auto (Look) look = { 0 };
+  g_auto (Replica) replica = { 0 };
   g_autofree char *names = NULL;
 
-  if (!examine (call, &look, error))
+  if (!observe_withheld (call, &replica, error))
     return FALSE;
-  names = dup_table_names (look.withheld);
+  names = dup_counted_tables (replica.withheld);
   hw_call_summarize (call,
                      "Open the project \"%s\". All who can read it will see every row of %s, "
                      "including those that row-level security hides on the source.",
-                     hw_project_get_name (look.project), names);
-  pin_json (call, look.withheld);
+                     hw_project_get_name (replica.project), names);
+  pin_json (call, replica.withheld);
   return TRUE;
 }
 
 gboolean
 accept_synchronized_row_security (HwCall *call, GError **error)
 {
-  g_auto (Look) look = { 0 };
-  g_autoptr (HwJson) changes = hw_json_new_object ();
-  HwJson *tables;
+  g_auto (Replica) replica = { 0 };
+  g_autoptr (HwJson) tables = NULL;
+  Record changes = { 0 };
 
-  if (!examine (call, &look, error))
+  if (!observe_withheld (call, &replica, error))
     return FALSE;
-  hw_json_carry (changes, look.record, "accepted");
-  tables = hw_json_ensure_array (hw_json_ensure_object (changes, "accepted"), "row_security");
-  for (guint i = 0; i < hw_json_length (look.withheld); i++) {
-    const HwJson *entry =
-        find_table (hw_json_get (look.record, "mirror"), hw_json_at (look.withheld, i));
+  tables = get_accepted (&replica) != NULL ? hw_json_copy (get_accepted (&replica))
+                                           : hw_json_new_array ();
+  for (guint i = 0; i < hw_json_length (replica.withheld); i++) {
+    const HwJson *entry = find_table (replica.record->mirror, hw_json_at (replica.withheld, i));
 
-    hw_json_carry (hw_json_append (tables, hw_json_new_object ()),
-                   find_successor (look.tables, entry) ?: entry, "schema_name table_name");
+    hw_json_append (tables, dup_table_name (find_successor (replica.tables, entry) ?: entry));
   }
-  return change_course (call, &look, changes, "generation", error);
+  changes.accepted.unlimited_wal = replica.record->accepted.unlimited_wal;
+  changes.accepted.row_security = tables;
+  return reconfigure (call, &replica, &changes, FIELD_ACCEPTED, FIELD_GENERATION, error);
 }

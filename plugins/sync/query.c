@@ -1,3 +1,4 @@
+/* Running statements, most of which answer in JSON. */
 #include "sync.h"
 
 #define SLICE_MILLISECONDS 20
@@ -26,8 +27,8 @@ parse_first (const HwResult *rows, GError **error)
 }
 
 HwJson *
-ask (HwConnection *connection, const char *sql, gsize n_parameters, const char *const *parameters,
-     GError **error)
+query_json_rows (HwConnection *connection, const char *sql, gsize n_parameters,
+                 const char *const *parameters, GError **error)
 {
   g_autoptr (HwResult) rows =
       hw_connection_query (connection, sql, n_parameters, parameters, error);
@@ -36,8 +37,8 @@ ask (HwConnection *connection, const char *sql, gsize n_parameters, const char *
 }
 
 HwJson *
-ask_one (HwConnection *connection, const char *sql, gsize n_parameters,
-         const char *const *parameters, GError **error)
+query_json (HwConnection *connection, const char *sql, gsize n_parameters,
+            const char *const *parameters, GError **error)
 {
   g_autoptr (HwResult) rows =
       hw_connection_query (connection, sql, n_parameters, parameters, error);
@@ -47,24 +48,27 @@ ask_one (HwConnection *connection, const char *sql, gsize n_parameters,
 
 /* It cannot be cancelled, since it records what has already been done. */
 HwJson *
-ask_store (HwPlugin *plugin, const char *sql, gsize n_parameters, const char *const *parameters,
-           GError **error)
+query_store (HwPlugin *plugin, const char *sql, gsize n_parameters, const char *const *parameters,
+             GError **error)
 {
   g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
-  g_autoptr (HwResult) rows =
-      store != NULL ? hw_connection_write (store, sql, n_parameters, parameters, error) : NULL;
+  g_autoptr (HwResult) rows = NULL;
 
+  if (store == NULL)
+    return NULL;
+  rows = hw_connection_write (store, sql, n_parameters, parameters, error);
   return rows != NULL ? parse_first (rows, error) : NULL;
 }
 
 gboolean
-perform (HwConnection *connection, HwQuery *query, GError **error)
+run_statement (HwConnection *connection, HwQuery *query, GError **error)
 {
   g_autoptr (HwQuery) owned = query;
   g_autoptr (HwResult) done = NULL;
 
   hw_query_vouch (query);
-  return (done = hw_connection_run (connection, query, error)) != NULL;
+  done = hw_connection_run (connection, query, error);
+  return done != NULL;
 }
 
 void
@@ -75,7 +79,7 @@ append_names (HwQuery *query, const HwJson *names)
 }
 
 gboolean
-rest (guint milliseconds, GCancellable *cancellable, GError **error)
+sleep_unless_cancelled (guint milliseconds, GCancellable *cancellable, GError **error)
 {
   for (guint spent = 0; spent < milliseconds && !g_cancellable_is_cancelled (cancellable);
        spent += SLICE_MILLISECONDS)
