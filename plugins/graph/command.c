@@ -20,7 +20,8 @@ discover (HwCommand *command, const char *project, GError **error)
 
   if (schema != NULL)
     hw_json_append_string (hw_json_set_array (options, "schema_names"), schema);
-  if ((found = call (command, project, "discover_graph_schema", options, error)) == NULL)
+  found = call (command, project, "discover_graph_schema", options, error);
+  if (found == NULL)
     return FALSE;
   skipped = hw_json_get (found, "skipped_tables");
   for (guint i = 0; i < hw_json_length (skipped); i++)
@@ -37,7 +38,8 @@ discover (HwCommand *command, const char *project, GError **error)
   hw_json_set_copy (configuration, "registered_relationships",
                     hw_json_get (found, "relationships"));
   hw_json_carry (configuration, found, "filter_columns");
-  return (saved = call (command, project, "configure_graph", configuration, error)) != NULL;
+  saved = call (command, project, "configure_graph", configuration, error);
+  return saved != NULL;
 }
 
 /* One that was saved may have tenants, which discovery would silently take away. */
@@ -65,12 +67,19 @@ build (HwCommand *command, GError **error)
   const HwJson *graph;
 
   hw_json_set_boolean (options, "concurrent", TRUE);
-  if (project == NULL || !configure (command, project, error)
-      || (started = call (command, project, "build_graph", options, error)) == NULL)
+  if (project == NULL)
+    return FALSE;
+  if (!configure (command, project, error))
+    return FALSE;
+  started = call (command, project, "build_graph", options, error);
+  if (started == NULL)
     return FALSE;
   hw_json_set_copy (operation, "id", hw_json_get (started, "operation_id"));
-  if ((ended = hw_command_await_operation (command, operation, error)) == NULL
-      || (status = call (command, project, "get_graph_status", NULL, error)) == NULL)
+  ended = hw_command_await_operation (command, operation, error);
+  if (ended == NULL)
+    return FALSE;
+  status = call (command, project, "get_graph_status", NULL, error);
+  if (status == NULL)
     return FALSE;
   graph = hw_json_get (ended, "result");
   summary = g_strdup_printf (_ ("Nodes in the graph: %s. Edges: %s."),

@@ -25,11 +25,12 @@ typedef struct {
   HwGraphInterface interface; /* first, so that its functions find the rest */
   HwPlugin *plugin;
   GMutex mutex;
-  GHashTable *graphs; /* by project: see upkeep/live.h */
+  GHashTable *graphs; /* by project: see upkeep/live.c */
 } State;
 
 /* setup/record.c: what the project's database has about its graph. */
 
+/* The record, held against the project's catalog. */
 typedef struct {
   HwJson *record;  /* the row of howdah.graph, or an empty object */
   HwJson *catalog; /* of read-catalog.sql, for the configuration's tables */
@@ -38,7 +39,7 @@ typedef struct {
   HwJson *definition; /* what a build would make now */
   GError *drift;      /* why the configuration no longer fits the database */
   char *staleness;    /* why the last build, if there was one, no longer serves */
-} Standing;
+} Inspection;
 
 HwJson *record_load (HwConnection *connection, GError **error);
 /* Fails if saving would make a table that a publication picks up. */
@@ -46,12 +47,12 @@ gboolean record_check_savable (HwConnection *connection, GError **error);
 /* Sets the jsonb @column to @value, or with @merging adds that to it. */
 gboolean record_save (HwConnection *connection, const char *column, const HwJson *value,
                       gboolean merging, GError **error);
-gboolean standing_read (Standing *standing, HwPlugin *plugin, HwConnection *connection,
+gboolean inspect_graph (Inspection *inspection, HwPlugin *plugin, HwConnection *connection,
                         GError **error);
-void standing_clear (Standing *standing);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Standing, standing_clear)
+void inspection_clear (Inspection *inspection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Inspection, inspection_clear)
 /* Fails with HW_CODE_GRAPH_NOT_READY unless there is a build of the graph as it is configured. */
-gboolean standing_check_built (const Standing *standing, GError **error);
+gboolean check_built (const Inspection *inspection, GError **error);
 /* The columns of one table that the graph is made of; with @shown, also those that it only reads.
  */
 HwJson *list_used_columns (const HwJson *configuration, const HwJson *registration, gboolean shown);
@@ -61,8 +62,8 @@ HwJson *read_catalog (HwPlugin *plugin, HwConnection *connection, const HwJson *
 void add_name (HwJson *names, const char *name);
 void add_names (HwJson *names, const HwJson *more);
 /* Whether those members of @item name the table of @registration. */
-gboolean concerns (const HwJson *item, const char *schema_key, const char *table_key,
-                   const HwJson *registration);
+gboolean names_table (const HwJson *item, const char *schema_key, const char *table_key,
+                      const HwJson *registration);
 
 /* setup/intent.c */
 
@@ -70,22 +71,22 @@ gboolean concerns (const HwJson *item, const char *schema_key, const char *table
 HwJson *intent_take (HwJson *configuration, HwPlugin *plugin, HwConnection *connection,
                      GError **error);
 /* The configuration as it is shown and walked. */
-HwJson *dup_intended_configuration (const Standing *standing);
+HwJson *dup_intended_configuration (const Inspection *inspection);
 /* The columns that a caller without SCOPE_ROWS may see and filter by. */
-HwJson *list_open_columns (const Standing *standing, const char *schema, const char *table);
+HwJson *list_open_columns (const Inspection *inspection, const char *schema, const char *table);
 /* The columns that a call of configure_graph names for @given, one of its tables. */
 HwJson *list_named_columns (HwCall *call, const HwJson *given, const HwTable *table,
-                            const Standing *saved);
+                            const Inspection *saved);
 /* These fail if a caller without SCOPE_ROWS would learn more than keys and what is open already. */
 gboolean check_may_open (HwCall *call, const HwJson *registration, const HwJson *named,
-                         const HwTable *table, const Standing *saved, GError **error);
-gboolean check_may_join (HwCall *call, const HwJson *relationships, const Standing *saved,
+                         const HwTable *table, const Inspection *saved, GError **error);
+gboolean check_may_join (HwCall *call, const HwJson *relationships, const Inspection *saved,
                          GError **error);
 
 /* setup/summaries.c */
 
-void summarize_configuration (HwCall *call, const HwJson *configuration, const Standing *saved);
-void summarize_job (HwCall *call, const Standing *standing, gboolean building);
+void summarize_configuration (HwCall *call, const HwJson *configuration, const Inspection *saved);
+void summarize_job (HwCall *call, const Inspection *inspection, gboolean building);
 
 /* setup/system.c */
 

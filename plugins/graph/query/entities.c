@@ -13,7 +13,8 @@ find_by_value (const View *view, const HwJson *keys, Node *node, GError **error)
   append_wanted_id (space, query);
   append_wanted (space, query, keys);
   hw_query_vouch (query);
-  if ((spelt = hw_connection_run (view->connection, query, &failure)) != NULL)
+  spelt = hw_connection_run (view->connection, query, &failure);
+  if (spelt != NULL)
     node->index = overlay_find (view->overlay, node->space, hw_result_get_text_at (spelt, 0, 0));
   else if (!hw_error_has_sqlstate (failure, "22"))
     g_propagate_error (error, g_steal_pointer (&failure));
@@ -66,14 +67,15 @@ require_entity (const View *view, const HwJson *entity, const char *field, Node 
     return hw_fail_field (error, CODE_TABLE_NOT_FOUND, field,
                           "get_graph_configuration shows the registered tables.",
                           "the table of %s is not in the graph", field);
-  return find_node (view, space, hw_json_get_string (entity, "id"), node, error)
-         && (node->index != NO_NODE
-             || hw_fail_field (error, "GRAPH_NODE_NOT_FOUND", field,
-                               hw_json_length (view->layout->spaces[space].id_columns) > 1
-                                   ? "Its id is a JSON array of texts, in the order of id_columns."
-                                   : "Check the id with read_table_rows.",
-                               "%s has no row with the id of %s", view->layout->spaces[space].sql,
-                               field));
+  if (!find_node (view, space, hw_json_get_string (entity, "id"), node, error))
+    return FALSE;
+  if (node->index != NO_NODE)
+    return TRUE;
+  return hw_fail_field (error, "GRAPH_NODE_NOT_FOUND", field,
+                        hw_json_length (view->layout->spaces[space].id_columns) > 1
+                            ? "Its id is a JSON array of texts, in the order of id_columns."
+                            : "Check the id with read_table_rows.",
+                        "%s has no row with the id of %s", view->layout->spaces[space].sql, field);
 }
 
 guint32

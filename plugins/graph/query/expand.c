@@ -144,17 +144,24 @@ search (Expansion *expansion, HwCall *call, GError **error)
   Walk *walk = &expansion->walk;
   Node start;
 
-  if (!walk_init (walk, view, hw_call_get_arguments (call), FALSE, MAX_NODES, error)
-      || !scope_read (&expansion->scope, view, error)
-      || !require_entity (view, hw_call_get (call, "start"), "start", &start, error)
-      || !join_tenant (view, start, &expansion->scope.tenant, error))
+  if (!walk_init (walk, view, hw_call_get_arguments (call), FALSE, MAX_NODES, error))
+    return FALSE;
+  if (!scope_read (&expansion->scope, view, error))
+    return FALSE;
+  if (!require_entity (view, hw_call_get (call, "start"), "start", &start, error))
+    return FALSE;
+  if (!join_tenant (view, start, &expansion->scope.tenant, error))
     return FALSE;
   walk_start (walk, start, expansion->scope.tenant);
   while (walk->depth < hw_call_get_integer (call, "max_depth") && !walk_is_over (walk)
-         && expansion->found->len < expansion->wanted)
-    if (!walk_advance (walk, error) || !walk_check_tenant (walk, error)
-        || !collect_level (expansion, error))
+         && expansion->found->len < expansion->wanted) {
+    if (!walk_advance (walk, error))
       return FALSE;
+    if (!walk_check_tenant (walk, error))
+      return FALSE;
+    if (!collect_level (expansion, error))
+      return FALSE;
+  }
   return TRUE;
 }
 
@@ -239,7 +246,9 @@ expand_graph (HwCall *call, GError **error)
   expansion.last_id = hw_json_get_string (position, "id");
   if (position != NULL && (expansion.last.space == NO_NODE || expansion.last_id == NULL))
     return hw_cursor_refuse (error);
-  return search (&expansion, call, error) && answer (&expansion, call, scope, error);
+  if (!search (&expansion, call, error))
+    return FALSE;
+  return answer (&expansion, call, scope, error);
 }
 
 gboolean
@@ -262,7 +271,8 @@ get_graph_neighborhood (HwCall *call, GError **error)
                             hw_json_get (node, "table")))
         group = (HwJson *) hw_json_at (groups, j);
     if (group == NULL) {
-      hw_json_carry (group = hw_json_append (groups, hw_json_new_object ()), hit, "depth");
+      group = hw_json_append (groups, hw_json_new_object ());
+      hw_json_carry (group, hit, "depth");
       hw_json_carry (group, node, "table");
     }
     hw_json_set_integer (group, "count", hw_json_get_integer (group, "count") + 1);

@@ -23,12 +23,12 @@ clear_reach (Reach *reach)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reach, clear_reach)
 
 static gboolean
-prepare (const HwGraphInterface *self, HwCall *call, gboolean patient, GError **error)
+prepare (const HwGraphInterface *self, HwCall *call, gboolean may_wait, GError **error)
 {
   g_auto (View) view = { 0 };
   g_autoptr (GError) unwanted = NULL;
 
-  return view_open (&view, ((const State *) self)->plugin, call, patient, error ?: &unwanted);
+  return view_open (&view, ((const State *) self)->plugin, call, may_wait, error ?: &unwanted);
 }
 
 static gboolean

@@ -72,9 +72,11 @@ find_trail (Search *search, Node source, Node target, GArray *trail, GError **er
   walk_start (&behind, target, search->tenant);
   if (source.space == target.space && source.index == target.index) {
     walk_trace (&ahead, 0, FALSE, trail);
-  } else if ((last = meet (&ahead, &behind, (guint) hw_json_get_integer (request, "max_depth"),
-                           &truncated, error))
-             != NULL) {
+    return TRUE;
+  }
+  last =
+      meet (&ahead, &behind, (guint) hw_json_get_integer (request, "max_depth"), &truncated, error);
+  if (last != NULL) {
     walk_trace (&ahead, last == &ahead ? ahead.visits->len - 1 : behind.meeting, FALSE, trail);
     walk_trace (&behind, last == &behind ? behind.visits->len - 1 : ahead.meeting, TRUE, trail);
   }
@@ -123,8 +125,8 @@ answer (Search *search, const char *key, gboolean all, GError **error)
       return FALSE;
     if (trail->len == 0 && !all)
       continue;
-    hw_json_set (path = hw_json_append (paths, hw_json_new_object ()), "source",
-                 describe_entity (&search->view, source));
+    path = hw_json_append (paths, hw_json_new_object ());
+    hw_json_set (path, "source", describe_entity (&search->view, source));
     hw_json_set (path, "target", describe_entity (&search->view, target));
     hw_json_set (path, "depth",
                  trail->len > 0 ? hw_json_new_integer (trail->len - 1) : hw_json_new_null ());
@@ -153,9 +155,12 @@ add_entity (Search *search, const HwJson *entity, const char *field, GError **er
 {
   Node node;
 
-  return require_entity (&search->view, entity, field, &node, error)
-         && join_tenant (&search->view, node, &search->tenant, error)
-         && g_array_append_val (search->nodes, node) != NULL;
+  if (!require_entity (&search->view, entity, field, &node, error))
+    return FALSE;
+  if (!join_tenant (&search->view, node, &search->tenant, error))
+    return FALSE;
+  g_array_append_val (search->nodes, node);
+  return TRUE;
 }
 
 gboolean
@@ -163,10 +168,13 @@ find_graph_path (HwCall *call, GError **error)
 {
   g_auto (Search) search = { 0 };
 
-  return begin (&search, call, error)
-         && add_entity (&search, hw_call_get (call, "source"), "source", error)
-         && add_entity (&search, hw_call_get (call, "target"), "target", error)
-         && answer (&search, "paths", FALSE, error);
+  if (!begin (&search, call, error))
+    return FALSE;
+  if (!add_entity (&search, hw_call_get (call, "source"), "source", error))
+    return FALSE;
+  if (!add_entity (&search, hw_call_get (call, "target"), "target", error))
+    return FALSE;
+  return answer (&search, "paths", FALSE, error);
 }
 
 gboolean
@@ -174,12 +182,14 @@ find_graph_connection (HwCall *call, GError **error)
 {
   const HwJson *entities = hw_call_get (call, "entities");
   g_auto (Search) search = { 0 };
-  gboolean sound = begin (&search, call, error);
 
-  for (guint i = 0; sound && i < hw_json_length (entities); i++) {
+  if (!begin (&search, call, error))
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (entities); i++) {
     g_autofree char *field = g_strdup_printf ("entities.%u", i);
 
-    sound = add_entity (&search, hw_json_at (entities, i), field, error);
+    if (!add_entity (&search, hw_json_at (entities, i), field, error))
+      return FALSE;
   }
-  return sound && answer (&search, "connections", TRUE, error);
+  return answer (&search, "connections", TRUE, error);
 }

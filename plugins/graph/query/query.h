@@ -57,9 +57,9 @@ gboolean walk_is_over (const Walk *walk);
 gsize walk_estimate (const Walk *walk);
 /* Fails if the walk wanted a tenant. */
 gboolean walk_check_tenant (const Walk *walk, GError **error);
-/* Appends to @trail the Hops from the start to that visit, or with @homewards from there to the
+/* Appends to @trail the Hops from the start to that visit, or with @towards_start from there to the
  * start, and then without the first if @trail has one. */
-void walk_trace (const Walk *walk, guint32 visit, gboolean homewards, GArray *trail);
+void walk_trace (const Walk *walk, guint32 visit, gboolean towards_start, GArray *trail);
 
 static inline Visit *
 walk_get (const Walk *walk, guint32 visit)

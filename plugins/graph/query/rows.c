@@ -25,11 +25,13 @@ static gboolean
 run_batch (const View *view, guint space, const Node *nodes, guint count, Batch *batch,
            HwTableFunc func, GError **error)
 {
-  g_autoptr (HwJson) keys = batch->keys = hw_json_new_array ();
-  g_autoptr (GArray) places = batch->places = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autoptr (HwJson) keys = hw_json_new_array ();
+  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (guint));
   char buffer[HW_DIGITS_SIZE];
 
   batch->view = view;
+  batch->keys = keys;
+  batch->places = places;
   batch->number = space;
   batch->space = &view->layout->spaces[space];
   for (guint i = 0; i < count; i++)
@@ -39,9 +41,10 @@ run_batch (const View *view, guint space, const Node *nodes, guint count, Batch 
       g_array_append_val (places, i);
     }
   /* A filter is put to PostgreSQL in any case, which may refuse its values. */
-  return (places->len == 0 && batch->filter == NULL)
-         || hw_table_use (view->connection, batch->space->schema, batch->space->table, func, batch,
-                          error);
+  if (places->len == 0 && batch->filter == NULL)
+    return TRUE;
+  return hw_table_use (view->connection, batch->space->schema, batch->space->table, func, batch,
+                       error);
 }
 
 static guint
@@ -58,7 +61,8 @@ take_pass (const HwResult *result, guint row, gpointer data)
 {
   const Batch *batch = data;
 
-  return batch->passed[get_place (batch, result, row)] = TRUE;
+  batch->passed[get_place (batch, result, row)] = TRUE;
+  return TRUE;
 }
 
 static const HwColumn *
@@ -139,12 +143,12 @@ static gboolean
 read_batch (HwConnection *connection, const HwTable *table, gpointer data, GError **error)
 {
   Batch *batch = data;
-  g_autoptr (HwPage) page = batch->page =
-      hw_page_new (batch->places->len, batch->bytes + PAGE_RESERVE);
+  g_autoptr (HwPage) page = hw_page_new (batch->places->len, batch->bytes + PAGE_RESERVE);
   g_autoptr (HwQuery) query = hw_query_new ("SELECT found.*, w.place");
 
   append_wanted (batch->space, query, batch->keys);
   hw_query_append (query, ", LATERAL (SELECT ");
+  batch->page = page;
   batch->n_shown = 0;
   for (guint i = 0; i < hw_table_count_columns (table); i++) {
     const HwColumn *column = hw_table_get_column (table, i);

@@ -54,7 +54,8 @@ add_condition (Scope *scope, const View *view, const char *name, const HwJson *v
   if (find_filter (view->layout, -1, name) == NULL)
     return hw_fail_field (error, "GRAPH_FILTER_NOT_REGISTERED", "filters", SEE_CONFIGURATION,
                           "a key of filters is no registered filter column");
-  hw_json_set_string (condition = hw_json_append (conditions, hw_json_new_object ()), "key", name);
+  condition = hw_json_append (conditions, hw_json_new_object ());
+  hw_json_set_string (condition, "key", name);
   if (hw_json_kind (value) == HW_JSON_NULL)
     hw_json_set_boolean (condition, "is_null", TRUE);
   else
@@ -100,8 +101,9 @@ choose_table (Scope *scope, const Layout *layout, const HwJson *conditions, GErr
 
     if (types == NULL)
       continue;
+    scope->space = space;
     hw_json_carry (hw_json_append (candidates, hw_json_new_object ()),
-                   layout->spaces[scope->space = space].registration, "schema table");
+                   layout->spaces[space].registration, "schema table");
     alike = alike && (first == NULL || hw_json_equal (first, types));
     if (first == NULL)
       first = g_steal_pointer (&types);
@@ -157,8 +159,9 @@ scope_read (Scope *scope, const View *view, GError **error)
   if (hw_json_length (conditions) == 0)
     return TRUE;
   scope->filter = g_steal_pointer (&filter);
-  return choose_table (scope, view->layout, conditions, error)
-         && check_shown (scope, view, conditions, error);
+  if (!choose_table (scope, view->layout, conditions, error))
+    return FALSE;
+  return check_shown (scope, view, conditions, error);
 }
 
 void

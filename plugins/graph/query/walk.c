@@ -89,7 +89,8 @@ add_visit (Walk *walk, guint32 *slot, const Visit *visit)
   if (walk->visits->len < walk->n_slots / 2)
     return;
   g_free (walk->slots);
-  walk->slots = g_new0 (guint32, walk->n_slots *= 4);
+  walk->n_slots *= 4;
+  walk->slots = g_new0 (guint32, walk->n_slots);
   for (guint i = 0; i < walk->visits->len; i++)
     *probe (walk, walk_get (walk, i)) = i + 1;
 }
@@ -106,6 +107,20 @@ walk_start (Walk *walk, Node node, guint32 tenant)
   return TRUE;
 }
 
+/* Returns the visit at which the walk from the other end has reached @visit's node, or NO_NODE. */
+static inline guint32
+find_meeting (const Walk *walk, const Visit *visit)
+{
+  guint32 slot;
+
+  if (walk->other == NULL)
+    return NO_NODE;
+  slot = *probe (walk->other, visit);
+  if (slot == 0 || walk_get (walk->other, slot - 1)->hidden)
+    return NO_NODE;
+  return slot - 1;
+}
+
 /* A search for a path that has no room for more nodes still looks for the other end. */
 static gboolean
 arrive (guint32 index, gpointer data)
@@ -113,10 +128,12 @@ arrive (guint32 index, gpointer data)
   Advance *advance = data;
   Walk *walk = advance->walk;
   Visit *next = &advance->next;
-  guint32 *slot, met;
+  guint32 *slot, meeting;
 
-  if (walk->edges_left-- <= 0)
-    return !(walk->truncated = TRUE);
+  if (walk->edges_left-- <= 0) {
+    walk->truncated = TRUE;
+    return FALSE;
+  }
   if (advance->tenant_link != NULL
       && (next->tenant == NO_NODE
           || overlay_get_target (walk->view->overlay, advance->tenant_link, index)
@@ -125,13 +142,16 @@ arrive (guint32 index, gpointer data)
     return TRUE;
   }
   next->node.index = index;
-  if (*(slot = probe (walk, next)) != 0)
+  slot = probe (walk, next);
+  if (*slot != 0)
     return TRUE;
-  if (walk->other != NULL && (met = *probe (walk->other, next)) != 0
-      && !walk_get (walk->other, met - 1)->hidden)
-    walk->meeting = met - 1;
-  else if (walk->visits->len >= walk->max_nodes)
-    return (walk->truncated = TRUE) && walk->other != NULL;
+  meeting = find_meeting (walk, next);
+  if (meeting != NO_NODE) {
+    walk->meeting = meeting;
+  } else if (walk->visits->len >= walk->max_nodes) {
+    walk->truncated = TRUE;
+    return walk->other != NULL;
+  }
   add_visit (walk, slot, next);
   return walk->meeting == NO_NODE;
 }
@@ -219,31 +239,32 @@ walk_estimate (const Walk *walk)
 gboolean
 walk_check_tenant (const Walk *walk, GError **error)
 {
-  return !walk->wants_tenant
-         || hw_fail_field (
-             error, "GRAPH_TENANT_REQUIRED", "tenant",
-             "Give tenant, or leave those tables out with relationship_types.",
-             "the walk begins in a table that all tenants share, and leads to rows of tenants");
+  if (!walk->wants_tenant)
+    return TRUE;
+  return hw_fail_field (
+      error, "GRAPH_TENANT_REQUIRED", "tenant",
+      "Give tenant, or leave those tables out with relationship_types.",
+      "the walk begins in a table that all tenants share, and leads to rows of tenants");
 }
 
 void
-walk_trace (const Walk *walk, guint32 visit, gboolean homewards, GArray *trail)
+walk_trace (const Walk *walk, guint32 visit, gboolean towards_start, GArray *trail)
 {
   const GPtrArray *steps = walk->view->layout->steps;
   guint first = trail->len;
 
-  if (homewards && trail->len == 0)
+  if (towards_start && trail->len == 0)
     g_array_append_vals (trail, &(Hop){ .node = walk_get (walk, visit)->node }, 1);
   for (const Visit *at = walk_get (walk, visit);; at = walk_get (walk, at->parent)) {
     const Step *step = at->parent != NO_NODE ? steps->pdata[at->step] : NULL;
 
-    if (!homewards)
+    if (!towards_start)
       g_array_insert_vals (
           trail, first,
           &(Hop){ at->node, step != NULL ? step->label : NULL, step != NULL && step->reversed }, 1);
     if (step == NULL)
       return;
-    if (homewards)
+    if (towards_start)
       g_array_append_vals (
           trail, &(Hop){ walk_get (walk, at->parent)->node, step->label, !step->reversed }, 1);
   }

@@ -7,7 +7,7 @@
 typedef struct {
   HwCall *call;
   HwConnection *connection;
-  const Standing *saved;
+  const Inspection *saved;
   HwJson *configuration, *tables;
   GHashTable *descriptions; /* the HwTable of each of @tables */
 } Draft;
@@ -23,11 +23,14 @@ check_column (const HwTable *table, const char *name, const char *use, GError **
   if (!hw_column_is (column, HW_COLUMN_READABLE))
     return hw_fail (error, CODE_PRIVILEGE, "Leave it out, or grant SELECT on it.",
                     "column \"%s\" of %s may not be read", name, hw_table_get_sql (table));
-  return use == NULL
-         || (hw_column_check_unmasked (column, use, NULL, error)
-             && (hw_column_is (column, HW_COLUMN_SORTABLE)
-                 || hw_fail (error, "GRAPH_COLUMN_NOT_SYNCABLE", SEE_DISCOVERY,
-                             "the type of column \"%s\" cannot be used for %s", name, use)));
+  if (use == NULL)
+    return TRUE;
+  if (!hw_column_check_unmasked (column, use, NULL, error))
+    return FALSE;
+  if (!hw_column_is (column, HW_COLUMN_SORTABLE))
+    return hw_fail (error, "GRAPH_COLUMN_NOT_SYNCABLE", SEE_DISCOVERY,
+                    "the type of column \"%s\" cannot be used for %s", name, use);
+  return TRUE;
 }
 
 /* With no @use, they are only shown. */
@@ -83,12 +86,12 @@ add_table (Draft *draft, const HwJson *given, GError **error)
       hw_error_set_variant (error, "use_either_id_column_id_columns");
     return FALSE;
   }
-  if ((table = describe (draft, hw_json_get_string (given, "schema"),
-                         hw_json_get_string (given, "table"), error))
-      == NULL)
+  table = describe (draft, hw_json_get_string (given, "schema"),
+                    hw_json_get_string (given, "table"), error);
+  if (table == NULL)
     return FALSE;
-  g_hash_table_insert (draft->descriptions,
-                       entry = hw_json_append (draft->tables, hw_json_new_object ()), table);
+  entry = hw_json_append (draft->tables, hw_json_new_object ());
+  g_hash_table_insert (draft->descriptions, entry, table);
   hw_json_set_array (entry, "columns");
   hw_json_carry (entry, given, "schema table columns tenant_column");
   hw_json_set_copy (entry, "id_columns", id);
@@ -146,8 +149,9 @@ add_relationship (Draft *draft, const HwJson *given, GError **error)
                     single ? hw_json_at (own, 0) : own);
   hw_json_set_copy (entry, single ? "to_column" : "to_columns",
                     single ? hw_json_at (theirs, 0) : theirs);
-  return check_columns (from, own, "joining", error)
-         && check_columns (to, theirs, "joining", error);
+  if (!check_columns (from, own, "joining", error))
+    return FALSE;
+  return check_columns (to, theirs, "joining", error);
 }
 
 static gboolean
@@ -159,25 +163,29 @@ add_filter (Draft *draft, const HwJson *given, GError **error)
   HwJson *asked = hw_json_append (wanted, hw_json_copy (given));
 
   hw_json_append_string (hw_json_set_array (asked, "columns"), name);
-  if (table == NULL || !check_column (table, name, NULL, error)
-      || !hw_column_check_unmasked (hw_table_find_column (table, name), "filtering", NULL, error)
-      || (catalog =
-              read_catalog (hw_call_get_plugin (draft->call), draft->connection, wanted, error))
-             == NULL)
+  if (table == NULL)
+    return FALSE;
+  if (!check_column (table, name, NULL, error))
+    return FALSE;
+  if (!hw_column_check_unmasked (hw_table_find_column (table, name), "filtering", NULL, error))
+    return FALSE;
+  catalog = read_catalog (hw_call_get_plugin (draft->call), draft->connection, wanted, error);
+  if (catalog == NULL)
     return FALSE;
   hw_json_carry (
       hw_json_append (hw_json_edit (draft->configuration, "filter_columns"), hw_json_new_object ()),
       given, "schema table column type");
   type = choose_filter_type (hw_json_get (hw_json_get (hw_json_at (catalog, 0), "types"), name));
-  return g_strcmp0 (type, hw_json_get_string (given, "type")) == 0
-         || hw_fail (error, "GRAPH_FILTER_TYPE_UNSUPPORTED", SEE_DISCOVERY,
-                     "the filter type for column \"%s\" of %s is %s", name,
-                     hw_table_get_sql (table), type ?: "none");
+  if (g_strcmp0 (type, hw_json_get_string (given, "type")) == 0)
+    return TRUE;
+  return hw_fail (error, "GRAPH_FILTER_TYPE_UNSUPPORTED", SEE_DISCOVERY,
+                  "the filter type for column \"%s\" of %s is %s", name, hw_table_get_sql (table),
+                  type ?: "none");
 }
 
-/* Also reads how the graph stands into @saved. */
+/* Also inspects the graph as it is, into @saved. */
 static HwJson *
-read_configuration (HwCall *call, Standing *saved, GError **error)
+read_configuration (HwCall *call, Inspection *saved, GError **error)
 {
   static const struct {
     const char *name;
@@ -192,7 +200,7 @@ read_configuration (HwCall *call, Standing *saved, GError **error)
                   .descriptions = descriptions };
 
   if (draft.connection == NULL
-      || !standing_read (saved, hw_call_get_plugin (call), draft.connection, error))
+      || !inspect_graph (saved, hw_call_get_plugin (call), draft.connection, error))
     return NULL;
   hw_json_set_array (hw_json_set_object (configuration, "intent"), "named");
   for (gsize list = 0; list < G_N_ELEMENTS (lists); list++) {
@@ -218,7 +226,7 @@ read_configuration (HwCall *call, Standing *saved, GError **error)
 gboolean
 check_graph_configuration (HwCall *call, GError **error)
 {
-  g_auto (Standing) saved = { 0 };
+  g_auto (Inspection) saved = { 0 };
   g_autoptr (HwJson) configuration = read_configuration (call, &saved, error);
 
   if (configuration == NULL || !record_check_savable (hw_call_get_connection (call, NULL), error))
@@ -233,14 +241,16 @@ check_graph_configuration (HwCall *call, GError **error)
 gboolean
 configure_graph (HwCall *call, GError **error)
 {
-  g_auto (Standing) saved = { 0 };
+  g_auto (Inspection) saved = { 0 };
   g_autoptr (HwJson) configuration = read_configuration (call, &saved, error);
   HwConnection *connection = hw_call_get_connection (call, NULL);
 
-  return configuration != NULL
-         && record_save (connection, "configuration", configuration, FALSE, error)
-         && (hw_json_length (hw_json_get (configuration, "registered_tables")) > 0
-             || dismantle (hw_call_get_plugin (call), hw_call_get_project (call), connection,
-                           error))
-         && answer_with_configuration (call, error);
+  if (configuration == NULL)
+    return FALSE;
+  if (!record_save (connection, "configuration", configuration, FALSE, error))
+    return FALSE;
+  if (hw_json_length (hw_json_get (configuration, "registered_tables")) == 0
+      && !remove_graph (hw_call_get_plugin (call), hw_call_get_project (call), connection, error))
+    return FALSE;
+  return answer_with_configuration (call, error);
 }

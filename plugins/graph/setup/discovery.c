@@ -144,7 +144,8 @@ add_filters (HwJson *filters, const HwJson *entry, const HwTable *table, const H
     if (type == NULL || hw_json_contains (hw_json_get (entry, "id_columns"), name)
         || hw_column_is (hw_table_find_column (table, name), HW_COLUMN_MASKED))
       continue;
-    hw_json_carry (filter = hw_json_append (filters, hw_json_new_object ()), entry, "schema table");
+    filter = hw_json_append (filters, hw_json_new_object ());
+    hw_json_carry (filter, entry, "schema table");
     hw_json_set_string (filter, "column", name);
     hw_json_set_string (filter, "type", type);
     /* A filter matches exactly, which suits a column with few values. */
@@ -164,9 +165,10 @@ list_foreign_keys (HwCall *call, GError **error)
   g_autoptr (HwResult) rows = NULL;
   HwJson *keys;
 
-  if (sync != NULL && strcmp (hw_project_get_mode (hw_call_get_project (call)), "synced") == 0)
+  if (sync != NULL && hw_project_is_synced (hw_call_get_project (call)))
     return sync->list_foreign_keys (sync, call, error);
-  if ((rows = hw_call_query (call, "list-foreign-keys.sql", error)) == NULL)
+  rows = hw_call_query (call, "list-foreign-keys.sql", error);
+  if (rows == NULL)
     return NULL;
   keys = hw_json_new_array ();
   for (guint row = 0; row < hw_result_count_rows (rows); row++)
@@ -184,13 +186,17 @@ discover_graph_schema (HwCall *call, GError **error)
   g_autoptr (GHashTable) descriptions =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) hw_table_unref);
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_autoptr (HwJson) keys = connection != NULL ? list_foreign_keys (call, error) : NULL;
-  g_autoptr (HwResult) rows =
-      keys != NULL ? hw_connection_query (connection, hw_plugin_get_sql (plugin, "list-tables.sql"),
-                                          HW_PARAMETERS (names, HW_DIGITS (MAX_TABLES + 1)), error)
-                   : NULL;
+  g_autoptr (HwJson) keys = NULL;
+  g_autoptr (HwResult) rows = NULL;
   g_autoptr (HwJson) catalog = NULL;
 
+  if (connection == NULL)
+    return FALSE;
+  keys = list_foreign_keys (call, error);
+  if (keys == NULL)
+    return FALSE;
+  rows = hw_connection_query (connection, hw_plugin_get_sql (plugin, "list-tables.sql"),
+                              HW_PARAMETERS (names, HW_DIGITS (MAX_TABLES + 1)), error);
   if (rows == NULL)
     return FALSE;
   hw_json_set_array (result, "relationships");

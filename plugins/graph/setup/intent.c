@@ -24,11 +24,11 @@ intent_take (HwJson *configuration, HwPlugin *plugin, HwConnection *connection, 
 }
 
 HwJson *
-dup_intended_configuration (const Standing *standing)
+dup_intended_configuration (const Inspection *inspection)
 {
-  HwJson *configuration = hw_json_copy (standing->configuration);
+  HwJson *configuration = hw_json_copy (inspection->configuration);
   const HwJson *relationships = hw_json_get (configuration, "registered_relationships");
-  const HwJson *directed = hw_json_get (standing->intent, "directed");
+  const HwJson *directed = hw_json_get (inspection->intent, "directed");
 
   for (guint i = 0; i < hw_json_length (directed); i++) {
     guint number = (guint) hw_json_as_integer (hw_json_at (directed, i), 0);
@@ -39,16 +39,16 @@ dup_intended_configuration (const Standing *standing)
 }
 
 HwJson *
-list_open_columns (const Standing *standing, const char *schema, const char *table)
+list_open_columns (const Inspection *inspection, const char *schema, const char *table)
 {
-  const HwJson *registration = find_registration (standing->tables, schema, table);
+  const HwJson *registration = find_registration (inspection->tables, schema, table);
   HwJson *names = hw_json_new_array ();
 
   add_names (names, hw_json_get (registration, "id_columns"));
   add_name (names, hw_json_get_string (registration, "tenant_column"));
-  for (guint i = 0; i < hw_json_length (standing->tables); i++)
-    if (hw_json_at (standing->tables, i) == registration)
-      add_names (names, hw_json_at (hw_json_get (standing->intent, "named"), i));
+  for (guint i = 0; i < hw_json_length (inspection->tables); i++)
+    if (hw_json_at (inspection->tables, i) == registration)
+      add_names (names, hw_json_at (hw_json_get (inspection->intent, "named"), i));
   return names;
 }
 
@@ -70,7 +70,7 @@ list_filtered_columns (const HwJson *filters, const HwJson *registration)
   for (guint i = 0; i < hw_json_length (filters); i++) {
     const HwJson *filter = hw_json_at (filters, i);
 
-    if (concerns (filter, "schema", "table", registration)
+    if (names_table (filter, "schema", "table", registration)
         && hw_json_get (filter, "confidence") == NULL)
       add_name (names, hw_json_get_string (filter, "column"));
   }
@@ -92,7 +92,8 @@ add_choice (HwJson *named, const HwJson *given, const HwJson *saved, const HwJso
 }
 
 HwJson *
-list_named_columns (HwCall *call, const HwJson *given, const HwTable *table, const Standing *saved)
+list_named_columns (HwCall *call, const HwJson *given, const HwTable *table,
+                    const Inspection *saved)
 {
   const char *schema = hw_table_get_schema (table), *name = hw_table_get_name (table);
   const HwJson *columns = hw_json_get (given, "columns");
@@ -123,7 +124,7 @@ require_rows (HwCall *call, const char *what, GError **error)
 
 gboolean
 check_may_open (HwCall *call, const HwJson *registration, const HwJson *named, const HwTable *table,
-                const Standing *saved, GError **error)
+                const Inspection *saved, GError **error)
 {
   g_autoptr (HwJson) keys = hw_table_list_row_keys (table);
   g_autoptr (HwJson) open =
@@ -162,7 +163,7 @@ is_among (const HwJson *relationship, const HwJson *others)
 /* An edge tells that two values are equal, and so any column could be read by joining it to a
  * table of guesses. */
 gboolean
-check_may_join (HwCall *call, const HwJson *relationships, const Standing *saved, GError **error)
+check_may_join (HwCall *call, const HwJson *relationships, const Inspection *saved, GError **error)
 {
   const HwJson *before = hw_json_get (saved->configuration, "registered_relationships");
   g_autoptr (HwJson) keys = NULL;

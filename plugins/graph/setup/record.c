@@ -36,15 +36,18 @@ record_save (HwConnection *connection, const char *column, const HwJson *value, 
 {
   g_autofree char *text = hw_json_to_string (value, HW_JSON_COMPACT);
 
-  return hw_connection_migrate (connection, "plugin graph", graph_get_resource (),
-                                "/org/howdah/plugins/graph/migrations/project", error)
-         && hw_connection_begin (connection, HW_ACCESS_WRITE, error)
-         && hw_connection_execute (
-             connection, error,
-             "INSERT INTO howdah.graph AS old (%I) VALUES (%V) ON CONFLICT (single) DO UPDATE "
-             "SET %I = CASE WHEN %V THEN old.%I ELSE '{}' END || excluded.%I, updated_at = now ()",
-             column, text, column, merging ? "true" : "false", column, column)
-         && hw_connection_commit (connection, error);
+  if (!hw_connection_migrate (connection, "plugin graph", graph_get_resource (),
+                              "/org/howdah/plugins/graph/migrations/project", error))
+    return FALSE;
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!hw_connection_execute (
+          connection, error,
+          "INSERT INTO howdah.graph AS old (%I) VALUES (%V) ON CONFLICT (single) DO UPDATE "
+          "SET %I = CASE WHEN %V THEN old.%I ELSE '{}' END || excluded.%I, updated_at = now ()",
+          column, text, column, merging ? "true" : "false", column, column))
+    return FALSE;
+  return hw_connection_commit (connection, error);
 }
 
 void
@@ -62,8 +65,8 @@ add_names (HwJson *names, const HwJson *more)
 }
 
 gboolean
-concerns (const HwJson *item, const char *schema_key, const char *table_key,
-          const HwJson *registration)
+names_table (const HwJson *item, const char *schema_key, const char *table_key,
+             const HwJson *registration)
 {
   return hw_json_equal (hw_json_get (item, table_key), hw_json_get (registration, "table"))
          && hw_json_equal (hw_json_get (item, schema_key), hw_json_get (registration, "schema"));
@@ -81,7 +84,7 @@ list_used_columns (const HwJson *configuration, const HwJson *registration, gboo
   add_name (names, hw_json_get_string (registration, "tenant_column"));
   for (guint i = 0; i < hw_json_length (relationships); i++)
     for (gsize end = 0; end < G_N_ELEMENTS (ends); end++)
-      if (concerns (hw_json_at (relationships, i), ends[end][1], ends[end][2], registration)) {
+      if (names_table (hw_json_at (relationships, i), ends[end][1], ends[end][2], registration)) {
         g_autoptr (HwJson) columns = dup_end_columns (hw_json_at (relationships, i), ends[end][0]);
 
         add_names (names, columns);
@@ -89,7 +92,7 @@ list_used_columns (const HwJson *configuration, const HwJson *registration, gboo
   if (shown)
     add_names (names, hw_json_get (registration, "columns"));
   for (guint i = 0; shown && i < hw_json_length (filters); i++)
-    if (concerns (hw_json_at (filters, i), "schema", "table", registration))
+    if (names_table (hw_json_at (filters, i), "schema", "table", registration))
       add_name (names, hw_json_get_string (hw_json_at (filters, i), "column"));
   return names;
 }
@@ -105,14 +108,14 @@ read_catalog (HwPlugin *plugin, HwConnection *connection, const HwJson *wanted, 
 }
 
 static gboolean
-check_table (const Standing *standing, HwConnection *connection, const HwJson *wanted,
+check_table (const Inspection *inspection, HwConnection *connection, const HwJson *wanted,
              const HwJson *found, GError **error)
 {
   const char *schema = hw_json_get_string (wanted, "schema"),
              *table = hw_json_get_string (wanted, "table");
   const HwJson *names = hw_json_get (wanted, "columns");
   g_autoptr (HwJson) keys = list_used_columns (
-      standing->configuration, find_registration (standing->tables, schema, table), FALSE);
+      inspection->configuration, find_registration (inspection->tables, schema, table), FALSE);
 
   if (!hw_json_get_boolean (found, "found")) {
     hw_fail (error, CODE_TABLE_NOT_FOUND, RECONFIGURE,
@@ -134,100 +137,105 @@ check_table (const Standing *standing, HwConnection *connection, const HwJson *w
 }
 
 static char *
-explain_staleness (const Standing *standing)
+explain_staleness (const Inspection *inspection)
 {
-  const HwJson *applied = hw_json_get (standing->record, "applied");
+  const HwJson *applied = hw_json_get (inspection->record, "applied");
 
   if (hw_json_kind (applied) != HW_JSON_OBJECT)
     return NULL;
-  if (!hw_json_equal (hw_json_get (applied, "configuration"), standing->configuration))
+  if (!hw_json_equal (hw_json_get (applied, "configuration"), inspection->configuration))
     return g_strdup ("the configuration has changed since the last build");
-  if (standing->drift != NULL)
-    return g_strdup (standing->drift->message);
-  for (guint i = 0; i < hw_json_length (standing->tables); i++) {
+  if (inspection->drift != NULL)
+    return g_strdup (inspection->drift->message);
+  for (guint i = 0; i < hw_json_length (inspection->tables); i++) {
     const HwJson *then = hw_json_at (hw_json_get (applied, "types"), i),
-                 *now = hw_json_get (hw_json_at (standing->catalog, i), "types");
+                 *now = hw_json_get (hw_json_at (inspection->catalog, i), "types");
 
     for (guint j = 0; j < hw_json_length (now); j++)
       if (!hw_json_equal (hw_json_at (now, j), hw_json_get (then, hw_json_key_at (now, j))))
         return g_strdup_printf ("column \"%s\" of %s.%s has another type now",
                                 hw_json_key_at (now, j),
-                                hw_json_get_string (hw_json_at (standing->tables, i), "schema"),
-                                hw_json_get_string (hw_json_at (standing->tables, i), "table"));
+                                hw_json_get_string (hw_json_at (inspection->tables, i), "schema"),
+                                hw_json_get_string (hw_json_at (inspection->tables, i), "table"));
   }
   return NULL;
 }
 
 gboolean
-standing_read (Standing *standing, HwPlugin *plugin, HwConnection *connection, GError **error)
+inspect_graph (Inspection *inspection, HwPlugin *plugin, HwConnection *connection, GError **error)
 {
   g_autoptr (HwJson) wanted = hw_json_new_array ();
   HwJson *types, *policies;
 
-  if ((standing->record = record_load (connection, error)) == NULL)
+  inspection->record = record_load (connection, error);
+  if (inspection->record == NULL)
     return FALSE;
-  standing->configuration = hw_json_get (standing->record, "configuration");
-  if ((standing->tables = hw_json_get (standing->configuration, "registered_tables")) == NULL) {
-    standing->configuration = NULL;
+  inspection->configuration = hw_json_get (inspection->record, "configuration");
+  inspection->tables = hw_json_get (inspection->configuration, "registered_tables");
+  if (inspection->tables == NULL) {
+    inspection->configuration = NULL;
     return TRUE;
   }
-  standing->intent =
-      intent_take (hw_json_edit (standing->record, "configuration"), plugin, connection, error);
-  if (standing->intent == NULL)
+  inspection->intent =
+      intent_take (hw_json_edit (inspection->record, "configuration"), plugin, connection, error);
+  if (inspection->intent == NULL)
     return FALSE;
-  for (guint i = 0; i < hw_json_length (standing->tables); i++) {
+  for (guint i = 0; i < hw_json_length (inspection->tables); i++) {
     HwJson *table = hw_json_append (wanted, hw_json_new_object ());
 
-    hw_json_carry (table, hw_json_at (standing->tables, i), "schema table");
+    hw_json_carry (table, hw_json_at (inspection->tables, i), "schema table");
     hw_json_set (
         table, "columns",
-        list_used_columns (standing->configuration, hw_json_at (standing->tables, i), TRUE));
+        list_used_columns (inspection->configuration, hw_json_at (inspection->tables, i), TRUE));
   }
-  if ((standing->catalog = read_catalog (plugin, connection, wanted, error)) == NULL)
+  inspection->catalog = read_catalog (plugin, connection, wanted, error);
+  if (inspection->catalog == NULL)
     return FALSE;
-  hw_json_carry (standing->definition = hw_json_new_object (), standing->record, "configuration");
-  types = hw_json_set_array (standing->definition, "types");
+  inspection->definition = hw_json_new_object ();
+  hw_json_carry (inspection->definition, inspection->record, "configuration");
+  types = hw_json_set_array (inspection->definition, "types");
   /* A file lacks the rows that its policies hid, so other policies call for another file. */
-  policies = hw_json_set_array (standing->definition, "policies");
+  policies = hw_json_set_array (inspection->definition, "policies");
   for (guint i = 0; i < hw_json_length (wanted); i++) {
-    const HwJson *found = hw_json_at (standing->catalog, i);
+    const HwJson *found = hw_json_at (inspection->catalog, i);
 
     hw_json_append (types, hw_json_copy (hw_json_get (found, "types")));
     hw_json_append (policies, hw_json_copy (hw_json_get (found, "policies")));
-    if (standing->drift == NULL)
-      check_table (standing, connection, hw_json_at (wanted, i), found, &standing->drift);
+    if (inspection->drift == NULL)
+      check_table (inspection, connection, hw_json_at (wanted, i), found, &inspection->drift);
   }
-  standing->staleness = explain_staleness (standing);
+  inspection->staleness = explain_staleness (inspection);
   return TRUE;
 }
 
 void
-standing_clear (Standing *standing)
+inspection_clear (Inspection *inspection)
 {
-  hw_json_free (standing->record);
-  hw_json_free (standing->catalog);
-  hw_json_free (standing->intent);
-  hw_json_free (standing->definition);
-  g_clear_error (&standing->drift);
-  g_free (standing->staleness);
+  hw_json_free (inspection->record);
+  hw_json_free (inspection->catalog);
+  hw_json_free (inspection->intent);
+  hw_json_free (inspection->definition);
+  g_clear_error (&inspection->drift);
+  g_free (inspection->staleness);
 }
 
 gboolean
-standing_check_built (const Standing *standing, GError **error)
+check_built (const Inspection *inspection, GError **error)
 {
-  if (hw_error_is (standing->drift, HW_CODE_MASKED)) {
-    g_propagate_error (error, g_error_copy (standing->drift));
+  if (hw_error_is (inspection->drift, HW_CODE_MASKED)) {
+    g_propagate_error (error, g_error_copy (inspection->drift));
     return FALSE;
   }
-  if (standing->staleness != NULL)
+  if (inspection->staleness != NULL)
     return hw_fail (error, HW_CODE_GRAPH_NOT_READY,
-                    standing->drift != NULL ? hw_error_get_hint (standing->drift)
-                                            : "Call build_graph.",
-                    "the graph is stale: %s", standing->staleness);
-  return hw_json_kind (hw_json_get (standing->record, "applied")) == HW_JSON_OBJECT
-         || hw_fail (error, HW_CODE_GRAPH_NOT_READY,
-                     hw_json_length (standing->tables) > 0
-                         ? "Call build_graph, or see get_graph_status if you have."
-                         : "Call discover_graph_schema, configure_graph and build_graph.",
-                     "the project's graph has not been built");
+                    inspection->drift != NULL ? hw_error_get_hint (inspection->drift)
+                                              : "Call build_graph.",
+                    "the graph is stale: %s", inspection->staleness);
+  if (hw_json_kind (hw_json_get (inspection->record, "applied")) == HW_JSON_OBJECT)
+    return TRUE;
+  return hw_fail (error, HW_CODE_GRAPH_NOT_READY,
+                  hw_json_length (inspection->tables) > 0
+                      ? "Call build_graph, or see get_graph_status if you have."
+                      : "Call discover_graph_schema, configure_graph and build_graph.",
+                  "the project's graph has not been built");
 }

@@ -1,9 +1,9 @@
-/* How the graph stands. */
+/* The graph's configuration and status, as tools show them. */
 #include "handlers.h"
 #include "upkeep/upkeep.h"
 
 static const char *
-judge (const Standing *standing, const HwJson *build, gboolean built)
+name_build_status (const Inspection *inspection, const HwJson *build, gboolean built)
 {
   const char *status = hw_json_get_string (build, "status") ?: "succeeded";
 
@@ -11,27 +11,27 @@ judge (const Standing *standing, const HwJson *build, gboolean built)
     return strcmp (status, "queued") == 0 ? "queued" : "building";
   if (strcmp (status, "succeeded") != 0)
     return "failed";
-  return standing->staleness != NULL ? "stale" : built ? "ready" : "not_built";
+  return inspection->staleness != NULL ? "stale" : built ? "ready" : "not_built";
 }
 
 /* Sets what a configuration and the status have in common. */
 static void
-describe (HwCall *call, const Standing *standing, HwJson *shown)
+describe (HwCall *call, const Inspection *inspection, HwJson *shown)
 {
-  const char *id = hw_json_get_string (standing->record, "build_id");
+  const char *id = hw_json_get_string (inspection->record, "build_id");
   g_autoptr (HwJson) build =
       id != NULL ? hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call),
                                           FAMILY, id, hw_call_get_cancellable (call), NULL)
                  : NULL;
-  gboolean built = standing_check_built (standing, NULL);
+  gboolean built = check_built (inspection, NULL);
 
-  hw_json_set_string (shown, "build_status", judge (standing, build, built));
+  hw_json_set_string (shown, "build_status", name_build_status (inspection, build, built));
   hw_json_set_string (shown, "build_id", id);
   hw_json_set_string (shown, "last_built_at",
-                      hw_json_get_string (standing->record, "last_built_at"));
-  hw_json_set_boolean (shown, "needs_rebuild", !built && hw_json_length (standing->tables) > 0);
+                      hw_json_get_string (inspection->record, "last_built_at"));
+  hw_json_set_boolean (shown, "needs_rebuild", !built && hw_json_length (inspection->tables) > 0);
   hw_json_set_string (shown, "invalid_reason",
-                      standing->staleness
+                      inspection->staleness
                           ?: hw_json_get_string (hw_json_get (build, "error"), "message"));
   hw_json_set_copy (shown, "last_error", hw_json_get (build, "error"));
 }
@@ -40,19 +40,19 @@ gboolean
 answer_with_configuration (HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_auto (Standing) standing = { 0 };
+  g_auto (Inspection) inspection = { 0 };
   HwJson *shown;
 
   if (connection == NULL
-      || !standing_read (&standing, hw_call_get_plugin (call), connection, error))
+      || !inspect_graph (&inspection, hw_call_get_plugin (call), connection, error))
     return FALSE;
   shown = hw_json_set (hw_call_get_result (call), "configuration",
-                       standing.configuration != NULL ? dup_intended_configuration (&standing)
-                                                      : hw_json_new_null ());
-  if (standing.configuration != NULL) {
-    hw_json_carry (shown, standing.record, "id created_at updated_at");
+                       inspection.configuration != NULL ? dup_intended_configuration (&inspection)
+                                                        : hw_json_new_null ());
+  if (inspection.configuration != NULL) {
+    hw_json_carry (shown, inspection.record, "id created_at updated_at");
     hw_json_set_string (shown, "project_id", hw_project_get_id (hw_call_get_project (call)));
-    describe (call, &standing, shown);
+    describe (call, &inspection, shown);
   }
   return TRUE;
 }
@@ -80,13 +80,13 @@ measure (const Overlay *overlay, const HwJson *record, HwJson *shown)
   hw_json_set (shown, "memory_used_mb", hw_json_new_double ((double) hundredths / 100));
 }
 
-/* Looking comes first, since that may start a rebuild. */
+/* The view is opened first, since that may start a rebuild. */
 gboolean
 get_graph_status (HwCall *call, GError **error)
 {
   HwJson *shown = hw_json_set_object (hw_call_get_result (call), "graph");
   g_auto (View) view = { 0 };
-  g_auto (Standing) standing = { 0 };
+  g_auto (Inspection) inspection = { 0 };
   g_autoptr (GError) obstacle = NULL;
   gboolean ready = view_open (&view, hw_call_get_plugin (call), call, FALSE, &obstacle);
 
@@ -95,12 +95,12 @@ get_graph_status (HwCall *call, GError **error)
     g_propagate_error (error, g_steal_pointer (&obstacle));
     return FALSE;
   }
-  if (!standing_read (&standing, hw_call_get_plugin (call), view.connection, error))
+  if (!inspect_graph (&inspection, hw_call_get_plugin (call), view.connection, error))
     return FALSE;
   hw_json_set_boolean (shown, "ready", ready);
-  describe (call, &standing, shown);
+  describe (call, &inspection, shown);
   if (ready) {
-    measure (view.overlay, standing.record, shown);
+    measure (view.overlay, inspection.record, shown);
   } else if (hw_host_is_read_only (hw_call_get_host (call))
              && hw_json_has_string (shown, "build_status", "ready")) {
     /* Any other process would have begun the rebuild by now. */

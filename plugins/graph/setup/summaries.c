@@ -31,17 +31,17 @@ describe_tables (const HwJson *tables, const HwJson *others)
 }
 
 static void
-pin_configuration (HwCall *call, const Standing *standing)
+pin_configuration (HwCall *call, const Inspection *inspection)
 {
-  g_autofree char *text = standing->configuration != NULL
-                              ? hw_json_to_string (standing->configuration, HW_JSON_CANONICAL)
+  g_autofree char *text = inspection->configuration != NULL
+                              ? hw_json_to_string (inspection->configuration, HW_JSON_CANONICAL)
                               : NULL;
 
   hw_call_pin (call, "configuration %s", text ?: "none");
 }
 
 static void
-summarize_tenants (HwCall *call, const HwJson *tables, const Standing *saved)
+summarize_tenants (HwCall *call, const HwJson *tables, const Inspection *saved)
 {
   g_autoptr (HwJson) shared = hw_json_new_array ();
   g_autofree char *names = NULL;
@@ -74,7 +74,7 @@ summarize_named (HwCall *call, const HwJson *configuration)
 }
 
 void
-summarize_configuration (HwCall *call, const HwJson *configuration, const Standing *saved)
+summarize_configuration (HwCall *call, const HwJson *configuration, const Inspection *saved)
 {
   const HwJson *tables = hw_json_get (configuration, "registered_tables");
   g_autofree char *kept = describe_tables (tables, NULL);
@@ -100,11 +100,11 @@ summarize_configuration (HwCall *call, const HwJson *configuration, const Standi
 }
 
 void
-summarize_job (HwCall *call, const Standing *standing, gboolean building)
+summarize_job (HwCall *call, const Inspection *inspection, gboolean building)
 {
-  g_autofree char *tables = describe_tables (standing->tables, NULL);
+  g_autofree char *tables = describe_tables (inspection->tables, NULL);
 
-  pin_configuration (call, standing);
+  pin_configuration (call, inspection);
   hw_call_summarize (call,
                      building ? "Build the graph: put change triggers on %s, and read every row."
                               : "Fold the pending changes of %s into the graph's file, or rebuild "

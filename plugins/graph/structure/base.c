@@ -109,18 +109,25 @@ invert (Base *base, const Link *link)
   gsize width = base->layout->spaces[link->from].links->len,
         n_targets = base->nodes[link->to].keys.count;
   Sources *inverse = &base->sources[link->number];
-  guint32 target;
 
   inverse->starts = g_new0 (guint32, n_targets + 1);
-  for (gsize node = 0; node < from->keys.count; node++)
-    if ((target = from->targets[node * width + link->slot]) != NO_NODE)
+  for (gsize node = 0; node < from->keys.count; node++) {
+    guint32 target = from->targets[node * width + link->slot];
+
+    if (target != NO_NODE)
       inverse->starts[target]++;
-  for (gsize i = 0; i <= n_targets; i++)
-    inverse->starts[i] = inverse->count += inverse->starts[i];
+  }
+  for (gsize i = 0; i <= n_targets; i++) {
+    inverse->count += inverse->starts[i];
+    inverse->starts[i] = inverse->count;
+  }
   inverse->sources = g_new (guint32, (gsize) inverse->count + 1);
-  for (gsize node = from->keys.count; node-- > 0;)
-    if ((target = from->targets[node * width + link->slot]) != NO_NODE)
+  for (gsize node = from->keys.count; node-- > 0;) {
+    guint32 target = from->targets[node * width + link->slot];
+
+    if (target != NO_NODE)
       inverse->sources[--inverse->starts[target]] = (guint32) node;
+  }
 }
 
 void

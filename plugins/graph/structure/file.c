@@ -121,11 +121,15 @@ static gpointer
 map_array (G_GNUC_UNUSED gpointer array, gsize size, gpointer data)
 {
   Mapper *mapper = data;
+  char *start = mapper->next;
 
-  if ((mapper->overrun |= size > mapper->left || PAD (size) > mapper->left))
+  if (size > mapper->left || PAD (size) > mapper->left)
+    mapper->overrun = TRUE;
+  if (mapper->overrun)
     return NULL;
   mapper->left -= PAD (size);
-  return (mapper->next += PAD (size)) - PAD (size);
+  mapper->next += PAD (size);
+  return start;
 }
 
 /* A walk follows these numbers unchecked, and a checksum shows only that they are as written. */

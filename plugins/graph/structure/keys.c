@@ -117,8 +117,11 @@ keep_text (Keys *keys, const char *text)
 {
   gsize start = keys->text_size, size = strlen (text) + 1;
 
-  if ((keys->text_size += size) > keys->text_room)
-    keys->texts = g_realloc (keys->texts, keys->text_room = 2 * keys->text_size);
+  keys->text_size += size;
+  if (keys->text_size > keys->text_room) {
+    keys->text_room = 2 * keys->text_size;
+    keys->texts = g_realloc (keys->texts, keys->text_room);
+  }
   memcpy (keys->texts + start, text, size);
   return (gint64) start;
 }
@@ -133,7 +136,8 @@ keys_add (Keys *keys, const char *text)
     return NO_NODE;
   if (keys->count == keys_get_room (keys))
     grow (keys);
-  if (*(slot = probe (keys, key)) == 0) {
+  slot = probe (keys, key);
+  if (*slot == 0) {
     keys->values[keys->count] = key.text != NULL ? keep_text (keys, key.text) : key.integer;
     *slot = ++keys->count;
   }

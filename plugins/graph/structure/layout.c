@@ -54,8 +54,8 @@ add_table (Layout *layout, const HwJson *registration, const HwJson *types)
   space->id_columns = hw_json_get (registration, "id_columns");
   space->schema = hw_json_get_string (registration, "schema");
   space->table = hw_json_get_string (registration, "table");
-  space->sql =
-      g_strdup (hw_query_get_sql (name = hw_query_new ("%I.%I", space->schema, space->table)));
+  name = hw_query_new ("%I.%I", space->schema, space->table);
+  space->sql = g_strdup (hw_query_get_sql (name));
   type = hw_json_get_string (hw_json_get (types, hw_json_string_at (space->id_columns, 0)), "sql");
   space->integers = hw_json_length (space->id_columns) == 1
                     && g_strv_contains (
@@ -183,11 +183,12 @@ Layout *
 layout_new (const HwJson *definition)
 {
   Layout *layout = g_new0 (Layout, 1);
-  const HwJson *configuration =
-      hw_json_get (layout->definition = hw_json_copy (definition), "configuration");
+  HwJson *own = hw_json_copy (definition);
+  const HwJson *configuration = hw_json_get (own, "configuration");
   const HwJson *tables = hw_json_get (configuration, "registered_tables"),
                *relationships = hw_json_get (configuration, "registered_relationships");
 
+  layout->definition = own;
   layout->spaces =
       g_new0 (Space, (gsize) hw_json_length (tables) + 1 + hw_json_length (relationships));
   layout->links = g_ptr_array_new_with_free_func (free_link);

@@ -58,9 +58,10 @@ overlay_find (const Overlay *overlay, guint space, const char *id)
 {
   guint32 index = keys_find (&overlay->base->nodes[space].keys, id);
 
-  if (index == NO_NODE && (index = keys_find (&overlay->patches[space].keys, id)) != NO_NODE)
-    index += count_in_base (overlay, space);
-  return index;
+  if (index != NO_NODE)
+    return index;
+  index = keys_find (&overlay->patches[space].keys, id);
+  return index != NO_NODE ? index + count_in_base (overlay, space) : NO_NODE;
 }
 
 /* Sets @node's index to its number there. */
@@ -147,8 +148,11 @@ add_node (Overlay *overlay, guint space, const char *id)
 {
   guint32 index = overlay_find (overlay, space, id);
 
-  if (index != NO_NODE || (index = keys_add (&overlay->patches[space].keys, id)) == NO_NODE)
+  if (index != NO_NODE)
     return index;
+  index = keys_add (&overlay->patches[space].keys, id);
+  if (index == NO_NODE)
+    return NO_NODE;
   overlay->bytes += ENTRY_BYTES + strlen (id);
   return index + count_in_base (overlay, space);
 }
@@ -159,10 +163,10 @@ detach (Overlay *overlay, const Link *link, const Change *change)
 {
   guint32 place = change->edges[link->slot].place;
   GArray *sources = find_added (overlay, link, change->edges[link->slot].target);
+  Change *last =
+      find_change (overlay, link->from, g_array_index (sources, guint32, sources->len - 1));
 
-  find_change (overlay, link->from, g_array_index (sources, guint32, sources->len - 1))
-      ->edges[link->slot]
-      .place = place;
+  last->edges[link->slot].place = place;
   g_array_remove_index_fast (sources, place);
 }
 
@@ -173,11 +177,12 @@ attach (Overlay *overlay, const Link *link, guint32 source, guint32 target)
   GArray *sources = find_added (overlay, link, target);
 
   if (sources == NULL) {
-    g_hash_table_insert (overlay->added[link->number], GUINT_TO_POINTER (target),
-                         sources = g_array_new (FALSE, FALSE, sizeof (guint32)));
+    sources = g_array_new (FALSE, FALSE, sizeof (guint32));
+    g_hash_table_insert (overlay->added[link->number], GUINT_TO_POINTER (target), sources);
     overlay->bytes += (gsize) 2 * ENTRY_BYTES;
   }
-  return g_array_append_val (sources, source)->len - 1;
+  g_array_append_val (sources, source);
+  return sources->len - 1;
 }
 
 void
@@ -192,8 +197,9 @@ overlay_put (Overlay *overlay, guint space, const char *const *ids, gboolean pre
   if (index == NO_NODE)
     return;
   if (change == NULL) {
-    g_hash_table_insert (overlay->patches[space].changes, GUINT_TO_POINTER (index),
-                         change = memset (g_malloc (size), 0xFF, size));
+    /* So every target and every place is NO_NODE. */
+    change = memset (g_malloc (size), 0xFF, size);
+    g_hash_table_insert (overlay->patches[space].changes, GUINT_TO_POINTER (index), change);
     overlay->n_changes++;
     overlay->bytes += ENTRY_BYTES + 2 * size;
   }
@@ -220,9 +226,11 @@ overlay_follow (const Overlay *overlay, const Step *step, guint32 index, Neighbo
   const Sources *inverse;
   const GArray *added;
 
-  if (step->forward != NULL
-      && (index = overlay_get_target (overlay, step->forward, index)) == NO_NODE)
-    return TRUE;
+  if (step->forward != NULL) {
+    index = overlay_get_target (overlay, step->forward, index);
+    if (index == NO_NODE)
+      return TRUE;
+  }
   if (link == NULL)
     return !overlay_is_present (overlay, (Node){ step->to, index }) || func (index, data);
   inverse = &overlay->base->sources[link->number];
@@ -248,10 +256,13 @@ overlay_estimate (const Overlay *overlay, const Step *step, guint32 index)
   const guint32 *starts;
   const GArray *added;
 
-  if (link == NULL
-      || (step->forward != NULL
-          && (index = overlay_get_target (overlay, step->forward, index)) == NO_NODE))
+  if (link == NULL)
     return 1;
+  if (step->forward != NULL) {
+    index = overlay_get_target (overlay, step->forward, index);
+    if (index == NO_NODE)
+      return 1;
+  }
   starts = overlay->base->sources[link->number].starts;
   added = find_added (overlay, link, index);
   return (gsize) (index < count_in_base (overlay, link->to) ? starts[index + 1] - starts[index] : 0)

@@ -7,16 +7,24 @@ count_edges (const Overlay *overlay, const Step *step)
   const Link *first = step->forward, *second = step->backward;
   g_autofree guint32 *ends = g_new0 (guint32, (gsize) overlay_count (overlay, first->to) + 1);
   gint64 edges = 0;
-  guint32 target;
 
-  for (guint32 index = 0; index < overlay_count (overlay, step->to); index++)
-    if (second == NULL)
+  for (guint32 index = 0; index < overlay_count (overlay, step->to); index++) {
+    guint32 target;
+
+    if (second == NULL) {
       ends[index] = overlay_is_present (overlay, (Node){ step->to, index });
-    else if ((target = overlay_get_target (overlay, second, index)) != NO_NODE)
+      continue;
+    }
+    target = overlay_get_target (overlay, second, index);
+    if (target != NO_NODE)
       ends[target]++;
-  for (guint32 index = 0; index < overlay_count (overlay, first->from); index++)
-    if ((target = overlay_get_target (overlay, first, index)) != NO_NODE)
+  }
+  for (guint32 index = 0; index < overlay_count (overlay, first->from); index++) {
+    guint32 target = overlay_get_target (overlay, first, index);
+
+    if (target != NO_NODE)
       edges += ends[target];
+  }
   return edges;
 }
 

@@ -5,18 +5,18 @@
 #define EDGES_PER_UNIT 10
 
 gboolean
-check_buildable (const Standing *standing, GError **error)
+check_buildable (const Inspection *inspection, GError **error)
 {
-  if (standing->configuration == NULL)
+  if (inspection->configuration == NULL)
     return hw_fail (error, "GRAPH_CONFIGURATION_NOT_FOUND",
                     "Call discover_graph_schema and configure_graph first.",
                     "the project's graph has no configuration");
-  if (hw_json_length (standing->tables) == 0)
+  if (hw_json_length (inspection->tables) == 0)
     return hw_fail (error, "GRAPH_CONFIGURATION_EMPTY", "Register some with configure_graph.",
                     "the graph's configuration has no tables");
-  if (standing->drift != NULL)
-    g_propagate_error (error, g_error_copy (standing->drift));
-  return standing->drift == NULL;
+  if (inspection->drift != NULL)
+    g_propagate_error (error, g_error_copy (inspection->drift));
+  return inspection->drift == NULL;
 }
 
 /* Takes @base. */
@@ -31,28 +31,32 @@ publish (HwOperation *operation, Base *base, GError **error)
 
   overlay_init (&overlay, base);
   overlay_total (&overlay, base->facts);
-  hw_json_set_integer (hw_operation_get_result (operation), "nodes_after",
-                       nodes = hw_json_get_integer (base->facts, "nodes"));
-  hw_json_set_integer (hw_operation_get_result (operation), "edges_after",
-                       edges = hw_json_get_integer (base->facts, "edges"));
+  nodes = hw_json_get_integer (base->facts, "nodes");
+  edges = hw_json_get_integer (base->facts, "edges");
+  hw_json_set_integer (hw_operation_get_result (operation), "nodes_after", nodes);
+  hw_json_set_integer (hw_operation_get_result (operation), "edges_after", edges);
   hw_operation_set_stage (operation, "saving");
-  return path != NULL
-         && hw_host_reserve_units (hw_plugin_get_host (plugin), project, HW_UNITS_GRAPH, HOLDER,
-                                   nodes + edges / EDGES_PER_UNIT,
-                                   hw_operation_get_cancellable (operation), error)
-         && base_save (base, path, error);
+  if (path == NULL)
+    return FALSE;
+  if (!hw_host_reserve_units (hw_plugin_get_host (plugin), project, HW_UNITS_GRAPH, HOLDER,
+                              nodes + edges / EDGES_PER_UNIT,
+                              hw_operation_get_cancellable (operation), error))
+    return FALSE;
+  return base_save (base, path, error);
 }
 
 static gboolean
-build (HwOperation *operation, HwConnection *connection, const Standing *standing, GError **error)
+build (HwOperation *operation, HwConnection *connection, const Inspection *inspection,
+       GError **error)
 {
-  g_autofree char *definition = hw_json_to_string (standing->definition, HW_JSON_COMPACT);
-  g_autofree char *intent = hw_json_to_string (standing->intent, HW_JSON_COMPACT);
+  g_autofree char *definition = hw_json_to_string (inspection->definition, HW_JSON_COMPACT);
+  g_autofree char *intent = hw_json_to_string (inspection->intent, HW_JSON_COMPACT);
   g_autoptr (HwResult) done = NULL;
   Base *base;
 
   hw_operation_set_stage (operation, "watching");
-  if ((base = scan_tables (operation, connection, standing, error)) == NULL) {
+  base = scan_tables (operation, connection, inspection, error);
+  if (base == NULL) {
     /* The table changed at that very moment. */
     if (hw_error_is (*error, HW_CODE_FEED_RESCAN))
       hw_error_set_retryable (error, TRUE);
@@ -71,11 +75,15 @@ gboolean
 run_build (HwOperation *operation, GError **error)
 {
   g_autoptr (HwConnection) connection = hw_operation_connect (operation, error);
-  g_auto (Standing) standing = { 0 };
+  g_auto (Inspection) inspection = { 0 };
 
-  return connection != NULL
-         && standing_read (&standing, hw_operation_get_plugin (operation), connection, error)
-         && check_buildable (&standing, error) && build (operation, connection, &standing, error);
+  if (connection == NULL)
+    return FALSE;
+  if (!inspect_graph (&inspection, hw_operation_get_plugin (operation), connection, error))
+    return FALSE;
+  if (!check_buildable (&inspection, error))
+    return FALSE;
+  return build (operation, connection, &inspection, error);
 }
 
 static gboolean
@@ -103,20 +111,21 @@ run_maintenance (HwOperation *operation, GError **error)
   g_autoptr (HwConnection) connection =
       path != NULL ? hw_operation_connect (operation, error) : NULL;
   g_autoptr (Live) live = path != NULL ? live_open (path) : NULL;
-  g_auto (Standing) standing = { 0 };
-  gboolean outrun;
+  g_auto (Inspection) inspection = { 0 };
+  gboolean must_rebuild;
 
   hw_operation_set_stage (operation, "folding");
-  if (connection == NULL || !standing_read (&standing, plugin, connection, error))
+  if (connection == NULL || !inspect_graph (&inspection, plugin, connection, error))
     return FALSE;
-  if (!(outrun = !live_refresh (live, connection, &standing, error))
-      || hw_error_is (*error, CODE_REBUILD_REQUIRED))
-    g_clear_error (error);
+  must_rebuild = !live_refresh (live, connection, &inspection, error);
   hw_json_set_integer (result, "sync_rows_applied", 0);
-  hw_json_set_boolean (result, "rebuilt", outrun);
-  if (*error != NULL
-      || !(outrun ? build (operation, connection, &standing, error)
-                  : fold (operation, live, error)))
+  hw_json_set_boolean (result, "rebuilt", must_rebuild);
+  if (must_rebuild && !hw_error_is (*error, CODE_REBUILD_REQUIRED))
+    return FALSE;
+  g_clear_error (error);
+  if (must_rebuild && !build (operation, connection, &inspection, error))
+    return FALSE;
+  if (!must_rebuild && !fold (operation, live, error))
     return FALSE;
   hw_json_set_integer (result, "vacuum_time_ms",
                        (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND);
@@ -125,7 +134,7 @@ run_maintenance (HwOperation *operation, GError **error)
 }
 
 gboolean
-dismantle (HwPlugin *plugin, const HwProject *project, HwConnection *connection, GError **error)
+remove_graph (HwPlugin *plugin, const HwProject *project, HwConnection *connection, GError **error)
 {
   g_autoptr (HwResult) done = hw_connection_write (
       connection, "UPDATE howdah.graph SET applied = NULL, build_id = NULL, last_built_at = NULL",
@@ -133,7 +142,11 @@ dismantle (HwPlugin *plugin, const HwProject *project, HwConnection *connection,
   HwHost *host = hw_plugin_get_host (plugin);
 
   live_forget (plugin, hw_project_get_id (project));
-  return done != NULL && drop_watches (connection, NULL, error)
-         && (!hw_host_has_store (host)
-             || hw_host_record_units (host, project, HW_UNITS_GRAPH, HOLDER, 0, NULL, error));
+  if (done == NULL)
+    return FALSE;
+  if (!drop_watches (connection, NULL, error))
+    return FALSE;
+  if (!hw_host_has_store (host))
+    return TRUE;
+  return hw_host_record_units (host, project, HW_UNITS_GRAPH, HOLDER, 0, NULL, error);
 }

@@ -17,6 +17,19 @@ dup_subject (HwPlugin *plugin)
   return g_compute_checksum_for_string (G_CHECKSUM_MD5, place, -1);
 }
 
+/* The build runs even if this fails. Only the graph's status then does not show it. */
+static void
+record_build_id (const HwProject *project, HwConnection *connection, const char *id)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (HwResult) done = hw_connection_write (
+      connection, "UPDATE howdah.graph SET build_id = $1", HW_PARAMETERS (id), &failure);
+
+  if (done == NULL)
+    g_message ("graph of %s: the id of its build cannot be stored: %s", hw_project_get_id (project),
+               failure->message);
+}
+
 HwJson *
 start_job (HwPlugin *plugin, const HwProject *project, HwConnection *connection, const char *kind,
            gboolean *started, GError **error)
@@ -26,9 +39,9 @@ start_job (HwPlugin *plugin, const HwProject *project, HwConnection *connection,
   HwJson *job =
       hw_plugin_start_operation (plugin, project, kind, subject, NULL, NULL, NULL, &failure);
 
-  if ((*started = job != NULL) && strcmp (kind, "build") == 0)
-    hw_result_free (hw_connection_write (connection, "UPDATE howdah.graph SET build_id = $1",
-                                         HW_PARAMETERS (hw_json_get_string (job, "id")), NULL));
+  *started = job != NULL;
+  if (job != NULL && strcmp (kind, "build") == 0)
+    record_build_id (project, connection, hw_json_get_string (job, "id"));
   if (hw_error_is (failure, HW_CODE_OPERATION_CONFLICT))
     return hw_host_get_operation (
         hw_plugin_get_host (plugin), project, FAMILY,
@@ -43,16 +56,17 @@ await_job (HwCall *call, const HwJson *operation, GError **error)
 {
   guint waited = hw_call_get_waited (call);
 
-  return waited >= PATIENCE_MILLISECONDS
-         || hw_call_await_operation (call, operation, PATIENCE_MILLISECONDS - waited,
-                                     REPORT_MILLISECONDS, error);
+  if (waited >= PATIENCE_MILLISECONDS)
+    return TRUE;
+  return hw_call_await_operation (call, operation, PATIENCE_MILLISECONDS - waited,
+                                  REPORT_MILLISECONDS, error);
 }
 
 gboolean
-has_just_failed (HwPlugin *plugin, const HwProject *project, const Standing *standing,
+has_just_failed (HwPlugin *plugin, const HwProject *project, const Inspection *inspection,
                  GError **error)
 {
-  const char *id = hw_json_get_string (standing->record, "build_id");
+  const char *id = hw_json_get_string (inspection->record, "build_id");
   g_autoptr (HwJson) job = id != NULL ? hw_host_get_operation (hw_plugin_get_host (plugin), project,
                                                                FAMILY, id, NULL, NULL)
                                       : NULL;
@@ -69,7 +83,7 @@ has_just_failed (HwPlugin *plugin, const HwProject *project, const Standing *sta
   return TRUE;
 }
 
-static gboolean
+static void
 repeat_failure (const HwJson *job, const char *fallback, GError **error)
 {
   const HwJson *failure = hw_json_get (job, "error");
@@ -80,12 +94,11 @@ repeat_failure (const HwJson *job, const char *fallback, GError **error)
   if (hw_json_get (failure, "variant") != NULL)
     hw_error_set_variant (error, hw_json_get_string (failure, "variant"));
   hw_error_set_detail (error, "operation_id", hw_json_copy (hw_json_get (job, "id")));
-  return FALSE;
 }
 
 /* Starts the call's job after any other, and returns it once it has ended or the wait is over. */
 static HwJson *
-see_through (HwCall *call, const char *kind, const char *failure_code, GError **error)
+run_job_for_call (HwCall *call, const char *kind, const char *failure_code, GError **error)
 {
   HwJson *memory = hw_call_get_memory (call);
   const char *id = hw_json_get_string (memory, "id");
@@ -93,12 +106,15 @@ see_through (HwCall *call, const char *kind, const char *failure_code, GError **
   gboolean started = TRUE;
   g_autoptr (HwJson) job = NULL;
 
-  if (connection == NULL
-      || (job = id != NULL ? hw_host_get_operation (
-                    hw_call_get_host (call), hw_call_get_project (call), FAMILY, id, NULL, error)
-                           : start_job (hw_call_get_plugin (call), hw_call_get_project (call),
-                                        connection, kind, &started, error))
-             == NULL)
+  if (connection == NULL)
+    return NULL;
+  if (id != NULL)
+    job = hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY, id,
+                                 NULL, error);
+  else
+    job = start_job (hw_call_get_plugin (call), hw_call_get_project (call), connection, kind,
+                     &started, error);
+  if (job == NULL)
     return NULL;
   if (!started) {
     if (await_job (call, job, error)) {
@@ -110,10 +126,13 @@ see_through (HwCall *call, const char *kind, const char *failure_code, GError **
     return NULL;
   }
   hw_json_carry (memory, job, "id");
-  if (hw_json_get (job, "error") != NULL
-          ? !repeat_failure (job, failure_code, error)
-          : hw_json_get (job, "finished_at") == NULL && !hw_call_get_boolean (call, "concurrent")
-                && !await_job (call, job, error))
+  if (hw_json_get (job, "error") != NULL) {
+    repeat_failure (job, failure_code, error);
+    return NULL;
+  }
+  if (hw_json_get (job, "finished_at") != NULL || hw_call_get_boolean (call, "concurrent"))
+    return g_steal_pointer (&job);
+  if (!await_job (call, job, error))
     return NULL;
   return g_steal_pointer (&job);
 }
@@ -122,38 +141,41 @@ gboolean
 check_graph_job (HwCall *call, GError **error)
 {
   HwConnection *connection = hw_call_get_connection (call, error);
-  g_auto (Standing) standing = { 0 };
+  g_auto (Inspection) inspection = { 0 };
   gboolean building = strcmp (hw_call_get_tool_name (call), "build_graph") == 0;
 
   if (connection == NULL
-      || !standing_read (&standing, hw_call_get_plugin (call), connection, error))
+      || !inspect_graph (&inspection, hw_call_get_plugin (call), connection, error))
     return FALSE;
-  if (building && !check_buildable (&standing, error))
+  if (building && !check_buildable (&inspection, error))
     return FALSE;
-  if (!building && !standing_check_built (&standing, error)) {
-    if (standing.staleness != NULL)
+  if (!building && !check_built (&inspection, error)) {
+    if (inspection.staleness != NULL)
       hw_error_set_code (error, CODE_REBUILD_REQUIRED);
     return FALSE;
   }
-  summarize_job (call, &standing, building);
+  summarize_job (call, &inspection, building);
   return TRUE;
 }
 
 gboolean
 build_graph (HwCall *call, GError **error)
 {
-  g_autoptr (HwJson) job = see_through (call, "build", CODE_BUILD_FAILED, error);
+  g_autoptr (HwJson) job = run_job_for_call (call, "build", CODE_BUILD_FAILED, error);
 
   hw_json_set_string (hw_call_get_result (call), "operation",
                       hw_json_get (job, "finished_at") != NULL ? "completed" : "queued");
   hw_json_set_copy (hw_call_get_result (call), "operation_id", hw_json_get (job, "id"));
-  return job != NULL && answer_with_configuration (call, error);
+  if (job == NULL)
+    return FALSE;
+  return answer_with_configuration (call, error);
 }
 
 gboolean
 run_graph_maintenance (HwCall *call, GError **error)
 {
-  g_autoptr (HwJson) job = see_through (call, "maintenance", "GRAPH_MAINTENANCE_FAILED", error);
+  g_autoptr (HwJson) job =
+      run_job_for_call (call, "maintenance", "GRAPH_MAINTENANCE_FAILED", error);
   HwJson *shown = hw_json_set_object (hw_call_get_result (call), "maintenance");
 
   hw_json_set_copy (shown, "job_id", hw_json_get (job, "id"));

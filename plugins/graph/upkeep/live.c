@@ -42,7 +42,7 @@ clear_live (gpointer data)
   g_mutex_clear (&live->following);
   g_mutex_clear (&live->mutex);
   g_strfreev (live->positions);
-  g_clear_pointer (&live->terms, terms_release);
+  g_clear_pointer (&live->rules, rules_release);
 }
 
 void
@@ -75,7 +75,8 @@ live_find (HwPlugin *plugin, const char *project_id)
 
   if (path != NULL && (live == NULL || !is_same_file (path, &live->file))) {
     g_hash_table_remove (state->graphs, project_id);
-    if ((live = live_open (path)) != NULL)
+    live = live_open (path);
+    if (live != NULL)
       g_hash_table_insert (state->graphs, g_strdup (project_id), live);
   }
   return path != NULL && live != NULL ? g_atomic_rc_box_acquire (live) : NULL;

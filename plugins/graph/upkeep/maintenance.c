@@ -37,14 +37,14 @@ maintain_graph (HwRound *round, HwConnection *connection, Live *live, const HwJs
   HwPlugin *plugin = hw_round_get_plugin (round);
   g_autoptr (HwJson) job = NULL;
   g_autoptr (GError) failure = NULL;
-  g_auto (Standing) standing = { 0 };
+  g_auto (Inspection) inspection = { 0 };
   gboolean current, started;
 
-  if (!standing_read (&standing, plugin, connection, error))
+  if (!inspect_graph (&inspection, plugin, connection, error))
     return FALSE;
-  if (!standing_check_built (&standing, NULL))
+  if (!check_built (&inspection, NULL))
     return TRUE;
-  current = live_refresh (live, connection, &standing, &failure);
+  current = live_refresh (live, connection, &inspection, &failure);
   if (current && !needs_compaction (live, record))
     return TRUE;
   if (!current && !hw_error_is (failure, CODE_REBUILD_REQUIRED)) {

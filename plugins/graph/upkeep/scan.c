@@ -38,12 +38,14 @@ drop_watches (HwConnection *connection, const HwJson *kept, GError **error)
     const char *name = hw_json_string_at (names, i);
     g_autoptr (HwResult) done = NULL;
 
-    if (!hw_json_contains (kept, name)
-        && (!hw_feed_unwatch (connection, name, error)
-            || (done = hw_connection_write (
-                    connection, "UPDATE howdah.graph SET watches = array_remove (watches, $1)",
-                    HW_PARAMETERS (name), error))
-                   == NULL))
+    if (hw_json_contains (kept, name))
+      continue;
+    if (!hw_feed_unwatch (connection, name, error))
+      return FALSE;
+    done = hw_connection_write (connection,
+                                "UPDATE howdah.graph SET watches = array_remove (watches, $1)",
+                                HW_PARAMETERS (name), error);
+    if (done == NULL)
       return FALSE;
   }
   return record != NULL;
@@ -51,10 +53,11 @@ drop_watches (HwConnection *connection, const HwJson *kept, GError **error)
 
 /* Its name is recorded first, so that no crash can leave triggers that nothing knows of. */
 static HwFeed *
-watch (HwConnection *connection, const Standing *standing, const Space *space, const char *name,
+watch (HwConnection *connection, const Inspection *inspection, const Space *space, const char *name,
        GError **error)
 {
-  g_autoptr (HwJson) used = list_used_columns (standing->configuration, space->registration, FALSE);
+  g_autoptr (HwJson) used =
+      list_used_columns (inspection->configuration, space->registration, FALSE);
   g_auto (GStrv) key = dup_names (space->id_columns, 0),
                  columns = dup_names (used, hw_json_length (space->id_columns));
   g_autoptr (HwResult) noted = hw_connection_write (
@@ -71,14 +74,15 @@ watch (HwConnection *connection, const Standing *standing, const Space *space, c
 }
 
 static GPtrArray *
-watch_all (HwConnection *connection, const Standing *standing, const Layout *layout, GError **error)
+watch_all (HwConnection *connection, const Inspection *inspection, const Layout *layout,
+           GError **error)
 {
   g_autoptr (GPtrArray) feeds = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_feed_free);
   g_autoptr (HwJson) names = hw_json_new_array ();
 
   for (guint i = 0; i < layout->n_tables; i++) {
     g_autofree char *name = g_strconcat ("graph/", layout->spaces[i].sql, NULL);
-    HwFeed *feed = watch (connection, standing, &layout->spaces[i], name, error);
+    HwFeed *feed = watch (connection, inspection, &layout->spaces[i], name, error);
 
     if (feed == NULL)
       return NULL;
@@ -101,7 +105,7 @@ check_memory (const Scan *scan, const Space *space, GError **error)
   return FALSE;
 }
 
-/* Takes @query, which has only columns that the standing was checked for. */
+/* Takes @query, which has only columns that the inspection has checked. */
 static HwResult *
 fetch (HwConnection *connection, HwQuery *query, GError **error)
 {
@@ -150,11 +154,12 @@ scan_table (Scan *scan, guint number, GError **error)
   while (next != NULL && hw_result_count_rows (next) > 0 && *error == NULL) {
     g_autoptr (HwResult) rows = next;
     Batch batch = { scan->base, number, rows };
-    GThread *putter = g_thread_new ("graph-build", put_batch, &batch);
+    GThread *thread = g_thread_new ("graph-build", put_batch, &batch);
 
     next = fetch (scan->connection, hw_query_new ("FETCH %d FROM rows", batch_size), error);
-    g_thread_join (putter);
-    hw_operation_set_progress (scan->operation, scan->rows += hw_result_count_rows (rows), -1);
+    g_thread_join (thread);
+    scan->rows += hw_result_count_rows (rows);
+    hw_operation_set_progress (scan->operation, scan->rows, -1);
     if (next != NULL)
       check_memory (scan, space, error);
   }
@@ -162,15 +167,15 @@ scan_table (Scan *scan, guint number, GError **error)
 }
 
 Base *
-scan_tables (HwOperation *operation, HwConnection *connection, const Standing *standing,
+scan_tables (HwOperation *operation, HwConnection *connection, const Inspection *inspection,
              GError **error)
 {
-  g_autoptr (Base) base = base_new (standing->definition);
-  g_autoptr (GPtrArray) feeds = watch_all (connection, standing, base->layout, error);
+  g_autoptr (Base) base = base_new (inspection->definition);
+  g_autoptr (GPtrArray) feeds = watch_all (connection, inspection, base->layout, error);
   HwJson *positions = hw_json_set_array (base->facts, "positions");
   Scan scan = { operation, connection,
-                base,      get_setting (standing->record, "graph_build_batch_size"),
-                0,         get_setting (standing->record, "graph_memory_limit_mb") * MEBIBYTE };
+                base,      get_setting (inspection->record, "graph_build_batch_size"),
+                0,         get_setting (inspection->record, "graph_memory_limit_mb") * MEBIBYTE };
 
   if (feeds == NULL || !hw_connection_begin (connection, HW_ACCESS_SNAPSHOT, error))
     return NULL;

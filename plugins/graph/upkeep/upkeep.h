@@ -13,7 +13,7 @@ typedef struct {
   gboolean *guarded;       /* by space: whether row-level security applies */
   GPtrArray *open_columns; /* by space: of list_open_columns() */
   gboolean *bidirectional; /* by relationship */
-} Terms;
+} Rules;
 
 /* One file, for as long as it is in use. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 
   GMutex mutex; /* over the rest */
   GStrv positions;
-  Terms *terms; /* it is known to be current as of their snapshot */
+  Rules *rules; /* it is known to be current as of their snapshot */
   gint64 maintained_at;
   gint64 interval_read_at; /* only the task in maintenance.c uses it */
 } Live;
@@ -36,7 +36,7 @@ typedef struct {
   Live *live;
   const Overlay *overlay;
   const Layout *layout;
-  Terms *terms;
+  Rules *rules;
   gboolean reads_rows; /* the caller has SCOPE_ROWS */
 } View;
 
@@ -54,34 +54,34 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Live, live_release)
 
 /* Brings @live, which may be NULL, up to date. Fails with CODE_REBUILD_REQUIRED if that cannot be.
  */
-gboolean live_refresh (Live *live, HwConnection *connection, const Standing *standing,
+gboolean live_refresh (Live *live, HwConnection *connection, const Inspection *inspection,
                        GError **error);
 
 /* view.c */
 
-/* Starts a rebuild if one is needed, and with @patient waits for it as hw_call_wait() does. */
-gboolean view_open (View *view, HwPlugin *plugin, HwCall *call, gboolean patient, GError **error);
+/* Starts a rebuild if one is needed, and with @may_wait waits for it as hw_call_wait() does. */
+gboolean view_open (View *view, HwPlugin *plugin, HwCall *call, gboolean may_wait, GError **error);
 void view_clear (View *view);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (View, view_clear)
 gboolean view_is_guarded (const View *view, guint space);
 gboolean view_is_bidirectional (const View *view, const Step *step);
 /* Whether the caller may see a column of @space, or filter by it. */
 gboolean view_shows_column (const View *view, guint space, const char *name);
-void terms_release (Terms *terms);
+void rules_release (Rules *rules);
 
 /* build.c */
 
 gboolean run_build (HwOperation *operation, GError **error);
 gboolean run_maintenance (HwOperation *operation, GError **error);
-gboolean check_buildable (const Standing *standing, GError **error);
+gboolean check_buildable (const Inspection *inspection, GError **error);
 /* Removes the watches and the file. */
-gboolean dismantle (HwPlugin *plugin, const HwProject *project, HwConnection *connection,
-                    GError **error);
+gboolean remove_graph (HwPlugin *plugin, const HwProject *project, HwConnection *connection,
+                       GError **error);
 
 /* scan.c */
 
 /* Reads the tables in one snapshot. */
-Base *scan_tables (HwOperation *operation, HwConnection *connection, const Standing *standing,
+Base *scan_tables (HwOperation *operation, HwConnection *connection, const Inspection *inspection,
                    GError **error);
 gboolean drop_watches (HwConnection *connection, const HwJson *kept, GError **error);
 
@@ -95,7 +95,7 @@ HwJson *start_job (HwPlugin *plugin, const HwProject *project, HwConnection *con
  */
 gboolean await_job (HwCall *call, const HwJson *operation, GError **error);
 /* Whether the last build failed so recently that another would too. Sets @error if so. */
-gboolean has_just_failed (HwPlugin *plugin, const HwProject *project, const Standing *standing,
+gboolean has_just_failed (HwPlugin *plugin, const HwProject *project, const Inspection *inspection,
                           GError **error);
 
 /* maintenance.c */

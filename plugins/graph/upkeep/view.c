@@ -5,78 +5,78 @@
 #include "upkeep.h"
 
 static void
-clear_terms (gpointer data)
+clear_rules (gpointer data)
 {
-  Terms *terms = data;
+  Rules *rules = data;
 
-  g_free (terms->snapshot);
-  g_free (terms->guarded);
-  g_ptr_array_unref (terms->open_columns);
-  g_free (terms->bidirectional);
+  g_free (rules->snapshot);
+  g_free (rules->guarded);
+  g_ptr_array_unref (rules->open_columns);
+  g_free (rules->bidirectional);
 }
 
 void
-terms_release (Terms *terms)
+rules_release (Rules *rules)
 {
-  g_atomic_rc_box_release_full (terms, clear_terms);
+  g_atomic_rc_box_release_full (rules, clear_rules);
 }
 
-static Terms *
-terms_new (const Layout *layout, const Standing *standing)
+static Rules *
+rules_new (const Layout *layout, const Inspection *inspection)
 {
-  g_autoptr (HwJson) configuration = dup_intended_configuration (standing);
+  g_autoptr (HwJson) configuration = dup_intended_configuration (inspection);
   const HwJson *relationships = hw_json_get (configuration, "registered_relationships");
-  Terms *terms = g_atomic_rc_box_new0 (Terms);
+  Rules *rules = g_atomic_rc_box_new0 (Rules);
 
-  terms->guarded = g_new0 (gboolean, layout->n_tables);
-  terms->open_columns = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_json_free);
-  terms->bidirectional = g_new0 (gboolean, hw_json_length (relationships));
+  rules->guarded = g_new0 (gboolean, layout->n_tables);
+  rules->open_columns = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_json_free);
+  rules->bidirectional = g_new0 (gboolean, hw_json_length (relationships));
   for (guint i = 0; i < layout->n_tables; i++) {
-    const HwJson *table = hw_json_at (standing->tables, i);
+    const HwJson *table = hw_json_at (inspection->tables, i);
     int space = layout_find_table (layout, hw_json_get_string (table, "schema"),
                                    hw_json_get_string (table, "table"));
 
-    terms->guarded[space] =
-        hw_json_get_string (hw_json_at (standing->catalog, i), "policies") != NULL;
-    g_ptr_array_add (terms->open_columns, list_open_columns (standing, layout->spaces[i].schema,
+    rules->guarded[space] =
+        hw_json_get_string (hw_json_at (inspection->catalog, i), "policies") != NULL;
+    g_ptr_array_add (rules->open_columns, list_open_columns (inspection, layout->spaces[i].schema,
                                                              layout->spaces[i].table));
   }
   for (guint i = 0; i < hw_json_length (relationships); i++)
-    terms->bidirectional[i] = hw_json_get_boolean (hw_json_at (relationships, i), "bidirectional");
-  return terms;
+    rules->bidirectional[i] = hw_json_get_boolean (hw_json_at (relationships, i), "bidirectional");
+  return rules;
 }
 
 static gboolean
-recall_check (View *view, const char *snapshot)
+reuse_rules (View *view, const char *snapshot)
 {
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&view->live->mutex);
-  Terms *terms = view->live->terms;
+  Rules *rules = view->live->rules;
 
-  if (terms == NULL || strcmp (terms->snapshot, snapshot) != 0
-      || terms->masks_serial != hw_project_get_masks_serial (hw_call_get_project (view->call)))
+  if (rules == NULL || strcmp (rules->snapshot, snapshot) != 0
+      || rules->masks_serial != hw_project_get_masks_serial (hw_call_get_project (view->call)))
     return FALSE;
-  view->terms = g_atomic_rc_box_acquire (terms);
+  view->rules = g_atomic_rc_box_acquire (rules);
   return TRUE;
 }
 
 static void
-keep_check (View *view, const char *snapshot, guint masks_serial, const Standing *standing)
+keep_rules (View *view, const char *snapshot, guint masks_serial, const Inspection *inspection)
 {
   Live *live = view->live;
 
-  view->terms = terms_new (live->overlay.layout, standing);
-  view->terms->snapshot = g_strdup (snapshot);
-  view->terms->masks_serial = masks_serial;
+  view->rules = rules_new (live->overlay.layout, inspection);
+  view->rules->snapshot = g_strdup (snapshot);
+  view->rules->masks_serial = masks_serial;
   g_mutex_lock (&live->mutex);
-  g_clear_pointer (&live->terms, terms_release);
-  live->terms = g_atomic_rc_box_acquire (view->terms);
+  g_clear_pointer (&live->rules, rules_release);
+  live->rules = g_atomic_rc_box_acquire (view->rules);
   g_mutex_unlock (&live->mutex);
 }
 
 /* Always fails. */
 static gboolean
-rebuild (const View *view, HwPlugin *plugin, const Standing *standing, const GError *cause,
-         gboolean patient, GError **error)
+rebuild (const View *view, HwPlugin *plugin, const Inspection *inspection, const GError *cause,
+         gboolean may_wait, GError **error)
 {
   const HwProject *project = hw_call_get_project (view->call);
   g_autoptr (HwJson) job = NULL;
@@ -91,9 +91,12 @@ rebuild (const View *view, HwPlugin *plugin, const Standing *standing, const GEr
                     "The operator can run `howdah graph build`, or a server that may write.",
                     "the graph must be rebuilt, since %s, and this process is read-only",
                     cause->message);
-  if (has_just_failed (plugin, project, standing, error)
-      || (job = start_job (plugin, project, view->connection, "build", &started, error)) == NULL
-      || (patient && !await_job (view->call, job, error)))
+  if (has_just_failed (plugin, project, inspection, error))
+    return FALSE;
+  job = start_job (plugin, project, view->connection, "build", &started, error);
+  if (job == NULL)
+    return FALSE;
+  if (may_wait && !await_job (view->call, job, error))
     return FALSE;
   hw_fail (error, HW_CODE_GRAPH_NOT_READY, "Wait for it with wait_for_operation, then call again.",
            "the graph is being rebuilt, since %s", cause->message);
@@ -103,45 +106,46 @@ rebuild (const View *view, HwPlugin *plugin, const Standing *standing, const GEr
 }
 
 static gboolean
-check (View *view, HwPlugin *plugin, const char *snapshot, gboolean patient, GError **error)
+check (View *view, HwPlugin *plugin, const char *snapshot, gboolean may_wait, GError **error)
 {
-  g_auto (Standing) standing = { 0 };
+  g_auto (Inspection) inspection = { 0 };
   g_autoptr (GError) failure = NULL;
   guint masks_serial = hw_project_get_masks_serial (hw_call_get_project (view->call));
 
-  if (!standing_read (&standing, plugin, view->connection, error))
+  if (!inspect_graph (&inspection, plugin, view->connection, error))
     return FALSE;
-  /* A build writes its file first, and may have ended since the last look. */
+  /* A build writes its file first, and may have ended since the file was opened. */
   g_clear_pointer (&view->live, live_release);
   view->live = live_find (plugin, hw_project_get_id (hw_call_get_project (view->call)));
-  if (live_refresh (view->live, view->connection, &standing, &failure)) {
-    keep_check (view, snapshot, masks_serial, &standing);
+  if (live_refresh (view->live, view->connection, &inspection, &failure)) {
+    keep_rules (view, snapshot, masks_serial, &inspection);
     return TRUE;
   }
   if (hw_error_is (failure, CODE_REBUILD_REQUIRED))
-    return rebuild (view, plugin, &standing, failure, patient, error);
+    return rebuild (view, plugin, &inspection, failure, may_wait, error);
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
 }
 
 gboolean
-view_open (View *view, HwPlugin *plugin, HwCall *call, gboolean patient, GError **error)
+view_open (View *view, HwPlugin *plugin, HwCall *call, gboolean may_wait, GError **error)
 {
   g_autoptr (HwResult) now = NULL;
   const char *snapshot;
 
   view->call = call;
   view->reads_rows = hw_call_require_scope (call, SCOPE_ROWS, NULL);
-  if ((view->connection = hw_call_get_connection (call, error)) == NULL
-      || (now = hw_connection_query (view->connection,
-                                     "SELECT pg_catalog.pg_current_snapshot ()::text",
-                                     HW_NO_PARAMETERS, error))
-             == NULL)
+  view->connection = hw_call_get_connection (call, error);
+  if (view->connection == NULL)
+    return FALSE;
+  now = hw_connection_query (view->connection, "SELECT pg_catalog.pg_current_snapshot ()::text",
+                             HW_NO_PARAMETERS, error);
+  if (now == NULL)
     return FALSE;
   snapshot = hw_result_get_text_at (now, 0, 0);
   view->live = live_find (plugin, hw_project_get_id (hw_call_get_project (call)));
-  if ((view->live == NULL || !recall_check (view, snapshot))
-      && !check (view, plugin, snapshot, patient, error))
+  if ((view->live == NULL || !reuse_rules (view, snapshot))
+      && !check (view, plugin, snapshot, may_wait, error))
     return FALSE;
   g_rw_lock_reader_lock (&view->live->lock);
   view->overlay = &view->live->overlay;
@@ -155,23 +159,23 @@ view_clear (View *view)
   if (view->overlay != NULL)
     g_rw_lock_reader_unlock (&view->live->lock);
   g_clear_pointer (&view->live, live_release);
-  g_clear_pointer (&view->terms, terms_release);
+  g_clear_pointer (&view->rules, rules_release);
 }
 
 gboolean
 view_is_guarded (const View *view, guint space)
 {
-  return view->terms->guarded[space];
+  return view->rules->guarded[space];
 }
 
 gboolean
 view_is_bidirectional (const View *view, const Step *step)
 {
-  return view->terms->bidirectional[step->relationship];
+  return view->rules->bidirectional[step->relationship];
 }
 
 gboolean
 view_shows_column (const View *view, guint space, const char *name)
 {
-  return view->reads_rows || hw_json_contains (view->terms->open_columns->pdata[space], name);
+  return view->reads_rows || hw_json_contains (view->rules->open_columns->pdata[space], name);
 }

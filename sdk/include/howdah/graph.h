@@ -12,9 +12,9 @@ G_BEGIN_DECLS
 
 /**
  * HwGraphInterface:
- * @prepare: fails unless the project's graph can be walked. With @patient, it may first wait for a
+ * @prepare: Fails unless the project's graph can be walked. With @may_wait, it may first wait for a
  *   rebuild as hw_call_wait() does, so call it before anything that must not be done twice.
- * @reach: walks breadth first from several anchors, and returns the rows of one table that it
+ * @reach: Walks breadth first from several anchors, and returns the rows of one table that it
  *   reaches, by depth and then by anchor, and without the anchors themselves:
  *   `{rows[{key[], depth, anchor, relationships[{type, direction, from, to}]}], anchors,
  *   truncated}`
@@ -28,14 +28,15 @@ G_BEGIN_DECLS
  * - `towards`: true for paths that lead to the anchors
  * - `relationship_types`, `tenant` and `max_nodes`
  *
- * Both use the call's connection, outside a transaction. Later versions add members at the end.
+ * Both use the call's connection, outside a transaction. The caller frees the JSON that @reach
+ * returns, and NULL or FALSE means that the error is set. Later versions add members at the end.
  *
  * Since: 1.1
  */
 typedef struct HwGraphInterface HwGraphInterface;
 
 struct HwGraphInterface {
-  gboolean (*prepare) (const HwGraphInterface *self, HwCall *call, gboolean patient,
+  gboolean (*prepare) (const HwGraphInterface *self, HwCall *call, gboolean may_wait,
                        GError **error);
   HwJson *(*reach) (const HwGraphInterface *self, HwCall *call, const HwJson *request,
                     GError **error);
