@@ -3,10 +3,12 @@
 
 /* What a failed check of the context plugin calls for. One without a tool needs the table's owner.
  */
-static const struct {
+typedef struct {
   const char *check, *action, *tool, *message;
   gboolean blocks;
-} remedies[] = {
+} Remedy;
+
+static const Remedy remedies[] = {
   { "status", "recreate_collection", "get_context_collection_status",
     "Wait for the collection's operation, or retry it with retry_operation. If that fails, delete "
     "the collection and create it again.",
@@ -101,7 +103,7 @@ recommend (HwJson *result, const char *action, const char *message, const char *
 
 /* A table that may not be read looks like one that lacks its columns, so this says which it is. */
 static gboolean
-blame_privileges (HwCall *call, const HwJson *facts, HwJson *result)
+report_missing_grants (HwCall *call, const HwJson *facts, HwJson *result)
 {
   g_autoptr (HwResult) grants = hw_connection_query (
       hw_call_get_connection (call, NULL),
@@ -119,23 +121,35 @@ blame_privileges (HwCall *call, const HwJson *facts, HwJson *result)
   return TRUE;
 }
 
+static const Remedy *
+find_remedy (const HwJson *check)
+{
+  if (!hw_json_has_string (check, "status", "fail"))
+    return NULL;
+  for (gsize i = 0; i < G_N_ELEMENTS (remedies); i++)
+    if (hw_json_has_string (check, "name", remedies[i].check))
+      return &remedies[i];
+  return NULL;
+}
+
+/* Missing privileges explain whatever fails after them, so nothing more is recommended then. */
 static void
-judge_checks (HwCall *call, const HwJson *facts, HwJson *result)
+report_checks (HwCall *call, const HwJson *facts, HwJson *result)
 {
   const HwJson *checks = hw_json_get (facts, "checks");
-  gboolean blamed = FALSE;
+  gboolean lacks_grants = FALSE;
 
   for (guint i = 0; i < hw_json_length (checks); i++) {
-    const HwJson *check =
-        hw_json_append (hw_json_edit (result, "checks"), hw_json_copy (hw_json_at (checks, i)));
+    const HwJson *check = hw_json_at (checks, i);
+    const Remedy *remedy = find_remedy (check);
 
-    for (gsize j = 0;
-         !blamed && hw_json_has_string (check, "status", "fail") && j < G_N_ELEMENTS (remedies);
-         j++)
-      if (strcmp (remedies[j].check, hw_json_get_string (check, "name")) == 0
-          && !(remedies[j].tool == NULL && (blamed = blame_privileges (call, facts, result))))
-        recommend (result, remedies[j].action, remedies[j].message, remedies[j].tool,
-                   remedies[j].blocks);
+    hw_json_append (hw_json_edit (result, "checks"), hw_json_copy (check));
+    if (remedy == NULL || lacks_grants)
+      continue;
+    if (remedy->tool == NULL)
+      lacks_grants = report_missing_grants (call, facts, result);
+    if (!lacks_grants)
+      recommend (result, remedy->action, remedy->message, remedy->tool, remedy->blocks);
   }
 }
 
@@ -153,7 +167,7 @@ get_context_diagnostics (HwCall *call, GError **error)
   hw_json_set_now (result, "checked_at");
   hw_json_set_array (result, "checks");
   hw_json_set_array (result, "recommended_actions");
-  judge_checks (call, facts, result);
+  report_checks (call, facts, result);
   if (withdrawn > 0) {
     hw_json_set_integer (add_check (result, "unmapped_points", "warning", "CONTEXT_POINTS_UNMAPPED",
                                     "rows whose point was deleted are found by no search"),

@@ -80,7 +80,8 @@ write_process (GString *text)
                                      * sysconf (_SC_PAGESIZE)));
 }
 
-/* Returns the latest samples of the projects that the caller may see, by id. */
+/* Returns the latest samples of the projects that the caller may see, by id, or NULL if the store
+ * cannot be read. The caller learns of that from howdah_store_up. */
 static HwJson *
 read_samples (HwRequest *request)
 {
@@ -97,13 +98,13 @@ read_samples (HwRequest *request)
   for (guint i = 0; i < projects->len; i++)
     hw_json_append_string (ids, hw_project_get_id (projects->pdata[i]));
   text = hw_json_to_string (ids, HW_JSON_COMPACT);
-  if ((store = hw_host_connect_store (hw_plugin_get_host (plugin),
-                                      hw_request_get_cancellable (request), NULL))
-          == NULL
-      || (rows = hw_connection_query (store, hw_plugin_get_sql (plugin, "list-latest.sql"),
-                                      HW_PARAMETERS (text, HW_DIGITS (3 * state->interval_seconds)),
-                                      NULL))
-             == NULL)
+  store = hw_host_connect_store (hw_plugin_get_host (plugin), hw_request_get_cancellable (request),
+                                 NULL);
+  if (store == NULL)
+    return NULL;
+  rows = hw_connection_query (store, hw_plugin_get_sql (plugin, "list-latest.sql"),
+                              HW_PARAMETERS (text, HW_DIGITS (3 * state->interval_seconds)), NULL);
+  if (rows == NULL)
     return NULL;
   for (guint i = 0; i < hw_result_count_rows (rows); i++)
     hw_json_set (samples, hw_result_get_text (rows, i, "id"),
