@@ -14,7 +14,7 @@ bert = declare_dependency(
   dependencies: bert_needs,
 )
 
-context_dependencies = [bert, dependency('libcurl')]
+context_dependencies = [bert]
 
 context_plugin = shared_module('context',
   'cache.c',

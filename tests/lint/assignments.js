@@ -4,6 +4,8 @@ import fs from 'node:fs';
 
 const TOKEN = /\/\*[^]*?\*\/|\/\/.*|^#(?:.*\\\n)*.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|<<=|>>=|[-+*/%&|^=!<>]=|\S/gm;
 const ASSIGNMENT = /^(?:<<|>>|[-+*/%&|^])?=$/;
+// HW_DEFINE_PLUGIN's arguments are the members of an initializer.
+const KINDS = new Map([['for', 'for'], ['HW_DEFINE_PLUGIN', '{']]);
 
 function findHidden(text) {
   const brackets = [{ kind: '{' }];
@@ -14,7 +16,7 @@ function findHidden(text) {
     const innermost = brackets.at(-1);
 
     if ('([{'.includes(token)) {
-      brackets.push({ kind: previous === 'for' ? 'for' : token, clause: 0 });
+      brackets.push({ kind: KINDS.get(previous) ?? token, clause: 0 });
     } else if (')]}'.includes(token)) {
       brackets.pop();
     } else if (token === ';') {

@@ -19,6 +19,10 @@ host_base = declare_dependency(
 # To add a test, write test-NAME.c, and add a line with what its executable() takes.
 unit_tests = {
   'address': {'dependencies': host_base},
+  'collection': {
+    'objects': context_plugin.extract_all_objects(recursive: false),
+    'dependencies': context_dependencies,
+  },
   'connection': {'dependencies': sdk_private},
   'csv': imports_parts,
   'cursor': {'dependencies': sdk},
