@@ -4,10 +4,53 @@
 #include <glib/gi18n-lib.h>
 #include <stdio.h>
 
+void
+hw_plugin_share_command (HwPlugin *plugin, const char *name, HwRole role)
+{
+  g_return_if_fail (plugin->registering && name != NULL && role <= HW_ROLE_OWNER);
+
+  g_hash_table_insert (plugin->command_roles, g_strdup (name), GUINT_TO_POINTER (role));
+}
+
 HwPlugin *
 hw_command_get_plugin (HwCommand *command)
 {
   return command->plugin;
+}
+
+GCancellable *
+hw_command_get_cancellable (HwCommand *command)
+{
+  return command->cancellable;
+}
+
+HwJson *
+hw_command_describe_caller (HwCommand *command)
+{
+  HwHost *host = command->plugin->host;
+
+  return host->services->describe_view (host, command->view);
+}
+
+gboolean
+hw_command_is_remote (HwCommand *command)
+{
+  return command->plugin->host->services->get_remote_caller (command->view) != NULL;
+}
+
+static gboolean
+is_typed (const HwCommand *command)
+{
+  return command->output == NULL;
+}
+
+static gboolean
+require_command_line (const HwCommand *command, GError **error)
+{
+  if (is_typed (command))
+    return TRUE;
+  return hw_fail (error, HW_CODE_VALIDATION, "Run it on the server's command line.",
+                  "the command cannot do that from here");
 }
 
 const char *
@@ -29,6 +72,8 @@ hw_command_get_secret (HwCommand *command, const char *name, GError **error)
   const char *hint = _ ("Export the secret in a variable, and give that variable's name.");
   const char *secret;
 
+  if (!require_command_line (command, error))
+    return NULL;
   /* Someone who passed the secret itself must not see it printed. */
   if (variable == NULL || *variable == '\0'
       || variable[strspn (variable, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")] != '\0') {
@@ -36,7 +81,8 @@ hw_command_get_secret (HwCommand *command, const char *name, GError **error)
              name);
     return NULL;
   }
-  if ((secret = g_getenv (variable)) == NULL || *secret == '\0') {
+  secret = g_getenv (variable);
+  if (secret == NULL || *secret == '\0') {
     hw_fail (error, HW_CODE_VALIDATION, hint, _ ("the environment variable %s is not set"),
              variable);
     return NULL;
@@ -48,6 +94,8 @@ HwJson *
 hw_command_call (HwCommand *command, const char *tool, const char *project, const HwJson *arguments,
                  HwConfirm confirm, GError **error)
 {
+  if (!require_command_line (command, error))
+    return NULL;
   return command->call (command, tool, project, arguments, confirm, error);
 }
 
@@ -55,13 +103,14 @@ char *
 hw_command_dup_project (HwCommand *command, GError **error)
 {
   const char *given = hw_command_get_option (command, "project");
+  HwHost *host = command->plugin->host;
   g_autoptr (GPtrArray) projects = NULL;
 
   if (given != NULL)
     return g_strdup (given);
   /* Not through list_projects, whose feature may be off. */
-  projects = hw_host_list_projects (hw_plugin_get_host (command->plugin), NULL, 2,
-                                    command->cancellable, error);
+  projects =
+      host->services->list_projects (host, command->view, NULL, 2, command->cancellable, error);
   if (projects == NULL)
     return NULL;
   if (projects->len == 1)
@@ -71,14 +120,52 @@ hw_command_dup_project (HwCommand *command, GError **error)
   return NULL;
 }
 
+char *
+hw_command_resolve_project (HwCommand *command, const char *id_or_name, GError **error)
+{
+  HwHost *host = command->plugin->host;
+  g_autofree char *id = hw_host_resolve_project (host, id_or_name, error);
+  g_autoptr (HwProject) project = NULL;
+
+  if (id == NULL)
+    return NULL;
+  project = host->services->reach_project (host, command->view, id, command->cancellable, error);
+  if (project == NULL)
+    return NULL;
+  return g_steal_pointer (&id);
+}
+
+void
+hw_command_remark (HwCommand *command, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  va_list values;
+
+  if (!is_typed (command))
+    return;
+  va_start (values, format);
+  text = g_strdup_vprintf (format, values);
+  va_end (values);
+  g_printerr ("%s", text);
+}
+
+static void
+keep_output (HwJson *output, const HwJson *result, const char *text)
+{
+  const char *earlier = hw_json_get_string (output, "text");
+  g_autofree char *all = earlier != NULL ? g_strjoin ("\n", earlier, text, NULL) : g_strdup (text);
+
+  hw_json_set_copy (output, "result", result);
+  hw_json_set_string (output, "text", all);
+}
+
 void
 hw_command_print (HwCommand *command, const HwJson *result, const char *text)
 {
   g_autofree char *json = NULL;
 
-  if (command->output != NULL) {
-    hw_json_set_copy (command->output, "result", result);
-    hw_json_set_string (command->output, "text", text);
+  if (!is_typed (command)) {
+    keep_output (command->output, result, text);
     return;
   }
   if (hw_command_get_option (command, "json") != NULL)
