@@ -1,8 +1,17 @@
-/* The tools that price and buy capacity. The host keeps the plans and the ledger. */
+/* The tools that price and buy capacity. The plugin "billing" keeps the plans and the ledger. */
 #include "projects.h"
+
+#include <howdah/billing.h>
 
 #define MIB_PER_GIB 1024
 #define CODE_INVALID "CAPACITY_CONFIGURATION_INVALID"
+
+/* The tools' manifests require it. */
+static const HwBillingInterface *
+get_billing (HwCall *call)
+{
+  return hw_host_get_interface (hw_call_get_host (call), HW_BILLING_INTERFACE, 1);
+}
 
 /* The contract spells each amount in two ways: inside `capacity`, and flat with a prefix. */
 static gboolean
@@ -22,19 +31,25 @@ select_amount (HwCall *call, const char *name, HwJson *selection, const char *ke
 }
 
 static gboolean
-quote (HwCall *call, gboolean binding, GError **error)
+add_quote (HwCall *call, gboolean binding, GError **error)
 {
+  const HwBillingInterface *billing = get_billing (call);
   g_autoptr (HwJson) selection = hw_json_new_object ();
-  HwJson *made;
+  HwJson *quote;
 
   hw_json_set_string (selection, "plan", hw_call_get_string (call, "plan"));
-  if (!select_amount (call, "storage_gib", selection, "storage_mib", MIB_PER_GIB, error)
-      || !select_amount (call, "context_capacity", selection, "context_capacity", 1, error)
-      || !select_amount (call, "graph_capacity", selection, "graph_capacity", 1, error))
+  if (!select_amount (call, "storage_gib", selection, "storage_mib", MIB_PER_GIB, error))
     return FALSE;
-  made = hw_host_quote_capacity (hw_call_get_host (call), hw_call_get_project (call), selection,
-                                 binding, hw_call_get_cancellable (call), error);
-  return made != NULL && hw_json_set (hw_call_get_result (call), "quote", made) != NULL;
+  if (!select_amount (call, "context_capacity", selection, "context_capacity", 1, error))
+    return FALSE;
+  if (!select_amount (call, "graph_capacity", selection, "graph_capacity", 1, error))
+    return FALSE;
+  quote = billing->quote (billing, hw_call_get_project (call), selection, binding,
+                          hw_call_get_cancellable (call), error);
+  if (quote == NULL)
+    return FALSE;
+  hw_json_set (hw_call_get_result (call), "quote", quote);
+  return TRUE;
 }
 
 static gboolean
@@ -43,7 +58,10 @@ add_current (HwCall *call, GError **error)
   HwJson *review = hw_host_review_capacity (hw_call_get_host (call), hw_call_get_project (call),
                                             hw_call_get_cancellable (call), error);
 
-  return review != NULL && hw_json_set (hw_call_get_result (call), "current", review) != NULL;
+  if (review == NULL)
+    return FALSE;
+  hw_json_set (hw_call_get_result (call), "current", review);
+  return TRUE;
 }
 
 gboolean
@@ -52,7 +70,7 @@ preview_capacity_upgrade (HwCall *call, GError **error)
   HwJson *result = hw_call_get_result (call);
   g_autoptr (HwJson) plans = hw_host_describe_plans (hw_call_get_host (call));
   g_autoptr (GError) failure = NULL;
-  gboolean quoted = quote (call, FALSE, &failure);
+  gboolean quoted = add_quote (call, FALSE, &failure);
 
   if (!quoted && !hw_json_get_boolean (hw_error_get_details (failure), "unlimited")) {
     g_propagate_error (error, g_steal_pointer (&failure));
@@ -106,7 +124,7 @@ summarize_quote (HwCall *call, const char *opening)
 gboolean
 check_capacity_upgrade_quote (HwCall *call, GError **error)
 {
-  if (!quote (call, FALSE, error))
+  if (!add_quote (call, FALSE, error))
     return FALSE;
   summarize_quote (call, "Buy nothing yet, and record a quote of");
   return TRUE;
@@ -115,17 +133,21 @@ check_capacity_upgrade_quote (HwCall *call, GError **error)
 gboolean
 create_capacity_upgrade_quote (HwCall *call, GError **error)
 {
-  return quote (call, TRUE, error);
+  return add_quote (call, TRUE, error);
 }
 
 static gboolean
-buy (HwCall *call, HwPurchaseFlags flags, GError **error)
+buy (HwCall *call, gboolean only_check, GError **error)
 {
+  const HwBillingInterface *billing = get_billing (call);
   HwJson *result = hw_call_get_result (call);
-  HwJson *bought = hw_host_buy_capacity (hw_call_get_host (call), hw_call_get_project (call),
-                                         hw_call_get_string (call, "quote_id"),
-                                         hw_call_get_integer (call, "maximum_charge_cents"), flags,
-                                         hw_call_get_cancellable (call), error);
+  HwPurchase purchase = {
+    .project = hw_call_get_project (call),
+    .quote_id = hw_call_get_string (call, "quote_id"),
+    .maximum_cents = hw_call_get_integer (call, "maximum_charge_cents"),
+    .only_check = only_check,
+  };
+  HwJson *bought = billing->buy (billing, &purchase, hw_call_get_cancellable (call), error);
 
   if (bought == NULL)
     return FALSE;
@@ -137,7 +159,7 @@ buy (HwCall *call, HwPurchaseFlags flags, GError **error)
 gboolean
 check_project_capacity_upgrade (HwCall *call, GError **error)
 {
-  if (!buy (call, HW_PURCHASE_CHECK, error))
+  if (!buy (call, TRUE, error))
     return FALSE;
   summarize_quote (call, "Buy");
   return TRUE;
@@ -146,7 +168,7 @@ check_project_capacity_upgrade (HwCall *call, GError **error)
 gboolean
 upgrade_project_capacity (HwCall *call, GError **error)
 {
-  if (!buy (call, HW_PURCHASE_DEFAULT, error))
+  if (!buy (call, FALSE, error))
     return FALSE;
   /* The review makes a full project writable again. The money is spent, so its failure must not
    * look like the purchase's; the sampler would catch up. */

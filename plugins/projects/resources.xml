@@ -11,8 +11,8 @@
     <file>fragments/project-result.json</file>
     <file>fragments/quote.json</file>
     <file>fragments/readiness.json</file>
+    <file>fragments/review.json</file>
     <file>fragments/selection.json</file>
-    <file>fragments/standing.json</file>
     <file>sql/list-contents.sql</file>
     <file>sql/observe.sql</file>
     <file>tools/attach_project.json</file>

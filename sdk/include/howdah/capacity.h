@@ -1,9 +1,6 @@
-/* What a project may hold, and the buying of more. Plans are the operator's; with none configured,
- * nothing is limited. Functions with a GCancellable block, and check no rights.
- *
- * A quote is `{quote_id?, plan, capacity{storage_mib?, storage_gib?, context_capacity?,
- * graph_capacity?}, monthly_price_cents, amount_due_cents, currency, expires_at?}`. What `capacity`
- * leaves out is unlimited. */
+/* What a project may hold and spend. Plans are the operator's. If none is configured, or the plugin
+ * "billing" is left out, nothing is limited. Functions with a GCancellable block, and check no
+ * rights. */
 #pragma once
 
 #include <howdah/types.h>
@@ -98,50 +95,14 @@ HW_API HwJson *hw_host_describe_plans (HwHost *host);
 HW_API gboolean hw_call_check_capacity_selection (HwCall *call, GError **error);
 
 /**
- * hw_host_quote_capacity:
- * @selection: any of `plan`, `storage_mib`, `context_capacity` and `graph_capacity`; the rest stay
- *   as they are, or rise to what the plan includes
- * @binding: whether to record the quote, and give it an id and an expiry
- *
- * Returns: (transfer full) (nullable): a quote
- * Since: 1.1
- */
-HW_API HwJson *hw_host_quote_capacity (HwHost *host, const HwProject *project,
-                                       const HwJson *selection, gboolean binding,
-                                       GCancellable *cancellable, GError **error);
-
-/**
- * HwPurchaseFlags:
- * @HW_PURCHASE_CHECK: fail as the purchase would, but change nothing
- *
- * Since: 1.1
- */
-typedef enum {
-  HW_PURCHASE_DEFAULT = 0,
-  HW_PURCHASE_CHECK = 1 << 0,
-} HwPurchaseFlags;
-
-/**
- * hw_host_buy_capacity:
- *
- * Takes the amount due from the credit ledger and gives the project the capacity, in one
- * transaction. A quote is charged once: the project that bought it gets it back with `replayed`.
- *
- * Returns: (transfer full) (nullable): the quote
- * Since: 1.1
- */
-HW_API HwJson *hw_host_buy_capacity (HwHost *host, const HwProject *project, const char *quote_id,
-                                     gint64 maximum_cents, HwPurchaseFlags flags,
-                                     GCancellable *cancellable, GError **error);
-
-/**
  * hw_host_spend_credit:
  * @store: in a transaction that writes, with which the entry commits
  * @microcredits: millionths of a cent; below zero to give back what was not used
  * @kind: what the ledger is to call it
  *
  * Fails with CAPACITY_PAYMENT_FAILED, and the variant `credit_insufficient_balance`,
- * `credit_spending_disabled` or `credit_limit_exceeded`.
+ * `credit_spending_disabled` or `credit_limit_exceeded`. Without the plugin "billing" there is
+ * no ledger, so spending is disabled.
  *
  * Returns: whether it was entered
  * Since: 1.1
