@@ -13,8 +13,8 @@ make_project (HwCommand *command, const char *tool, const char *key, const char 
 
   hw_json_set_string (arguments, "name", hw_command_get_argument (command, 0));
   hw_json_set_string (arguments, key, value);
-  if ((result = hw_command_call (command, tool, NULL, arguments, HW_CONFIRM_IMPLIED, error))
-      == NULL)
+  result = hw_command_call (command, tool, NULL, arguments, HW_CONFIRM_IMPLIED, error);
+  if (result == NULL)
     return FALSE;
   project = hw_json_get (result, "project");
   if (hw_json_has_string (project, "status", "failed")) {
@@ -32,22 +32,24 @@ make_project (HwCommand *command, const char *tool, const char *key, const char 
 }
 
 static gboolean
-create (HwCommand *command, GError **error)
+create_project (HwCommand *command, GError **error)
 {
   return make_project (command, "create_standard_project", "region",
                        hw_command_get_option (command, "profile"), error);
 }
 
 static gboolean
-attach (HwCommand *command, GError **error)
+attach_project (HwCommand *command, GError **error)
 {
   const char *url = hw_command_get_secret (command, "url-env", error);
 
-  return url != NULL && make_project (command, "attach_project", "url", url, error);
+  if (url == NULL)
+    return FALSE;
+  return make_project (command, "attach_project", "url", url, error);
 }
 
 static gboolean
-list (HwCommand *command, GError **error)
+list_projects (HwCommand *command, GError **error)
 {
   g_autoptr (HwJson) arguments = hw_json_new_object ();
   g_autoptr (HwJson) all = hw_json_new_object ();
@@ -74,41 +76,43 @@ list (HwCommand *command, GError **error)
 }
 
 static gboolean
-act (HwCommand *command, const char *action, HwConfirm confirm, GError **error)
+call_action (HwCommand *command, const char *action, HwConfirm confirm, GError **error)
 {
   g_autoptr (HwJson) result =
       hw_command_call (command, action, hw_command_get_argument (command, 0), NULL, confirm, error);
   const HwJson *left = hw_json_get (result, "left_on_source");
 
+  if (result == NULL)
+    return FALSE;
   if (left != NULL)
-    g_printerr ("%s\n%s\n", hw_json_get_string (left, "message"), hw_json_get_string (left, "fix"));
-  if (result != NULL)
-    hw_command_print (command, result, hw_json_get_string (result, "url"));
-  return result != NULL;
+    hw_command_remark (command, "%s\n%s\n", hw_json_get_string (left, "message"),
+                       hw_json_get_string (left, "fix"));
+  hw_command_print (command, result, hw_json_get_string (result, "url"));
+  return TRUE;
 }
 
 static gboolean
 print_url (HwCommand *command, GError **error)
 {
-  return act (command, "get_project_url", HW_CONFIRM_IMPLIED, error);
+  return call_action (command, "get_project_url", HW_CONFIRM_IMPLIED, error);
 }
 
 static gboolean
 pause_project (HwCommand *command, GError **error)
 {
-  return act (command, "pause_project", HW_CONFIRM_IMPLIED, error);
+  return call_action (command, "pause_project", HW_CONFIRM_IMPLIED, error);
 }
 
 static gboolean
 restore_project (HwCommand *command, GError **error)
 {
-  return act (command, "restore_project", HW_CONFIRM_IMPLIED, error);
+  return call_action (command, "restore_project", HW_CONFIRM_IMPLIED, error);
 }
 
 static gboolean
 delete_project (HwCommand *command, GError **error)
 {
-  return act (command, "delete_project", HW_CONFIRM_ASK, error);
+  return call_action (command, "delete_project", HW_CONFIRM_ASK, error);
 }
 
 void
@@ -122,11 +126,11 @@ projects_add_commands (HwPlugin *plugin)
 
   hw_plugin_add_command (plugin, "project create", "NAME",
                          _ ("Make a project with a new database, and print its id"), create_options,
-                         create);
+                         create_project);
   hw_plugin_add_command (plugin, "project attach", "NAME",
                          _ ("Make a project of an existing database, and print its id"),
-                         attach_options, attach);
-  hw_plugin_add_command (plugin, "project list", "", _ ("List the projects"), NULL, list);
+                         attach_options, attach_project);
+  hw_plugin_add_command (plugin, "project list", "", _ ("List the projects"), NULL, list_projects);
   hw_plugin_add_command (plugin, "project url", "ID",
                          _ ("Print the database's URL, with its password"), NULL, print_url);
   hw_plugin_add_command (plugin, "project pause", "ID", _ ("Keep tools away from a project's data"),

@@ -36,7 +36,7 @@ refuse_action (const Family *family, const char *action, GError **error)
 }
 
 static gboolean
-supports (const Family *family, const char *action, GError **error)
+check_action (const Family *family, const char *action, GError **error)
 {
   if (family->only_observed && strcmp (action, "get") != 0)
     return refuse_action (family, action, error);
@@ -64,8 +64,11 @@ choose_family (HwCall *call, const char *action, const char *right, GError **err
   /* Those of sql change nothing, and it has no other scope. */
   scope = g_strjoin (":", "mcp", family->scope_subject,
                      strcmp (family->name, "sql") == 0 ? "read" : right, NULL);
-  return supports (family, action, error) && hw_call_require_scope (call, scope, error) ? family
-                                                                                        : NULL;
+  if (!check_action (family, action, error))
+    return NULL;
+  if (!hw_call_require_scope (call, scope, error))
+    return NULL;
+  return family;
 }
 
 static int
@@ -82,7 +85,7 @@ choose_http_status (const char *code)
 
 /* Turns the SDK's description into the contract's. */
 static HwJson *
-present (const HwJson *description)
+describe_operation (const HwJson *description)
 {
   HwJson *operation = hw_json_copy (description);
   HwJson *failure = hw_json_edit (operation, "error");
@@ -104,15 +107,17 @@ answer_with (HwCall *call, const Family *family, HwJson *description, GError **e
 {
   g_autoptr (HwJson) owned = description;
 
-  if (description != NULL)
-    hw_json_set (hw_call_get_result (call), "operation", present (description));
-  else if (hw_error_is (*error, HW_CODE_OPERATION_NOT_FOUND))
+  if (description != NULL) {
+    hw_json_set (hw_call_get_result (call), "operation", describe_operation (description));
+    return TRUE;
+  }
+  if (hw_error_is (*error, HW_CODE_OPERATION_NOT_FOUND))
     hw_error_set_code (error, family->not_found_code);
   else if (hw_error_is (*error, HW_CODE_OPERATION_NOT_CANCELLABLE))
     hw_error_set_code (error, family->not_cancellable_code);
   else if (hw_error_is (*error, HW_CODE_OPERATION_NOT_RETRYABLE))
     hw_error_set_code (error, family->not_retryable_code);
-  return description != NULL;
+  return FALSE;
 }
 
 gboolean
@@ -123,20 +128,22 @@ list_operations (HwCall *call, GError **error)
   g_autoptr (HwJson) page = NULL;
   HwJson *operations;
 
+  if (family == NULL)
+    return FALSE;
   hw_json_set_string (filter, "status", hw_call_get_string (call, "status"));
   hw_json_set_string (filter, "kind", hw_call_get_string (call, "kind"));
   hw_json_set_string (filter, "subject", hw_call_get_string (call, "collection_id"));
-  if (family == NULL
-      || (page = hw_call_list_operations (call, family->name, filter, error)) == NULL)
+  page = hw_call_list_operations (call, family->name, filter, error);
+  if (page == NULL)
     return FALSE;
   operations = hw_json_set_array (hw_call_get_result (call), "operations");
   for (guint i = 0; i < hw_json_length (page); i++)
-    hw_json_append (operations, present (hw_json_at (page, i)));
+    hw_json_append (operations, describe_operation (hw_json_at (page, i)));
   return TRUE;
 }
 
 static gboolean
-look_up (HwCall *call, const char *id, GError **error)
+read_operation (HwCall *call, const char *id, GError **error)
 {
   const Family *family = choose_family (call, "get", "read", error);
 
@@ -158,7 +165,7 @@ look_up (HwCall *call, const char *id, GError **error)
 gboolean
 get_operation (HwCall *call, GError **error)
 {
-  return look_up (call, hw_call_get_string (call, "operation_id"), error);
+  return read_operation (call, hw_call_get_string (call, "operation_id"), error);
 }
 
 gboolean
@@ -170,9 +177,9 @@ wait_for_operation (HwCall *call, GError **error)
   const HwJson *operation;
   gboolean ended;
 
-  if (!look_up (call,
-                hw_json_get_string (memory, "id") ?: hw_call_get_string (call, "operation_id"),
-                error))
+  if (!read_operation (
+          call, hw_json_get_string (memory, "id") ?: hw_call_get_string (call, "operation_id"),
+          error))
     return FALSE;
   operation = hw_json_get (result, "operation");
   ended = hw_json_get (operation, "finished_at") != NULL;

@@ -5,7 +5,6 @@
 
 extern const HwHandler projects_handlers[];
 
-gboolean is_synced (const HwProject *project);
 void projects_add_commands (HwPlugin *plugin);
 
 /* capacity.c */

@@ -32,16 +32,16 @@ summarize_provisioning (HwCall *call, G_GNUC_UNUSED GError **error)
 gboolean
 summarize_attachment (HwCall *call, GError **error)
 {
-  g_autoptr (HwJson) place = NULL;
+  g_autoptr (HwJson) address = NULL;
 
   if (!hw_call_needs_summary (call))
     return TRUE;
-  place = hw_url_describe (hw_call_get_string (call, "url"), error);
-  if (place == NULL)
+  address = hw_url_describe (hw_call_get_string (call, "url"), error);
+  if (address == NULL)
     return FALSE;
   hw_call_summarize (call, "Attach the database \"%s\" on %s as the project \"%s\".",
-                     hw_json_get_string (place, "dbname") ?: "",
-                     hw_json_get_string (place, "host") ?: "this machine",
+                     hw_json_get_string (address, "dbname") ?: "",
+                     hw_json_get_string (address, "host") ?: "this machine",
                      hw_call_get_string (call, "name"));
   return TRUE;
 }
@@ -124,7 +124,7 @@ summarize_deletion (HwCall *call, GError **error)
                        "made has the project's name.",
                        get_project_name (call));
   }
-  if (is_synced (project))
+  if (hw_project_is_synced (project))
     hw_call_summarize (call,
                        "Its replication slot and its publication are removed from the source, "
                        "whose tables stay as they are.");

@@ -3,27 +3,16 @@
 
 #define CURSOR_SCOPE "projects"
 
-gboolean
-is_synced (const HwProject *project)
-{
-  return strcmp (hw_project_get_mode (project), "synced") == 0;
-}
-
 /* Takes @project, which is NULL when making it has set the error. */
 static gboolean
 answer_with (HwCall *call, HwProject *project)
 {
   g_autoptr (HwProject) owned = project;
 
-  if (project != NULL)
-    hw_json_set (hw_call_get_result (call), "project", hw_project_describe (project));
-  return project != NULL;
-}
-
-static gboolean
-has_status (const HwProject *project, const char *status)
-{
-  return strcmp (hw_project_get_status (project), status) == 0;
+  if (project == NULL)
+    return FALSE;
+  hw_json_set (hw_call_get_result (call), "project", hw_project_describe (project));
+  return TRUE;
 }
 
 static gboolean
@@ -58,10 +47,13 @@ list_projects (HwCall *call, GError **error)
   g_autoptr (GPtrArray) projects = NULL;
   g_autofree char *next = NULL;
 
-  if (cursor != NULL && (after = hw_cursor_decode (CURSOR_SCOPE, cursor, error)) == NULL)
-    return FALSE;
-  if ((projects = hw_call_list_projects (call, hw_json_as_string (after), limit + 1, error))
-      == NULL)
+  if (cursor != NULL) {
+    after = hw_cursor_decode (CURSOR_SCOPE, cursor, error);
+    if (after == NULL)
+      return FALSE;
+  }
+  projects = hw_call_list_projects (call, hw_json_as_string (after), limit + 1, error);
+  if (projects == NULL)
     return FALSE;
   for (guint i = 0; i < projects->len; i++)
     hw_page_add (page, hw_project_describe (projects->pdata[i]));
@@ -123,7 +115,7 @@ observe_sync (HwCall *call, HwJson *status)
 {
   const HwSyncInterface *sync =
       hw_host_get_interface (hw_call_get_host (call), HW_SYNC_INTERFACE, 1);
-  g_autoptr (HwJson) summary = sync != NULL && is_synced (hw_call_get_project (call))
+  g_autoptr (HwJson) summary = sync != NULL && hw_project_is_synced (hw_call_get_project (call))
                                    ? sync->summarize (sync, call, NULL)
                                    : NULL;
 
@@ -137,19 +129,19 @@ get_project_status (HwCall *call, GError **error)
   HwJson *status = hw_json_set_object (hw_call_get_result (call), "status");
   g_autoptr (HwJson) review = hw_host_review_capacity (hw_call_get_host (call), project,
                                                        hw_call_get_cancellable (call), error);
-  const char *state = hw_json_get_string (review, "project_status");
+  HwProjectState state = hw_project_get_state (project);
+  gboolean read_only = hw_json_has_string (review, "project_status", "read_only");
 
   if (review == NULL)
     return FALSE;
-  hw_json_set_string (status, "project", state);
-  hw_json_set_string (status, strcmp (state, "read_only") == 0 ? "read_only_reason" : "reason",
+  hw_json_set_string (status, "project", hw_json_get_string (review, "project_status"));
+  hw_json_set_string (status, read_only ? "read_only_reason" : "reason",
                       hw_json_get_string (review, "project_status_reason"));
   hw_json_set_string (status, "project_mode", hw_project_get_mode (project));
   hw_json_set_string (status, "effective_tier_id", hw_json_get_string (review, "plan"));
   hw_json_set_boolean (status, "can_retry_provisioning",
-                       has_status (project, "failed") && hw_project_get_profile (project) != NULL);
-  if (has_status (project, "ready") || has_status (project, "read_only")
-      || has_status (project, "syncing"))
+                       state == HW_PROJECT_FAILED && hw_project_get_profile (project) != NULL);
+  if (state == HW_PROJECT_READY || state == HW_PROJECT_READ_ONLY || state == HW_PROJECT_SYNCING)
     observe_database (call, status);
   else
     hw_json_set_string (status, "database", "not_checked");
@@ -178,10 +170,12 @@ get_project_creation_options (HwCall *call, G_GNUC_UNUSED GError **error)
 static gboolean
 create_standard_project (HwCall *call, GError **error)
 {
-  return hw_call_check_capacity_selection (call, error)
-         && answer_with (call, hw_call_create_project (call, hw_call_get_string (call, "name"),
-                                                       "standard",
-                                                       hw_call_get_string (call, "region"), error));
+  const char *name = hw_call_get_string (call, "name");
+  const char *profile = hw_call_get_string (call, "region");
+
+  if (!hw_call_check_capacity_selection (call, error))
+    return FALSE;
+  return answer_with (call, hw_call_create_project (call, name, "standard", profile, error));
 }
 
 static gboolean
@@ -197,10 +191,11 @@ attach_project (HwCall *call, GError **error)
 {
   const char *url = hw_call_get_url (call, "url", error);
 
-  return url != NULL
-         && answer_with (call, hw_host_attach_project (hw_call_get_host (call),
-                                                       hw_call_get_string (call, "name"), url,
-                                                       hw_call_get_cancellable (call), error));
+  if (url == NULL)
+    return FALSE;
+  return answer_with (call, hw_host_attach_project (hw_call_get_host (call),
+                                                    hw_call_get_string (call, "name"), url,
+                                                    hw_call_get_cancellable (call), error));
 }
 
 static gboolean
@@ -208,22 +203,24 @@ get_project_url (HwCall *call, GError **error)
 {
   g_autofree char *url = hw_project_dup_url (hw_call_get_project (call), error);
 
+  if (url == NULL)
+    return FALSE;
   hw_json_set_string (hw_call_get_result (call), "url", url);
-  return url != NULL;
+  return TRUE;
 }
 
 static HwProject *
-change_status (HwCall *call, const char *status, const char *reason, GError **error)
+change_state (HwCall *call, HwProjectState state, const char *reason, GError **error)
 {
-  return hw_host_set_project_status (hw_call_get_host (call), hw_call_get_project (call), status,
-                                     reason, hw_call_get_cancellable (call), error);
+  return hw_host_set_project_state (hw_call_get_host (call), hw_call_get_project (call), state,
+                                    reason, hw_call_get_cancellable (call), error);
 }
 
 static gboolean
 pause_project (HwCall *call, GError **error)
 {
-  return answer_with (
-      call, change_status (call, "suspended", "an operator paused it, and can restore it", error));
+  return answer_with (call, change_state (call, HW_PROJECT_SUSPENDED,
+                                          "an operator paused it, and can restore it", error));
 }
 
 static gboolean
@@ -232,7 +229,7 @@ restore_project (HwCall *call, GError **error)
   g_autoptr (HwJson) review = NULL;
   HwJson *description;
 
-  if (!answer_with (call, change_status (call, "ready", NULL, error)))
+  if (!answer_with (call, change_state (call, HW_PROJECT_READY, NULL, error)))
     return FALSE;
   /* A project that was full when it was paused may still be. */
   review = hw_host_review_capacity (hw_call_get_host (call), hw_call_get_project (call),
@@ -244,28 +241,41 @@ restore_project (HwCall *call, GError **error)
   return TRUE;
 }
 
+/* A synced project's state changes by itself when a copy ends, which may be just now. */
+static HwProject *
+mark_as_deleting (HwCall *call, GError **error)
+{
+  HwHost *host = hw_call_get_host (call);
+  HwProject *deleting = change_state (call, HW_PROJECT_DELETING, NULL, NULL);
+  g_autoptr (HwProject) current = NULL;
+
+  if (deleting != NULL)
+    return deleting;
+  current =
+      hw_host_read_project (host, hw_project_get_id (hw_call_get_project (call)), NULL, error);
+  if (current == NULL)
+    return NULL;
+  return hw_host_set_project_state (host, current, HW_PROJECT_DELETING, NULL, NULL, error);
+}
+
 static gboolean
 delete_synced_project (HwCall *call, GError **error)
 {
   HwHost *host = hw_call_get_host (call);
   const HwSyncInterface *sync = hw_host_get_interface (host, HW_SYNC_INTERFACE, 1);
-  g_autoptr (HwProject) current = NULL, deleting = NULL;
+  g_autoptr (HwProject) deleting = NULL;
 
   if (sync == NULL)
     return hw_fail (error, "SYNC_FEATURE_REQUIRED", "Delete it with --features projects,sync.",
                     "only the feature sync can remove what a synced project has on its source");
-  /* Its status changes by itself when a copy ends, which may be just now. */
-  if ((deleting = change_status (call, "deleting", NULL, NULL)) == NULL
-      && ((current = hw_host_read_project (host, hw_project_get_id (hw_call_get_project (call)),
-                                           NULL, error))
-              == NULL
-          || (deleting = hw_host_set_project_status (host, current, "deleting", NULL, NULL, error))
-                 == NULL))
+  deleting = mark_as_deleting (call, error);
+  if (deleting == NULL)
     return FALSE;
-  if (sync->dismantle (sync, call, error))
-    return hw_host_delete_project (host, deleting, hw_call_get_cancellable (call), error);
-  hw_error_set_hint (error, "The project is marked as deleting; delete it again to finish.");
-  return FALSE;
+  if (!sync->dismantle (sync, call, error)) {
+    hw_error_set_hint (error, "The project is marked as deleting; delete it again to finish.");
+    return FALSE;
+  }
+  return hw_host_delete_project (host, deleting, hw_call_get_cancellable (call), error);
 }
 
 static gboolean
@@ -279,7 +289,7 @@ delete_project (HwCall *call, GError **error)
     return FALSE;
   hw_json_set_string (hw_call_get_result (call), "project_id", hw_project_get_id (project));
   hw_json_set_boolean (hw_call_get_result (call), "database_dropped", drops);
-  if (is_synced (project))
+  if (hw_project_is_synced (project))
     return delete_synced_project (call, error);
   return hw_host_delete_project (hw_call_get_host (call), project, hw_call_get_cancellable (call),
                                  error);
