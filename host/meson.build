@@ -13,8 +13,6 @@ subdir('app')
 
 subdir('backup')
 
-subdir('capacity')
-
 subdir('masking')
 
 subdir('oauth')

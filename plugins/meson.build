@@ -29,5 +29,6 @@ subdir('clients')
 subdir('managed')
 subdir('masking')
 subdir('oauth')
+subdir('scaffold')
 
 plugin_defaults = fs.copyfile('defaults.conf', kwargs: beside_plugins)

@@ -3,13 +3,6 @@
 
 #include "private/extension-private.h"
 
-typedef enum {
-  HW_ROLE_VIEWER,
-  HW_ROLE_DEVELOPER,
-  HW_ROLE_ADMIN,
-  HW_ROLE_OWNER,
-} HwRole;
-
 #define HW_LOCAL_CALLER "local"
 #define HW_CODE_DENIED "MCP_REQUEST_DENIED"
 #define HW_CODE_INVALID_TOKEN "INVALID_TOKEN"

@@ -4,7 +4,6 @@
 #include "base/layout.h"
 #include "base/log.h"
 #include "base/source.h"
-#include "capacity/capacity.h"
 #include "doors/http/http.h"
 #include "doors/mcp/protocol.h"
 #include "doors/mcp/stdio.h"
@@ -84,9 +83,7 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   server->operations = hw_operations_new (server, error);
   if (server->operations == NULL)
     return NULL;
-  server->capacity = hw_capacity_new (server, error);
-  if (server->capacity == NULL
-      || !hw_registry_load (server, (const char *const *) features, choice->occasion, error))
+  if (!hw_registry_load (server, (const char *const *) features, choice->occasion, error))
     return NULL;
   return g_steal_pointer (&server);
 }
@@ -212,7 +209,6 @@ hw_server_free (HwServer *server)
   /* Plugins may still use the store as they shut down. */
   hw_registry_free (server->registry);
   g_clear_pointer (&server->operations, hw_operations_free);
-  g_clear_pointer (&server->capacity, hw_capacity_free);
   g_clear_pointer (&server->directory, hw_directory_free);
   g_clear_pointer (&server->store, hw_store_free);
   hw_waiters_free (server->waiters);

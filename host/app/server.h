@@ -9,7 +9,6 @@
 #include "private/extension-private.h"
 
 typedef struct HwBackground HwBackground;
-typedef struct HwCapacity HwCapacity;
 typedef struct HwDirectory HwDirectory;
 typedef struct HwExecutions HwExecutions;
 typedef struct HwHttp HwHttp;
@@ -33,7 +32,6 @@ struct HwServer {
   HwExecutions *executions;
   HwWaiters *waiters;
   HwOperations *operations;
-  HwCapacity *capacity;
   HwJson *bindirs; /* where plugins know of PostgreSQL's programs */
 
   /* From hw_server_start() on. */

@@ -3,7 +3,9 @@
 #include "app/daemon.h"
 #include "doors/http/presence.h"
 #include "doors/mcp/subscriptions.h"
+#include "loader/loader.h"
 #include "loader/registry.h"
+#include "pipeline/approvals.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 #include "pipeline/tally.h"
@@ -213,6 +215,29 @@ describe_view (HwHost *host, const HwView *view)
   return hw_catalog_describe_view (HW_SERVER (host)->registry, view);
 }
 
+static HwJson *
+list_scopes (HwHost *host)
+{
+  const GPtrArray *tools = HW_SERVER (host)->registry->tools;
+  HwJson *scopes = hw_json_new_array ();
+
+  for (const char *const *scope = hw_contract_scopes; *scope != NULL; scope++)
+    hw_json_append_string (scopes, *scope);
+  for (guint i = 0; i < tools->len; i++) {
+    const HwTool *tool = tools->pdata[i];
+
+    hw_scopes_add (scopes, tool->scopes);
+    hw_scopes_add (scopes, tool->any_scopes);
+  }
+  return scopes;
+}
+
+static gboolean
+unseal_approval (HwHost *host, HwJson *approval, GError **error)
+{
+  return hw_approvals_unseal (HW_SERVER (host), approval, error);
+}
+
 static void
 wake (HwHost *host, const char *topic)
 {
@@ -269,6 +294,9 @@ const HwHostServices hw_host_services = {
   .list_called_projects = hw_callers_list_called_projects,
   .require_scope = hw_catalog_require_scope,
   .start_daemon = hw_daemon_request,
+  .list_scopes = list_scopes,
+  .unseal_approval = unseal_approval,
+  .dup_plugin_path = hw_loader_find,
   .wake = wake,
   .announce = announce,
 };

@@ -9,27 +9,29 @@
 #include "store/directory.h"
 #include "store/projects.h"
 #include "store/store.h"
-#include "store/tokens.h"
 #include "wire/address.h"
 
+#include <howdah/clients.h>
+
 #define FIRST_PROJECT "default"
+
+static const HwClientsInterface *
+find_clients (HwRun *run)
+{
+  return hw_host_get_interface (&run->server->host, HW_CLIENTS_INTERFACE, 1);
+}
 
 HwJson *
 hw_run_configure_client (HwRun *run, const char *url, gboolean with_token, GError **error)
 {
-  g_autofree char *token = with_token ? hw_tokens_dup_starter (run->server, error) : NULL;
-  g_autofree char *header = g_strconcat ("Bearer ", token, NULL);
-  HwJson *configuration, *entry;
+  const HwClientsInterface *clients = find_clients (run);
 
-  if (with_token && token == NULL)
+  if (clients == NULL) {
+    hw_fail (error, "FEATURE_UNKNOWN", _ ("Take it out of [server] without in howdah.conf."),
+             _ ("this needs the plugin \"%s\""), "clients");
     return NULL;
-  configuration = hw_json_new_object ();
-  entry = hw_json_set_object (hw_json_set_object (configuration, "mcpServers"), "howdah");
-  hw_json_set_string (entry, "type", "http");
-  hw_json_set_string (entry, "url", url);
-  if (with_token)
-    hw_json_set_string (hw_json_set_object (entry, "headers"), "Authorization", header);
-  return configuration;
+  }
+  return clients->configure (clients, url, with_token, error);
 }
 
 static gboolean
@@ -100,7 +102,7 @@ setup (HwCommand *command, GError **error)
         _ ("the project \"%s\" could not be made: %s"), FIRST_PROJECT, project->status_reason);
   run_installers (run);
   g_message (_ ("the project \"%s\" has the id %s"), FIRST_PROJECT, project->id);
-  if (hw_command_get_option (command, "no-client-config") != NULL)
+  if (hw_command_get_option (command, "no-client-config") != NULL || find_clients (run) == NULL)
     return TRUE;
 
   if ((result = hw_run_configure_client (run, url, TRUE, error)) == NULL)

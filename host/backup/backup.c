@@ -83,9 +83,9 @@ list_left_out (HwCommand *command, HwJson *result)
     if (hw_profile_is_managed (name))
       continue;
     hw_json_append_string (left_out, name);
-    hw_run_remark (command,
-                   _ ("The databases on the profile %s are not in it: back that server up too.\n"),
-                   name);
+    hw_command_remark (
+        command, _ ("The databases on the profile %s are not in it: back that server up too.\n"),
+        name);
   }
 }
 

@@ -150,8 +150,9 @@ restore_config (HwCommand *command, const char *backup, GError **error)
   if (!g_file_test (source, G_FILE_TEST_EXISTS))
     return TRUE;
   if (g_file_test (target, G_FILE_TEST_EXISTS)) {
-    hw_run_remark (command, _ ("Keeping %s. The backup's masks and other settings are in %s.\n"),
-                   target, source);
+    hw_command_remark (command,
+                       _ ("Keeping %s. The backup's masks and other settings are in %s.\n"), target,
+                       source);
     return TRUE;
   }
   g_mkdir_with_parents (folder, 0755);

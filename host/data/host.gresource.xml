@@ -23,10 +23,8 @@
     <file>pages/style.css</file>
     <file>sql/add-installation.sql</file>
     <file>sql/add-sign-in-link.sql</file>
-    <file>sql/change-member.sql</file>
     <file>sql/check-reach.sql</file>
     <file>sql/claim-execution.sql</file>
-    <file>sql/decide-approval.sql</file>
     <file>sql/find-caller.sql</file>
     <file>sql/find-execution.sql</file>
     <file>sql/find-installation.sql</file>
@@ -35,24 +33,14 @@
     <file>sql/identify-tenant.sql</file>
     <file>sql/inspect-profile.sql</file>
     <file>sql/issue-tokens.sql</file>
-    <file>sql/list-approvals.sql</file>
-    <file>sql/list-audit.sql</file>
     <file>sql/list-called-projects.sql</file>
     <file>sql/list-helpers.sql</file>
     <file>sql/list-installations.sql</file>
     <file>sql/list-member-projects.sql</file>
-    <file>sql/list-members.sql</file>
     <file>sql/list-projects.sql</file>
-    <file>sql/list-tokens.sql</file>
     <file>sql/open-session.sql</file>
     <file>sql/propose.sql</file>
     <file>sql/record-project.sql</file>
     <file>sql/set-project-status.sql</file>
-    <file>template/README.md.in</file>
-    <file>template/meson.build.in</file>
-    <file>template/plugin.c.in</file>
-    <file>template/resources.xml.in</file>
-    <file>template/test.sh.in</file>
-    <file>template/tools/greet.json.in</file>
   </gresource>
 </gresources>

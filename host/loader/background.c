@@ -1,7 +1,6 @@
 /* What runs unasked while the host serves: plugins' services and tasks, and housekeeping. */
 #include "loader/background.h"
 #include "base/source.h"
-#include "capacity/capacity.h"
 #include "loader/registry.h"
 #include "postgres/managed.h"
 #include "postgres/supervisor.h"
@@ -47,17 +46,6 @@ run_task (gpointer data)
       && !hw_error_is (error, HW_CODE_CANCELLED))
     g_warning (_ ("the task \"%s\" of %s failed: %s"), schedule->task->name,
                hw_plugin_get_name (schedule->plugin), error != NULL ? error->message : "?");
-}
-
-static void
-sample_capacity (gpointer data)
-{
-  HwBackground *background = ((Schedule *) data)->background;
-  g_autoptr (GError) error = NULL;
-
-  if (!hw_capacity_sample (background->server->capacity, background->cancellable, &error)
-      && !hw_error_is (error, HW_CODE_CANCELLED))
-    g_warning (_ ("the projects' capacity could not be checked: %s"), error->message);
 }
 
 static void
@@ -136,6 +124,8 @@ start_plugin (HwBackground *background, HwPlugin *plugin, GError **error)
 
     schedule->plugin = plugin;
     schedule->task = task;
+    if (task->immediate)
+      g_source_set_ready_time (schedule->timer, 0);
   }
   return TRUE;
 }
@@ -155,7 +145,6 @@ HwBackground *
 hw_background_start (HwServer *server, GError **error)
 {
   HwBackground *background = g_new0 (HwBackground, 1);
-  guint sample_milliseconds = hw_capacity_get_sample_milliseconds (server->capacity);
   gboolean started = TRUE;
 
   server->host.serving_since = g_get_real_time ();
@@ -169,11 +158,6 @@ hw_background_start (HwServer *server, GError **error)
   /* In a lane of its own, since the tasks may all be waiting for the server that it would start. */
   background->supervisor = hw_supervisor_new (server);
   add_schedule (background, HW_SUPERVISION_MILLISECONDS, supervise)->lane = "supervision";
-
-  /* The first round comes at once, since a session on stdio may be shorter than the interval. */
-  if (sample_milliseconds > 0)
-    g_source_set_ready_time (add_schedule (background, sample_milliseconds, sample_capacity)->timer,
-                             0);
 
   g_main_context_push_thread_default (server->context);
   for (guint i = 0; started && i < server->registry->plugins->len; i++)

@@ -120,6 +120,19 @@ hw_declarations_list_needed (const HwDeclarations *declarations, const HwConfig 
   return g_strv_builder_end (needed);
 }
 
+GStrv
+hw_declarations_list_companions (const HwDeclarations *declarations, const HwConfig *config,
+                                 const char *name)
+{
+  g_autoptr (GStrvBuilder) companions = g_strv_builder_new ();
+
+  for (guint i = 0; i < declarations->files->len; i++)
+    if (lists (declarations->files->pdata[i], LOAD_GROUP, "with", name)
+        && !g_strv_contains ((const char *const *) config->without, declarations->names[i]))
+      g_strv_builder_add (companions, declarations->names[i]);
+  return g_strv_builder_end (companions);
+}
+
 static gboolean
 has_reader (const HwDeclarations *declarations, const char *group)
 {

@@ -21,6 +21,9 @@ gboolean hw_declarations_is_support (const HwDeclarations *declarations, const c
 /* The support plugins that @occasion calls for, less those of [server] without. */
 GStrv hw_declarations_list_needed (const HwDeclarations *declarations, const HwConfig *config,
                                    const HwOccasion *occasion);
+/* The support plugins that load with the plugin @name, less those of [server] without. */
+GStrv hw_declarations_list_companions (const HwDeclarations *declarations, const HwConfig *config,
+                                       const char *name);
 /* Fails on a group of howdah.conf that nothing would read, and on a wrong name in `without`. */
 gboolean hw_declarations_check_config (const HwDeclarations *declarations, const HwConfig *config,
                                        GError **error);

@@ -159,6 +159,10 @@ initialize (const HwConfig *config, HwPlugin *plugin, GError **error)
   plugin->registering = TRUE;
   ready = plugin->descriptor.init == NULL || plugin->descriptor.init (plugin, &failure);
   plugin->registering = FALSE;
+  if (plugin->is_support && hw_error_is (failure, "CONFIGURATION_INVALID")) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
   return ready
          || hw_fail (error, HW_CODE_INTERNAL, hw_error_get_hint (failure),
                      _ ("its init failed: %s"), failure != NULL ? failure->message : "?");
@@ -195,6 +199,8 @@ load_feature (HwServer *server, const char *name, GError **error)
   if (hw_registry_find_plugin (server->registry, name) != NULL
       || load_file (server, name, path, error))
     return TRUE;
+  if (error != NULL && hw_error_is (*error, "CONFIGURATION_INVALID"))
+    return FALSE;
   g_prefix_error (error, "%s: ", path);
   hw_error_set_code (error, "PLUGIN_INVALID");
   return FALSE;
@@ -231,6 +237,22 @@ load_all (HwServer *server, const char *const *names, GError **error)
   return TRUE;
 }
 
+/* The list grows meanwhile, so a companion may have its own. */
+static gboolean
+load_companions (HwServer *server, GError **error)
+{
+  const HwRegistry *registry = server->registry;
+
+  for (guint i = 0; i < registry->plugins->len; i++) {
+    g_auto (GStrv) names = hw_declarations_list_companions (
+        registry->declarations, server->config, hw_plugin_get_name (registry->plugins->pdata[i]));
+
+    if (!load_all (server, (const char *const *) names, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean
 hw_registry_load (HwServer *server, const char *const *features, HwOccasion occasion,
                   GError **error)
@@ -248,6 +270,8 @@ hw_registry_load (HwServer *server, const char *const *features, HwOccasion occa
   occasion.reaches_projects = reaches_projects (registry);
   needed = hw_declarations_list_needed (registry->declarations, server->config, &occasion);
   if (!load_all (server, (const char *const *) needed, error))
+    return FALSE;
+  if (!load_companions (server, error))
     return FALSE;
   for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
     g_ptr_array_foreach (hw_registry_get_listing (registry, listing), note_missing_interface,

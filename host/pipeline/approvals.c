@@ -1,14 +1,11 @@
-/* Which calls need a person, and that person's decision. proposals.c holds the calls back. */
+/* Which calls need a person, and what that person is shown. proposals.c holds the calls back. */
 #include "pipeline/approvals.h"
 #include "pipeline/grounds.h"
 #include "pipeline/summary.h"
-#include "private/json-private.h"
-#include "store/store.h"
 
 #include <glib/gi18n-lib.h>
 
 #define GROUP "approval"
-#define CODE_NOT_PENDING "APPROVAL_NOT_PENDING"
 
 typedef struct {
   char *classes[4];
@@ -97,8 +94,8 @@ hw_approvals_apply_policy (const HwConfig *config, HwRegistry *registry, GError 
   return TRUE;
 }
 
-static gboolean
-unseal_particulars (HwServer *server, HwJson *approval, GError **error)
+gboolean
+hw_approvals_unseal (HwServer *server, HwJson *approval, GError **error)
 {
   g_autoptr (HwJson) sealed = hw_json_steal (approval, "particulars");
   g_autofree char *text = hw_secrets_unseal (server->secrets, hw_json_as_string (sealed), error);
@@ -114,50 +111,4 @@ unseal_particulars (HwServer *server, HwJson *approval, GError **error)
   hw_grounds_screen_approval (server, approval);
   hw_json_set_string (approval, "summary", summary);
   return TRUE;
-}
-
-HwJson *
-hw_approvals_list (HwServer *server, const char *id, GError **error)
-{
-  g_autoptr (HwJson) approvals = hw_store_list (server->store, hw_server_sql ("list-approvals.sql"),
-                                                HW_PARAMETERS (id), error);
-
-  for (guint i = 0; i < hw_json_length (approvals); i++)
-    if (!unseal_particulars (server, hw_json_edit_at (approvals, i), error))
-      return NULL;
-  if (approvals == NULL || id == NULL || hw_json_length (approvals) > 0)
-    return g_steal_pointer (&approvals);
-  hw_fail (error, "APPROVAL_NOT_FOUND",
-           _ ("`howdah approvals` lists those that wait. After 15 minutes, the agent must propose "
-              "again."),
-           _ ("no approval has that id, or it has expired"));
-  return NULL;
-}
-
-HwJson *
-hw_approvals_decide (HwServer *server, const HwCaller *person, const char *id, gboolean approved,
-                     GError **error)
-{
-  const char *status = approved ? "approved" : "denied";
-  g_autoptr (HwJson) found = hw_approvals_list (server, id, error);
-  g_autofree char *request_id = hw_new_request_id ();
-  g_autoptr (HwResult) decided = NULL;
-  HwJson *approval;
-
-  if (found == NULL)
-    return NULL;
-  decided = hw_store_write (server->store, NULL, hw_server_sql ("decide-approval.sql"),
-                            HW_PARAMETERS (hw_json_get_string (hw_json_at (found, 0), "id"), status,
-                                           request_id, person->id, person->name),
-                            error);
-  if (decided == NULL)
-    return NULL;
-  if (hw_result_count_affected (decided) == 0) {
-    hw_fail (error, CODE_NOT_PENDING, _ ("A decision is final; the agent can propose again."),
-             _ ("that approval has already been decided"));
-    return NULL;
-  }
-  approval = hw_json_copy (hw_json_at (found, 0));
-  hw_json_set_string (approval, "status", status);
-  return approval;
 }

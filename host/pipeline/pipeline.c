@@ -1,7 +1,6 @@
 /* identify -> catalog -> validate -> idempotency lookup -> confirm -> handler -> bound -> audit */
 #include "pipeline/pipeline.h"
 #include "base/log.h"
-#include "capacity/capacity.h"
 #include "pipeline/arguments.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
@@ -157,6 +156,19 @@ admit (HwInvocation *invocation, GError **error)
              || (hw_arguments_validate (invocation, error) && hw_state_open (invocation, error)));
 }
 
+static void
+run_write_hooks (const HwInvocation *invocation)
+{
+  const GPtrArray *plugins = invocation->server->registry->plugins;
+
+  for (guint i = 0; i < plugins->len; i++) {
+    HwPlugin *plugin = plugins->pdata[i];
+
+    if (plugin->write_hook != NULL)
+      plugin->write_hook (plugin, invocation->project, invocation->arguments);
+  }
+}
+
 /* Leaves a result, which may be an earlier one or a proposal. */
 static gboolean
 answer (HwInvocation *invocation, GError **error)
@@ -180,8 +192,7 @@ answer (HwInvocation *invocation, GError **error)
   succeeded = hw_handler_run (invocation, error);
   hw_executions_settle (invocation, *error);
   if (succeeded && writes (invocation) && invocation->project != NULL)
-    hw_capacity_note_write (invocation->server->capacity, invocation->project,
-                            invocation->arguments);
+    run_write_hooks (invocation);
   return succeeded;
 }
 

@@ -3,9 +3,7 @@ host_sources += files(
   'directory.c',
   'installations.c',
   'logins.c',
-  'members.c',
   'projects.c',
   'store.c',
   'tenants.c',
-  'tokens.c',
 )

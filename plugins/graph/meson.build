@@ -36,3 +36,4 @@ graph_plugin = shared_module('graph',
   kwargs: bundled_plugin_options,
 )
 bundled_plugins += graph_plugin
+bundled_plugins += fs.copyfile('graph.plugin', kwargs: beside_plugins)

@@ -211,3 +211,21 @@ hw_host_forget_rights (HwHost *host, gboolean everywhere)
 {
   host->services->forget_rights (host, everywhere);
 }
+
+HwJson *
+hw_host_list_scopes (HwHost *host)
+{
+  return host->services->list_scopes (host);
+}
+
+gboolean
+hw_host_unseal_approval (HwHost *host, HwJson *approval, GError **error)
+{
+  return host->services->unseal_approval (host, approval, error);
+}
+
+char *
+hw_host_dup_plugin_path (HwHost *host, const char *name)
+{
+  return host->services->dup_plugin_path (name);
+}

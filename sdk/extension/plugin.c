@@ -52,6 +52,7 @@ hw_plugin_new (HwHost *host, const char *path, const HwPluginDescriptor *descrip
   plugin->routes = g_array_new (FALSE, FALSE, sizeof (HwRoute));
   plugin->commands = g_array_new (FALSE, FALSE, sizeof (HwCommandEntry));
   g_array_set_clear_func (plugin->commands, clear_command);
+  plugin->command_roles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   plugin->operation_kinds = g_ptr_array_new_with_free_func (g_free);
   index_sql (plugin);
   return plugin;
@@ -64,6 +65,7 @@ hw_plugin_free (HwPlugin *plugin)
   if (plugin->destroy_data != NULL)
     plugin->destroy_data (plugin->data);
   g_ptr_array_unref (plugin->operation_kinds);
+  g_hash_table_unref (plugin->command_roles);
   g_array_unref (plugin->commands);
   g_array_unref (plugin->routes);
   g_array_unref (plugin->services);
@@ -184,7 +186,7 @@ void
 hw_plugin_add_task_full (HwPlugin *plugin, const char *name, guint interval_milliseconds,
                          HwTaskDataFunc func, gpointer data, GDestroyNotify destroy)
 {
-  HwTask task = { g_intern_string (name), interval_milliseconds, func, data, destroy };
+  HwTask task = { g_intern_string (name), interval_milliseconds, func, data, destroy, FALSE };
 
   g_return_if_fail (plugin->registering && name != NULL && interval_milliseconds > 0
                     && func != NULL);
@@ -198,6 +200,25 @@ hw_plugin_add_task (HwPlugin *plugin, const char *name, guint interval_milliseco
 {
   hw_plugin_add_task_full (plugin, name, interval_milliseconds, (HwTaskDataFunc) func, plugin,
                            NULL);
+}
+
+void
+hw_plugin_add_immediate_task (HwPlugin *plugin, const char *name, guint interval_milliseconds,
+                              HwTaskFunc func)
+{
+  guint index = plugin->tasks->len;
+
+  hw_plugin_add_task (plugin, name, interval_milliseconds, func);
+  if (index < plugin->tasks->len)
+    g_array_index (plugin->tasks, HwTask, index).immediate = TRUE;
+}
+
+void
+hw_plugin_set_write_hook (HwPlugin *plugin, HwWriteHookFunc hook)
+{
+  g_return_if_fail (plugin->registering);
+
+  plugin->write_hook = hook;
 }
 
 void

@@ -70,6 +70,9 @@ typedef struct {
                                    const char *before, GCancellable *cancellable, GError **error);
   gboolean (*require_scope) (const HwView *view, const char *tool, const char *scope,
                              GError **error);
+  HwJson *(*list_scopes) (HwHost *host);
+  gboolean (*unseal_approval) (HwHost *host, HwJson *approval, GError **error);
+  char *(*dup_plugin_path) (const char *name);
   void (*wake) (HwHost *host, const char *topic);
   void (*announce) (HwHost *host, HwListing listing, const char *uri);
 } HwHostServices;
@@ -77,7 +80,6 @@ typedef struct {
 struct HwHost {
   const HwHostServices *services;
   const struct HwOperationServices *operations;
-  const struct HwCapacityServices *capacity;
   const struct HwPersonServices *people;
   const HwConfiguration *configuration;
 
@@ -185,6 +187,7 @@ typedef struct {
   HwTaskDataFunc func;
   gpointer data;
   GDestroyNotify destroy;
+  gboolean immediate;
 } HwTask;
 
 /* Like hw_plugin_add_task(). @destroy frees @data after the plugin's shutdown, before its state. */
@@ -226,6 +229,7 @@ struct HwPlugin {
   HwJson *withheld_tools; /* the hint for each, by name */
   HwTaskFunc install;
   HwWorkCheckFunc check_work;
+  HwWriteHookFunc write_hook;
   HwHealthCheckFunc check_health;
   const char *front_page;
   GArray *interfaces;
@@ -233,6 +237,7 @@ struct HwPlugin {
   GArray *tasks;
   GArray *routes;
   GArray *commands;
+  GHashTable *command_roles; /* by name, the lowest HwRole that may run a shared one */
   GPtrArray *operation_kinds;
 };
 
@@ -243,6 +248,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwPlugin, hw_plugin_free)
 
 struct HwCommand {
   HwPlugin *plugin;
+  const HwView *view; /* of who runs it */
   char **arguments;
   GHashTable *options;
   GCancellable *cancellable;

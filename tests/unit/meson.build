@@ -35,6 +35,11 @@ unit_tests = {
   },
   'json': {'dependencies': sdk_private},
   'json-glib': {'dependencies': [host, sdk_json_glib]},
+  'prices': {
+    'sources': '../../plugins/billing/prices.c',
+    'include_directories': '../../plugins/billing',
+    'dependencies': sdk,
+  },
   'query': {'dependencies': sdk_private},
   'ranking': {'dependencies': [sdk, libm]},
   'scheduler': {'dependencies': host_base},

@@ -16,11 +16,9 @@ GArray *
 hw_choices_list (const HwServer *server)
 {
   const HwCommandEntry *tables[] = {
-    hw_setup_commands,        hw_serve_commands,  hw_connect_commands, hw_call_commands,
-    hw_approval_commands,     hw_audit_commands,  hw_member_commands,  hw_login_commands,
-    hw_installation_commands, hw_token_commands,  hw_credit_commands,  hw_plugin_commands,
-    hw_template_commands,     hw_backup_commands, hw_doctor_commands,  hw_daemon_commands,
-    hw_man_commands,
+    hw_setup_commands,        hw_serve_commands,  hw_call_commands,   hw_login_commands,
+    hw_installation_commands, hw_plugin_commands, hw_backup_commands, hw_doctor_commands,
+    hw_daemon_commands,       hw_man_commands,
   };
   GArray *choices = g_array_new (TRUE, TRUE, sizeof (HwChoice));
 
@@ -35,17 +33,6 @@ hw_choices_list (const HwServer *server)
           choices, &(HwChoice){ &g_array_index (plugin->commands, HwCommandEntry, j), plugin }, 1);
   }
   return choices;
-}
-
-const HwCommandEntry *
-hw_cli_find_command (const char *name)
-{
-  g_autoptr (GArray) choices = hw_choices_list (NULL);
-  const HwChoice *choice = (gpointer) choices->data;
-
-  while (choice->entry != NULL && strcmp (choice->entry->name, name) != 0)
-    choice++;
-  return choice->entry;
 }
 
 /* A plugin has translated its own texts. */

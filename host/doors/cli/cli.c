@@ -6,19 +6,6 @@
 
 #include <stdio.h>
 
-void
-hw_run_remark (HwCommand *command, const char *format, ...)
-{
-  g_autofree char *text = NULL;
-  va_list values;
-
-  va_start (values, format);
-  text = g_strdup_vprintf (format, values);
-  va_end (values);
-  if (command->output == NULL)
-    g_printerr ("%s", text);
-}
-
 /* Returns how many words of @words the command's name takes, or 0 if it is another. */
 static guint
 match_name (const char *name, char **words)
@@ -201,9 +188,11 @@ hw_cli_run (int argc, char **argv, GCancellable *stop)
 {
   g_autoptr (GHashTable) options = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (HwView) view = hw_view_new (hw_caller_new_local ());
-  HwRun run = { .command = { .options = options, .cancellable = stop, .call = hw_run_call },
-                .view = view,
-                .stop = stop };
+  HwRun run = {
+    .command = { .view = view, .options = options, .cancellable = stop, .call = hw_run_call },
+    .view = view,
+    .stop = stop
+  };
   char **words = argv + MIN (argc, 1);
   g_autoptr (GError) error = NULL;
   gboolean succeeded = TRUE;

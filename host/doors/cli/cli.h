@@ -17,33 +17,20 @@ typedef struct {
 #define HW_RUN(command) ((HwRun *) (command))
 
 /* Each ends with a NULL name. Their texts are translated when they are shown. */
-extern const HwCommandEntry hw_approval_commands[];
-extern const HwCommandEntry hw_audit_commands[];
 extern const HwCommandEntry hw_backup_commands[];
 extern const HwCommandEntry hw_call_commands[];
-extern const HwCommandEntry hw_connect_commands[];
-extern const HwCommandEntry hw_credit_commands[];
 extern const HwCommandEntry hw_daemon_commands[];
 extern const HwCommandEntry hw_doctor_commands[];
 extern const HwCommandEntry hw_installation_commands[];
 extern const HwCommandEntry hw_login_commands[];
 extern const HwCommandEntry hw_man_commands[];
-extern const HwCommandEntry hw_member_commands[];
 extern const HwCommandEntry hw_plugin_commands[];
 extern const HwCommandEntry hw_serve_commands[];
 extern const HwCommandEntry hw_setup_commands[];
-extern const HwCommandEntry hw_template_commands[];
-extern const HwCommandEntry hw_token_commands[];
 
-/* One of the host's own, or NULL. */
-const HwCommandEntry *hw_cli_find_command (const char *name);
 gboolean hw_cli_check_arguments (const HwCommandEntry *entry, char **arguments, GError **error);
-/* A line on stderr for whoever typed the command; a person elsewhere does not get it. */
-void hw_run_remark (HwCommand *command, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Runs the main loop of a server that has started, until @run's stop has drained it. */
 void hw_run_until_stopped (HwRun *run);
-/* @role is the value of --role, or NULL. */
-gboolean hw_check_role_option (const char *role, GError **error);
 /* What hw_command_call() runs. */
 HwJson *hw_run_call (HwCommand *command, const char *tool, const char *project,
                      const HwJson *arguments, HwConfirm confirm, GError **error);

@@ -2,9 +2,12 @@
 #include "doors/cli/cli.h"
 #include "doors/http/presence.h"
 #include "oauth/sessions.h"
-#include "store/members.h"
+#include "pipeline/audit.h"
+#include "store/store.h"
 
 #define FIRST_MEMBER "owner"
+
+#define COLUMNS "id, name, email, role, projects IS NULL AS all_projects, projects, created_at"
 
 /* The local user is the owner, so with no name that is who is meant. */
 static HwJson *
@@ -12,23 +15,39 @@ choose_member (HwCommand *command, gboolean may_add, GError **error)
 {
   HwServer *server = HW_RUN (command)->server;
   const char *name = hw_command_get_argument (command, 0);
-  g_autoptr (HwJson) members = name == NULL ? hw_members_list (server, error) : NULL;
-  const HwJson *owner = NULL;
-  guint owners = 0;
+  g_autofree char *id = hw_random_text ("m", 11);
+  g_autofree char *subject = g_strconcat (id, " role=owner projects=all", NULL);
+  g_autoptr (HwJson) found = NULL;
 
-  if (members == NULL)
-    return name != NULL ? hw_members_find (server, name, error) : NULL;
-  if (hw_json_length (members) == 0 && may_add)
-    return hw_members_add (server, FIRST_MEMBER, &(HwMemberRights){ .role = "owner" }, error);
-  for (guint i = 0; i < hw_json_length (members); i++)
-    if (hw_json_has_string (hw_json_at (members, i), "role", "owner")) {
-      owner = hw_json_at (members, i);
-      owners++;
-    }
-  if (owners == 1)
-    return hw_json_copy (owner);
-  hw_fail (error, HW_CODE_VALIDATION, _ ("Name the member; `howdah member list` shows them."),
-           owners == 0 ? _ ("no member is an owner") : _ ("several members are owners"));
+  if (name == NULL && may_add) {
+    g_autoptr (HwResult) added =
+        hw_store_write (server->store, NULL,
+                        "INSERT INTO howdah.members (id, name, role) SELECT $1, $2, 'owner' "
+                        "WHERE NOT EXISTS (SELECT FROM howdah.members WHERE removed_at IS NULL)",
+                        HW_PARAMETERS (id, FIRST_MEMBER), error);
+
+    if (added == NULL)
+      return NULL;
+    if (hw_result_count_affected (added) > 0)
+      hw_audit_note_command (server, "member add", NULL, subject);
+  }
+  found = hw_store_list (
+      server->store,
+      "SELECT " COLUMNS " FROM howdah.members WHERE removed_at IS NULL "
+      "AND coalesce (id = $1 OR lower (name) = lower ($1), role = 'owner') ORDER BY id = $1 DESC",
+      HW_PARAMETERS (name), error);
+  if (found == NULL)
+    return NULL;
+  if (hw_json_length (found) == 1 || (name != NULL && hw_json_length (found) > 0))
+    return hw_json_copy (hw_json_at (found, 0));
+  if (name != NULL)
+    hw_fail (error, "MEMBER_NOT_FOUND",
+             _ ("`howdah member list` shows them, and `howdah member add` adds one."),
+             _ ("no member has that name or id"));
+  else
+    hw_fail (error, HW_CODE_VALIDATION, _ ("Name the member; `howdah member list` shows them."),
+             hw_json_length (found) == 0 ? _ ("no member is an owner")
+                                         : _ ("several members are owners"));
   return NULL;
 }
 
@@ -48,7 +67,7 @@ log_in (HwCommand *command, GError **error)
                                 HW_RUN (command)->view->caller->id, error);
   if (link == NULL)
     return FALSE;
-  hw_run_remark (
+  hw_command_remark (
       command, _ ("Open this link within %d minutes to sign in as %s (%s). It works once.\n"),
       HW_LINK_MINUTES, hw_json_get_string (member, "name"), hw_json_get_string (member, "role"));
   hw_json_set (link, "member", g_steal_pointer (&member));

@@ -370,4 +370,35 @@ HW_API void hw_host_audit (HwHost *host, const HwAuditRecord *record);
  */
 HW_API void hw_host_forget_rights (HwHost *host, gboolean everywhere);
 
+/**
+ * hw_host_list_scopes:
+ *
+ * Returns: (transfer full): an array of the scopes that a token may have: those of the contract,
+ *   then those of the other loaded tools
+ * Since: 1.2
+ */
+HW_API HwJson *hw_host_list_scopes (HwHost *host);
+
+/**
+ * hw_host_unseal_approval:
+ * @approval: a proposal that waits for a person, with the `tool`, `project_id`, `project_name` and
+ *   `particulars` that the store has for it
+ *
+ * Replaces `particulars` with the `summary`, `arguments` and `preview` that are sealed in it. The
+ * summary is safe to print, and a preview that is older than one of the masks is withheld.
+ *
+ * Returns: whether the particulars could be opened
+ * Since: 1.2
+ */
+HW_API gboolean hw_host_unseal_approval (HwHost *host, HwJson *approval, GError **error);
+
+/**
+ * hw_host_dup_plugin_path:
+ *
+ * Returns: (transfer full) (nullable): the file of the plugin @name, whether it is loaded or not,
+ *   or NULL if there is none
+ * Since: 1.2
+ */
+HW_API char *hw_host_dup_plugin_path (HwHost *host, const char *name);
+
 G_END_DECLS

@@ -317,6 +317,36 @@ HW_API void hw_plugin_add_task (HwPlugin *plugin, const char *name, guint interv
                                 HwTaskFunc func);
 
 /**
+ * hw_plugin_add_immediate_task:
+ *
+ * Like hw_plugin_add_task(), but the first round comes as soon as the host serves.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_plugin_add_immediate_task (HwPlugin *plugin, const char *name,
+                                          guint interval_milliseconds, HwTaskFunc func);
+
+/**
+ * HwWriteHookFunc:
+ * @arguments: those of the call
+ *
+ * Runs on the call's worker, and may block. The caller waits for it, so keep it cheap.
+ *
+ * Since: 1.2
+ */
+typedef void (*HwWriteHookFunc) (HwPlugin *plugin, const HwProject *project,
+                                 const HwJson *arguments);
+
+/**
+ * hw_plugin_set_write_hook:
+ *
+ * Sets what runs after any plugin's tool has written to a project and succeeded.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_plugin_set_write_hook (HwPlugin *plugin, HwWriteHookFunc hook);
+
+/**
  * HwWorkCheckFunc:
  * @has_work: (out): whether the plugin has work that must go on without clients
  *
