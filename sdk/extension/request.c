@@ -16,6 +16,24 @@ hw_request_get_plugin (HwRequest *request)
 }
 
 const char *
+hw_request_get_method (HwRequest *request)
+{
+  return request->method;
+}
+
+const char *
+hw_request_get_base_url (HwRequest *request)
+{
+  return request->base;
+}
+
+const char *
+hw_request_get_query (HwRequest *request)
+{
+  return request->query;
+}
+
+const char *
 hw_request_get_path (HwRequest *request)
 {
   return request->path;
@@ -88,7 +106,8 @@ hw_request_respond (HwRequest *request, guint status, const char *content_type, 
 
   request->status = status;
   request->response_body = g_bytes_new (body, length < 0 ? strlen (body) : (gsize) length);
-  hw_request_add_header (request, "Content-Type", content_type);
+  if (content_type != NULL)
+    hw_request_add_header (request, "Content-Type", content_type);
 }
 
 HwStream *

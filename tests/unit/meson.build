@@ -38,6 +38,9 @@ unit_tests = {
   'prices': {
     'sources': '../../plugins/billing/prices.c',
     'include_directories': '../../plugins/billing',
+  'oauth': {
+    'sources': files('../../plugins/oauth/fields.c', '../../plugins/oauth/urls.c'),
+    'include_directories': include_directories('../../plugins/oauth'),
     'dependencies': sdk,
   },
   'query': {'dependencies': sdk_private},

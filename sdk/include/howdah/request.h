@@ -14,6 +14,35 @@ G_BEGIN_DECLS
 HW_API HwPlugin *hw_request_get_plugin (HwRequest *request);
 
 /**
+ * hw_request_get_method:
+ * @request: a request
+ *
+ * Returns: (transfer none): the method, such as "GET"
+ * Since: 1.2
+ */
+HW_API const char *hw_request_get_method (HwRequest *request);
+
+/**
+ * hw_request_get_base_url:
+ * @request: a request
+ *
+ * Use it for links and redirects. It is right behind a proxy and through a forwarded port too.
+ *
+ * Returns: (transfer none): the server's URL as this client knows it, without a slash at its end
+ * Since: 1.2
+ */
+HW_API const char *hw_request_get_base_url (HwRequest *request);
+
+/**
+ * hw_request_get_query:
+ * @request: a request
+ *
+ * Returns: (transfer none) (nullable): what follows the question mark, still percent-encoded
+ * Since: 1.2
+ */
+HW_API const char *hw_request_get_query (HwRequest *request);
+
+/**
  * hw_request_get_path:
  *
  * Returns: (transfer none): the decoded path
@@ -32,7 +61,7 @@ HW_API const char *hw_request_get_parameter (HwRequest *request, const char *nam
 /**
  * hw_request_get_header:
  *
- * Returns: (transfer none) (nullable): a request header
+ * Returns: (transfer none) (nullable): a request header, with its repeats joined by commas
  * Since: 1.0
  */
 HW_API const char *hw_request_get_header (HwRequest *request, const char *name);
@@ -83,6 +112,7 @@ HW_API void hw_request_add_header (HwRequest *request, const char *name, const c
 
 /**
  * hw_request_respond:
+ * @content_type: (nullable): since 1.2, NULL for a response with no content
  * @length: the length of @body in bytes, or -1 if it ends in NUL
  *
  * Sets the response, which is sent when the route's function returns.

@@ -1,4 +1,0 @@
-SELECT id, name, role, member_id, email, projects
-FROM howdah.sign_ins
-JOIN howdah.members ON id = member_id
-WHERE hash = $1 AND kind = $2 AND expires_at > now() AND removed_at IS NULL

@@ -1,0 +1,1 @@
+DELETE FROM howdah.sign_ins WHERE member_id = $1

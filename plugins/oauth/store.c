@@ -1,0 +1,48 @@
+#include "store.h"
+
+typedef HwResult *(*StatementFunc) (HwConnection *connection, const char *sql, gsize n_parameters,
+                                    const char *const *parameters, GError **error);
+
+static HwJson *
+run (const OAuth *oauth, StatementFunc func, const char *file, gsize n_parameters,
+     const char *const *parameters, GError **error)
+{
+  g_autoptr (HwConnection) store = hw_host_connect_store (oauth->host, NULL, error);
+  g_autoptr (HwResult) result = NULL;
+  HwJson *rows;
+
+  if (store == NULL)
+    return NULL;
+  result = func (store, hw_plugin_get_sql (oauth->plugin, file), n_parameters, parameters, error);
+  if (result == NULL)
+    return NULL;
+  rows = hw_json_new_array ();
+  for (guint row = 0; row < hw_result_count_rows (result); row++)
+    hw_json_append (rows, hw_result_get_object (result, row));
+  return rows;
+}
+
+HwJson *
+store_read (const OAuth *oauth, const char *file, gsize n_parameters, const char *const *parameters,
+            GError **error)
+{
+  if (!hw_host_has_store (oauth->host))
+    return hw_json_new_array ();
+  return run (oauth, hw_connection_query, file, n_parameters, parameters, error);
+}
+
+HwJson *
+store_change (const OAuth *oauth, const char *file, gsize n_parameters,
+              const char *const *parameters, GError **error)
+{
+  if (!hw_host_has_store (oauth->host))
+    return hw_json_new_array ();
+  return run (oauth, hw_connection_write, file, n_parameters, parameters, error);
+}
+
+HwJson *
+store_insert (const OAuth *oauth, const char *file, gsize n_parameters,
+              const char *const *parameters, GError **error)
+{
+  return run (oauth, hw_connection_write, file, n_parameters, parameters, error);
+}
