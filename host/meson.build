@@ -15,8 +15,6 @@ subdir('backup')
 
 subdir('masking')
 
-subdir('oauth')
-
 host_library = shared_library('howdah-host',
   host_sources,
   gnome.compile_resources('host-resources', 'data/host.gresource.xml',

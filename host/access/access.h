@@ -27,13 +27,13 @@ typedef struct {
   const char *member_id;  /* the person behind the token, if there is one */
   const char *maker_id;   /* the member who made the token, if their rights bound it */
   const char *email;
-  gboolean is_installation;        /* its token came from OAuth, so its client can ask for more */
-  const HwJson *features;          /* NULL for all that are loaded */
+  gboolean is_installation; /* its token came from a consent, so its client can ask for more */
+  const HwJson *features;   /* NULL for all that are loaded */
   const char *approved_parameters; /* of an installation's URL, or NULL until they are known */
   gint64 expires_at;               /* as g_get_real_time() counts */
 } HwCaller;
 
-/* Takes a row of find-caller.sql or of find-sign-in.sql. */
+/* Takes a row of find-caller.sql or of find-member.sql. */
 HwCaller *hw_caller_new_for_token (HwJson *record);
 HwCaller *hw_caller_new_local (void);
 HwCaller *hw_caller_ref (HwCaller *caller);

@@ -1,6 +1,7 @@
 /* `howdah serve` and `howdah stdio`: the host library on a main loop of its own. */
 #include "base/source.h"
 #include "doors/cli/cli.h"
+#include "doors/http/sign-in.h"
 #include "doors/mcp/stdio.h"
 #include "loader/registry.h"
 #include "store/directory.h"
@@ -65,7 +66,8 @@ serve (HwCommand *command, GError **error)
     g_message (_ ("serving %s"), url);
   else
     g_message (_ ("serving %s without authentication: every local user is the owner"), url);
-  if (authenticate && run->server->registry->front_page != NULL)
+  if (authenticate && run->server->registry->front_page != NULL
+      && hw_sign_in_get_interface (run->server->registry) != NULL)
     g_message ("%s", _ ("`howdah login` prints a link that signs a browser in"));
   hw_run_until_stopped (run);
   return TRUE;

@@ -14,31 +14,17 @@
     <file>migrations/0007-token-makers.sql</file>
     <file>migrations/0008-masks.sql</file>
     <file>migrations/0009-tenants.sql</file>
-    <file>pages/account.html</file>
-    <file>pages/consent.html</file>
-    <file>pages/error.html</file>
-    <file>pages/head.html</file>
-    <file>pages/link.html</file>
-    <file>pages/sign-in.html</file>
-    <file>pages/style.css</file>
-    <file>sql/add-installation.sql</file>
-    <file>sql/add-sign-in-link.sql</file>
     <file>sql/check-reach.sql</file>
     <file>sql/claim-execution.sql</file>
     <file>sql/find-caller.sql</file>
     <file>sql/find-execution.sql</file>
-    <file>sql/find-installation.sql</file>
+    <file>sql/find-member.sql</file>
     <file>sql/find-project.sql</file>
-    <file>sql/find-sign-in.sql</file>
     <file>sql/identify-tenant.sql</file>
     <file>sql/inspect-profile.sql</file>
-    <file>sql/issue-tokens.sql</file>
     <file>sql/list-called-projects.sql</file>
     <file>sql/list-helpers.sql</file>
-    <file>sql/list-installations.sql</file>
-    <file>sql/list-member-projects.sql</file>
     <file>sql/list-projects.sql</file>
-    <file>sql/open-session.sql</file>
     <file>sql/propose.sql</file>
     <file>sql/record-project.sql</file>
     <file>sql/set-project-status.sql</file>

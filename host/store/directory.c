@@ -205,9 +205,26 @@ HwCaller *
 hw_directory_find_caller (HwDirectory *directory, const char *token_hash, HwLookup lookup,
                           GCancellable *cancellable, GError **error)
 {
-  Kind kind = { directory->callers, "find-caller.sql", read_caller, hw_fail_invalid_token };
+  /* A hash has no space, and the key that stands in for one has. */
+  const char *file = strchr (token_hash, ' ') != NULL ? "find-member.sql" : "find-caller.sql";
+  Kind kind = { directory->callers, file, read_caller, hw_fail_invalid_token };
 
   return find (directory, &kind, token_hash, lookup, cancellable, error);
+}
+
+HwCaller *
+hw_directory_find_member (HwDirectory *directory, const char *id, const char *expires_at,
+                          HwLookup lookup, GError **error)
+{
+  g_autofree char *key = NULL;
+
+  /* Or the id could bring an expiry of its own. */
+  if (strchr (id, ' ') != NULL) {
+    hw_fail_invalid_token (error);
+    return NULL;
+  }
+  key = g_strconcat (id, " ", expires_at, NULL);
+  return hw_directory_find_caller (directory, key, lookup, NULL, error);
 }
 
 /* Returns the generation of the projects. */

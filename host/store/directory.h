@@ -15,6 +15,10 @@ void hw_directory_free (HwDirectory *directory);
 
 HwCaller *hw_directory_find_caller (HwDirectory *directory, const char *token_hash, HwLookup lookup,
                                     GCancellable *cancellable, GError **error);
+/* A member whom the sign-in plugin has identified. @expires_at is in microseconds, or "" in a
+ * browser. */
+HwCaller *hw_directory_find_member (HwDirectory *directory, const char *id, const char *expires_at,
+                                    HwLookup lookup, GError **error);
 HwProject *hw_directory_find_project (HwDirectory *directory, const char *id, HwLookup lookup,
                                       GCancellable *cancellable, GError **error);
 /* Makes a project from a row of howdah.projects or howdah.live_projects. */

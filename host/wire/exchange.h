@@ -6,14 +6,14 @@
 #include "doors/http/presence.h"
 #include "wire/client.h"
 
-typedef struct HwOAuth HwOAuth;
+typedef struct HwSignIn HwSignIn;
 
 struct HwHttp {
   HwServer *server;
   HwListener *listener;
   HwCertificate *certificate;
   HwPresence *presence;
-  HwOAuth *oauth;
+  HwSignIn *sign_in;
   char *host; /* as the operator wrote it */
   guint16 port;
   char *url;    /* of the MCP endpoint, where the server listens */

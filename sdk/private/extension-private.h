@@ -260,7 +260,9 @@ struct HwCommand {
 
 struct HwRequest {
   HwPlugin *plugin;
+  const char *method;
   char *path;
+  const char *query;
   GHashTable *parameters;
   GHashTable *headers; /* by lower-case name */
   GBytes *body;
@@ -268,7 +270,6 @@ struct HwRequest {
   HwJson *caller;
   const HwView *view;
   char *base;
-  gboolean only_reads;    /* its method is GET */
   gboolean authenticates; /* the server does */
 
   guint status;

@@ -198,10 +198,14 @@ test("the official client's parallel calls all succeed after its access token ha
   }
   const former = new FormerClient({ name: 'test', version: '1' });
   // This client gives up on a 401 that comes after its refresh has ended, so both come before it.
-  const refusals = [];
+  const waiting = [];
   async function fetchInStep(...request) {
     const response = await fetch(...request);
-    if (response.status === 401 && refusals.push(response)) await until('both calls are refused', () => refusals.length > 1);
+    if (response.status !== 401) return response;
+    await new Promise((resolve) => {
+      waiting.push(resolve);
+      if (waiting.length > 1) for (const release of waiting) release();
+    });
     return response;
   }
   await former.connect(new FormerTransport(new URL(server.url), { authProvider: provider, fetch: fetchInStep }));

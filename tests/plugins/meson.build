@@ -12,6 +12,7 @@ foreach name, sources : working_plugins
   )
 endforeach
 
+shared_module('badges', 'badges/badges.c', dependencies: sdk, kwargs: plugin_options)
 shared_module('lasting', 'lasting/lasting.c', dependencies: sdk, kwargs: plugin_options)
 shared_module('visitor', 'visitor/visitor.c', dependencies: sdk, kwargs: plugin_options)
 

@@ -38,6 +38,8 @@ unit_tests = {
   'prices': {
     'sources': '../../plugins/billing/prices.c',
     'include_directories': '../../plugins/billing',
+    'dependencies': sdk,
+  },
   'oauth': {
     'sources': files('../../plugins/oauth/fields.c', '../../plugins/oauth/urls.c'),
     'include_directories': include_directories('../../plugins/oauth'),

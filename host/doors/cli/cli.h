@@ -21,8 +21,6 @@ extern const HwCommandEntry hw_backup_commands[];
 extern const HwCommandEntry hw_call_commands[];
 extern const HwCommandEntry hw_daemon_commands[];
 extern const HwCommandEntry hw_doctor_commands[];
-extern const HwCommandEntry hw_installation_commands[];
-extern const HwCommandEntry hw_login_commands[];
 extern const HwCommandEntry hw_man_commands[];
 extern const HwCommandEntry hw_plugin_commands[];
 extern const HwCommandEntry hw_serve_commands[];

@@ -1,11 +1,11 @@
 /* Starts the listener, and routes each request. */
 #include "doors/http/http.h"
 #include "doors/http/routes.h"
+#include "doors/http/sign-in.h"
 #include "doors/http/status.h"
 #include "doors/http/streams.h"
 #include "doors/mcp/rpc.h"
 #include "doors/mcp/streamable.h"
-#include "oauth/oauth.h"
 #include "pipeline/pipeline.h"
 #include "wire/address.h"
 #include "wire/origin.h"
@@ -50,7 +50,7 @@ route (HwClient *client, const HwIncoming *request, gpointer http)
     return;
   if (hw_exchange_is_for_mcp (exchange))
     hw_streamable_serve (exchange);
-  else if (!hw_status_serve (exchange, path) && !hw_oauth_serve (exchange, path))
+  else if (!hw_status_serve (exchange, path))
     hw_routes_serve (exchange, path);
 }
 
@@ -111,7 +111,8 @@ start_listening (HwHttp *http, const char *address_text, GError **error)
     return FALSE;
   }
   name_server (http);
-  return TRUE;
+  http->sign_in = hw_sign_in_new (http->server->registry, http->base, error);
+  return http->sign_in != NULL;
 }
 
 HwHttp *
@@ -122,8 +123,7 @@ hw_http_new (HwServer *server, const char *address, gboolean authenticate, GErro
   http->server = server;
   http->authenticate = authenticate;
   http->ended_sessions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  http->oauth = hw_oauth_new (server, error);
-  if (http->oauth == NULL || !start_listening (http, address, error))
+  if (!start_listening (http, address, error))
     g_clear_pointer (&http, hw_http_free);
   return http;
 }
@@ -133,7 +133,7 @@ hw_http_free (HwHttp *http)
 {
   g_clear_pointer (&http->listener, hw_listener_free);
   g_clear_pointer (&http->certificate, hw_certificate_free);
-  g_clear_pointer (&http->oauth, hw_oauth_free);
+  g_clear_pointer (&http->sign_in, hw_sign_in_free);
   g_clear_pointer (&http->presence, hw_presence_withdraw);
   g_hash_table_unref (http->ended_sessions);
   g_free (http->host);

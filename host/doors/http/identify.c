@@ -2,7 +2,7 @@
 #include "doors/http/identify.h"
 #include "doors/http/http.h"
 #include "doors/http/parameters.h"
-#include "oauth/oauth.h"
+#include "doors/http/sign-in.h"
 #include "pipeline/audit.h"
 #include "postgres/profile.h"
 #include "private/error-private.h"
@@ -28,7 +28,6 @@ find_caller (const Identification *identification, HwLookup lookup, GError **err
 {
   const HwHttp *http = identification->exchange->http;
   const char *header = identification->authorization;
-  g_autofree char *hash = NULL;
 
   if (!http->authenticate && header == NULL)
     return hw_caller_new_local ();
@@ -40,15 +39,13 @@ find_caller (const Identification *identification, HwLookup lookup, GError **err
     return NULL;
   }
   if (header == NULL || g_ascii_strncasecmp (header, BEARER, strlen (BEARER)) != 0) {
-    hw_fail (error, CODE_AUTH_REQUIRED,
-             "Sign in with OAuth, or send the header `Authorization: Bearer TOKEN`; `howdah token "
-             "create` makes a token.",
+    hw_fail (error, CODE_AUTH_REQUIRED, hw_sign_in_get_client_hint (http->server->registry),
              "a bearer token is required");
     return NULL;
   }
   header += strlen (BEARER);
-  hash = hw_hash_text (header + strspn (header, " "));
-  return hw_directory_find_caller (http->server->directory, hash, lookup, NULL, error);
+  return hw_sign_in_find_token_caller (http->server->registry, http->server->directory,
+                                       header + strspn (header, " "), lookup, error);
 }
 
 static gboolean
@@ -160,6 +157,24 @@ advise_on_store (HwServer *server)
   return "Try again shortly; if it persists, the operator should run `howdah doctor`.";
 }
 
+void
+hw_identify_challenge (HwHttpExchange *exchange, const char *problem, const char *scopes)
+{
+  const HwSignInInterface *sign_in = hw_sign_in_get_interface (exchange->http->server->registry);
+  g_autoptr (GString) header = g_string_new ("Bearer realm=\"howdah\"");
+
+  if (problem != NULL)
+    g_string_append_printf (header, ", error=\"%s\"", problem);
+  if (sign_in != NULL && hw_exchange_is_for_mcp (exchange)) {
+    g_autofree char *base = hw_exchange_dup_base (exchange);
+    g_autofree char *more =
+        sign_in->dup_challenge (sign_in, base, g_uri_get_query (exchange->request.uri), scopes);
+
+    g_string_append_printf (header, ", %s", more);
+  }
+  hw_exchange_set_header (exchange, "WWW-Authenticate", header->str);
+}
+
 static void
 refuse (HwHttpExchange *exchange, const HwCaller *caller, const GError *error)
 {
@@ -174,7 +189,7 @@ refuse (HwHttpExchange *exchange, const HwCaller *caller, const GError *error)
   else if (presented)
     hw_audit_note_refusal (exchange->http->server, caller, "connect", error);
   if (status == SOUP_STATUS_UNAUTHORIZED)
-    hw_oauth_challenge (exchange, presented ? "invalid_token" : NULL, NULL);
+    hw_identify_challenge (exchange, presented ? "invalid_token" : NULL, NULL);
   hw_exchange_fail (exchange, status, unavailable ?: error);
 }
 

@@ -6,3 +6,5 @@
 /* Sets the exchange's view and calls @next, now or later; or else answers the request.
  * @query is the connection's parameters, or NULL for none. */
 void hw_identify (HwHttpExchange *exchange, const char *query, HwExchangeFunc next);
+/* Adds the WWW-Authenticate header. @problem is RFC 6750's error or NULL; NULL @scopes are all. */
+void hw_identify_challenge (HwHttpExchange *exchange, const char *problem, const char *scopes);

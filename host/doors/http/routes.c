@@ -2,6 +2,7 @@
 #include "doors/http/routes.h"
 #include "doors/http/http.h"
 #include "doors/http/identify.h"
+#include "doors/http/sign-in.h"
 #include "doors/http/status.h"
 #include "doors/http/streams.h"
 #include "doors/mcp/protocol.h"
@@ -13,7 +14,9 @@
 
 typedef struct {
   HwHttpExchange *exchange;
-  const HwRoute *route;
+  const HwRoute *route; /* or else: */
+  const HwSignInInterface *sign_in;
+  const HwSignInRoute *sign_in_route;
   HwRequest request;
   GError *error;
 } Visit;
@@ -47,9 +50,14 @@ static void
 run_route (gpointer data)
 {
   Visit *visit = data;
+  const HwSignInInterface *sign_in = visit->sign_in;
+  gboolean answered;
 
-  if ((!visit->route->func (&visit->request, &visit->error) || visit->request.status == 0)
-      && visit->error == NULL)
+  if (sign_in != NULL)
+    answered = sign_in->serve (sign_in, visit->sign_in_route, &visit->request, &visit->error);
+  else
+    answered = visit->route->func (&visit->request, &visit->error);
+  if ((!answered || visit->request.status == 0) && visit->error == NULL)
     hw_fail (&visit->error, HW_CODE_INTERNAL, NULL, "the route gave no response");
 }
 
@@ -116,25 +124,30 @@ decode_path (const char *path)
   return decoded != NULL && g_utf8_validate (decoded, -1, NULL) ? g_steal_pointer (&decoded) : NULL;
 }
 
+/* Repeats are joined, so that two values never pass for one. */
 static void
 copy_header (const char *name, const char *value, gpointer headers)
 {
-  /* The token is the host's business. */
-  if (g_ascii_strcasecmp (name, "Authorization") != 0)
-    g_hash_table_insert (headers, g_ascii_strdown (name, -1), g_utf8_make_valid (value, -1));
+  char *key = g_ascii_strdown (name, -1);
+  const char *earlier = g_hash_table_lookup (headers, key);
+  g_autofree char *valid = g_utf8_make_valid (value, -1);
+
+  g_hash_table_insert (headers, key,
+                       earlier != NULL ? g_strjoin (", ", earlier, valid, NULL)
+                                       : g_steal_pointer (&valid));
 }
 
-static void
-visit_route (HwHttpExchange *exchange)
+static Visit *
+new_visit (HwHttpExchange *exchange)
 {
   GUri *uri = exchange->request.uri;
   Visit *visit = g_new0 (Visit, 1);
   HwRequest *request = &visit->request;
-  const char *other_method;
 
   visit->exchange = exchange;
-  request->path = decode_path (g_uri_get_path (uri));
-  visit->route = find_route (exchange, request->path, &request->plugin, &other_method);
+  request->method = exchange->request.method;
+  request->path = decode_path (g_uri_get_path (uri)) ?: g_strdup (g_uri_get_path (uri));
+  request->query = g_uri_get_query (uri);
   request->parameters = soup_form_decode (g_uri_get_query (uri) ?: "");
   request->headers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   soup_message_headers_foreach (exchange->request.headers, copy_header, request->headers);
@@ -142,15 +155,32 @@ visit_route (HwHttpExchange *exchange)
   request->cancellable = hw_client_get_cancellable (exchange->client);
   request->view = exchange->view;
   request->base = hw_exchange_dup_base (exchange);
-  request->only_reads = hw_exchange_has_method (exchange, "GET");
   request->authenticates = exchange->http->authenticate;
   request->caller =
       exchange->view != NULL
           ? hw_catalog_describe_view (exchange->http->server->registry, exchange->view)
           : NULL;
   request->response_headers = g_ptr_array_new_with_free_func (g_free);
-  if (!hw_exchange_submit (exchange, visit->route->path, run_route, send_response, visit))
+  return visit;
+}
+
+static void
+submit (Visit *visit, const char *lane)
+{
+  if (!hw_exchange_submit (visit->exchange, lane, run_route, send_response, visit))
     free_visit (visit);
+}
+
+static void
+visit_route (HwHttpExchange *exchange)
+{
+  Visit *visit = new_visit (exchange);
+  const char *other_method;
+
+  visit->route = find_route (exchange, visit->request.path, &visit->request.plugin, &other_method);
+  /* The token is the host's business. */
+  g_hash_table_remove (visit->request.headers, "authorization");
+  submit (visit, visit->route->path);
 }
 
 static void
@@ -189,8 +219,34 @@ lead_to_front_page (HwHttpExchange *exchange, const char *path)
   return TRUE;
 }
 
-void
-hw_routes_serve (HwHttpExchange *exchange, const char *path)
+/* FALSE if @path is not the sign-in plugin's. */
+static gboolean
+serve_sign_in (HwHttpExchange *exchange, const char *path)
+{
+  const HwRegistry *registry = exchange->http->server->registry;
+  const HwSignInInterface *sign_in = hw_sign_in_get_interface (registry);
+  const HwSignInRoute *route;
+  Visit *visit;
+
+  if (sign_in == NULL || !exchange->http->authenticate)
+    return FALSE;
+  route = sign_in->find_route (sign_in, path);
+  if (route == NULL)
+    return FALSE;
+  if (!soup_header_contains (route->methods, exchange->request.method)) {
+    hw_exchange_refuse_method (exchange, route->methods);
+    return TRUE;
+  }
+  visit = new_visit (exchange);
+  visit->sign_in = sign_in;
+  visit->sign_in_route = route;
+  visit->request.plugin = hw_sign_in_get_plugin (registry);
+  submit (visit, route->queue);
+  return TRUE;
+}
+
+static void
+serve_route (HwHttpExchange *exchange, const char *path)
 {
   g_autofree char *decoded = decode_path (path);
   const char *other_method = NULL;
@@ -206,4 +262,12 @@ hw_routes_serve (HwHttpExchange *exchange, const char *path)
   else if (!lead_to_front_page (exchange, path))
     hw_exchange_refuse (exchange, SOUP_STATUS_NOT_FOUND, "The MCP endpoint is " HW_MCP_PATH ".",
                         "there is nothing at this path");
+}
+
+void
+hw_routes_serve (HwHttpExchange *exchange, const char *path)
+{
+  /* It comes first, so that no other plugin can take one of its paths. */
+  if (!serve_sign_in (exchange, path))
+    serve_route (exchange, path);
 }

@@ -1,8 +1,8 @@
 /* The channel to a client over HTTP. */
 #include "doors/mcp/events.h"
 #include "base/source.h"
+#include "doors/http/identify.h"
 #include "doors/mcp/request.h"
-#include "oauth/oauth.h"
 #include "wire/relay.h"
 
 /* Proxies close a connection that is silent for long. */
@@ -83,7 +83,7 @@ static void
 challenge (const char *scopes, gpointer exchange)
 {
   if (!hw_relay_has_begun (exchange))
-    hw_oauth_challenge (exchange, "insufficient_scope", scopes);
+    hw_identify_challenge (exchange, "insufficient_scope", scopes);
 }
 
 HwChannel

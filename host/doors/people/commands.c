@@ -3,28 +3,12 @@
 #include "doors/people/people.h"
 #include "pipeline/audit.h"
 
-/* These are still the host's own, and have no plugin to share them. */
-static const struct {
-  const char *name;
-  HwRole role;
-} own_roles[] = {
-  { "installation list", HW_ROLE_ADMIN },
-  { "installation revoke", HW_ROLE_ADMIN },
-  { "login", HW_ROLE_OWNER },
-  { "logout", HW_ROLE_OWNER },
-};
-
 /* FALSE for a command that is not shared, and so needs a shell. */
 static gboolean
 find_lowest_role (const HwChoice *choice, HwRole *role)
 {
   gpointer value;
 
-  for (gsize i = 0; choice->plugin == NULL && i < G_N_ELEMENTS (own_roles); i++)
-    if (strcmp (own_roles[i].name, choice->entry->name) == 0) {
-      *role = own_roles[i].role;
-      return TRUE;
-    }
   if (choice->plugin == NULL)
     return FALSE;
   if (!g_hash_table_lookup_extended (choice->plugin->command_roles, choice->entry->name, NULL,

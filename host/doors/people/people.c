@@ -1,13 +1,14 @@
 /* Finds the person behind a request, and takes their calls through the pipeline. */
 #include "doors/people/people.h"
+#include "doors/http/sign-in.h"
 #include "doors/mcp/protocol.h"
 #include "doors/mcp/revision.h"
-#include "oauth/cookies.h"
-#include "oauth/sessions.h"
 #include "operations/operations.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 #include "pipeline/pipeline.h"
+
+#include <sodium.h>
 
 /* Takes @caller. */
 static HwPerson *
@@ -46,40 +47,43 @@ dup_agent (const HwPerson *person)
   return agent;
 }
 
-static HwCaller *
-find_member (HwServer *server, const char *session, GError **error)
+/* What a page sends back to show that it is ours. @session may be NULL. */
+static char *
+dup_request_token (const char *session)
 {
-  HwJson *member = NULL;
+  g_autofree char *seed = g_strconcat ("form ", session, NULL);
 
-  if (session != NULL && !hw_sessions_find (server, HW_SIGN_IN_SESSION, session, &member, error))
-    return NULL;
-  if (member != NULL)
-    return hw_caller_new_for_token (member);
-  hw_fail (error, HW_CODE_SIGNED_OUT, "Open a link from `howdah login`.",
-           "this browser is not signed in");
-  return NULL;
+  return hw_hash_text (seed);
 }
 
 /* Without authentication the token is no secret. It still guards, since a browser lets no other
  * origin send the header. */
+static gboolean
+has_request_token (HwRequest *request, const char *session)
+{
+  const char *sent = hw_request_get_header (request, HW_REQUEST_TOKEN_HEADER) ?: "";
+  g_autofree char *token = dup_request_token (session);
+
+  return strlen (sent) == strlen (token) && sodium_memcmp (sent, token, strlen (token)) == 0;
+}
+
 static HwPerson *
 find (HwRequest *request, GError **error)
 {
   HwHost *host = request->plugin->host;
-  g_autofree char *session = request->authenticates
-                                 ? hw_cookie_dup (HW_COOKIE_FRONT_PAGE, request->base,
-                                                  hw_request_get_header (request, "Cookie"))
-                                 : NULL;
-  g_autoptr (HwCaller) caller = request->authenticates
-                                    ? find_member (HW_SERVER (host), session, error)
-                                    : hw_caller_new_local ();
+  HwServer *server = HW_SERVER (host);
+  g_autofree char *session = NULL;
+  g_autoptr (HwCaller) caller = NULL;
   HwPerson *person;
 
+  if (request->authenticates)
+    caller = hw_sign_in_find_browser_caller (server->registry, server->directory, request, &session,
+                                             error);
+  else
+    caller = hw_caller_new_local ();
   if (caller == NULL)
     return NULL;
-  if (!request->only_reads
-      && !hw_sessions_check_token (session,
-                                   hw_request_get_header (request, HW_REQUEST_TOKEN_HEADER))) {
+  if (strcmp (request->method, "GET") != 0 && !has_request_token (request, session)) {
     hw_fail (error, HW_CODE_DENIED, "Reload the page, and try again.",
              "the request does not belong to this browser's session");
     return NULL;
@@ -109,7 +113,7 @@ describe (const HwPerson *person)
     hw_json_append_string (names, ((const HwTool *) tools->pdata[i])->name);
   hw_json_set (description, "commands", hw_people_list_commands (person));
   if (person->base != NULL) {
-    g_autofree char *token = hw_sessions_dup_token (person->session);
+    g_autofree char *token = dup_request_token (person->session);
 
     hw_json_set_string (description, "base", person->base);
     hw_json_set_string (description, "request_token", token);
@@ -200,8 +204,11 @@ list_operations (const HwPerson *person, const char *project_id, guint limit,
 static gboolean
 sign_out (const HwPerson *person, GError **error)
 {
-  return person->session == NULL
-         || hw_sessions_end (HW_SERVER (person->host), person->session, error);
+  const HwSignInInterface *sign_in = hw_sign_in_get_interface (HW_SERVER (person->host)->registry);
+
+  if (person->session == NULL)
+    return TRUE;
+  return sign_in->sign_out (sign_in, person->session, error);
 }
 
 const HwPersonServices hw_person_services = {
