@@ -1,54 +1,66 @@
 /* One holding of a lease: run the kind's function, record what came of it, and clean up. */
-#include "masking/operations.h"
 #include "operations/internal.h"
-#include "store/directory.h"
 
 #include <glib/gi18n-lib.h>
 
 #define MAX_DELAY_DOUBLINGS 6
 
-static const char *
-get_text (const HwAttempt *attempt, const char *column)
-{
-  return hw_result_get_text (attempt->record, 0, column);
-}
-
 static HwJson *
-parse_column (const HwAttempt *attempt, const char *column)
+parse_document (const char *text)
 {
-  const char *text = get_text (attempt, column);
-
   return text != NULL ? hw_json_parse (text, -1, NULL) : NULL;
 }
 
+static HwClaim
+read_claim (HwResult *row)
+{
+  return (HwClaim){
+    .row = row,
+    .token = hw_result_get_text (row, 0, "claim"),
+    .project_id = hw_result_get_text (row, 0, "project_id"),
+    .state = hw_operation_state_parse (hw_result_get_text (row, 0, "status")),
+    .project_state = hw_attempt_read_project_state (row),
+    .attempts_left = hw_result_get_integer (row, 0, "attempt_limit")
+                     - hw_result_get_integer (row, 0, "attempts"),
+    .exhausted = hw_result_get_boolean (row, 0, "exhausted"),
+    .abandoned = hw_result_get_boolean (row, 0, "abandoned"),
+    .began_under_masks = hw_result_get_text (row, 0, "masks") != NULL,
+    .starter = hw_result_get_text (row, 0, "starter"),
+    .limits_runs = hw_result_get_text (row, 0, "runs_left") != NULL,
+    .runs_left = hw_result_get_integer (row, 0, "runs_left"),
+    .rewound = hw_result_get_boolean (row, 0, "rewound"),
+    .commit_id = hw_result_get_text (row, 0, "commit_id"),
+    .commit_server_start = hw_result_get_text (row, 0, "commit_server_start"),
+    .commit_result = hw_result_get_text (row, 0, "result"),
+  };
+}
+
 HwAttempt *
-hw_attempt_new (HwOperations *operations, const HwOperationKind *kind, HwResult *record,
+hw_attempt_new (HwOperations *operations, const HwOperationKind *kind, HwResult *row,
                 gint64 claimed_at)
 {
   HwAttempt *attempt = g_new0 (HwAttempt, 1);
   HwOperation *operation = &attempt->operation;
+  gboolean has_total = hw_result_get_text (row, 0, "total_units") != NULL;
 
   attempt->operations = operations;
-  attempt->record = record;
-  attempt->claim = get_text (attempt, "claim");
-  attempt->project_id = get_text (attempt, "project_id");
-  attempt->commit = get_text (attempt, "commit_id") != NULL ? HW_COMMIT_IN_DOUBT : HW_COMMIT_NONE;
+  attempt->claim = read_claim (row);
+  attempt->commit = attempt->claim.commit_id != NULL ? HW_COMMIT_IN_DOUBT : HW_COMMIT_NONE;
   attempt->lease_end = claimed_at + operations->lease * G_TIME_SPAN_SECOND;
   g_mutex_init (&attempt->renewing);
   g_cond_init (&attempt->lease_changed);
 
   operation->kind = kind;
-  operation->id = g_strdup (get_text (attempt, "id"));
-  operation->parameters = parse_column (attempt, "parameters");
-  operation->checkpoint = parse_column (attempt, "checkpoint");
+  operation->id = g_strdup (hw_result_get_text (row, 0, "id"));
+  operation->parameters = parse_document (hw_result_get_text (row, 0, "parameters"));
+  operation->checkpoint = parse_document (hw_result_get_text (row, 0, "checkpoint"));
   operation->result = hw_json_new_object ();
   operation->cancellable = g_cancellable_new ();
-  operation->stage = g_strdup (get_text (attempt, "stage"));
-  operation->processed = hw_result_get_integer (record, 0, "processed_units");
-  operation->total = get_text (attempt, "total_units") != NULL
-                         ? hw_result_get_integer (record, 0, "total_units")
-                         : -1;
-  operation->details = parse_column (attempt, "details") ?: hw_json_new_object ();
+  operation->stage = g_strdup (hw_result_get_text (row, 0, "stage"));
+  operation->processed = hw_result_get_integer (row, 0, "processed_units");
+  operation->total = has_total ? hw_result_get_integer (row, 0, "total_units") : -1;
+  operation->details =
+      parse_document (hw_result_get_text (row, 0, "details")) ?: hw_json_new_object ();
   g_mutex_init (&operation->mutex);
   return attempt;
 }
@@ -69,7 +81,7 @@ hw_attempt_free (HwAttempt *attempt)
   g_mutex_clear (&operation->mutex);
   g_cond_clear (&attempt->lease_changed);
   g_mutex_clear (&attempt->renewing);
-  hw_result_free (attempt->record);
+  hw_result_free (attempt->claim.row);
   g_free (attempt);
 }
 
@@ -77,47 +89,38 @@ static gboolean
 find_project (HwAttempt *attempt, GError **error)
 {
   attempt->operation.project = hw_directory_find_project (
-      attempt->operations->server->directory, attempt->project_id, HW_LOOKUP_CURRENT, NULL, error);
+      attempt->operations->directory, attempt->claim.project_id, HW_LOOKUP_CURRENT, NULL, error);
   return attempt->operation.project != NULL;
 }
 
-/* One that began under no mask has none to lose. */
 static gboolean
-note_masks (HwAttempt *attempt, GError **error)
-{
-  const HwOperation *operation = &attempt->operation;
-
-  if (operation->project == NULL || get_text (attempt, "masks") == NULL)
-    return TRUE;
-  return hw_masking_note_operation (attempt->operations->server, operation->id, operation->project,
-                                    error);
-}
-
-static gboolean
-work (HwAttempt *attempt, GError **error)
+run_function (HwAttempt *attempt, GError **error)
 {
   HwOperation *operation = &attempt->operation;
 
-  hw_attempt_heed (attempt, attempt->record);
-  if (hw_attempt_get_stop (attempt) == HW_STOP_PROJECT_DELETED || !find_project (attempt, error)
-      || !hw_attempt_take_over (attempt, error))
+  hw_attempt_check_states (attempt, attempt->claim.state, attempt->claim.project_state);
+  if (hw_attempt_get_stop (attempt) == HW_STOP_PROJECT_DELETED)
+    return FALSE;
+  if (!find_project (attempt, error) || !hw_attempt_take_over (attempt, error))
     return FALSE;
   if (attempt->commit == HW_COMMIT_DONE) {
-    g_autoptr (HwJson) announced = parse_column (attempt, "result");
+    g_autoptr (HwJson) announced = parse_document (attempt->claim.commit_result);
 
     hw_json_merge (operation->result, announced);
     return TRUE;
   }
-  if (hw_result_get_boolean (attempt->record, 0, "exhausted"))
+  if (attempt->claim.exhausted)
     return hw_recovery_fail_interrupted (attempt, error);
-  if (!hw_recovery_check_run (attempt, error) || !note_masks (attempt, error))
+  if (!hw_recovery_check_run (attempt, error) || !hw_screening_note_masks (attempt, error))
     return FALSE;
   if (g_cancellable_is_cancelled (operation->cancellable))
     return FALSE;
   /* Without a checkpoint, nothing is left of an earlier attempt's progress. */
   if (operation->checkpoint == NULL)
     hw_operation_set_progress (operation, 0, -1);
-  return operation->kind->run (operation, error) || attempt->commit == HW_COMMIT_DONE;
+  if (operation->kind->run (operation, error))
+    return TRUE;
+  return attempt->commit == HW_COMMIT_DONE;
 }
 
 /* Returns whether the row was still ours. A store that is away is waited for while the lease lasts;
@@ -126,14 +129,13 @@ static gboolean
 write_outcome (HwAttempt *attempt, const char *file, gsize n_parameters,
                const char *const *parameters)
 {
-  for (;; g_usleep (HW_BEAT_INTERVAL)) {
+  for (;; g_usleep (HW_HEARTBEAT_INTERVAL)) {
     g_autoptr (GError) error = NULL;
-    g_autoptr (HwResult) changed =
-        hw_store_write (attempt->operations->server->store, NULL, hw_operations_sql (file),
-                        n_parameters, parameters, &error);
+    gboolean changed;
 
-    if (changed != NULL)
-      return hw_result_count_rows (changed) > 0;
+    if (hw_operations_write (attempt->operations, hw_operations_sql (file), n_parameters,
+                             parameters, &changed, &error))
+      return changed;
     if (g_get_monotonic_time () > attempt->lease_end) {
       g_warning (_ ("the outcome of operation %s could not be stored: %s"), attempt->operation.id,
                  error->message);
@@ -143,7 +145,7 @@ write_outcome (HwAttempt *attempt, const char *file, gsize n_parameters,
 }
 
 static gboolean
-end (HwAttempt *attempt, const char *status, const GError *failure)
+end (HwAttempt *attempt, HwOperationState state, const GError *failure)
 {
   g_autofree char *error = failure != NULL ? hw_operation_dup_error_text (failure) : NULL;
   g_autofree char *result =
@@ -152,7 +154,8 @@ end (HwAttempt *attempt, const char *status, const GError *failure)
   if (failure != NULL && hw_error_is (failure, HW_CODE_INTERNAL))
     g_warning (_ ("operation %s failed: %s"), attempt->operation.id, failure->message);
   return write_outcome (attempt, "end.sql",
-                        HW_PARAMETERS (attempt->operation.id, attempt->claim, status, result, error,
+                        HW_PARAMETERS (attempt->operation.id, attempt->claim.token,
+                                       hw_operation_state_get_name (state), result, error,
                                        HW_DIGITS (attempt->operations->lease)));
 }
 
@@ -160,8 +163,8 @@ static void
 release (HwAttempt *attempt, gint64 delay_seconds, gboolean counts)
 {
   write_outcome (attempt, "release.sql",
-                 HW_PARAMETERS (attempt->operation.id, attempt->claim, HW_DIGITS (delay_seconds),
-                                counts ? "0" : "1",
+                 HW_PARAMETERS (attempt->operation.id, attempt->claim.token,
+                                HW_DIGITS (delay_seconds), counts ? "0" : "1",
                                 attempt->commit == HW_COMMIT_IN_DOUBT ? "true" : "false"));
 }
 
@@ -174,9 +177,9 @@ is_retryable (const GError *failure)
 }
 
 /* Gives the error that the operation ends with, in place of what the function made of being
- * stopped. Returns the status. */
-static const char *
-explain (HwAttempt *attempt, HwStop stop, GError **failure)
+ * stopped. Returns the final state. */
+static HwOperationState
+explain_failure (HwAttempt *attempt, HwStop stop, GError **failure)
 {
   g_autoptr (GError) cause = g_steal_pointer (failure);
 
@@ -204,7 +207,8 @@ explain (HwAttempt *attempt, HwStop stop, GError **failure)
              attempt->operation.kind->name);
   else
     *failure = g_steal_pointer (&cause);
-  return hw_error_is (*failure, HW_CODE_OPERATION_CANCELLED) ? "cancelled" : "failed";
+  return hw_error_is (*failure, HW_CODE_OPERATION_CANCELLED) ? HW_OPERATION_CANCELLED
+                                                             : HW_OPERATION_FAILED;
 }
 
 /* Returns whether the operation has ended in our hands. */
@@ -212,14 +216,13 @@ static gboolean
 conclude_failure (HwAttempt *attempt, GError **failure)
 {
   HwStop stop = hw_attempt_get_stop (attempt);
-  gint64 left = hw_result_get_integer (attempt->record, 0, "attempt_limit")
-                - hw_result_get_integer (attempt->record, 0, "attempts");
+  gint64 left = attempt->claim.attempts_left;
   gint64 earlier_tries = CLAMP (attempt->operations->attempts - left - 1, 0, MAX_DELAY_DOUBLINGS);
-  gboolean exhausted = hw_result_get_boolean (attempt->record, 0, "exhausted");
+  gboolean exhausted = attempt->claim.exhausted;
   gboolean in_doubt = attempt->commit == HW_COMMIT_IN_DOUBT;
   gboolean may_run_again = hw_recovery_allows_another_run (attempt);
   gboolean again;
-  const char *status;
+  HwOperationState state;
 
   /* A doubt is worth one claim beyond the last attempt, since that claim runs nothing. */
   if (in_doubt)
@@ -235,8 +238,8 @@ conclude_failure (HwAttempt *attempt, GError **failure)
     release (attempt, (gint64) 1 << earlier_tries, TRUE);
     return FALSE;
   }
-  status = explain (attempt, stop, failure);
-  return end (attempt, status, *failure);
+  state = explain_failure (attempt, stop, failure);
+  return end (attempt, state, *failure);
 }
 
 static gboolean
@@ -245,46 +248,55 @@ run_to_end (HwAttempt *attempt)
   g_autoptr (GError) failure = NULL, unnoted = NULL;
   gboolean succeeded;
 
-  hw_attempt_keep_lease (attempt);
-  succeeded = work (attempt, &failure);
-  if (!note_masks (attempt, &unnoted))
+  hw_attempt_start_heartbeat (attempt);
+  succeeded = run_function (attempt, &failure);
+  if (!hw_screening_note_masks (attempt, &unnoted))
     g_warning (_ ("the masks of operation %s could not be stored: %s"), attempt->operation.id,
                unnoted->message);
-  hw_attempt_rest (attempt);
-  return succeeded ? end (attempt, "succeeded", NULL) : conclude_failure (attempt, &failure);
+  hw_attempt_stop_heartbeat (attempt);
+  if (!succeeded)
+    return conclude_failure (attempt, &failure);
+  return end (attempt, HW_OPERATION_SUCCEEDED, NULL);
 }
 
-/* If this fails, the lease runs out and it is done again. */
-static void
-clean_up (HwAttempt *attempt)
+static gboolean
+clean_up (HwAttempt *attempt, GError **error)
 {
   HwOperation *operation = &attempt->operation;
+  const HwOperationKind *kind = operation->kind;
 
-  if (operation->kind->clean_up != NULL && hw_recovery_allows_clean_up (attempt)) {
-    g_autoptr (HwJson) description =
-        hw_operations_describe_id (attempt->operations, operation->id, NULL);
+  /* After a restore, the parameters may name files of the home that was backed up. */
+  if (kind->clean_up != NULL && !attempt->claim.rewound) {
+    g_autoptr (HwOperationRecord) record =
+        hw_operations_find_id (attempt->operations, operation->id, error);
+    g_autoptr (HwJson) description = NULL;
 
-    if (description == NULL)
-      return;
-    operation->kind->clean_up (operation->kind->plugin, description, operation->parameters);
+    if (record == NULL)
+      return FALSE;
+    description = hw_record_describe (record);
+    kind->clean_up (kind->plugin, description, operation->parameters);
   }
-  hw_result_free (hw_store_write (
-      attempt->operations->server->store, NULL, hw_operations_sql ("mark-cleaned.sql"),
-      HW_PARAMETERS (operation->id,
-                     operation->kind->flags & HW_OPERATION_ROUTINE ? "true" : "false"),
-      NULL));
+  return hw_operations_write (
+      attempt->operations, hw_operations_sql ("mark-cleaned.sql"),
+      HW_PARAMETERS (operation->id, kind->flags & HW_OPERATION_ROUTINE ? "true" : "false"), NULL,
+      error);
 }
 
 void
 hw_attempt_run (HwAttempt *attempt)
 {
-  if (hw_result_get_boolean (attempt->record, 0, "finished")) {
+  g_autoptr (GError) error = NULL;
+
+  if (hw_operation_state_is_final (attempt->claim.state)) {
     /* It was cancelled after its holder fell silent. */
-    if (hw_result_get_boolean (attempt->record, 0, "abandoned") && find_project (attempt, NULL))
+    if (attempt->claim.abandoned && find_project (attempt, NULL))
       hw_attempt_take_over (attempt, NULL);
   } else if (!run_to_end (attempt)) {
     return;
   }
-  hw_operations_poke (attempt->operations);
-  clean_up (attempt);
+  hw_operations_notify (attempt->operations);
+  /* If this fails, the lease runs out and it is done again. */
+  if (!clean_up (attempt, &error))
+    g_warning (_ ("the outcome of operation %s could not be stored: %s"), attempt->operation.id,
+               error->message);
 }

@@ -8,7 +8,7 @@
 #define BAR_WIDTH 30
 #define ERASE_LINE "\r\033[K"
 /* How long a store that does not answer is waited for. */
-#define PATIENCE (30 * G_TIME_SPAN_SECOND)
+#define STORE_TIMEOUT (30 * G_TIME_SPAN_SECOND)
 
 static gboolean
 is_on_terminal (void)
@@ -17,24 +17,22 @@ is_on_terminal (void)
 }
 
 static void
-draw (const HwJson *description)
+draw_progress (const HwOperationRecord *record)
 {
-  gint64 processed = hw_json_get_integer (description, "processed_units");
-  gint64 total = hw_json_get_integer (description, "total_units");
-  gboolean cancelling = hw_json_has_string (description, "status", "cancel_requested");
+  gboolean cancelling = record->state == HW_OPERATION_CANCEL_REQUESTED;
   g_autoptr (GString) line = g_string_new (ERASE_LINE);
 
-  if (total > 0) {
-    double share = MIN ((double) processed / (double) total, 1);
+  if (record->total > 0) {
+    double share = MIN ((double) record->processed / (double) record->total, 1);
 
     g_string_append_c (line, '[');
     for (int i = 0; i < BAR_WIDTH; i++)
       g_string_append_c (line, i < (int) (share * BAR_WIDTH) ? '#' : ' ');
     g_string_append_printf (line, "] %3d%% ", (int) (share * 100));
-  } else if (processed > 0) {
-    g_string_append_printf (line, "%" G_GINT64_FORMAT " ", processed);
+  } else if (record->processed > 0) {
+    g_string_append_printf (line, "%" G_GINT64_FORMAT " ", record->processed);
   }
-  g_string_append (line, cancelling ? _ ("cancelling") : hw_json_get_string (description, "stage"));
+  g_string_append (line, cancelling ? _ ("cancelling") : record->stage);
   (void) fputs (line->str, stderr);
 }
 
@@ -59,28 +57,28 @@ pause_briefly (HwOperations *operations)
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
 
   g_cond_wait_until (&operations->changed, &operations->mutex,
-                     g_get_monotonic_time () + HW_BEAT_INTERVAL / 2);
+                     g_get_monotonic_time () + HW_HEARTBEAT_INTERVAL / 2);
 }
 
-static HwJson *
-follow (HwOperations *operations, const char *id, GCancellable *interrupt, GError **error)
+static HwOperationRecord *
+poll_until_ended (HwOperations *operations, const char *id, GCancellable *interrupt, GError **error)
 {
   for (gint64 last_answer = g_get_monotonic_time ();; pause_briefly (operations)) {
     gboolean interrupted = g_cancellable_is_cancelled (interrupt);
     g_autoptr (GError) failure = NULL;
-    g_autoptr (HwJson) description = hw_operations_describe_id (operations, id, &failure);
+    g_autoptr (HwOperationRecord) record = hw_operations_find_id (operations, id, &failure);
 
-    if (hw_operation_has_ended (description))
-      return g_steal_pointer (&description);
-    if (description != NULL) {
+    if (record != NULL) {
+      if (hw_operation_state_is_final (record->state))
+        return g_steal_pointer (&record);
       last_answer = g_get_monotonic_time ();
       /* Asked each time, since it is refused during a commit, and the commit may yet fail. */
       if (interrupted)
         hw_operations_cancel_id (operations, id, NULL);
       if (is_on_terminal ())
-        draw (description);
+        draw_progress (record);
     } else if (interrupted || !hw_error_is (failure, HW_CODE_UNAVAILABLE)
-               || g_get_monotonic_time () > last_answer + PATIENCE) {
+               || g_get_monotonic_time () > last_answer + STORE_TIMEOUT) {
       hw_error_set_hint (
           &failure, _ ("Operation %s may not have ended. Look at it before you start it again."),
           id);
@@ -101,29 +99,29 @@ forget_started (HwOperations *operations, const char *id)
 }
 
 HwJson *
-hw_operations_await (HwHost *host, const char *id, GCancellable *interrupt, GError **error)
+hw_operations_await (HwOperations *operations, const char *id, GCancellable *interrupt,
+                     GError **error)
 {
-  HwOperations *operations = HW_SERVER (host)->operations;
-  g_autoptr (HwJson) description = NULL;
+  g_autoptr (HwOperationRecord) record = NULL;
 
   forget_started (operations, id);
   if (g_uuid_string_is_valid (id))
     hw_operations_adopt (operations, id);
-  hw_operations_poke (operations);
-  description = follow (operations, id, interrupt, error);
+  hw_operations_notify (operations);
+  record = poll_until_ended (operations, id, interrupt, error);
   if (is_on_terminal ())
     (void) fputs (ERASE_LINE, stderr);
-  if (description == NULL)
+  if (record == NULL)
     return NULL;
   /* What the command does next may count on the clean-up. */
   hw_operations_dispatch (operations, NULL);
   hw_operations_join (operations, id);
-  if (hw_json_get (description, "error") != NULL) {
-    raise_stored_error (hw_json_get (description, "error"), error);
+  if (record->error != NULL) {
+    raise_stored_error (record->error, error);
     return NULL;
   }
   hw_recovery_note_reported (operations, id);
-  return g_steal_pointer (&description);
+  return hw_record_describe (record);
 }
 
 static char *
@@ -137,11 +135,13 @@ dup_first_started (HwOperations *operations)
 void
 hw_operations_await_started (HwOperations *operations)
 {
-  for (char *id; (id = dup_first_started (operations)) != NULL; g_free (id)) {
+  for (;;) {
+    g_autofree char *id = dup_first_started (operations);
     g_autoptr (GError) error = NULL;
 
-    hw_json_free (
-        hw_operations_await (&operations->server->host, id, operations->interrupt, &error));
+    if (id == NULL)
+      return;
+    hw_json_free (hw_operations_await (operations, id, operations->interrupt, &error));
     if (error != NULL)
       g_message (_ ("operation %s did not succeed: %s"), id, error->message);
   }

@@ -11,14 +11,17 @@
 static HwConnection *
 connect_named (HwAttempt *attempt, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *name = g_strjoin (" ", "howdah", attempt->operation.id, attempt->claim, NULL);
+  g_autofree char *name =
+      g_strjoin (" ", "howdah", attempt->operation.id, attempt->claim.token, NULL);
   g_autofree char *plain = hw_project_dup_url (attempt->operation.project, error);
-  g_autofree char *url =
-      plain != NULL ? hw_url_change (plain, error, "application_name", name, NULL) : NULL;
+  g_autofree char *url = NULL;
 
-  return url != NULL
-             ? hw_pool_connect_aside (attempt->operation.project->pool, url, cancellable, error)
-             : NULL;
+  if (plain == NULL)
+    return NULL;
+  url = hw_url_change (plain, error, "application_name", name, NULL);
+  if (url == NULL)
+    return NULL;
+  return hw_pool_connect_aside (attempt->operation.project->pool, url, cancellable, error);
 }
 
 HwConnection *
@@ -39,17 +42,18 @@ announce_commit (HwAttempt *attempt, HwConnection *connection, GError **error)
   g_autoptr (HwResult) transaction =
       hw_connection_query (connection, "SELECT pg_catalog.pg_current_xact_id (), " SERVER_START,
                            HW_NO_PARAMETERS, error);
-  g_autoptr (HwResult) announced = NULL;
+  gboolean announced;
 
   if (transaction == NULL || !hw_attempt_save_checkpoint (operation, NULL, error))
     return FALSE;
-  announced = hw_store_write (
-      attempt->operations->server->store, NULL, hw_operations_sql ("begin-commit.sql"),
-      HW_PARAMETERS (operation->id, attempt->claim, hw_result_get_text_at (transaction, 0, 0),
-                     hw_result_get_text_at (transaction, 0, 1), result),
-      error);
-  if (announced == NULL || hw_result_count_rows (announced) > 0)
-    return announced != NULL;
+  if (!hw_operations_write (attempt->operations, hw_operations_sql ("begin-commit.sql"),
+                            HW_PARAMETERS (operation->id, attempt->claim.token,
+                                           hw_result_get_text_at (transaction, 0, 0),
+                                           hw_result_get_text_at (transaction, 0, 1), result),
+                            &announced, error))
+    return FALSE;
+  if (announced)
+    return TRUE;
   /* If it was a cancellation that came first, the last heartbeat will say so. */
   hw_attempt_stop (attempt, HW_STOP_LEASE_LOST);
   return !g_cancellable_set_error_if_cancelled (operation->cancellable, error);
@@ -84,20 +88,19 @@ hw_attempt_commit (HwOperation *operation, HwConnection *connection, GError **er
 static gboolean
 is_same_transaction (const HwAttempt *attempt, const char *server_start)
 {
-  return g_strcmp0 (server_start, hw_result_get_text (attempt->record, 0, "commit_server_start"))
-             == 0
-         || g_strcmp0 (attempt->operation.project->profile,
-                       attempt->operations->server->config->store_profile)
-                == 0;
+  const char *store_profile = attempt->operations->config->store_profile;
+
+  return g_strcmp0 (server_start, attempt->claim.commit_server_start) == 0
+         || g_strcmp0 (attempt->operation.project->profile, store_profile) == 0;
 }
 
 static gboolean
-settle (HwAttempt *attempt, HwConnection *connection, GError **error)
+resolve_commit (HwAttempt *attempt, HwConnection *connection, GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  g_autoptr (HwResult) answer = hw_connection_query (
-      connection, "SELECT pg_catalog.pg_xact_status ($1::xid8), " SERVER_START,
-      HW_PARAMETERS (hw_result_get_text (attempt->record, 0, "commit_id")), &failure);
+  g_autoptr (HwResult) answer =
+      hw_connection_query (connection, "SELECT pg_catalog.pg_xact_status ($1::xid8), " SERVER_START,
+                           HW_PARAMETERS (attempt->claim.commit_id), &failure);
   const char *status = answer != NULL ? hw_result_get_text_at (answer, 0, 0) : NULL;
 
   if (g_strcmp0 (status, "aborted") == 0
@@ -119,34 +122,31 @@ settle (HwAttempt *attempt, HwConnection *connection, GError **error)
   return FALSE;
 }
 
-/* Once the store has dropped the id, the operation can be cancelled again. */
-static gboolean
-forget_commit (HwAttempt *attempt, GError **error)
-{
-  g_autoptr (HwResult) changed =
-      hw_store_write (attempt->operations->server->store, NULL,
-                      "UPDATE howdah.operations SET commit_id = NULL WHERE id = $1 AND claim = $2",
-                      HW_PARAMETERS (attempt->operation.id, attempt->claim), error);
-
-  return changed != NULL;
-}
-
 gboolean
 hw_attempt_take_over (HwAttempt *attempt, GError **error)
 {
   gboolean in_doubt = attempt->commit == HW_COMMIT_IN_DOUBT;
   g_autoptr (HwConnection) connection = NULL;
 
-  if (!in_doubt && !hw_result_get_boolean (attempt->record, 0, "abandoned"))
+  if (!in_doubt && !attempt->claim.abandoned)
     return TRUE;
-  if ((connection = connect_named (attempt, NULL, in_doubt ? error : NULL)) == NULL)
+  connection = connect_named (attempt, NULL, in_doubt ? error : NULL);
+  if (connection == NULL)
     return !in_doubt;
   /* A dead process's statement runs on, and a frozen one's transaction keeps its locks. If the role
    * may not end them, this attempt merely waits for them. */
   hw_result_free (hw_connection_query (connection, hw_operations_sql ("evict.sql"),
-                                       HW_PARAMETERS (attempt->operation.id, attempt->claim),
+                                       HW_PARAMETERS (attempt->operation.id, attempt->claim.token),
                                        NULL));
-  return !in_doubt
-         || (settle (attempt, connection, error)
-             && (attempt->commit == HW_COMMIT_DONE || forget_commit (attempt, error)));
+  if (!in_doubt)
+    return TRUE;
+  if (!resolve_commit (attempt, connection, error))
+    return FALSE;
+  if (attempt->commit == HW_COMMIT_DONE)
+    return TRUE;
+  /* Once the store has dropped the id, the operation can be cancelled again. */
+  return hw_operations_write (
+      attempt->operations,
+      "UPDATE howdah.operations SET commit_id = NULL WHERE id = $1 AND claim = $2",
+      HW_PARAMETERS (attempt->operation.id, attempt->claim.token), NULL, error);
 }

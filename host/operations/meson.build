@@ -7,6 +7,7 @@ host_sources += files(
   'records.c',
   'recovery.c',
   'runner.c',
+  'screening.c',
   'watch.c',
 )
 host_sources += gnome.compile_resources('operations-resources', 'resources.xml', c_name: 'operations')

@@ -1,44 +1,93 @@
-/* Reads operations, and turns their rows into descriptions. */
-#include "masking/operations.h"
+/* Reads the records of operations, and describes them as JSON. */
 #include "operations/internal.h"
 
 #define DEFAULT_LIMIT 50
 
-HwJson *
-hw_operation_describe (const HwResult *rows, guint row)
+static HwJson *
+parse_document (const HwJson *row, const char *column)
 {
-  static const char *const texts[] = { "id",      "project_id", "operation_kind", "kind",
-                                       "subject", "status",     "stage",          "retry_of" };
-  static const char *const numbers[] = { "processed_units", "total_units", "attempts" };
-  static const char *const documents[] = { "details", "result", "error" };
-  static const char *const times[] = { "retry_until", "created_at", "started_at", "finished_at",
-                                       "updated_at" };
-  HwJson *description = hw_json_new_object ();
+  const char *text = hw_json_get_string (row, column);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
-    hw_json_set_string (description, texts[i], hw_result_get_text (rows, row, texts[i]));
-  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
-    if (hw_result_get_text (rows, row, numbers[i]) != NULL)
-      hw_json_set_integer (description, numbers[i], hw_result_get_integer (rows, row, numbers[i]));
-  for (gsize i = 0; i < G_N_ELEMENTS (documents); i++) {
-    const char *text = hw_result_get_text (rows, row, documents[i]);
-
-    if (text != NULL)
-      hw_json_set (description, documents[i],
-                   hw_json_parse (text, -1, NULL) ?: hw_json_new_object ());
-  }
-  for (gsize i = 0; i < G_N_ELEMENTS (times); i++)
-    if (hw_result_get_text (rows, row, times[i]) != NULL)
-      hw_json_set (description, times[i], hw_result_get_json (rows, row, times[i]));
-  if (hw_result_get_boolean (rows, row, "unattended"))
-    hw_json_set_boolean (description, "unattended", TRUE);
-  return description;
+  if (text == NULL)
+    return NULL;
+  return hw_json_parse (text, -1, NULL) ?: hw_json_new_object ();
 }
 
-gboolean
-hw_operation_has_ended (const HwJson *description)
+HwOperationRecord *
+hw_record_read (const HwResult *rows, guint index)
 {
-  return hw_json_get (description, "finished_at") != NULL;
+  HwJson *row = hw_result_get_object (rows, index);
+  gboolean has_total = hw_json_get (row, "total_units") != NULL;
+  const HwOperationRecord record = {
+    .row = row,
+    .id = hw_json_get_string (row, "id"),
+    .project_id = hw_json_get_string (row, "project_id"),
+    .family = hw_json_get_string (row, "operation_kind"),
+    .kind = hw_json_get_string (row, "kind"),
+    .subject = hw_json_get_string (row, "subject"),
+    .stage = hw_json_get_string (row, "stage"),
+    .state = hw_operation_state_parse (hw_json_get_string (row, "status")),
+    .processed = hw_result_get_integer (rows, index, "processed_units"),
+    .total = has_total ? hw_result_get_integer (rows, index, "total_units") : -1,
+    .attempts = hw_json_get_integer (row, "attempts"),
+    .retries = hw_json_get_integer (row, "retries"),
+    .details = parse_document (row, "details"),
+    .result = parse_document (row, "result"),
+    .error = parse_document (row, "error"),
+    .retry_of = hw_json_get_string (row, "retry_of"),
+    .retry_until = hw_json_get_string (row, "retry_until"),
+    .created_at = hw_json_get_string (row, "created_at"),
+    .started_at = hw_json_get_string (row, "started_at"),
+    .finished_at = hw_json_get_string (row, "finished_at"),
+    .updated_at = hw_json_get_string (row, "updated_at"),
+    .committing = hw_json_get_boolean (row, "committing"),
+    .unattended = hw_json_get_boolean (row, "unattended"),
+    .retried_as = hw_json_get_string (row, "retried_as"),
+    .too_late_to_retry = hw_json_get_boolean (row, "too_late"),
+  };
+
+  return g_memdup2 (&record, sizeof record);
+}
+
+void
+hw_record_free (HwOperationRecord *record)
+{
+  hw_json_free (record->details);
+  hw_json_free (record->result);
+  hw_json_free (record->error);
+  hw_json_free (record->row);
+  g_free (record);
+}
+
+HwJson *
+hw_record_describe (const HwOperationRecord *record)
+{
+  HwJson *description = hw_json_new_object ();
+
+  hw_json_set_string (description, "id", record->id);
+  hw_json_set_string (description, "project_id", record->project_id);
+  hw_json_set_string (description, "operation_kind", record->family);
+  hw_json_set_string (description, "kind", record->kind);
+  hw_json_set_string (description, "subject", record->subject);
+  hw_json_set_string (description, "status", hw_operation_state_get_name (record->state));
+  hw_json_set_string (description, "stage", record->stage);
+  hw_json_set_string (description, "retry_of", record->retry_of);
+  hw_json_set_integer (description, "processed_units", record->processed);
+  if (record->total >= 0)
+    hw_json_set_integer (description, "total_units", record->total);
+  hw_json_set_integer (description, "attempts", record->attempts);
+  hw_json_set_copy (description, "details", record->details);
+  hw_json_set_copy (description, "result", record->result);
+  hw_json_set_copy (description, "error", record->error);
+  hw_json_set_string (description, "retry_until", record->retry_until);
+  hw_json_set_string (description, "created_at", record->created_at);
+  hw_json_set_string (description, "started_at", record->started_at);
+  hw_json_set_string (description, "finished_at", record->finished_at);
+  hw_json_set_string (description, "updated_at", record->updated_at);
+  if (record->unattended)
+    hw_json_set_boolean (description, "unattended", TRUE);
+  hw_json_set_string (description, "withheld", record->withheld);
+  return description;
 }
 
 gboolean
@@ -56,72 +105,82 @@ hw_operation_dup_error_text (const GError *error)
   return hw_json_to_string (object, HW_JSON_COMPACT);
 }
 
-static HwResult *
-require_row (HwResult *rows, GError **error)
+static HwOperationRecord *
+fail_not_found (GError **error)
 {
-  if (rows != NULL && hw_result_count_rows (rows) > 0)
-    return rows;
-  hw_result_free (rows);
   hw_fail (error, HW_CODE_OPERATION_NOT_FOUND,
            "Check the id, the kind and the project. Operations are kept for 30 days.",
            "the project has no such operation");
   return NULL;
 }
 
-HwResult *
-hw_operations_find (HwHost *host, const HwOperationKey *key, GCancellable *cancellable,
+static HwOperationRecord *
+query_record (HwOperations *operations, GCancellable *cancellable, const char *sql,
+              gsize n_parameters, const char *const *parameters, GError **error)
+{
+  g_autoptr (HwResult) rows =
+      hw_store_query (operations->store, cancellable, sql, n_parameters, parameters, error);
+
+  if (rows == NULL)
+    return NULL;
+  if (hw_result_count_rows (rows) == 0)
+    return fail_not_found (error);
+  return hw_record_read (rows, 0);
+}
+
+HwOperationRecord *
+hw_operations_find (HwOperations *operations, const HwOperationKey *key, GCancellable *cancellable,
                     GError **error)
 {
-  HwStore *store = HW_SERVER (host)->store;
-  HwResult *rows;
+  if ((key->id != NULL && !g_uuid_string_is_valid (key->id))
+      || !hw_store_exists (operations->store))
+    return fail_not_found (error);
+  return query_record (operations, cancellable, hw_operations_sql ("find.sql"),
+                       HW_PARAMETERS (key->project->id, key->family, key->id), error);
+}
 
-  if ((key->id != NULL && !g_uuid_string_is_valid (key->id)) || !hw_store_exists (store))
-    return require_row (NULL, error);
-  rows = hw_store_query (store, cancellable, hw_operations_sql ("find.sql"),
-                         HW_PARAMETERS (key->project->id, key->family, key->id), error);
-  return rows != NULL ? require_row (rows, error) : NULL;
+HwOperationRecord *
+hw_operations_find_id (HwOperations *operations, const char *id, GError **error)
+{
+  return query_record (operations, NULL, "SELECT * FROM howdah.described_operations WHERE id = $1",
+                       HW_PARAMETERS (id), error);
 }
 
 HwJson *
-hw_operations_get (HwHost *host, const HwOperationKey *key, GCancellable *cancellable,
+hw_operations_get (HwOperations *operations, const HwOperationKey *key, GCancellable *cancellable,
                    GError **error)
 {
-  g_autoptr (HwResult) found = hw_operations_find (host, key, cancellable, error);
+  g_autoptr (HwOperationRecord) record = hw_operations_find (operations, key, cancellable, error);
 
-  if (found == NULL)
-    return NULL;
-  return hw_masking_screen_operation (HW_SERVER (host), hw_operation_describe (found, 0));
+  return record != NULL ? hw_screening_describe (operations, record) : NULL;
 }
 
-HwJson *
-hw_operations_describe_id (HwOperations *operations, const char *id, GError **error)
+static HwJson *
+describe_row (HwOperations *operations, const HwResult *rows, guint row)
 {
-  g_autoptr (HwResult) found = hw_store_query (
-      operations->server->store, NULL, "SELECT * FROM howdah.described_operations WHERE id = $1",
-      HW_PARAMETERS (id), error);
+  g_autoptr (HwOperationRecord) record = hw_record_read (rows, row);
 
-  if (found == NULL || (found = require_row (found, error)) == NULL)
-    return NULL;
-  return hw_operation_describe (found, 0);
+  return hw_screening_describe (operations, record);
 }
 
 HwJson *
-hw_operations_list_latest (HwServer *server, const HwJson *reach, const char *project_id,
+hw_operations_list_latest (HwOperations *operations, const HwJson *reach, const char *project_id,
                            guint limit, GCancellable *cancellable, GError **error)
 {
   g_autofree char *projects = hw_store_join (reach);
   g_autoptr (HwResult) rows = NULL;
-  HwJson *operations;
+  HwJson *descriptions;
 
-  if (!hw_store_exists (server->store))
+  if (!hw_store_exists (operations->store))
     return hw_json_new_array ();
-  rows = hw_store_query (server->store, cancellable, hw_operations_sql ("list-latest.sql"),
+  rows = hw_store_query (operations->store, cancellable, hw_operations_sql ("list-latest.sql"),
                          HW_PARAMETERS (projects, project_id, HW_DIGITS (limit)), error);
-  operations = rows != NULL ? hw_json_new_array () : NULL;
-  for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++)
-    hw_json_append (operations,
-                    hw_masking_screen_operation (server, hw_operation_describe (rows, row)));
-  return operations;
+  if (rows == NULL)
+    return NULL;
+  descriptions = hw_json_new_array ();
+  for (guint row = 0; row < hw_result_count_rows (rows); row++)
+    hw_json_append (descriptions, describe_row (operations, rows, row));
+  return descriptions;
 }
 
 /* Returns the position before which to go on, or 0 with @error set. */
@@ -140,10 +199,9 @@ read_cursor (HwCall *call, const char *scope, GError **error)
 }
 
 HwJson *
-hw_operations_list (HwCall *call, const char *family, const HwJson *filter, GError **error)
+hw_operations_list (HwOperations *operations, HwCall *call, const char *family,
+                    const HwJson *filter, GError **error)
 {
-  HwServer *server = HW_SERVER (hw_call_get_host (call));
-  HwStore *store = server->store;
   const char *status = hw_json_get_string (filter, "status");
   const char *kind = hw_json_get_string (filter, "kind");
   const char *subject = hw_json_get_string (filter, "subject");
@@ -155,17 +213,18 @@ hw_operations_list (HwCall *call, const char *family, const HwJson *filter, GErr
   g_autoptr (HwResult) rows = NULL;
   g_autofree char *next = NULL;
 
-  if (before == 0
-      || (hw_store_exists (store)
-          && (rows =
-                  hw_store_query (store, call->cancellable, hw_operations_sql ("list.sql"),
-                                  HW_PARAMETERS (call->project->id, family, status, kind, subject,
-                                                 HW_DIGITS (before), HW_DIGITS (limit + 1)),
-                                  error))
-                 == NULL))
+  if (before == 0)
     return NULL;
-  for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++)
-    hw_page_add (page, hw_masking_screen_operation (server, hw_operation_describe (rows, row)));
+  if (hw_store_exists (operations->store)) {
+    rows = hw_store_query (operations->store, call->cancellable, hw_operations_sql ("list.sql"),
+                           HW_PARAMETERS (call->project->id, family, status, kind, subject,
+                                          HW_DIGITS (before), HW_DIGITS (limit + 1)),
+                           error);
+    if (rows == NULL)
+      return NULL;
+    for (guint row = 0; row < hw_result_count_rows (rows); row++)
+      hw_page_add (page, describe_row (operations, rows, row));
+  }
   if (hw_page_count (page) > 0) {
     g_autoptr (HwJson) last =
         hw_json_new_integer (hw_result_get_integer (rows, hw_page_count (page) - 1, "position"));

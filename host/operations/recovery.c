@@ -1,9 +1,11 @@
 /* Recovery never redoes what a person did not ask for again. This is all that it may do:
  *
- *                      Its process ends         A passing fault     A restore
- *   ordinary           another goes on          tried again         fails
- *   CONTAINED          another goes on          tried again         goes on, if its project came
- * too FOREGROUND         fails with its command   tried again by it   fails ONCE fails fails fails
+ *   Flags       | Its process ends       | A passing fault   | A restore
+ *   ------------|------------------------|-------------------|-----------------------------------
+ *   none        | another goes on        | tried again       | fails
+ *   CONTAINED   | another goes on        | tried again       | goes on, if its project came too
+ *   FOREGROUND  | fails with its command | tried again by it | fails
+ *   ONCE        | fails                  | fails             | fails
  *
  * The last two are bound to their starter: the process that a person asked. Another process claims
  * one only after the starter has gone, to settle its commit and record its end. */
@@ -11,7 +13,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#define RENEWAL_INTERVAL (2 * HW_BEAT_INTERVAL)
+#define RENEWAL_INTERVAL (2 * HW_HEARTBEAT_INTERVAL)
 
 static gboolean
 fail_unrepeated (GError **error)
@@ -47,13 +49,13 @@ hw_recovery_choose_binding (const HwOperations *operations, HwOperationFlags fla
 gboolean
 hw_recovery_check_run (const HwAttempt *attempt, GError **error)
 {
-  const char *starter = hw_result_get_text (attempt->record, 0, "starter");
+  const char *starter = attempt->claim.starter;
 
-  if (hw_result_get_boolean (attempt->record, 0, "rewound"))
+  if (attempt->claim.rewound)
     return fail_rewound (error);
   if (starter != NULL && strcmp (starter, attempt->operations->process_id) != 0)
     return fail_unrepeated (error);
-  if (hw_result_get_integer (attempt->record, 0, "runs_left") < 0)
+  if (attempt->claim.runs_left < 0)
     return fail_unrepeated (error);
   return TRUE;
 }
@@ -61,8 +63,7 @@ hw_recovery_check_run (const HwAttempt *attempt, GError **error)
 gboolean
 hw_recovery_allows_another_run (const HwAttempt *attempt)
 {
-  return hw_result_get_text (attempt->record, 0, "runs_left") == NULL
-         && hw_recovery_check_run (attempt, NULL);
+  return !attempt->claim.limits_runs && hw_recovery_check_run (attempt, NULL);
 }
 
 gboolean
@@ -77,27 +78,20 @@ hw_recovery_fail_interrupted (const HwAttempt *attempt, GError **error)
                   "the operation was cut off in each of its attempts");
 }
 
-/* The parameters may name files of the home that was backed up. */
-gboolean
-hw_recovery_allows_clean_up (const HwAttempt *attempt)
-{
-  return !hw_result_get_boolean (attempt->record, 0, "rewound");
-}
-
 gboolean
 hw_recovery_repeat (HwOperations *operations, const HwOperationRequest *request, const char *id)
 {
   HwBinding binding = hw_recovery_choose_binding (operations, request->flags);
   g_autoptr (GError) error = NULL;
-  g_autoptr (HwResult) changed = hw_store_write (
-      operations->server->store, NULL, hw_operations_sql ("repeat.sql"),
-      HW_PARAMETERS (id, request->kind->plugin->descriptor.name, request->kind->name,
-                     binding.starter, HW_DIGITS (operations->lease), binding.runs),
-      &error);
+  gboolean changed = FALSE;
 
-  if (changed == NULL)
+  if (!hw_operations_write (operations, hw_operations_sql ("repeat.sql"),
+                            HW_PARAMETERS (id, request->kind->plugin->descriptor.name,
+                                           request->kind->name, binding.starter,
+                                           HW_DIGITS (operations->lease), binding.runs),
+                            &changed, &error))
     g_warning (_ ("operation %s could not be taken over: %s"), id, error->message);
-  return changed != NULL && hw_result_count_rows (changed) > 0;
+  return changed;
 }
 
 /* Whoever saw the command die cannot know that it got that far, and would do the work twice. */
@@ -115,8 +109,10 @@ hw_recovery_check_unreported (HwOperations *operations, HwConnection *store,
                                HW_PARAMETERS (request->project->id, kind->plugin->descriptor.name,
                                               kind->name, request->subject, kind->family),
                                error);
-  if (found == NULL || hw_result_count_rows (found) == 0)
-    return found != NULL;
+  if (found == NULL)
+    return FALSE;
+  if (hw_result_count_rows (found) == 0)
+    return TRUE;
   hw_fail (error, HW_CODE_OPERATION_CONFLICT, "Start it once more if it is wanted a second time.",
            "the same operation has succeeded, though its command was cut off");
   hw_error_set_detail (error, "operation_id",
@@ -128,12 +124,11 @@ void
 hw_recovery_note_reported (HwOperations *operations, const char *id)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (HwResult) changed = hw_store_write (
-      operations->server->store, NULL,
-      "UPDATE howdah.operations SET starter = NULL WHERE id = $1 AND starter IS NOT NULL",
-      HW_PARAMETERS (id), &error);
 
-  if (changed == NULL)
+  if (!hw_operations_write (
+          operations,
+          "UPDATE howdah.operations SET starter = NULL WHERE id = $1 AND starter IS NOT NULL",
+          HW_PARAMETERS (id), NULL, &error))
     g_warning (_ ("the outcome of operation %s could not be stored: %s"), id, error->message);
 }
 
@@ -148,17 +143,17 @@ hw_recovery_note_started (HwOperations *operations, HwOperationFlags flags)
 void
 hw_recovery_renew (HwOperations *operations)
 {
-  g_autoptr (HwResult) kept = NULL;
+  gboolean still_bound = TRUE;
 
   /* It is cleared before the store is asked, so that a start in between is not forgotten. */
   if (g_get_monotonic_time () < operations->renewed_at + RENEWAL_INTERVAL
       || !g_atomic_int_exchange (&operations->has_bound, FALSE))
     return;
   operations->renewed_at = g_get_monotonic_time ();
-  kept =
-      hw_store_write (operations->server->store, NULL, hw_operations_sql ("renew-starter.sql"),
-                      HW_PARAMETERS (operations->process_id, HW_DIGITS (operations->lease)), NULL);
-  if (kept == NULL || hw_result_count_rows (kept) > 0)
+  hw_operations_write (operations, hw_operations_sql ("renew-starter.sql"),
+                       HW_PARAMETERS (operations->process_id, HW_DIGITS (operations->lease)),
+                       &still_bound, NULL);
+  if (still_bound)
     g_atomic_int_set (&operations->has_bound, TRUE);
 }
 
@@ -173,9 +168,8 @@ hw_recovery_abandon (HwOperations *operations)
     return;
   fail_unrepeated (&reason);
   text = hw_operation_dup_error_text (reason);
-  hw_result_free (hw_store_write (operations->server->store, NULL,
-                                  hw_operations_sql ("abandon.sql"),
-                                  HW_PARAMETERS (operations->process_id, text), NULL));
+  hw_operations_write (operations, hw_operations_sql ("abandon.sql"),
+                       HW_PARAMETERS (operations->process_id, text), NULL, NULL);
 }
 
 gboolean

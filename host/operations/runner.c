@@ -1,5 +1,4 @@
-/* Claims operations and gives each a thread. One keeper thread does all the polling. */
-#include "loader/registry.h"
+/* Claims operations and gives each a thread. One dispatcher thread does all the polling. */
 #include "operations-resources.h"
 #include "operations/internal.h"
 #include "postgres/managed.h"
@@ -10,13 +9,14 @@
 /* What a process starts, it claims at once. Polling is for what others left behind. */
 #define POLL_INTERVAL G_TIME_SPAN_SECOND
 
-#define KEY(name) NULL, #name, G_STRUCT_OFFSET (HwOperations, name), HW_SETTING_NUMBER
+#define KEY(name) #name, G_STRUCT_OFFSET(HwOperations, name), HW_SETTING_NUMBER
 
-static const HwSetting settings[] = {
+static const HwSettingSpec settings[] = {
   { KEY (workers), "4", 1, 256 },
   { KEY (lease), "10", 2, 3600 },
   { KEY (attempts), "5", 1, 100 },
   { KEY (retries), "5", 0, 100 },
+  { NULL },
 };
 
 static const HwOperationServices services = {
@@ -39,16 +39,44 @@ hw_operations_sql (const char *file)
   return hw_resource_get_text (operations_get_resource (), "/org/howdah/operations/sql", file);
 }
 
+const HwOperationKind *
+hw_operations_find_kind (HwOperations *operations, const char *plugin_name, const char *name)
+{
+  const HwPlugin *plugin = hw_registry_find_plugin (operations->registry, plugin_name);
+
+  return plugin != NULL ? hw_plugin_find_operation_kind (plugin, name) : NULL;
+}
+
+gboolean
+hw_operations_write (HwOperations *operations, const char *sql, gsize n_parameters,
+                     const char *const *parameters, gboolean *changed, GError **error)
+{
+  g_autoptr (HwResult) rows =
+      hw_store_write (operations->store, NULL, sql, n_parameters, parameters, error);
+
+  if (rows == NULL)
+    return FALSE;
+  if (changed != NULL)
+    *changed = hw_result_count_rows (rows) > 0;
+  return TRUE;
+}
+
 HwOperations *
-hw_operations_new (HwServer *server, GError **error)
+hw_operations_new (HwHost *host, const HwConfig *config, HwStore *store, HwDirectory *directory,
+                   const HwRegistry *registry, GError **error)
 {
   g_autofree HwOperations *operations = g_new0 (HwOperations, 1);
 
-  if (!hw_config_read_group (server->config, "operations", settings, G_N_ELEMENTS (settings),
-                             operations, error))
+  if (!hw_configuration_read_group (config->source, "operations", settings, operations, error))
     return NULL;
-  server->host.operations = &services;
-  operations->server = server;
+  operations->services = services;
+  operations->services.runner = operations;
+  host->operations = &operations->services;
+  operations->host = host;
+  operations->config = config;
+  operations->store = store;
+  operations->directory = directory;
+  operations->registry = registry;
   operations->process_id = g_uuid_string_random ();
   operations->running = g_ptr_array_new ();
   operations->adopted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -78,9 +106,9 @@ hw_operations_free (HwOperations *operations)
 
 /* A file beside the state, not the host's name: a container keeps the one and changes the other. */
 static char *
-read_or_make_home (const HwHome *home, GError **error)
+read_or_make_home (HwHost *host, GError **error)
 {
-  g_autofree char *path = hw_home_prepare_file (home, HW_HOME_ID_FILE, error);
+  g_autofree char *path = hw_host_prepare_file (host, HW_HOME_ID_FILE, error);
   g_autofree char *lock_path = g_strconcat (path, ".lock", NULL);
   g_autoptr (HwFileLock) lock = path != NULL ? hw_file_lock (lock_path, error) : NULL;
   g_autofree char *id = NULL;
@@ -91,7 +119,9 @@ read_or_make_home (const HwHome *home, GError **error)
     return g_steal_pointer (&id);
   g_free (id);
   id = g_uuid_string_random ();
-  return g_file_set_contents (path, id, -1, error) ? g_steal_pointer (&id) : NULL;
+  if (!g_file_set_contents (path, id, -1, error))
+    return NULL;
+  return g_steal_pointer (&id);
 }
 
 const char *
@@ -100,7 +130,7 @@ hw_operations_get_home (HwOperations *operations, GError **error)
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
 
   if (operations->home == NULL)
-    operations->home = read_or_make_home (operations->server->home, error);
+    operations->home = read_or_make_home (operations->host, error);
   return operations->home;
 }
 
@@ -112,7 +142,8 @@ run_attempt (gpointer data)
 
   hw_attempt_run (attempt);
   g_mutex_lock (&operations->mutex);
-  attempt->done = operations->poked = TRUE;
+  attempt->done = TRUE;
+  operations->notified = TRUE;
   g_cond_broadcast (&operations->changed);
   g_mutex_unlock (&operations->mutex);
   return NULL;
@@ -129,7 +160,7 @@ count_busy (const HwOperations *operations, const char *id)
 
     count += !attempt->done
              && (id == NULL || strcmp (id, attempt->operation.id) == 0
-                 || strcmp (id, attempt->project_id) == 0);
+                 || strcmp (id, attempt->claim.project_id) == 0);
   }
   return count;
 }
@@ -169,22 +200,23 @@ has_room (HwOperations *operations, const HwResult *candidates, guint row)
 static gboolean
 claim (HwOperations *operations, const HwResult *candidates, guint row, GError **error)
 {
-  HwServer *server = operations->server;
-  const HwOperationKind *kind = hw_plugin_find_operation_kind (
-      hw_registry_find_plugin (server->registry, hw_result_get_text (candidates, row, "plugin")),
-      hw_result_get_text (candidates, row, "kind"));
-  gint64 asked = g_get_monotonic_time ();
-  g_autoptr (HwResult) record = hw_store_write (
-      server->store, NULL, hw_operations_sql ("claim.sql"),
+  const HwOperationKind *kind =
+      hw_operations_find_kind (operations, hw_result_get_text (candidates, row, "plugin"),
+                               hw_result_get_text (candidates, row, "kind"));
+  gint64 sent_at = g_get_monotonic_time ();
+  g_autoptr (HwResult) claimed = hw_store_write (
+      operations->store, NULL, hw_operations_sql ("claim.sql"),
       HW_PARAMETERS (hw_result_get_text (candidates, row, "id"), HW_DIGITS (operations->lease),
                      operations->serving ? "false" : "true", operations->process_id),
       error);
   g_autoptr (GMutexLocker) lock = NULL;
   HwAttempt *attempt;
 
-  if (record == NULL || hw_result_count_rows (record) == 0)
-    return record != NULL;
-  attempt = hw_attempt_new (operations, kind, g_steal_pointer (&record), asked);
+  if (claimed == NULL)
+    return FALSE;
+  if (hw_result_count_rows (claimed) == 0)
+    return TRUE;
+  attempt = hw_attempt_new (operations, kind, g_steal_pointer (&claimed), sent_at);
   lock = g_mutex_locker_new (&operations->mutex);
   if (operations->winding_down)
     hw_attempt_stop (attempt, HW_STOP_HAND_BACK);
@@ -213,7 +245,7 @@ dup_kinds (const HwRegistry *registry)
 static gboolean
 claims_any (const HwOperations *operations)
 {
-  return operations->serving && !operations->server->host.read_only;
+  return operations->serving && !operations->host->read_only;
 }
 
 /* NULL for a host that is not limited to them. */
@@ -229,27 +261,28 @@ dup_adopted (HwOperations *operations)
 gboolean
 hw_operations_dispatch (HwOperations *operations, GError **error)
 {
-  HwServer *server = operations->server;
   g_autoptr (GMutexLocker) dispatching = g_mutex_locker_new (&operations->dispatching);
-  g_autofree char *kinds = dup_kinds (server->registry), *adopted = dup_adopted (operations);
+  g_autofree char *kinds = dup_kinds (operations->registry), *adopted = dup_adopted (operations);
   g_autoptr (HwResult) candidates = NULL;
 
-  if (*kinds == '\0' || g_strcmp0 (adopted, "") == 0 || !hw_store_exists (server->store))
+  if (*kinds == '\0' || g_strcmp0 (adopted, "") == 0 || !hw_store_exists (operations->store))
     return TRUE;
   /* A home that cannot be written to has started nothing of its own, and may still run the rest. */
   candidates =
-      hw_store_query (server->store, NULL, hw_operations_sql ("list-claimable.sql"),
+      hw_store_query (operations->store, NULL, hw_operations_sql ("list-claimable.sql"),
                       HW_PARAMETERS (kinds, hw_operations_get_home (operations, NULL), adopted,
-                                     server->host.only_project_id, operations->process_id),
+                                     operations->host->only_project_id, operations->process_id),
                       error);
-  for (guint row = 0; candidates != NULL && row < hw_result_count_rows (candidates); row++)
+  if (candidates == NULL)
+    return FALSE;
+  for (guint row = 0; row < hw_result_count_rows (candidates); row++)
     if (has_room (operations, candidates, row) && !claim (operations, candidates, row, error))
       return FALSE;
-  return candidates != NULL;
+  return TRUE;
 }
 
 static gpointer
-keep (gpointer data)
+run_dispatcher (gpointer data)
 {
   HwOperations *operations = data;
   gint64 next_poll = 0;
@@ -259,18 +292,18 @@ keep (gpointer data)
   while (!operations->closing) {
     g_autoptr (GError) error = NULL;
 
-    if (!operations->poked && g_get_monotonic_time () < next_poll) {
+    if (!operations->notified && g_get_monotonic_time () < next_poll) {
       g_cond_wait_until (&operations->changed, &operations->mutex, next_poll);
       continue;
     }
-    operations->poked = FALSE;
+    operations->notified = FALSE;
     reap (operations);
     g_mutex_unlock (&operations->mutex);
     hw_recovery_renew (operations);
     /* Calls report a store that is away; anything else would go unnoticed. */
     if (!hw_operations_dispatch (operations, &error) && hw_error_is (error, HW_CODE_DATABASE))
       g_warning (_ ("operations cannot be claimed: %s"), error->message);
-    next_poll = hw_operations_wake_watchers (operations) ? HW_BEAT_INTERVAL : POLL_INTERVAL;
+    next_poll = hw_operations_wake_watchers (operations) ? HW_HEARTBEAT_INTERVAL : POLL_INTERVAL;
     next_poll += g_get_monotonic_time ();
     g_mutex_lock (&operations->mutex);
   }
@@ -279,13 +312,13 @@ keep (gpointer data)
 }
 
 void
-hw_operations_poke (HwOperations *operations)
+hw_operations_notify (HwOperations *operations)
 {
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&operations->mutex);
 
-  if (operations->keeper == NULL && !operations->closing)
-    operations->keeper = g_thread_new ("operations", keep, operations);
-  operations->poked = TRUE;
+  if (operations->dispatcher == NULL && !operations->closing)
+    operations->dispatcher = g_thread_new ("operations", run_dispatcher, operations);
+  operations->notified = TRUE;
   g_cond_broadcast (&operations->changed);
 }
 
@@ -301,13 +334,13 @@ hw_operations_adopt (HwOperations *operations, const char *id)
 void
 hw_operations_serve (HwOperations *operations)
 {
-  g_autofree char *kinds = dup_kinds (operations->server->registry);
+  g_autofree char *kinds = dup_kinds (operations->registry);
 
   g_mutex_lock (&operations->mutex);
   operations->serving = TRUE;
   g_mutex_unlock (&operations->mutex);
   if (*kinds != '\0')
-    hw_operations_poke (operations);
+    hw_operations_notify (operations);
 }
 
 void
@@ -351,7 +384,7 @@ hw_operations_close (HwOperations *operations)
   operations->closing = TRUE;
   g_cond_broadcast (&operations->changed);
   g_mutex_unlock (&operations->mutex);
-  g_clear_pointer (&operations->keeper, g_thread_join);
+  g_clear_pointer (&operations->dispatcher, g_thread_join);
   hw_operations_join (operations, NULL);
   hw_recovery_abandon (operations);
 }

@@ -3,22 +3,22 @@
 #include "operations/internal.h"
 
 void
-hw_operations_watch (HwHost *host, const char *id, guint milliseconds)
+hw_operations_watch (HwOperations *operations, const char *id, guint milliseconds)
 {
-  HwOperations *operations = HW_SERVER (host)->operations;
   gint64 until = g_get_monotonic_time () + milliseconds * G_TIME_SPAN_MILLISECOND;
   gboolean first;
   gint64 *known;
 
   g_mutex_lock (&operations->mutex);
   first = g_hash_table_size (operations->watched) == 0;
-  if ((known = g_hash_table_lookup (operations->watched, id)) != NULL)
+  known = g_hash_table_lookup (operations->watched, id);
+  if (known != NULL)
     *known = MAX (*known, until);
   else
     g_hash_table_insert (operations->watched, g_strdup (id), g_memdup2 (&until, sizeof until));
   g_mutex_unlock (&operations->mutex);
   if (first)
-    hw_operations_poke (operations);
+    hw_operations_notify (operations);
 }
 
 static gboolean
@@ -48,7 +48,7 @@ hw_operations_wake_watchers (HwOperations *operations)
   if (*ids == '\0')
     return FALSE;
   /* If the store is away, each call finds that out for itself when its time is up. */
-  ended = hw_store_query (operations->server->store, NULL, hw_operations_sql ("list-ended.sql"),
+  ended = hw_store_query (operations->store, NULL, hw_operations_sql ("list-ended.sql"),
                           HW_PARAMETERS (ids), NULL);
   for (guint row = 0; ended != NULL && row < hw_result_count_rows (ended); row++) {
     const char *id = hw_result_get_text_at (ended, row, 0);
@@ -56,7 +56,7 @@ hw_operations_wake_watchers (HwOperations *operations)
     g_mutex_lock (&operations->mutex);
     g_hash_table_remove (operations->watched, id);
     g_mutex_unlock (&operations->mutex);
-    hw_host_wake (&operations->server->host, id);
+    hw_host_wake (operations->host, id);
   }
   return TRUE;
 }

@@ -1,6 +1,36 @@
 /* Kinds of operation, and the way to the host that starts and follows them. */
 #include "private/operation-private.h"
 
+static const char *const state_names[] = {
+  [HW_OPERATION_QUEUED] = "queued",
+  [HW_OPERATION_RUNNING] = "running",
+  [HW_OPERATION_CANCEL_REQUESTED] = "cancel_requested",
+  [HW_OPERATION_SUCCEEDED] = "succeeded",
+  [HW_OPERATION_FAILED] = "failed",
+  [HW_OPERATION_CANCELLED] = "cancelled",
+};
+
+HwOperationState
+hw_operation_state_parse (const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (state_names); i++)
+    if (g_strcmp0 (name, state_names[i]) == 0)
+      return (HwOperationState) i;
+  g_return_val_if_reached (HW_OPERATION_FAILED);
+}
+
+const char *
+hw_operation_state_get_name (HwOperationState state)
+{
+  return state_names[state];
+}
+
+HwOperationState
+hw_operation_read_state (const HwJson *description)
+{
+  return hw_operation_state_parse (hw_json_get_string (description, "status"));
+}
+
 const HwOperationKind *
 hw_plugin_find_operation_kind (const HwPlugin *plugin, const char *name)
 {
@@ -43,6 +73,7 @@ hw_plugin_start_operation_with_flags (HwPlugin *plugin, const HwProject *project
                                       const HwJson *parameters, const HwJson *details,
                                       GCancellable *cancellable, GError **error)
 {
+  const HwOperationServices *services = plugin->host->operations;
   HwOperationRequest request = {
     hw_plugin_find_operation_kind (plugin, kind), project, subject, parameters, details, flags
   };
@@ -55,46 +86,53 @@ hw_plugin_start_operation_with_flags (HwPlugin *plugin, const HwProject *project
     return NULL;
   }
   request.flags |= request.kind->flags;
-  return plugin->host->operations->start (plugin->host, &request, cancellable, error);
+  return services->start (services->runner, &request, cancellable, error);
 }
 
 HwJson *
 hw_host_get_operation (HwHost *host, const HwProject *project, const char *family, const char *id,
                        GCancellable *cancellable, GError **error)
 {
-  return host->operations->get (host, &(HwOperationKey){ project, family, id }, cancellable, error);
+  const HwOperationKey key = { project, family, id };
+
+  return host->operations->get (host->operations->runner, &key, cancellable, error);
 }
 
 HwJson *
 hw_call_list_operations (HwCall *call, const char *family, const HwJson *filter, GError **error)
 {
+  HwHost *host = call->plugin->host;
+
   g_return_val_if_fail (call->project != NULL, NULL);
 
-  return call->plugin->host->operations->list (call, family, filter, error);
+  return host->operations->list (host->operations->runner, call, family, filter, error);
 }
 
 HwJson *
 hw_host_cancel_operation (HwHost *host, const HwProject *project, const char *family,
                           const char *id, GCancellable *cancellable, GError **error)
 {
-  return host->operations->cancel (host, &(HwOperationKey){ project, family, id }, cancellable,
-                                   error);
+  const HwOperationKey key = { project, family, id };
+
+  return host->operations->cancel (host->operations->runner, &key, cancellable, error);
 }
 
 HwJson *
 hw_host_retry_operation (HwHost *host, const HwProject *project, const char *family, const char *id,
                          GCancellable *cancellable, GError **error)
 {
-  return host->operations->retry (host, &(HwOperationKey){ project, family, id }, cancellable,
-                                  error);
+  const HwOperationKey key = { project, family, id };
+
+  return host->operations->retry (host->operations->runner, &key, cancellable, error);
 }
 
 HwJson *
 hw_host_check_operation (HwHost *host, const HwProject *project, const char *family, const char *id,
                          HwOperationAction action, GCancellable *cancellable, GError **error)
 {
-  return host->operations->check (host, &(HwOperationKey){ project, family, id }, action,
-                                  cancellable, error);
+  const HwOperationKey key = { project, family, id };
+
+  return host->operations->check (host->operations->runner, &key, action, cancellable, error);
 }
 
 gboolean
@@ -109,7 +147,7 @@ hw_call_await_operation (HwCall *call, const HwJson *operation, guint millisecon
   hw_call_report_progress (call, hw_json_as_double (hw_json_get (operation, "processed_units"), 0),
                            hw_json_as_double (hw_json_get (operation, "total_units"), 0),
                            hw_json_get_string (operation, "stage"));
-  host->operations->watch (host, id, milliseconds);
+  host->operations->watch (host->operations->runner, id, milliseconds);
   if (call->dialogue->report != NULL)
     milliseconds = MIN (milliseconds, report_milliseconds);
   return hw_call_wait (call, id, milliseconds, error);
@@ -123,5 +161,5 @@ hw_command_await_operation (HwCommand *command, const HwJson *operation, GError 
 
   g_return_val_if_fail (id != NULL, NULL);
 
-  return host->operations->await (host, id, command->cancellable, error);
+  return host->operations->await (host->operations->runner, id, command->cancellable, error);
 }

@@ -18,6 +18,10 @@ typedef struct {
 HW_API const HwOperationKind *hw_plugin_find_operation_kind (const HwPlugin *plugin,
                                                              const char *name);
 
+/* These use the names that the store and descriptions have. */
+HW_API HwOperationState hw_operation_state_parse (const char *name);
+HW_API const char *hw_operation_state_get_name (HwOperationState state);
+
 struct HwOperation {
   const HwOperationKind *kind;
   char *id;
@@ -51,20 +55,25 @@ typedef struct {
   const char *id;
 } HwOperationKey;
 
-typedef HwJson *(*HwOperationKeyFunc) (HwHost *host, const HwOperationKey *key,
+typedef struct HwOperations HwOperations;
+
+typedef HwJson *(*HwOperationKeyFunc) (HwOperations *runner, const HwOperationKey *key,
                                        GCancellable *cancellable, GError **error);
 
 typedef struct HwOperationServices {
-  HwJson *(*start) (HwHost *host, const HwOperationRequest *request, GCancellable *cancellable,
-                    GError **error);
+  HwOperations *runner;
+
+  HwJson *(*start) (HwOperations *runner, const HwOperationRequest *request,
+                    GCancellable *cancellable, GError **error);
   HwOperationKeyFunc get;
   HwOperationKeyFunc cancel;
   HwOperationKeyFunc retry;
-  HwJson *(*check) (HwHost *host, const HwOperationKey *key, HwOperationAction action,
+  HwJson *(*check) (HwOperations *runner, const HwOperationKey *key, HwOperationAction action,
                     GCancellable *cancellable, GError **error);
-  HwJson *(*list) (HwCall *call, const char *family, const HwJson *filter, GError **error);
-  HwJson *(*await) (HwHost *host, const char *id, GCancellable *interrupt, GError **error);
-  void (*watch) (HwHost *host, const char *id, guint milliseconds);
+  HwJson *(*list) (HwOperations *runner, HwCall *call, const char *family, const HwJson *filter,
+                   GError **error);
+  HwJson *(*await) (HwOperations *runner, const char *id, GCancellable *interrupt, GError **error);
+  void (*watch) (HwOperations *runner, const char *id, guint milliseconds);
 
   HwConnection *(*connect) (HwOperation *operation, GError **error);
   gboolean (*save_checkpoint) (HwOperation *operation, const HwJson *checkpoint, GError **error);

@@ -17,5 +17,5 @@ SET claim = claim + 1, held = true, lease_until = now() + make_interval(secs => 
     updated_at = CASE WHEN finished_at IS NULL THEN now() ELSE updated_at END
 FROM target
 WHERE operation.id = target.id
-RETURNING operation.*, abandoned, exhausted, finished_at IS NOT NULL AS finished,
+RETURNING operation.*, abandoned, exhausted,
           (SELECT status FROM howdah.projects WHERE id = project_id) AS project_status

@@ -30,6 +30,47 @@ G_BEGIN_DECLS
 typedef struct HwOperation HwOperation;
 
 /**
+ * HwOperationState:
+ * @HW_OPERATION_QUEUED: it waits for a process to run it
+ * @HW_OPERATION_RUNNING: a process has taken it up
+ * @HW_OPERATION_CANCEL_REQUESTED: it still runs, and has been asked to stop
+ * @HW_OPERATION_SUCCEEDED: it has ended with a `result`
+ * @HW_OPERATION_FAILED: it has ended with an `error`
+ * @HW_OPERATION_CANCELLED: it has ended on request, or with its project
+ *
+ * Since: 1.2
+ */
+typedef enum {
+  HW_OPERATION_QUEUED,
+  HW_OPERATION_RUNNING,
+  HW_OPERATION_CANCEL_REQUESTED,
+  HW_OPERATION_SUCCEEDED,
+  HW_OPERATION_FAILED,
+  HW_OPERATION_CANCELLED,
+} HwOperationState;
+
+/**
+ * hw_operation_read_state:
+ * @description: the description of an operation
+ *
+ * Returns: the state that its `status` names
+ * Since: 1.2
+ */
+HW_API HwOperationState hw_operation_read_state (const HwJson *description);
+
+/**
+ * hw_operation_state_is_final:
+ *
+ * Returns: whether an operation in @state has ended
+ * Since: 1.2
+ */
+static inline gboolean
+hw_operation_state_is_final (HwOperationState state)
+{
+  return state >= HW_OPERATION_SUCCEEDED;
+}
+
+/**
  * HwOperationFunc:
  *
  * Runs on a thread of its own and may block. If it fails once its cancellable is cancelled, the
