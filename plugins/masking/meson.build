@@ -1,0 +1,17 @@
+bundled_plugins += shared_module('masking',
+  'catalog.c',
+  'health.c',
+  'monitor.c',
+  'pattern.c',
+  'plugin.c',
+  'project-masks.c',
+  'refresh.c',
+  'reload.c',
+  'storage.c',
+  'tracked-column.c',
+  'tracking.c',
+  gnome.compile_resources('masking-resources', 'resources.xml', c_name: 'masking'),
+  dependencies: sdk,
+  kwargs: bundled_plugin_options,
+)
+bundled_plugins += fs.copyfile('masking.plugin', kwargs: beside_plugins)

@@ -6,7 +6,7 @@
 /* Where PostgreSQL itself repeats users' values. These are masked as soon as anything is. */
 static const struct {
   const char *table, *column;
-} telltales[] = {
+} value_columns[] = {
   { "pg_stat_activity", "query" },         { "pg_stat_statements", "query" },
   { "pg_stats*", "most_common_*" },        { "pg_stats*", "*histogram*" },
   { "pg_statistic", "stavalues?" },        { "pg_statistic_ext_data", "stxdmcv" },
@@ -75,9 +75,9 @@ is_named (const HwLineage *lineage, const HwRelation *relation, const HwNode *no
   const HwMaskedColumn candidate = { { relation->oid, node->part.number },
                                      { relation->schema, relation->name, node->name } };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (telltales); i++)
-    if (fnmatch (telltales[i].table, table, 0) == 0
-        && fnmatch (telltales[i].column, column, 0) == 0)
+  for (gsize i = 0; i < G_N_ELEMENTS (value_columns); i++)
+    if (fnmatch (value_columns[i].table, table, 0) == 0
+        && fnmatch (value_columns[i].column, column, 0) == 0)
       return TRUE;
   /* Or `*.*.name` would take the catalog and Howdah's own tables away from every plugin. */
   return !relation->system && masks != NULL && hw_mask_set_covers (masks, &candidate);

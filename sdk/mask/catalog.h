@@ -11,7 +11,7 @@ typedef struct HwNode {
   GPtrArray *users;
   const struct HwNode *cause; /* where its mask comes from, which may be itself, or NULL */
   gboolean needed;
-  gboolean asked;
+  gboolean requested;
   gboolean loaded;
   HwRelation *relation; /* on its HW_PART_ANY */
 } HwNode;

@@ -79,8 +79,8 @@ typedef struct {
   char *schema;
   char *name;
   gboolean system;
-  gboolean view;  /* materialized or not */
-  gboolean asked; /* the others are known only as far as these depend on them */
+  gboolean view;      /* materialized or not */
+  gboolean requested; /* the others are known only as far as these depend on them */
   GArray *attributes;
   gboolean has_masks;
   char *blocked; /* why none of it may be used, or NULL */
@@ -89,14 +89,14 @@ typedef struct {
 
 HwLineage *hw_lineage_new (HwConnection *connection);
 void hw_lineage_free (HwLineage *lineage);
-void hw_lineage_ask (HwLineage *lineage, Oid relation);
-/* Asks about every relation and function that @words may name. */
-gboolean hw_lineage_ask_words (HwLineage *lineage, const HwWord *words, GError **error);
+void hw_lineage_add_relation (HwLineage *lineage, Oid relation);
+/* Requests every relation and function that @words may name. */
+gboolean hw_lineage_add_words (HwLineage *lineage, const HwWord *words, GError **error);
 /* Reads as much of the catalog as the answers depend on. What follows needs it done. */
 gboolean hw_lineage_trace (HwLineage *lineage, GError **error);
 const GPtrArray *hw_lineage_get_relations (const HwLineage *lineage);
 const HwRelation *hw_lineage_find_relation (const HwLineage *lineage, Oid oid);
-/* The name of a function that was asked about and may read masked columns, or NULL. */
+/* The name of a function that was requested and may read masked columns, or NULL. */
 const char *hw_lineage_find_reader (const HwLineage *lineage);
 gboolean hw_lineage_has_own_function (const HwLineage *lineage);
 /* A statement whose one value changes when a view, a function or an inheritance here does. */

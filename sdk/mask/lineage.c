@@ -1,6 +1,6 @@
 /* Which columns are masked: those that a pattern names, and whatever is made from one.
  *
- * The search starts at what was asked about and works back to its sources, one round trip for each
+ * The search starts at what was requested and works back to its sources, one round trip for each
  * step. So its cost depends on those relations, not on the size of the database. */
 #include "catalog.h"
 
@@ -80,20 +80,20 @@ need (HwLineage *lineage, HwPart part)
 }
 
 void
-hw_lineage_ask (HwLineage *lineage, Oid relation)
+hw_lineage_add_relation (HwLineage *lineage, Oid relation)
 {
-  need (lineage, (HwPart){ relation, HW_PART_ANY })->asked = TRUE;
+  need (lineage, (HwPart){ relation, HW_PART_ANY })->requested = TRUE;
 }
 
 gboolean
-hw_lineage_ask_words (HwLineage *lineage, const HwWord *words, GError **error)
+hw_lineage_add_words (HwLineage *lineage, const HwWord *words, GError **error)
 {
   g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (HwPart));
 
   if (!hw_catalog_find_names (lineage->connection, words, FALSE, parts, error))
     return FALSE;
   for (guint i = 0; i < parts->len; i++)
-    need (lineage, g_array_index (parts, HwPart, i))->asked = TRUE;
+    need (lineage, g_array_index (parts, HwPart, i))->requested = TRUE;
   return TRUE;
 }
 
@@ -125,23 +125,28 @@ load (HwLineage *lineage, guint first, GError **error)
       list_oid (whole->part.number == HW_PART_FUNCTION ? functions : relations, whole->part.oid);
     whole->loaded = TRUE;
   }
-  return (relations->len == 1
-          || hw_catalog_read_relations (lineage, g_string_append_c (relations, '}')->str, error))
-         && (functions->len == 1
-             || hw_catalog_read_functions (lineage, g_string_append_c (functions, '}')->str,
-                                           error));
+  if (relations->len > 1) {
+    g_string_append_c (relations, '}');
+    if (!hw_catalog_read_relations (lineage, relations->str, error))
+      return FALSE;
+  }
+  if (functions->len == 1)
+    return TRUE;
+  g_string_append_c (functions, '}');
+  return hw_catalog_read_functions (lineage, functions->str, error);
 }
 
 static void
 spread_masks (HwLineage *lineage)
 {
   g_auto (GQueue) pending = G_QUEUE_INIT;
-  HwNode *node;
 
   for (guint i = 0; i < lineage->needed->len; i++)
     if (((HwNode *) lineage->needed->pdata[i])->cause != NULL)
       g_queue_push_tail (&pending, lineage->needed->pdata[i]);
-  while ((node = g_queue_pop_head (&pending)) != NULL)
+  while (!g_queue_is_empty (&pending)) {
+    const HwNode *node = g_queue_pop_head (&pending);
+
     for (guint i = 0; i < node->users->len; i++) {
       HwNode *user = node->users->pdata[i];
 
@@ -150,6 +155,7 @@ spread_masks (HwLineage *lineage)
         g_queue_push_tail (&pending, user);
       }
     }
+  }
 }
 
 /* A generated column is masked in its own right, but the operator knows it by its source. */
@@ -183,11 +189,11 @@ dup_cause (HwLineage *lineage, const HwNode *cause)
 }
 
 static void
-conclude (HwLineage *lineage, HwRelation *relation)
+mark_relation (HwLineage *lineage, HwRelation *relation)
 {
   const HwNode *rows = hw_lineage_get_node (lineage, (HwPart){ relation->oid, HW_PART_ROWS });
 
-  relation->asked = get_whole (lineage, rows)->asked;
+  relation->requested = get_whole (lineage, rows)->requested;
   for (guint i = 0; i < relation->attributes->len; i++) {
     HwAttribute *attribute = HW_ATTRIBUTE (relation, i);
 
@@ -222,7 +228,7 @@ hw_lineage_trace (HwLineage *lineage, GError **error)
   }
   spread_masks (lineage);
   for (guint i = 0; i < lineage->relations->len; i++)
-    conclude (lineage, lineage->relations->pdata[i]);
+    mark_relation (lineage, lineage->relations->pdata[i]);
   return TRUE;
 }
 
@@ -246,7 +252,7 @@ hw_lineage_find_reader (const HwLineage *lineage)
   for (guint i = 0; i < lineage->needed->len; i++) {
     const HwNode *node = lineage->needed->pdata[i];
 
-    if (node->part.number == HW_PART_FUNCTION && node->asked && node->cause != NULL)
+    if (node->part.number == HW_PART_FUNCTION && node->requested && node->cause != NULL)
       return node->name;
   }
   return NULL;
@@ -282,7 +288,8 @@ hw_lineage_dup_stamp_sql (const HwLineage *lineage)
       list_oid (functions, node->part.oid);
   }
   g_string_append_c (relations, '}');
+  g_string_append_c (functions, '}');
   query = hw_query_new (hw_sdk_get_text ("sql", "stamp-lineage.sql"), relations->str,
-                        relations->str, relations->str, g_string_append_c (functions, '}')->str);
+                        relations->str, relations->str, functions->str);
   return g_strdup (hw_query_get_sql (query));
 }

@@ -78,10 +78,11 @@ hw_table_apply_masks (HwTable *table, HwConnection *connection, Oid oid, GError 
   const HwRelation *relation;
 
   table->masks_serial = hw_mask_set_get_serial (hw_pool_get_masks (connection->pool));
-  hw_lineage_ask (lineage, oid);
+  hw_lineage_add_relation (lineage, oid);
   if (!hw_lineage_trace (lineage, error))
     return FALSE;
-  if ((relation = hw_lineage_find_relation (lineage, oid)) == NULL)
+  relation = hw_lineage_find_relation (lineage, oid);
+  if (relation == NULL)
     return hw_fail (error, HW_CODE_TABLE_CHANGED, "Call again.",
                     "the table's definition changed during the call");
   if (!hw_relation_check (relation, error))
@@ -126,7 +127,8 @@ hw_masks_check_built (HwConnection *connection, const char *what, const char *sc
 
   if (hw_pool_get_masks (connection->pool) == NULL)
     return TRUE;
-  if ((source = hw_table_recall (connection, schema, table, error)) == NULL)
+  source = hw_table_recall (connection, schema, table, error);
+  if (source == NULL)
     return FALSE;
   for (guint i = 0; i < hw_json_length (columns); i++) {
     const char *name = hw_json_string_at (columns, i) ?: "";
@@ -180,7 +182,7 @@ hw_masks_list (HwConnection *connection, const HwJson *tables, GError **error)
     return NULL;
   lineage = hw_lineage_new (connection);
   for (guint row = 0; row < hw_result_count_rows (found); row++)
-    hw_lineage_ask (lineage, (Oid) hw_result_get_integer (found, row, "oid"));
+    hw_lineage_add_relation (lineage, (Oid) hw_result_get_integer (found, row, "oid"));
   if (!hw_lineage_trace (lineage, error))
     return NULL;
 
@@ -188,7 +190,7 @@ hw_masks_list (HwConnection *connection, const HwJson *tables, GError **error)
   for (guint i = 0; i < relations->len; i++) {
     const HwRelation *relation = relations->pdata[i];
 
-    if (relation->asked && relation->has_masks)
+    if (relation->requested && relation->has_masks)
       hw_json_append (list, describe_relation (relation));
   }
   return g_steal_pointer (&list);

@@ -59,7 +59,10 @@ read_node (const char **text, guint nesting)
     /* The bytes of a constant trail its length. */
     if (*field != ':' && *field != '\0')
       continue;
-    if (*field == '\0' || (value = read_value (text, nesting)) == NULL)
+    if (*field == '\0')
+      return NULL;
+    value = read_value (text, nesting);
+    if (value == NULL)
       return NULL;
     hw_json_set (node, field + 1, value);
   }

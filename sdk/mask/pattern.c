@@ -44,39 +44,19 @@ hw_mask_fold (const char *name)
 HwMask *
 hw_mask_new (const char *schema, const char *table, const char *column)
 {
-  HwMask *mask = g_atomic_rc_box_new (HwMask);
+  HwMask *mask = g_new (HwMask, 1);
 
   *mask = (HwMask){ hw_mask_fold (schema), hw_mask_fold (table), hw_mask_fold (column) };
   return mask;
 }
 
-HwMask *
-hw_mask_ref (HwMask *mask)
+void
+hw_mask_free (HwMask *mask)
 {
-  return g_atomic_rc_box_acquire (mask);
-}
-
-static void
-clear_mask (gpointer data)
-{
-  HwMask *mask = data;
-
   g_free (mask->schema);
   g_free (mask->table);
   g_free (mask->column);
-}
-
-void
-hw_mask_unref (HwMask *mask)
-{
-  g_atomic_rc_box_release_full (mask, clear_mask);
-}
-
-gboolean
-hw_mask_equal (const HwMask *first, const HwMask *second)
-{
-  return strcmp (first->column, second->column) == 0 && strcmp (first->table, second->table) == 0
-         && strcmp (first->schema, second->schema) == 0;
+  g_free (mask);
 }
 
 /* An error counts as a match. */
@@ -123,10 +103,12 @@ covers_part (const char *wide, const char *narrow)
   g_autoptr (GString) name = g_string_new (NULL);
 
   for (const char *next = narrow; *next != '\0'; next++)
-    if (*next == '\\' && next[1] != '\0')
-      g_string_append_c (name, *++next);
-    else
+    if (*next == '\\' && next[1] != '\0') {
+      next++;
+      g_string_append_c (name, *next);
+    } else {
       g_string_append_c (name, *next == '*' ? ANY_TEXT : *next);
+    }
   return wide != NULL && fnmatch (wide, name->str, 0) == 0;
 }
 

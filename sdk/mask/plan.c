@@ -41,32 +41,32 @@ typedef struct {
   const GPtrArray *relations;
   GHashTable *scans; /* alias to HwRelation, or to NULL for what has no masks of its own */
   HwPlanFindings *findings;
-  char *culprit;
-} Examiner;
+  char *masked_name;
+} PlanCheck;
 
 static void
-gather_scans (Examiner *examiner, const HwJson *step)
+gather_scans (PlanCheck *check, const HwJson *step)
 {
   const char *alias = hw_json_get_string (step, "Alias");
   const HwJson *children = hw_json_get (step, "Plans");
   HwRelation *scanned = NULL;
 
-  for (guint i = 0; alias != NULL && scanned == NULL && i < examiner->relations->len; i++) {
-    HwRelation *relation = examiner->relations->pdata[i];
+  for (guint i = 0; alias != NULL && scanned == NULL && i < check->relations->len; i++) {
+    HwRelation *relation = check->relations->pdata[i];
 
     if (relation->has_masks && hw_json_has_string (step, "Schema", relation->schema)
         && hw_json_has_string (step, "Relation Name", relation->name))
       scanned = relation;
   }
   if (alias != NULL)
-    g_hash_table_insert (examiner->scans, (gpointer) alias, scanned);
+    g_hash_table_insert (check->scans, (gpointer) alias, scanned);
   for (guint i = 0; i < hw_json_length (children); i++)
-    gather_scans (examiner, hw_json_at (children, i));
+    gather_scans (check, hw_json_at (children, i));
 }
 
 /* @name is NULL for the whole row. */
 static gboolean
-is_masked (const Examiner *examiner, const char *alias, const char *name)
+is_masked (const PlanCheck *check, const char *alias, const char *name)
 {
   static const char *const system_columns[] = { "cmax", "cmin", "ctid", "tableoid",
                                                 "xmax", "xmin", NULL };
@@ -74,7 +74,7 @@ is_masked (const Examiner *examiner, const char *alias, const char *name)
   HwRelation *relation;
 
   if (alias != NULL
-      && g_hash_table_lookup_extended (examiner->scans, alias, NULL, (gpointer *) &relation)) {
+      && g_hash_table_lookup_extended (check->scans, alias, NULL, (gpointer *) &relation)) {
     if (relation == NULL || name == NULL)
       return relation != NULL;
     /* A name that the table lacks is an alias, for who knows which column. */
@@ -82,12 +82,14 @@ is_masked (const Examiner *examiner, const char *alias, const char *name)
     return attribute != NULL ? attribute->masked : !g_strv_contains (system_columns, name);
   }
   /* A lone table's columns have no alias, and that of a partitioned one belongs to no scan. */
-  for (guint i = 0; i < examiner->relations->len; i++) {
-    relation = examiner->relations->pdata[i];
-    if (relation->has_masks
-        && (name == NULL
-            || ((attribute = hw_relation_find_attribute (relation, name)) != NULL
-                && attribute->masked && !attribute->expanded)))
+  for (guint i = 0; i < check->relations->len; i++) {
+    relation = check->relations->pdata[i];
+    if (!relation->has_masks)
+      continue;
+    if (name == NULL)
+      return TRUE;
+    attribute = hw_relation_find_attribute (relation, name);
+    if (attribute != NULL && attribute->masked && !attribute->expanded)
       return TRUE;
   }
   return FALSE;
@@ -102,34 +104,33 @@ is_column (const HwWord *word)
          && word[1].kind != '.';
 }
 
-/* Whether an expression, or any in a list, has a masked column. That becomes the culprit. */
+/* Whether an expression, or any in a list, has a masked column. It notes the name of that. */
 static gboolean
-has_masked (Examiner *examiner, const HwJson *expressions)
+has_masked (PlanCheck *check, const HwJson *expressions)
 {
   g_autoptr (HwWord) words = hw_words_split (hw_json_as_string (expressions) ?: "");
   gboolean found = FALSE;
 
   for (const HwWord *word = words; word->kind != HW_WORD_END; word++) {
     if (hw_word_is (word, "row") || (word->kind == '*' && is_column (word)))
-      examiner->findings->builds_rows = TRUE;
-    if (!found && is_column (word)
-        && is_masked (examiner, hw_word_get_qualifier (word), word->name)) {
-      g_free (examiner->culprit);
-      examiner->culprit = g_strdup (word->name);
+      check->findings->builds_rows = TRUE;
+    if (!found && is_column (word) && is_masked (check, hw_word_get_qualifier (word), word->name)) {
+      g_free (check->masked_name);
+      check->masked_name = g_strdup (word->name);
       found = TRUE;
     }
   }
   for (guint i = 0; !found && i < hw_json_length (expressions); i++)
-    found = has_masked (examiner, hw_json_at (expressions, i));
+    found = has_masked (check, hw_json_at (expressions, i));
   return found;
 }
 
 static gboolean
-has_masked_condition (Examiner *examiner, const HwJson *step)
+has_masked_condition (PlanCheck *check, const HwJson *step)
 {
   for (guint i = 0; i < hw_json_length (step); i++)
     if (!g_strv_contains (labels, hw_json_key_at (step, i))
-        && has_masked (examiner, hw_json_at (step, i)))
+        && has_masked (check, hw_json_at (step, i)))
       return TRUE;
   return FALSE;
 }
@@ -142,7 +143,7 @@ is_subplan (const HwJson *step)
 
 /* Returns FALSE to refuse the statement. Otherwise @masked describes the step's output. */
 static gboolean
-examine_step (Examiner *examiner, const HwJson *step, GString *masked)
+examine_step (PlanCheck *check, const HwJson *step, GString *masked)
 {
   const char *type = hw_json_get_string (step, "Node Type") ?: "";
   const HwJson *children = hw_json_get (step, "Plans"), *output = hw_json_get (step, "Output");
@@ -151,15 +152,15 @@ examine_step (Examiner *examiner, const HwJson *step, GString *masked)
   /* Before PostgreSQL 17, the left side of IN (SELECT ...) is nowhere in the plan. */
   if (hw_json_has_string (step, "Parent Relationship", "SubPlan")
       || strcmp (type, "Values Scan") == 0)
-    examiner->findings->hides_uses = TRUE;
-  if (has_masked_condition (examiner, step))
+    check->findings->hides_uses = TRUE;
+  if (has_masked_condition (check, step))
     return FALSE;
 
   for (guint i = 0; i < hw_json_length (children); i++) {
     const HwJson *child = hw_json_at (children, i);
     g_autoptr (GString) given = g_string_new (NULL);
 
-    if (!examine_step (examiner, child, given)
+    if (!examine_step (check, child, given)
         || ((is_subplan (child) || g_strv_contains (consumers, type))
             && strchr (given->str, HW_CELL_MASKED) != NULL))
       return FALSE;
@@ -173,10 +174,25 @@ examine_step (Examiner *examiner, const HwJson *step, GString *masked)
   }
 
   for (guint i = 0; !has_branch && i < hw_json_length (output); i++)
-    g_string_append_c (masked, has_masked (examiner, hw_json_at (output, i)) ? HW_CELL_MASKED
-                                                                             : HW_CELL_SHOWN);
+    g_string_append_c (masked,
+                       has_masked (check, hw_json_at (output, i)) ? HW_CELL_MASKED : HW_CELL_SHOWN);
   /* How many rows a set-returning function makes tells of its argument. */
   return strcmp (type, "ProjectSet") != 0 || strchr (masked->str, HW_CELL_MASKED) == NULL;
+}
+
+/* Leaves a transaction or a savepoint for the caller to roll back. */
+static gboolean
+run_with_plain_scans (HwConnection *connection, HwExchange *exchange, GError **error)
+{
+  gboolean begun;
+
+  if (connection->in_transaction)
+    begun = hw_exchange_say (connection, "SAVEPOINT howdah_plan", connection->cancellable, error);
+  else
+    begun = hw_connection_begin (connection, HW_ACCESS_READ, error);
+  if (!begun || !hw_exchange_say (connection, PLAIN_SCANS, connection->cancellable, error))
+    return FALSE;
+  return hw_exchange_run (connection, exchange, error);
 }
 
 static HwJson *
@@ -188,11 +204,7 @@ explain (HwConnection *connection, const HwExchange *statement, GError **error)
                                    .n_parameters = statement->n_parameters,
                                    .parameters = statement->parameters };
   gboolean nested = connection->in_transaction;
-  gboolean succeeded = (nested ? hw_exchange_say (connection, "SAVEPOINT howdah_plan",
-                                                  connection->cancellable, error)
-                               : hw_connection_begin (connection, HW_ACCESS_READ, error))
-                       && hw_exchange_say (connection, PLAIN_SCANS, connection->cancellable, error)
-                       && hw_exchange_run (connection, &exchange, error);
+  gboolean succeeded = run_with_plain_scans (connection, &exchange, error);
 
   /* After a failure the caller's transaction stays failed, as the statement would have left it. */
   if (!nested)
@@ -209,7 +221,7 @@ hw_plan_examine (HwConnection *connection, const HwLineage *lineage, const HwExc
 {
   g_autoptr (HwJson) plans = explain (connection, statement, error);
   g_autoptr (GHashTable) scans = g_hash_table_new (g_str_hash, g_str_equal);
-  Examiner examiner = { hw_lineage_get_relations (lineage), scans, findings, NULL };
+  PlanCheck check = { hw_lineage_get_relations (lineage), scans, findings, NULL };
   gboolean allowed = plans != NULL;
 
   /* Rules can make several statements of one. */
@@ -218,13 +230,14 @@ hw_plan_examine (HwConnection *connection, const HwLineage *lineage, const HwExc
     g_autoptr (GString) masked = g_string_new (NULL);
 
     g_hash_table_remove_all (scans);
-    gather_scans (&examiner, plan);
-    allowed =
-        examine_step (&examiner, plan, masked) || hw_masks_refuse_use (examiner.culprit, error);
+    gather_scans (&check, plan);
+    allowed = examine_step (&check, plan, masked);
+    if (!allowed)
+      hw_masks_refuse_use (check.masked_name, error);
     for (gsize column = 0; column < MIN (masked->len, findings->masked->len); column++)
       if (masked->str[column] == HW_CELL_MASKED)
         findings->masked->str[column] = HW_CELL_MASKED;
   }
-  g_free (examiner.culprit);
+  g_free (check.masked_name);
   return allowed;
 }

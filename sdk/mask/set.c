@@ -1,53 +1,45 @@
 /* One project's masks, which may change while its connections are in use. */
+#include "database/pool.h"
 #include "internal.h"
+#include "private/extension-private.h"
 
 struct HwMaskSet {
-  HwMaskSurveyFunc survey;
-  gpointer survey_data;
-  guint serial; /* atomic; 0 while there is no pattern */
+  char *project_id;
+  const HwMaskingInterface *masking; /* atomic; NULL until that has seen the project */
+  guint serial;                      /* atomic; 0 while there is no pattern */
 
   GMutex mutex;
   GPtrArray *patterns;
   GHashTable *ids;
   GHashTable *names;
-  GArray *noticed;
+  GArray *discovered;
 };
 
-HwColumnName
-hw_column_name_copy (const HwColumnName *name)
-{
-  return (HwColumnName){ g_strdup (name->schema), g_strdup (name->table), g_strdup (name->column) };
-}
-
-void
-hw_column_name_clear (HwColumnName *name)
-{
-  g_clear_pointer (&name->schema, g_free);
-  g_clear_pointer (&name->table, g_free);
-  g_clear_pointer (&name->column, g_free);
-}
-
 /* No UTF-8 name holds this byte. */
-char *
-hw_column_name_dup_key (const HwColumnName *name)
+static char *
+dup_name_key (const HwColumnName *name)
 {
   return g_strjoin ("\xFF", name->schema, name->table, name->column, NULL);
 }
 
-char *
-hw_column_id_dup_key (HwColumnId id)
+static char *
+dup_id_key (HwColumnId id)
 {
   return g_strdup_printf ("%u.%d", id.table, id.number);
 }
 
 static void
-clear_masked_column (gpointer column)
+clear_masked_column (gpointer data)
 {
-  hw_column_name_clear (&((HwMaskedColumn *) column)->name);
+  HwMaskedColumn *column = data;
+
+  g_free ((char *) column->name.schema);
+  g_free ((char *) column->name.table);
+  g_free ((char *) column->name.column);
 }
 
-GArray *
-hw_masked_columns_new (void)
+static GArray *
+new_columns (void)
 {
   GArray *columns = g_array_new (FALSE, FALSE, sizeof (HwMaskedColumn));
 
@@ -61,19 +53,18 @@ new_keys (void)
   return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
-HwMaskSet *
-hw_mask_set_new (HwMaskSurveyFunc survey, gpointer data)
+void
+hw_pool_enable_masks (HwPool *pool, const char *project_id)
 {
   HwMaskSet *set = g_atomic_rc_box_new0 (HwMaskSet);
 
-  set->survey = survey;
-  set->survey_data = data;
+  set->project_id = g_strdup (project_id);
   set->patterns = g_ptr_array_new ();
   set->ids = new_keys ();
   set->names = new_keys ();
-  set->noticed = hw_masked_columns_new ();
+  set->discovered = new_columns ();
   g_mutex_init (&set->mutex);
-  return set;
+  pool->masks = set;
 }
 
 static void
@@ -81,10 +72,11 @@ clear_set (gpointer data)
 {
   HwMaskSet *set = data;
 
+  g_free (set->project_id);
   g_ptr_array_unref (set->patterns);
   g_hash_table_unref (set->ids);
   g_hash_table_unref (set->names);
-  g_array_unref (set->noticed);
+  g_array_unref (set->discovered);
   g_mutex_clear (&set->mutex);
 }
 
@@ -92,6 +84,32 @@ void
 hw_mask_set_unref (HwMaskSet *set)
 {
   g_atomic_rc_box_release_full (set, clear_set);
+}
+
+const HwMaskingInterface *
+hw_host_get_masking (HwHost *host)
+{
+  return hw_host_get_interface (host, HW_MASKING_INTERFACE, 1);
+}
+
+gboolean
+hw_host_has_masks (HwHost *host)
+{
+  const HwMaskingInterface *masking = hw_host_get_masking (host);
+
+  return masking == NULL || masking->has_masks (masking);
+}
+
+void
+hw_project_update_masks (const HwProject *project, HwHost *host, guint generation)
+{
+  const HwMaskingInterface *masking = hw_host_get_masking (host);
+  HwMaskSet *set = project->pool->masks;
+
+  if (masking == NULL)
+    return;
+  masking->update_project (masking, project, set, generation);
+  g_atomic_pointer_set (&set->masking, masking);
 }
 
 /* Counted across sets, so that a number never comes back after a spell without masks. */
@@ -135,9 +153,9 @@ add_keys (const GArray *columns, GHashTable *ids, GHashTable *names)
     const HwMaskedColumn *column = &g_array_index (columns, HwMaskedColumn, i);
 
     if (column->id.table != 0)
-      g_hash_table_add (ids, hw_column_id_dup_key (column->id));
+      g_hash_table_add (ids, dup_id_key (column->id));
     if (column->name.column != NULL)
-      g_hash_table_add (names, hw_column_name_dup_key (&column->name));
+      g_hash_table_add (names, dup_name_key (&column->name));
   }
 }
 
@@ -162,25 +180,25 @@ hw_mask_set_put_columns (HwMaskSet *set, const GArray *columns)
   set->ids = new_keys ();
   set->names = new_keys ();
   add_keys (columns, set->ids, set->names);
-  add_keys (set->noticed, set->ids, set->names);
+  add_keys (set->discovered, set->ids, set->names);
   if (!have_same_keys (old_ids, set->ids) || !have_same_keys (old_names, set->names))
     advance_serial (set);
 }
 
-void
-hw_mask_set_take_noticed (HwMaskSet *set, GArray *columns)
+GArray *
+hw_mask_set_take_discovered (HwMaskSet *set)
 {
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&set->mutex);
-  gsize count;
-  g_autofree HwMaskedColumn *noticed = g_array_steal (set->noticed, &count);
+  GArray *taken = set->discovered;
 
-  g_array_append_vals (columns, noticed, (guint) count);
+  set->discovered = new_columns ();
+  return taken;
 }
 
 static gboolean
 is_named (const HwMaskSet *set, const HwColumnName *name)
 {
-  g_autofree char *key = hw_column_name_dup_key (name);
+  g_autofree char *key = dup_name_key (name);
 
   return g_hash_table_contains (set->names, key) || hw_masks_match (set->patterns, name);
 }
@@ -188,17 +206,19 @@ is_named (const HwMaskSet *set, const HwColumnName *name)
 gboolean
 hw_mask_set_covers (HwMaskSet *set, const HwMaskedColumn *column)
 {
-  g_autofree char *id = hw_column_id_dup_key (column->id);
+  g_autofree char *id = dup_id_key (column->id);
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&set->mutex);
-  HwMaskedColumn noticed;
+  HwMaskedColumn discovered;
 
   if (g_hash_table_contains (set->ids, id))
     return set->patterns->len > 0;
   if (!is_named (set, &column->name))
     return FALSE;
-  /* It may be renamed before the next survey, and must not slip away in between. */
-  noticed = (HwMaskedColumn){ column->id, hw_column_name_copy (&column->name) };
-  g_array_append_val (set->noticed, noticed);
+  /* It may be renamed before the next refresh, and must not slip away in between. */
+  discovered = (HwMaskedColumn){ column->id,
+                                 { g_strdup (column->name.schema), g_strdup (column->name.table),
+                                   g_strdup (column->name.column) } };
+  g_array_append_val (set->discovered, discovered);
   g_hash_table_add (set->ids, g_steal_pointer (&id));
   return TRUE;
 }
@@ -206,29 +226,41 @@ hw_mask_set_covers (HwMaskSet *set, const HwMaskedColumn *column)
 gboolean
 hw_masks_prepare_loan (HwConnection *connection, GError **error)
 {
-  HwMaskSet *set = hw_pool_get_masks (connection->pool);
+  HwMaskSet *set = connection->pool->masks;
+  const HwMaskingInterface *masking;
 
-  return set == NULL || set->survey (connection, FALSE, set->survey_data, error);
+  if (set == NULL)
+    return TRUE;
+  masking = g_atomic_pointer_get (&set->masking);
+  if (masking == NULL)
+    return hw_fail (error, HW_CODE_INTERNAL,
+                    "A plugin must not use a project in its init function.",
+                    "the project's masks are not known yet");
+  if (hw_mask_set_get_serial (set) == 0)
+    return TRUE;
+  return masking->refresh (masking, set->project_id, connection, FALSE, error);
 }
 
 static gboolean
-has_noticed (HwMaskSet *set)
+has_discovered (HwMaskSet *set)
 {
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&set->mutex);
 
-  return set->noticed->len > 0;
+  return set->discovered->len > 0;
 }
 
 void
 hw_masks_end_loan (HwConnection *connection)
 {
   HwMaskSet *set = hw_pool_get_masks (connection->pool);
+  const HwMaskingInterface *masking;
 
-  if (set == NULL || !has_noticed (set))
+  if (set == NULL || !has_discovered (set))
     return;
+  masking = g_atomic_pointer_get (&set->masking);
   hw_connection_rollback (connection);
   connection->cancellable = NULL;
   /* After a failure, the next loan tries again and reports it. */
   if (!connection->spent)
-    set->survey (connection, TRUE, set->survey_data, NULL);
+    masking->refresh (masking, set->project_id, connection, TRUE, NULL);
 }

@@ -1,6 +1,6 @@
 /* Holds a plugin's own SQL against the masks, before it runs.
  *
- * Its words tell whether it can reach a masked column at all, which a look at the catalog or at
+ * Its words tell whether it can reach a masked column at all, which a query of the catalog or at
  * Howdah's schema cannot. If so, PostgreSQL says which tables it means and where plain result
  * columns come from, and the plan tells the rest. For what a plan does not show, the words decide,
  * and err towards refusing. */
@@ -109,7 +109,7 @@ is_used_on_conflict (const HwWord *word, const char *name)
   return FALSE;
 }
 
-/* Masks the plain result columns that are @attribute, and judges what else is said of it. */
+/* Masks the plain result columns that are @attribute, and checks what else is said of it. */
 static gboolean
 examine_attribute (Statement *statement, const HwRelation *relation, const HwAttribute *attribute,
                    GError **error)
@@ -153,8 +153,9 @@ examine_relation (Statement *statement, const HwRelation *relation, GError **err
         && count_mentions (statement->words, attribute->name) > 0)
       return hw_masks_refuse_use (attribute->name, error);
   }
-  return statement->shape != NULL || !carries_rows (statement->words)
-         || hw_masks_refuse_use (NULL, error);
+  if (statement->shape == NULL && carries_rows (statement->words))
+    return hw_masks_refuse_use (NULL, error);
+  return TRUE;
 }
 
 /* Keeps in @reached the relations that the statement may name and that have masks. */
@@ -173,7 +174,7 @@ find_reach (const Statement *statement, GPtrArray *reached, gboolean *harmless, 
     HwRelation *relation = relations->pdata[i];
 
     *harmless = *harmless && relation->system && !relation->has_masks;
-    if (relation->asked && relation->has_masks)
+    if (relation->requested && relation->has_masks)
       g_ptr_array_add (reached, relation);
   }
   return TRUE;
@@ -215,10 +216,11 @@ examine (HwConnection *connection, HwExchange *exchange, gboolean *harmless, GEr
   if (begins_with (words, (const char *const[]){ "set", "reset", "lock", "savepoint", "release",
                                                  "rollback", "drop", NULL }))
     return TRUE;
-  if (!hw_lineage_ask_words (lineage, words, error) || !hw_lineage_trace (lineage, error)
-      || !find_reach (&statement, reached, harmless, error)
-      || (reached->len > 0 && has_plan (words)
-          && !describe (connection, &description, reached, error)))
+  if (!hw_lineage_add_words (lineage, words, error) || !hw_lineage_trace (lineage, error))
+    return FALSE;
+  if (!find_reach (&statement, reached, harmless, error))
+    return FALSE;
+  if (reached->len > 0 && has_plan (words) && !describe (connection, &description, reached, error))
     return FALSE;
   for (guint i = 0; i < reached->len; i++)
     if (reads_rows (words) && !hw_relation_check (reached->pdata[i], error))
@@ -244,8 +246,9 @@ hw_masks_check_statement (HwConnection *connection, const char *sql, GError **er
   g_auto (HwExchange) exchange = { .sql = sql };
   gboolean harmless;
 
-  return hw_pool_get_masks (connection->pool) == NULL
-         || examine (connection, &exchange, &harmless, error);
+  if (hw_pool_get_masks (connection->pool) == NULL)
+    return TRUE;
+  return examine (connection, &exchange, &harmless, error);
 }
 
 /* A plugin that knows nothing of masks may take a masked cell's text for its value. */
@@ -269,8 +272,9 @@ hw_exchange_run_masked (HwConnection *connection, HwExchange *exchange, GError *
     return hw_exchange_run (connection, exchange, error);
 
   g_clear_pointer (&exchange->masked, g_free);
-  if (!check_parameters (exchange, error) || !examine (connection, exchange, &harmless, error)
-      || !hw_exchange_run (connection, exchange, error))
+  if (!check_parameters (exchange, error) || !examine (connection, exchange, &harmless, error))
+    return FALSE;
+  if (!hw_exchange_run (connection, exchange, error))
     return FALSE;
   /* It ran without naming anything of the user's, and no change of theirs can alter that. */
   if (harmless && exchange->prepare && g_hash_table_size (connection->harmless) < MAX_HARMLESS)

@@ -19,7 +19,7 @@ await postgres.sql(`
   CREATE MATERIALIZED VIEW rich AS SELECT name FROM people WHERE salary > 7000;
   CREATE FUNCTION email_of(int) RETURNS text LANGUAGE sql AS 'SELECT email FROM people WHERE id = $1';
   ANALYZE`);
-const features = '[server]\nfeatures=database,masking\n';
+const features = '[server]\nfeatures=database,masked\n';
 const columns = 'public.people.email;*.*.salary;public.parts.pin;public.own.hidden;*.*.relname';
 const peer = new Home({ config: `${features}[masking]\ncolumns=${columns}` }).stdioOn(postgres.url());
 const unmasked = new Home({ config: features }).stdioOn(postgres.url());

@@ -10,8 +10,8 @@ import { upsertOf } from '../support/peers.js';
 import { Postgres } from '../support/postgres.js';
 
 const postgres = await Postgres.create();
-const BASE = `[server]\nfeatures=projects,database,imports,jobs,masking\n[approval]\ndestructive=human\n[postgres]\nprofile=main\n[profile main]\nurl=${postgres.url()}\n`;
-const home = new Home({ config: BASE, env: { HOWDAH_PLUGIN_PATH: `${env.HOWDAH_PLUGIN_PATH}:${build}/tests/plugins/masking` } });
+const BASE = `[server]\nfeatures=projects,database,imports,jobs,masked\n[approval]\ndestructive=human\n[postgres]\nprofile=main\n[profile main]\nurl=${postgres.url()}\n`;
+const home = new Home({ config: BASE, env: { HOWDAH_PLUGIN_PATH: `${env.HOWDAH_PLUGIN_PATH}:${build}/tests/plugins/masked` } });
 home.setUp();
 await home.sql(`CREATE TABLE done (operation uuid, step int); INSERT INTO done VALUES (NULL, 424242);
   CREATE TABLE cust (id int PRIMARY KEY, email varchar(9))`);

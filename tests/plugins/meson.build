@@ -44,5 +44,5 @@ foreach name, flags : broken_plugins
 endforeach
 
 subdir('feed')
-subdir('masking')
+subdir('masked')
 subdir('operations')

@@ -45,6 +45,10 @@ unit_tests = {
     'include_directories': include_directories('../../plugins/oauth'),
     'dependencies': sdk,
   },
+  'masking': {
+    'sources': files('../../plugins/masking/pattern.c', '../../plugins/masking/tracked-column.c'),
+    'dependencies': sdk,
+  },
   'query': {'dependencies': sdk_private},
   'ranking': {'dependencies': [sdk, libm]},
   'scheduler': {'dependencies': host_base},

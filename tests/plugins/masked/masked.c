@@ -1,5 +1,5 @@
 /* A test plugin. masking_run uses nothing newer than SDK 1.0, and the others ask about masks. */
-#include "masking-resources.h"
+#include "masked-resources.h"
 
 #include <howdah/howdah.h>
 
@@ -108,4 +108,4 @@ static const HwHandler handlers[] = {
   { NULL, NULL },
 };
 
-HW_DEFINE_PLUGIN (.name = "masking", .get_resource = masking_get_resource, .handlers = handlers)
+HW_DEFINE_PLUGIN (.name = "masked", .get_resource = masked_get_resource, .handlers = handlers)

@@ -3,8 +3,7 @@
  * A new pattern holds at once. A missing one is another matter, since a file that is being saved
  * lacks patterns too: it ends only when the file looks whole and has stayed as it is for a while.
  * The file is read again rather than watched, which works however it is replaced or mounted. */
-#include "loader/registry.h"
-#include "masking/internal.h"
+#include "masking.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,21 +16,21 @@
 #define START_PAUSE (50 * G_TIME_SPAN_MILLISECOND)
 #define WORD_ENDS "=;, \t\r\n"
 
-struct HwReloader {
-  HwMasking *masking;
+struct Reloader {
+  Masking *masking;
   const char *path;
   gboolean starting;
 
   /* The last file whose patterns were taken as they stood. */
   char *settled;
-  HwOutline outline;
+  FileTraits traits;
 
   /* The file as it was last seen. */
   char *text;
   gint64 since;
   GPtrArray *wanted; /* NULL if there is nothing to wait for */
   gboolean has_settings;
-  char *complaint;
+  char *last_warning;
 };
 
 /* Only for telling versions apart and for seeing how one ends, so UTF-16 just loses its zeros. */
@@ -97,9 +96,9 @@ breaks_off (const char *text, const char *earlier)
 
 /* Why the file cannot be the one that the operator meant, or NULL. */
 static const char *
-find_flaw (const HwReloader *reloader)
+find_flaw (const Reloader *reloader)
 {
-  if (is_blank (reloader->text) && reloader->outline.has_settings)
+  if (is_blank (reloader->text) && reloader->traits.has_settings)
     return _ ("it is empty; if that is meant, put a # comment in it");
   if (breaks_off (reloader->text, reloader->settled))
     return _ ("it seems to be cut short; if it is whole, end it with a line break");
@@ -109,82 +108,83 @@ find_flaw (const HwReloader *reloader)
 }
 
 static gboolean
-is_doubtful (const HwReloader *reloader)
+is_doubtful (const Reloader *reloader)
 {
   const char *text = reloader->text;
 
-  return is_blank (text) || (reloader->outline.ends_line && !ends_line (text))
+  return is_blank (text) || (reloader->traits.ends_line && !ends_line (text))
          || g_regex_match_simple ("(^|\\n)\\s*\\[masking[^]]*]\\s*(columns\\s*=\\s*)?\\z", text,
                                   G_REGEX_RAW, 0);
 }
 
 static void
-complain (HwReloader *reloader, const char *reason)
+warn_once (Reloader *reloader, const char *reason)
 {
-  if (g_strcmp0 (reloader->complaint, reason) == 0)
+  if (g_strcmp0 (reloader->last_warning, reason) == 0)
     return;
-  g_free (reloader->complaint);
-  reloader->complaint = g_strdup (reason);
+  g_free (reloader->last_warning);
+  reloader->last_warning = g_strdup (reason);
   g_warning (_ ("the masks stay as they are, since howdah.conf cannot be used: %s"), reason);
 }
 
 static void
-log_patterns (const HwReloader *reloader, const char *format, const GPtrArray *patterns)
+log_patterns (const Reloader *reloader, const char *format, const GPtrArray *patterns)
 {
   for (guint i = 0; !reloader->starting && i < patterns->len; i++) {
-    const HwPattern *pattern = patterns->pdata[i];
+    const Pattern *pattern = patterns->pdata[i];
 
     g_message (format, pattern->group, pattern->text);
   }
 }
 
 static void
-remember (const HwReloader *reloader, const GPtrArray *patterns)
+save_patterns (const Reloader *reloader, const GPtrArray *patterns)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!hw_memory_keep_patterns (reloader->masking->server, patterns, &error))
+  if (!storage_save_patterns (reloader->masking, patterns, &error))
     g_warning (_ ("the masks could not be noted in the home: %s"), error->message);
 }
 
 static void
-take_outline (HwReloader *reloader, HwOutline outline)
+save_traits (Reloader *reloader, FileTraits traits)
 {
   g_autoptr (GError) error = NULL;
 
-  reloader->outline = outline;
-  if (!hw_memory_keep_outline (reloader->masking->server, outline, &error))
+  reloader->traits = traits;
+  if (!storage_save_traits (reloader->masking, traits, &error))
     g_warning (_ ("the masks could not be noted in the home: %s"), error->message);
 }
 
 static void
-put_in_force (const HwReloader *reloader, GPtrArray *patterns)
+put_in_force (const Reloader *reloader, GPtrArray *patterns)
 {
-  g_autoptr (GPtrArray) before = hw_masking_ref_patterns (reloader->masking);
-  g_autoptr (GPtrArray) added = hw_patterns_subtract (patterns, before);
-  g_autoptr (GPtrArray) removed = hw_patterns_subtract (before, patterns);
+  g_autoptr (GPtrArray) before = masking_ref_patterns (reloader->masking);
+  g_autoptr (GPtrArray) added = patterns_subtract (patterns, before);
+  g_autoptr (GPtrArray) removed = patterns_subtract (before, patterns);
 
   if (added->len + removed->len == 0)
     return;
-  hw_masking_put_patterns (reloader->masking, patterns);
-  remember (reloader, patterns);
+  masking_put_patterns (reloader->masking, patterns);
+  save_patterns (reloader, patterns);
   log_patterns (reloader, _ ("the mask [%s] %s holds from now on"), added);
   log_patterns (reloader, _ ("the mask [%s] %s has ended"), removed);
 }
 
 static void
-add_patterns (const HwReloader *reloader, const GPtrArray *patterns)
+add_patterns (const Reloader *reloader, const GPtrArray *patterns)
 {
-  g_autoptr (GPtrArray) before = hw_masking_ref_patterns (reloader->masking);
-  g_autoptr (GPtrArray) both = hw_patterns_unite (patterns, before);
+  g_autoptr (GPtrArray) before = masking_ref_patterns (reloader->masking);
+  g_autoptr (GPtrArray) both = patterns_unite (patterns, before);
 
   put_in_force (reloader, both);
 }
 
 static gboolean
-has_settings (const HwConfig *config)
+has_settings (const HwConfiguration *configuration)
 {
-  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
+  g_auto (GStrv) groups =
+      g_key_file_get_groups (hw_configuration_get_key_file (configuration), NULL);
 
   for (GStrv group = groups; *group != NULL; group++)
     if (!g_str_has_prefix (*group, "masking"))
@@ -194,20 +194,19 @@ has_settings (const HwConfig *config)
 
 /* It refuses whatever would stop a start, such as a group whose name is misspelt. */
 static GPtrArray *
-load_patterns (HwReloader *reloader, GError **error)
+load_patterns (Reloader *reloader, GError **error)
 {
-  g_autoptr (HwConfig) config = hw_config_load (reloader->path, error);
+  g_autoptr (HwConfiguration) configuration =
+      hw_configuration_read (reloader->masking->host, error);
 
-  if (config == NULL
-      || !hw_declarations_check_config (reloader->masking->server->registry->declarations, config,
-                                        error))
+  if (configuration == NULL)
     return NULL;
-  reloader->has_settings = has_settings (config);
-  return hw_patterns_read (config, error);
+  reloader->has_settings = has_settings (configuration);
+  return patterns_read (configuration, error);
 }
 
 static void
-forget_text (HwReloader *reloader)
+forget_text (Reloader *reloader)
 {
   g_clear_pointer (&reloader->text, g_free);
   g_clear_pointer (&reloader->wanted, g_ptr_array_unref);
@@ -226,7 +225,7 @@ measure_age (const char *path)
 
 /* Takes @text, which differs from what was seen before. */
 static void
-consider (HwReloader *reloader, char *text)
+load_new_text (Reloader *reloader, char *text)
 {
   g_autoptr (GError) error = NULL;
 
@@ -236,97 +235,96 @@ consider (HwReloader *reloader, char *text)
       g_get_monotonic_time () - (reloader->starting ? measure_age (reloader->path) : 0);
   reloader->wanted = load_patterns (reloader, &error);
   if (reloader->wanted == NULL)
-    complain (reloader, error->message);
+    warn_once (reloader, error->message);
   else
     add_patterns (reloader, reloader->wanted);
 }
 
 static gboolean
-lacks_patterns (const HwReloader *reloader)
+lacks_patterns (const Reloader *reloader)
 {
-  g_autoptr (GPtrArray) in_force = hw_masking_ref_patterns (reloader->masking);
-  g_autoptr (GPtrArray) lacking = hw_patterns_subtract (in_force, reloader->wanted);
+  g_autoptr (GPtrArray) in_force = masking_ref_patterns (reloader->masking);
+  g_autoptr (GPtrArray) lacking = patterns_subtract (in_force, reloader->wanted);
 
   return lacking->len > 0;
 }
 
 /* The file may have been another for just the moment in which its patterns were read. */
 static gboolean
-still_wants_the_same (HwReloader *reloader)
+rereads_the_same (Reloader *reloader)
 {
   g_autoptr (GPtrArray) again = load_patterns (reloader, NULL);
-  g_autoptr (GPtrArray) more =
-      again != NULL ? hw_patterns_subtract (again, reloader->wanted) : NULL;
+  g_autoptr (GPtrArray) more = again != NULL ? patterns_subtract (again, reloader->wanted) : NULL;
 
   return more != NULL && more->len == 0;
 }
 
 typedef enum {
-  VERDICT_WHOLE,
-  VERDICT_TOO_SOON,
-  VERDICT_FLAWED
-} Verdict;
+  FILE_WHOLE,
+  FILE_UNSETTLED,
+  FILE_FLAWED
+} FileState;
 
-static Verdict
-judge_removal (HwReloader *reloader)
+static FileState
+check_removal (Reloader *reloader)
 {
   const char *flaw = find_flaw (reloader);
   gboolean doubtful = is_doubtful (reloader);
 
   if (flaw != NULL) {
-    complain (reloader, flaw);
-    return VERDICT_FLAWED;
+    warn_once (reloader, flaw);
+    return FILE_FLAWED;
   }
   if (g_get_monotonic_time () - reloader->since >= (doubtful ? DOUBTFUL_SETTLING : SETTLING))
-    return VERDICT_WHOLE;
+    return FILE_WHOLE;
   if (doubtful)
-    complain (reloader, _ ("it may be unfinished, and is taken for whole only in a few seconds"));
-  return VERDICT_TOO_SOON;
+    warn_once (reloader, _ ("it may be unfinished, and is taken for whole only in a few seconds"));
+  return FILE_UNSETTLED;
 }
 
 static void
-settle (HwReloader *reloader)
+settle (Reloader *reloader)
 {
   g_autoptr (GPtrArray) wanted = g_steal_pointer (&reloader->wanted);
 
   put_in_force (reloader, wanted);
   g_free (reloader->settled);
   reloader->settled = g_strdup (reloader->text);
-  take_outline (reloader, (HwOutline){ reloader->has_settings, ends_line (reloader->text) });
-  g_clear_pointer (&reloader->complaint, g_free);
+  save_traits (reloader, (FileTraits){ reloader->has_settings, ends_line (reloader->text) });
+  g_clear_pointer (&reloader->last_warning, g_free);
 }
 
-static Verdict
-check (HwReloader *reloader)
+static FileState
+check (Reloader *reloader)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *text = read_text (reloader->path, &error);
-  g_autoptr (GPtrArray) in_force = hw_masking_ref_patterns (reloader->masking);
-  Verdict verdict;
+  g_autoptr (GPtrArray) in_force = masking_ref_patterns (reloader->masking);
+  FileState state;
 
   if (text == NULL) {
     forget_text (reloader);
     if (in_force->len > 0 || error->code != G_FILE_ERROR_NOENT)
-      complain (reloader, error->message);
-    return VERDICT_FLAWED;
+      warn_once (reloader, error->message);
+    return FILE_FLAWED;
   }
   if (g_strcmp0 (text, reloader->text) != 0)
-    consider (reloader, g_steal_pointer (&text));
+    load_new_text (reloader, g_steal_pointer (&text));
   if (reloader->wanted == NULL)
-    return VERDICT_FLAWED;
-  verdict = lacks_patterns (reloader) ? judge_removal (reloader) : VERDICT_WHOLE;
-  if (verdict != VERDICT_WHOLE)
-    return verdict;
-  if (!still_wants_the_same (reloader)) {
+    return FILE_FLAWED;
+  state = lacks_patterns (reloader) ? check_removal (reloader) : FILE_WHOLE;
+  if (state != FILE_WHOLE)
+    return state;
+  if (!rereads_the_same (reloader)) {
     forget_text (reloader);
-    return VERDICT_TOO_SOON;
+    return FILE_UNSETTLED;
   }
   settle (reloader);
-  return VERDICT_WHOLE;
+  return FILE_WHOLE;
 }
 
 void
-hw_reloader_check (HwReloader *reloader)
+reloader_check (Reloader *reloader)
 {
   check (reloader);
 }
@@ -337,74 +335,73 @@ join_texts (const GPtrArray *patterns)
   GString *texts = g_string_new (NULL);
 
   for (guint i = 0; i < patterns->len; i++)
-    g_string_append_printf (texts, "%s\n", ((const HwPattern *) patterns->pdata[i])->text);
+    g_string_append_printf (texts, "%s\n", ((const Pattern *) patterns->pdata[i])->text);
   return g_string_free (texts, FALSE);
 }
 
 /* An empty file is not waited for, so that it holds up no command. The masks stay meanwhile. */
 static void
-await_verdict (HwReloader *reloader)
+wait_until_settled (Reloader *reloader)
 {
   gint64 deadline = g_get_monotonic_time () + DOUBTFUL_SETTLING + SETTLING;
 
-  while (check (reloader) == VERDICT_TOO_SOON && g_get_monotonic_time () < deadline) {
+  while (check (reloader) == FILE_UNSETTLED && g_get_monotonic_time () < deadline) {
     if (reloader->text != NULL && is_blank (reloader->text))
       return;
     g_usleep (START_PAUSE);
   }
 }
 
-static HwOutline
-read_outline (const HwConfig *config)
+static FileTraits
+read_traits (const HwConfiguration *configuration)
 {
-  g_autofree char *text = read_text (config->path, NULL);
+  g_autofree char *text = read_text (hw_configuration_get_path (configuration), NULL);
 
-  return (HwOutline){ has_settings (config), text == NULL || ends_line (text) };
+  return (FileTraits){ has_settings (configuration), text == NULL || ends_line (text) };
 }
 
 /* A process may start in the very moment in which the file is being saved. So it begins with the
  * patterns that the home last had, and lets go of them by the same rules as one that runs. */
 static void
-begin (HwReloader *reloader, const GPtrArray *configured, GPtrArray *remembered)
+begin (Reloader *reloader, const GPtrArray *configured, GPtrArray *stored)
 {
-  g_autoptr (GPtrArray) lacking = hw_patterns_subtract (remembered, configured);
+  g_autoptr (GPtrArray) lacking = patterns_subtract (stored, configured);
 
   reloader->settled = join_texts (lacking);
   reloader->starting = TRUE;
-  hw_masking_put_patterns (reloader->masking, remembered);
+  masking_put_patterns (reloader->masking, stored);
   add_patterns (reloader, configured);
   if (lacking->len > 0)
-    await_verdict (reloader);
+    wait_until_settled (reloader);
   else
-    take_outline (reloader, read_outline (reloader->masking->server->config));
+    save_traits (reloader, read_traits (hw_host_get_configuration (reloader->masking->host)));
   reloader->starting = FALSE;
 }
 
-HwReloader *
-hw_reloader_new (HwMasking *masking, GError **error)
+Reloader *
+reloader_new (Masking *masking, GError **error)
 {
-  const HwConfig *config = masking->server->config;
-  g_autoptr (GPtrArray) configured = hw_patterns_read (config, error);
-  g_autoptr (GPtrArray) remembered = NULL;
-  HwReloader *reloader;
+  const HwConfiguration *configuration = hw_host_get_configuration (masking->host);
+  g_autoptr (GPtrArray) configured = patterns_read (configuration, error);
+  g_autoptr (GPtrArray) stored = NULL;
+  Reloader *reloader;
 
   if (configured == NULL)
     return NULL;
-  reloader = g_new0 (HwReloader, 1);
+  reloader = g_new0 (Reloader, 1);
   /* If it is damaged, each use of a project with masks is refused, and says so. */
-  remembered =
-      hw_memory_recall_patterns (masking->server, &reloader->outline, NULL) ?: hw_patterns_new ();
+  stored = storage_load_patterns (masking, &reloader->traits, NULL) ?: patterns_new ();
   reloader->masking = masking;
-  reloader->path = config->path;
-  begin (reloader, configured, remembered);
+  reloader->path = hw_configuration_get_path (configuration);
+  begin (reloader, configured, stored);
   return reloader;
 }
 
 void
-hw_reloader_free (HwReloader *reloader)
+reloader_free (Reloader *reloader)
 {
   forget_text (reloader);
   g_free (reloader->settled);
-  g_free (reloader->complaint);
+  g_free (reloader->last_warning);
   g_free (reloader);
 }

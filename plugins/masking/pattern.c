@@ -1,6 +1,6 @@
 /* Reads lists of patterns. Whatever could be meant in two ways is an error, since a pattern that
  * is misread hides nothing and says nothing. */
-#include "masking/internal.h"
+#include "masking.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -32,7 +32,8 @@ read_part (const char **text, GString *glob)
       quoted = !quoted;
       continue;
     }
-    *text += **text == '"';
+    if (**text == '"')
+      (*text)++;
     if (quoted && strchr ("\\*?[", **text) != NULL)
       g_string_append_c (glob, '\\');
     g_string_append_len (glob, *text, length);
@@ -51,9 +52,9 @@ is_at_end (const char *text)
   return strchr (SEPARATORS, text[strspn (text, BLANKS)]) != NULL;
 }
 
-/* Returns what is wrong, or NULL with *mask set. */
+/* Returns what is wrong, or NULL with *globs set. */
 static const char *
-read_pattern (const char **text, HwMask **mask)
+read_pattern (const char **text, GStrv *globs)
 {
   g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_free);
   gboolean complete = TRUE;
@@ -62,7 +63,8 @@ read_pattern (const char **text, HwMask **mask)
     GString *glob = g_string_new (NULL);
     const char *fault;
 
-    *text += parts->len > 0;
+    if (parts->len > 0)
+      (*text)++;
     fault = read_part (text, glob);
     complete = complete && glob->len > 0;
     g_ptr_array_add (parts, g_string_free (glob, FALSE));
@@ -74,7 +76,8 @@ read_pattern (const char **text, HwMask **mask)
     return _ ("has a space or another character that needs double quotes, or lacks a semicolon");
   if (!complete || parts->len != PARTS)
     return _ ("is not three names with dots between them");
-  *mask = hw_mask_new (parts->pdata[0], parts->pdata[1], parts->pdata[2]);
+  g_ptr_array_add (parts, NULL);
+  *globs = g_strdupv ((GStrv) parts->pdata);
   return NULL;
 }
 
@@ -89,15 +92,37 @@ dup_project_name (const char *group)
   return length > 0 ? g_steal_pointer (&name) : NULL;
 }
 
-gboolean
-hw_patterns_parse (const char *group, const char *list, GPtrArray *patterns, GError **error)
+/* Takes @globs. */
+static Pattern *
+new_pattern (const char *group, const char *text, GStrv globs)
 {
-  while (*(list += strspn (list, SEPARATORS BLANKS)) != '\0') {
+  g_autofree char *schema = hw_mask_fold (globs[0]), *table = hw_mask_fold (globs[1]),
+                  *column = hw_mask_fold (globs[2]);
+  Pattern *pattern = g_atomic_rc_box_new (Pattern);
+
+  pattern->group = g_strdup (group);
+  pattern->project = dup_project_name (group);
+  pattern->text = g_strchomp (g_strdup (text));
+  pattern->globs = globs;
+  /* No UTF-8 name holds this byte. */
+  pattern->key = g_strjoin ("\xFF", schema, table, column, NULL);
+  return pattern;
+}
+
+static const char *
+skip_separators (const char *list)
+{
+  return list + strspn (list, SEPARATORS BLANKS);
+}
+
+gboolean
+patterns_parse (const char *group, const char *list, GPtrArray *patterns, GError **error)
+{
+  for (list = skip_separators (list); *list != '\0'; list = skip_separators (list)) {
     const char *start = list;
-    HwMask *mask = NULL;
-    const char *fault = read_pattern (&list, &mask);
+    GStrv globs = NULL;
+    const char *fault = read_pattern (&list, &globs);
     g_autofree char *text = g_strndup (start, (gsize) (list - start) + strcspn (list, SEPARATORS));
-    HwPattern *pattern;
 
     if (fault != NULL)
       return hw_fail (
@@ -105,46 +130,51 @@ hw_patterns_parse (const char *group, const char *list, GPtrArray *patterns, GEr
           _ ("Write schema.table.column, with * for any text and double quotes around an unusual "
              "name, as in: columns=public.users.email;*.*.*_token;hr.\"Pay slips\".amount"),
           _ ("[%s] columns: %s %s"), group, text, fault);
-    pattern = g_atomic_rc_box_new (HwPattern);
-    *pattern = (HwPattern){ g_strdup (group), dup_project_name (group),
-                            g_strdup (g_strchomp (text)), mask };
-    g_ptr_array_add (patterns, pattern);
+    g_ptr_array_add (patterns, new_pattern (group, text, globs));
   }
   return TRUE;
 }
 
 static gboolean
-read_group (const HwConfig *config, const char *group, GPtrArray *patterns, GError **error)
+read_group (const HwConfiguration *configuration, const char *group, GPtrArray *patterns,
+            GError **error)
 {
-  static const HwSetting keys[] = { { NULL, "columns", 0, HW_SETTING_TEXT, NULL, 0, 0 } };
+  static const HwSettingSpec keys[] = { { .key = "columns", .kind = HW_SETTING_TEXT }, { NULL } };
+  GKeyFile *file = hw_configuration_get_key_file (configuration);
   /* Other values lose the quotes around them; here those belong to the first and the last name. */
-  g_autofree char *list = g_key_file_get_value (config->file, group, "columns", NULL);
+  g_autofree char *list = g_key_file_get_value (file, group, "columns", NULL);
   g_autofree char *unquoted = NULL;
 
-  if (!hw_config_read_group (config, group, keys, G_N_ELEMENTS (keys), &unquoted, error))
+  if (!hw_configuration_read_group (configuration, group, keys, &unquoted, error))
     return FALSE;
-  return hw_patterns_parse (group, list ?: "", patterns, error) || hw_config_blame (config, error);
+  if (!patterns_parse (group, list ?: "", patterns, error))
+    return hw_configuration_blame (configuration, error);
+  return TRUE;
 }
 
 GPtrArray *
-hw_patterns_read (const HwConfig *config, GError **error)
+patterns_read (const HwConfiguration *configuration, GError **error)
 {
-  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
-  g_autoptr (GPtrArray) patterns = hw_patterns_new ();
+  g_auto (GStrv) groups =
+      g_key_file_get_groups (hw_configuration_get_key_file (configuration), NULL);
+  g_autoptr (GPtrArray) patterns = patterns_new ();
 
-  for (GStrv group = groups; *group != NULL; group++)
-    if ((strcmp (*group, GROUP) == 0 || g_str_has_prefix (*group, GROUP " "))
-        && !read_group (config, *group, patterns, error))
+  for (GStrv group = groups; *group != NULL; group++) {
+    if (strcmp (*group, GROUP) != 0 && !g_str_has_prefix (*group, GROUP " "))
+      continue;
+    if (!read_group (configuration, *group, patterns, error))
       return NULL;
+  }
   return g_steal_pointer (&patterns);
 }
 
 static void
 clear_pattern (gpointer data)
 {
-  HwPattern *pattern = data;
+  Pattern *pattern = data;
 
-  hw_mask_unref (pattern->mask);
+  g_free (pattern->key);
+  g_strfreev (pattern->globs);
   g_free (pattern->text);
   g_free (pattern->project);
   g_free (pattern->group);
@@ -157,23 +187,23 @@ unref_pattern (gpointer pattern)
 }
 
 GPtrArray *
-hw_patterns_new (void)
+patterns_new (void)
 {
   return g_ptr_array_new_with_free_func (unref_pattern);
 }
 
 void
-hw_patterns_add (GPtrArray *patterns, const HwPattern *pattern)
+patterns_add (GPtrArray *patterns, const Pattern *pattern)
 {
-  g_ptr_array_add (patterns, g_atomic_rc_box_acquire ((HwPattern *) pattern));
+  g_ptr_array_add (patterns, g_atomic_rc_box_acquire ((Pattern *) pattern));
 }
 
 static gboolean
 are_alike (gconstpointer first, gconstpointer second)
 {
-  const HwPattern *one = first, *other = second;
+  const Pattern *one = first, *other = second;
 
-  return g_strcmp0 (one->project, other->project) == 0 && hw_mask_equal (one->mask, other->mask);
+  return g_strcmp0 (one->project, other->project) == 0 && strcmp (one->key, other->key) == 0;
 }
 
 static void
@@ -182,22 +212,22 @@ add_missing (GPtrArray *patterns, const GPtrArray *candidates, const GPtrArray *
   for (guint i = 0; i < candidates->len; i++)
     if (!g_ptr_array_find_with_equal_func ((GPtrArray *) present, candidates->pdata[i], are_alike,
                                            NULL))
-      hw_patterns_add (patterns, candidates->pdata[i]);
+      patterns_add (patterns, candidates->pdata[i]);
 }
 
 GPtrArray *
-hw_patterns_subtract (const GPtrArray *first, const GPtrArray *second)
+patterns_subtract (const GPtrArray *first, const GPtrArray *second)
 {
-  GPtrArray *rest = hw_patterns_new ();
+  GPtrArray *rest = patterns_new ();
 
   add_missing (rest, first, second);
   return rest;
 }
 
 GPtrArray *
-hw_patterns_unite (const GPtrArray *first, const GPtrArray *second)
+patterns_unite (const GPtrArray *first, const GPtrArray *second)
 {
-  GPtrArray *both = hw_patterns_new ();
+  GPtrArray *both = patterns_new ();
 
   add_missing (both, first, both);
   add_missing (both, second, both);
@@ -205,30 +235,34 @@ hw_patterns_unite (const GPtrArray *first, const GPtrArray *second)
 }
 
 GPtrArray *
-hw_patterns_list_masks (const GPtrArray *patterns)
+patterns_compile (const GPtrArray *patterns)
 {
-  GPtrArray *masks = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_mask_unref);
+  GPtrArray *masks = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_mask_free);
 
-  for (guint i = 0; i < patterns->len; i++)
-    g_ptr_array_add (masks, hw_mask_ref (((const HwPattern *) patterns->pdata[i])->mask));
+  for (guint i = 0; i < patterns->len; i++) {
+    const Pattern *pattern = patterns->pdata[i];
+
+    g_ptr_array_add (masks, hw_mask_new (pattern->globs[0], pattern->globs[1], pattern->globs[2]));
+  }
   return masks;
 }
 
 gboolean
-hw_patterns_have_project (const GPtrArray *patterns, const char *project)
+patterns_have_project (const GPtrArray *patterns, const char *project)
 {
   for (guint i = 0; i < patterns->len; i++)
-    if (g_strcmp0 (((const HwPattern *) patterns->pdata[i])->project, project) == 0)
+    if (g_strcmp0 (((const Pattern *) patterns->pdata[i])->project, project) == 0)
       return TRUE;
   return FALSE;
 }
 
 gboolean
-hw_pattern_names_project (const HwPattern *pattern, const HwProject *project)
+pattern_names_project (const Pattern *pattern, const HwProject *project)
 {
-  g_autofree char *name = hw_mask_fold (project->name);
+  g_autofree char *name = hw_mask_fold (hw_project_get_name (project));
 
-  if (g_strcmp0 (pattern->project, project->id) == 0 || g_strcmp0 (pattern->project, name) == 0)
+  if (g_strcmp0 (pattern->project, hw_project_get_id (project)) == 0
+      || g_strcmp0 (pattern->project, name) == 0)
     return TRUE;
   /* Spaces around a project's name are hard to see, and a group's name loses them. */
   return g_strcmp0 (pattern->project, g_strstrip (name)) == 0;
