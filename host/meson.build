@@ -13,7 +13,6 @@ subdir('app')
 
 subdir('backup')
 
-subdir('masking')
 
 host_library = shared_library('howdah-host',
   host_sources,

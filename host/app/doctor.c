@@ -1,6 +1,6 @@
 /* `howdah doctor`: looks at everything that the host depends on, and starts nothing. */
 #include "doors/cli/cli.h"
-#include "masking/masking.h"
+#include "loader/registry.h"
 #include "postgres/managed.h"
 #include "postgres/profile.h"
 #include "store/projects.h"
@@ -170,9 +170,18 @@ check_project (Doctor *doctor, const HwProject *project)
 }
 
 static void
-note_mask (gboolean fatal, const char *message, const char *hint, gpointer doctor)
+check_plugins (Doctor *doctor)
 {
-  note (doctor, fatal ? FAIL : hint != NULL ? WARNING : PASS, "masking", hint, "%s", message);
+  const GPtrArray *plugins = doctor->server->registry->plugins;
+  HwHealth health = { doctor->checks, doctor->text, 0 };
+
+  for (guint i = 0; i < plugins->len; i++) {
+    HwPlugin *plugin = plugins->pdata[i];
+
+    if (plugin->check_health != NULL)
+      plugin->check_health (plugin, &health, doctor->stop);
+  }
+  doctor->failures += health.failures;
 }
 
 static void
@@ -189,7 +198,7 @@ check_store (Doctor *doctor)
   note (doctor, PASS, "store", NULL, _ ("it is current, and matches the key file"));
   for (guint i = 0; i < projects->len; i++)
     check_project (doctor, projects->pdata[i]);
-  hw_masking_review (doctor->server->masking, projects, doctor->stop, note_mask, doctor);
+  check_plugins (doctor);
 }
 
 static gboolean

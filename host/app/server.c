@@ -12,10 +12,10 @@
 #include "loader/background.h"
 #include "loader/loader.h"
 #include "loader/registry.h"
-#include "masking/masking.h"
 #include "operations/operations.h"
 #include "pipeline/executions.h"
 #include "pipeline/waiters.h"
+#include "private/mask-private.h"
 #include "private/resource-private.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -72,15 +72,13 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   server->registry->declarations = hw_declarations_read (error);
   if (server->registry->declarations == NULL)
     return NULL;
-  server->masking = hw_masking_new (server, error);
-  if (server->masking == NULL)
-    return NULL;
   hw_log_use_json (server->config->log_json);
   server->store = hw_store_new (server);
   server->directory = hw_directory_new (server);
   server->executions = hw_executions_new (server);
   features = choose_features (server->config, choice);
-  server->operations = hw_operations_new (server, error);
+  server->operations = hw_operations_new (&server->host, server->config, server->store,
+                                          server->directory, server->registry, error);
   if (server->operations == NULL)
     return NULL;
   if (!hw_registry_load (server, (const char *const *) features, choice->occasion, error))
@@ -110,6 +108,8 @@ gboolean
 hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stopped, gpointer data,
                  GError **error)
 {
+  const HwMaskingInterface *masking = hw_host_get_masking (&server->host);
+
   g_return_val_if_fail (server->context == NULL && context != NULL, FALSE);
 
   server->context = g_main_context_ref (context);
@@ -120,7 +120,7 @@ hw_server_start (HwServer *server, GMainContext *context, HwServerFunc on_stoppe
   server->background = hw_background_start (server, error);
   if (server->background == NULL)
     return FALSE;
-  hw_masking_start (server->masking);
+  masking->start (masking, server->host.only_project_id);
   hw_operations_serve (server->operations);
   return TRUE;
 }
@@ -204,15 +204,12 @@ hw_server_free (HwServer *server)
   g_clear_pointer (&server->scheduler, hw_scheduler_free);
   g_clear_pointer (&server->context, g_main_context_unref);
   g_clear_pointer (&server->executions, hw_executions_free);
-  if (server->masking != NULL)
-    hw_masking_stop (server->masking);
   /* Plugins may still use the store as they shut down. */
   hw_registry_free (server->registry);
   g_clear_pointer (&server->operations, hw_operations_free);
   g_clear_pointer (&server->directory, hw_directory_free);
   g_clear_pointer (&server->store, hw_store_free);
   hw_waiters_free (server->waiters);
-  g_clear_pointer (&server->masking, hw_masking_free);
   g_clear_pointer (&server->config, hw_config_free);
   hw_secrets_free (server->secrets);
   hw_home_free (server->home);

@@ -12,7 +12,6 @@ typedef struct HwBackground HwBackground;
 typedef struct HwDirectory HwDirectory;
 typedef struct HwExecutions HwExecutions;
 typedef struct HwHttp HwHttp;
-typedef struct HwMasking HwMasking;
 typedef struct HwMcp HwMcp;
 typedef struct HwOperations HwOperations;
 typedef struct HwRegistry HwRegistry;
@@ -24,7 +23,6 @@ struct HwServer {
   HwHost host; /* first, so that a plugin's HwHost is its HwServer */
   HwHome *home;
   HwConfig *config;
-  HwMasking *masking;
   HwSecrets *secrets;
   HwRegistry *registry;
   HwStore *store;

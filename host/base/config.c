@@ -47,7 +47,7 @@ static const HwSettingSpec postgres_settings[] = {
 };
 
 /* These, alone or with a name, are read by the part of the host that they concern. */
-static const char *const delegated_groups[] = { "approval", "operations", "masking", NULL };
+static const char *const delegated_groups[] = { "approval", "operations", NULL };
 
 typedef struct {
   char *url, *url_env, *password, *password_env;

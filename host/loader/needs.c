@@ -3,6 +3,7 @@
 #include "loader/loader.h"
 
 #include <glib/gi18n-lib.h>
+#include <howdah/masking.h>
 
 #define LOAD_GROUP "load"
 
@@ -142,6 +143,21 @@ has_reader (const HwDeclarations *declarations, const char *group)
   return FALSE;
 }
 
+/* A mask may be added to the file at any moment, so it makes no difference whether there is one. */
+static gboolean
+check_masking (const HwDeclarations *declarations, const HwConfig *config, GError **error)
+{
+  if (!hw_declarations_is_support (declarations, HW_MASKING_INTERFACE))
+    return hw_fail (error, "PLUGIN_INVALID", _ ("Install masking.so and masking.plugin again."),
+                    _ ("the plugin \"masking\" is missing, and no mask would hold without it"));
+  if (g_strv_contains ((const char *const *) config->without, HW_MASKING_INTERFACE))
+    return hw_fail (error, "CONFIGURATION_INVALID",
+                    _ ("Take it out of `without`. To end masks, remove their [masking] groups."),
+                    _ ("%s: [server] without names \"masking\", and no mask would hold without it"),
+                    hw_configuration_get_path (config->source));
+  return TRUE;
+}
+
 gboolean
 hw_declarations_check_config (const HwDeclarations *declarations, const HwConfig *config,
                               GError **error)
@@ -149,6 +165,8 @@ hw_declarations_check_config (const HwDeclarations *declarations, const HwConfig
   g_auto (GStrv) groups = hw_config_list_other_groups (config);
   const char *path = hw_configuration_get_path (config->source);
 
+  if (!check_masking (declarations, config, error))
+    return FALSE;
   for (GStrv group = groups; *group != NULL; group++)
     if (!has_reader (declarations, *group))
       return hw_fail (

@@ -5,6 +5,7 @@
 #include "loader/offer.h"
 #include "loader/uri.h"
 #include "pipeline/approvals.h"
+#include "private/mask-private.h"
 #include "private/resource-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -199,6 +200,7 @@ load_feature (HwServer *server, const char *name, GError **error)
   if (hw_registry_find_plugin (server->registry, name) != NULL
       || load_file (server, name, path, error))
     return TRUE;
+  /* A fault of howdah.conf is not the plugin's. */
   if (error != NULL && hw_error_is (*error, "CONFIGURATION_INVALID"))
     return FALSE;
   g_prefix_error (error, "%s: ", path);
@@ -273,6 +275,11 @@ hw_registry_load (HwServer *server, const char *const *features, HwOccasion occa
     return FALSE;
   if (!load_companions (server, error))
     return FALSE;
+  if (hw_host_get_masking (&server->host) == NULL)
+    return hw_fail (
+        error, "PLUGIN_INVALID",
+        _ ("Look in HOWDAH_PLUGIN_PATH for a plugin that has taken the bundled one's place."),
+        _ ("no plugin offers the interface \"masking\", and no mask would hold without it"));
   for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
     g_ptr_array_foreach (hw_registry_get_listing (registry, listing), note_missing_interface,
                          registry);

@@ -3,10 +3,10 @@
  * A claim is a row with a lease that its process keeps renewing. If the lease runs out with no
  * result, the process died and nobody knows how far it got, so the call is never run again. */
 #include "pipeline/executions.h"
-#include "masking/masking.h"
 #include "pipeline/grounds.h"
 #include "pipeline/handler.h"
 #include "pipeline/proposals.h"
+#include "private/mask-private.h"
 #include "store/store.h"
 
 #include <glib/gi18n-lib.h>
@@ -119,7 +119,7 @@ replay (HwInvocation *invocation, const HwResult *record, GError **error)
   g_autoptr (HwJson) grounds = text != NULL ? hw_json_parse (text, -1, NULL) : NULL;
   /* Release 1.1 stored no grounds, so any project's values may be in such a result. */
   gboolean untraceable = grounds == NULL && invocation->project == NULL
-                         && hw_masking_has_patterns (invocation->server->masking);
+                         && hw_host_has_masks (&invocation->server->host);
 
   if (!hw_grounds_check_rights (invocation, grounds, error))
     return FALSE;

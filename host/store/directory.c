@@ -3,7 +3,7 @@
  * It is trusted for one second after the store's epoch was last seen unchanged, and not a moment
  * longer: when the store cannot be asked, calls fail rather than run on rights that may be gone. */
 #include "store/directory.h"
-#include "masking/masking.h"
+#include "private/mask-private.h"
 #include "store/projects.h"
 #include "store/store.h"
 
@@ -258,7 +258,7 @@ hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint
   project->profile = g_strdup (hw_json_get_string (fields, "profile"));
   project->created_at = g_strdup (hw_json_get_string (fields, "created_at"));
   generation = attach_pool (directory, project, hw_json_get_string (fields, "secret"));
-  hw_masking_follow (directory->server->masking, project, generation);
+  hw_project_update_masks (project, &directory->server->host, generation);
   return project;
 }
 
@@ -298,7 +298,7 @@ hw_directory_add_unrecorded (HwDirectory *directory, const char *url, GError **e
   directory->unrecorded = hw_projects_new_unrecorded (directory->server, url, error);
   if (directory->unrecorded == NULL)
     return NULL;
-  hw_masking_follow (directory->server->masking, directory->unrecorded, 0);
+  hw_project_update_masks (directory->unrecorded, &directory->server->host, 0);
   g_hash_table_insert (directory->pools, g_strdup (directory->unrecorded->id),
                        hw_pool_ref (directory->unrecorded->pool));
   return directory->unrecorded->id;

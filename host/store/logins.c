@@ -1,6 +1,6 @@
 /* How Howdah gets into a project's database. */
-#include "masking/masking.h"
 #include "postgres/profile.h"
+#include "private/mask-private.h"
 #include "store/projects.h"
 #include "store/tenants.h"
 
@@ -61,7 +61,7 @@ new_pool (HwServer *server, const HwProject *project, const char *secret, gboole
   pool = hw_pool_new ((HwPoolLimits){ config->pool_size, config->statement_timeout * 1000 },
                       dup_login_url, login, free_login);
   hw_pool_set_surplus (pool, config->slow_calls);
-  hw_masking_apply (server->masking, project, pool);
+  hw_pool_enable_masks (pool, project->id);
   return pool;
 }
 

@@ -1,7 +1,6 @@
 /* Projects' records and their lives. The record always comes before the database and goes after
  * it, so no crash leaves a database or a role that the store does not know. */
 #include "store/projects.h"
-#include "masking/masking.h"
 #include "postgres/profile.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -230,8 +229,9 @@ hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellabl
     return NULL;
   }
   project = record (HW_SERVER (host), NULL, name, "standard", NULL, url, cancellable, error);
-  if (project != NULL)
-    hw_masking_survey (project, cancellable);
+  /* A loan refreshes the masks, so that a column which is renamed next has been seen. */
+  if (project != NULL && hw_project_has_masks (project))
+    hw_connection_release (hw_project_connect (project, cancellable, NULL));
   return project;
 }
 

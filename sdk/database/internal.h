@@ -83,7 +83,7 @@ void hw_pool_return (HwPool *pool, HwConnection *connection);
 HwMaskSet *hw_pool_get_masks (const HwPool *pool);
 /* As hw_project_get_masks_serial(). @set may be NULL. */
 guint hw_mask_set_get_serial (const HwMaskSet *set);
-/* They let the masks' HwMaskSurveyFunc use the connection. */
+/* They let the interface "masking" refresh the masks on the connection. */
 gboolean hw_masks_prepare_loan (HwConnection *connection, GError **error);
 void hw_masks_end_loan (HwConnection *connection);
 /* A table's description, if it is fresh enough, or NULL. */

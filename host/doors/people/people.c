@@ -197,8 +197,9 @@ list_operations (const HwPerson *person, const char *project_id, guint limit,
 {
   if (!count_against_rate (person, HW_ALLOWANCE_COMMANDS, "list operations", error))
     return NULL;
-  return hw_operations_list_latest (HW_SERVER (person->host), person->view->caller->projects,
-                                    project_id, limit, cancellable, error);
+  return hw_operations_list_latest (HW_SERVER (person->host)->operations,
+                                    person->view->caller->projects, project_id, limit, cancellable,
+                                    error);
 }
 
 static gboolean
