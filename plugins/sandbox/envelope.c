@@ -59,7 +59,7 @@ job_add_handle (Job *job, const char *type)
 
 /* The renderer has only the error, so the error carries what the job knew. */
 static void
-enrich (Job *job, GError **failure)
+add_error_details (Job *job, GError **failure)
 {
   hw_error_set_detail (failure, "detectedVersions", list_versions (job->state));
   hw_error_set_detail (failure, "detailHandles", hw_json_copy (job->handles));
@@ -89,7 +89,7 @@ job_answer (Job *job, ToolFunc func, gboolean workflow, GError **error)
 
   if (!func (job, &failure) && !(workflow && is_workflow_failure (failure))) {
     if (failure->domain == HW_ERROR)
-      enrich (job, &failure);
+      add_error_details (job, &failure);
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }

@@ -58,7 +58,7 @@ static const Cause fields[] = {
 };
 
 static gboolean
-lists (const char *codes, const char *code)
+contains_code (const char *codes, const char *code)
 {
   g_autofree char *word = g_strconcat (" ", code, " ", NULL);
 
@@ -66,7 +66,7 @@ lists (const char *codes, const char *code)
 }
 
 static const char *
-look_up (const Cause *causes, const char *text)
+find_code (const Cause *causes, const char *text)
 {
   while (causes->prefix != NULL && !g_str_has_prefix (text ?: "", causes->prefix))
     causes++;
@@ -84,7 +84,7 @@ get_code (const GError *error)
   if (g_str_has_suffix (hw_json_get_string (details, "reason") ?: "", "_denied"))
     return "permission_denied";
   if (hw_error_is (error, HW_CODE_VALIDATION) && hw_json_get (details, "direction") == NULL)
-    return look_up (fields, hw_json_get_string (details, "field"));
+    return find_code (fields, hw_json_get_string (details, "field"));
   if (hw_error_is (error, HW_CODE_TIMEOUT))
     return "statement_timeout";
   /* libpq gives no SQLSTATE for a connection that was refused. */
@@ -92,14 +92,14 @@ get_code (const GError *error)
     return g_regex_match_simple ("authentication|password|pg_hba", error->message, 0, 0)
                ? "postgres_auth_failed"
                : "postgres_connection_failed";
-  return look_up (sqlstates, hw_json_get_string (details, "sqlstate"));
+  return find_code (sqlstates, hw_json_get_string (details, "sqlstate"));
 }
 
 static const char *
 get_category (const char *code)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (categories); i++)
-    if (lists (categories[i].codes, code))
+    if (contains_code (categories[i].codes, code))
       return categories[i].name;
   return code;
 }
@@ -126,5 +126,5 @@ is_workflow_failure (const GError *error)
 {
   const char *code = hw_error_get_code (error);
 
-  return lists (workflow_codes, code) || strcmp (get_category (code), "workflow") == 0;
+  return contains_code (workflow_codes, code) || strcmp (get_category (code), "workflow") == 0;
 }

@@ -19,7 +19,6 @@
     <file>migrations/ledger/0002-origins.sql</file>
     <file>servers/profiles.schema.json</file>
     <file>sql/catalog.sql</file>
-    <file>sql/condemn.sql</file>
     <file>sql/describe.sql</file>
     <file>sql/digest.sql</file>
     <file>sql/find-withheld.sql</file>
@@ -33,12 +32,13 @@
     <file>sql/list-handed-out.sql</file>
     <file>sql/list-leftovers.sql</file>
     <file>sql/list-policies.sql</file>
-    <file>sql/pin-mould.sql</file>
+    <file>sql/mark-for-removal.sql</file>
+    <file>sql/pin-template-database.sql</file>
     <file>sql/plan-clone.sql</file>
     <file>sql/readable.sql</file>
     <file>sql/record-database.sql</file>
     <file>sql/reserve.sql</file>
-    <file>sql/retire-moulds.sql</file>
+    <file>sql/retire-template-databases.sql</file>
     <file>sql/save-snapshot.sql</file>
     <file>tools/cleanup_expired.json</file>
     <file>tools/clone_database.json</file>

@@ -262,7 +262,7 @@ summarize_delete_schema_snapshot (Job *job, GError **error)
 
 /* Pins the dump, and returns its size in words, or NULL if there is none. */
 static char *
-pin_template (const Job *job, const Files *files)
+pin_template (const Job *job, const TemplateFiles *files)
 {
   g_autofree char *stamp = dup_stamp (files->dump, NULL);
 
@@ -275,9 +275,9 @@ summarize_create_template (Job *job, GError **error)
 {
   const char *name = job_get_artifact_name (job, "templateName", error);
   g_autofree char *sandbox = name != NULL ? find_and_name (job, error) : NULL, *size = NULL;
-  g_auto (Files) files = { 0 };
+  g_auto (TemplateFiles) files = { 0 };
 
-  if (sandbox == NULL || !files_locate (&files, job, job->profile, name, error))
+  if (sandbox == NULL || !template_files_locate (&files, job, job->profile, name, error))
     return FALSE;
   hw_call_summarize (job->call,
                      "Save %s with all its rows, unencrypted, as the template %s, which stays "
@@ -292,7 +292,7 @@ summarize_create_template (Job *job, GError **error)
 gboolean
 summarize_create_from_template (Job *job, GError **error)
 {
-  g_auto (Files) files = { 0 };
+  g_auto (TemplateFiles) files = { 0 };
   g_autoptr (HwJson) metadata = NULL;
   g_autoptr (Origin) origin = open_template (job, &files, &metadata, error);
   g_autofree char *size = NULL;
@@ -309,10 +309,10 @@ summarize_create_from_template (Job *job, GError **error)
 gboolean
 summarize_delete_template (Job *job, GError **error)
 {
-  g_auto (Files) files = { 0 };
+  g_auto (TemplateFiles) files = { 0 };
   g_autofree char *size = NULL;
 
-  if (!files_locate_named (&files, job, error))
+  if (!template_files_locate_named (&files, job, error))
     return FALSE;
   size = pin_template (job, &files);
   if (size != NULL)

@@ -11,13 +11,13 @@ gboolean ensure_postgres (Job *job, GError **error);
 /* servers/doctor.c */
 gboolean doctor (Job *job, GError **error);
 
-/* life/extensions.c */
+/* lifecycle/extensions.c */
 gboolean list_extensions (Job *job, GError **error);
-/* life/tools.c */
+/* lifecycle/tools.c */
 gboolean create_database (Job *job, GError **error);
 gboolean delete_database (Job *job, GError **error);
 gboolean get_connection_string (Job *job, GError **error);
-/* life/inventory.c */
+/* lifecycle/inventory.c */
 gboolean list_databases (Job *job, GError **error);
 gboolean cleanup_expired (Job *job, GError **error);
 

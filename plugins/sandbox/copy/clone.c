@@ -62,7 +62,7 @@ dump (const Clone *clone, GError **error)
   /* The plan has named the tables in which this leaves rows out. */
   hw_program_add (program, "--enable-row-security", NULL);
   /* A large object belongs to no column, so no mask could cover it. */
-  if (clone->transfer.discreet)
+  if (clone->transfer.hides_messages)
     hw_program_add (program, "--no-blobs", NULL);
   add_options (program, "--exclude-schema", source->hidden_schemas);
   add_options (program, "--exclude-table", hw_json_get (source->plan, "absent"));
@@ -90,13 +90,16 @@ drop_excluded (const Clone *clone, GError **error)
   g_autoptr (HwConnection) connection =
       sandbox_connect (clone->sandbox, clone->transfer.job->cancellable, error);
 
-  for (guint i = 0; connection != NULL && i < hw_json_length (tables); i++)
+  if (connection == NULL)
+    return FALSE;
+  for (guint i = 0; i < hw_json_length (tables); i++)
     if (hw_json_get_boolean (hw_json_at (tables, i), "excluded")
         && !hw_connection_execute_alone (connection, error, "DROP TABLE IF EXISTS %S CASCADE",
                                          hw_json_get_string (hw_json_at (tables, i), "sql")))
       return FALSE;
-  return connection != NULL
-         && (clone->schema_only || hw_connection_execute_alone (connection, error, "ANALYZE"));
+  if (clone->schema_only)
+    return TRUE;
+  return hw_connection_execute_alone (connection, error, "ANALYZE");
 }
 
 /* The sandbox's role stands in for the source's, so it must see the rows that that one saw. */
@@ -147,8 +150,11 @@ transfer (Clone *clone, Source *source, const HwJson *extensions, const HwJson *
   /* An open snapshot holds back the source's vacuum. */
   if (plan.before_data == NULL)
     g_clear_pointer (&source->connection, hw_connection_release);
-  return restore_dump (&clone->transfer, clone->sandbox, &plan, error)
-         && lift_forced_security (clone, error) && drop_excluded (clone, error);
+  if (!restore_dump (&clone->transfer, clone->sandbox, &plan, error))
+    return FALSE;
+  if (!lift_forced_security (clone, error))
+    return FALSE;
+  return drop_excluded (clone, error);
 }
 
 static void
@@ -175,7 +181,8 @@ read_skipped_extensions (const Job *job, GError **error)
 
 /* Unless the caller has chosen, the job's profile becomes one of the source's major version. */
 static gboolean
-place (Job *job, const Source *source, const HwJson *skipped, gboolean same_version, GError **error)
+choose_target_profile (Job *job, const Source *source, const HwJson *skipped, gboolean same_version,
+                       GError **error)
 {
   g_autoptr (GError) failure = NULL;
   Profile *matching;
@@ -235,7 +242,8 @@ fill_sandbox (Job *job, Source *source, const HwJson *skipped, gint64 deadline, 
 {
   g_autoptr (HwJson) extensions = read_wanted_extensions (job, error);
   g_autofree char *bindir = extensions != NULL ? choose_programs (job, source, error) : NULL;
-  g_autoptr (Draft) file = bindir != NULL ? draft_new (job->state, NULL, error) : NULL;
+  g_autoptr (TemporaryFile) file =
+      bindir != NULL ? temporary_file_new (job->state, NULL, error) : NULL;
   g_autoptr (Sandbox) sandbox =
       file != NULL ? sandbox_begin (job, job->profile, NULL, error) : NULL;
   Clone clone;
@@ -244,7 +252,8 @@ fill_sandbox (Job *job, Source *source, const HwJson *skipped, gint64 deadline, 
     return NULL;
   sandbox_set_origin (sandbox, source->origin);
   clone = (Clone){
-    .transfer = { job, bindir, file->path, deadline, CODE_OTHER, .discreet = source->has_masks },
+    .transfer = { job, bindir, file->path, deadline, CODE_OTHER,
+                  .hides_messages = source->has_masks },
     .source = source,
     .sandbox = sandbox,
     .schema_only = hw_json_get_boolean (job->arguments, "schemaOnly"),
@@ -277,7 +286,7 @@ make_clone (Job *job, CloneOptions options, GError **error)
     return NULL;
   if (!source_check_policies (&source, error))
     return NULL;
-  if (!place (job, &source, skipped, options.same_version, error))
+  if (!choose_target_profile (job, &source, skipped, options.same_version, error))
     return NULL;
   sandbox = fill_sandbox (job, &source, skipped, deadline, error);
   if (hw_error_is (*error, "command_timeout"))

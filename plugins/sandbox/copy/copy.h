@@ -3,16 +3,16 @@
 
 #include "origin/origin.h"
 
-/* drafts.c: files that are deleted when they are freed. */
+/* temporary-file.c: files that are deleted when they are freed. */
 
 typedef struct {
   char *path;
-} Draft;
+} TemporaryFile;
 
 /* An empty file in @folder, or with NULL in the plugin's own. */
-Draft *draft_new (const State *state, const char *folder, GError **error);
-void draft_free (Draft *draft);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Draft, draft_free)
+TemporaryFile *temporary_file_new (const State *state, const char *folder, GError **error);
+void temporary_file_free (TemporaryFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TemporaryFile, temporary_file_free)
 /* Deletes those that a killed process left in the plugin's own folder. */
 void clear_old_drafts (const State *state);
 
@@ -25,7 +25,7 @@ typedef struct {
   const char *path; /* of the dump */
   gint64 deadline;
   const char *failure_code;
-  gboolean discreet; /* the programs' messages may quote masked values */
+  gboolean hides_messages; /* the programs' messages may quote masked values */
 } Transfer;
 
 /* pg_dump, with the options that every dump has. */
@@ -105,32 +105,33 @@ void add_interface (State *state);
 gboolean copy_masked_tables (const Source *source, const Sandbox *sandbox,
                              GCancellable *cancellable, GError **error);
 
-/* shelf.c: templates as PGSandbox keeps them, NAME.dump and NAME.json in each profile's folder. */
+/* template-files.c: templates as PGSandbox keeps them, NAME.dump and NAME.json in each profile's
+ * folder. */
 
 typedef struct {
   const char *name;
   char *folder, *dump, *metadata;
-} Files;
+} TemplateFiles;
 
-void files_clear (Files *files);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Files, files_clear)
-gboolean files_locate (Files *files, const Job *job, const Profile *profile, const char *name,
-                       GError **error);
+void template_files_clear (TemplateFiles *files);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TemplateFiles, template_files_clear)
+gboolean template_files_locate (TemplateFiles *files, const Job *job, const Profile *profile,
+                                const char *name, GError **error);
 /* Those of the argument templateName, which need not exist. Their profile becomes the job's. */
-gboolean files_locate_named (Files *files, Job *job, GError **error);
+gboolean template_files_locate_named (TemplateFiles *files, Job *job, GError **error);
 /* The profile that has the template @name for this call: the job's, or else one to which the newest
  * template of that name was diverted. */
 Profile *find_template_profile (const Job *job, const char *name);
 /* The names of all templates that the call may mean, in order. */
 HwJson *list_template_names (const Job *job, GError **error);
 /* Returns NULL if there is no description that can be read. */
-HwJson *files_read_metadata (const Files *files);
-Origin *files_read_origin (const Files *files, const Job *job, const HwJson *metadata,
-                           GError **error);
+HwJson *template_files_read_metadata (const TemplateFiles *files);
+Origin *template_files_read_origin (const TemplateFiles *files, const Job *job,
+                                    const HwJson *metadata, GError **error);
 /* Puts the dump at @path and its @metadata in the place of whatever is there. */
-gboolean files_replace (const Files *files, const State *state, const char *path,
-                        const HwJson *metadata, GError **error);
-gboolean files_delete (const Files *files, gboolean *deleted, GError **error);
+gboolean template_files_replace (const TemplateFiles *files, const State *state, const char *path,
+                                 const HwJson *metadata, GError **error);
+gboolean template_files_delete (const TemplateFiles *files, gboolean *deleted, GError **error);
 /* A text that changes when the dump at @path does. */
 char *dup_stamp (const char *path, GError **error);
 
@@ -138,13 +139,15 @@ char *dup_stamp (const char *path, GError **error);
 
 /* The origin of the template that the arguments name, if the caller may use that. @metadata gets
  * its description, if it has one. */
-Origin *open_template (Job *job, Files *files, HwJson **metadata, GError **error);
+Origin *open_template (Job *job, TemplateFiles *files, HwJson **metadata, GError **error);
 
-/* mould.c: a template's dump as a closed database, which CREATE DATABASE can copy. */
+/* template-database.c: a template's dump as a closed database, which CREATE DATABASE can copy. */
 
-/* Makes the mould of the dump at @path, unless there is one of the file as it is now. */
-gboolean ensure_mould (Job *job, const char *path, GError **error);
-/* Makes @sandbox's database as a copy of that mould. */
-gboolean cast_from_mould (Job *job, Sandbox *sandbox, const char *path, GError **error);
-/* Removes the moulds of @path, but for that of @kept_stamp. */
-gboolean retire_moulds (Job *job, const char *path, const char *kept_stamp, GError **error);
+/* Makes the template database of the dump at @path, unless there is one of the file as it is now.
+ */
+gboolean ensure_template_database (Job *job, const char *path, GError **error);
+/* Makes @sandbox's database as a copy of that one. */
+gboolean copy_template_database (Job *job, Sandbox *sandbox, const char *path, GError **error);
+/* Removes the template databases of @path, but for that of @kept_stamp. */
+gboolean retire_template_databases (Job *job, const char *path, const char *kept_stamp,
+                                    GError **error);

@@ -24,7 +24,8 @@ new_clone (const HwSandboxInterface *self, HwCloneFlags flags, GCancellable *can
   HwClone *clone = g_new0 (HwClone, 1);
 
   job_init (&clone->job, (State *) self, NULL, cancellable);
-  clone->job.arguments = clone->arguments = hw_json_new_object ();
+  clone->arguments = hw_json_new_object ();
+  clone->job.arguments = clone->arguments;
   hw_json_set_integer (clone->arguments, "timeoutSeconds", MAX_TIMEOUT_SECONDS);
   hw_json_set_boolean (clone->arguments, "acceptPartial", (flags & HW_CLONE_ACCEPT_PARTIAL) != 0);
   return clone;
@@ -38,7 +39,7 @@ read_flags (const HwProject *project, HwCloneFlags flags)
 
 /* The tools' own codes and hints would mean nothing to another plugin's callers. */
 static void
-pass_on (GError *failure, GError **error)
+translate_error (GError *failure, GError **error)
 {
   if (hw_error_is (failure, CODE_PARTIAL)) {
     hw_error_set_code (&failure, HW_CODE_CLONE_PARTIAL);
@@ -55,12 +56,12 @@ preview (const HwSandboxInterface *self, const HwProject *project, HwCloneFlags 
 {
   HwClone *clone = new_clone (self, flags, cancellable);
   g_autoptr (GError) failure = NULL;
-  HwJson *outlook = preview_clone (&clone->job, read_flags (project, flags), &failure);
+  HwJson *description = preview_clone (&clone->job, read_flags (project, flags), &failure);
 
   close_clone (clone);
-  if (outlook == NULL)
-    pass_on (g_steal_pointer (&failure), error);
-  return outlook;
+  if (description == NULL)
+    translate_error (g_steal_pointer (&failure), error);
+  return description;
 }
 
 static HwClone *
@@ -73,7 +74,7 @@ open_with (const HwSandboxInterface *self, const HwProject *project, HwCloneFlag
   clone->sandbox = make_clone (&clone->job, read_flags (project, flags), &failure);
   if (clone->sandbox == NULL) {
     close_clone (clone);
-    pass_on (g_steal_pointer (&failure), error);
+    translate_error (g_steal_pointer (&failure), error);
     return NULL;
   }
   hw_json_set_copy (report, "warnings", clone->job.warnings);

@@ -9,37 +9,66 @@ typedef struct {
   HwCopy *copy;
   GString *batch;
   GError *failure;
-} Pump;
+} RowWriter;
 
 static gboolean
-flush (Pump *pump)
+flush (RowWriter *writer)
 {
-  gboolean written = hw_copy_write (pump->copy, pump->batch->str, pump->batch->len, &pump->failure);
+  gboolean written =
+      hw_copy_write (writer->copy, writer->batch->str, writer->batch->len, &writer->failure);
 
-  g_string_truncate (pump->batch, 0);
+  g_string_truncate (writer->batch, 0);
   return written;
+}
+
+static void
+append_quoted (GString *batch, const char *text)
+{
+  g_string_append_c (batch, '"');
+  for (const char *quote = strchr (text, '"'); quote != NULL; quote = strchr (text, '"')) {
+    g_string_append_len (batch, text, quote - text + 1);
+    g_string_append_c (batch, '"');
+    text = quote + 1;
+  }
+  g_string_append (batch, text);
+  g_string_append_c (batch, '"');
 }
 
 /* In COPY's CSV, only a cell without quotes is NULL. */
 static gboolean
-pass_row (const HwResult *result, guint row, gpointer data)
+write_row (const HwResult *result, guint row, gpointer data)
 {
-  Pump *pump = data;
+  RowWriter *writer = data;
 
   for (guint i = 0; i < hw_result_count_columns (result); i++) {
     const char *text = hw_result_get_text_at (result, row, i);
 
     if (i > 0)
-      g_string_append_c (pump->batch, ',');
-    if (text == NULL)
-      continue;
-    g_string_append_c (pump->batch, '"');
-    for (const char *quote; (quote = strchr (text, '"')) != NULL; text = quote + 1)
-      g_string_append_c (g_string_append_len (pump->batch, text, quote - text + 1), '"');
-    g_string_append_c (g_string_append (pump->batch, text), '"');
+      g_string_append_c (writer->batch, ',');
+    if (text != NULL)
+      append_quoted (writer->batch, text);
   }
-  g_string_append_c (pump->batch, '\n');
-  return pump->batch->len < BATCH_BYTES || flush (pump);
+  g_string_append_c (writer->batch, '\n');
+  if (writer->batch->len < BATCH_BYTES)
+    return TRUE;
+  return flush (writer);
+}
+
+static gboolean
+stream_rows (HwConnection *source, const HwQuery *query, HwCopy *copy, GError **error)
+{
+  g_autoptr (GString) batch = g_string_new (NULL);
+  RowWriter writer = { copy, batch, NULL };
+
+  if (!hw_connection_stream (source, query, write_row, &writer, error)) {
+    g_clear_error (&writer.failure);
+    return FALSE;
+  }
+  if (writer.failure != NULL || !flush (&writer)) {
+    g_propagate_error (error, writer.failure);
+    return FALSE;
+  }
+  return hw_copy_finish (copy, error) >= 0;
 }
 
 static gboolean
@@ -49,10 +78,7 @@ copy_rows (const Source *source, HwConnection *target, const HwJson *table, GErr
   const char *name = hw_json_get_string (table, "sql");
   g_autoptr (GPtrArray) filled = g_ptr_array_new_null_terminated (0, NULL, TRUE);
   g_autoptr (HwQuery) query = hw_query_new ("SELECT ");
-  g_autoptr (GString) batch = g_string_new (NULL);
   g_autoptr (HwCopy) copy = NULL;
-  Pump pump = { .batch = batch };
-  gboolean read;
 
   for (guint i = 0; i < hw_json_length (columns); i++) {
     const HwJson *column = hw_json_at (columns, i);
@@ -73,17 +99,10 @@ copy_rows (const Source *source, HwConnection *target, const HwJson *table, GErr
                      hw_json_get_string (table, "id"));
   else
     hw_query_append (query, " FROM ONLY %S", name);
-  if ((pump.copy = copy =
-           hw_copy_begin (target, name, (const char *const *) filled->pdata, "FORMAT csv", error))
-      == NULL)
+  copy = hw_copy_begin (target, name, (const char *const *) filled->pdata, "FORMAT csv", error);
+  if (copy == NULL)
     return FALSE;
-  read = hw_connection_stream (source->connection, query, pass_row, &pump, error);
-  if (read && pump.failure == NULL && flush (&pump))
-    return hw_copy_finish (copy, error) >= 0;
-  if (read)
-    g_propagate_error (error, g_steal_pointer (&pump.failure));
-  g_clear_error (&pump.failure);
-  return FALSE;
+  return stream_rows (source->connection, query, copy, error);
 }
 
 static gboolean
@@ -103,6 +122,16 @@ allow_nulls (HwConnection *target, const HwJson *table, GError **error)
   return TRUE;
 }
 
+static gboolean
+copy_table (const Source *source, HwConnection *target, const HwJson *table, GError **error)
+{
+  if (!allow_nulls (target, table, error))
+    return FALSE;
+  if (!hw_json_get_boolean (table, "copied"))
+    return TRUE;
+  return copy_rows (source, target, table, error);
+}
+
 gboolean
 copy_masked_tables (const Source *source, const Sandbox *sandbox, GCancellable *cancellable,
                     GError **error)
@@ -118,8 +147,7 @@ copy_masked_tables (const Source *source, const Sandbox *sandbox, GCancellable *
   for (guint i = 0; i < hw_json_length (tables); i++) {
     const HwJson *table = hw_json_at (tables, i);
 
-    if (allow_nulls (target, table, error)
-        && (!hw_json_get_boolean (table, "copied") || copy_rows (source, target, table, error)))
+    if (copy_table (source, target, table, error))
       continue;
     if (hw_error_has_sqlstate (*error, "23")) {
       g_prefix_error (

@@ -20,7 +20,7 @@ clear_search (Search *search)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, clear_search)
 
 static gboolean
-pass_over (Search *search, const Profile *profile, const char *cause, const char *detail)
+reject (Search *search, const Profile *profile, const char *cause, const char *detail)
 {
   if (search->obstacle == NULL)
     search->obstacle = g_strdup_printf ("profile \"%s\" %s%s", profile->name, cause, detail);
@@ -52,7 +52,7 @@ inspect (const Search *search, const Profile *profile, GError **error)
 }
 
 static gboolean
-suits (Search *search, Profile *profile)
+is_suitable (Search *search, Profile *profile)
 {
   gboolean is_default = profile == search->job->state->default_profile;
   guint known_major = profile_get_major (profile);
@@ -75,16 +75,18 @@ suits (Search *search, Profile *profile)
 
   facts = inspect (search, profile, &failure);
   if (facts == NULL)
-    return pass_over (search, profile, "cannot be used: ", failure->message);
+    return reject (search, profile, "cannot be used: ", failure->message);
   if (hw_result_get_integer (facts, 0, "major") != search->major)
     return FALSE;
   if (is_default)
     return TRUE;
   if (hw_result_get_text (facts, 0, "lacking") != NULL)
-    return pass_over (search, profile, "lacks or does not allow the extensions ",
-                      hw_result_get_text (facts, 0, "lacking"));
+    return reject (search, profile, "lacks or does not allow the extensions ",
+                   hw_result_get_text (facts, 0, "lacking"));
   bindir = choose_bindir (search->job->state, search->major, search->major, &failure);
-  return bindir != NULL || pass_over (search, profile, "cannot be used: ", failure->message);
+  if (bindir == NULL)
+    return reject (search, profile, "cannot be used: ", failure->message);
+  return TRUE;
 }
 
 /* The host's own profiles come last, since those are where projects run. */
@@ -151,11 +153,11 @@ find_matching_profile (const Job *job, const Source *source, const HwJson *skipp
   /* It may have been installed since the last look. */
   if (profile_get_major (job->state->default_profile) != search.major
       && !is_version_installed (job->state, search.major))
-    hw_json_free (list_installations (job->state, TRUE));
+    hw_json_free (list_binaries (job->state, TRUE));
   g_ptr_array_extend (profiles, job->state->profiles, NULL, NULL);
   g_ptr_array_sort (profiles, compare_ranks);
   for (guint i = 0; i < profiles->len; i++)
-    if (suits (&search, profiles->pdata[i]))
+    if (is_suitable (&search, profiles->pdata[i]))
       return profiles->pdata[i];
   explain_absence (&search, error);
   return NULL;

@@ -68,7 +68,7 @@ run_program (const Transfer *transfer, HwProgram *program, GError **error)
   if (hw_program_has_timed_out (program))
     return hw_fail (error, "command_timeout", "Allow more time, or copy less.",
                     "the copy ran out of time and was stopped");
-  if (transfer->discreet)
+  if (transfer->hides_messages)
     return hw_fail (
         error, transfer->failure_code,
         "Try schemaOnly, or leave out with excludeTables a table whose rules need a masked column.",
@@ -93,9 +93,11 @@ read_dump_version (const char *path, GError **error)
 
   if (file != NULL)
     (void) fclose (file);
-  if (!whole || memcmp (header.magic, MAGIC, sizeof header.magic) != 0)
-    return (guint) hw_fail (error, "template_restore_failed", "Save the template again.",
-                            "the template's file is no dump in pg_dump's custom format");
+  if (!whole || memcmp (header.magic, MAGIC, sizeof header.magic) != 0) {
+    hw_fail (error, "template_restore_failed", "Save the template again.",
+             "the template's file is no dump in pg_dump's custom format");
+    return 0;
+  }
   /* The format became 1.15 with PostgreSQL 16, and 1.16 with 17. */
   return header.minor >= 16 ? 17 : header.minor == 15 ? 16 : OLDEST_MAJOR;
 }

@@ -8,11 +8,11 @@
 #define NAME "(?:\"(?:[^\"]|\"\")*\"|[^\\s\".,;]+)"
 
 typedef enum {
-  PILE_MAIN,
-  PILE_EXTENSIONS,
-  PILE_POLICIES,
-  PILE_NONE,
-} Pile;
+  ENTRY_MAIN,
+  ENTRY_EXTENSIONS,
+  ENTRY_POLICIES,
+  ENTRY_SKIPPED,
+} EntryKind;
 
 typedef struct {
   const Transfer *transfer;
@@ -53,8 +53,8 @@ is_made_schema (const Restore *restore, const char *description)
 }
 
 /* An entry reads "ID; CATALOG_OID OID KIND SCHEMA NAME OWNER", with a dash for no schema. */
-static Pile
-sort_entry (Restore *restore, const char *entry)
+static EntryKind
+classify_entry (Restore *restore, const char *entry)
 {
   g_auto (GStrv) words = g_strsplit (entry, " ", 4);
   g_autofree char *oids =
@@ -62,36 +62,36 @@ sort_entry (Restore *restore, const char *entry)
   const char *description = oids != NULL ? words[3] : NULL;
 
   if (!g_ascii_isdigit (*entry) || description == NULL)
-    return PILE_NONE;
+    return ENTRY_SKIPPED;
   if (!g_str_has_prefix (description, "COMMENT "))
     restore->after_omitted = hw_json_contains (restore->plan->omitted, oids);
   if (restore->after_omitted || is_made_schema (restore, description))
-    return PILE_NONE;
+    return ENTRY_SKIPPED;
   if (g_str_has_prefix (description, "EXTENSION "))
-    return PILE_EXTENSIONS;
+    return ENTRY_EXTENSIONS;
   if (g_str_has_prefix (description, "EVENT TRIGGER ")) {
     restore->had_event_triggers = TRUE;
-    return PILE_NONE;
+    return ENTRY_SKIPPED;
   }
   if (g_str_has_prefix (description, "POLICY ") || g_str_has_prefix (description, "ROW SECURITY "))
-    return PILE_POLICIES;
+    return ENTRY_POLICIES;
   if (!g_str_has_prefix (description, "COMMENT "))
-    return PILE_MAIN;
-  return matches ("^COMMENT - (EXTENSION|EVENT TRIGGER|SCHEMA public) ", description) ? PILE_NONE
-         : matches ("^COMMENT .* POLICY .* ON ", description) ? PILE_POLICIES
-                                                              : PILE_MAIN;
+    return ENTRY_MAIN;
+  if (matches ("^COMMENT - (EXTENSION|EVENT TRIGGER|SCHEMA public) ", description))
+    return ENTRY_SKIPPED;
+  return matches ("^COMMENT .* POLICY .* ON ", description) ? ENTRY_POLICIES : ENTRY_MAIN;
 }
 
-/* Has @program restore only that pile. @filled gets whether it has anything. */
+/* Has @program restore only the entries of that kind. @filled gets whether there are any. */
 static gboolean
-select_pile (Restore *restore, Pile pile, HwProgram *program, const Draft *list, gboolean *filled,
-             GError **error)
+select_entries (Restore *restore, EntryKind kind, HwProgram *program, const TemporaryFile *list,
+                gboolean *filled, GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
   restore->after_omitted = FALSE;
   for (GStrv entry = restore->entries; *entry != NULL; entry++)
-    if (sort_entry (restore, *entry) == pile)
+    if (classify_entry (restore, *entry) == kind)
       g_string_append_printf (text, "%.*s\n", (int) strcspn (*entry, ";"), *entry);
   *filled = text->len > 0;
   hw_program_add (program, "--use-list", list->path, NULL);
@@ -99,11 +99,11 @@ select_pile (Restore *restore, Pile pile, HwProgram *program, const Draft *list,
                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
-/* Returns the pile's statements, and does not run them. */
+/* Returns the statements of that kind, and does not run them. */
 static HwJson *
-read_pile (Restore *restore, Pile pile, GError **error)
+read_statements (Restore *restore, EntryKind kind, GError **error)
 {
-  g_autoptr (Draft) list = draft_new (restore->transfer->job->state, NULL, error);
+  g_autoptr (TemporaryFile) list = temporary_file_new (restore->transfer->job->state, NULL, error);
   g_autoptr (HwProgram) program = new_restore (restore->transfer, NULL, NULL);
   g_autoptr (GRegex) psql_commands =
       g_regex_new ("^\\\\(un)?restrict \\w+$", G_REGEX_MULTILINE, 0, NULL);
@@ -111,8 +111,9 @@ read_pile (Restore *restore, Pile pile, GError **error)
   gboolean filled;
 
   hw_program_add (program, "--file=-", NULL);
-  if (list == NULL || !select_pile (restore, pile, program, list, &filled, error)
-      || (filled && !run_program (restore->transfer, program, error)))
+  if (list == NULL || !select_entries (restore, kind, program, list, &filled, error))
+    return NULL;
+  if (filled && !run_program (restore->transfer, program, error))
     return NULL;
   output = hw_program_dup_text (program, HW_PROGRAM_OUTPUT, NULL);
   script = g_regex_replace_literal (psql_commands, output, -1, 0, "", 0, NULL);
@@ -137,16 +138,16 @@ make_schema (Restore *restore, const char *schema, GError **error)
   if (g_str_has_prefix (schema, "pg_") || hw_json_contains (restore->schemas, schema))
     return TRUE;
   hw_json_append_string (restore->schemas, schema);
-  return (connection =
-              sandbox_connect (restore->sandbox, restore->transfer->job->cancellable, error))
-             != NULL
-         && hw_connection_execute_alone (connection, error, "CREATE SCHEMA %I", schema);
+  connection = sandbox_connect (restore->sandbox, restore->transfer->job->cancellable, error);
+  if (connection == NULL)
+    return FALSE;
+  return hw_connection_execute_alone (connection, error, "CREATE SCHEMA %I", schema);
 }
 
 static gboolean
 install_dumped_extensions (Restore *restore, GError **error)
 {
-  g_autoptr (HwJson) statements = read_pile (restore, PILE_EXTENSIONS, error);
+  g_autoptr (HwJson) statements = read_statements (restore, ENTRY_EXTENSIONS, error);
 
   for (guint i = 0; i < hw_json_length (statements); i++) {
     g_auto (GStrv) parts =
@@ -176,7 +177,7 @@ static gboolean
 restore_policies (Restore *restore, GError **error)
 {
   Job *job = restore->transfer->job;
-  g_autoptr (HwJson) statements = read_pile (restore, PILE_POLICIES, error);
+  g_autoptr (HwJson) statements = read_statements (restore, ENTRY_POLICIES, error);
   g_autoptr (GRegex) roles = g_regex_new ("^(CREATE POLICY " NAME " ON " NAME "\\." NAME
                                           "(?: AS \\w+)?(?: FOR \\w+)? TO )" NAME "(?:, " NAME ")*",
                                           0, 0, NULL);
@@ -187,8 +188,8 @@ restore_policies (Restore *restore, GError **error)
 
   if (hw_json_length (statements) == 0)
     return statements != NULL;
-  if ((connection = sandbox_connect (restore->sandbox, job->cancellable, error)) == NULL
-      || !hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+  connection = sandbox_connect (restore->sandbox, job->cancellable, error);
+  if (connection == NULL || !hw_connection_begin (connection, HW_ACCESS_WRITE, error))
     return FALSE;
   for (guint i = 0; i < hw_json_length (statements); i++) {
     const char *dumped = hw_json_string_at (statements, i);
@@ -210,7 +211,7 @@ static gboolean
 restore_main (Restore *restore, const char *first_section, const char *second_section,
               GError **error)
 {
-  g_autoptr (Draft) list = draft_new (restore->transfer->job->state, NULL, error);
+  g_autoptr (TemporaryFile) list = temporary_file_new (restore->transfer->job->state, NULL, error);
   g_autofree char *url = list != NULL ? sandbox_dup_url (restore->sandbox, FALSE, error) : NULL;
   g_autoptr (HwProgram) program = url != NULL ? new_restore (restore->transfer, url, error) : NULL;
   gboolean filled;
@@ -218,8 +219,25 @@ restore_main (Restore *restore, const char *first_section, const char *second_se
   if (program == NULL)
     return FALSE;
   hw_program_add (program, "--single-transaction", first_section, second_section, NULL);
-  return select_pile (restore, PILE_MAIN, program, list, &filled, error)
-         && (!filled || run_program (restore->transfer, program, error));
+  if (!select_entries (restore, ENTRY_MAIN, program, list, &filled, error))
+    return FALSE;
+  if (!filled)
+    return TRUE;
+  return run_program (restore->transfer, program, error);
+}
+
+static gboolean
+restore_schema_and_data (Restore *restore, GError **error)
+{
+  const RestorePlan *plan = restore->plan;
+
+  if (plan->before_data == NULL)
+    return restore_main (restore, NULL, NULL, error);
+  if (!restore_main (restore, "--section=pre-data", NULL, error))
+    return FALSE;
+  if (!plan->before_data (plan->data, error))
+    return FALSE;
+  return restore_main (restore, "--section=data", "--section=post-data", error);
 }
 
 gboolean
@@ -240,10 +258,7 @@ restore_dump (const Transfer *transfer, const Sandbox *sandbox, const RestorePla
     return FALSE;
   if (restore.had_event_triggers)
     job_warn (transfer->job, "Event triggers were left out, since only a superuser can make them.");
-  if (plan->before_data == NULL)
-    return restore_main (&restore, NULL, NULL, error) && restore_policies (&restore, error);
-  return restore_main (&restore, "--section=pre-data", NULL, error)
-         && plan->before_data (plan->data, error)
-         && restore_main (&restore, "--section=data", "--section=post-data", error)
-         && restore_policies (&restore, error);
+  if (!restore_schema_and_data (&restore, error))
+    return FALSE;
+  return restore_policies (&restore, error);
 }

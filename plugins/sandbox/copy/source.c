@@ -87,10 +87,14 @@ connect_by_url (Source *source, const Job *job, const char *given, GError **erro
                     "sourceDatabaseUrl names no host");
   source->url =
       job->caller != NULL ? confine_url (job->state, given, parts, error) : g_strdup (given);
-  if (source->url != NULL
-      && (source->connection = hw_connection_open (source->url, job->cancellable, error)) == NULL)
+  if (source->url == NULL)
+    return FALSE;
+  source->connection = hw_connection_open (source->url, job->cancellable, error);
+  if (source->connection == NULL) {
     hw_error_set_hint (error, "Check sourceDatabaseUrl, and that this machine can reach it.");
-  return source->connection != NULL;
+    return FALSE;
+  }
+  return TRUE;
 }
 
 static Origin *
@@ -109,9 +113,12 @@ connect_to_project (Source *source, const Job *job, const char *id, GError **err
 {
   const char *status;
 
-  if (source->project == NULL && !hw_call_require_scope (job->call, SOURCE_SCOPE, error))
-    return FALSE;
-  if ((source->project = source->project ?: hw_call_find_project (job->call, id, error)) == NULL) {
+  if (source->project == NULL) {
+    if (!hw_call_require_scope (job->call, SOURCE_SCOPE, error))
+      return FALSE;
+    source->project = hw_call_find_project (job->call, id, error);
+  }
+  if (source->project == NULL) {
     if (hw_error_is (*error, "PROJECT_NOT_FOUND"))
       hw_error_set_code (error, "database_not_found");
     return FALSE;
@@ -122,9 +129,11 @@ connect_to_project (Source *source, const Job *job, const char *id, GError **err
                     "the project cannot be read, since its status is %s", status);
   source->origin = new_origin_of (source->project);
   source->has_masks = hw_project_has_masks (source->project);
-  return (source->url = hw_project_dup_url (source->project, error)) != NULL
-         && (source->connection = hw_project_connect (source->project, job->cancellable, error))
-                != NULL;
+  source->url = hw_project_dup_url (source->project, error);
+  if (source->url == NULL)
+    return FALSE;
+  source->connection = hw_project_connect (source->project, job->cancellable, error);
+  return source->connection != NULL;
 }
 
 static gboolean
@@ -142,23 +151,27 @@ make_plan (Source *source, const Job *job, GError **error)
       g_strconcat (hw_plugin_get_sql (job->state->plugin, "readable.sql"),
                    hw_plugin_get_sql (job->state->plugin, "plan-clone.sql"), NULL);
   const char *with_rows = hw_json_get_boolean (job->arguments, "schemaOnly") ? "false" : "true";
-  g_autoptr (HwResult) row =
-      masks != NULL
-          ? hw_connection_query (source->connection, sql,
-                                 HW_PARAMETERS (tables_text, masks_text, schemas_text, with_rows,
-                                                source->has_masks ? "true" : "false"),
-                                 error)
-          : NULL;
+  g_autoptr (HwResult) row = NULL;
+  const char *unknown;
 
-  if (row == NULL
-      || (source->plan = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error)) == NULL)
+  if (masks == NULL)
+    return FALSE;
+  row = hw_connection_query (source->connection, sql,
+                             HW_PARAMETERS (tables_text, masks_text, schemas_text, with_rows,
+                                            source->has_masks ? "true" : "false"),
+                             error);
+  if (row == NULL)
+    return FALSE;
+  source->plan = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error);
+  if (source->plan == NULL)
     return FALSE;
   /* A table that was meant to stay behind must not be copied for a slip of the pen. */
-  return hw_json_get_string (source->plan, "unknown") == NULL
-         || hw_fail (error, "undefined_table",
-                     "Give each as \"name\" or \"schema.name\", in its exact case.",
-                     "excludeTables has %.200s, which is no table of the source",
-                     hw_json_get_string (source->plan, "unknown"));
+  unknown = hw_json_get_string (source->plan, "unknown");
+  if (unknown != NULL)
+    return hw_fail (error, "undefined_table",
+                    "Give each as \"name\" or \"schema.name\", in its exact case.",
+                    "excludeTables has %.200s, which is no table of the source", unknown);
+  return TRUE;
 }
 
 /* A URL may be that of a sandbox, whose clone is then a copy of whatever that is a copy of. */
@@ -174,7 +187,9 @@ trace_origin (Source *source, const Job *job, GError **error)
       && !find_origin_of (job, hw_result_get_text (source->facts, 0, "name"), &source->origin,
                           error))
     return FALSE;
-  origin = source->origin = source->origin ?: origin_new ();
+  if (source->origin == NULL)
+    source->origin = origin_new ();
+  origin = source->origin;
   origin->rowless |= schema_only;
   origin->diverted = FALSE;
   for (guint i = 0; source->project != NULL && i < hw_json_length (contents); i++)
@@ -249,6 +264,7 @@ source_open (Source *source, Job *job, const HwProject *project, guint milliseco
     return FALSE;
   if (!trace_origin (source, job, error))
     return FALSE;
-  return hw_json_get_boolean (job->arguments, "acceptPartial")
-         || refuse_gaps (hw_json_get (source->plan, "gaps"), error);
+  if (hw_json_get_boolean (job->arguments, "acceptPartial"))
+    return TRUE;
+  return refuse_gaps (hw_json_get (source->plan, "gaps"), error);
 }

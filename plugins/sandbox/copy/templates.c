@@ -64,21 +64,21 @@ describe_template (const Job *job, const Sandbox *sandbox, gint64 bytes, HwJson 
 
 /* A template of that name stays whole until the new dump is. */
 static gboolean
-save_template (Job *job, const Sandbox *sandbox, const Files *files, GError **error)
+save_template (Job *job, const Sandbox *sandbox, const TemplateFiles *files, GError **error)
 {
-  g_autoptr (Draft) draft = draft_new (job->state, files->folder, error);
+  g_autoptr (TemporaryFile) file = temporary_file_new (job->state, files->folder, error);
   g_autoptr (HwJson) kept = NULL;
   HwJson *metadata;
   GStatBuf status;
 
-  if (draft == NULL || !dump_sandbox (job, sandbox, draft->path, error))
+  if (file == NULL || !dump_sandbox (job, sandbox, file->path, error))
     return FALSE;
   metadata = hw_json_set_object (job->result, "metadata");
-  describe_template (job, sandbox, g_stat (draft->path, &status) == 0 ? status.st_size : 0,
+  describe_template (job, sandbox, g_stat (file->path, &status) == 0 ? status.st_size : 0,
                      metadata);
   kept = hw_json_copy (metadata);
   hw_json_set (kept, "origin", origin_write (sandbox->origin));
-  return files_replace (files, job->state, draft->path, kept, error);
+  return template_files_replace (files, job->state, file->path, kept, error);
 }
 
 gboolean
@@ -86,23 +86,23 @@ create_template_from_sandbox (Job *job, GError **error)
 {
   const char *name = job_get_artifact_name (job, "templateName", error);
   g_autoptr (Sandbox) sandbox = name != NULL ? find_sandbox (job, error) : NULL;
-  g_auto (Files) files = { 0 };
+  g_auto (TemplateFiles) files = { 0 };
   g_autoptr (GError) failure = NULL;
 
-  if (sandbox == NULL || !files_locate (&files, job, job->profile, name, error))
+  if (sandbox == NULL || !template_files_locate (&files, job, job->profile, name, error))
     return FALSE;
   if (!save_template (job, sandbox, &files, error))
     return FALSE;
   warn_of_gaps (job, sandbox->origin->gaps);
   job_warn (job, PRIVACY_WARNING);
-  if (!ensure_mould (job, files.dump, &failure))
+  if (!ensure_template_database (job, files.dump, &failure))
     job_warn (job, "It was saved, but a trial restore failed: %s", failure->message);
   add_handle (job, "template", name);
   return job_succeed (job, "Saved the template %s.", name);
 }
 
 static gboolean
-admit_template (const Job *job, const Files *files, Origin *origin, const Sandbox *sandbox,
+admit_template (const Job *job, const TemplateFiles *files, Origin *origin, const Sandbox *sandbox,
                 GError **error)
 {
   if (origin_admit (job, origin, sandbox, error))
@@ -112,19 +112,19 @@ admit_template (const Job *job, const Files *files, Origin *origin, const Sandbo
 }
 
 Origin *
-open_template (Job *job, Files *files, HwJson **metadata, GError **error)
+open_template (Job *job, TemplateFiles *files, HwJson **metadata, GError **error)
 {
   g_autoptr (Origin) origin = NULL;
 
-  if (!files_locate_named (files, job, error))
+  if (!template_files_locate_named (files, job, error))
     return NULL;
   if (!g_file_test (files->dump, G_FILE_TEST_IS_REGULAR)) {
     hw_fail (error, "template_not_found", "list_templates shows a profile's templates.",
              "profile \"%s\" has no template %s", job->profile->name, files->name);
     return NULL;
   }
-  *metadata = files_read_metadata (files);
-  origin = files_read_origin (files, job, *metadata, error);
+  *metadata = template_files_read_metadata (files);
+  origin = template_files_read_origin (files, job, *metadata, error);
   if (origin == NULL || !admit_template (job, files, origin, NULL, error))
     return NULL;
   return g_steal_pointer (&origin);
@@ -132,9 +132,9 @@ open_template (Job *job, Files *files, HwJson **metadata, GError **error)
 
 /* Were it saved anew meanwhile, the rows might be of another origin than the one that was read. */
 static gboolean
-check_unchanged (const Files *files, const HwJson *metadata, GError **error)
+check_unchanged (const TemplateFiles *files, const HwJson *metadata, GError **error)
 {
-  g_autoptr (HwJson) current = files_read_metadata (files);
+  g_autoptr (HwJson) current = template_files_read_metadata (files);
 
   if (current == metadata || hw_json_equal (current, metadata))
     return TRUE;
@@ -145,13 +145,13 @@ check_unchanged (const Files *files, const HwJson *metadata, GError **error)
 gboolean
 create_sandbox_from_template (Job *job, GError **error)
 {
-  g_auto (Files) files = { 0 };
+  g_auto (TemplateFiles) files = { 0 };
   g_autoptr (HwJson) metadata = NULL, shown = hw_json_new_object ();
   g_autoptr (Origin) origin = open_template (job, &files, &metadata, error);
   g_autoptr (Sandbox) sandbox =
       origin != NULL ? sandbox_begin (job, job->profile, NULL, error) : NULL;
 
-  if (sandbox == NULL || !cast_from_mould (job, sandbox, files.dump, error))
+  if (sandbox == NULL || !copy_template_database (job, sandbox, files.dump, error))
     return FALSE;
   if (!check_unchanged (&files, metadata, error))
     return FALSE;
@@ -172,21 +172,21 @@ create_sandbox_from_template (Job *job, GError **error)
 static gboolean
 list_template (Job *job, const char *name, GError **error)
 {
-  g_auto (Files) files = { 0 };
+  g_auto (TemplateFiles) files = { 0 };
   g_autoptr (HwJson) metadata = NULL;
   g_autoptr (Origin) origin = NULL;
   gboolean reached;
 
-  if (!files_locate (&files, job, find_template_profile (job, name), name, error))
+  if (!template_files_locate (&files, job, find_template_profile (job, name), name, error))
     return FALSE;
   if (!g_file_test (files.metadata, G_FILE_TEST_EXISTS))
     return TRUE;
-  metadata = files_read_metadata (&files);
+  metadata = template_files_read_metadata (&files);
   if (metadata == NULL) {
     job_warn (job, "The description of the template %s cannot be read; save or delete it.", name);
     return TRUE;
   }
-  origin = files_read_origin (&files, job, metadata, error);
+  origin = template_files_read_origin (&files, job, metadata, error);
   if (origin == NULL || !origin_is_reached (job, origin, &reached, error))
     return FALSE;
   hw_json_free (hw_json_steal (metadata, "origin"));
@@ -215,13 +215,14 @@ list_templates (Job *job, GError **error)
 gboolean
 delete_template (Job *job, GError **error)
 {
-  g_auto (Files) files = { 0 };
+  g_auto (TemplateFiles) files = { 0 };
   g_autoptr (GError) failure = NULL;
   gboolean deleted;
 
-  if (!files_locate_named (&files, job, error) || !files_delete (&files, &deleted, error))
+  if (!template_files_locate_named (&files, job, error)
+      || !template_files_delete (&files, &deleted, error))
     return FALSE;
-  if (!retire_moulds (job, files.dump, NULL, &failure))
+  if (!retire_template_databases (job, files.dump, NULL, &failure))
     job_warn (job, "Its copy on the server stays until it expires: %s", failure->message);
   hw_json_set_string (job->result, "templateName", files.name);
   hw_json_set_boolean (job->result, "deleted", deleted);

@@ -46,7 +46,7 @@ is_fixed_to_project (const Job *job)
 
 /* A mere guess must not cost everybody their old templates when some project is deleted. */
 static gboolean
-can_pass_over (const Job *job, const Origin *origin, const char *id)
+can_ignore_project (const Job *job, const Origin *origin, const char *id)
 {
   g_autoptr (HwProject) project = NULL;
   g_autoptr (GError) failure = NULL;
@@ -74,7 +74,7 @@ reach_projects (const Job *job, const Origin *origin, GError **error)
     } else if (!hw_error_is (failure, CODE_NO_PROJECT)) {
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
-    } else if (!can_pass_over (job, origin, id)) {
+    } else if (!can_ignore_project (job, origin, id)) {
       deny (origin, error, "project_denied",
             "Use a connection that reaches the project. This copy can still be deleted.",
             "that has been deleted or is out of this connection's reach");
@@ -128,7 +128,7 @@ has_new_masks (const Admission *admission)
 }
 
 static HwConnection *
-ask_project (const Admission *admission, GError **error)
+begin_reading_project (const Admission *admission, GError **error)
 {
   g_autoptr (HwConnection) connection =
       hw_project_connect (admission->project, admission->job->cancellable, error);
@@ -151,7 +151,7 @@ find_withheld (const Admission *admission, GError **error)
   g_autofree char *sql = g_strconcat (hw_plugin_get_sql (plugin, "readable.sql"),
                                       hw_plugin_get_sql (plugin, "find-withheld.sql"), NULL);
   g_autofree char *contents = hw_json_to_string (admission->origin->contents, HW_JSON_COMPACT);
-  g_autoptr (HwConnection) connection = ask_project (admission, error);
+  g_autoptr (HwConnection) connection = begin_reading_project (admission, error);
   g_autoptr (HwJson) masks = connection != NULL ? hw_masks_list (connection, NULL, error) : NULL;
   g_autofree char *masks_text = NULL;
 
@@ -226,7 +226,7 @@ check_masked_table (const Admission *admission, HwConnection *copy, const HwJson
 static gboolean
 check_guess (const Admission *admission, const Sandbox *sandbox, GError **error)
 {
-  g_autoptr (HwConnection) connection = ask_project (admission, error);
+  g_autoptr (HwConnection) connection = begin_reading_project (admission, error);
   g_autoptr (HwJson) masks = connection != NULL ? hw_masks_list (connection, NULL, error) : NULL;
   g_autoptr (HwConnection) copy = NULL;
 

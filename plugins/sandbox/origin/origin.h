@@ -1,7 +1,7 @@
 /* What a sandbox or a template is a copy of, and who may therefore use it. */
 #pragma once
 
-#include "life/life.h"
+#include "lifecycle/lifecycle.h"
 
 #define CODE_DENIED "permission_denied"
 #define CODE_PARTIAL "partial_clone"

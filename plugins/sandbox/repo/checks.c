@@ -24,18 +24,18 @@ matches (const char *pattern, const char *text)
 gboolean
 check_command (const HwJson *command, GError **error)
 {
-  gboolean clear = hw_json_kind (command) == HW_JSON_ARRAY && hw_json_length (command) >= 1
-                   && hw_json_length (command) <= MAX_PARTS;
+  gboolean is_valid = hw_json_kind (command) == HW_JSON_ARRAY && hw_json_length (command) >= 1
+                      && hw_json_length (command) <= MAX_PARTS;
   gsize total = 0;
 
-  for (guint i = 0; clear && i < hw_json_length (command); i++) {
+  for (guint i = 0; is_valid && i < hw_json_length (command); i++) {
     const char *part = hw_json_string_at (command, i) ?: "";
 
     total += strlen (part);
-    clear = *part != '\0' && strlen (part) <= MAX_PART_BYTES && total <= MAX_COMMAND_BYTES
-            && strpbrk (part, "\r\n") == NULL && g_utf8_validate (part, -1, NULL);
+    is_valid = *part != '\0' && strlen (part) <= MAX_PART_BYTES && total <= MAX_COMMAND_BYTES
+               && strpbrk (part, "\r\n") == NULL && g_utf8_validate (part, -1, NULL);
   }
-  if (!clear)
+  if (!is_valid)
     return hw_fail (
         error, "unclear_command", "Put anything longer in a script of the repository, or in stdin.",
         "a command must be 1 to %d non-empty strings on one line, of %d bytes each and %d in all",
@@ -53,10 +53,11 @@ check_command (const HwJson *command, GError **error)
 gboolean
 check_variable_name (const char *name, GError **error)
 {
-  return (matches ("^[A-Z_][A-Z0-9_]{0,63}$", name ?: "") && !matches (RESERVED_VARIABLE, name))
-         || hw_fail (error, "invalid_env_alias", "Use a name such as APP_DATABASE_URL.",
-                     "a variable for the URL must be an identifier of at most 64 bytes, other than "
-                     "PATH, HOME and libpq's own");
+  if (matches ("^[A-Z_][A-Z0-9_]{0,63}$", name ?: "") && !matches (RESERVED_VARIABLE, name))
+    return TRUE;
+  return hw_fail (error, "invalid_env_alias", "Use a name such as APP_DATABASE_URL.",
+                  "a variable for the URL must be an identifier of at most 64 bytes, other than "
+                  "PATH, HOME and libpq's own");
 }
 
 static gboolean

@@ -87,7 +87,8 @@ run_command (Job *job, const Repository *repository, const Sandbox *sandbox, con
   if (status < 0)
     return hw_fail (error, failure_code, "Read its stderr in the result.",
                     "the command was killed by a signal");
-  return status == 0
-         || hw_fail (error, failure_code, "Read its stderr in the result.",
-                     "the command exited with status %d", status);
+  if (status != 0)
+    return hw_fail (error, failure_code, "Read its stderr in the result.",
+                    "the command exited with status %d", status);
+  return TRUE;
 }

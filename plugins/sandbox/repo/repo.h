@@ -2,7 +2,7 @@
  * HTTP, the operator's account does everything: reading, writing and running. */
 #pragma once
 
-#include "life/life.h"
+#include "lifecycle/lifecycle.h"
 
 #define PROJECT_FILE ".pgsandbox/project.json"
 

@@ -64,10 +64,10 @@ configure_repositories (State *state, GError **error)
 
 /* While it lasts, this thread alone reaches files as the account. So a link in a repository leads
  * nowhere that the repository's own commands could not go. */
-typedef const Account *Guise;
+typedef const Account *FileIdentity;
 
-static Guise
-assume (const Account *account)
+static FileIdentity
+assume_identity (const Account *account)
 {
   if (account != NULL) {
     setfsgid (account->group);
@@ -77,7 +77,7 @@ assume (const Account *account)
 }
 
 static void
-drop_guise (G_GNUC_UNUSED Guise account)
+restore_identity (G_GNUC_UNUSED FileIdentity account)
 {
   int reason = errno;
 
@@ -86,12 +86,12 @@ drop_guise (G_GNUC_UNUSED Guise account)
   errno = reason;
 }
 
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC (Guise, drop_guise, NULL)
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC (FileIdentity, restore_identity, NULL)
 
 char *
 repository_read (const Repository *repository, const char *name)
 {
-  G_GNUC_UNUSED g_auto (Guise) guise = assume (repository->account);
+  G_GNUC_UNUSED g_auto (FileIdentity) identity = assume_identity (repository->account);
   g_autofree char *path = g_build_filename (repository->path, name, NULL), *bytes = NULL;
   /* A pipe of that name must not hold the worker. */
   int descriptor = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
@@ -101,9 +101,10 @@ repository_read (const Repository *repository, const char *name)
   if (descriptor < 0)
     return NULL;
   if (fstat (descriptor, &status) == 0 && S_ISREG (status.st_mode)
-      && status.st_size <= MAX_FILE_BYTES)
-    length =
-        read (descriptor, bytes = g_malloc0 ((gsize) status.st_size + 1), (gsize) status.st_size);
+      && status.st_size <= MAX_FILE_BYTES) {
+    bytes = g_malloc0 ((gsize) status.st_size + 1);
+    length = read (descriptor, bytes, (gsize) status.st_size);
+  }
   close (descriptor);
   errno = EINVAL;
   if (length < 0)
@@ -116,7 +117,7 @@ repository_read (const Repository *repository, const char *name)
 gboolean
 repository_save_settings (const Repository *repository, GError **error)
 {
-  G_GNUC_UNUSED g_auto (Guise) guise = assume (repository->account);
+  G_GNUC_UNUSED g_auto (FileIdentity) identity = assume_identity (repository->account);
   g_autofree char *path = g_build_filename (repository->path, PROJECT_FILE, NULL),
                   *folder = g_path_get_dirname (path);
   g_autoptr (GString) text = g_string_new (NULL);
@@ -125,9 +126,10 @@ repository_save_settings (const Repository *repository, GError **error)
   hw_json_write (repository->settings, HW_JSON_PRETTY, text);
   g_string_append_c (text, '\n');
   g_mkdir (folder, 0777);
-  return g_file_set_contents (path, text->str, (gssize) text->len, &failure)
-         || hw_fail (error, CODE_OTHER, "Check the repository's permissions.",
-                     "cannot write " PROJECT_FILE ": %s", failure->message);
+  if (!g_file_set_contents (path, text->str, (gssize) text->len, &failure))
+    return hw_fail (error, CODE_OTHER, "Check the repository's permissions.",
+                    "cannot write " PROJECT_FILE ": %s", failure->message);
+  return TRUE;
 }
 
 static gboolean
@@ -144,22 +146,27 @@ is_allowed (const State *state, const char *path)
 }
 
 static gboolean
+refuse_settings (const char *cause, GError **error)
+{
+  return hw_fail (error, CODE_OTHER, "Mend or delete it; prepare_for_repo writes a new one.",
+                  "cannot read " PROJECT_FILE ": %s", cause);
+}
+
+static gboolean
 load_settings (Repository *repository, GError **error)
 {
   g_autofree char *text = repository_read (repository, PROJECT_FILE);
   int reason = errno;
   g_autoptr (GError) failure = NULL;
 
-  repository->settings = text != NULL       ? hw_json_parse (text, -1, &failure)
-                         : reason == ENOENT ? hw_json_new_object ()
-                                            : NULL;
-  return hw_json_kind (repository->settings) == HW_JSON_OBJECT
-         || hw_fail (error, CODE_OTHER, "Mend or delete it; prepare_for_repo writes a new one.",
-                     "cannot read " PROJECT_FILE ": %s",
-                     failure != NULL    ? failure->message
-                     : text != NULL     ? "it is no JSON object"
-                     : reason == EINVAL ? "it is no small file"
-                                        : g_strerror (reason));
+  if (text == NULL && reason != ENOENT)
+    return refuse_settings (reason == EINVAL ? "it is no small file" : g_strerror (reason), error);
+  repository->settings = hw_json_parse (text ?: "{}", -1, &failure);
+  if (repository->settings == NULL)
+    return refuse_settings (failure->message, error);
+  if (hw_json_kind (repository->settings) != HW_JSON_OBJECT)
+    return refuse_settings ("it is no JSON object", error);
+  return TRUE;
 }
 
 gboolean

@@ -40,11 +40,16 @@ prepare_for_repo (Job *job, GError **error)
   const char *source;
   guint major;
 
-  if (!repository_open (&repository, job, error)
-      || (names_sandbox (job)
-          && ((sandbox = find_sandbox (job, error)) == NULL
-              || (url = sandbox_dup_url (sandbox, FALSE, error)) == NULL)))
+  if (!repository_open (&repository, job, error))
     return FALSE;
+  if (names_sandbox (job)) {
+    sandbox = find_sandbox (job, error);
+    if (sandbox == NULL)
+      return FALSE;
+    url = sandbox_dup_url (sandbox, FALSE, error);
+    if (url == NULL)
+      return FALSE;
+  }
   major = find_wanted_version (job, &repository, &source);
   if (!update_settings (job, &repository, major, error))
     return FALSE;
@@ -83,10 +88,11 @@ choose_command (const Job *job, Repository *repository, const CommandKind *kind,
   }
   command = command ?: hw_json_get (repository->settings, key);
   variable = hw_json_get_string (repository->settings, "databaseUrlEnv");
-  return check_command (command, error)
-                 && (variable == NULL || check_variable_name (variable, error))
-             ? command
-             : NULL;
+  if (!check_command (command, error))
+    return NULL;
+  if (variable != NULL && !check_variable_name (variable, error))
+    return NULL;
+  return command;
 }
 
 static gboolean
@@ -98,8 +104,9 @@ run_in_named (Job *job, const Repository *repository, const HwJson *command, con
   if (sandbox == NULL)
     return FALSE;
   hw_json_carry (job_add_handle (job, handle), sandbox->record, "profile databaseId");
-  return run_command (job, repository, sandbox, command, failure_code, error)
-         && job_succeed (job, "The command succeeded.");
+  if (!run_command (job, repository, sandbox, command, failure_code, error))
+    return FALSE;
+  return job_succeed (job, "The command succeeded.");
 }
 
 gboolean
@@ -110,9 +117,9 @@ run_repo_command (Job *job, GError **error)
 
   job->changes_unknown =
       "run_repo_command does not look at the schema; validate_schema_change does.";
-  return command != NULL && check_run_options (job, error)
-         && run_in_named (job, &repository, command, "repo-command-run", "repo_command_failed",
-                          error);
+  if (command == NULL || !check_run_options (job, error))
+    return FALSE;
+  return run_in_named (job, &repository, command, "repo-command-run", "repo_command_failed", error);
 }
 
 gboolean
@@ -121,30 +128,31 @@ seed_database (Job *job, GError **error)
   g_auto (Repository) repository = { 0 };
   const HwJson *command = choose_command (job, &repository, &seed_command, error);
 
-  return command != NULL
-         && run_in_named (job, &repository, command, "seed-run", "seed_failed", error);
+  if (command == NULL)
+    return FALSE;
+  return run_in_named (job, &repository, command, "seed-run", "seed_failed", error);
 }
 
 /* It is finished only if the command succeeds. */
 static Sandbox *
-begin_for (Job *job, const Repository *repository, GError **error)
+begin_sandbox_for (Job *job, const Repository *repository, GError **error)
 {
   const char *source;
   guint major =
       job_get_text (job, "profile") == NULL ? find_wanted_version (job, repository, &source) : 0;
   g_autofree char *version = major != 0 ? g_strdup (HW_DIGITS (major)) : NULL;
-  g_autoptr (Sandbox) sandbox =
-      choose_profile (job, job_get_text (job, "postgresVersion") ?: version, error) != NULL
-          ? sandbox_begin (job, job->profile, NULL, error)
-          : NULL;
+  g_autoptr (Sandbox) sandbox = NULL;
 
-  return sandbox != NULL && sandbox_make_database (sandbox, NULL, job->cancellable, error)
-             ? g_steal_pointer (&sandbox)
-             : NULL;
+  if (choose_profile (job, job_get_text (job, "postgresVersion") ?: version, error) == NULL)
+    return NULL;
+  sandbox = sandbox_begin (job, job->profile, NULL, error);
+  if (sandbox == NULL || !sandbox_make_database (sandbox, NULL, job->cancellable, error))
+    return NULL;
+  return g_steal_pointer (&sandbox);
 }
 
 static HwJson *
-observe (const Job *job, const Sandbox *sandbox, GError **error)
+take_validation_digest (const Job *job, const Sandbox *sandbox, GError **error)
 {
   HwJson *digest = take_digest (job, sandbox, error);
 
@@ -159,11 +167,15 @@ validate_schema_change (Job *job, GError **error)
   g_auto (Repository) repository = { 0 };
   const HwJson *command = choose_command (job, &repository, &migration_command, error);
   gboolean creating = !names_sandbox (job), succeeded;
-  g_autoptr (Sandbox) sandbox = command == NULL ? NULL
-                                : creating      ? begin_for (job, &repository, error)
-                                                : find_sandbox (job, error);
-  g_autoptr (HwJson) before = sandbox != NULL ? observe (job, sandbox, error) : NULL, after = NULL;
+  g_autoptr (Sandbox) sandbox = NULL;
+  g_autoptr (HwJson) before = NULL, after = NULL;
 
+  if (command == NULL)
+    return FALSE;
+  sandbox = creating ? begin_sandbox_for (job, &repository, error) : find_sandbox (job, error);
+  if (sandbox == NULL)
+    return FALSE;
+  before = take_validation_digest (job, sandbox, error);
   if (before == NULL)
     return FALSE;
   warn_of_gaps (job, sandbox->origin->gaps);
@@ -171,17 +183,19 @@ validate_schema_change (Job *job, GError **error)
   if (hw_json_length (job->result) == 0)
     return FALSE;
   /* What a failed migration left behind is worth seeing too. */
-  after = observe (job, sandbox, succeeded ? error : NULL);
+  after = take_validation_digest (job, sandbox, succeeded ? error : NULL);
   hw_json_set_boolean (job->result, "createdSandbox", creating);
   origin_show (sandbox->origin, job->result);
   hw_json_set (job->result, "schemaDiff",
                after != NULL ? list_changed_objects (job, before, after) : hw_json_new_null ());
   hw_json_carry (job_add_handle (job, "schema-change-validation"), sandbox->record,
                  "profile databaseId");
-  if (succeeded && after != NULL)
-    return (!creating || sandbox_finish (sandbox, NULL, error))
-           && job_succeed (job, "The command succeeded; schemaDiff has what it changed.");
-  if (creating)
-    job_warn (job, "The sandbox that was made for it has been deleted.");
-  return FALSE;
+  if (!succeeded || after == NULL) {
+    if (creating)
+      job_warn (job, "The sandbox that was made for it has been deleted.");
+    return FALSE;
+  }
+  if (creating && !sandbox_finish (sandbox, NULL, error))
+    return FALSE;
+  return job_succeed (job, "The command succeeded; schemaDiff has what it changed.");
 }

@@ -31,12 +31,15 @@ find_wanted_version (const Job *job, const Repository *repository, const char **
   guint major;
 
   *source = "input postgresVersion";
-  if ((major = parse_major (job_get_text (job, "postgresVersion"))) != 0)
+  major = parse_major (job_get_text (job, "postgresVersion"));
+  if (major != 0)
     return major;
   *source = PROJECT_FILE " postgresVersion";
   major = parse_major (hw_json_as_string (saved) ?: hw_json_as_digits (saved));
-  for (gsize i = 0; major == 0 && i < G_N_ELEMENTS (files); i++)
-    major = read_image_version (repository, *source = files[i]);
+  for (gsize i = 0; major == 0 && i < G_N_ELEMENTS (files); i++) {
+    *source = files[i];
+    major = read_image_version (repository, files[i]);
+  }
   if (major == 0)
     *source = NULL;
   return major;

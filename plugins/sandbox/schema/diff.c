@@ -136,10 +136,10 @@ note_object (HwJson *diff, const char *kind, const char *key, const Change *chan
   hw_json_set_string (object, "key", key);
   if (change->before == NULL || change->after == NULL)
     return;
-  hw_json_set_string (object, "beforeFingerprint",
-                      before = dup_hash (change->before, HW_JSON_CANONICAL));
-  hw_json_set_string (object, "afterFingerprint",
-                      after = dup_hash (change->after, HW_JSON_CANONICAL));
+  before = dup_hash (change->before, HW_JSON_CANONICAL);
+  after = dup_hash (change->after, HW_JSON_CANONICAL);
+  hw_json_set_string (object, "beforeFingerprint", before);
+  hw_json_set_string (object, "afterFingerprint", after);
 }
 
 static void

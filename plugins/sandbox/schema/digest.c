@@ -29,11 +29,14 @@ read_catalog (const Job *job, const Sandbox *sandbox, const char *ending, const 
   if (connection == NULL)
     return NULL;
   hw_connection_set_timeouts (connection, CATALOG_MILLISECONDS, 0);
-  if (!hw_connection_begin (connection, HW_ACCESS_READ, error)
-      || !hw_connection_execute (connection, error, "SET LOCAL search_path = public")
-      || !hw_connection_execute (connection, error, "SET LOCAL jit = off")
-      || (rows = hw_connection_query (connection, sql, HW_PARAMETERS (schema, table), error))
-             == NULL)
+  if (!hw_connection_begin (connection, HW_ACCESS_READ, error))
+    return NULL;
+  if (!hw_connection_execute (connection, error, "SET LOCAL search_path = public"))
+    return NULL;
+  if (!hw_connection_execute (connection, error, "SET LOCAL jit = off"))
+    return NULL;
+  rows = hw_connection_query (connection, sql, HW_PARAMETERS (schema, table), error);
+  if (rows == NULL)
     return NULL;
   for (guint i = 0; i < hw_result_count_rows (rows); i++) {
     HwJson *value = hw_json_parse (hw_result_get_text_at (rows, i, 1) ?: "[]", -1, error);
@@ -130,13 +133,13 @@ static HwJson *
 read_given_digest (const HwJson *given, GError **error)
 {
   const HwJson *digest = hw_json_get (given, "result") ?: given;
-  gboolean sound = hw_json_get_string (digest, "checksum") != NULL
-                   && hw_json_get (digest, "tables") != NULL
-                   && has_names (hw_json_get (digest, "tables"));
+  gboolean is_valid = hw_json_get_string (digest, "checksum") != NULL
+                      && hw_json_get (digest, "tables") != NULL
+                      && has_names (hw_json_get (digest, "tables"));
 
   for (const Section *section = sections; section->key != NULL; section++)
-    sound &= has_names (hw_json_get (digest, section->key));
-  if (!sound)
+    is_valid &= has_names (hw_json_get (digest, section->key));
+  if (!is_valid)
     hw_fail (error, "invalid_base_digest",
              "Give all that schema_digest returned, not its checksum alone.",
              "baseDigest is no digest");
@@ -164,10 +167,12 @@ read_base (Job *job, GError **error)
   }
   if (given != NULL)
     return read_given_digest (given, error);
-  if ((base = search_sandbox (job, id, name, error)) != NULL)
-    return take_digest (job, base, error);
-  g_prefix_error (error, "the base: ");
-  return NULL;
+  base = search_sandbox (job, id, name, error);
+  if (base == NULL) {
+    g_prefix_error (error, "the base: ");
+    return NULL;
+  }
+  return take_digest (job, base, error);
 }
 
 gboolean

@@ -4,7 +4,7 @@
 
 /* Returns the number of nodes. The depth is bounded by that of a JSON document. */
 static guint
-survey (const HwJson *node, HwJson *types, HwJson *relations)
+collect_nodes (const HwJson *node, HwJson *types, HwJson *relations)
 {
   const HwJson *children = hw_json_get (node, "Plans");
   guint count = 1;
@@ -13,7 +13,7 @@ survey (const HwJson *node, HwJson *types, HwJson *relations)
   if (hw_json_get (node, "Relation Name") != NULL)
     hw_json_append_string (relations, hw_json_get_string (node, "Relation Name"));
   for (guint i = 0; i < hw_json_length (children); i++)
-    count += survey (hw_json_at (children, i), types, relations);
+    count += collect_nodes (hw_json_at (children, i), types, relations);
   return count;
 }
 
@@ -25,7 +25,8 @@ summarize (const HwJson *top, HwJson *summary)
   hw_json_set (summary, "topNode", hw_json_copy (hw_json_get (top, "Node Type")));
   hw_json_set (summary, "totalCost", hw_json_copy (hw_json_get (top, "Total Cost")));
   hw_json_set (summary, "planRows", hw_json_copy (hw_json_get (top, "Plan Rows")));
-  hw_json_set_integer (summary, "nodeCount", top != NULL ? survey (top, types, relations) : 0);
+  hw_json_set_integer (summary, "nodeCount",
+                       top != NULL ? collect_nodes (top, types, relations) : 0);
   hw_json_set (summary, "nodeTypes", sort_names (types));
   hw_json_set (summary, "relations", sort_names (relations));
 }
@@ -46,17 +47,23 @@ explain_query (Job *job, GError **error)
     return hw_fail (error, "single_statement_required",
                     "Give one SELECT, INSERT, UPDATE, DELETE or MERGE, without EXPLAIN.",
                     "sql is not one statement that has a plan");
-  if ((sandbox = find_sandbox (job, error)) == NULL
-      || (connection = sandbox_connect (sandbox, job->cancellable, error)) == NULL)
+  sandbox = find_sandbox (job, error);
+  if (sandbox == NULL)
+    return FALSE;
+  connection = sandbox_connect (sandbox, job->cancellable, error);
+  if (connection == NULL)
     return FALSE;
   /* After these options no others can follow. Planning may call functions, hence the transaction.
    */
   query = hw_query_new ("EXPLAIN (FORMAT JSON) %S", hw_json_string_at (statements, 0));
   hw_connection_set_timeouts (connection, (guint) job->state->sql_seconds * 1000, 0);
-  if (!hw_connection_begin (connection, HW_ACCESS_READ, error)
-      || (row = hw_connection_run (connection, query, error)) == NULL)
+  if (!hw_connection_begin (connection, HW_ACCESS_READ, error))
     return FALSE;
-  if ((plan = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, NULL)) == NULL)
+  row = hw_connection_run (connection, query, error);
+  if (row == NULL)
+    return FALSE;
+  plan = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, NULL);
+  if (plan == NULL)
     return hw_fail (error, CODE_OTHER, "Use run_sql with EXPLAIN.",
                     "the plan is nested too deeply to show");
   sandbox_identify (sandbox, job->result);

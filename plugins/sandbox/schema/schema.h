@@ -1,7 +1,7 @@
 /* What is inside a sandbox. */
 #pragma once
 
-#include "life/life.h"
+#include "lifecycle/lifecycle.h"
 
 #define DIGEST_VERSION 3
 

@@ -5,9 +5,10 @@
 static Sandbox *
 find_named (Job *job, const char **name, GError **error)
 {
-  return (*name = job_get_artifact_name (job, "snapshotName", error)) != NULL
-             ? find_sandbox (job, error)
-             : NULL;
+  *name = job_get_artifact_name (job, "snapshotName", error);
+  if (*name == NULL)
+    return NULL;
+  return find_sandbox (job, error);
 }
 
 static void
@@ -56,8 +57,8 @@ summarize (const Job *job, const Sandbox *sandbox, const HwJson *digest, HwJson 
 }
 
 static HwResult *
-ask_ledger (const Job *job, const char *sql, gsize n_parameters, const char *const *parameters,
-            GError **error)
+query_ledger (const Job *job, const char *sql, gsize n_parameters, const char *const *parameters,
+              GError **error)
 {
   g_autoptr (HwConnection) ledger = ledger_open (job->profile, job->cancellable, error);
 
@@ -68,7 +69,7 @@ gboolean
 find_snapshot_time (const Job *job, const Sandbox *sandbox, const char *name, char **saved_at,
                     GError **error)
 {
-  g_autoptr (HwResult) row = ask_ledger (
+  g_autoptr (HwResult) row = query_ledger (
       job,
       "SELECT summary ->> 'createdAt' FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
       HW_PARAMETERS (sandbox->id, name), error);
@@ -93,8 +94,8 @@ create_schema_snapshot (Job *job, GError **error)
   summarize (job, sandbox, digest, job->result);
   summary = hw_json_to_string (job->result, HW_JSON_COMPACT);
   text = hw_json_to_string (digest, HW_JSON_COMPACT);
-  saved = ask_ledger (job, hw_plugin_get_sql (job->state->plugin, "save-snapshot.sql"),
-                      HW_PARAMETERS (sandbox->id, name, summary, text), error);
+  saved = query_ledger (job, hw_plugin_get_sql (job->state->plugin, "save-snapshot.sql"),
+                        HW_PARAMETERS (sandbox->id, name, summary, text), error);
   if (saved == NULL)
     return FALSE;
   add_handle (job, "schema-snapshot", sandbox, name);
@@ -105,15 +106,17 @@ gboolean
 list_schema_snapshots (Job *job, GError **error)
 {
   g_autoptr (Sandbox) sandbox = find_sandbox (job, error);
-  g_autoptr (HwResult) row =
-      sandbox != NULL ? ask_ledger (
-          job,
-          "SELECT json_agg (summary ORDER BY name) FROM howdah.snapshots WHERE sandbox_id = $1",
-          HW_PARAMETERS (sandbox->id), error)
-                      : NULL;
-  HwJson *summaries =
-      row != NULL ? hw_json_parse (hw_result_get_text_at (row, 0, 0) ?: "[]", -1, error) : NULL;
+  g_autoptr (HwResult) row = NULL;
+  HwJson *summaries;
 
+  if (sandbox == NULL)
+    return FALSE;
+  row = query_ledger (
+      job, "SELECT json_agg (summary ORDER BY name) FROM howdah.snapshots WHERE sandbox_id = $1",
+      HW_PARAMETERS (sandbox->id), error);
+  if (row == NULL)
+    return FALSE;
+  summaries = hw_json_parse (hw_result_get_text_at (row, 0, 0) ?: "[]", -1, error);
   if (summaries == NULL)
     return FALSE;
   hw_json_free (job->result);
@@ -129,9 +132,9 @@ diff_schema_snapshot (Job *job, GError **error)
   g_autoptr (Sandbox) sandbox = find_named (job, &name, error);
   g_autoptr (HwResult) row =
       sandbox != NULL
-          ? ask_ledger (job,
-                        "SELECT digest FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
-                        HW_PARAMETERS (sandbox->id, name), error)
+          ? query_ledger (job,
+                          "SELECT digest FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
+                          HW_PARAMETERS (sandbox->id, name), error)
           : NULL;
   g_autoptr (HwJson) before = NULL, after = NULL;
 
@@ -141,8 +144,11 @@ diff_schema_snapshot (Job *job, GError **error)
     return hw_fail (error, "snapshot_not_found",
                     "list_schema_snapshots shows those that there are.",
                     "the sandbox has no snapshot %s", name);
-  if ((before = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error)) == NULL
-      || (after = take_snapshot (job, sandbox, error)) == NULL)
+  before = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error);
+  if (before == NULL)
+    return FALSE;
+  after = take_snapshot (job, sandbox, error);
+  if (after == NULL)
     return FALSE;
   hw_json_free (job->result);
   job->result = list_changed_objects (job, before, after);
@@ -157,8 +163,8 @@ delete_schema_snapshot (Job *job, GError **error)
   g_autoptr (Sandbox) sandbox = find_named (job, &name, error);
   g_autoptr (HwResult) deleted =
       sandbox != NULL
-          ? ask_ledger (job, "DELETE FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
-                        HW_PARAMETERS (sandbox->id, name), error)
+          ? query_ledger (job, "DELETE FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
+                          HW_PARAMETERS (sandbox->id, name), error)
           : NULL;
 
   if (deleted == NULL)

@@ -24,14 +24,14 @@ show_outcome (const HwJson *outcome, HwJson *shown)
 static void
 show_outcomes (const HwJson *outcomes, HwJson *result)
 {
-  const HwJson *foremost = NULL;
+  const HwJson *last_with_rows = NULL;
   HwJson *sets;
 
   for (guint i = 0; i < hw_json_length (outcomes); i++)
     if (hw_json_get (hw_json_at (outcomes, i), "rows") != NULL
-        || hw_json_get (foremost, "rows") == NULL)
-      foremost = hw_json_at (outcomes, i);
-  show_outcome (foremost, result);
+        || hw_json_get (last_with_rows, "rows") == NULL)
+      last_with_rows = hw_json_at (outcomes, i);
+  show_outcome (last_with_rows, result);
   sets = hw_json_set_array (result, "resultSets");
   for (guint i = 0; i < hw_json_length (outcomes); i++) {
     HwJson *set = hw_json_append (sets, hw_json_new_object ());
@@ -78,12 +78,15 @@ run_sql (Job *job, GError **error)
 
   if (rows < 0)
     return hw_fail (error, "invalid_row_limit", "Give 0 to 1000.", "rowLimit is negative");
-  if ((sandbox = find_sandbox (job, error)) == NULL
-      || (connection = sandbox_connect (sandbox, job->cancellable, error)) == NULL)
+  sandbox = find_sandbox (job, error);
+  if (sandbox == NULL)
     return FALSE;
-  if ((answer = hw_connection_run_script (connection, hw_json_get_string (job->arguments, "sql"),
-                                          limits, error))
-      == NULL)
+  connection = sandbox_connect (sandbox, job->cancellable, error);
+  if (connection == NULL)
+    return FALSE;
+  answer = hw_connection_run_script (connection, hw_json_get_string (job->arguments, "sql"), limits,
+                                     error);
+  if (answer == NULL)
     return explain_failure (limits, error);
   if (hw_json_get_boolean (answer, "left_open"))
     job_warn (job,

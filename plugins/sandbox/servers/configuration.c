@@ -55,9 +55,10 @@ read_variables (GError **error)
           g_regex_match_simple ("^(1|true|yes|on|enabled)$", text, G_REGEX_CASELESS, 0));
     else if (g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, &number, NULL))
       hw_json_set_integer (settings, key, (gint64) number);
-    else if (!hw_fail (error, CODE_INVALID, NULL, _ ("%s must be a whole number"),
-                       variables[i].name))
+    else {
+      hw_fail (error, CODE_INVALID, NULL, _ ("%s must be a whole number"), variables[i].name);
       return NULL;
+    }
   }
   return g_steal_pointer (&settings);
 }

@@ -3,19 +3,19 @@
 #include "tools.h"
 
 static gboolean G_GNUC_PRINTF (4, 5)
-    report (Job *job, const Profile *profile, gboolean sound, const char *format, ...)
+    report (Job *job, const Profile *profile, gboolean is_ok, const char *format, ...)
 {
   g_autoptr (GString) line = g_string_new (NULL);
   va_list arguments;
 
-  g_string_printf (line, "%s: profile %s: ", sound ? "ok" : "problem", profile->name);
+  g_string_printf (line, "%s: profile %s: ", is_ok ? "ok" : "problem", profile->name);
   va_start (arguments, format);
   g_string_append_vprintf (line, format, arguments);
   va_end (arguments);
   hw_json_append_string (hw_json_edit (job->result, "lines"), line->str);
-  if (!sound)
+  if (!is_ok)
     hw_json_set_boolean (job->result, "ok", FALSE);
-  return sound;
+  return is_ok;
 }
 
 static gboolean
@@ -61,12 +61,14 @@ check_running (Job *job, Profile *profile)
   if (!hw_result_get_boolean (server, 0, "may_create"))
     report (job, profile, FALSE, "its administrator needs CREATEDB and CREATEROLE.");
   /* On a managed server, pg_hba.conf keeps every role to its own database. */
-  if (!profile->managed && (open = hw_result_get_text (server, 0, "open_databases")) != NULL)
+  open = hw_result_get_text (server, 0, "open_databases");
+  if (!profile->managed && open != NULL)
     job_warn (job,
               "On profile %s, any role may connect to %s, unless pg_hba.conf forbids it. "
               "Revoke CONNECT on them from PUBLIC.",
               profile->name, job->caller == NULL ? open : "some databases");
-  if ((bindir = choose_bindir (job->state, major, major, &failure)) == NULL)
+  bindir = choose_bindir (job->state, major, major, &failure);
+  if (bindir == NULL)
     return report_failure (job, profile, failure);
   return report (job, profile, TRUE, "pg_dump and pg_restore are there");
 }
@@ -82,7 +84,7 @@ doctor (Job *job, GError **error)
     g_ptr_array_set_size (profiles, 0);
     g_ptr_array_add (profiles, job->profile);
   }
-  hw_json_free (list_installations (job->state, TRUE));
+  hw_json_free (list_binaries (job->state, TRUE));
   hw_json_set_boolean (job->result, "ok", TRUE);
   hw_json_set_string (job->result, "serverVersion", hw_host_get_version (job->state->host));
   hw_json_set_integer (job->result, "toolCount", TOOL_COUNT);

@@ -48,18 +48,21 @@ static gboolean
 prepare (Profile *profile, gboolean making, GCancellable *cancellable, HwConnection **ledger,
          GError **error)
 {
-  g_autofree char *url =
-      profile_wake (profile, error) ? profile_dup_url (profile, NULL, error) : NULL;
-  g_autoptr (HwConnection) admin =
-      url != NULL ? hw_connection_open (url, cancellable, error) : NULL;
-  g_autoptr (HwResult) server =
-      admin != NULL
-          ? hw_connection_query (admin,
-                                 hw_plugin_get_sql (profile->state->plugin, "inspect-server.sql"),
-                                 HW_PARAMETERS (LEDGER), error)
-          : NULL;
-  g_autoptr (HwConnection) connection = NULL;
+  g_autofree char *url = NULL;
+  g_autoptr (HwConnection) admin = NULL, connection = NULL;
+  g_autoptr (HwResult) server = NULL;
 
+  if (!profile_wake (profile, error))
+    return FALSE;
+  url = profile_dup_url (profile, NULL, error);
+  if (url == NULL)
+    return FALSE;
+  admin = hw_connection_open (url, cancellable, error);
+  if (admin == NULL)
+    return FALSE;
+  server =
+      hw_connection_query (admin, hw_plugin_get_sql (profile->state->plugin, "inspect-server.sql"),
+                           HW_PARAMETERS (LEDGER), error);
   if (server == NULL)
     return FALSE;
   if (!making && !hw_result_get_boolean (server, 0, "has_ledger"))
@@ -67,9 +70,12 @@ prepare (Profile *profile, gboolean making, GCancellable *cancellable, HwConnect
   if (hw_result_get_integer (server, 0, "major") < OLDEST_MAJOR)
     return hw_fail (error, "postgres_version_unavailable", "Use a newer server.",
                     "sandboxes need PostgreSQL %d or later", OLDEST_MAJOR);
-  if (!hw_connection_ensure_database (admin, LEDGER, NULL, error)
-      || (connection = hw_pool_acquire (profile->ledger, cancellable, error)) == NULL
-      || !hw_connection_migrate (connection, "sandbox", sandbox_get_resource (), MIGRATIONS, error))
+  if (!hw_connection_ensure_database (admin, LEDGER, NULL, error))
+    return FALSE;
+  connection = hw_pool_acquire (profile->ledger, cancellable, error);
+  if (connection == NULL)
+    return FALSE;
+  if (!hw_connection_migrate (connection, "sandbox", sandbox_get_resource (), MIGRATIONS, error))
     return FALSE;
   g_atomic_int_set (&profile->major, (int) hw_result_get_integer (server, 0, "major"));
   *ledger = g_steal_pointer (&connection);

@@ -13,10 +13,11 @@ find_profile (const State *state, const char *name)
 HwJson *
 profile_describe_server (const Profile *profile)
 {
-  return (profile->managed
-              ? hw_host_describe_profile (profile->state->host, profile->host_name, NULL)
-              : NULL)
-             ?: hw_json_new_object ();
+  HwJson *server = NULL;
+
+  if (profile->managed)
+    server = hw_host_describe_profile (profile->state->host, profile->host_name, NULL);
+  return server ?: hw_json_new_object ();
 }
 
 static guint
@@ -128,7 +129,9 @@ find_by_version (const State *state, guint major, GError **error)
     }
     found = profile;
   }
-  if (found == NULL && (!state->manages_local || (found = find_profile (state, managed)) == NULL))
+  if (found == NULL && state->manages_local)
+    found = find_profile (state, managed);
+  if (found == NULL)
     hw_fail (error, "postgres_version_unavailable",
              "Use a version of list_profiles, or leave it out.", "no profile has PostgreSQL %u",
              major);
@@ -139,15 +142,17 @@ find_by_version (const State *state, guint major, GError **error)
 static gboolean
 check_version (Job *job, guint major, GError **error)
 {
-  g_autoptr (HwConnection) ledger = NULL;
+  if (profile_get_major (job->profile) == 0) {
+    g_autoptr (HwConnection) ledger = ledger_open (job->profile, job->cancellable, error);
 
-  if (profile_get_major (job->profile) == 0
-      && (ledger = ledger_open (job->profile, job->cancellable, error)) == NULL)
-    return FALSE;
-  return profile_get_major (job->profile) == major
-         || hw_fail (error, "version_mismatch", "Give only one of profile and postgresVersion.",
-                     "profile \"%s\" has PostgreSQL %u, not %u", job->profile->name,
-                     profile_get_major (job->profile), major);
+    if (ledger == NULL)
+      return FALSE;
+  }
+  if (profile_get_major (job->profile) != major)
+    return hw_fail (error, "version_mismatch", "Give only one of profile and postgresVersion.",
+                    "profile \"%s\" has PostgreSQL %u, not %u", job->profile->name,
+                    profile_get_major (job->profile), major);
+  return TRUE;
 }
 
 Profile *

@@ -66,10 +66,10 @@ HwConnection *profile_enter (Profile *profile, const char *database, GCancellabl
 /* The managed profile of the argument `postgresVersion`; it becomes the job's. */
 Profile *find_managed_profile (Job *job, GError **error);
 
-/* installations.c */
+/* binaries.c */
 
 /* As hw_host_list_installations(). Asking runs programs, so the answer is kept unless @fresh. */
-HwJson *list_installations (State *state, gboolean fresh);
+HwJson *list_binaries (State *state, gboolean fresh);
 /* The major versions that a server could be started of, as strings. */
 HwJson *list_versions (State *state);
 /* With 0, whether any is. */

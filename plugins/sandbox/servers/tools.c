@@ -1,6 +1,6 @@
 /* list_profiles and ensure_postgres. */
 #include "tools.h"
-#include "life/life.h"
+#include "lifecycle/lifecycle.h"
 
 static void
 show_profile (Profile *profile, HwJson *shown)
@@ -33,7 +33,7 @@ list_profiles (Job *job, G_GNUC_UNUSED GError **error)
   const HwJson *versions;
   HwJson *hints, *profiles;
 
-  hw_json_free (list_installations (state, TRUE));
+  hw_json_free (list_binaries (state, TRUE));
   hw_json_set_string (job->result, "serverVersion", hw_host_get_version (state->host));
   hw_json_set_integer (job->result, "toolCount", TOOL_COUNT);
   hw_json_set_string (job->result, "restartRequiredAfterSetupNote",
@@ -70,8 +70,10 @@ find_managed_profile (Job *job, GError **error)
   for (guint i = 0; i < job->state->profiles->len; i++) {
     Profile *profile = job->state->profiles->pdata[i];
 
-    if (profile->managed && (version == NULL || strcmp (profile->host_name, name) == 0))
-      return job->profile = profile;
+    if (profile->managed && (version == NULL || strcmp (profile->host_name, name) == 0)) {
+      job->profile = profile;
+      return profile;
+    }
   }
   hw_fail (error, "postgres_version_unavailable", "Give a major version, such as \"18\".",
            "postgresVersion must be from %d to %d", OLDEST_MAJOR, NEWEST_MAJOR);
@@ -81,7 +83,7 @@ find_managed_profile (Job *job, GError **error)
 static gboolean
 install_if_missing (Job *job, guint major, GError **error)
 {
-  g_autoptr (HwJson) fresh = list_installations (job->state, TRUE);
+  g_autoptr (HwJson) fresh = list_binaries (job->state, TRUE);
   g_autoptr (HwJson) installation = NULL;
   g_autoptr (GError) failure = NULL;
   g_autofree char *package = NULL;
@@ -96,10 +98,11 @@ install_if_missing (Job *job, guint major, GError **error)
   if (!hw_json_get_boolean (job->arguments, "installMissing"))
     return hw_fail (error, "local_postgres_unavailable", "Set installMissing.",
                     "that version is not installed");
-  if ((installation = hw_host_install_postgres (job->state->host, major, &failure)) == NULL)
+  installation = hw_host_install_postgres (job->state->host, major, &failure);
+  if (installation == NULL)
     return hw_fail (error, "local_postgres_install_failed", hw_error_get_hint (failure), "%s",
                     failure->message);
-  hw_json_free (list_installations (job->state, TRUE));
+  hw_json_free (list_binaries (job->state, TRUE));
   package =
       g_strconcat ("postgresql=", hw_json_as_digits (hw_json_get (installation, "version")), NULL);
   hw_json_set_string (job->result, "installMethod", "micromamba");
@@ -114,8 +117,12 @@ ensure_postgres (Job *job, GError **error)
   g_autoptr (HwJson) server = NULL;
   g_autofree char *url = NULL, *masked = NULL;
 
-  if (profile == NULL || !install_if_missing (job, profile_get_major (profile), error)
-      || !profile_wake (profile, error) || (url = profile_dup_url (profile, NULL, error)) == NULL)
+  if (profile == NULL || !install_if_missing (job, profile_get_major (profile), error))
+    return FALSE;
+  if (!profile_wake (profile, error))
+    return FALSE;
+  url = profile_dup_url (profile, NULL, error);
+  if (url == NULL)
     return FALSE;
   server = profile_describe_server (profile);
   masked = dup_masked_url (url);

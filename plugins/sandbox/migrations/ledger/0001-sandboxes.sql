@@ -12,7 +12,7 @@ CREATE TABLE howdah.sandboxes (
   owner text,
   purpose text,
   labels jsonb NOT NULL,
-  -- For a mould: the dump that it holds, and that file's size and time.
+  -- For a template database: the dump that it holds, and that file's size and time.
   dump_path text,
   dump_stamp text,
   created_at timestamptz NOT NULL DEFAULT now(),

@@ -30,7 +30,7 @@ LEFT JOIN pg_catalog.pg_database AS d
   ON d.datname = s.database_name AND coalesce(
     d.oid = s.database_oid,
     d.datdba = r.oid AND (d.datacl IS NOT NULL OR NOT d.datallowconn)
-      -- A finished mould belongs to the administrator.
+      -- A finished template database belongs to the administrator.
       OR s.dump_path IS NOT NULL AND d.datacl IS NOT NULL AND NOT d.datallowconn);
 
 UPDATE howdah.sandboxes AS s

@@ -14,14 +14,18 @@
 static void
 clear_folder (const char *folder, const char *prefix)
 {
-  g_autoptr (GDir) entries = folder != NULL ? g_dir_open (folder, 0, NULL) : NULL;
+  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
 
-  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;) {
+  if (entries == NULL)
+    return;
+  for (const char *name = g_dir_read_name (entries); name != NULL;
+       name = g_dir_read_name (entries)) {
     g_autofree char *path = g_build_filename (folder, name, NULL);
     GStatBuf status;
 
-    if (g_str_has_prefix (name, prefix) && g_str_has_suffix (name, SUFFIX)
-        && g_stat (path, &status) == 0 && time (NULL) - status.st_mtime > MAX_AGE_SECONDS)
+    if (!g_str_has_prefix (name, prefix) || !g_str_has_suffix (name, SUFFIX))
+      continue;
+    if (g_stat (path, &status) == 0 && time (NULL) - status.st_mtime > MAX_AGE_SECONDS)
       g_unlink (path);
   }
 }
@@ -31,38 +35,40 @@ clear_old_drafts (const State *state)
 {
   g_autofree char *folder = hw_plugin_dup_state_folder (state->plugin, NULL);
 
-  clear_folder (folder, "");
+  if (folder != NULL)
+    clear_folder (folder, "");
 }
 
-Draft *
-draft_new (const State *state, const char *folder, GError **error)
+TemporaryFile *
+temporary_file_new (const State *state, const char *folder, GError **error)
 {
   g_autofree char *place =
       folder != NULL ? g_strdup (folder) : hw_plugin_dup_state_folder (state->plugin, error);
   g_autofree char *path = NULL;
-  Draft *draft;
-  int descriptor;
+  TemporaryFile *file;
+  int descriptor = -1;
 
   if (place == NULL)
     return NULL;
   clear_folder (place, PREFIX);
   path = g_build_filename (place, PREFIX "XXXXXX" SUFFIX, NULL);
-  if (g_mkdir_with_parents (place, 0700) != 0
-      || (descriptor = g_mkstemp_full (path, O_WRONLY | O_CLOEXEC, 0600)) < 0) {
+  if (g_mkdir_with_parents (place, 0700) == 0)
+    descriptor = g_mkstemp_full (path, O_WRONLY | O_CLOEXEC, 0600);
+  if (descriptor < 0) {
     hw_fail (error, CODE_OTHER, "Check the folder's permissions, and the free space.",
              "cannot make a file in %s: %s", place, g_strerror (errno));
     return NULL;
   }
   close (descriptor);
-  draft = g_new (Draft, 1);
-  draft->path = g_steal_pointer (&path);
-  return draft;
+  file = g_new (TemporaryFile, 1);
+  file->path = g_steal_pointer (&path);
+  return file;
 }
 
 void
-draft_free (Draft *draft)
+temporary_file_free (TemporaryFile *file)
 {
-  g_unlink (draft->path);
-  g_free (draft->path);
-  g_free (draft);
+  g_unlink (file->path);
+  g_free (file->path);
+  g_free (file);
 }

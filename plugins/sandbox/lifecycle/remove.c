@@ -1,6 +1,6 @@
 /* Removes a sandbox, whatever its owner has done to it, and nothing that merely has one of its
  * names. Every step can be repeated, and the row goes last, with the roles. */
-#include "life.h"
+#include "lifecycle.h"
 
 #define ATTEMPTS 5
 #define PAUSE (100 * G_TIME_SPAN_MILLISECOND)
@@ -53,17 +53,26 @@ lock_out (const Removal *removal, GError **error)
   HwConnection *ledger = removal->ledger;
   gboolean is_template;
 
-  return end_sessions (ledger, removal->role, error) && roll_back_prepared (removal, error)
-         && hw_connection_has_row (
-             ledger, "SELECT FROM pg_catalog.pg_database WHERE datname = $1 AND datistemplate",
-             removal->database, &is_template, error)
-         && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
-         && (removal->role == NULL
-             || hw_connection_execute (ledger, error, "ALTER ROLE %I NOLOGIN", removal->role))
-         && (!is_template
-             || hw_connection_execute (ledger, error, "ALTER DATABASE %I IS_TEMPLATE false",
-                                       removal->database))
-         && hw_connection_commit (ledger, error) && end_sessions (ledger, removal->role, error);
+  if (!end_sessions (ledger, removal->role, error))
+    return FALSE;
+  if (!roll_back_prepared (removal, error))
+    return FALSE;
+  if (!hw_connection_has_row (
+          ledger, "SELECT FROM pg_catalog.pg_database WHERE datname = $1 AND datistemplate",
+          removal->database, &is_template, error))
+    return FALSE;
+  if (!hw_connection_begin (ledger, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (removal->role != NULL
+      && !hw_connection_execute (ledger, error, "ALTER ROLE %I NOLOGIN", removal->role))
+    return FALSE;
+  if (is_template
+      && !hw_connection_execute (ledger, error, "ALTER DATABASE %I IS_TEMPLATE false",
+                                 removal->database))
+    return FALSE;
+  if (!hw_connection_commit (ledger, error))
+    return FALSE;
+  return end_sessions (ledger, removal->role, error);
 }
 
 /* Takes from the roles what they own or were granted in @connection's database, and on databases.
@@ -91,15 +100,20 @@ leave_database (const Removal *removal, const HwResult *dependencies, guint row,
         error, CODE_OTHER,
         "The operator can run REASSIGN OWNED there; the next cleanup then drops the role.",
         "%s owns objects in %s, which is no sandbox", removal->role ?: removal->group, database);
-  if ((hw_result_get_boolean (dependencies, row, "barred")
-       && !hw_connection_execute_alone (
-           removal->ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true CONNECTION LIMIT -1",
-           database))
-      || (inside = profile_enter (removal->profile, database, NULL, error)) == NULL)
+  if (hw_result_get_boolean (dependencies, row, "barred")
+      && !hw_connection_execute_alone (
+          removal->ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true CONNECTION LIMIT -1",
+          database))
+    return FALSE;
+  inside = profile_enter (removal->profile, database, NULL, error);
+  if (inside == NULL)
     return FALSE;
   hw_connection_set_timeouts (inside, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
-  return hw_connection_begin (inside, HW_ACCESS_WRITE, error) && drop_owned (removal, inside, error)
-         && hw_connection_commit (inside, error);
+  if (!hw_connection_begin (inside, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!drop_owned (removal, inside, error))
+    return FALSE;
+  return hw_connection_commit (inside, error);
 }
 
 /* Any role can grant this one something, after which PostgreSQL would refuse to drop it. */
@@ -134,7 +148,7 @@ drop_roles (const Removal *removal, GError **error)
 }
 
 static gboolean
-attempt (Profile *profile, HwConnection *ledger, const char *id, GError **error)
+try_removal (Profile *profile, HwConnection *ledger, const char *id, GError **error)
 {
   g_autoptr (HwResult) held = NULL;
   Removal removal = { profile, ledger, .id = id };
@@ -154,7 +168,9 @@ attempt (Profile *profile, HwConnection *ledger, const char *id, GError **error)
       && !hw_connection_execute_alone (ledger, error, "DROP DATABASE %I WITH (FORCE)",
                                        removal.database))
     return FALSE;
-  return leave_other_databases (&removal, error) && drop_roles (&removal, error);
+  if (!leave_other_databases (&removal, error))
+    return FALSE;
+  return drop_roles (&removal, error);
 }
 
 gboolean
@@ -164,7 +180,8 @@ remove_locked (Profile *profile, const char *id, gboolean forced, gboolean *remo
   g_autoptr (HwConnection) ledger = ledger_open (profile, NULL, error);
   g_autoptr (HwResult) row =
       ledger != NULL
-          ? hw_connection_write (ledger, hw_plugin_get_sql (profile->state->plugin, "condemn.sql"),
+          ? hw_connection_write (ledger,
+                                 hw_plugin_get_sql (profile->state->plugin, "mark-for-removal.sql"),
                                  HW_PARAMETERS (id, forced ? "true" : "false"), error)
           : NULL;
 
@@ -172,7 +189,8 @@ remove_locked (Profile *profile, const char *id, gboolean forced, gboolean *remo
     return row != NULL;
   hw_connection_set_timeouts (ledger, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
   /* A session that was told to end takes a moment, and the owner may slip in another. */
-  for (int count = 1; !attempt (profile, ledger, id, count == ATTEMPTS ? error : NULL); count++) {
+  for (int count = 1; !try_removal (profile, ledger, id, count == ATTEMPTS ? error : NULL);
+       count++) {
     if (count == ATTEMPTS)
       return FALSE;
     g_usleep (PAUSE);
@@ -189,8 +207,11 @@ remove_sandbox (Profile *profile, const char *id, gboolean forced, gboolean *rem
   g_autoptr (GError) failure = NULL;
   g_autoptr (HwConnection) guard = lock_sandbox (profile, id, forced, &failure);
 
-  if (failure == NULL)
-    return guard == NULL || remove_locked (profile, id, forced, removed, error);
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return FALSE;
+  if (failure != NULL) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  if (guard == NULL)
+    return TRUE;
+  return remove_locked (profile, id, forced, removed, error);
 }

@@ -5,14 +5,22 @@
 gboolean
 create_database (Job *job, GError **error)
 {
-  g_autoptr (HwJson) extensions =
-      resolve_profile (job, error) != NULL ? read_wanted_extensions (job, error) : NULL;
-  g_autoptr (Sandbox) sandbox =
-      extensions != NULL ? sandbox_begin (job, job->profile, NULL, error) : NULL;
+  g_autoptr (HwJson) extensions = NULL;
+  g_autoptr (Sandbox) sandbox = NULL;
 
-  if (sandbox == NULL || !sandbox_make_database (sandbox, NULL, job->cancellable, error)
-      || !install_extensions (sandbox, extensions, job->cancellable, error)
-      || !sandbox_show_new (sandbox, job->result, error) || !sandbox_finish (sandbox, NULL, error))
+  if (resolve_profile (job, error) == NULL)
+    return FALSE;
+  extensions = read_wanted_extensions (job, error);
+  if (extensions == NULL)
+    return FALSE;
+  sandbox = sandbox_begin (job, job->profile, NULL, error);
+  if (sandbox == NULL || !sandbox_make_database (sandbox, NULL, job->cancellable, error))
+    return FALSE;
+  if (!install_extensions (sandbox, extensions, job->cancellable, error))
+    return FALSE;
+  if (!sandbox_show_new (sandbox, job->result, error))
+    return FALSE;
+  if (!sandbox_finish (sandbox, NULL, error))
     return FALSE;
   hw_json_set_copy (job->result, "installedExtensions", extensions);
   return job_succeed (job, "Created the sandbox %s.", sandbox->database);
@@ -45,8 +53,9 @@ get_connection_string (Job *job, GError **error)
   if (with_password && !note_handing_out (job, sandbox, error))
     return FALSE;
   hw_json_carry (job->result, sandbox->record, "databaseId databaseName expiresAt");
-  return sandbox_show_addresses (sandbox, with_password, job->result, error)
-         && job_succeed (job, with_password
-                                  ? "The URL has the password: keep it out of files and logs."
-                                  : "The password is hidden; includeCredentials shows it.");
+  if (!sandbox_show_urls (sandbox, with_password, job->result, error))
+    return FALSE;
+  return job_succeed (job, with_password
+                               ? "The URL has the password: keep it out of files and logs."
+                               : "The password is hidden; includeCredentials shows it.");
 }

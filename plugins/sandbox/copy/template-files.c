@@ -8,7 +8,7 @@
 #include <sys/file.h>
 
 void
-files_clear (Files *files)
+template_files_clear (TemplateFiles *files)
 {
   g_free (files->folder);
   g_free (files->dump);
@@ -41,8 +41,8 @@ dup_folder (const Job *job, const Profile *profile, GError **error)
 }
 
 gboolean
-files_locate (Files *files, const Job *job, const Profile *profile, const char *name,
-              GError **error)
+template_files_locate (TemplateFiles *files, const Job *job, const Profile *profile,
+                       const char *name, GError **error)
 {
   files->folder = dup_folder (job, profile, error);
   if (files->folder == NULL)
@@ -54,7 +54,7 @@ files_locate (Files *files, const Job *job, const Profile *profile, const char *
 }
 
 HwJson *
-files_read_metadata (const Files *files)
+template_files_read_metadata (const TemplateFiles *files)
 {
   g_autofree char *text = NULL;
   g_autoptr (HwJson) metadata = NULL;
@@ -67,7 +67,7 @@ files_read_metadata (const Files *files)
 
 /* In microseconds, or 0 if there is no dump. */
 static gint64
-read_saving_time (const Files *files)
+read_saving_time (const TemplateFiles *files)
 {
   GStatBuf status;
 
@@ -77,9 +77,9 @@ read_saving_time (const Files *files)
 }
 
 static gboolean
-is_diverted (const Files *files)
+is_diverted (const TemplateFiles *files)
 {
-  g_autoptr (HwJson) metadata = files_read_metadata (files);
+  g_autoptr (HwJson) metadata = template_files_read_metadata (files);
 
   return hw_json_get_boolean (hw_json_get (metadata, "origin"), "diverted");
 }
@@ -92,8 +92,9 @@ find_template_profile (const Job *job, const char *name)
 
   for (guint i = 0; !names_profile (job) && i < job->state->profiles->len; i++) {
     Profile *profile = job->state->profiles->pdata[i];
-    g_auto (Files) files = { 0 };
-    gint64 saved = files_locate (&files, job, profile, name, NULL) ? read_saving_time (&files) : 0;
+    g_auto (TemplateFiles) files = { 0 };
+    gint64 saved =
+        template_files_locate (&files, job, profile, name, NULL) ? read_saving_time (&files) : 0;
 
     if (saved > newest && (profile == job->profile || is_diverted (&files))) {
       found = profile;
@@ -104,14 +105,14 @@ find_template_profile (const Job *job, const char *name)
 }
 
 gboolean
-files_locate_named (Files *files, Job *job, GError **error)
+template_files_locate_named (TemplateFiles *files, Job *job, GError **error)
 {
   const char *name = job_get_artifact_name (job, "templateName", error);
 
   if (name == NULL || resolve_profile (job, error) == NULL)
     return FALSE;
   job->profile = find_template_profile (job, name);
-  return files_locate (files, job, job->profile, name, error);
+  return template_files_locate (files, job, job->profile, name, error);
 }
 
 static void
@@ -119,7 +120,10 @@ add_names (HwJson *names, const char *folder)
 {
   g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
 
-  for (const char *entry; entries != NULL && (entry = g_dir_read_name (entries)) != NULL;) {
+  if (entries == NULL)
+    return;
+  for (const char *entry = g_dir_read_name (entries); entry != NULL;
+       entry = g_dir_read_name (entries)) {
     g_autofree char *name = g_str_has_suffix (entry, ".json")
                                 ? g_strndup (entry, strlen (entry) - strlen (".json"))
                                 : NULL;
@@ -149,7 +153,8 @@ list_template_names (const Job *job, GError **error)
 }
 
 Origin *
-files_read_origin (const Files *files, const Job *job, const HwJson *metadata, GError **error)
+template_files_read_origin (const TemplateFiles *files, const Job *job, const HwJson *metadata,
+                            GError **error)
 {
   const char *stated = hw_json_get_string (metadata, "createdAt");
   g_autoptr (GDateTime) time = stated != NULL ? g_date_time_new_from_iso8601 (stated, NULL) : NULL;
@@ -171,7 +176,7 @@ fail_file (const char *path, GError **error)
 
 /* The old description goes first, so that even after a crash no dump has another's origin. */
 static gboolean
-swap_files (const Files *files, const char *path, const char *description, GError **error)
+swap_files (const TemplateFiles *files, const char *path, const char *description, GError **error)
 {
   if (g_unlink (files->metadata) != 0 && errno != ENOENT)
     return fail_file (files->metadata, error);
@@ -183,11 +188,11 @@ swap_files (const Files *files, const char *path, const char *description, GErro
 }
 
 gboolean
-files_replace (const Files *files, const State *state, const char *path, const HwJson *metadata,
-               GError **error)
+template_files_replace (const TemplateFiles *files, const State *state, const char *path,
+                        const HwJson *metadata, GError **error)
 {
   g_autofree char *text = hw_json_to_string (metadata, HW_JSON_PRETTY);
-  g_autoptr (Draft) description = draft_new (state, files->folder, error);
+  g_autoptr (TemporaryFile) description = temporary_file_new (state, files->folder, error);
   gboolean replaced;
   int folder;
 
@@ -207,7 +212,7 @@ files_replace (const Files *files, const State *state, const char *path, const H
 }
 
 gboolean
-files_delete (const Files *files, gboolean *deleted, GError **error)
+template_files_delete (const TemplateFiles *files, gboolean *deleted, GError **error)
 {
   const char *const paths[] = { files->dump, files->metadata };
 

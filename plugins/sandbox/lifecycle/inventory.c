@@ -37,12 +37,14 @@ choose_scope (Job *job, GError **error)
              "profile cannot be combined with all versions");
     return NULL;
   }
-  if (covers_all (job))
+  if (covers_all (job)) {
     profiles = list_live_profiles (job->state);
-  else if (resolve_profile (job, error) != NULL)
-    g_ptr_array_add (profiles = g_ptr_array_new (), job->profile);
-  else
-    return NULL;
+  } else {
+    if (resolve_profile (job, error) == NULL)
+      return NULL;
+    profiles = g_ptr_array_new ();
+    g_ptr_array_add (profiles, job->profile);
+  }
   hw_json_set_string (job->result, "scope", covers_all (job) ? "allVersions" : "profile");
   names = hw_json_set_array (job->result, "profiles");
   for (guint i = 0; i < profiles->len; i++)
@@ -251,9 +253,11 @@ clean_profile (const Job *job, Profile *profile, Cleanup *cleanup, GError **erro
 
   cleanup->filter.expired = "true";
   cleanup->filter.limit = MAX_CLEANED + 1;
-  if ((!cleanup->dry && !is_beyond_scope (job, profile)
-       && !remove_leftovers (job, profile, cleanup->failures, error))
-      || (records = find_in_scope (job, profile, cleanup->filter, error)) == NULL)
+  if (!cleanup->dry && !is_beyond_scope (job, profile)
+      && !remove_leftovers (job, profile, cleanup->failures, error))
+    return FALSE;
+  records = find_in_scope (job, profile, cleanup->filter, error);
+  if (records == NULL)
     return FALSE;
   cleanup->more |= hw_json_length (records) > MAX_CLEANED;
   for (guint i = 0; i < MIN (hw_json_length (records), MAX_CLEANED); i++) {

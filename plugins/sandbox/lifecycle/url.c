@@ -1,5 +1,5 @@
 /* The URLs of a sandbox. */
-#include "life.h"
+#include "lifecycle.h"
 
 #define CONTAINER_HOST "host.docker.internal"
 /* Stands in for the password, since a URL would have the stars percent-encoded. */
@@ -20,7 +20,10 @@ sandbox_dup_url (const Sandbox *sandbox, gboolean container, GError **error)
   g_autofree char *bare = admin != NULL ? hw_url_split (admin, &admin_password, error) : NULL;
   g_autoptr (HwJson) parts = bare != NULL ? hw_url_describe (bare, error) : NULL;
 
-  if (parts == NULL || (password = sandbox_dup_password (sandbox, error)) == NULL)
+  if (parts == NULL)
+    return NULL;
+  password = sandbox_dup_password (sandbox, error);
+  if (password == NULL)
     return NULL;
   if (container
       && !g_regex_match_simple ("^(localhost|127\\.0\\.0\\.1|::1)$",
@@ -64,8 +67,7 @@ set_pair (HwJson *result, const char *key, const char *direct, const char *conta
 }
 
 gboolean
-sandbox_show_addresses (const Sandbox *sandbox, gboolean with_password, HwJson *result,
-                        GError **error)
+sandbox_show_urls (const Sandbox *sandbox, gboolean with_password, HwJson *result, GError **error)
 {
   g_autofree char *direct = sandbox_dup_url (sandbox, FALSE, error),
                   *container = sandbox_dup_url (sandbox, TRUE, NULL);

@@ -41,18 +41,19 @@ find_records (const Job *job, Profile *profile, Filter filter, GError **error)
   g_autoptr (HwResult) rows = NULL;
   HwJson *records;
 
-  if (!ledger_open_existing (profile, job->cancellable, &ledger, error)
-      || (ledger != NULL
-          && (rows = hw_connection_query (
-                  ledger, hw_plugin_get_sql (job->state->plugin, "find.sql"),
-                  HW_PARAMETERS (profile->name, job->caller, filter.id, filter.name, filter.owner,
-                                 filter.labels, filter.expired, filter.diverted,
-                                 HW_DIGITS (filter.limit)),
-                  error))
-                 == NULL))
+  if (!ledger_open_existing (profile, job->cancellable, &ledger, error))
+    return NULL;
+  if (ledger == NULL)
+    return hw_json_new_array ();
+  rows = hw_connection_query (ledger, hw_plugin_get_sql (job->state->plugin, "find.sql"),
+                              HW_PARAMETERS (profile->name, job->caller, filter.id, filter.name,
+                                             filter.owner, filter.labels, filter.expired,
+                                             filter.diverted, HW_DIGITS (filter.limit)),
+                              error);
+  if (rows == NULL)
     return NULL;
   records = hw_json_new_array ();
-  for (guint i = 0; rows != NULL && i < hw_result_count_rows (rows); i++)
+  for (guint i = 0; i < hw_result_count_rows (rows); i++)
     hw_json_append (records, hw_result_get_object (rows, i));
   return records;
 }
@@ -71,8 +72,10 @@ search (const Job *job, const GPtrArray *profiles, Filter filter, GError **error
 
     if (hw_json_length (records) > 0)
       return sandbox_new (profiles->pdata[i], hw_json_copy (hw_json_at (records, 0)));
-    reached |= records != NULL;
-    unreachable = unreachable ?: records == NULL ? profiles->pdata[i] : NULL;
+    if (records != NULL)
+      reached = TRUE;
+    else if (unreachable == NULL)
+      unreachable = profiles->pdata[i];
   }
   if (failure != NULL && !reached) {
     g_propagate_error (error, g_steal_pointer (&failure));
@@ -206,8 +209,11 @@ find_sandbox_to_delete (Job *job, GError **error)
              "Give databaseId or databaseName; create_database makes one.", "no sandbox is named");
     return NULL;
   }
-  if ((profiles = list_candidates (job, error)) == NULL
-      || (sandbox = search (job, profiles, filter, error)) == NULL)
+  profiles = list_candidates (job, error);
+  if (profiles == NULL)
+    return NULL;
+  sandbox = search (job, profiles, filter, error);
+  if (sandbox == NULL)
     return NULL;
   job->profile = sandbox->profile;
   return sandbox;

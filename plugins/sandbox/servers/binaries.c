@@ -5,13 +5,13 @@
 #define FIRST_STRICT_MAJOR 17
 
 HwJson *
-list_installations (State *state, gboolean fresh)
+list_binaries (State *state, gboolean fresh)
 {
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&state->mutex);
 
   if (fresh || state->installations == NULL) {
     hw_json_free (state->installations);
-    state->installations = hw_host_list_installations (state->host);
+    state->installations = hw_host_list_binaries (state->host);
   }
   return hw_json_copy (state->installations);
 }
@@ -19,8 +19,7 @@ list_installations (State *state, gboolean fresh)
 HwJson *
 list_versions (State *state)
 {
-  g_autoptr (HwJson) installations = list_installations (state, FALSE),
-                     versions = hw_json_new_array ();
+  g_autoptr (HwJson) installations = list_binaries (state, FALSE), versions = hw_json_new_array ();
 
   for (guint i = 0; i < hw_json_length (installations); i++) {
     const HwJson *installation = hw_json_at (installations, i);
@@ -53,7 +52,7 @@ rank (gint64 major, guint source, guint target)
 static char *
 find_bindir (State *state, guint source, guint target, gboolean fresh)
 {
-  g_autoptr (HwJson) installations = list_installations (state, fresh);
+  g_autoptr (HwJson) installations = list_binaries (state, fresh);
   const char *best = NULL;
   gint64 best_rank = 0;
 

@@ -45,7 +45,7 @@ gboolean find_origin_of (const Job *job, const char *name, Origin **origin, GErr
 /* Sets databaseId and databaseName. */
 void sandbox_identify (const Sandbox *sandbox, HwJson *object);
 
-/* address.c */
+/* url.c */
 
 char *sandbox_dup_password (const Sandbox *sandbox, GError **error);
 /* For a @container, fails unless the server is on this machine. */
@@ -53,21 +53,23 @@ char *sandbox_dup_url (const Sandbox *sandbox, gboolean container, GError **erro
 /* A connection as the sandbox's own role, which is how all of a caller's SQL runs. */
 HwConnection *sandbox_connect (const Sandbox *sandbox, GCancellable *cancellable, GError **error);
 char *dup_masked_url (const char *url);
-gboolean sandbox_show_addresses (const Sandbox *sandbox, gboolean with_password, HwJson *result,
-                                 GError **error);
+gboolean sandbox_show_urls (const Sandbox *sandbox, gboolean with_password, HwJson *result,
+                            GError **error);
 
-/* make.c */
+/* create.c */
 
 /* Whether a sandbox could have that name. */
 gboolean is_sandbox_name (const char *name);
-/* Records a sandbox and makes its roles: as the arguments ask, or with @dump_path for a mould. */
+/* Records a sandbox and makes its roles: as the arguments ask, or with @dump_path for a template
+ * database. */
 Sandbox *sandbox_begin (Job *job, Profile *profile, const char *dump_path, GError **error);
 /* Until this is called, it is a copy of nothing. */
 void sandbox_set_origin (Sandbox *sandbox, const Origin *origin);
 /* @template: (nullable): the database to copy */
 gboolean sandbox_make_database (Sandbox *sandbox, const char *template, GCancellable *cancellable,
                                 GError **error);
-/* From here on it can be found, with the origin that it has now. @dump_stamp is for a mould. */
+/* From here on it can be found, with the origin that it has now. @dump_stamp is for a template
+ * database. */
 gboolean sandbox_finish (Sandbox *sandbox, const char *dump_stamp, GError **error);
 /* Sets what every tool that makes a sandbox says of it. */
 gboolean sandbox_show_new (const Sandbox *sandbox, HwJson *result, GError **error);
@@ -106,5 +108,6 @@ gboolean install_extensions (const Sandbox *sandbox, const HwJson *names, GCance
 HwJson *list_expired (Job *job, GError **error);
 /* Removes what has expired or was abandoned, on every server that runs. */
 gboolean sweep_profiles (Job *job, GError **error);
-/* Removes abandoned sandboxes and old moulds. @failures gets `{databaseId, message}`. */
+/* Removes abandoned sandboxes and old template databases. @failures gets `{databaseId, message}`.
+ */
 gboolean remove_leftovers (const Job *job, Profile *profile, HwJson *failures, GError **error);

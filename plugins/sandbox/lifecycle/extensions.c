@@ -1,5 +1,5 @@
 /* Extensions: which a profile allows, and their installation. */
-#include "life.h"
+#include "lifecycle.h"
 #include "tools.h"
 
 #define MAX_EXTENSIONS 25
@@ -54,9 +54,10 @@ read_wanted_extensions (const Job *job, GError **error)
   g_autoptr (HwJson) names = read_extension_names (job, "extensions", error);
 
   for (guint i = 0; i < hw_json_length (names); i++)
-    if (!allows_extension (job->profile, hw_json_string_at (names, i))
-        && !refuse (job->profile, hw_json_string_at (names, i), error))
+    if (!allows_extension (job->profile, hw_json_string_at (names, i))) {
+      refuse (job->profile, hw_json_string_at (names, i), error);
       return NULL;
+    }
   return g_steal_pointer (&names);
 }
 
@@ -79,6 +80,22 @@ share_configuration (HwConnection *connection, const char *name, GError **error)
   return tables != NULL;
 }
 
+static gboolean
+create_extension (HwConnection *connection, const char *name, const char *schema,
+                  gboolean as_administrator, GError **error)
+{
+  if (!hw_connection_begin (connection, HW_ACCESS_WRITE, error))
+    return FALSE;
+  /* A SCHEMA clause would be refused by an extension that has a schema of its own. */
+  if (!hw_connection_execute (connection, error, "SET LOCAL search_path = %I", schema))
+    return FALSE;
+  if (!hw_connection_execute (connection, error, "CREATE EXTENSION IF NOT EXISTS %I", name))
+    return FALSE;
+  if (as_administrator && !share_configuration (connection, name, error))
+    return FALSE;
+  return hw_connection_commit (connection, error);
+}
+
 gboolean
 install_extension (const Sandbox *sandbox, const char *name, const char *schema, gboolean vouched,
                    GCancellable *cancellable, GError **error)
@@ -98,12 +115,7 @@ install_extension (const Sandbox *sandbox, const char *name, const char *schema,
     return hw_fail (error, "invalid_extensions",
                     "Install it on that server, or use one of list_extensions.",
                     "profile \"%s\" does not have the extension %s", sandbox->profile->name, name);
-  /* A SCHEMA clause would be refused by an extension that has a schema of its own. */
-  if (hw_connection_begin (connection, HW_ACCESS_WRITE, &failure)
-      && hw_connection_execute (connection, &failure, "SET LOCAL search_path = %I", schema)
-      && hw_connection_execute (connection, &failure, "CREATE EXTENSION IF NOT EXISTS %I", name)
-      && (!allowed || share_configuration (connection, name, &failure))
-      && hw_connection_commit (connection, &failure))
+  if (create_extension (connection, name, schema, allowed, &failure))
     return TRUE;
   if (!allowed && hw_error_has_sqlstate (failure, "42501"))
     return refuse (sandbox->profile, name, error);
@@ -135,17 +147,25 @@ list_extensions (Job *job, GError **error)
   g_autoptr (HwResult) row = NULL;
   g_autoptr (HwJson) lists = NULL;
 
-  if (names_sandbox (job) ? (sandbox = find_sandbox (job, error)) == NULL
-                          : resolve_profile (job, error) == NULL)
+  if (names_sandbox (job)) {
+    sandbox = find_sandbox (job, error);
+    if (sandbox == NULL)
+      return FALSE;
+    connection = sandbox_connect (sandbox, job->cancellable, error);
+  } else {
+    if (resolve_profile (job, error) == NULL)
+      return FALSE;
+    connection = ledger_open (job->profile, job->cancellable, error);
+  }
+  if (connection == NULL)
     return FALSE;
-  connection = sandbox != NULL ? sandbox_connect (sandbox, job->cancellable, error)
-                               : ledger_open (job->profile, job->cancellable, error);
-  if (connection == NULL
-      || (row = hw_connection_query (connection,
-                                     hw_plugin_get_sql (job->state->plugin, "list-extensions.sql"),
-                                     HW_PARAMETERS (sandbox != NULL ? "true" : "false"), error))
-             == NULL
-      || (lists = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error)) == NULL)
+  row = hw_connection_query (connection,
+                             hw_plugin_get_sql (job->state->plugin, "list-extensions.sql"),
+                             HW_PARAMETERS (sandbox != NULL ? "true" : "false"), error);
+  if (row == NULL)
+    return FALSE;
+  lists = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error);
+  if (lists == NULL)
     return FALSE;
   hw_json_set_string (job->result, "scope", sandbox != NULL ? "sandbox" : "profile");
   profile_describe (job->profile, job->result);

@@ -9,7 +9,9 @@
 #define MAX_HINT_LENGTH 28
 /* So that the role's name stays within PostgreSQL's 63 bytes. */
 #define MAX_STEM_LENGTH (63 - strlen (ROLE_SUFFIX) - ID_DIGITS - 1)
-#define MOULD_MINUTES (7 * 24 * 60)
+#define TEMPLATE_DATABASE_MINUTES (7 * 24 * 60)
+#define WAIT_FOR_LOCK "SELECT pg_catalog.pg_advisory_xact_lock (" SANDBOX_LOCK_KEY ")"
+#define TRY_LOCK "SELECT WHERE pg_catalog.pg_try_advisory_xact_lock (" SANDBOX_LOCK_KEY ")"
 
 typedef struct {
   char *id, *database, *role, *password;
@@ -71,9 +73,10 @@ read_minutes (const Job *job, const Profile *profile, gint64 *minutes, GError **
   gint64 maximum = hw_json_get_integer (profile->settings, "maxTtlMinutes");
 
   *minutes = hw_json_as_integer (given ?: hw_json_get (profile->settings, "defaultTtlMinutes"), 0);
-  return (*minutes >= 1 && *minutes <= maximum)
-         || hw_fail (error, "invalid_ttl", "Give one in that range, or leave it out.",
-                     "ttlMinutes must be from 1 to %s", HW_DIGITS (maximum));
+  if (*minutes < 1 || *minutes > maximum)
+    return hw_fail (error, "invalid_ttl", "Give one in that range, or leave it out.",
+                    "ttlMinutes must be from 1 to %s", HW_DIGITS (maximum));
+  return TRUE;
 }
 
 HwConnection *
@@ -83,13 +86,11 @@ lock_sandbox (Profile *profile, const char *id, gboolean waiting, GError **error
   g_autoptr (HwConnection) guard = ledger_open (profile, NULL, error);
   gboolean locked;
 
-  if (guard == NULL || !hw_connection_begin (guard, HW_ACCESS_WRITE, error)
-      || !hw_connection_execute (guard, error, "SET LOCAL idle_in_transaction_session_timeout = 0")
-      || !hw_connection_has_row (
-          guard,
-          waiting ? "SELECT pg_catalog.pg_advisory_xact_lock (" SANDBOX_LOCK_KEY ")"
-                  : "SELECT WHERE pg_catalog.pg_try_advisory_xact_lock (" SANDBOX_LOCK_KEY ")",
-          id, &locked, error))
+  if (guard == NULL || !hw_connection_begin (guard, HW_ACCESS_WRITE, error))
+    return NULL;
+  if (!hw_connection_execute (guard, error, "SET LOCAL idle_in_transaction_session_timeout = 0"))
+    return NULL;
+  if (!hw_connection_has_row (guard, waiting ? WAIT_FOR_LOCK : TRY_LOCK, id, &locked, error))
     return NULL;
   return locked ? g_steal_pointer (&guard) : NULL;
 }
@@ -98,32 +99,36 @@ static HwJson *
 reserve (Job *job, HwConnection *ledger, const Profile *profile, const Names *names,
          const char *dump_path, GError **error)
 {
-  const HwJson *asked = dump_path == NULL ? job->arguments : NULL;
+  const HwJson *arguments = dump_path == NULL ? job->arguments : NULL;
   const char *quota =
-      asked != NULL
+      arguments != NULL
           ? hw_json_as_digits (hw_json_get (profile->settings, "maxActiveDatabasesPerOwner"))
           : NULL;
-  g_autofree char *labels = hw_json_get (asked, "labels") != NULL
-                                ? hw_json_to_string (hw_json_get (asked, "labels"), HW_JSON_COMPACT)
-                                : NULL;
+  g_autofree char *labels =
+      hw_json_get (arguments, "labels") != NULL
+          ? hw_json_to_string (hw_json_get (arguments, "labels"), HW_JSON_COMPACT)
+          : NULL;
   g_autofree char *sealed = NULL;
   g_autoptr (HwResult) row = NULL;
-  gint64 minutes = MOULD_MINUTES;
+  gint64 minutes = TEMPLATE_DATABASE_MINUTES;
 
-  if ((asked != NULL && !read_minutes (job, profile, &minutes, error))
-      || (sealed = hw_host_seal (job->state->host, names->password, error)) == NULL
-      /* Two calls at once must not both take the last place. */
-      || (quota != NULL
-          && !hw_connection_execute (ledger, error,
-                                     "SELECT pg_catalog.pg_advisory_xact_lock (0, 0)"))
-      || (row = hw_connection_query (ledger, hw_plugin_get_sql (job->state->plugin, "reserve.sql"),
-                                     HW_PARAMETERS (names->id, profile->name, names->database,
-                                                    names->role, sealed, job->caller,
-                                                    hw_json_get_string (asked, "owner"),
-                                                    hw_json_get_string (asked, "nameHint"), labels,
-                                                    dump_path, HW_DIGITS (minutes), quota),
-                                     error))
-             == NULL)
+  if (arguments != NULL && !read_minutes (job, profile, &minutes, error))
+    return NULL;
+  sealed = hw_host_seal (job->state->host, names->password, error);
+  if (sealed == NULL)
+    return NULL;
+  /* Two calls at once must not both take the last place. */
+  if (quota != NULL
+      && !hw_connection_execute (ledger, error, "SELECT pg_catalog.pg_advisory_xact_lock (0, 0)"))
+    return NULL;
+  row = hw_connection_query (ledger, hw_plugin_get_sql (job->state->plugin, "reserve.sql"),
+                             HW_PARAMETERS (names->id, profile->name, names->database, names->role,
+                                            sealed, job->caller,
+                                            hw_json_get_string (arguments, "owner"),
+                                            hw_json_get_string (arguments, "nameHint"), labels,
+                                            dump_path, HW_DIGITS (minutes), quota),
+                             error);
+  if (row == NULL)
     return NULL;
   if (hw_result_count_rows (row) > 0)
     return hw_result_get_object (row, 0);
@@ -135,10 +140,12 @@ reserve (Job *job, HwConnection *ledger, const Profile *profile, const Names *na
 static gboolean
 make_roles (HwConnection *ledger, const Names *names, GError **error)
 {
-  return hw_connection_execute (ledger, error, "CREATE ROLE %I", names->database)
-         && hw_connection_execute (ledger, error, "CREATE ROLE %I IN ROLE %I", names->role,
-                                   names->database)
-         && hw_connection_join_role (ledger, names->role, error);
+  if (!hw_connection_execute (ledger, error, "CREATE ROLE %I", names->database))
+    return FALSE;
+  if (!hw_connection_execute (ledger, error, "CREATE ROLE %I IN ROLE %I", names->role,
+                              names->database))
+    return FALSE;
+  return hw_connection_join_role (ledger, names->role, error);
 }
 
 Sandbox *
@@ -150,12 +157,16 @@ sandbox_begin (Job *job, Profile *profile, const char *dump_path, GError **error
   Sandbox *sandbox;
 
   choose_names (&names, profile, dump_path != NULL ? "template" : job_get_text (job, "nameHint"));
-  if ((guard = lock_sandbox (profile, names.id, TRUE, error)) == NULL
-      || (ledger = ledger_open (profile, job->cancellable, error)) == NULL
-      || !hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
-      || !make_roles (ledger, &names, error)
-      || (record = reserve (job, ledger, profile, &names, dump_path, error)) == NULL
-      || !hw_connection_commit (ledger, error))
+  guard = lock_sandbox (profile, names.id, TRUE, error);
+  if (guard == NULL)
+    return NULL;
+  ledger = ledger_open (profile, job->cancellable, error);
+  if (ledger == NULL || !hw_connection_begin (ledger, HW_ACCESS_WRITE, error))
+    return NULL;
+  if (!make_roles (ledger, &names, error))
+    return NULL;
+  record = reserve (job, ledger, profile, &names, dump_path, error);
+  if (record == NULL || !hw_connection_commit (ledger, error))
     return NULL;
   sandbox = sandbox_new (profile, g_steal_pointer (&record));
   sandbox->origin = origin_new ();
@@ -191,6 +202,25 @@ record_database (HwConnection *ledger, const Sandbox *sandbox, GError **error)
   return recorded != NULL;
 }
 
+static gboolean
+open_to_owner (HwConnection *ledger, const Sandbox *sandbox, const char *verifier, GError **error)
+{
+  if (!hw_connection_begin (ledger, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!record_database (ledger, sandbox, error))
+    return FALSE;
+  if (!hw_connection_execute (ledger, error, "REVOKE ALL ON DATABASE %I FROM PUBLIC",
+                              sandbox->database))
+    return FALSE;
+  if (!hw_connection_execute (ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true",
+                              sandbox->database))
+    return FALSE;
+  if (!hw_connection_execute (ledger, error, "ALTER ROLE %I LOGIN PASSWORD %L", sandbox->role,
+                              verifier))
+    return FALSE;
+  return hw_connection_commit (ledger, error);
+}
+
 /* It admits nobody until PUBLIC has lost its right to connect. */
 gboolean
 sandbox_make_database (Sandbox *sandbox, const char *template, GCancellable *cancellable,
@@ -207,18 +237,11 @@ sandbox_make_database (Sandbox *sandbox, const char *template, GCancellable *can
           sandbox->database, sandbox->role, template ?: "template0");
   g_autofree char *verifier = g_thread_join (hashing);
 
-  return made
-         && (verifier != NULL
-             || hw_fail (error, HW_CODE_INTERNAL, NULL, "the password could not be hashed"))
-         && hw_connection_begin (ledger, HW_ACCESS_WRITE, error)
-         && record_database (ledger, sandbox, error)
-         && hw_connection_execute (ledger, error, "REVOKE ALL ON DATABASE %I FROM PUBLIC",
-                                   sandbox->database)
-         && hw_connection_execute (ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true",
-                                   sandbox->database)
-         && hw_connection_execute (ledger, error, "ALTER ROLE %I LOGIN PASSWORD %L", sandbox->role,
-                                   verifier)
-         && hw_connection_commit (ledger, error);
+  if (!made)
+    return FALSE;
+  if (verifier == NULL)
+    return hw_fail (error, HW_CODE_INTERNAL, NULL, "the password could not be hashed");
+  return open_to_owner (ledger, sandbox, verifier, error);
 }
 
 gboolean
@@ -244,5 +267,5 @@ sandbox_show_new (const Sandbox *sandbox, HwJson *result, GError **error)
   profile_describe (sandbox->profile, result);
   hw_json_carry (result, sandbox->record, "roleName expiresAt");
   origin_show (sandbox->origin, result);
-  return sandbox_show_addresses (sandbox, FALSE, result, error);
+  return sandbox_show_urls (sandbox, FALSE, result, error);
 }
