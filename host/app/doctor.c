@@ -1,59 +1,27 @@
-/* `howdah doctor`: looks at everything that the host depends on, and starts nothing. */
+/* `howdah doctor`: checks everything that the host depends on, and starts nothing. */
 #include "doors/cli/cli.h"
 #include "loader/registry.h"
-#include "postgres/managed.h"
 #include "postgres/profile.h"
 #include "store/projects.h"
 #include "store/store.h"
 
 #include <glib/gstdio.h>
 
-typedef enum {
-  PASS,
-  WARNING,
-  FAIL,
-} Verdict;
-
 typedef struct {
   HwServer *server;
   GCancellable *stop;
-  HwJson *checks;
-  GString *text;
-  guint failures;
+  HwHealth *health;
 } Doctor;
 
-static void G_GNUC_PRINTF (5, 6) note (Doctor *doctor, Verdict verdict, const char *name,
-                                       const char *hint, const char *format, ...)
-{
-  static const char *const statuses[] = { "pass", "warning", "fail" };
-  HwJson *check = hw_json_append (doctor->checks, hw_json_new_object ());
-  g_autofree char *message = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  message = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  hw_json_set_string (check, "name", name);
-  hw_json_set_string (check, "status", statuses[verdict]);
-  hw_json_set_string (check, "message", message);
-  hw_json_set_string (check, "hint", hint);
-  g_string_append_printf (doctor->text, "%s%-8s %s: %s", doctor->text->len > 0 ? "\n" : "",
-                          statuses[verdict], name, message);
-  if (hint != NULL)
-    g_string_append_printf (doctor->text, "\n%-8s %s", "", hint);
-  doctor->failures += verdict == FAIL;
-}
-
 static void
-note_error (Doctor *doctor, const char *name, const GError *error)
+report_error (Doctor *doctor, const char *name, const GError *error)
 {
   const char *hint = hw_error_get_hint (error);
 
   /* An agent is told to send for the doctor, who is here. */
   if (hint != NULL && strstr (hint, "howdah doctor") != NULL)
     hint = _ ("Check that the server runs, and that psql can connect with the same URL.");
-  note (doctor, FAIL, name, hint, "%s", error->message);
+  hw_health_report (doctor->health, HW_HEALTH_FAIL, name, hint, "%s", error->message);
 }
 
 static void
@@ -62,8 +30,8 @@ check_private (Doctor *doctor, const char *name, const char *path)
   GStatBuf status;
 
   if (g_stat (path, &status) == 0 && (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
-    note (doctor, WARNING, name, _ ("Give it mode 0600."),
-          _ ("%s holds a secret, and other users can read it"), path);
+    hw_health_report (doctor->health, HW_HEALTH_WARNING, name, _ ("Give it mode 0600."),
+                      _ ("%s holds a secret, and other users can read it"), path);
 }
 
 static void
@@ -73,38 +41,60 @@ check_files (Doctor *doctor)
   g_autofree char *key = g_build_filename (doctor->server->home->state_folder, HW_KEY_FILE, NULL);
   g_autofree char *text = g_key_file_to_data (config->file, NULL, NULL);
 
-  note (doctor, PASS, "configuration", NULL,
-        g_file_test (config->path, G_FILE_TEST_EXISTS) ? _ ("%s is valid, and its plugins load")
-                                                       : _ ("there is no %s, so the defaults hold"),
-        config->path);
+  hw_health_report (doctor->health, HW_HEALTH_PASS, "configuration", NULL,
+                    g_file_test (config->path, G_FILE_TEST_EXISTS)
+                        ? _ ("%s is valid, and its plugins load")
+                        : _ ("there is no %s, so the defaults hold"),
+                    config->path);
   if (g_regex_match_simple ("^(password=|url=.*(:[^/]*@|password=))", text, G_REGEX_MULTILINE, 0))
     check_private (doctor, "configuration", config->path);
   check_private (doctor, "key", key);
 }
 
-/* Returns whether the managed server is running. */
-static gboolean
-check_managed (Doctor *doctor, const char *name)
+/* @managed is NULL for an external server. */
+static void
+report_server (Doctor *doctor, const char *name, const HwResult *facts,
+               const HwManagedInterface *managed)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (HwCluster) cluster = hw_cluster_read (doctor->server, HW_CLUSTER_MAIN, &error);
-  g_autoptr (HwInstallation) installation =
-      cluster != NULL ? hw_installation_find (doctor->server, cluster->major, &error) : NULL;
-  HwAccount account;
+  const char *version = hw_result_get_text (facts, 0, "version");
+  const char *pgvector = hw_result_get_text (facts, 0, "pgvector");
+  const char *open_databases = hw_result_get_text (facts, 0, "open_databases");
 
-  if (installation == NULL
-      || (cluster->major != 0 && !hw_cluster_get_account (cluster, &account, &error))) {
-    note_error (doctor, name, error);
-    return FALSE;
-  }
-  note (doctor, PASS, "programs", NULL, "PostgreSQL %u, %s", installation->major,
-        installation->bindir);
-  if (cluster->major == 0)
-    note (doctor, FAIL, name, _ ("Run `howdah setup`."), _ ("this home has no managed server"));
-  else if (hw_managed_find_process (cluster) == 0)
-    note (doctor, FAIL, name, _ ("Run `howdah postgres start`."),
-          _ ("the managed server is stopped"));
-  return hw_managed_find_process (cluster) != 0;
+  if (hw_result_get_boolean (facts, 0, "new_enough"))
+    hw_health_report (doctor->health, HW_HEALTH_PASS, name, NULL, _ ("PostgreSQL %s answers"),
+                      version);
+  else
+    hw_health_report (doctor->health, HW_HEALTH_FAIL, name,
+                      _ ("A profile needs version 15 or later."), _ ("PostgreSQL %s is too old"),
+                      version);
+  if (!hw_result_get_boolean (facts, 0, "can_create"))
+    hw_health_report (doctor->health, HW_HEALTH_FAIL, name, _ ("Give it CREATEDB and CREATEROLE."),
+                      _ ("the administrator's role cannot make projects"));
+  if (pgvector != NULL)
+    hw_health_report (doctor->health, HW_HEALTH_PASS, name, NULL, _ ("pgvector %s is available"),
+                      pgvector);
+  else
+    hw_health_report (doctor->health, HW_HEALTH_WARNING, name,
+                      managed != NULL ? managed->get_advice () : _ ("Install it on that server."),
+                      _ ("pgvector is not available"));
+  /* On the managed server, pg_hba.conf keeps each role to its own database. */
+  if (managed == NULL && open_databases != NULL)
+    hw_health_report (
+        doctor->health, HW_HEALTH_WARNING, name,
+        _ ("Run REVOKE CONNECT ON DATABASE ... FROM PUBLIC for each, or restrict pg_hba.conf."),
+        _ ("projects' roles may also connect to: %s"), open_databases);
+}
+
+static HwResult *
+inspect_profile (Doctor *doctor, const char *profile, GError **error)
+{
+  g_autoptr (HwConnection) admin =
+      hw_profile_connect (doctor->server->profiles, profile, NULL, doctor->stop, error);
+
+  if (admin == NULL)
+    return NULL;
+  return hw_connection_query (admin, hw_server_sql ("inspect-profile.sql"), HW_NO_PARAMETERS,
+                              error);
 }
 
 /* Returns whether the server answers. */
@@ -113,41 +103,24 @@ check_profile (Doctor *doctor, const char *profile)
 {
   g_autofree char *name = g_strconcat ("profile ", profile, NULL);
   g_autoptr (GError) error = NULL;
-  g_autoptr (HwConnection) admin = NULL;
   g_autoptr (HwResult) facts = NULL;
-  gboolean managed = hw_profile_is_managed (profile);
+  const HwManagedInterface *managed = NULL;
 
-  if (managed && !check_managed (doctor, name))
-    return FALSE;
-  if ((admin = hw_profile_connect (doctor->server, profile, NULL, doctor->stop, &error)) == NULL
-      || (facts = hw_connection_query (admin, hw_server_sql ("inspect-profile.sql"),
-                                       HW_NO_PARAMETERS, &error))
-             == NULL) {
-    note_error (doctor, name, error);
+  if (hw_profile_is_managed (profile)) {
+    managed = hw_profiles_get_managed (doctor->server->profiles, &error);
+    if (managed == NULL) {
+      report_error (doctor, name, error);
+      return FALSE;
+    }
+    if (!managed->check_health (managed, doctor->health, name))
+      return FALSE;
+  }
+  facts = inspect_profile (doctor, profile, &error);
+  if (facts == NULL) {
+    report_error (doctor, name, error);
     return FALSE;
   }
-  if (hw_result_get_boolean (facts, 0, "new_enough"))
-    note (doctor, PASS, name, NULL, _ ("PostgreSQL %s answers"),
-          hw_result_get_text (facts, 0, "version"));
-  else
-    note (doctor, FAIL, name, _ ("A profile needs version 15 or later."),
-          _ ("PostgreSQL %s is too old"), hw_result_get_text (facts, 0, "version"));
-  if (!hw_result_get_boolean (facts, 0, "can_create"))
-    note (doctor, FAIL, name, _ ("Give it CREATEDB and CREATEROLE."),
-          _ ("the administrator's role cannot make projects"));
-  if (hw_result_get_text (facts, 0, "pgvector") != NULL)
-    note (doctor, PASS, name, NULL, _ ("pgvector %s is available"),
-          hw_result_get_text (facts, 0, "pgvector"));
-  else
-    note (doctor, WARNING, name,
-          managed ? hw_installation_get_advice () : _ ("Install it on that server."),
-          _ ("pgvector is not available"));
-  /* On the managed server, pg_hba.conf keeps each role to its own database. */
-  if (!managed && hw_result_get_text (facts, 0, "open_databases") != NULL)
-    note (doctor, WARNING, name,
-          _ ("Run REVOKE CONNECT ON DATABASE ... FROM PUBLIC for each, or restrict pg_hba.conf."),
-          _ ("projects' roles may also connect to: %s"),
-          hw_result_get_text (facts, 0, "open_databases"));
+  report_server (doctor, name, facts, managed);
   return TRUE;
 }
 
@@ -159,29 +132,32 @@ check_project (Doctor *doctor, const HwProject *project)
   g_autoptr (HwConnection) connection = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (project->state != HW_PROJECT_READY)
-    note (doctor, project->state == HW_PROJECT_FAILED ? FAIL : WARNING, name,
-          project->status_reason, _ ("its status is %s"), hw_project_get_status (project));
-  else if ((url = hw_project_dup_url (project, &error)) == NULL
-           || (connection = hw_connection_open (url, doctor->stop, &error)) == NULL)
-    note_error (doctor, name, error);
+  if (project->state != HW_PROJECT_READY) {
+    hw_health_report (
+        doctor->health, project->state == HW_PROJECT_FAILED ? HW_HEALTH_FAIL : HW_HEALTH_WARNING,
+        name, project->status_reason, _ ("its status is %s"), hw_project_get_status (project));
+    return;
+  }
+  url = hw_project_dup_url (project, &error);
+  if (url != NULL)
+    connection = hw_connection_open (url, doctor->stop, &error);
+  if (connection == NULL)
+    report_error (doctor, name, error);
   else
-    note (doctor, PASS, name, NULL, _ ("its database answers"));
+    hw_health_report (doctor->health, HW_HEALTH_PASS, name, NULL, _ ("its database answers"));
 }
 
 static void
 check_plugins (Doctor *doctor)
 {
   const GPtrArray *plugins = doctor->server->registry->plugins;
-  HwHealth health = { doctor->checks, doctor->text, 0 };
 
   for (guint i = 0; i < plugins->len; i++) {
     HwPlugin *plugin = plugins->pdata[i];
 
     if (plugin->check_health != NULL)
-      plugin->check_health (plugin, &health, doctor->stop);
+      plugin->check_health (plugin, doctor->health, doctor->stop);
   }
-  doctor->failures += health.failures;
 }
 
 static void
@@ -192,23 +168,25 @@ check_store (Doctor *doctor)
       hw_projects_list (&doctor->server->host, NULL, NULL, G_MAXINT, doctor->stop, &error);
 
   if (projects == NULL) {
-    note_error (doctor, "store", error);
+    report_error (doctor, "store", error);
     return;
   }
-  note (doctor, PASS, "store", NULL, _ ("it is current, and matches the key file"));
+  hw_health_report (doctor->health, HW_HEALTH_PASS, "store", NULL,
+                    _ ("it is current, and matches the key file"));
   for (guint i = 0; i < projects->len; i++)
     check_project (doctor, projects->pdata[i]);
   check_plugins (doctor);
 }
 
 static gboolean
-examine (HwCommand *command, GError **error)
+run_doctor (HwCommand *command, GError **error)
 {
   HwRun *run = HW_RUN (command);
   g_autoptr (HwJson) result = hw_json_new_object ();
-  g_autoptr (HwJson) profiles = hw_profile_list (run->server);
+  g_autoptr (HwJson) profiles = hw_profile_list (run->server->profiles);
   g_autoptr (GString) text = g_string_new (NULL);
-  Doctor doctor = { run->server, run->stop, hw_json_set_array (result, "checks"), text, 0 };
+  HwHealth health = { .checks = hw_json_set_array (result, "checks"), .text = text };
+  Doctor doctor = { run->server, run->stop, &health };
   gboolean store_answers = FALSE;
 
   check_files (&doctor);
@@ -222,15 +200,16 @@ examine (HwCommand *command, GError **error)
   if (store_answers)
     check_store (&doctor);
 
-  hw_json_set_boolean (result, "ok", doctor.failures == 0);
+  hw_json_set_boolean (result, "ok", health.failures == 0);
   hw_command_print (command, result, text->str);
 
-  return doctor.failures == 0
-         || hw_fail (error, HW_CODE_UNAVAILABLE, NULL, _ ("checks that failed: %u"),
-                     doctor.failures);
+  if (health.failures > 0)
+    return hw_fail (error, HW_CODE_UNAVAILABLE, NULL, _ ("checks that failed: %u"),
+                    health.failures);
+  return TRUE;
 }
 
 const HwCommandEntry hw_doctor_commands[] = {
-  { "doctor", "", N_ ("Check the configuration, the servers and the projects"), NULL, examine },
+  { "doctor", "", N_ ("Check the configuration, the servers and the projects"), NULL, run_doctor },
   { 0 },
 };

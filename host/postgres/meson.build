@@ -1,9 +1,1 @@
-host_sources += files(
-  'cluster.c',
-  'installation.c',
-  'managed.c',
-  'postmaster.c',
-  'process.c',
-  'profile.c',
-  'supervisor.c',
-)
+host_sources += files('profile.c')

@@ -1,0 +1,15 @@
+bundled_plugins += shared_module('managed',
+  'binaries.c',
+  'cluster.c',
+  'commands.c',
+  'control.c',
+  'health.c',
+  'plugin.c',
+  'postmaster.c',
+  'process.c',
+  'supervisor.c',
+  gnome.compile_resources('managed-resources', 'resources.xml', c_name: 'managed'),
+  dependencies: sdk,
+  kwargs: bundled_plugin_options,
+)
+bundled_plugins += fs.copyfile('managed.plugin', kwargs: beside_plugins)

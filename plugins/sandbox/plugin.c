@@ -109,7 +109,7 @@ sweep (HwPlugin *plugin, GCancellable *cancellable, GError **error)
   job_init (&job, hw_plugin_get_data (plugin), NULL, cancellable);
   if (hw_host_is_read_only (job.state->host))
     return TRUE;
-  clear_old_drafts (job.state);
+  remove_old_temporary_files (job.state);
   return sweep_profiles (&job, error);
 }
 
@@ -119,7 +119,7 @@ trim (HwPlugin *plugin, G_GNUC_UNUSED GCancellable *cancellable, G_GNUC_UNUSED G
   const State *state = hw_plugin_get_data (plugin);
 
   for (guint i = 0; i < state->profiles->len; i++)
-    hw_pool_trim (((Profile *) state->profiles->pdata[i])->ledger, IDLE_SECONDS);
+    hw_pool_trim (((Profile *) state->profiles->pdata[i])->control, IDLE_SECONDS);
   return TRUE;
 }
 
@@ -131,7 +131,7 @@ free_state (gpointer data)
   g_ptr_array_unref (state->profiles);
   hw_json_free (state->repo_folders);
   hw_json_free (state->source_hosts);
-  hw_json_free (state->installations);
+  g_clear_pointer (&state->binaries, g_array_unref);
   g_free (state->account.home);
   g_mutex_clear (&state->mutex);
   g_free (state);

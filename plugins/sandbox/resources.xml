@@ -15,8 +15,8 @@
     <file>fragments/repo-path.json</file>
     <file>fragments/ttl.json</file>
     <file>fragments/version.json</file>
-    <file>migrations/ledger/0001-sandboxes.sql</file>
-    <file>migrations/ledger/0002-origins.sql</file>
+    <file>migrations/control/0001-sandboxes.sql</file>
+    <file>migrations/control/0002-origins.sql</file>
     <file>servers/profiles.schema.json</file>
     <file>sql/catalog.sql</file>
     <file>sql/describe.sql</file>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <howdah/howdah.h>
+#include <howdah/managed.h>
 
 #define CODE_OTHER "pgsandbox_tool_failed"
 #define MAX_TIMEOUT_SECONDS 600
@@ -22,7 +23,8 @@ typedef struct {
   HwSandboxInterface interface; /* first, so that its functions find the rest */
   HwPlugin *plugin;
   HwHost *host;
-  GPtrArray *profiles; /* fixed once the plugin has started */
+  const HwManagedInterface *managed; /* NULL if that plugin is left out */
+  GPtrArray *profiles;               /* fixed once the plugin has started */
   Profile *default_profile;
   gboolean manages_local;
   gint64 cleanup_seconds, sql_seconds;
@@ -30,7 +32,7 @@ typedef struct {
   Account account;
 
   GMutex mutex;
-  HwJson *installations;
+  GArray *binaries; /* of HwBinaries; NULL until they are needed */
 
   int handed_out;        /* atomic: a password has left since the last watch */
   gint64 next_watch;     /* these two are the watch's alone; see origin/passwords.c */

@@ -1,3 +1,4 @@
+/* Profiles, and the daemon that follows the managed one, as plugins reach them. */
 #include "private/extension-private.h"
 
 HwJson *
@@ -24,22 +25,14 @@ hw_host_wake_profile (HwHost *host, const char *profile, GError **error)
   return host->services->wake_profile (host, profile, error);
 }
 
-HwJson *
-hw_host_list_installations (HwHost *host)
+pid_t
+hw_host_find_daemon (HwHost *host)
 {
-  return host->services->list_installations (host);
-}
-
-HwJson *
-hw_host_install_postgres (HwHost *host, guint major, GError **error)
-{
-  return host->services->install_postgres (host, major, error);
+  return host->services->find_daemon (host);
 }
 
 void
-hw_plugin_add_bindir (HwPlugin *plugin, const char *folder)
+hw_host_stop_daemon (HwHost *host)
 {
-  g_return_if_fail (plugin->registering && folder != NULL);
-
-  plugin->host->services->add_bindir (plugin->host, folder);
+  host->services->stop_daemon (host);
 }

@@ -1,3 +1,4 @@
+/* Runs another program; see howdah/program.h. */
 #include <howdah/howdah.h>
 
 #include <errno.h>
@@ -71,7 +72,8 @@ hw_program_add (HwProgram *program, ...)
   va_list arguments;
 
   va_start (arguments, program);
-  for (const char *argument; (argument = va_arg (arguments, const char *)) != NULL;)
+  for (const char *argument = va_arg (arguments, const char *); argument != NULL;
+       argument = va_arg (arguments, const char *))
     g_ptr_array_add (program->arguments, g_strdup (argument));
   va_end (arguments);
 }
@@ -111,6 +113,16 @@ hw_program_keep (HwProgram *program, gsize bytes, gboolean end)
   program->keeps_end = end;
 }
 
+static gboolean
+change_account (const HwProgram *program)
+{
+  if (program->user == geteuid ())
+    return TRUE;
+  if (setgroups (0, NULL) != 0 || setgid (program->group) != 0 || setuid (program->user) != 0)
+    return FALSE;
+  return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
+}
+
 /* Runs between fork and exec, so it makes only calls that are safe there. The folder is entered
  * with the account's own rights, and a change of account would undo the signal. */
 static void
@@ -120,11 +132,7 @@ prepare_child (gpointer data)
   const HwProgram *program = data;
 
   (void) signal (SIGPIPE, SIG_DFL);
-  if (setsid () < 0
-      || (program->user != geteuid ()
-          && (setgroups (0, NULL) != 0 || setgid (program->group) != 0
-              || setuid (program->user) != 0 || prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0))
-      || prctl (PR_SET_PDEATHSIG, SIGKILL) != 0)
+  if (setsid () < 0 || !change_account (program) || prctl (PR_SET_PDEATHSIG, SIGKILL) != 0)
     _exit (CANNOT_START);
   if (program->folder != NULL && chdir (program->folder) != 0)
     _exit (write (STDERR_FILENO, complaint, sizeof complaint - 1) < 0 ? EXIT_FAILURE
@@ -182,12 +190,14 @@ has_ended (GPid process)
 }
 
 static void
-attend (HwProgram *program, GPid process, gint64 deadline, GCancellable *cancellable)
+wait_for_end (HwProgram *program, GPid process, gint64 deadline, GCancellable *cancellable)
 {
-  while (!has_ended (process) && !g_cancellable_is_cancelled (cancellable)
-         && !(program->timed_out = g_get_monotonic_time () > deadline)) {
+  while (!has_ended (process) && !g_cancellable_is_cancelled (cancellable)) {
     gboolean ending = program->pipes[HW_PROGRAM_OUTPUT].fd < 0;
 
+    program->timed_out = g_get_monotonic_time () > deadline;
+    if (program->timed_out)
+      return;
     if (poll (program->pipes, N_PIPES, ending ? 1 : POLL_MILLISECONDS) <= 0)
       continue;
     for (int i = 0; i < N_STREAMS; i++)
@@ -196,6 +206,17 @@ attend (HwProgram *program, GPid process, gint64 deadline, GCancellable *cancell
     if (program->pipes[INPUT].revents != 0)
       feed_some (program);
   }
+}
+
+/* No more than a pipe can hold, since a process that has left the group could write for ever. */
+static void
+read_rest (HwProgram *program, int stream)
+{
+  gsize limit = program->written[stream] + DEFAULT_BYTES;
+
+  while (program->pipes[stream].fd >= 0 && program->written[stream] < limit)
+    if (!read_some (program, stream))
+      return;
 }
 
 gboolean
@@ -218,17 +239,13 @@ hw_program_run (HwProgram *program, gint64 deadline, GCancellable *cancellable, 
     pipes[i].events = i == INPUT ? POLLOUT : POLLIN;
     fcntl (pipes[i].fd, F_SETFL, O_NONBLOCK);
   }
-  attend (program, process, deadline, cancellable);
+  wait_for_end (program, process, deadline, cancellable);
   kill (-process, SIGKILL);
   while (waitpid (process, &status, 0) < 0 && errno == EINTR)
     continue;
   program->status = WIFEXITED (status) ? WEXITSTATUS (status) : -1;
-  /* No more than a pipe can hold, since a process that has left the group could write for ever. */
   for (int i = 0; i < N_STREAMS; i++)
-    for (gsize before = program->written[i]; pipes[i].fd >= 0
-                                             && program->written[i] - before < DEFAULT_BYTES
-                                             && read_some (program, i);)
-      continue;
+    read_rest (program, i);
   for (int i = 0; i < N_PIPES; i++)
     close_pipe (&pipes[i]);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);

@@ -17,12 +17,12 @@ typedef struct {
 static char *
 choose_programs (Job *job, const Source *source, GError **error)
 {
-  g_autoptr (HwConnection) ledger = ledger_open (job->profile, job->cancellable, error);
+  g_autoptr (HwConnection) control = control_database_open (job->profile, job->cancellable, error);
   guint from = (guint) hw_result_get_integer (source->facts, 0, "major"),
         to = profile_get_major (job->profile);
   char *bindir = NULL;
 
-  if (ledger == NULL)
+  if (control == NULL)
     return NULL;
   if (from <= to) {
     bindir = choose_bindir (job->state, from, to, error);

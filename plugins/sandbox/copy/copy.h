@@ -14,7 +14,7 @@ TemporaryFile *temporary_file_new (const State *state, const char *folder, GErro
 void temporary_file_free (TemporaryFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TemporaryFile, temporary_file_free)
 /* Deletes those that a killed process left in the plugin's own folder. */
-void clear_old_drafts (const State *state);
+void remove_old_temporary_files (const State *state);
 
 /* programs.c */
 

@@ -150,10 +150,10 @@ find_matching_profile (const Job *job, const Source *source, const HwJson *skipp
     .extensions = list_needed_extensions (job, source, skipped),
   };
 
-  /* It may have been installed since the last look. */
+  /* It may have been installed since they were last listed. */
   if (profile_get_major (job->state->default_profile) != search.major
       && !is_version_installed (job->state, search.major))
-    hw_json_free (list_binaries (job->state, TRUE));
+    forget_binaries (job->state);
   g_ptr_array_extend (profiles, job->state->profiles, NULL, NULL);
   g_ptr_array_sort (profiles, compare_ranks);
   for (guint i = 0; i < profiles->len; i++)

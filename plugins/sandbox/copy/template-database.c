@@ -10,15 +10,15 @@ gboolean
 retire_template_databases (Job *job, const char *path, const char *kept_stamp, GError **error)
 {
   g_autoptr (HwJson) failures = hw_json_new_array ();
-  g_autoptr (HwConnection) ledger = NULL;
+  g_autoptr (HwConnection) control = NULL;
   g_autoptr (HwResult) retired = NULL;
 
-  if (!ledger_open_existing (job->profile, job->cancellable, &ledger, error))
+  if (!control_database_open_existing (job->profile, job->cancellable, &control, error))
     return FALSE;
-  if (ledger == NULL)
+  if (control == NULL)
     return TRUE;
   retired = hw_connection_write (
-      ledger, hw_plugin_get_sql (job->state->plugin, "retire-template-databases.sql"),
+      control, hw_plugin_get_sql (job->state->plugin, "retire-template-databases.sql"),
       HW_PARAMETERS (job->profile->name, path, kept_stamp), error);
   if (retired == NULL)
     return FALSE;
@@ -31,28 +31,28 @@ retire_template_databases (Job *job, const char *path, const char *kept_stamp, G
 static gboolean
 close_template_database (const Sandbox *template, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwConnection) inside = sandbox_connect (template, cancellable, error), ledger = NULL;
+  g_autoptr (HwConnection) inside = sandbox_connect (template, cancellable, error), control = NULL;
   g_autoptr (HwResult) admin = NULL;
 
   if (inside == NULL || !hw_connection_execute_alone (inside, error, "ANALYZE"))
     return FALSE;
   g_clear_pointer (&inside, hw_connection_release);
-  ledger = ledger_open (template->profile, cancellable, error);
-  if (ledger == NULL)
+  control = control_database_open (template->profile, cancellable, error);
+  if (control == NULL)
     return FALSE;
   /* Some hosted servers crash on CURRENT_USER in the place of a role's name. */
-  admin = hw_connection_query (ledger, "SELECT current_user", HW_NO_PARAMETERS, error);
-  if (admin == NULL || !hw_connection_begin (ledger, HW_ACCESS_WRITE, error))
+  admin = hw_connection_query (control, "SELECT current_user", HW_NO_PARAMETERS, error);
+  if (admin == NULL || !hw_connection_begin (control, HW_ACCESS_WRITE, error))
     return FALSE;
-  if (!hw_connection_execute (ledger, error, "ALTER ROLE %I NOLOGIN", template->role))
+  if (!hw_connection_execute (control, error, "ALTER ROLE %I NOLOGIN", template->role))
     return FALSE;
-  if (!hw_connection_execute (ledger, error, "ALTER DATABASE %I OWNER TO %I", template->database,
+  if (!hw_connection_execute (control, error, "ALTER DATABASE %I OWNER TO %I", template->database,
                               hw_result_get_text_at (admin, 0, 0)))
     return FALSE;
-  if (!hw_connection_execute (ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS false",
+  if (!hw_connection_execute (control, error, "ALTER DATABASE %I ALLOW_CONNECTIONS false",
                               template->database))
     return FALSE;
-  return hw_connection_commit (ledger, error);
+  return hw_connection_commit (control, error);
 }
 
 static gboolean
@@ -114,7 +114,7 @@ pin_template_database (Job *job, HwConnection *pin, const char *path, GError **e
 gboolean
 ensure_template_database (Job *job, const char *path, GError **error)
 {
-  g_autoptr (HwConnection) pin = ledger_open (job->profile, job->cancellable, error);
+  g_autoptr (HwConnection) pin = control_database_open (job->profile, job->cancellable, error);
   g_autoptr (HwResult) template =
       pin != NULL ? pin_template_database (job, pin, path, error) : NULL;
 
@@ -147,7 +147,7 @@ reassign_objects (const Job *job, const Sandbox *sandbox, const char *former_rol
 gboolean
 copy_template_database (Job *job, Sandbox *sandbox, const char *path, GError **error)
 {
-  g_autoptr (HwConnection) pin = ledger_open (job->profile, job->cancellable, error);
+  g_autoptr (HwConnection) pin = control_database_open (job->profile, job->cancellable, error);
   g_autoptr (HwResult) template = NULL;
 
   if (pin == NULL)

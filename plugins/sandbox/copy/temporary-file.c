@@ -31,7 +31,7 @@ clear_folder (const char *folder, const char *prefix)
 }
 
 void
-clear_old_drafts (const State *state)
+remove_old_temporary_files (const State *state)
 {
   g_autofree char *folder = hw_plugin_dup_state_folder (state->plugin, NULL);
 

@@ -1,4 +1,4 @@
-/* Makes a sandbox in steps, each of which leaves only what the ledger knows.
+/* Makes a sandbox in steps, each of which leaves only what the control database knows.
  *
  * Its owner is the login role NAME_role. The group NAME has no rights: the managed server's
  * pg_hba.conf admits a role only to the database that bears the name of one of its groups. */
@@ -83,7 +83,7 @@ HwConnection *
 lock_sandbox (Profile *profile, const char *id, gboolean waiting, GError **error)
 {
   /* It cannot be cancelled, so that the lock lasts through the undoing of a cancelled call. */
-  g_autoptr (HwConnection) guard = ledger_open (profile, NULL, error);
+  g_autoptr (HwConnection) guard = control_database_open (profile, NULL, error);
   gboolean locked;
 
   if (guard == NULL || !hw_connection_begin (guard, HW_ACCESS_WRITE, error))
@@ -96,7 +96,7 @@ lock_sandbox (Profile *profile, const char *id, gboolean waiting, GError **error
 }
 
 static HwJson *
-reserve (Job *job, HwConnection *ledger, const Profile *profile, const Names *names,
+reserve (Job *job, HwConnection *control, const Profile *profile, const Names *names,
          const char *dump_path, GError **error)
 {
   const HwJson *arguments = dump_path == NULL ? job->arguments : NULL;
@@ -119,9 +119,9 @@ reserve (Job *job, HwConnection *ledger, const Profile *profile, const Names *na
     return NULL;
   /* Two calls at once must not both take the last place. */
   if (quota != NULL
-      && !hw_connection_execute (ledger, error, "SELECT pg_catalog.pg_advisory_xact_lock (0, 0)"))
+      && !hw_connection_execute (control, error, "SELECT pg_catalog.pg_advisory_xact_lock (0, 0)"))
     return NULL;
-  row = hw_connection_query (ledger, hw_plugin_get_sql (job->state->plugin, "reserve.sql"),
+  row = hw_connection_query (control, hw_plugin_get_sql (job->state->plugin, "reserve.sql"),
                              HW_PARAMETERS (names->id, profile->name, names->database, names->role,
                                             sealed, job->caller,
                                             hw_json_get_string (arguments, "owner"),
@@ -138,21 +138,21 @@ reserve (Job *job, HwConnection *ledger, const Profile *profile, const Names *na
 }
 
 static gboolean
-make_roles (HwConnection *ledger, const Names *names, GError **error)
+make_roles (HwConnection *control, const Names *names, GError **error)
 {
-  if (!hw_connection_execute (ledger, error, "CREATE ROLE %I", names->database))
+  if (!hw_connection_execute (control, error, "CREATE ROLE %I", names->database))
     return FALSE;
-  if (!hw_connection_execute (ledger, error, "CREATE ROLE %I IN ROLE %I", names->role,
+  if (!hw_connection_execute (control, error, "CREATE ROLE %I IN ROLE %I", names->role,
                               names->database))
     return FALSE;
-  return hw_connection_join_role (ledger, names->role, error);
+  return hw_connection_join_role (control, names->role, error);
 }
 
 Sandbox *
 sandbox_begin (Job *job, Profile *profile, const char *dump_path, GError **error)
 {
   g_auto (Names) names = { 0 };
-  g_autoptr (HwConnection) guard = NULL, ledger = NULL;
+  g_autoptr (HwConnection) guard = NULL, control = NULL;
   g_autoptr (HwJson) record = NULL;
   Sandbox *sandbox;
 
@@ -160,13 +160,13 @@ sandbox_begin (Job *job, Profile *profile, const char *dump_path, GError **error
   guard = lock_sandbox (profile, names.id, TRUE, error);
   if (guard == NULL)
     return NULL;
-  ledger = ledger_open (profile, job->cancellable, error);
-  if (ledger == NULL || !hw_connection_begin (ledger, HW_ACCESS_WRITE, error))
+  control = control_database_open (profile, job->cancellable, error);
+  if (control == NULL || !hw_connection_begin (control, HW_ACCESS_WRITE, error))
     return NULL;
-  if (!make_roles (ledger, &names, error))
+  if (!make_roles (control, &names, error))
     return NULL;
-  record = reserve (job, ledger, profile, &names, dump_path, error);
-  if (record == NULL || !hw_connection_commit (ledger, error))
+  record = reserve (job, control, profile, &names, dump_path, error);
+  if (record == NULL || !hw_connection_commit (control, error))
     return NULL;
   sandbox = sandbox_new (profile, g_steal_pointer (&record));
   sandbox->origin = origin_new ();
@@ -193,32 +193,32 @@ hash_password (gpointer data)
 }
 
 static gboolean
-record_database (HwConnection *ledger, const Sandbox *sandbox, GError **error)
+record_database (HwConnection *control, const Sandbox *sandbox, GError **error)
 {
   const char *sql = hw_plugin_get_sql (sandbox->profile->state->plugin, "record-database.sql");
   g_autoptr (HwResult) recorded =
-      hw_connection_write (ledger, sql, HW_PARAMETERS (sandbox->id), error);
+      hw_connection_write (control, sql, HW_PARAMETERS (sandbox->id), error);
 
   return recorded != NULL;
 }
 
 static gboolean
-open_to_owner (HwConnection *ledger, const Sandbox *sandbox, const char *verifier, GError **error)
+open_to_owner (HwConnection *control, const Sandbox *sandbox, const char *verifier, GError **error)
 {
-  if (!hw_connection_begin (ledger, HW_ACCESS_WRITE, error))
+  if (!hw_connection_begin (control, HW_ACCESS_WRITE, error))
     return FALSE;
-  if (!record_database (ledger, sandbox, error))
+  if (!record_database (control, sandbox, error))
     return FALSE;
-  if (!hw_connection_execute (ledger, error, "REVOKE ALL ON DATABASE %I FROM PUBLIC",
+  if (!hw_connection_execute (control, error, "REVOKE ALL ON DATABASE %I FROM PUBLIC",
                               sandbox->database))
     return FALSE;
-  if (!hw_connection_execute (ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true",
+  if (!hw_connection_execute (control, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true",
                               sandbox->database))
     return FALSE;
-  if (!hw_connection_execute (ledger, error, "ALTER ROLE %I LOGIN PASSWORD %L", sandbox->role,
+  if (!hw_connection_execute (control, error, "ALTER ROLE %I LOGIN PASSWORD %L", sandbox->role,
                               verifier))
     return FALSE;
-  return hw_connection_commit (ledger, error);
+  return hw_connection_commit (control, error);
 }
 
 /* It admits nobody until PUBLIC has lost its right to connect. */
@@ -228,11 +228,11 @@ sandbox_make_database (Sandbox *sandbox, const char *template, GCancellable *can
 {
   /* A hash is slow by design, so it is made while the server copies. */
   GThread *hashing = g_thread_new ("hash", hash_password, sandbox);
-  g_autoptr (HwConnection) ledger = ledger_open (sandbox->profile, cancellable, error);
+  g_autoptr (HwConnection) control = control_database_open (sandbox->profile, cancellable, error);
   gboolean made =
-      ledger != NULL
+      control != NULL
       && hw_connection_execute_alone (
-          ledger, error,
+          control, error,
           "CREATE DATABASE %I OWNER %I TEMPLATE %I ENCODING 'UTF8' ALLOW_CONNECTIONS false",
           sandbox->database, sandbox->role, template ?: "template0");
   g_autofree char *verifier = g_thread_join (hashing);
@@ -241,7 +241,7 @@ sandbox_make_database (Sandbox *sandbox, const char *template, GCancellable *can
     return FALSE;
   if (verifier == NULL)
     return hw_fail (error, HW_CODE_INTERNAL, NULL, "the password could not be hashed");
-  return open_to_owner (ledger, sandbox, verifier, error);
+  return open_to_owner (control, sandbox, verifier, error);
 }
 
 gboolean

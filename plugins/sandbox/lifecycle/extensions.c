@@ -155,7 +155,7 @@ list_extensions (Job *job, GError **error)
   } else {
     if (resolve_profile (job, error) == NULL)
       return FALSE;
-    connection = ledger_open (job->profile, job->cancellable, error);
+    connection = control_database_open (job->profile, job->cancellable, error);
   }
   if (connection == NULL)
     return FALSE;

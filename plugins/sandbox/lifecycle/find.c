@@ -37,15 +37,15 @@ sandbox_identify (const Sandbox *sandbox, HwJson *object)
 HwJson *
 find_records (const Job *job, Profile *profile, Filter filter, GError **error)
 {
-  g_autoptr (HwConnection) ledger = NULL;
+  g_autoptr (HwConnection) control = NULL;
   g_autoptr (HwResult) rows = NULL;
   HwJson *records;
 
-  if (!ledger_open_existing (profile, job->cancellable, &ledger, error))
+  if (!control_database_open_existing (profile, job->cancellable, &control, error))
     return NULL;
-  if (ledger == NULL)
+  if (control == NULL)
     return hw_json_new_array ();
-  rows = hw_connection_query (ledger, hw_plugin_get_sql (job->state->plugin, "find.sql"),
+  rows = hw_connection_query (control, hw_plugin_get_sql (job->state->plugin, "find.sql"),
                               HW_PARAMETERS (profile->name, job->caller, filter.id, filter.name,
                                              filter.owner, filter.labels, filter.expired,
                                              filter.diverted, HW_DIGITS (filter.limit)),

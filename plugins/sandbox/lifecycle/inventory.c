@@ -207,16 +207,16 @@ remove_or_note (const Job *job, Profile *profile, const char *id, HwJson *failur
 gboolean
 remove_leftovers (const Job *job, Profile *profile, HwJson *failures, GError **error)
 {
-  g_autoptr (HwConnection) ledger = NULL;
+  g_autoptr (HwConnection) control = NULL;
   g_autoptr (HwResult) rows = NULL;
 
-  if (!ledger_open_existing (profile, job->cancellable, &ledger, error))
+  if (!control_database_open_existing (profile, job->cancellable, &control, error))
     return FALSE;
-  if (ledger == NULL)
+  if (control == NULL)
     return TRUE;
-  rows = hw_connection_query (ledger, hw_plugin_get_sql (job->state->plugin, "list-leftovers.sql"),
+  rows = hw_connection_query (control, hw_plugin_get_sql (job->state->plugin, "list-leftovers.sql"),
                               HW_PARAMETERS (profile->name, job->caller), error);
-  g_clear_pointer (&ledger, hw_connection_release);
+  g_clear_pointer (&control, hw_connection_release);
   for (guint i = 0; rows != NULL && i < hw_result_count_rows (rows); i++)
     remove_or_note (job, profile, hw_result_get_text_at (rows, i, 0), failures);
   return rows != NULL;

@@ -79,7 +79,7 @@ HwConnection *lock_sandbox (Profile *profile, const char *id, gboolean waiting, 
 
 /* remove.c */
 
-gboolean end_sessions (HwConnection *ledger, const char *role, GError **error);
+gboolean end_sessions (HwConnection *control, const char *role, GError **error);
 /* For who holds the lock. Unless @forced, it spares a sandbox that is ready and has not expired. */
 gboolean remove_locked (Profile *profile, const char *id, gboolean forced, gboolean *removed,
                         GError **error);

@@ -9,15 +9,15 @@
 
 typedef struct {
   Profile *profile;
-  HwConnection *ledger;
+  HwConnection *control;
   const char *id;
   const char *database, *role, *group; /* each is NULL unless it is there, and what was made */
 } Removal;
 
 gboolean
-end_sessions (HwConnection *ledger, const char *role, GError **error)
+end_sessions (HwConnection *control, const char *role, GError **error)
 {
-  return hw_connection_execute (ledger, error,
+  return hw_connection_execute (control, error,
                                 "SELECT pg_catalog.pg_terminate_backend (pid) FROM "
                                 "pg_catalog.pg_stat_activity WHERE usename = %V",
                                 role);
@@ -28,7 +28,7 @@ static gboolean
 roll_back_prepared (const Removal *removal, GError **error)
 {
   g_autoptr (HwResult) prepared =
-      hw_connection_query (removal->ledger,
+      hw_connection_query (removal->control,
                            "SELECT gid, owner, database FROM pg_catalog.pg_prepared_xacts WHERE "
                            "database = $1 OR owner IN ($2, $3)",
                            HW_PARAMETERS (removal->database, removal->role, removal->group), error);
@@ -50,29 +50,29 @@ roll_back_prepared (const Removal *removal, GError **error)
 static gboolean
 lock_out (const Removal *removal, GError **error)
 {
-  HwConnection *ledger = removal->ledger;
+  HwConnection *control = removal->control;
   gboolean is_template;
 
-  if (!end_sessions (ledger, removal->role, error))
+  if (!end_sessions (control, removal->role, error))
     return FALSE;
   if (!roll_back_prepared (removal, error))
     return FALSE;
   if (!hw_connection_has_row (
-          ledger, "SELECT FROM pg_catalog.pg_database WHERE datname = $1 AND datistemplate",
+          control, "SELECT FROM pg_catalog.pg_database WHERE datname = $1 AND datistemplate",
           removal->database, &is_template, error))
     return FALSE;
-  if (!hw_connection_begin (ledger, HW_ACCESS_WRITE, error))
+  if (!hw_connection_begin (control, HW_ACCESS_WRITE, error))
     return FALSE;
   if (removal->role != NULL
-      && !hw_connection_execute (ledger, error, "ALTER ROLE %I NOLOGIN", removal->role))
+      && !hw_connection_execute (control, error, "ALTER ROLE %I NOLOGIN", removal->role))
     return FALSE;
   if (is_template
-      && !hw_connection_execute (ledger, error, "ALTER DATABASE %I IS_TEMPLATE false",
+      && !hw_connection_execute (control, error, "ALTER DATABASE %I IS_TEMPLATE false",
                                  removal->database))
     return FALSE;
-  if (!hw_connection_commit (ledger, error))
+  if (!hw_connection_commit (control, error))
     return FALSE;
-  return end_sessions (ledger, removal->role, error);
+  return end_sessions (control, removal->role, error);
 }
 
 /* Takes from the roles what they own or were granted in @connection's database, and on databases.
@@ -102,7 +102,7 @@ leave_database (const Removal *removal, const HwResult *dependencies, guint row,
         "%s owns objects in %s, which is no sandbox", removal->role ?: removal->group, database);
   if (hw_result_get_boolean (dependencies, row, "barred")
       && !hw_connection_execute_alone (
-          removal->ledger, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true CONNECTION LIMIT -1",
+          removal->control, error, "ALTER DATABASE %I ALLOW_CONNECTIONS true CONNECTION LIMIT -1",
           database))
     return FALSE;
   inside = profile_enter (removal->profile, database, NULL, error);
@@ -121,7 +121,8 @@ static gboolean
 leave_other_databases (const Removal *removal, GError **error)
 {
   g_autoptr (HwResult) dependencies = hw_connection_query (
-      removal->ledger, hw_plugin_get_sql (removal->profile->state->plugin, "list-dependencies.sql"),
+      removal->control,
+      hw_plugin_get_sql (removal->profile->state->plugin, "list-dependencies.sql"),
       HW_PARAMETERS (removal->role, removal->group), error);
 
   for (guint i = 0; dependencies != NULL && i < hw_result_count_rows (dependencies); i++)
@@ -134,27 +135,28 @@ static gboolean
 drop_roles (const Removal *removal, GError **error)
 {
   const char *const roles[] = { removal->role, removal->group };
-  HwConnection *ledger = removal->ledger;
+  HwConnection *control = removal->control;
 
-  if (!hw_connection_begin (ledger, HW_ACCESS_WRITE, error) || !drop_owned (removal, ledger, error))
+  if (!hw_connection_begin (control, HW_ACCESS_WRITE, error)
+      || !drop_owned (removal, control, error))
     return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (roles); i++)
-    if (roles[i] != NULL && !hw_connection_execute (ledger, error, "DROP ROLE %I", roles[i]))
+    if (roles[i] != NULL && !hw_connection_execute (control, error, "DROP ROLE %I", roles[i]))
       return FALSE;
-  if (!hw_connection_execute (ledger, error, "DELETE FROM howdah.sandboxes WHERE id = %V",
+  if (!hw_connection_execute (control, error, "DELETE FROM howdah.sandboxes WHERE id = %V",
                               removal->id))
     return FALSE;
-  return hw_connection_commit (ledger, error);
+  return hw_connection_commit (control, error);
 }
 
 static gboolean
-try_removal (Profile *profile, HwConnection *ledger, const char *id, GError **error)
+try_removal (Profile *profile, HwConnection *control, const char *id, GError **error)
 {
   g_autoptr (HwResult) held = NULL;
-  Removal removal = { profile, ledger, .id = id };
+  Removal removal = { profile, control, .id = id };
 
-  hw_connection_rollback (ledger);
-  held = hw_connection_query (ledger, "SELECT * FROM howdah.holdings WHERE id = $1",
+  hw_connection_rollback (control);
+  held = hw_connection_query (control, "SELECT * FROM howdah.holdings WHERE id = $1",
                               HW_PARAMETERS (id), error);
   if (held == NULL || hw_result_count_rows (held) == 0)
     return held != NULL;
@@ -165,7 +167,7 @@ try_removal (Profile *profile, HwConnection *ledger, const char *id, GError **er
   if (!lock_out (&removal, error))
     return FALSE;
   if (removal.database != NULL
-      && !hw_connection_execute_alone (ledger, error, "DROP DATABASE %I WITH (FORCE)",
+      && !hw_connection_execute_alone (control, error, "DROP DATABASE %I WITH (FORCE)",
                                        removal.database))
     return FALSE;
   if (!leave_other_databases (&removal, error))
@@ -177,19 +179,19 @@ gboolean
 remove_locked (Profile *profile, const char *id, gboolean forced, gboolean *removed, GError **error)
 {
   /* It is not cancellable, as it is also how a cancelled call is undone. */
-  g_autoptr (HwConnection) ledger = ledger_open (profile, NULL, error);
+  g_autoptr (HwConnection) control = control_database_open (profile, NULL, error);
   g_autoptr (HwResult) row =
-      ledger != NULL
-          ? hw_connection_write (ledger,
+      control != NULL
+          ? hw_connection_write (control,
                                  hw_plugin_get_sql (profile->state->plugin, "mark-for-removal.sql"),
                                  HW_PARAMETERS (id, forced ? "true" : "false"), error)
           : NULL;
 
   if (row == NULL || hw_result_count_affected (row) == 0)
     return row != NULL;
-  hw_connection_set_timeouts (ledger, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
+  hw_connection_set_timeouts (control, STATEMENT_MILLISECONDS, LOCK_MILLISECONDS);
   /* A session that was told to end takes a moment, and the owner may slip in another. */
-  for (int count = 1; !try_removal (profile, ledger, id, count == ATTEMPTS ? error : NULL);
+  for (int count = 1; !try_removal (profile, control, id, count == ATTEMPTS ? error : NULL);
        count++) {
     if (count == ATTEMPTS)
       return FALSE;

@@ -1,4 +1,4 @@
-/* An origin as the ledger and a template's description keep it. */
+/* An origin as the control database and a template's description keep it. */
 #include "origin.h"
 
 static HwJson *

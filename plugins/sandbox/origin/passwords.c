@@ -13,49 +13,55 @@
 gboolean
 note_handing_out (const Job *job, const Sandbox *sandbox, GError **error)
 {
-  g_autoptr (HwConnection) ledger = NULL;
+  g_autoptr (HwConnection) control = NULL;
   g_autoptr (HwResult) noted = NULL;
 
   if (hw_json_length (sandbox->origin->projects) == 0)
     return TRUE;
-  ledger = ledger_open (sandbox->profile, job->cancellable, error);
-  if (ledger == NULL)
+  control = control_database_open (sandbox->profile, job->cancellable, error);
+  if (control == NULL)
     return FALSE;
   noted =
-      hw_connection_write (ledger, "UPDATE howdah.sandboxes SET handed_out = true WHERE id = $1",
+      hw_connection_write (control, "UPDATE howdah.sandboxes SET handed_out = true WHERE id = $1",
                            HW_PARAMETERS (sandbox->id), error);
   g_atomic_int_set (&job->state->handed_out, TRUE);
   return noted != NULL;
 }
 
 static gboolean
-store_password (HwConnection *ledger, const Sandbox *sandbox, GError **error)
+store_password (HwConnection *control, const Sandbox *sandbox, GError **error)
 {
   g_autofree char *password = hw_password_new ();
   g_autofree char *sealed = hw_host_seal (sandbox->profile->state->host, password, error);
   g_autofree char *verifier =
-      sealed != NULL ? hw_connection_hash_password (ledger, sandbox->role, password, error) : NULL;
+      sealed != NULL ? hw_connection_hash_password (control, sandbox->role, password, error) : NULL;
 
-  if (verifier == NULL || !hw_connection_begin (ledger, HW_ACCESS_WRITE, error))
+  if (verifier == NULL || !hw_connection_begin (control, HW_ACCESS_WRITE, error))
     return FALSE;
-  if (!hw_connection_execute (ledger, error, "ALTER ROLE %I PASSWORD %L", sandbox->role, verifier))
+  if (!hw_connection_execute (control, error, "ALTER ROLE %I PASSWORD %L", sandbox->role, verifier))
     return FALSE;
   if (!hw_connection_execute (
-          ledger, error,
+          control, error,
           "UPDATE howdah.sandboxes SET sealed_password = %V, handed_out = false WHERE id = %V",
           sealed, sandbox->id))
     return FALSE;
-  return hw_connection_commit (ledger, error);
+  return hw_connection_commit (control, error);
 }
 
 static gboolean
 replace_password (const Job *job, const Sandbox *sandbox, GError **error)
 {
-  g_autoptr (HwConnection) ledger = ledger_open (sandbox->profile, job->cancellable, error);
+  g_autoptr (HwConnection) control =
+      control_database_open (sandbox->profile, job->cancellable, error);
 
+  if (control == NULL)
+    return FALSE;
   /* A session may hold a lock on its role, and another may begin before the commit. */
-  return ledger != NULL && end_sessions (ledger, sandbox->role, error)
-         && store_password (ledger, sandbox, error) && end_sessions (ledger, sandbox->role, error);
+  if (!end_sessions (control, sandbox->role, error))
+    return FALSE;
+  if (!store_password (control, sandbox, error))
+    return FALSE;
+  return end_sessions (control, sandbox->role, error);
 }
 
 /* Deployments can share a server for sandboxes, and each knows only its own projects. */
@@ -130,11 +136,13 @@ log_failure (const Job *job, const char *subject, const GError *failure)
 static HwResult *
 list_handed_out (const Job *job, Profile *profile, GError **error)
 {
-  g_autoptr (HwConnection) ledger = NULL;
+  g_autoptr (HwConnection) control = NULL;
 
-  if (!ledger_open_existing (profile, job->cancellable, &ledger, error) || ledger == NULL)
+  if (!control_database_open_existing (profile, job->cancellable, &control, error)
+      || control == NULL)
     return NULL;
-  return hw_connection_query (ledger, hw_plugin_get_sql (job->state->plugin, "list-handed-out.sql"),
+  return hw_connection_query (control,
+                              hw_plugin_get_sql (job->state->plugin, "list-handed-out.sql"),
                               HW_PARAMETERS (profile->name), error);
 }
 
@@ -144,9 +152,9 @@ review_profile (const Job *job, Profile *profile, gboolean *watching)
 {
   g_autoptr (GError) failure = NULL;
   g_autoptr (HwResult) ids = list_handed_out (job, profile, &failure);
-  gboolean sound = failure == NULL;
+  gboolean succeeded = failure == NULL;
 
-  if (!sound)
+  if (!succeeded)
     log_failure (job, profile->name, failure);
   for (guint i = 0; ids != NULL && i < hw_result_count_rows (ids); i++) {
     const char *id = hw_result_get_text_at (ids, i, 0);
@@ -155,10 +163,10 @@ review_profile (const Job *job, Profile *profile, gboolean *watching)
       continue;
     log_failure (job, id, failure);
     g_clear_error (&failure);
-    sound = FALSE;
+    succeeded = FALSE;
     *watching = TRUE;
   }
-  return sound;
+  return succeeded;
 }
 
 void
@@ -166,16 +174,16 @@ withdraw_passwords (Job *job)
 {
   State *state = job->state;
   gint64 began = g_get_monotonic_time (), ended;
-  gboolean is_news = g_atomic_int_compare_and_exchange (&state->handed_out, TRUE, FALSE);
-  gboolean watching = FALSE, sound = TRUE;
+  gboolean has_new_password = g_atomic_int_compare_and_exchange (&state->handed_out, TRUE, FALSE);
+  gboolean watching = FALSE, succeeded = TRUE;
   g_autoptr (GPtrArray) profiles = NULL;
 
-  if (!is_news && began < state->next_watch)
+  if (!has_new_password && began < state->next_watch)
     return;
   profiles = list_running_profiles (state);
   for (guint i = 0; i < profiles->len; i++)
-    sound &= review_profile (job, profiles->pdata[i], &watching);
-  state->watch_failed = !sound;
+    succeeded &= review_profile (job, profiles->pdata[i], &watching);
+  state->watch_failed = !succeeded;
   ended = g_get_monotonic_time ();
   state->next_watch =
       MAX (began + (watching ? WATCHING_SECONDS : IDLE_SECONDS) * G_TIME_SPAN_SECOND,

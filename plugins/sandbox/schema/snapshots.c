@@ -1,4 +1,4 @@
-/* Named digests. They are kept in the ledger, and so go when their sandbox does. */
+/* Named digests. They are kept in the control database, and so go when their sandbox does. */
 #include "schema.h"
 #include "tools.h"
 
@@ -57,19 +57,20 @@ summarize (const Job *job, const Sandbox *sandbox, const HwJson *digest, HwJson 
 }
 
 static HwResult *
-query_ledger (const Job *job, const char *sql, gsize n_parameters, const char *const *parameters,
-              GError **error)
+query_control_database (const Job *job, const char *sql, gsize n_parameters,
+                        const char *const *parameters, GError **error)
 {
-  g_autoptr (HwConnection) ledger = ledger_open (job->profile, job->cancellable, error);
+  g_autoptr (HwConnection) control = control_database_open (job->profile, job->cancellable, error);
 
-  return ledger != NULL ? hw_connection_write (ledger, sql, n_parameters, parameters, error) : NULL;
+  return control != NULL ? hw_connection_write (control, sql, n_parameters, parameters, error)
+                         : NULL;
 }
 
 gboolean
 find_snapshot_time (const Job *job, const Sandbox *sandbox, const char *name, char **saved_at,
                     GError **error)
 {
-  g_autoptr (HwResult) row = query_ledger (
+  g_autoptr (HwResult) row = query_control_database (
       job,
       "SELECT summary ->> 'createdAt' FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
       HW_PARAMETERS (sandbox->id, name), error);
@@ -94,8 +95,8 @@ create_schema_snapshot (Job *job, GError **error)
   summarize (job, sandbox, digest, job->result);
   summary = hw_json_to_string (job->result, HW_JSON_COMPACT);
   text = hw_json_to_string (digest, HW_JSON_COMPACT);
-  saved = query_ledger (job, hw_plugin_get_sql (job->state->plugin, "save-snapshot.sql"),
-                        HW_PARAMETERS (sandbox->id, name, summary, text), error);
+  saved = query_control_database (job, hw_plugin_get_sql (job->state->plugin, "save-snapshot.sql"),
+                                  HW_PARAMETERS (sandbox->id, name, summary, text), error);
   if (saved == NULL)
     return FALSE;
   add_handle (job, "schema-snapshot", sandbox, name);
@@ -111,7 +112,7 @@ list_schema_snapshots (Job *job, GError **error)
 
   if (sandbox == NULL)
     return FALSE;
-  row = query_ledger (
+  row = query_control_database (
       job, "SELECT json_agg (summary ORDER BY name) FROM howdah.snapshots WHERE sandbox_id = $1",
       HW_PARAMETERS (sandbox->id), error);
   if (row == NULL)
@@ -131,11 +132,10 @@ diff_schema_snapshot (Job *job, GError **error)
   const char *name;
   g_autoptr (Sandbox) sandbox = find_named (job, &name, error);
   g_autoptr (HwResult) row =
-      sandbox != NULL
-          ? query_ledger (job,
-                          "SELECT digest FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
-                          HW_PARAMETERS (sandbox->id, name), error)
-          : NULL;
+      sandbox != NULL ? query_control_database (
+          job, "SELECT digest FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
+          HW_PARAMETERS (sandbox->id, name), error)
+                      : NULL;
   g_autoptr (HwJson) before = NULL, after = NULL;
 
   if (row == NULL)
@@ -162,10 +162,10 @@ delete_schema_snapshot (Job *job, GError **error)
   const char *name;
   g_autoptr (Sandbox) sandbox = find_named (job, &name, error);
   g_autoptr (HwResult) deleted =
-      sandbox != NULL
-          ? query_ledger (job, "DELETE FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
-                          HW_PARAMETERS (sandbox->id, name), error)
-          : NULL;
+      sandbox != NULL ? query_control_database (
+          job, "DELETE FROM howdah.snapshots WHERE sandbox_id = $1 AND name = $2",
+          HW_PARAMETERS (sandbox->id, name), error)
+                      : NULL;
 
   if (deleted == NULL)
     return FALSE;

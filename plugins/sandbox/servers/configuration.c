@@ -26,7 +26,7 @@ static const struct {
 void
 profile_free (Profile *profile)
 {
-  hw_pool_unref (profile->ledger);
+  hw_pool_unref (profile->control);
   hw_json_free (profile->settings);
   g_free (profile->host_name);
   g_free (profile);
@@ -83,7 +83,7 @@ compose_document (const State *state, GError **error)
     return document;
   }
   if (major != 0 || (wanted != NULL && !hw_json_contains (names, wanted))) {
-    g_autofree char *usual = g_strdup_printf (MANAGED_PROFILE "-pg%u", major);
+    g_autofree char *usual = g_strdup_printf (HW_MANAGED_PROFILE "-pg%u", major);
     HwJson *managed = hw_json_append (profiles, hw_json_copy (settings));
 
     hw_json_set_string (managed, "name", wanted ?: usual);
@@ -142,7 +142,7 @@ add_profile (State *state, const HwJson *settings, const char *name)
   profile->settings = hw_json_copy (settings);
   profile->name =
       hw_json_as_string (hw_json_set (profile->settings, "name", hw_json_new_string (name)));
-  profile->ledger = ledger_new_pool (profile);
+  profile->control = control_database_new_pool (profile);
   g_ptr_array_add (state->profiles, profile);
   return profile;
 }
@@ -156,13 +156,13 @@ locate (Profile *profile, GError **error)
   gboolean has_url = *(hw_json_get_string (settings, "adminUrl") ?: "") != '\0';
 
   profile->managed = hw_json_get_boolean (settings, "managedLocal")
-                     || (!has_url && strcmp (profile->name, MANAGED_PROFILE) == 0);
+                     || (!has_url && strcmp (profile->name, HW_MANAGED_PROFILE) == 0);
   if (profile->managed && major != 0 && (major < OLDEST_MAJOR || major > NEWEST_MAJOR))
     return hw_fail (error, CODE_INVALID, NULL, _ ("postgresVersion must be from %d to %d"),
                     OLDEST_MAJOR, NEWEST_MAJOR);
   if (profile->managed)
-    profile->host_name =
-        major != 0 ? g_strdup_printf (MANAGED_PROFILE "-pg%u", major) : g_strdup (MANAGED_PROFILE);
+    profile->host_name = major != 0 ? g_strdup_printf (HW_MANAGED_PROFILE "-pg%u", major)
+                                    : g_strdup (HW_MANAGED_PROFILE);
   else if (has_url)
     return check_admin_host (settings, error);
   else if (hw_json_contains (names, profile->name))
@@ -203,7 +203,7 @@ add_managed_versions (State *state, const Profile *model)
 {
   state->manages_local = TRUE;
   for (guint major = OLDEST_MAJOR; major <= NEWEST_MAJOR; major++) {
-    g_autofree char *name = g_strdup_printf (MANAGED_PROFILE "-pg%u", major);
+    g_autofree char *name = g_strdup_printf (HW_MANAGED_PROFILE "-pg%u", major);
     Profile *profile =
         find_profile (state, name) == NULL ? add_profile (state, model->settings, name) : NULL;
 
@@ -245,20 +245,6 @@ add_profiles (State *state, HwJson *document, GError **error)
   return TRUE;
 }
 
-static void
-add_bindirs (State *state)
-{
-  g_auto (GStrv) names = g_listenv ();
-
-  for (GStrv name = names; *name != NULL; name++)
-    if (g_regex_match_simple ("^PGSANDBOX_POSTGRES_([0-9]+_)?BIN_DIR$", *name, G_REGEX_RAW, 0)
-        && *g_getenv (*name) != '\0') {
-      g_autofree char *folder = g_canonicalize_filename (g_getenv (*name), NULL);
-
-      hw_plugin_add_bindir (state->plugin, folder);
-    }
-}
-
 gboolean
 configure_profiles (State *state, GError **error)
 {
@@ -267,7 +253,7 @@ configure_profiles (State *state, GError **error)
   g_autoptr (HwJson) document =
       *path != '\0' ? read_document (path, &failure) : compose_document (state, &failure);
 
-  add_bindirs (state);
+  configure_binaries (state);
   if (document != NULL && add_profiles (state, document, &failure))
     return TRUE;
   return hw_fail (error, CODE_INVALID,

@@ -84,7 +84,7 @@ doctor (Job *job, GError **error)
     g_ptr_array_set_size (profiles, 0);
     g_ptr_array_add (profiles, job->profile);
   }
-  hw_json_free (list_binaries (job->state, TRUE));
+  forget_binaries (job->state);
   hw_json_set_boolean (job->result, "ok", TRUE);
   hw_json_set_string (job->result, "serverVersion", hw_host_get_version (job->state->host));
   hw_json_set_integer (job->result, "toolCount", TOOL_COUNT);

@@ -114,7 +114,7 @@ find_by_name (Job *job, const char *name, GError **error)
 static Profile *
 find_by_version (const State *state, guint major, GError **error)
 {
-  g_autofree char *managed = g_strdup_printf (MANAGED_PROFILE "-pg%u", major);
+  g_autofree char *managed = g_strdup_printf (HW_MANAGED_PROFILE "-pg%u", major);
   Profile *found = NULL;
 
   for (guint i = 0; i < state->profiles->len; i++) {
@@ -143,9 +143,10 @@ static gboolean
 check_version (Job *job, guint major, GError **error)
 {
   if (profile_get_major (job->profile) == 0) {
-    g_autoptr (HwConnection) ledger = ledger_open (job->profile, job->cancellable, error);
+    g_autoptr (HwConnection) control =
+        control_database_open (job->profile, job->cancellable, error);
 
-    if (ledger == NULL)
+    if (control == NULL)
       return FALSE;
   }
   if (profile_get_major (job->profile) != major)

@@ -3,7 +3,6 @@
 
 #include "sandbox.h"
 
-#define MANAGED_PROFILE "local"
 /* The oldest has DROP DATABASE WITH (FORCE). */
 #define OLDEST_MAJOR 13
 #define NEWEST_MAJOR 40
@@ -15,8 +14,8 @@ struct Profile {
   char *host_name; /* the host's name for it, unless the settings have its URL */
   gboolean managed;
   gboolean configured; /* as against a managed server that is only there on request */
-  HwPool *ledger;
-  int major; /* atomic; 0 until its ledger has been opened */
+  HwPool *control;
+  int major; /* atomic; 0 until its control database has been opened */
 };
 
 /* configuration.c */
@@ -46,14 +45,14 @@ GPtrArray *list_running_profiles (const State *state);
 /* Whether the arguments ask for a profile or a version. */
 gboolean names_profile (const Job *job);
 
-/* ledger.c: the database on each server that knows its sandboxes. */
+/* control-database.c: the database on each server that knows its sandboxes. */
 
-HwPool *ledger_new_pool (Profile *profile);
-/* Makes the ledger, and a managed server, if need be. */
-HwConnection *ledger_open (Profile *profile, GCancellable *cancellable, GError **error);
-/* Makes neither: @ledger gets NULL if the profile has never had a sandbox. */
-gboolean ledger_open_existing (Profile *profile, GCancellable *cancellable, HwConnection **ledger,
-                               GError **error);
+HwPool *control_database_new_pool (Profile *profile);
+/* Makes the control database, and a managed server, if need be. */
+HwConnection *control_database_open (Profile *profile, GCancellable *cancellable, GError **error);
+/* Makes neither: @control gets NULL if the profile has never had a sandbox. */
+gboolean control_database_open_existing (Profile *profile, GCancellable *cancellable,
+                                         HwConnection **control, GError **error);
 /* Starts a managed server that is not running. */
 gboolean profile_wake (const Profile *profile, GError **error);
 /* The administrator's URL for a database whose settings its owner may have changed. */
@@ -68,8 +67,10 @@ Profile *find_managed_profile (Job *job, GError **error);
 
 /* binaries.c */
 
-/* As hw_host_list_installations(). Asking runs programs, so the answer is kept unless @fresh. */
-HwJson *list_binaries (State *state, gboolean fresh);
+/* Tells the managed plugin of the folders that PGSandbox's variables name. */
+void configure_binaries (State *state);
+/* Finding them runs programs, so what has been found is kept until this is called. */
+void forget_binaries (State *state);
 /* The major versions that a server could be started of, as strings. */
 HwJson *list_versions (State *state);
 /* With 0, whether any is. */

@@ -33,7 +33,7 @@ list_profiles (Job *job, G_GNUC_UNUSED GError **error)
   const HwJson *versions;
   HwJson *hints, *profiles;
 
-  hw_json_free (list_binaries (state, TRUE));
+  forget_binaries (state);
   hw_json_set_string (job->result, "serverVersion", hw_host_get_version (state->host));
   hw_json_set_integer (job->result, "toolCount", TOOL_COUNT);
   hw_json_set_string (job->result, "restartRequiredAfterSetupNote",
@@ -60,7 +60,7 @@ Profile *
 find_managed_profile (Job *job, GError **error)
 {
   const char *version = job_get_text (job, "postgresVersion");
-  g_autofree char *name = g_strdup_printf (MANAGED_PROFILE "-pg%u", parse_major (version));
+  g_autofree char *name = g_strdup_printf (HW_MANAGED_PROFILE "-pg%u", parse_major (version));
 
   if (!job->state->manages_local) {
     hw_fail (error, "local_postgres_unavailable", "Use the servers that list_profiles shows.",
@@ -83,11 +83,16 @@ find_managed_profile (Job *job, GError **error)
 static gboolean
 install_if_missing (Job *job, guint major, GError **error)
 {
-  g_autoptr (HwJson) fresh = list_binaries (job->state, TRUE);
-  g_autoptr (HwJson) installation = NULL;
+  const HwManagedInterface *managed = job->state->managed;
   g_autoptr (GError) failure = NULL;
   g_autofree char *package = NULL;
+  HwBinaries binaries;
 
+  if (managed == NULL)
+    return hw_fail (error, "local_postgres_unavailable",
+                    "Ask the operator to take it out of [server] without.",
+                    "the plugin \"managed\" is not loaded");
+  forget_binaries (job->state);
   hw_json_set_nullable (job->result, "installMethod", NULL);
   hw_json_set_nullable (job->result, "installedPackage", NULL);
   if (is_version_installed (job->state, major))
@@ -98,13 +103,11 @@ install_if_missing (Job *job, guint major, GError **error)
   if (!hw_json_get_boolean (job->arguments, "installMissing"))
     return hw_fail (error, "local_postgres_unavailable", "Set installMissing.",
                     "that version is not installed");
-  installation = hw_host_install_postgres (job->state->host, major, &failure);
-  if (installation == NULL)
+  if (!managed->install_binaries (managed, major, &binaries, job->cancellable, &failure))
     return hw_fail (error, "local_postgres_install_failed", hw_error_get_hint (failure), "%s",
                     failure->message);
-  hw_json_free (list_binaries (job->state, TRUE));
-  package =
-      g_strconcat ("postgresql=", hw_json_as_digits (hw_json_get (installation, "version")), NULL);
+  forget_binaries (job->state);
+  package = g_strdup_printf ("postgresql=%u", binaries.major);
   hw_json_set_string (job->result, "installMethod", "micromamba");
   hw_json_set_string (job->result, "installedPackage", package);
   return TRUE;

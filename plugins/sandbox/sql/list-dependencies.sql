@@ -13,5 +13,5 @@ SELECT datname,
   NOT tracked AND bool_or(
     owned AND NOT (litter AND pg_catalog.has_database_privilege('public', d.oid, 'CONNECT'))) AS kept
 FROM dependency JOIN pg_catalog.pg_database AS d ON d.oid = database_oid,
-LATERAL (SELECT EXISTS (SELECT FROM howdah.holdings AS h WHERE h.database_oid = d.oid)) AS ledger (tracked)
+LATERAL (SELECT EXISTS (SELECT FROM howdah.holdings AS h WHERE h.database_oid = d.oid)) AS holding (tracked)
 GROUP BY d.oid, datname, datallowconn, datconnlimit, tracked

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <howdah/types.h>
+#include <sys/types.h>
 
 G_BEGIN_DECLS
 
@@ -43,31 +44,23 @@ HW_API char *hw_host_dup_profile_url (HwHost *host, const char *profile, GError 
 HW_API gboolean hw_host_wake_profile (HwHost *host, const char *profile, GError **error);
 
 /**
- * hw_host_list_installations:
+ * hw_host_find_daemon:
  *
- * Returns: (transfer full): the folders that hold pg_dump, as `[{version, bindir, server}]`; the
- * last says that the server is there too Since: 1.1
+ * Finds the home's daemon, which hw_plugin_set_daemon_check() describes.
+ *
+ * Returns: its process id, 0 if there is none, or -1 if it is out of this process's sight
+ * Since: 1.2
  */
-HW_API HwJson *hw_host_list_installations (HwHost *host);
+HW_API pid_t hw_host_find_daemon (HwHost *host);
 
 /**
- * hw_host_install_postgres:
- * @major: 0 for the one that Howdah prefers
+ * hw_host_stop_daemon:
  *
- * Does as `howdah setup`: unless that version is there with pgvector, fetches both.
+ * Ends the home's daemon, and waits for that. Call it before you stop the server that the store is
+ * on, so that the daemon can still hand its operations back.
  *
- * Returns: (transfer full) (nullable): `{version, bindir, installed}`
- * Since: 1.1
+ * Since: 1.2
  */
-HW_API HwJson *hw_host_install_postgres (HwHost *host, guint major, GError **error);
-
-/**
- * hw_plugin_add_bindir:
- *
- * From the descriptor's init function, names one more folder that may hold PostgreSQL's programs.
- *
- * Since: 1.1
- */
-HW_API void hw_plugin_add_bindir (HwPlugin *plugin, const char *folder);
+HW_API void hw_host_stop_daemon (HwHost *host);
 
 G_END_DECLS

@@ -1,26 +1,15 @@
 /* The work waits for the store's first opening, since only then has an older release's backup been
  * migrated, and a plugin's part waits for the first process that loads the plugin. */
-#include "backup/rewind.h"
-#include "loader/registry.h"
+#include "store/rewind.h"
 #include "operations/operations.h"
 #include "postgres/profile.h"
+#include "private/extension-private.h"
 
 #include <glib/gi18n-lib.h>
 
+/* `howdah restore` writes a new id to this file in the home. */
 #define MARK_FILE "restore.id"
 #define PLUGIN_STATEMENT "after-restore.sql"
-
-gboolean
-hw_rewind_mark (const HwHome *home, GError **error)
-{
-  g_autofree char *path = hw_home_prepare_file (home, MARK_FILE, error);
-  g_autofree char *id = g_uuid_string_random ();
-
-  if (path == NULL)
-    return FALSE;
-  return g_file_set_contents_full (
-      path, id, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
-}
 
 /* Leaves *id NULL for a home that was never restored. */
 static gboolean
@@ -47,7 +36,7 @@ claim (HwConnection *store, const char *id, const char *component, gboolean *fir
 }
 
 static gboolean
-settle_host (HwConnection *store, const char *id, gboolean in_backup, GError **error)
+rewind_host (HwConnection *store, const char *id, gboolean in_backup, GError **error)
 {
   gboolean first;
 
@@ -62,7 +51,7 @@ settle_host (HwConnection *store, const char *id, gboolean in_backup, GError **e
 }
 
 static gboolean
-settle_plugin (HwConnection *store, const char *id, const HwPlugin *plugin, GError **error)
+rewind_plugin (HwConnection *store, const char *id, const HwPlugin *plugin, GError **error)
 {
   const char *sql = g_hash_table_lookup (plugin->sql, PLUGIN_STATEMENT);
   g_autofree char *component = g_strconcat ("plugin ", plugin->descriptor.name, NULL);
@@ -80,22 +69,23 @@ settle_plugin (HwConnection *store, const char *id, const HwPlugin *plugin, GErr
 }
 
 gboolean
-hw_rewind_settle (HwServer *server, HwConnection *store, GError **error)
+hw_store_rewind (HwConnection *store, const HwHome *home, const HwConfig *config,
+                 const GPtrArray *plugins, GError **error)
 {
-  const GPtrArray *plugins = server->registry->plugins;
   /* Any other store may have been put back too, or may be the one that live hosts still use. */
-  gboolean in_backup = hw_profile_is_managed (server->config->store_profile);
+  gboolean in_backup = hw_profile_is_managed (config->store_profile);
   g_autofree char *id = NULL;
 
-  if (!read_mark (server->home, &id, error))
+  if (!read_mark (home, &id, error))
     return FALSE;
   if (id == NULL)
     return TRUE;
-  if (!hw_connection_begin (store, HW_ACCESS_WRITE, error)
-      || !settle_host (store, id, in_backup, error))
+  if (!hw_connection_begin (store, HW_ACCESS_WRITE, error))
+    return FALSE;
+  if (!rewind_host (store, id, in_backup, error))
     return FALSE;
   for (guint i = 0; in_backup && i < plugins->len; i++)
-    if (!settle_plugin (store, id, plugins->pdata[i], error))
+    if (!rewind_plugin (store, id, plugins->pdata[i], error))
       return FALSE;
   return hw_connection_commit (store, error);
 }

@@ -1,10 +1,10 @@
-/* The administrator's connections. The ledger is a database of its own on each server, so that a
- * row and the roles that it tracks come and go in one transaction. */
+/* The administrator's connections. The control database is a database of its own on each server, so
+ * that a row and the roles that it tracks come and go in one transaction. */
 #include "sandbox-resources.h"
 #include "servers.h"
 
-#define LEDGER "howdah_sandboxes"
-#define MIGRATIONS "/org/howdah/plugins/sandbox/migrations/ledger"
+#define CONTROL_DATABASE "howdah_sandboxes"
+#define MIGRATIONS "/org/howdah/plugins/sandbox/migrations/control"
 /* Making or removing a sandbox holds two connections, so there is room for every worker's pair. */
 #define POOL_SIZE 64
 #define STATEMENT_MILLISECONDS 60000
@@ -17,15 +17,15 @@ static const char neutral_options[] =
     " -c statement_timeout=0 -c lock_timeout=0 -c idle_in_transaction_session_timeout=0";
 
 static char *
-dup_ledger_url (gpointer profile, GError **error)
+dup_control_url (gpointer profile, GError **error)
 {
-  return profile_dup_url (profile, LEDGER, error);
+  return profile_dup_url (profile, CONTROL_DATABASE, error);
 }
 
 HwPool *
-ledger_new_pool (Profile *profile)
+control_database_new_pool (Profile *profile)
 {
-  return hw_pool_new ((HwPoolLimits){ POOL_SIZE, STATEMENT_MILLISECONDS }, dup_ledger_url, profile,
+  return hw_pool_new ((HwPoolLimits){ POOL_SIZE, STATEMENT_MILLISECONDS }, dup_control_url, profile,
                       NULL);
 }
 
@@ -45,7 +45,7 @@ profile_wake (const Profile *profile, GError **error)
 }
 
 static gboolean
-prepare (Profile *profile, gboolean making, GCancellable *cancellable, HwConnection **ledger,
+prepare (Profile *profile, gboolean making, GCancellable *cancellable, HwConnection **control,
          GError **error)
 {
   g_autofree char *url = NULL;
@@ -62,55 +62,55 @@ prepare (Profile *profile, gboolean making, GCancellable *cancellable, HwConnect
     return FALSE;
   server =
       hw_connection_query (admin, hw_plugin_get_sql (profile->state->plugin, "inspect-server.sql"),
-                           HW_PARAMETERS (LEDGER), error);
+                           HW_PARAMETERS (CONTROL_DATABASE), error);
   if (server == NULL)
     return FALSE;
-  if (!making && !hw_result_get_boolean (server, 0, "has_ledger"))
+  if (!making && !hw_result_get_boolean (server, 0, "has_control_database"))
     return TRUE;
   if (hw_result_get_integer (server, 0, "major") < OLDEST_MAJOR)
     return hw_fail (error, "postgres_version_unavailable", "Use a newer server.",
                     "sandboxes need PostgreSQL %d or later", OLDEST_MAJOR);
-  if (!hw_connection_ensure_database (admin, LEDGER, NULL, error))
+  if (!hw_connection_ensure_database (admin, CONTROL_DATABASE, NULL, error))
     return FALSE;
-  connection = hw_pool_acquire (profile->ledger, cancellable, error);
+  connection = hw_pool_acquire (profile->control, cancellable, error);
   if (connection == NULL)
     return FALSE;
   if (!hw_connection_migrate (connection, "sandbox", sandbox_get_resource (), MIGRATIONS, error))
     return FALSE;
   g_atomic_int_set (&profile->major, (int) hw_result_get_integer (server, 0, "major"));
-  *ledger = g_steal_pointer (&connection);
+  *control = g_steal_pointer (&connection);
   return TRUE;
 }
 
 static gboolean
-open_ledger (Profile *profile, gboolean making, GCancellable *cancellable, HwConnection **ledger,
-             GError **error)
+open_control_database (Profile *profile, gboolean making, GCancellable *cancellable,
+                       HwConnection **control, GError **error)
 {
   g_autoptr (HwJson) server = profile_describe_server (profile);
   gboolean stopped = profile->managed && !hw_json_get_boolean (server, "running");
 
-  *ledger = !stopped && g_atomic_int_get (&profile->major) != 0
-                ? hw_pool_acquire (profile->ledger, cancellable, NULL)
-                : NULL;
-  if (*ledger != NULL || (!making && stopped && hw_json_get (server, "version") == NULL))
+  *control = !stopped && g_atomic_int_get (&profile->major) != 0
+                 ? hw_pool_acquire (profile->control, cancellable, NULL)
+                 : NULL;
+  if (*control != NULL || (!making && stopped && hw_json_get (server, "version") == NULL))
     return TRUE;
-  hw_pool_trim (profile->ledger, 0);
-  return prepare (profile, making, cancellable, ledger, error);
+  hw_pool_trim (profile->control, 0);
+  return prepare (profile, making, cancellable, control, error);
 }
 
 HwConnection *
-ledger_open (Profile *profile, GCancellable *cancellable, GError **error)
+control_database_open (Profile *profile, GCancellable *cancellable, GError **error)
 {
-  HwConnection *ledger;
+  HwConnection *control;
 
-  return open_ledger (profile, TRUE, cancellable, &ledger, error) ? ledger : NULL;
+  return open_control_database (profile, TRUE, cancellable, &control, error) ? control : NULL;
 }
 
 gboolean
-ledger_open_existing (Profile *profile, GCancellable *cancellable, HwConnection **ledger,
-                      GError **error)
+control_database_open_existing (Profile *profile, GCancellable *cancellable, HwConnection **control,
+                                GError **error)
 {
-  return open_ledger (profile, FALSE, cancellable, ledger, error);
+  return open_control_database (profile, FALSE, cancellable, control, error);
 }
 
 char *

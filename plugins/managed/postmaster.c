@@ -1,5 +1,5 @@
 /* Every process of a server works inside its data folder, and is known by that. */
-#include "postgres/postmaster.h"
+#include "postmaster.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -15,21 +15,21 @@ typedef enum {
 } Place;
 
 static char *
-read_pid_file (const HwCluster *cluster)
+read_pid_file (const Cluster *cluster)
 {
   g_autofree char *path = NULL;
   char *text = NULL;
 
   if (cluster->major == 0)
     return NULL;
-  path = g_build_filename (cluster->folder, HW_CLUSTER_DATA, PID_FILE, NULL);
+  path = g_build_filename (cluster->folder, CLUSTER_DATA, PID_FILE, NULL);
   g_file_get_contents (path, &text, NULL, NULL);
   return text;
 }
 
 /* Negative for a server in single-user mode. */
 static pid_t
-read_recorded_process (const HwCluster *cluster)
+read_recorded_process (const Cluster *cluster)
 {
   g_autofree char *text = read_pid_file (cluster);
 
@@ -55,9 +55,9 @@ is_live_postgres (pid_t process)
 }
 
 static Place
-locate (const HwCluster *cluster, pid_t process)
+locate (const Cluster *cluster, pid_t process)
 {
-  g_autofree char *data = g_build_filename (cluster->folder, HW_CLUSTER_DATA, NULL);
+  g_autofree char *data = g_build_filename (cluster->folder, CLUSTER_DATA, NULL);
   g_autofree char *link = g_strdup_printf ("/proc/%d/cwd", process);
   GStatBuf ours, theirs;
 
@@ -69,7 +69,7 @@ locate (const HwCluster *cluster, pid_t process)
 
 /* The file may be left from before a crash or a reboot, and name some other process by now. */
 pid_t
-hw_postmaster_find (const HwCluster *cluster)
+postmaster_find (const Cluster *cluster)
 {
   pid_t process = read_recorded_process (cluster);
 
@@ -79,7 +79,7 @@ hw_postmaster_find (const HwCluster *cluster)
 }
 
 gboolean
-hw_postmaster_is_stopping (const HwCluster *cluster)
+postmaster_is_stopping (const Cluster *cluster)
 {
   g_autofree char *text = read_pid_file (cluster);
 
@@ -88,7 +88,7 @@ hw_postmaster_is_stopping (const HwCluster *cluster)
 
 /* Only a postmaster's children have this title. */
 static gboolean
-is_backend (const HwCluster *cluster, pid_t process)
+is_backend (const Cluster *cluster, pid_t process)
 {
   g_autofree char *title = NULL;
 
@@ -100,12 +100,15 @@ is_backend (const HwCluster *cluster, pid_t process)
 
 /* Returns whether there was any. */
 static gboolean
-signal_backends (const HwCluster *cluster, int signal_number)
+signal_backends (const Cluster *cluster, int signal_number)
 {
   g_autoptr (GDir) processes = g_dir_open ("/proc", 0, NULL);
   gboolean found = FALSE;
 
-  for (const char *name; processes != NULL && (name = g_dir_read_name (processes)) != NULL;) {
+  if (processes == NULL)
+    return FALSE;
+  for (const char *name = g_dir_read_name (processes); name != NULL;
+       name = g_dir_read_name (processes)) {
     pid_t process = (pid_t) g_ascii_strtoll (name, NULL, 10);
 
     if (process > 0 && is_backend (cluster, process)) {
@@ -117,13 +120,13 @@ signal_backends (const HwCluster *cluster, int signal_number)
 }
 
 void
-hw_postmaster_clear_remains (const HwCluster *cluster)
+postmaster_clear_remains (const Cluster *cluster)
 {
   pid_t recorded = read_recorded_process (cluster);
   gint64 deadline = g_get_monotonic_time () + QUIT_WAIT;
   g_autofree char *status = NULL, *path = NULL;
 
-  if (recorded <= 0 || hw_postmaster_find (cluster) != 0)
+  if (recorded <= 0 || postmaster_find (cluster) != 0)
     return;
   /* A busy backend does not notice that its postmaster is gone. SIGQUIT is what that would send. */
   while (signal_backends (cluster, g_get_monotonic_time () < deadline ? SIGQUIT : SIGKILL)) {
@@ -133,7 +136,7 @@ hw_postmaster_clear_remains (const HwCluster *cluster)
   }
   /* PostgreSQL takes a zombie, or a stranger that has the number by now, for a running server. */
   status = read_process_file (recorded, "stat");
-  path = g_build_filename (cluster->folder, HW_CLUSTER_DATA, PID_FILE, NULL);
+  path = g_build_filename (cluster->folder, CLUSTER_DATA, PID_FILE, NULL);
   if (status != NULL && read_recorded_process (cluster) == recorded)
     g_unlink (path);
 }

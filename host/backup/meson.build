@@ -1,6 +1,0 @@
-host_sources += files(
-  'backup.c',
-  'files.c',
-  'restore.c',
-  'rewind.c',
-)
