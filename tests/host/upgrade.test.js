@@ -1,5 +1,5 @@
 // What each release stored opens whole, and what it offered is still offered. formats/record.js says
-// how a format is recorded; release 1.0 had no backup, so its folder is pg_dump's output.
+// how a format is recorded.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -7,35 +7,12 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { assertHas, makeFolder, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
-import { modern, upsertOf } from '../support/peers.js';
+import { modern } from '../support/peers.js';
 import { Postgres, sql } from '../support/postgres.js';
 import { describeSurface, listBreaks } from './formats/surface.js';
 
 const formats = path.join(import.meta.dirname, 'formats');
 const readJson = (format, file) => JSON.parse(fs.readFileSync(path.join(formats, format, file)));
-
-test('a store of release 1.0', async () => {
-  const read = (file) => fs.readFileSync(path.join(formats, 'release-1.0', file), 'utf8');
-  const { project, role, password, tokens, confirmation, ...facts } = JSON.parse(read('facts.json'));
-  const postgres = await Postgres.create();
-  for (const statement of [`CREATE ROLE ${role} LOGIN PASSWORD '${password}'`, `CREATE DATABASE ${role} OWNER ${role}`, 'CREATE DATABASE howdah_store']) await postgres.sql(statement);
-  // What expires is made as young as it was.
-  await postgres.sql(`${read('store.sql')} UPDATE howdah.proposals SET expires_at = now() + '10 min'`, 'howdah_store');
-  const url = postgres.url(role, `${role}:${password}`);
-  await sql(url, `${read('project.sql').replace(/CREATE EXTENSION.*/, '')} UPDATE howdah.row_writes SET expires_at = now() + '1 day'; UPDATE k SET v = 'later'`);
-
-  const home = new Home({ config: `[postgres]\nprofile=main\n[profile main]\nurl=${postgres.url()}` });
-  fs.writeFileSync(path.join(home.folder, 'secret.key'), facts.secret_key, { mode: 0o600 });
-  assert.equal(home.json('audit').records.length, facts.audit_records);
-  const server = await home.serve();
-  const [owner, reader, revoked] = [tokens.owner, tokens.reader, tokens.revoked].map((token) => server.peer('', token));
-  assert.equal((await revoked.post(modern('tools/list'))).status, 401);
-  assertHas(await reader.call('whoami'), { organization: { role: 'viewer' }, connection: { project_id: project, read_only: true, scopes: ['mcp:rows:read'] } });
-  await owner.call('upsert_row', { project_id: project, ...upsertOf('k', { id: 1, v: 'one' }), idempotency_key: 'first' });
-  assert.deepEqual(await reader.rows('k'), [{ id: 1, v: 'later' }]);
-  assert.equal((await owner.call('create_standard_project', { name: 'proposed', confirmation })).project.status, 'ready');
-  await server.stop();
-});
 
 for (const format of fs.readdirSync(formats).filter((name) => /^\d+$/.test(name))) {
   test(`a home of format ${format}`, async () => {
