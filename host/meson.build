@@ -11,9 +11,6 @@ subdir('pipeline')
 subdir('doors')
 subdir('app')
 
-subdir('backup')
-
-
 host_library = shared_library('howdah-host',
   host_sources,
   gnome.compile_resources('host-resources', 'data/host.gresource.xml',

@@ -3,7 +3,7 @@
 #include "base/layout.h"
 #include "loader/loader.h"
 #include "loader/registry.h"
-#include "postgres/managed.h"
+#include "postgres/profile.h"
 
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
@@ -13,6 +13,10 @@
 #define GROUP "daemon"
 #define START_WAIT (10 * G_TIME_SPAN_SECOND)
 #define STOP_WAIT (10 * G_TIME_SPAN_SECOND)
+#define FIRST_PAUSE G_TIME_SPAN_SECOND
+#define LONGEST_PAUSE (30 * G_TIME_SPAN_SECOND)
+/* A daemon that has needed no start for this long is well again. */
+#define QUIET_TIME (2 * LONGEST_PAUSE)
 #define POLL_INTERVAL (10 * G_TIME_SPAN_MILLISECOND)
 
 /* The record, which stays locked until this is cleared. */
@@ -177,7 +181,8 @@ start_recorded (HwServer *server, Record *record, GError **error)
   record_choose_program (record);
   if (!record_save (record, error))
     return FALSE;
-  if (hw_daemon_find_process (server->home) != 0 || hw_managed_was_stopped (server))
+  if (hw_daemon_find_process (server->home) != 0
+      || !hw_profile_check_not_stopped (server->profiles, HW_MANAGED_PROFILE, NULL))
     return TRUE;
   /* A plugin that has been removed must not keep the others from running. */
   for (guint i = 0; i < hw_json_length (record->features); i++) {
@@ -236,6 +241,34 @@ hw_daemon_ensure (HwServer *server, GError **error)
   if (!record_open (&record, server->home, error))
     return FALSE;
   return start_recorded (server, &record, error);
+}
+
+void
+hw_daemon_follow_server (HwHost *host)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!hw_daemon_ensure (HW_SERVER (host), &error))
+    g_warning ("%s", error->message);
+}
+
+void
+hw_daemon_supervise (HwServer *server, HwDaemonBackoff *backoff)
+{
+  gint64 begun = g_get_monotonic_time ();
+  g_autoptr (GError) error = NULL;
+
+  if (server->host.is_daemon || begun < backoff->last_try + backoff->pause
+      || hw_daemon_find_process (server->home) != 0)
+    return;
+  if (!hw_daemon_ensure (server, &error))
+    g_warning ("%s", error->message);
+  else if (hw_daemon_find_process (server->home) == 0)
+    return;
+  if (begun > backoff->last_try + QUIET_TIME)
+    backoff->pause = 0;
+  backoff->pause = CLAMP (backoff->pause * 2, FIRST_PAUSE, LONGEST_PAUSE);
+  backoff->last_try = g_get_monotonic_time ();
 }
 
 gboolean

@@ -3,7 +3,7 @@
 #include "base/layout.h"
 #include "doors/cli/cli.h"
 #include "loader/registry.h"
-#include "postgres/managed.h"
+#include "postgres/profile.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -77,13 +77,18 @@ could_start_again (HwRun *run)
 {
   g_autofree char *program = hw_layout_find_program ();
   const char *features = hw_command_get_option (&run->command, "features") ?: "";
+  const char *argv[] = { program, "plugins", "--features", features, NULL };
   g_autoptr (GError) error = NULL;
-  g_autofree char *output = hw_process_run (
-      NULL, "/", (const char *[]){ program, "plugins", "--features", features, NULL }, &error);
+  g_autofree char *complaint = NULL;
+  int status;
 
-  if (output == NULL)
-    g_warning (_ ("the daemon goes on with its earlier settings: %s"), error->message);
-  return output != NULL;
+  if (g_spawn_sync ("/", (GStrv) argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                    &complaint, &status, &error)
+      && g_spawn_check_wait_status (status, NULL))
+    return TRUE;
+  g_warning (_ ("the daemon goes on with its earlier settings: %s"),
+             error != NULL ? error->message : g_strchomp (complaint));
+  return FALSE;
 }
 
 static End
@@ -92,7 +97,8 @@ decide (Daemon *daemon)
   HwServer *server = daemon->run->server;
   g_autofree char *earlier = NULL;
 
-  if (!has_home (daemon) || hw_managed_was_stopped (server))
+  if (!has_home (daemon)
+      || !hw_profile_check_not_stopped (server->profiles, HW_MANAGED_PROFILE, NULL))
     return END_FOR_GOOD;
   if (!has_work (server->registry))
     return END_IDLE;

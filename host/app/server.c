@@ -1,5 +1,6 @@
 /* A host's life: made, started, drained and freed. */
 #include "app/server.h"
+#include "app/daemon.h"
 #include "app/services.h"
 #include "base/layout.h"
 #include "base/log.h"
@@ -16,6 +17,7 @@
 #include "pipeline/executions.h"
 #include "pipeline/waiters.h"
 #include "private/mask-private.h"
+#include "postgres/profile.h"
 #include "private/resource-private.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -60,7 +62,6 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   hw_layout_bind_translations ();
   server->host.services = &hw_host_services;
   server->host.people = &hw_person_services;
-  server->bindirs = hw_json_new_array ();
   server->home = hw_home_new (home);
   server->secrets = hw_secrets_new (server->home);
   server->registry = hw_registry_new ();
@@ -73,6 +74,7 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   if (server->registry->declarations == NULL)
     return NULL;
   hw_log_use_json (server->config->log_json);
+  server->profiles = hw_profiles_new (server->config, &server->host, hw_daemon_follow_server);
   server->store = hw_store_new (server);
   server->directory = hw_directory_new (server);
   server->executions = hw_executions_new (server);
@@ -210,10 +212,10 @@ hw_server_free (HwServer *server)
   g_clear_pointer (&server->directory, hw_directory_free);
   g_clear_pointer (&server->store, hw_store_free);
   hw_waiters_free (server->waiters);
+  g_clear_pointer (&server->profiles, hw_profiles_free);
   g_clear_pointer (&server->config, hw_config_free);
   hw_secrets_free (server->secrets);
   hw_home_free (server->home);
-  hw_json_free (server->bindirs);
   g_free (server->host.only_project_id);
   g_free (server);
 }

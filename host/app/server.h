@@ -14,6 +14,7 @@ typedef struct HwExecutions HwExecutions;
 typedef struct HwHttp HwHttp;
 typedef struct HwMcp HwMcp;
 typedef struct HwOperations HwOperations;
+typedef struct HwProfiles HwProfiles;
 typedef struct HwRegistry HwRegistry;
 typedef struct HwStdio HwStdio;
 typedef struct HwStore HwStore;
@@ -25,12 +26,12 @@ struct HwServer {
   HwConfig *config;
   HwSecrets *secrets;
   HwRegistry *registry;
+  HwProfiles *profiles;
   HwStore *store;
   HwDirectory *directory;
   HwExecutions *executions;
   HwWaiters *waiters;
   HwOperations *operations;
-  HwJson *bindirs; /* where plugins know of PostgreSQL's programs */
 
   /* From hw_server_start() on. */
   GMainContext *context;

@@ -10,7 +10,6 @@
 #include "pipeline/catalog.h"
 #include "pipeline/tally.h"
 #include "pipeline/waiters.h"
-#include "postgres/installation.h"
 #include "postgres/profile.h"
 #include "store/callers.h"
 #include "store/directory.h"
@@ -141,43 +140,37 @@ connect_store (HwHost *host, GCancellable *cancellable, GError **error)
 static HwJson *
 list_profiles (HwHost *host)
 {
-  return hw_profile_list (HW_SERVER (host));
+  return hw_profile_list (HW_SERVER (host)->profiles);
 }
 
 static HwJson *
 describe_profile (HwHost *host, const char *profile, GError **error)
 {
-  return hw_profile_describe (HW_SERVER (host), profile, error);
+  return hw_profile_describe (HW_SERVER (host)->profiles, profile, error);
 }
 
 static char *
 dup_profile_url (HwHost *host, const char *profile, GError **error)
 {
-  return hw_profile_dup_url (HW_SERVER (host), profile, NULL, NULL, NULL, error);
+  return hw_profile_dup_url (HW_SERVER (host)->profiles, profile, NULL, NULL, NULL, error);
 }
 
 static gboolean
 wake_profile (HwHost *host, const char *profile, GError **error)
 {
-  return hw_profile_wake (HW_SERVER (host), profile, error);
+  return hw_profile_wake (HW_SERVER (host)->profiles, profile, error);
 }
 
-static HwJson *
-list_installations (HwHost *host)
+static pid_t
+find_daemon (HwHost *host)
 {
-  return hw_installation_list (HW_SERVER (host));
-}
-
-static HwJson *
-install_postgres (HwHost *host, guint major, GError **error)
-{
-  return hw_installation_ensure (HW_SERVER (host), major, error);
+  return hw_daemon_find_process (HW_SERVER (host)->home);
 }
 
 static void
-add_bindir (HwHost *host, const char *folder)
+stop_daemon (HwHost *host)
 {
-  hw_json_append_string (HW_SERVER (host)->bindirs, folder);
+  hw_daemon_stop (HW_SERVER (host)->home);
 }
 
 static const char *
@@ -273,9 +266,8 @@ const HwHostServices hw_host_services = {
   .describe_profile = describe_profile,
   .dup_profile_url = dup_profile_url,
   .wake_profile = wake_profile,
-  .list_installations = list_installations,
-  .install_postgres = install_postgres,
-  .add_bindir = add_bindir,
+  .find_daemon = find_daemon,
+  .stop_daemon = stop_daemon,
   .seal = seal,
   .unseal = unseal,
   .list_projects = hw_projects_list,

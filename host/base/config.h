@@ -2,8 +2,7 @@
 #pragma once
 
 #include <howdah/howdah.h>
-
-#define HW_MANAGED_PROFILE "local"
+#include <howdah/managed.h>
 
 typedef struct {
   HwConfiguration *source;
@@ -32,7 +31,7 @@ typedef struct {
   char *profile;
   char *store_profile;
   char *store_database;
-  char *bindir;
+  char *bindir; /* these two are only checked here; the managed server reads them itself */
   guint replication_workers;
   guint pool_size;
   guint slow_calls;

@@ -1,14 +1,15 @@
 /* What runs unasked while the host serves: plugins' services and tasks, and housekeeping. */
 #include "loader/background.h"
+#include "app/daemon.h"
 #include "base/source.h"
 #include "loader/registry.h"
-#include "postgres/managed.h"
-#include "postgres/supervisor.h"
+#include "postgres/profile.h"
 #include "store/directory.h"
 #include "store/store.h"
 
 #include <glib/gi18n-lib.h>
 
+#define SUPERVISION_MILLISECONDS 1000
 #define TRIM_MILLISECONDS 10000
 #define IDLE_CONNECTION_SECONDS 30
 
@@ -33,7 +34,7 @@ struct HwBackground {
   GPtrArray *schedules;
   GArray *started;
   GSource *trim_timer;
-  HwSupervisor *supervisor;
+  HwDaemonBackoff daemon_backoff;
 };
 
 static void
@@ -53,15 +54,17 @@ supervise (gpointer data)
 {
   HwBackground *background = ((Schedule *) data)->background;
 
-  hw_supervisor_check (background->supervisor, background->cancellable);
+  hw_profiles_supervise (background->server->profiles, background->cancellable);
+  if (!g_cancellable_is_cancelled (background->cancellable))
+    hw_daemon_supervise (background->server, &background->daemon_backoff);
 }
 
 static void
 run_unasked (gpointer data)
 {
-  hw_managed_set_unasked (TRUE);
+  hw_profiles_mark_background_thread (TRUE);
   ((Schedule *) data)->run (data);
-  hw_managed_set_unasked (FALSE);
+  hw_profiles_mark_background_thread (FALSE);
 }
 
 static void
@@ -156,8 +159,7 @@ hw_background_start (HwServer *server, GError **error)
                                             server->context, trim_pools, server);
 
   /* In a lane of its own, since the tasks may all be waiting for the server that it would start. */
-  background->supervisor = hw_supervisor_new (server);
-  add_schedule (background, HW_SUPERVISION_MILLISECONDS, supervise)->lane = "supervision";
+  add_schedule (background, SUPERVISION_MILLISECONDS, supervise)->lane = "supervision";
 
   g_main_context_push_thread_default (server->context);
   for (guint i = 0; started && i < server->registry->plugins->len; i++)
@@ -183,7 +185,6 @@ hw_background_free (HwBackground *background)
     started->stop (started->plugin);
   }
   hw_source_clear (&background->trim_timer);
-  hw_supervisor_free (background->supervisor);
   g_array_unref (background->started);
   g_ptr_array_unref (background->schedules);
   g_object_unref (background->cancellable);

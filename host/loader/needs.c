@@ -134,6 +134,18 @@ hw_declarations_list_companions (const HwDeclarations *declarations, const HwCon
   return g_strv_builder_end (companions);
 }
 
+GStrv
+hw_declarations_list_always (const HwDeclarations *declarations, const HwConfig *config)
+{
+  g_autoptr (GStrvBuilder) always = g_strv_builder_new ();
+
+  for (guint i = 0; i < declarations->files->len; i++)
+    if (lists (declarations->files->pdata[i], LOAD_GROUP, "when", "always")
+        && !g_strv_contains ((const char *const *) config->without, declarations->names[i]))
+      g_strv_builder_add (always, declarations->names[i]);
+  return g_strv_builder_end (always);
+}
+
 static gboolean
 has_reader (const HwDeclarations *declarations, const char *group)
 {

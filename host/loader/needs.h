@@ -24,6 +24,8 @@ GStrv hw_declarations_list_needed (const HwDeclarations *declarations, const HwC
 /* The support plugins that load with the plugin @name, less those of [server] without. */
 GStrv hw_declarations_list_companions (const HwDeclarations *declarations, const HwConfig *config,
                                        const char *name);
+/* Those of them that every process loads. */
+GStrv hw_declarations_list_always (const HwDeclarations *declarations, const HwConfig *config);
 /* Fails on a group of howdah.conf that nothing would read, and on a wrong name in `without`. */
 gboolean hw_declarations_check_config (const HwDeclarations *declarations, const HwConfig *config,
                                        GError **error);

@@ -260,12 +260,17 @@ hw_registry_load (HwServer *server, const char *const *features, HwOccasion occa
                   GError **error)
 {
   HwRegistry *registry = server->registry;
-  g_auto (GStrv) needed = NULL;
+  g_auto (GStrv) always = NULL, needed = NULL;
 
-  if (!hw_declarations_check_config (registry->declarations, server->config, error)
-      || !load_all (server, features, error))
+  if (!hw_declarations_check_config (registry->declarations, server->config, error))
     return FALSE;
-  if (registry->plugins->len == 0)
+  /* These come first, so that features can use their interfaces while they start. */
+  always = hw_declarations_list_always (registry->declarations, server->config);
+  if (!load_all (server, (const char *const *) always, error))
+    return FALSE;
+  if (!load_all (server, features, error))
+    return FALSE;
+  if (*features == NULL)
     return hw_fail (error, "FEATURE_UNKNOWN",
                     _ ("Name at least one with --features or in howdah.conf."),
                     _ ("no feature is enabled"));

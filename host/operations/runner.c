@@ -1,7 +1,7 @@
 /* Claims operations and gives each a thread. One dispatcher thread does all the polling. */
 #include "operations-resources.h"
 #include "operations/internal.h"
-#include "postgres/managed.h"
+#include "postgres/profile.h"
 #include "private/resource-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -287,7 +287,7 @@ run_dispatcher (gpointer data)
   HwOperations *operations = data;
   gint64 next_poll = 0;
 
-  hw_managed_set_unasked (TRUE);
+  hw_profiles_mark_background_thread (TRUE);
   g_mutex_lock (&operations->mutex);
   while (!operations->closing) {
     g_autoptr (GError) error = NULL;

@@ -25,12 +25,12 @@ dup_login_url (gpointer data, GError **error)
     return g_steal_pointer (&secret);
   /* Only on first need: a server that stops later was stopped by someone who meant it. */
   if (g_atomic_int_compare_and_exchange (&login->woken, FALSE, TRUE)
-      && !hw_profile_wake (login->server, login->profile, error))
+      && !hw_profile_wake (login->server->profiles, login->profile, error))
     return NULL;
-  if (!hw_profile_check_not_stopped (login->server, login->profile, error))
+  if (!hw_profile_check_not_stopped (login->server->profiles, login->profile, error))
     return NULL;
-  return hw_profile_dup_url (login->server, login->profile, login->tenant, login->tenant, secret,
-                             error);
+  return hw_profile_dup_url (login->server->profiles, login->profile, login->tenant, login->tenant,
+                             secret, error);
 }
 
 static void
@@ -97,5 +97,5 @@ hw_projects_administer (HwHost *host, const char *profile, const HwProject *proj
 {
   g_autofree char *tenant = project != NULL ? hw_tenants_dup_name (project->id) : NULL;
 
-  return hw_profile_connect (HW_SERVER (host), profile, tenant, cancellable, error);
+  return hw_profile_connect (HW_SERVER (host)->profiles, profile, tenant, cancellable, error);
 }

@@ -4,6 +4,7 @@ host_sources += files(
   'installations.c',
   'logins.c',
   'projects.c',
+  'rewind.c',
   'store.c',
   'tenants.c',
 )

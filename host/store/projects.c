@@ -169,7 +169,7 @@ hw_projects_create (HwHost *host, const HwView *view, const char *name, const ch
                     const char *profile, GCancellable *cancellable, GError **error)
 {
   HwServer *server = HW_SERVER (host);
-  g_autoptr (HwJson) profiles = hw_profile_list (server);
+  g_autoptr (HwJson) profiles = hw_profile_list (server->profiles);
   g_autofree char *password = hw_random_text ("", PASSWORD_LENGTH);
   g_autoptr (HwProject) project = NULL;
 

@@ -1,12 +1,11 @@
 /* Opens the store on first need. */
 #include "store/store.h"
 #include "app/daemon.h"
-#include "backup/rewind.h"
 #include "host-resources.h"
 #include "loader/registry.h"
-#include "postgres/managed.h"
 #include "postgres/profile.h"
 #include "private/resource-private.h"
+#include "store/rewind.h"
 #include "store/tenants.h"
 
 #include <glib/gi18n-lib.h>
@@ -27,10 +26,10 @@ dup_store_url (gpointer data, GError **error)
 {
   HwServer *server = data;
 
-  if (!hw_profile_check_not_stopped (server, server->config->store_profile, error))
+  if (!hw_profile_check_not_stopped (server->profiles, server->config->store_profile, error))
     return NULL;
-  return hw_profile_dup_url (server, server->config->store_profile, server->config->store_database,
-                             NULL, NULL, error);
+  return hw_profile_dup_url (server->profiles, server->config->store_profile,
+                             server->config->store_database, NULL, NULL, error);
 }
 
 HwStore *
@@ -57,14 +56,10 @@ hw_store_free (HwStore *store)
 gboolean
 hw_store_exists (HwStore *store)
 {
-  g_autoptr (HwCluster) cluster = NULL;
+  const HwServer *server = store->server;
 
-  if (g_atomic_int_get (&store->open)
-      || !hw_profile_is_managed (store->server->config->store_profile))
-    return TRUE;
-  /* A damaged record counts, so that opening reports it. */
-  cluster = hw_cluster_read (store->server, HW_CLUSTER_MAIN, NULL);
-  return cluster == NULL || cluster->major != 0;
+  return g_atomic_int_get (&store->open)
+         || !hw_profile_is_absent (server->profiles, server->config->store_profile);
 }
 
 static HwConnection *
@@ -76,9 +71,10 @@ connect_or_create (HwStore *store, GCancellable *cancellable, GError **error)
 
   if (connection != NULL)
     return connection;
-  if (!hw_profile_wake (store->server, config->store_profile, error))
+  if (!hw_profile_wake (store->server->profiles, config->store_profile, error))
     return NULL;
-  admin = hw_profile_connect (store->server, config->store_profile, NULL, cancellable, error);
+  admin =
+      hw_profile_connect (store->server->profiles, config->store_profile, NULL, cancellable, error);
   if (admin == NULL || !hw_connection_ensure_database (admin, config->store_database, NULL, error))
     return NULL;
   return hw_pool_acquire (store->pool, cancellable, error);
@@ -137,7 +133,7 @@ open_store (HwStore *store, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < plugins->len; i++)
     if (!migrate_plugin (connection, plugins->pdata[i], error))
       return FALSE;
-  if (!hw_rewind_settle (store->server, connection, error))
+  if (!hw_store_rewind (connection, store->server->home, store->server->config, plugins, error))
     return FALSE;
   hw_tenants_adopt (store->server, connection, cancellable);
   g_atomic_int_set (&store->open, TRUE);

@@ -23,9 +23,9 @@ hw_tenants_dup_name (const char *project_id)
 static HwConnection *
 enter_profile (HwServer *server, const char *profile, GCancellable *cancellable, GError **error)
 {
-  if (!hw_profile_wake (server, profile, error))
+  if (!hw_profile_wake (server->profiles, profile, error))
     return NULL;
-  return hw_profile_connect (server, profile, NULL, cancellable, error);
+  return hw_profile_connect (server->profiles, profile, NULL, cancellable, error);
 }
 
 static HwResult *
@@ -105,7 +105,7 @@ hw_tenants_make (HwServer *server, const HwProject *project, const char *passwor
   if (admin == NULL || !make_role (admin, name, password, error)
       || !hw_connection_ensure_database (admin, name, name, error))
     return FALSE;
-  inside = hw_profile_connect (server, project->profile, name, cancellable, error);
+  inside = hw_profile_connect (server->profiles, project->profile, name, cancellable, error);
   if (inside == NULL || !add_pgvector (inside, error))
     return FALSE;
   store = hw_store_connect (server->store, cancellable, error);

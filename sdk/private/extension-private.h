@@ -36,9 +36,8 @@ typedef struct {
   HwJson *(*describe_profile) (HwHost *host, const char *profile, GError **error);
   char *(*dup_profile_url) (HwHost *host, const char *profile, GError **error);
   gboolean (*wake_profile) (HwHost *host, const char *profile, GError **error);
-  HwJson *(*list_installations) (HwHost *host);
-  HwJson *(*install_postgres) (HwHost *host, guint major, GError **error);
-  void (*add_bindir) (HwHost *host, const char *folder);
+  pid_t (*find_daemon) (HwHost *host);
+  void (*stop_daemon) (HwHost *host);
   char *(*seal) (HwHost *host, const char *secret, GError **error);
   char *(*unseal) (HwHost *host, const char *sealed, GError **error);
   GPtrArray *(*list_projects) (HwHost *host, const HwView *view, const char *after, guint limit,

@@ -26,5 +26,3 @@ HW_API HwConnection *hw_pool_connect_aside (const HwPool *pool, const char *url,
 
 /* Accepts libpq's URLs and keyword strings. The error repeats no part of @url. */
 HW_API gboolean hw_url_check (const char *url, GError **error);
-/* Whether a server answers there and would accept connections. */
-HW_API gboolean hw_url_ping (const char *url);

@@ -17,7 +17,6 @@ typedef struct {
 #define HW_RUN(command) ((HwRun *) (command))
 
 /* Each ends with a NULL name. Their texts are translated when they are shown. */
-extern const HwCommandEntry hw_backup_commands[];
 extern const HwCommandEntry hw_call_commands[];
 extern const HwCommandEntry hw_daemon_commands[];
 extern const HwCommandEntry hw_doctor_commands[];

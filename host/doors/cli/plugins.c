@@ -53,12 +53,12 @@ describe_loaded (HwJson *description, const HwRegistry *registry, const HwPlugin
 static void
 append_text (GString *text, const HwJson *description)
 {
-  g_string_append_printf (text, "%s%s: %s\n  %s", text->len > 0 ? "\n" : "",
-                          hw_json_get_string (description, "name"),
-                          hw_json_get_boolean (description, "loaded")
-                              ? hw_json_get_string (description, "summary") ?: ""
-                              : _ ("not enabled"),
-                          hw_json_get_string (description, "file"));
+  g_string_append_printf (
+      text, "%s%s: %s\n  %s", text->len > 0 ? "\n" : "", hw_json_get_string (description, "name"),
+      hw_json_get_boolean (description, "loaded") || hw_json_get (description, "summary") != NULL
+          ? hw_json_get_string (description, "summary") ?: ""
+          : _ ("not enabled"),
+      hw_json_get_string (description, "file"));
   for (guint i = 0; i < hw_json_length (description); i++) {
     const HwJson *names = hw_json_at (description, i);
 
@@ -85,7 +85,10 @@ list_plugins (HwCommand *command, G_GNUC_UNUSED GError **error)
 
     hw_json_set_string (description, "name", *name);
     hw_json_set_string (description, "file", path);
-    hw_json_set_boolean (description, "loaded", plugin != NULL);
+    /* It says what `features` has chosen. A support plugin comes and goes with the command. */
+    hw_json_set_boolean (description, "loaded", hw_registry_has_feature (registry, *name));
+    if (hw_declarations_is_support (registry->declarations, *name))
+      hw_json_set_boolean (description, "support", TRUE);
     if (plugin != NULL)
       describe_loaded (description, registry, plugin);
     append_text (text, description);

@@ -152,7 +152,7 @@ choose_status (const GError *error)
 static const char *
 advise_on_store (HwServer *server)
 {
-  if (!hw_profile_check_not_stopped (server, server->config->store_profile, NULL))
+  if (!hw_profile_check_not_stopped (server->profiles, server->config->store_profile, NULL))
     return "The operator has stopped it, and must run `howdah postgres start`.";
   return "Try again shortly; if it persists, the operator should run `howdah doctor`.";
 }

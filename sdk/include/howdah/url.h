@@ -19,6 +19,16 @@ HW_API HwConnection *hw_connection_open (const char *url, GCancellable *cancella
                                          GError **error);
 
 /**
+ * hw_url_ping:
+ *
+ * Asks the server at @url for its state, which needs no password. It blocks.
+ *
+ * Returns: whether a server answers there, and would accept connections
+ * Since: 1.2
+ */
+HW_API gboolean hw_url_ping (const char *url);
+
+/**
  * hw_url_change:
  * @base: (nullable): a URL
  * @...: pairs of libpq's keyword and a value, ending in NULL; a NULL value changes nothing
