@@ -53,5 +53,3 @@ import('pkgconfig').generate(
   requires: 'howdah = ' + meson.project_version(),
 )
 
-# The example's own meson.build is for a copy outside this tree.
-executable('example-application', 'example/application.c', dependencies: host)

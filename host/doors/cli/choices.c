@@ -16,7 +16,8 @@ GArray *
 hw_choices_list (const HwServer *server)
 {
   const HwCommandEntry *tables[] = {
-hw_setup_commands, hw_serve_commands, hw_call_commands, hw_plugin_commands, hw_doctor_commands, hw_daemon_commands, hw_man_commands,
+    hw_setup_commands,  hw_serve_commands,  hw_call_commands, hw_plugin_commands,
+    hw_doctor_commands, hw_daemon_commands, hw_man_commands,
   };
   GArray *choices = g_array_new (TRUE, TRUE, sizeof (HwChoice));
 
