@@ -29,6 +29,7 @@
     <file>desktop.md</file>
     <file>diagnostics.md</file>
     <file>embeddings.md</file>
+    <file>extension-points.md</file>
     <file>following-tables.md</file>
     <file>getting-started.md</file>
     <file>glossary.md</file>
