@@ -55,10 +55,14 @@ test('the manual names every tool, action, command and setting, and its links le
   const plugins = home.json('plugins').plugins;
   const sources = fs.globSync('{host,plugins}/**/*.c', { cwd: root }).map((file) => fs.readFileSync(path.join(root, file)));
   const settings = sources.join().matchAll(/\{ (?:"\w+", )?(?:KEY|AMOUNT|CENTS) \("?(\w+)/g);
+  // Billing puts these together from the units that plugins declare, so no source spells them out.
+  const planKeys = ['price_cents', 'storage_mib', 'storage_step_cents', 'max_storage_mib',
+    ...['context', 'graph'].flatMap((unit) => [`${unit}_capacity`, `${unit}_step_cents`, `max_${unit}_capacity`])];
   const names = [
     ...plugins.flatMap((plugin) => [plugin.tools, plugin.operator_actions].flatMap((some) => some ?? [])),
     ...[...home.say('--help').matchAll(/^ {2}([a-z]+)/gm)].map((match) => `howdah ${match[1]}`),
     ...[...settings].map((match) => `\`${match[1]}\``),
+    ...planKeys.map((key) => `\`${key}\``),
   ];
   assert.deepEqual(names.filter((name) => !manual.includes(name)), []);
   for (const [, id] of manual.matchAll(/\]\(([\w-]+)\.md/g)) assert.ok(id in pages, id);
