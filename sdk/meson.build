@@ -4,6 +4,7 @@ sdk_version_script = meson.current_source_dir() / 'libhowdah.map'
 
 sdk_sources = []
 subdir('background')
+subdir('capacity')
 subdir('database')
 subdir('extension')
 subdir('feed')

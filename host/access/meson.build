@@ -1,3 +1,5 @@
-host_sources += files(
-  'access.c',
-)
+access_sources = [
+  files(
+    'access.c',
+  ),
+]

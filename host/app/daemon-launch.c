@@ -253,8 +253,9 @@ hw_daemon_follow_server (HwHost *host)
 }
 
 void
-hw_daemon_supervise (HwServer *server, HwDaemonBackoff *backoff)
+hw_daemon_supervise (HwServer *server)
 {
+  HwDaemonBackoff *backoff = &server->daemon_backoff;
   gint64 begun = g_get_monotonic_time ();
   g_autoptr (GError) error = NULL;
 

@@ -1,7 +1,7 @@
 /* `howdah daemon`: a host without clients, and a thread that decides when it ends. */
+#include "app/commands.h"
 #include "app/daemon.h"
 #include "base/layout.h"
-#include "doors/cli/cli.h"
 #include "loader/registry.h"
 #include "postgres/profile.h"
 
@@ -49,7 +49,7 @@ static gboolean
 has_home (const Daemon *daemon)
 {
   g_autofree char *path =
-      g_build_filename (daemon->run->server->home->state_folder, HW_DAEMON_LOCK, NULL);
+      g_build_filename (hw_run_get_server (daemon->run)->home->state_folder, HW_DAEMON_LOCK, NULL);
   struct stat named, held;
 
   return stat (path, &named) == 0 && fstat (daemon->lock, &held) == 0 && named.st_dev == held.st_dev
@@ -94,7 +94,7 @@ could_start_again (HwRun *run)
 static End
 decide (Daemon *daemon)
 {
-  HwServer *server = daemon->run->server;
+  HwServer *server = hw_run_get_server (daemon->run);
   g_autofree char *earlier = NULL;
 
   if (!has_home (daemon)
@@ -165,7 +165,7 @@ static gboolean
 run_daemon (HwCommand *command, GError **error)
 {
   HwRun *run = HW_RUN (command);
-  HwServer *server = run->server;
+  HwServer *server = hw_run_get_server (run);
   Daemon daemon = { run, .stamp = dup_stamp (server->home) };
   gboolean started = FALSE;
 

@@ -19,15 +19,9 @@ gboolean hw_daemon_ensure (HwServer *server, GError **error);
 /* The same, for when a managed server has been started. Logs its failure. */
 void hw_daemon_follow_server (HwHost *host);
 
-/* When the daemon was last started again, and how long to wait before the next time. */
-typedef struct {
-  gint64 last_try;
-  gint64 pause;
-} HwDaemonBackoff;
-
 /* One round of starting it again if it has died, with longer and longer pauses. Logs its failure.
  */
-void hw_daemon_supervise (HwServer *server, HwDaemonBackoff *backoff);
+void hw_daemon_supervise (HwServer *server);
 /* Takes the loaded plugins out of the record. */
 gboolean hw_daemon_withdraw (HwServer *server, GError **error);
 /* Its process id; 0 if there is none, and -1 if it is out of this process's sight. */

@@ -1,5 +1,5 @@
 /* `howdah doctor`: checks everything that the host depends on, and starts nothing. */
-#include "doors/cli/cli.h"
+#include "app/commands.h"
 #include "loader/registry.h"
 #include "postgres/profile.h"
 #include "store/projects.h"
@@ -39,15 +39,16 @@ check_files (Doctor *doctor)
 {
   const HwConfig *config = doctor->server->config;
   g_autofree char *key = g_build_filename (doctor->server->home->state_folder, HW_KEY_FILE, NULL);
-  g_autofree char *text = g_key_file_to_data (config->file, NULL, NULL);
+  g_autofree char *text =
+      g_key_file_to_data (hw_configuration_get_key_file (config->source), NULL, NULL);
 
   hw_health_report (doctor->health, HW_HEALTH_PASS, "configuration", NULL,
-                    g_file_test (config->path, G_FILE_TEST_EXISTS)
+                    g_file_test (hw_configuration_get_path (config->source), G_FILE_TEST_EXISTS)
                         ? _ ("%s is valid, and its plugins load")
                         : _ ("there is no %s, so the defaults hold"),
-                    config->path);
+                    hw_configuration_get_path (config->source));
   if (g_regex_match_simple ("^(password=|url=.*(:[^/]*@|password=))", text, G_REGEX_MULTILINE, 0))
-    check_private (doctor, "configuration", config->path);
+    check_private (doctor, "configuration", hw_configuration_get_path (config->source));
   check_private (doctor, "key", key);
 }
 
@@ -93,7 +94,7 @@ inspect_profile (Doctor *doctor, const char *profile, GError **error)
 
   if (admin == NULL)
     return NULL;
-  return hw_connection_query (admin, hw_server_sql ("inspect-profile.sql"), HW_NO_PARAMETERS,
+  return hw_connection_query (admin, hw_resources_get_sql ("inspect-profile.sql"), HW_NO_PARAMETERS,
                               error);
 }
 
@@ -165,7 +166,7 @@ check_store (Doctor *doctor)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GPtrArray) projects =
-      hw_projects_list (&doctor->server->host, NULL, NULL, G_MAXINT, doctor->stop, &error);
+      hw_projects_list (doctor->server->directory, NULL, NULL, G_MAXINT, doctor->stop, &error);
 
   if (projects == NULL) {
     report_error (doctor, "store", error);
@@ -182,19 +183,19 @@ static gboolean
 run_doctor (HwCommand *command, GError **error)
 {
   HwRun *run = HW_RUN (command);
+  HwServer *server = hw_run_get_server (run);
   g_autoptr (HwJson) result = hw_json_new_object ();
-  g_autoptr (HwJson) profiles = hw_profile_list (run->server->profiles);
+  g_autoptr (HwJson) profiles = hw_profile_list (server->profiles);
   g_autoptr (GString) text = g_string_new (NULL);
   HwHealth health = { .checks = hw_json_set_array (result, "checks"), .text = text };
-  Doctor doctor = { run->server, run->stop, &health };
+  Doctor doctor = { server, run->stop, &health };
   gboolean store_answers = FALSE;
 
   check_files (&doctor);
   for (guint i = 0; i < hw_json_length (profiles); i++) {
     const char *profile = hw_json_string_at (profiles, i);
 
-    if (check_profile (&doctor, profile)
-        && strcmp (profile, run->server->config->store_profile) == 0)
+    if (check_profile (&doctor, profile) && strcmp (profile, server->config->store_profile) == 0)
       store_answers = TRUE;
   }
   if (store_answers)

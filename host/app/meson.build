@@ -1,9 +1,12 @@
-host_sources += files(
-  'daemon-launch.c',
-  'daemon-run.c',
-  'doctor.c',
-  'serve.c',
-  'server.c',
-  'services.c',
-  'setup.c',
-)
+app_sources = [
+  files(
+    'commands.c',
+    'daemon-launch.c',
+    'daemon-run.c',
+    'doctor.c',
+    'serve.c',
+    'server.c',
+    'services.c',
+    'setup.c',
+  ),
+]

@@ -1,6 +1,6 @@
 /* `howdah serve` and `howdah stdio`: the host library on a main loop of its own. */
+#include "app/commands.h"
 #include "base/source.h"
-#include "doors/cli/cli.h"
 #include "doors/http/sign-in.h"
 #include "doors/mcp/stdio.h"
 #include "loader/registry.h"
@@ -21,7 +21,7 @@ request_stop (G_GNUC_UNUSED GCancellable *stop, gpointer server)
 void
 hw_run_until_stopped (HwRun *run)
 {
-  HwServer *server = run->server;
+  HwServer *server = hw_run_get_server (run);
   GSource *stop = hw_source_start (g_cancellable_source_new (run->stop), server->context,
                                    G_SOURCE_FUNC (request_stop), server);
 
@@ -48,26 +48,26 @@ static gboolean
 serve (HwCommand *command, GError **error)
 {
   HwRun *run = HW_RUN (command);
+  HwServer *server = hw_run_get_server (run);
   gboolean authenticate = hw_command_get_option (command, "no-auth") == NULL;
   const char *url;
 
-  if (!hw_server_start (run->server, g_main_context_default (), NULL, NULL, error))
+  if (!hw_server_start (server, g_main_context_default (), NULL, NULL, error))
     return FALSE;
-  url = hw_server_listen (run->server, hw_command_get_option (command, "listen"), authenticate,
-                          error);
+  url = hw_server_listen (server, hw_command_get_option (command, "listen"), authenticate, error);
   if (url == NULL)
     return FALSE;
   if (hw_command_get_option (command, "print-client-config") != NULL
       && !print_client_configuration (run, url, authenticate, error))
     return FALSE;
-  if (authenticate && !hw_store_exists (run->server->store))
+  if (authenticate && !hw_store_exists (server->store))
     g_message ("%s", _ ("this home has no token yet; `howdah setup` makes one"));
   if (authenticate)
     g_message (_ ("serving %s"), url);
   else
     g_message (_ ("serving %s without authentication: every local user is the owner"), url);
-  if (authenticate && run->server->registry->front_page != NULL
-      && hw_sign_in_get_interface (run->server->registry) != NULL)
+  if (authenticate && server->registry->front_page != NULL
+      && hw_sign_in_get_interface (server->registry) != NULL)
     g_message ("%s", _ ("`howdah login` prints a link that signs a browser in"));
   hw_run_until_stopped (run);
   return TRUE;
@@ -76,14 +76,14 @@ serve (HwCommand *command, GError **error)
 static gboolean
 fix_project (HwCommand *command, HwView *view, GError **error)
 {
-  HwServer *server = HW_RUN (command)->server;
+  HwServer *server = hw_run_get_server (HW_RUN (command));
   const char *project = hw_command_get_option (command, "project");
   const char *url;
 
   if (hw_command_get_option (command, "database-url-env") == NULL) {
     if (project == NULL)
       return TRUE;
-    view->project_id = hw_projects_resolve (server, project, error);
+    view->project_id = hw_projects_resolve (server->store, project, error);
     return view->project_id != NULL;
   }
   if (project != NULL)
@@ -100,6 +100,7 @@ static gboolean
 serve_stdio (HwCommand *command, GError **error)
 {
   HwRun *run = HW_RUN (command);
+  HwServer *server = hw_run_get_server (run);
   g_autoptr (HwView) view = hw_view_new (hw_caller_new_local ());
   /* The protocol keeps the real stdout to itself; whatever a plugin prints goes to the log. */
   int output = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
@@ -109,11 +110,11 @@ serve_stdio (HwCommand *command, GError **error)
   view->compact = hw_command_get_option (command, "compact") != NULL;
   if (!fix_project (command, view, error))
     return FALSE;
-  run->server->host.read_only = view->read_only;
-  run->server->host.only_project_id = g_strdup (view->project_id);
-  if (!hw_server_start (run->server, g_main_context_default (), NULL, NULL, error))
+  server->host.read_only = view->read_only;
+  server->host.only_project_id = g_strdup (view->project_id);
+  if (!hw_server_start (server, g_main_context_default (), NULL, NULL, error))
     return FALSE;
-  run->server->stdio = hw_stdio_new (run->server, view, STDIN_FILENO, output);
+  hw_server_serve_stdio (server, view, STDIN_FILENO, output);
   hw_run_until_stopped (run);
   return TRUE;
 }

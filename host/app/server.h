@@ -1,24 +1,17 @@
 /* One host: its configuration, plugins and store, and while it serves, its transports. */
 #pragma once
 
-#include "base/config.h"
-#include "base/scheduler.h"
-#include "base/secrets.h"
+#include "doors/http/http-server.h"
+#include "doors/mcp/stdio.h"
 #include "howdah-host.h"
-#include "loader/needs.h"
-#include "private/extension-private.h"
+#include "loader/background.h"
+#include "private/person-private.h"
 
-typedef struct HwBackground HwBackground;
-typedef struct HwDirectory HwDirectory;
-typedef struct HwExecutions HwExecutions;
-typedef struct HwHttp HwHttp;
-typedef struct HwMcp HwMcp;
-typedef struct HwOperations HwOperations;
-typedef struct HwProfiles HwProfiles;
-typedef struct HwRegistry HwRegistry;
-typedef struct HwStdio HwStdio;
-typedef struct HwStore HwStore;
-typedef struct HwWaiters HwWaiters;
+/* When the daemon was last started again, and how long to wait before the next time. */
+typedef struct {
+  gint64 last_try;
+  gint64 pause;
+} HwDaemonBackoff;
 
 struct HwServer {
   HwHost host; /* first, so that a plugin's HwHost is its HwServer */
@@ -29,16 +22,18 @@ struct HwServer {
   HwProfiles *profiles;
   HwStore *store;
   HwDirectory *directory;
-  HwExecutions *executions;
-  HwWaiters *waiters;
-  HwOperations *operations;
+  HwPipeline *pipeline;
+  HwPersonServices *people;
 
   /* From hw_server_start() on. */
   GMainContext *context;
   HwScheduler *scheduler;
   HwBackground *background;
+  HwTask supervision;
+  HwDaemonBackoff daemon_backoff;
+  GSource *trim_timer;
   HwMcp *mcp;
-  HwHttp *http;
+  HwHttpServer *http;
   HwStdio *stdio;
 
   /* From hw_server_stop() on. */
@@ -59,7 +54,5 @@ typedef struct {
 } HwFeatureChoice;
 
 HwServer *hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error);
-/* Like hw_server_stop(), but cancels what is still running after @seconds, if that is sooner. */
-void hw_server_stop_within (HwServer *server, guint seconds);
-/* A statement from the host's own resource. */
-const char *hw_server_sql (const char *file);
+/* Serves MCP on two descriptors, and stops when the client goes away. */
+void hw_server_serve_stdio (HwServer *server, const HwView *view, int input, int output);

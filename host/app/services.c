@@ -8,7 +8,7 @@
 #include "pipeline/approvals.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
-#include "pipeline/tally.h"
+#include "pipeline/statistics.h"
 #include "pipeline/waiters.h"
 #include "postgres/profile.h"
 #include "store/callers.h"
@@ -58,7 +58,7 @@ describe_declarations (HwHost *host, const char *word)
 static char *
 dup_url (HwHost *host, GError **error)
 {
-  return hw_presence_dup_client_base (HW_SERVER (host), error);
+  return hw_presence_dup_client_base (HW_SERVER (host)->config, HW_SERVER (host)->home, error);
 }
 
 static char *
@@ -70,7 +70,7 @@ sign (HwHost *host, guint key, const char *text, GError **error)
 static void
 audit (HwHost *host, const HwAuditRecord *record)
 {
-  hw_audit_record (HW_SERVER (host), record);
+  hw_audit_record (HW_SERVER (host)->pipeline, record);
 }
 
 static void
@@ -84,31 +84,7 @@ forget_rights (HwHost *host, gboolean everywhere)
 static char *
 resolve_project (HwHost *host, const char *id_or_name, GError **error)
 {
-  return hw_projects_resolve (HW_SERVER (host), id_or_name, error);
-}
-
-static HwJson *
-describe_groups (HwHost *host, const char *word)
-{
-  const HwConfig *config = HW_SERVER (host)->config;
-  g_auto (GStrv) groups = g_key_file_get_groups (config->file, NULL);
-  HwJson *description = hw_json_new_object ();
-
-  for (GStrv group = groups; *group != NULL; group++) {
-    gsize length = strcspn (*group, " ");
-    g_auto (GStrv) keys = g_key_file_get_keys (config->file, *group, NULL, NULL);
-    HwJson *settings;
-
-    if (length != strlen (word) || !g_str_has_prefix (*group, word))
-      continue;
-    settings = hw_json_set_object (description, *group + length + ((*group)[length] == ' '));
-    for (GStrv key = keys; *key != NULL; key++) {
-      g_autofree char *value = hw_config_dup_value (config, *group, *key);
-
-      hw_json_set_string (settings, *key, value);
-    }
-  }
-  return description;
+  return hw_projects_resolve (HW_SERVER (host)->store, id_or_name, error);
 }
 
 static HwProject *
@@ -159,6 +135,90 @@ static gboolean
 wake_profile (HwHost *host, const char *profile, GError **error)
 {
   return hw_profile_wake (HW_SERVER (host)->profiles, profile, error);
+}
+
+static HwConnection *
+administer (HwHost *host, const char *profile, const HwProject *project, GCancellable *cancellable,
+            GError **error)
+{
+  return hw_projects_administer (HW_SERVER (host)->store, profile, project, cancellable, error);
+}
+
+static GPtrArray *
+list_projects (HwHost *host, const HwView *view, const char *after, guint limit,
+               GCancellable *cancellable, GError **error)
+{
+  return hw_projects_list (HW_SERVER (host)->directory, view, after, limit, cancellable, error);
+}
+
+static gint64
+count_projects (HwHost *host, const HwView *view, GCancellable *cancellable, GError **error)
+{
+  return hw_projects_count (HW_SERVER (host)->directory, view, cancellable, error);
+}
+
+static HwProject *
+create_project (HwHost *host, const HwView *view, const char *name, const char *mode,
+                const char *profile, GCancellable *cancellable, GError **error)
+{
+  return hw_projects_create (HW_SERVER (host)->directory, view, name, mode, profile, cancellable,
+                             error);
+}
+
+static HwProject *
+attach_project (HwHost *host, const char *name, const char *url, GCancellable *cancellable,
+                GError **error)
+{
+  return hw_projects_attach (HW_SERVER (host)->directory, name, url, cancellable, error);
+}
+
+static HwProject *
+provision_project (HwHost *host, const HwProject *project, GCancellable *cancellable,
+                   GError **error)
+{
+  return hw_projects_provision (HW_SERVER (host)->directory, project, cancellable, error);
+}
+
+static HwProject *
+set_project_state (HwHost *host, const HwProject *project, HwProjectState state, const char *reason,
+                   GCancellable *cancellable, GError **error)
+{
+  return hw_projects_set_state (HW_SERVER (host)->directory, project, state, reason, cancellable,
+                                error);
+}
+
+static gboolean
+owns_database (HwHost *host, const HwProject *project, gboolean *owns, GCancellable *cancellable,
+               GError **error)
+{
+  return hw_tenants_owns_database (HW_SERVER (host)->store, project, owns, cancellable, error);
+}
+
+static gboolean
+delete_project (HwHost *host, const HwProject *project, GCancellable *cancellable, GError **error)
+{
+  return hw_projects_delete (HW_SERVER (host)->directory, project, cancellable, error);
+}
+
+static HwProject *
+find_project_for (HwHost *host, const char *caller, const char *id, GCancellable *cancellable,
+                  GError **error)
+{
+  return hw_callers_find_project (HW_SERVER (host)->directory, caller, id, cancellable, error);
+}
+
+static HwJson *
+list_called_projects (HwHost *host, const char *caller, const char *tool, const char *before,
+                      GCancellable *cancellable, GError **error)
+{
+  return hw_callers_list_called_projects (HW_SERVER (host)->directory, caller, tool, before,
+                                          cancellable, error);
+}
+
+static HwJson *
+count_calls (HwHost *host)
+{
+  return hw_statistics_describe (HW_SERVER (host)->registry);
 }
 
 static pid_t
@@ -228,13 +288,13 @@ list_scopes (HwHost *host)
 static gboolean
 unseal_approval (HwHost *host, HwJson *approval, GError **error)
 {
-  return hw_approvals_unseal (HW_SERVER (host), approval, error);
+  return hw_approvals_unseal (HW_SERVER (host)->pipeline, approval, error);
 }
 
 static void
 wake (HwHost *host, const char *topic)
 {
-  hw_waiters_wake (HW_SERVER (host)->waiters, topic);
+  hw_waiters_wake (HW_SERVER (host)->pipeline->waiters, topic);
 }
 
 /* A one-off command has nobody to tell. */
@@ -256,13 +316,13 @@ const HwHostServices hw_host_services = {
   .audit = audit,
   .forget_rights = forget_rights,
   .resolve_project = resolve_project,
-  .describe_groups = describe_groups,
+  .mark_background_thread = hw_profiles_mark_background_thread,
   .find_project = find_project,
   .read_project = read_project,
   .has_store = has_store,
   .connect_store = connect_store,
   .list_profiles = list_profiles,
-  .administer = hw_projects_administer,
+  .administer = administer,
   .describe_profile = describe_profile,
   .dup_profile_url = dup_profile_url,
   .wake_profile = wake_profile,
@@ -270,20 +330,20 @@ const HwHostServices hw_host_services = {
   .stop_daemon = stop_daemon,
   .seal = seal,
   .unseal = unseal,
-  .list_projects = hw_projects_list,
-  .count_projects = hw_projects_count,
-  .create_project = hw_projects_create,
-  .attach_project = hw_projects_attach,
-  .provision_project = hw_projects_provision,
-  .set_project_state = hw_projects_set_state,
-  .owns_database = hw_tenants_owns_database,
-  .delete_project = hw_projects_delete,
-  .count_calls = hw_tally_describe,
+  .list_projects = list_projects,
+  .count_projects = count_projects,
+  .create_project = create_project,
+  .attach_project = attach_project,
+  .provision_project = provision_project,
+  .set_project_state = set_project_state,
+  .owns_database = owns_database,
+  .delete_project = delete_project,
+  .count_calls = count_calls,
   .describe_view = describe_view,
   .get_remote_caller = get_remote_caller,
   .reach_project = reach_project,
-  .find_project_for = hw_callers_find_project,
-  .list_called_projects = hw_callers_list_called_projects,
+  .find_project_for = find_project_for,
+  .list_called_projects = list_called_projects,
   .require_scope = hw_catalog_require_scope,
   .start_daemon = hw_daemon_request,
   .list_scopes = list_scopes,

@@ -1,6 +1,6 @@
 /* `howdah setup`. */
-#include "doors/cli/cli.h"
-#include "doors/http/http.h"
+#include "app/commands.h"
+#include "doors/http/http-server.h"
 #include "loader/registry.h"
 #include "pipeline/audit.h"
 #include "postgres/profile.h"
@@ -15,7 +15,7 @@
 static const HwClientsInterface *
 find_clients (HwRun *run)
 {
-  return hw_host_get_interface (&run->server->host, HW_CLIENTS_INTERFACE, 1);
+  return hw_host_get_interface (&hw_run_get_server (run)->host, HW_CLIENTS_INTERFACE, 1);
 }
 
 HwJson *
@@ -34,19 +34,20 @@ hw_run_configure_client (HwRun *run, const char *url, gboolean with_token, GErro
 static gboolean
 set_up_profiles (HwRun *run, GError **error)
 {
-  const HwConfig *config = run->server->config;
+  const HwServer *server = hw_run_get_server (run);
+  const HwConfig *config = server->config;
 
-  if (!hw_profile_set_up (run->server->profiles, config->profile, run->stop, error))
+  if (!hw_profile_set_up (server->profiles, config->profile, run->stop, error))
     return FALSE;
   if (strcmp (config->store_profile, config->profile) == 0)
     return TRUE;
-  return hw_profile_set_up (run->server->profiles, config->store_profile, run->stop, error);
+  return hw_profile_set_up (server->profiles, config->store_profile, run->stop, error);
 }
 
 static void
 run_installers (HwRun *run)
 {
-  const GPtrArray *plugins = run->server->registry->plugins;
+  const GPtrArray *plugins = hw_run_get_server (run)->registry->plugins;
 
   for (guint i = 0; i < plugins->len; i++) {
     HwPlugin *plugin = plugins->pdata[i];
@@ -60,20 +61,21 @@ run_installers (HwRun *run)
 static HwProject *
 ensure_first_project (HwRun *run, GError **error)
 {
-  HwServer *server = run->server;
-  g_autofree char *id = hw_projects_resolve (server, FIRST_PROJECT, NULL);
+  HwServer *server = hw_run_get_server (run);
+  g_autofree char *id = hw_projects_resolve (server->store, FIRST_PROJECT, NULL);
   g_autoptr (HwProject) project = NULL;
 
   if (id == NULL) {
-    project =
-        hw_projects_create (&server->host, NULL, FIRST_PROJECT, "standard", NULL, run->stop, error);
+    project = hw_projects_create (server->directory, NULL, FIRST_PROJECT, "standard", NULL,
+                                  run->stop, error);
     if (project != NULL)
-      hw_audit_note_command (server, "setup", project->id, NULL);
+      hw_audit_record (server->pipeline,
+                       &(HwAuditRecord){ .action = "setup", .project_id = project->id });
     return g_steal_pointer (&project);
   }
   project = hw_directory_find_project (server->directory, id, HW_LOOKUP_CURRENT, run->stop, error);
   if (project != NULL && project->state == HW_PROJECT_FAILED)
-    return hw_projects_provision (&server->host, project, run->stop, error);
+    return hw_projects_provision (server->directory, project, run->stop, error);
   return g_steal_pointer (&project);
 }
 
@@ -81,8 +83,8 @@ static gboolean
 setup (HwCommand *command, GError **error)
 {
   HwRun *run = HW_RUN (command);
-  const HwConfig *config = run->server->config;
-  g_autofree char *url = hw_http_dup_configured_url (config);
+  const HwConfig *config = hw_run_get_server (run)->config;
+  g_autofree char *url = hw_address_dup_mcp_url (config);
   g_autoptr (HwProject) project = NULL;
   g_autoptr (HwJson) result = NULL;
   g_autofree char *text = NULL;

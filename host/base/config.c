@@ -132,8 +132,6 @@ hw_config_load (const char *path, GError **error)
   config->source = hw_configuration_load (path, error);
   if (config->source == NULL)
     return NULL;
-  config->path = hw_configuration_get_path (config->source);
-  config->file = hw_configuration_get_key_file (config->source);
   config->slow_calls = NOT_SET;
   if (!hw_configuration_read_group (config->source, "server", server_settings, config, error)
       || !hw_configuration_read_group (config->source, "postgres", postgres_settings, config,
@@ -185,31 +183,4 @@ GStrv
 hw_config_list_external_profiles (const HwConfig *config)
 {
   return hw_configuration_list_named_groups (config->source, PROFILE_WORD);
-}
-
-static HwSettingSpec *
-convert_table (const HwSetting *table, gsize length)
-{
-  HwSettingSpec *settings = g_new0 (HwSettingSpec, length + 1);
-
-  for (gsize i = 0; i < length; i++)
-    memcpy (&settings[i], &table[i].key, sizeof *settings);
-  return settings;
-}
-
-gboolean
-hw_config_read_group (const HwConfig *config, const char *group, const HwSetting *table,
-                      gsize length, gpointer target, GError **error)
-{
-  g_autofree HwSettingSpec *settings = convert_table (table, length);
-
-  return hw_configuration_read_group (config->source, group, settings, target, error);
-}
-
-void
-hw_config_clear_settings (const HwSetting *table, gsize length, gpointer target)
-{
-  g_autofree HwSettingSpec *settings = convert_table (table, length);
-
-  hw_settings_clear (settings, target);
 }

@@ -6,8 +6,6 @@
 
 typedef struct {
   HwConfiguration *source;
-  const char *path;
-  GKeyFile *file;
 
   char *listen;
   GStrv features; /* NULL for the defaults */
@@ -47,21 +45,3 @@ GStrv hw_config_list_other_groups (const HwConfig *config);
 GStrv hw_config_list_external_profiles (const HwConfig *config);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwConfig, hw_config_free)
-
-/* The rest is for the parts that do not yet use howdah/settings.h. */
-typedef struct {
-  const char *group; /* NULL for whichever is being read */
-  const char *key;
-  gsize offset;
-  HwSettingKind kind;
-  const char *fallback;
-  guint minimum, maximum;
-} HwSetting;
-
-gboolean hw_config_read_group (const HwConfig *config, const char *group, const HwSetting *table,
-                               gsize length, gpointer target, GError **error);
-void hw_config_clear_settings (const HwSetting *table, gsize length, gpointer target);
-#define hw_config_dup_value(config, ...) hw_configuration_dup_value ((config)->source, __VA_ARGS__)
-#define hw_config_list_named_groups(config, word)                                                  \
-  hw_configuration_list_named_groups ((config)->source, word)
-#define hw_config_blame(config, error) hw_configuration_blame ((config)->source, error)

@@ -3,9 +3,6 @@
 
 #include <howdah/howdah.h>
 
-#define HW_HOME_ID_FILE "home.id"
-#define HW_MASKS_FILE "masks.json"
-
 typedef struct {
   char *config_file;
   char *state_folder;

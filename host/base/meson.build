@@ -1,9 +1,12 @@
-host_sources += files(
-  'config.c',
-  'home.c',
-  'layout.c',
-  'log.c',
-  'scheduler.c',
-  'secrets.c',
-  'source.c',
-)
+base_sources = [
+  files(
+    'config.c',
+    'home.c',
+    'layout.c',
+    'log.c',
+    'resources.c',
+    'scheduler.c',
+    'secrets.c',
+    'source.c',
+  ),
+]

@@ -1,11 +1,13 @@
-host_sources += files(
-  'background.c',
-  'loader.c',
-  'needs.c',
-  'offer.c',
-  'registry.c',
-  'schemas.c',
-  'tool.c',
-  'uri.c',
-)
-host_sources += gnome.compile_resources('offer-resources', 'resources.xml', c_name: 'offer')
+loader_sources = [
+  files(
+    'background.c',
+    'declarations.c',
+    'loader.c',
+    'offer.c',
+    'registry.c',
+    'schemas.c',
+    'tool.c',
+    'uri.c',
+  ),
+  gnome.compile_resources('offer-resources', 'resources.xml', c_name: 'offer'),
+]

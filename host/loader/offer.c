@@ -1,7 +1,6 @@
 /* Prompts and resources. Each becomes a tool that reads, takes strings and gives content, so that
  * one catalog and one pipeline guard all three. */
 #include "loader/offer.h"
-#include "doors/mcp/revision.h"
 #include "loader/schemas.h"
 #include "loader/uri.h"
 
@@ -74,43 +73,4 @@ gboolean
 hw_offer_is_template (const HwTool *resource)
 {
   return strchr (hw_offer_get_uri (resource), '{') != NULL;
-}
-
-static HwJson *
-define_arguments (const HwTool *prompt, gboolean fixed_project)
-{
-  const HwJson *own = hw_json_get (prompt->manifest, "arguments");
-  HwJson *arguments = hw_json_new_array ();
-
-  if (prompt->target == HW_TARGET_PROJECT && !fixed_project) {
-    HwJson *project = hw_json_append (arguments, hw_json_new_object ());
-
-    hw_json_set_string (project, "name", "project_id");
-    hw_json_set_string (project, "description",
-                        hw_json_get_string (hw_schemas_get_addition ("project_id"), "description"));
-    hw_json_set_boolean (project, "required", TRUE);
-  }
-  for (guint i = 0; i < hw_json_length (own); i++)
-    hw_json_append (arguments, hw_json_copy (hw_json_at (own, i)));
-  return arguments;
-}
-
-HwJson *
-hw_offer_define (const HwTool *offer, gboolean fixed_project, const char *revision)
-{
-  HwJson *definition = hw_json_new_object ();
-
-  hw_json_set_string (definition, "name", offer->name);
-  if (hw_revision_has_structure (revision))
-    hw_json_set_string (definition, "title", hw_json_get_string (offer->manifest, "title"));
-  hw_json_set_string (definition, "description",
-                      hw_json_get_string (offer->manifest, "description"));
-  if (offer->listing == HW_LISTING_PROMPTS) {
-    hw_json_set (definition, "arguments", define_arguments (offer, fixed_project));
-    return definition;
-  }
-  hw_json_set_string (definition, hw_offer_is_template (offer) ? "uriTemplate" : "uri",
-                      hw_offer_get_uri (offer));
-  hw_json_set_string (definition, "mimeType", hw_json_get_string (offer->manifest, "mimeType"));
-  return definition;
 }

@@ -9,5 +9,3 @@ HwTool *hw_offer_load (HwPlugin *plugin, HwListing listing, const char *file, GE
 /* A resource's URI, or its template. */
 const char *hw_offer_get_uri (const HwTool *resource);
 gboolean hw_offer_is_template (const HwTool *resource);
-/* The entry in prompts/list, resources/list or resources/templates/list. */
-HwJson *hw_offer_define (const HwTool *offer, gboolean fixed_project, const char *revision);

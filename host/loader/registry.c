@@ -1,20 +1,21 @@
 /* Loads the enabled plugins, each whole or not at all. */
 #include "loader/registry.h"
-#include "doors/http/routes.h"
 #include "loader/loader.h"
 #include "loader/offer.h"
 #include "loader/uri.h"
-#include "pipeline/approvals.h"
 #include "private/mask-private.h"
 #include "private/resource-private.h"
+#include "wire/address.h"
 
 #include <glib/gi18n-lib.h>
 
 HwRegistry *
-hw_registry_new (void)
+hw_registry_new (HwHost *host, const HwConfig *config)
 {
   HwRegistry *registry = g_new0 (HwRegistry, 1);
 
+  registry->host = host;
+  registry->config = config;
   registry->plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_plugin_free);
   registry->tools = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
   registry->prompts = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
@@ -71,7 +72,7 @@ claim_registrations (HwRegistry *registry, HwPlugin *plugin, GError **error)
     const HwRoute *route = &g_array_index (plugin->routes, HwRoute, i);
     g_autofree char *name = g_strjoin (" ", route->method, route->path, NULL);
 
-    if (hw_routes_is_reserved (route->path))
+    if (hw_address_is_reserved_path (route->path))
       return hw_fail (error, HW_CODE_INTERNAL, _ ("Choose another path."),
                       _ ("the route %s is the host's own"), route->path);
     if (!claim (registry, plugin, "route", name, error))
@@ -150,13 +151,15 @@ add_manifests (HwRegistry *registry, HwPlugin *plugin, GError **error)
 static gboolean
 initialize (const HwConfig *config, HwPlugin *plugin, GError **error)
 {
-  g_auto (GStrv) keys = g_key_file_get_keys (config->file, plugin->descriptor.name, NULL, NULL);
+  g_auto (GStrv) keys = g_key_file_get_keys (hw_configuration_get_key_file (config->source),
+                                             plugin->descriptor.name, NULL, NULL);
   g_autoptr (GError) failure = NULL;
   gboolean ready;
 
   for (GStrv key = keys; key != NULL && *key != NULL; key++)
-    g_hash_table_insert (plugin->settings, g_strdup (*key),
-                         hw_config_dup_value (config, plugin->descriptor.name, *key));
+    g_hash_table_insert (
+        plugin->settings, g_strdup (*key),
+        hw_configuration_dup_value (config->source, plugin->descriptor.name, *key));
   plugin->registering = TRUE;
   ready = plugin->descriptor.init == NULL || plugin->descriptor.init (plugin, &failure);
   plugin->registering = FALSE;
@@ -164,29 +167,29 @@ initialize (const HwConfig *config, HwPlugin *plugin, GError **error)
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
-  return ready
-         || hw_fail (error, HW_CODE_INTERNAL, hw_error_get_hint (failure),
-                     _ ("its init failed: %s"), failure != NULL ? failure->message : "?");
+  if (!ready)
+    return hw_fail (error, HW_CODE_INTERNAL, hw_error_get_hint (failure), _ ("its init failed: %s"),
+                    failure != NULL ? failure->message : "?");
+  return TRUE;
 }
 
 static gboolean
-load_file (HwServer *server, const char *name, const char *path, GError **error)
+load_file (HwRegistry *registry, const char *name, const char *path, GError **error)
 {
-  g_autoptr (HwPlugin) opened = hw_loader_open (&server->host, name, path, error);
+  g_autoptr (HwPlugin) opened = hw_loader_open (registry->host, name, path, error);
   HwPlugin *plugin = opened;
 
   if (plugin == NULL)
     return FALSE;
-  plugin->is_support = hw_declarations_is_support (server->registry->declarations, name);
-  if (!initialize (server->config, plugin, error))
+  plugin->is_support = hw_declarations_is_support (registry->declarations, name);
+  if (!initialize (registry->config, plugin, error))
     return FALSE;
-  g_ptr_array_add (server->registry->plugins, g_steal_pointer (&opened));
-  return claim_registrations (server->registry, plugin, error)
-         && add_manifests (server->registry, plugin, error);
+  g_ptr_array_add (registry->plugins, g_steal_pointer (&opened));
+  return claim_registrations (registry, plugin, error) && add_manifests (registry, plugin, error);
 }
 
 static gboolean
-load_feature (HwServer *server, const char *name, GError **error)
+load_plugin (HwRegistry *registry, const char *name, GError **error)
 {
   g_autofree char *path = hw_loader_find (name);
 
@@ -197,8 +200,7 @@ load_feature (HwServer *server, const char *name, GError **error)
     return hw_fail (error, "FEATURE_UNKNOWN", _ ("HOWDAH_PLUGIN_PATH adds folders to look in."),
                     _ ("there is no plugin \"%s\"; the available ones are: %s"), name, listing);
   }
-  if (hw_registry_find_plugin (server->registry, name) != NULL
-      || load_file (server, name, path, error))
+  if (hw_registry_find_plugin (registry, name) != NULL || load_file (registry, name, path, error))
     return TRUE;
   /* A fault of howdah.conf is not the plugin's. */
   if (error != NULL && hw_error_is (*error, "CONFIGURATION_INVALID"))
@@ -231,56 +233,56 @@ reaches_projects (const HwRegistry *registry)
 }
 
 static gboolean
-load_all (HwServer *server, const char *const *names, GError **error)
+load_all (HwRegistry *registry, const char *const *names, GError **error)
 {
   for (const char *const *name = names; *name != NULL; name++)
-    if (!load_feature (server, *name, error))
+    if (!load_plugin (registry, *name, error))
       return FALSE;
   return TRUE;
 }
 
 /* The list grows meanwhile, so a companion may have its own. */
 static gboolean
-load_companions (HwServer *server, GError **error)
+load_companions (HwRegistry *registry, GError **error)
 {
-  const HwRegistry *registry = server->registry;
 
   for (guint i = 0; i < registry->plugins->len; i++) {
     g_auto (GStrv) names = hw_declarations_list_companions (
-        registry->declarations, server->config, hw_plugin_get_name (registry->plugins->pdata[i]));
+        registry->declarations, registry->config, hw_plugin_get_name (registry->plugins->pdata[i]));
 
-    if (!load_all (server, (const char *const *) names, error))
+    if (!load_all (registry, (const char *const *) names, error))
       return FALSE;
   }
   return TRUE;
 }
 
 gboolean
-hw_registry_load (HwServer *server, const char *const *features, HwOccasion occasion,
+hw_registry_load (HwRegistry *registry, const char *const *features, HwOccasion occasion,
                   GError **error)
 {
-  HwRegistry *registry = server->registry;
   g_auto (GStrv) always = NULL, needed = NULL;
 
-  if (!hw_declarations_check_config (registry->declarations, server->config, error))
+  registry->declarations = hw_declarations_read (error);
+  if (registry->declarations == NULL
+      || !hw_declarations_check_config (registry->declarations, registry->config, error))
     return FALSE;
   /* These come first, so that features can use their interfaces while they start. */
-  always = hw_declarations_list_always (registry->declarations, server->config);
-  if (!load_all (server, (const char *const *) always, error))
+  always = hw_declarations_list_always (registry->declarations, registry->config);
+  if (!load_all (registry, (const char *const *) always, error))
     return FALSE;
-  if (!load_all (server, features, error))
+  if (!load_all (registry, features, error))
     return FALSE;
   if (*features == NULL)
     return hw_fail (error, "FEATURE_UNKNOWN",
                     _ ("Name at least one with --features or in howdah.conf."),
                     _ ("no feature is enabled"));
   occasion.reaches_projects = reaches_projects (registry);
-  needed = hw_declarations_list_needed (registry->declarations, server->config, &occasion);
-  if (!load_all (server, (const char *const *) needed, error))
+  needed = hw_declarations_list_needed (registry->declarations, registry->config, &occasion);
+  if (!load_all (registry, (const char *const *) needed, error))
     return FALSE;
-  if (!load_companions (server, error))
+  if (!load_companions (registry, error))
     return FALSE;
-  if (hw_host_get_masking (&server->host) == NULL)
+  if (hw_host_get_masking (registry->host) == NULL)
     return hw_fail (
         error, "PLUGIN_INVALID",
         _ ("Look in HOWDAH_PLUGIN_PATH for a plugin that has taken the bundled one's place."),
@@ -288,7 +290,7 @@ hw_registry_load (HwServer *server, const char *const *features, HwOccasion occa
   for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
     g_ptr_array_foreach (hw_registry_get_listing (registry, listing), note_missing_interface,
                          registry);
-  return hw_approvals_apply_policy (server->config, registry, error);
+  return TRUE;
 }
 
 HwPlugin *
@@ -352,11 +354,11 @@ hw_registry_find_interface (const HwRegistry *registry, const char *name, guint 
 }
 
 gboolean
-hw_registry_has_all_features (const HwRegistry *registry, const HwConfig *config)
+hw_registry_has_all_features (const HwRegistry *registry)
 {
   g_auto (GStrv) defaults = hw_loader_list_defaults (FALSE);
 
-  for (GStrv name = config->features ?: defaults; *name != NULL; name++)
+  for (GStrv name = registry->config->features ?: defaults; *name != NULL; name++)
     if (hw_registry_find_plugin (registry, *name) == NULL)
       return FALSE;
   return TRUE;

@@ -1,6 +1,6 @@
 /* Turns the schemas in a manifest into those that are enforced and those that are listed. */
 #include "loader/schemas.h"
-#include "host-resources.h"
+#include "base/resources.h"
 #include "offer-resources.h"
 #include "private/json-private.h"
 #include "private/resource-private.h"
@@ -46,11 +46,11 @@ get_constants (void)
   static gsize made;
 
   if (g_once_init_enter (&made)) {
-    g_autoptr (HwJson) manifest = parse_own (host_get_resource (), "manifest.schema.json");
+    g_autoptr (HwJson) manifest = parse_own (hw_resources_get (), "manifest.schema.json");
     g_autoptr (HwJson) envelope = hw_json_new_object ();
     HwJson *properties = hw_json_set_object (envelope, "properties");
 
-    constants.additions = parse_own (host_get_resource (), "additions.json");
+    constants.additions = parse_own (hw_resources_get (), "additions.json");
     constants.manifests[HW_LISTING_TOOLS] = hw_schema_new (manifest, NULL);
     constants.manifests[HW_LISTING_PROMPTS] = compile_offer_schema (manifest, "prompt");
     constants.manifests[HW_LISTING_RESOURCES] = compile_offer_schema (manifest, "resource");

@@ -17,13 +17,13 @@ typedef enum {
 } HwTarget;
 
 /* The pointers other than the schemas lead into the manifest. */
-#define HW_TALLY_BUCKETS 8
+#define HW_DURATION_BUCKETS 8
 
-/* How its calls have gone in this process; see pipeline/tally.c. All of it is atomic. */
+/* How its calls have gone in this process; see pipeline/statistics.c. All of it is atomic. */
 typedef struct {
   gsize failed, microseconds;
-  gsize calls[HW_TALLY_BUCKETS];
-} HwTally;
+  gsize calls[HW_DURATION_BUCKETS];
+} HwToolStatistics;
 
 typedef struct {
   HwPlugin *plugin;
@@ -61,7 +61,7 @@ typedef struct {
   const char *text;     /* of a prompt that has no handler */
   const char *sql_file; /* for a tool that has no handler */
 
-  HwTally tally;
+  HwToolStatistics statistics;
 } HwTool;
 
 /* Reads tools/@file from the plugin's resource. */
@@ -73,7 +73,5 @@ HwJson *hw_tool_read_manifest (HwPlugin *plugin, const char *folder, const char 
                                const HwSchema *schema, GError **error);
 void hw_tool_free (HwTool *tool);
 gboolean hw_tool_uses_scope (const HwTool *tool, const char *scope);
-/* The entry in tools/list, with what a peer of that protocol revision understands. */
-HwJson *hw_tool_define (const HwTool *tool, gboolean fixed_project, const char *revision);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwTool, hw_tool_free)

@@ -1,6 +1,5 @@
 /* The audit trail. A record that the store cannot take goes to the log instead of being lost. */
 #include "pipeline/audit.h"
-#include "doors/mcp/protocol.h"
 #include "pipeline/arguments.h"
 #include "pipeline/rates.h"
 #include "private/error-private.h"
@@ -27,20 +26,20 @@ write_to_log (const Record *record)
 
 /* Someone who only points Howdah at their own database must not have a server started. */
 static gboolean
-has_store (HwServer *server, const char *project_id)
+has_store (HwPipeline *pipeline, const char *project_id)
 {
-  return !hw_directory_is_unrecorded (server->directory, project_id)
-         && hw_store_exists (server->store);
+  return !hw_directory_is_unrecorded (pipeline->directory, project_id)
+         && hw_store_exists (pipeline->store);
 }
 
 /* Returns the record's position, or NULL if the store did not take it. */
 static char *
-insert (HwServer *server, const Record *record)
+insert (HwPipeline *pipeline, const Record *record)
 {
   g_autoptr (HwResult) stored = NULL;
 
-  if (has_store (server, record->project_id))
-    stored = hw_store_write (server->store, NULL,
+  if (has_store (pipeline, record->project_id))
+    stored = hw_store_write (pipeline->store, NULL,
                              "INSERT INTO howdah.audit (request_id, caller, caller_name, tool, "
                              "project_id, outcome, code, reason, approval_id)"
                              " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING position",
@@ -52,9 +51,9 @@ insert (HwServer *server, const Record *record)
 }
 
 static void
-keep (HwServer *server, const Record *record)
+keep (HwPipeline *pipeline, const Record *record)
 {
-  g_autofree char *position = insert (server, record);
+  g_autofree char *position = insert (pipeline, record);
 
   if (position == NULL)
     write_to_log (record);
@@ -119,7 +118,7 @@ hw_audit_begin_call (HwInvocation *invocation)
   if (invocation->tool->effect != HW_EFFECT_WRITE || invocation->audit_position != NULL)
     return;
   record = describe_call (invocation, "started");
-  invocation->audit_position = insert (invocation->server, &record);
+  invocation->audit_position = insert (invocation->pipeline, &record);
 }
 
 void
@@ -133,24 +132,15 @@ hw_audit_note_call (HwInvocation *invocation)
     return;
   record = describe_call (invocation, outcome);
   if (invocation->audit_position == NULL) {
-    keep (invocation->server, &record);
+    keep (invocation->pipeline, &record);
     return;
   }
   updated = hw_store_write (
-      invocation->server->store, NULL,
+      invocation->pipeline->store, NULL,
       "UPDATE howdah.audit SET outcome = $2, code = $3, reason = $4 WHERE position = $1",
       HW_PARAMETERS (invocation->audit_position, outcome, record.code, record.reason), NULL);
   if (updated == NULL)
     write_to_log (&record);
-}
-
-void
-hw_audit_note (HwServer *server, const char *caller, const char *action, const char *project_id,
-               const char *outcome, const char *code)
-{
-  g_autofree char *request_id = hw_new_request_id ();
-
-  keep (server, &(Record){ request_id, caller, .tool = action, project_id, outcome, code });
 }
 
 static GPrivate operator_key;
@@ -162,13 +152,13 @@ hw_audit_set_operator (const HwCaller *caller)
 }
 
 void
-hw_audit_record (HwServer *server, const HwAuditRecord *change)
+hw_audit_record (HwPipeline *pipeline, const HwAuditRecord *change)
 {
   const HwCaller *person = change->caller == NULL ? g_private_get (&operator_key) : NULL;
   g_autofree char *action = g_strjoin (" ", change->action, change->subject, NULL);
   g_autofree char *request_id = hw_new_request_id ();
 
-  keep (server, &(Record){
+  keep (pipeline, &(Record){
     .request_id = request_id,
     .caller = person != NULL ? person->id : change->caller ?: HW_LOCAL_CALLER,
     .caller_name = person != NULL ? person->name : NULL,
@@ -179,15 +169,8 @@ hw_audit_record (HwServer *server, const HwAuditRecord *change)
   });
 }
 
-void
-hw_audit_note_command (HwServer *server, const char *command, const char *project_id,
-                       const char *subject)
-{
-  hw_audit_record (server, &(HwAuditRecord){ command, subject, .project_id = project_id });
-}
-
 typedef struct {
-  HwServer *server;
+  HwPipeline *pipeline;
   HwJson *fields;
 } Refusal;
 
@@ -198,13 +181,13 @@ keep_refusal (gpointer data)
   const HwJson *fields = refusal->fields;
   g_autofree char *request_id = hw_new_request_id ();
 
-  keep (refusal->server, &(Record){ .request_id = request_id,
-                                    .caller = hw_json_get_string (fields, "caller"),
-                                    .caller_name = hw_json_get_string (fields, "caller_name"),
-                                    .tool = hw_json_get_string (fields, "tool"),
-                                    .outcome = "denied",
-                                    .code = hw_json_get_string (fields, "code"),
-                                    .reason = hw_json_get_string (fields, "reason") });
+  keep (refusal->pipeline, &(Record){ .request_id = request_id,
+                                      .caller = hw_json_get_string (fields, "caller"),
+                                      .caller_name = hw_json_get_string (fields, "caller_name"),
+                                      .tool = hw_json_get_string (fields, "tool"),
+                                      .outcome = "denied",
+                                      .code = hw_json_get_string (fields, "code"),
+                                      .reason = hw_json_get_string (fields, "reason") });
 }
 
 static void
@@ -215,23 +198,23 @@ free_refusal (gpointer data)
 }
 
 void
-hw_audit_note_refusal (HwServer *server, const HwCaller *caller, const char *action,
-                       const GError *error)
+hw_audit_note_refusal (HwPipeline *pipeline, HwScheduler *scheduler, const HwCaller *caller,
+                       const char *action, const GError *error)
 {
   const char *caller_id = caller != NULL ? caller->id : UNKNOWN_CALLER;
   Refusal *refusal;
 
-  if (!hw_rates_admit_record (hw_mcp_get_rates (server->mcp), caller_id, hw_error_get_code (error)))
+  if (!hw_rates_admit_record (pipeline->rates, caller_id, hw_error_get_code (error)))
     return;
   refusal = g_new (Refusal, 1);
-  *refusal = (Refusal){ server, hw_json_new_object () };
+  *refusal = (Refusal){ pipeline, hw_json_new_object () };
   hw_json_set_string (refusal->fields, "caller", caller_id);
   hw_json_set_string (refusal->fields, "caller_name", caller != NULL ? caller->name : NULL);
   hw_json_set_string (refusal->fields, "tool", action);
   hw_json_set_string (refusal->fields, "code", hw_error_get_code (error));
   hw_json_set_string (refusal->fields, "reason",
                       get_reason (error) ?: hw_error_get_variant (error));
-  if (!hw_scheduler_submit (server->scheduler, "the audit trail", NULL, keep_refusal, free_refusal,
-                            refusal, NULL))
+  if (!hw_scheduler_submit (scheduler, "the audit trail", NULL, keep_refusal, free_refusal, refusal,
+                            NULL))
     free_refusal (refusal);
 }

@@ -7,15 +7,11 @@
 void hw_audit_begin_call (HwInvocation *invocation);
 /* Records how a change, a proposal or a denial ended. An ordinary read leaves nothing. */
 void hw_audit_note_call (HwInvocation *invocation);
-/* Records a change that one of the host's own commands made to @subject. */
-void hw_audit_note_command (HwServer *server, const char *command, const char *project_id,
-                            const char *subject);
-void hw_audit_record (HwServer *server, const HwAuditRecord *change);
+/* See hw_host_audit(). */
+void hw_audit_record (HwPipeline *pipeline, const HwAuditRecord *change);
 /* Whom this thread's commands act for; NULL for the local user. */
 void hw_audit_set_operator (const HwCaller *caller);
-void hw_audit_note (HwServer *server, const char *caller, const char *action,
-                    const char *project_id, const char *outcome, const char *code);
 /* For a request that is turned away on the main context. It never blocks. Anyone can cause these,
  * so only so many a minute are kept. @caller may be NULL. */
-void hw_audit_note_refusal (HwServer *server, const HwCaller *caller, const char *action,
-                            const GError *error);
+void hw_audit_note_refusal (HwPipeline *pipeline, HwScheduler *scheduler, const HwCaller *caller,
+                            const char *action, const GError *error);

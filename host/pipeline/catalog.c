@@ -149,15 +149,15 @@ hw_catalog_allows (const HwView *view, const HwTool *tool, const HwProject *proj
 }
 
 GPtrArray *
-hw_catalog_list (HwServer *server, const HwView *view, HwListing listing, GCancellable *cancellable,
-                 GError **error)
+hw_catalog_list (HwPipeline *pipeline, const HwView *view, HwListing listing,
+                 GCancellable *cancellable, GError **error)
 {
-  const GPtrArray *all = hw_registry_get_listing (server->registry, listing);
+  const GPtrArray *all = hw_registry_get_listing (pipeline->registry, listing);
   g_autoptr (HwProject) project = NULL;
   GPtrArray *visible;
 
   if (view->project_id != NULL) {
-    project = hw_directory_find_project (server->directory, view->project_id, HW_LOOKUP_RECENT,
+    project = hw_directory_find_project (pipeline->directory, view->project_id, HW_LOOKUP_RECENT,
                                          cancellable, error);
     if (project == NULL)
       return NULL;

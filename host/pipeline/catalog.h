@@ -1,7 +1,7 @@
 /* The one place that decides what a connection may see. Listing and calling both ask it. */
 #pragma once
 
-#include "loader/registry.h"
+#include "pipeline/pipeline.h"
 
 /* @project is the call's, or NULL while there is none to consider. The error's details give the
  * contract's `reason`. */
@@ -14,7 +14,7 @@ gboolean hw_error_is_hidden_tool (const GError *error);
 gboolean hw_catalog_require_scope (const HwView *view, const char *tool, const char *scope,
                                    GError **error);
 /* The HwTools that @view may call. It blocks to look up a fixed project. */
-GPtrArray *hw_catalog_list (HwServer *server, const HwView *view, HwListing listing,
+GPtrArray *hw_catalog_list (HwPipeline *pipeline, const HwView *view, HwListing listing,
                             GCancellable *cancellable, GError **error);
 /* See hw_call_describe_caller(). */
 HwJson *hw_catalog_describe_view (const HwRegistry *registry, const HwView *view);

@@ -3,9 +3,9 @@
  * A claim is a row with a lease that its process keeps renewing. If the lease runs out with no
  * result, the process died and nobody knows how far it got, so the call is never run again. */
 #include "pipeline/executions.h"
-#include "pipeline/grounds.h"
 #include "pipeline/handler.h"
 #include "pipeline/proposals.h"
+#include "pipeline/provenance.h"
 #include "private/mask-private.h"
 #include "store/store.h"
 
@@ -17,7 +17,7 @@
 #define POLL_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
 struct HwExecutions {
-  HwServer *server;
+  HwStore *store;
   GMutex mutex;
   GCond closing_changed;
   gboolean closing;
@@ -27,11 +27,11 @@ struct HwExecutions {
 };
 
 HwExecutions *
-hw_executions_new (HwServer *server)
+hw_executions_new (HwStore *store)
 {
   HwExecutions *executions = g_new0 (HwExecutions, 1);
 
-  executions->server = server;
+  executions->store = store;
   executions->held = g_hash_table_new (g_str_hash, g_str_equal);
   g_mutex_init (&executions->mutex);
   g_cond_init (&executions->closing_changed);
@@ -70,7 +70,7 @@ renew_leases (gpointer data)
     ids = g_strjoinv (",", (GStrv) held);
     g_mutex_unlock (&executions->mutex);
     hw_result_free (
-        hw_store_write (executions->server->store, NULL,
+        hw_store_write (executions->store, NULL,
                         "UPDATE howdah.executions SET lease_until = now () + make_interval (secs "
                         "=> $2) WHERE id = ANY (string_to_array ($1, ','))",
                         HW_PARAMETERS (ids, LEASE_SECONDS), NULL));
@@ -119,15 +119,15 @@ replay (HwInvocation *invocation, const HwResult *record, GError **error)
   g_autoptr (HwJson) grounds = text != NULL ? hw_json_parse (text, -1, NULL) : NULL;
   /* Release 1.1 stored no grounds, so any project's values may be in such a result. */
   gboolean untraceable = grounds == NULL && invocation->project == NULL
-                         && hw_host_has_masks (&invocation->server->host);
+                         && hw_host_has_masks (invocation->pipeline->registry->host);
 
-  if (!hw_grounds_check_rights (invocation, grounds, error))
+  if (!hw_provenance_check_rights (invocation, grounds, error))
     return FALSE;
   invocation->result = hw_json_parse (hw_result_get_text (record, 0, "result"), -1, error);
   if (invocation->result == NULL)
     return FALSE;
-  if (untraceable || hw_grounds_lack_masks (invocation->server, grounds, invocation->project))
-    return hw_grounds_withhold_result (invocation, error);
+  if (untraceable || hw_provenance_lack_masks (invocation->pipeline, grounds, invocation->project))
+    return hw_provenance_withhold_result (invocation, error);
   invocation->replayed = hw_handler_check_replay (invocation, error);
   return invocation->replayed;
 }
@@ -159,9 +159,10 @@ static gboolean
 await_record (HwInvocation *invocation, GError **error)
 {
   for (gint64 deadline = g_get_monotonic_time () + PATIENCE;; g_usleep (POLL_INTERVAL)) {
-    g_autoptr (HwResult) record = hw_store_query (
-        invocation->server->store, invocation->cancellable, hw_server_sql ("find-execution.sql"),
-        HW_PARAMETERS (invocation->execution_id, invocation->binding), error);
+    g_autoptr (HwResult) record =
+        hw_store_query (invocation->pipeline->store, invocation->cancellable,
+                        hw_resources_get_sql ("find-execution.sql"),
+                        HW_PARAMETERS (invocation->execution_id, invocation->binding), error);
 
     if (record == NULL || hw_result_count_rows (record) == 0)
       return record != NULL;
@@ -199,11 +200,12 @@ hw_executions_claim (HwInvocation *invocation, GError **error)
   /* Each further round means that a rival claimed it, failed, and let it go. */
   while (invocation->execution_id != NULL && invocation->result == NULL) {
     g_autoptr (HwResult) claim = hw_store_write (
-        invocation->server->store, invocation->cancellable, hw_server_sql ("claim-execution.sql"),
+        invocation->pipeline->store, invocation->cancellable,
+        hw_resources_get_sql ("claim-execution.sql"),
         HW_PARAMETERS (invocation->execution_id, invocation->binding, LEASE_SECONDS), error);
 
     if (claim != NULL && hw_result_count_rows (claim) > 0) {
-      hold (invocation->server->executions, invocation->execution_id, TRUE);
+      hold (invocation->pipeline->executions, invocation->execution_id, TRUE);
       return TRUE;
     }
     if (claim == NULL || !await_record (invocation, error))
@@ -215,13 +217,13 @@ hw_executions_claim (HwInvocation *invocation, GError **error)
 void
 hw_executions_settle (HwInvocation *invocation, const GError *failure)
 {
-  HwStore *store = invocation->server->store;
+  HwStore *store = invocation->pipeline->store;
   g_autofree char *result = NULL, *grounds = NULL;
   g_autoptr (GError) error = NULL;
 
   if (invocation->execution_id == NULL)
     return;
-  hold (invocation->server->executions, invocation->execution_id, FALSE);
+  hold (invocation->pipeline->executions, invocation->execution_id, FALSE);
   if (invocation->result != NULL)
     result = hw_json_to_string (invocation->result, HW_JSON_COMPACT);
   if (invocation->grounds != NULL)

@@ -3,7 +3,7 @@
 
 #include "pipeline/pipeline.h"
 
-HwExecutions *hw_executions_new (HwServer *server);
+HwExecutions *hw_executions_new (HwStore *store);
 void hw_executions_free (HwExecutions *executions);
 
 /* If the call has been made before, gives it the result that it had. */

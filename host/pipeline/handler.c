@@ -18,7 +18,7 @@ run_on (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, HwJs
     .view = invocation->view,
     .arguments = invocation->arguments,
     .result = result,
-    .page_bytes = invocation->server->config->page_size,
+    .page_bytes = invocation->pipeline->config->page_size,
     .project = invocation->project,
     .dialogue = &invocation->dialogue,
     .proposal = proposal,
@@ -47,16 +47,16 @@ run (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, GError 
 }
 
 static void
-note_missing_tools (HwCall *call, const HwJson *names, GString *text)
+note_missing_tools (const HwInvocation *invocation, const HwJson *names, GString *text)
 {
-  const HwRegistry *registry = HW_SERVER (hw_call_get_host (call))->registry;
+  const HwRegistry *registry = invocation->pipeline->registry;
   g_autoptr (GString) missing = g_string_new (NULL);
 
   for (guint i = 0; i < hw_json_length (names); i++) {
     const char *name = hw_json_string_at (names, i);
     const HwTool *tool = hw_registry_find_tool (registry, name);
 
-    if (tool == NULL || !hw_catalog_allows (call->view, tool, NULL, NULL))
+    if (tool == NULL || !hw_catalog_allows (invocation->view, tool, NULL, NULL))
       g_string_append_printf (missing, "%s%s", missing->len > 0 ? ", " : "", name);
   }
   if (missing->len > 0)
@@ -67,23 +67,23 @@ note_missing_tools (HwCall *call, const HwJson *names, GString *text)
 }
 
 /* The arguments follow as JSON rather than being woven in, so that they cannot pass for steps. */
-static gboolean
-recite_prompt (HwCall *call, G_GNUC_UNUSED GError **error)
+static HwJson *
+recite_prompt (const HwInvocation *invocation)
 {
-  const HwTool *prompt =
-      hw_registry_find_prompt (HW_SERVER (hw_call_get_host (call))->registry, call->tool_name);
+  const HwTool *prompt = invocation->tool;
   g_autoptr (GString) text = g_string_new (prompt->text);
-  g_autoptr (HwJson) choices = hw_json_copy (call->arguments);
+  g_autoptr (HwJson) choices = hw_json_copy (invocation->arguments);
+  HwCall call = { .result = hw_json_new_object () };
 
-  if (call->project != NULL)
-    hw_json_set_string (choices, "project_id", call->project->id);
+  if (invocation->project != NULL)
+    hw_json_set_string (choices, "project_id", invocation->project->id);
   if (hw_json_length (choices) > 0) {
     hw_json_write (choices, HW_JSON_COMPACT, g_string_append (text, "\nMy choices, as JSON: "));
     g_string_append_c (text, '\n');
   }
-  note_missing_tools (call, hw_json_get (prompt->manifest, "tools"), text);
-  hw_call_add_text (call, text->str);
-  return TRUE;
+  note_missing_tools (invocation, hw_json_get (prompt->manifest, "tools"), text);
+  hw_call_add_text (&call, text->str);
+  return call.result;
 }
 
 gboolean
@@ -91,8 +91,8 @@ hw_handler_run (HwInvocation *invocation, GError **error)
 {
   const HwTool *tool = invocation->tool;
 
-  invocation->result =
-      run (invocation, tool->text != NULL ? recite_prompt : tool->handler, NULL, error);
+  invocation->result = tool->text != NULL ? recite_prompt (invocation)
+                                          : run (invocation, tool->handler, NULL, error);
   return invocation->result != NULL;
 }
 

@@ -5,12 +5,12 @@
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 #include "pipeline/executions.h"
-#include "pipeline/grounds.h"
 #include "pipeline/handler.h"
 #include "pipeline/proposals.h"
+#include "pipeline/provenance.h"
 #include "pipeline/recheck.h"
 #include "pipeline/state.h"
-#include "pipeline/tally.h"
+#include "pipeline/statistics.h"
 #include "private/error-private.h"
 #include "store/directory.h"
 #include "store/projects.h"
@@ -19,6 +19,31 @@
 
 /* A mask holds within two seconds, so an answer that took less than this may be older than one. */
 #define MASK_GRACE G_TIME_SPAN_SECOND
+
+HwPipeline *
+hw_pipeline_new (const HwRegistry *registry, HwSecrets *secrets, HwDirectory *directory)
+{
+  HwPipeline *pipeline = g_new (HwPipeline, 1);
+
+  pipeline->config = registry->config;
+  pipeline->secrets = secrets;
+  pipeline->store = hw_directory_get_store (directory);
+  pipeline->directory = directory;
+  pipeline->registry = registry;
+  pipeline->executions = hw_executions_new (pipeline->store);
+  pipeline->waiters = hw_waiters_new ();
+  pipeline->rates = hw_rates_new (pipeline->config);
+  return pipeline;
+}
+
+void
+hw_pipeline_free (HwPipeline *pipeline)
+{
+  hw_executions_free (pipeline->executions);
+  hw_waiters_free (pipeline->waiters);
+  hw_rates_free (pipeline->rates);
+  g_free (pipeline);
+}
 
 char *
 hw_new_request_id (void)
@@ -38,12 +63,12 @@ hw_error_to_envelope (const GError *error, const char *request_id)
 }
 
 HwInvocation *
-hw_invocation_new (HwServer *server, const HwView *view, const HwTool *tool, HwJson *arguments,
+hw_invocation_new (HwPipeline *pipeline, const HwView *view, const HwTool *tool, HwJson *arguments,
                    GCancellable *cancellable)
 {
   HwInvocation *invocation = g_new0 (HwInvocation, 1);
 
-  invocation->server = server;
+  invocation->pipeline = pipeline;
   invocation->view = hw_view_ref (view);
   invocation->tool = tool;
   invocation->arguments = arguments != NULL ? arguments : hw_json_new_object ();
@@ -106,7 +131,7 @@ static gboolean
 identify (HwInvocation *invocation, GError **error)
 {
   return (!writes (invocation) && invocation->envelope == NULL)
-         || hw_recheck_view (invocation->server, &invocation->view,
+         || hw_recheck_view (invocation->pipeline->directory, &invocation->view,
                              writes (invocation) ? HW_LOOKUP_CURRENT : HW_LOOKUP_RECENT,
                              invocation->cancellable, error);
 }
@@ -137,7 +162,7 @@ find_project (HwInvocation *invocation, GError **error)
       && hw_projects_is_id (fixed ?: given))
     return hw_fail_no_project (error);
   invocation->project = hw_directory_find_project (
-      invocation->server->directory, fixed != NULL ? fixed : given,
+      invocation->pipeline->directory, fixed != NULL ? fixed : given,
       writes (invocation) ? HW_LOOKUP_CURRENT : HW_LOOKUP_RECENT, invocation->cancellable, error);
   return invocation->project != NULL
          && hw_catalog_allows (invocation->view, invocation->tool, invocation->project, error);
@@ -159,7 +184,7 @@ admit (HwInvocation *invocation, GError **error)
 static void
 run_write_hooks (const HwInvocation *invocation)
 {
-  const GPtrArray *plugins = invocation->server->registry->plugins;
+  const GPtrArray *plugins = invocation->pipeline->registry->plugins;
 
   for (guint i = 0; i < plugins->len; i++) {
     HwPlugin *plugin = plugins->pdata[i];
@@ -200,7 +225,8 @@ static gboolean
 is_overtaken (const HwInvocation *invocation, const GError *failure)
 {
   return !invocation->replayed && !hw_error_is (failure, HW_CODE_PAUSED)
-         && hw_grounds_lack_masks (invocation->server, invocation->grounds, invocation->project);
+         && hw_provenance_lack_masks (invocation->pipeline, invocation->grounds,
+                                      invocation->project);
 }
 
 /* A mask may be added while a call runs. A plain read is then made once more, under it. */
@@ -210,7 +236,7 @@ answer_under_masks (HwInvocation *invocation, GError **error)
   gint64 began = g_get_monotonic_time ();
   gboolean repeatable, succeeded;
 
-  hw_grounds_begin (invocation);
+  hw_provenance_begin (invocation);
   succeeded = answer (invocation, error);
   if (!is_overtaken (invocation, *error))
     return succeeded;
@@ -222,11 +248,11 @@ answer_under_masks (HwInvocation *invocation, GError **error)
     g_clear_pointer (&invocation->approval_id, g_free);
     invocation->proposed = FALSE;
     g_clear_error (error);
-    hw_grounds_begin (invocation);
+    hw_provenance_begin (invocation);
     return answer (invocation, error);
   }
   if (succeeded && g_get_monotonic_time () - began > MASK_GRACE)
-    return hw_grounds_withhold_result (invocation, error);
+    return hw_provenance_withhold_result (invocation, error);
   return succeeded;
 }
 
@@ -245,7 +271,7 @@ step (HwInvocation *invocation)
   GError **error = &invocation->error;
 
   forget_round (invocation);
-  invocation->wake_clock = hw_waiters_read_clock (invocation->server->waiters);
+  invocation->wake_clock = hw_waiters_read_clock (invocation->pipeline->waiters);
   dialogue->waited =
       invocation->last_round
           ? G_MAXUINT
@@ -277,7 +303,7 @@ hw_invocation_step (HwInvocation *invocation)
   hw_log_set_request (invocation->request_id);
   ended = step (invocation);
   if (ended)
-    hw_tally_note (invocation);
+    hw_statistics_note (invocation);
   hw_log_set_request (NULL);
   return ended;
 }
@@ -294,5 +320,5 @@ void
 hw_invocation_run (HwInvocation *invocation)
 {
   while (!hw_invocation_step (invocation))
-    hw_waiters_block (invocation->server->waiters, hw_invocation_get_wait (invocation));
+    hw_waiters_block (invocation->pipeline->waiters, hw_invocation_get_wait (invocation));
 }

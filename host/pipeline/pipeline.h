@@ -2,10 +2,32 @@
 #pragma once
 
 #include "loader/registry.h"
+#include "pipeline/rates.h"
 #include "pipeline/waiters.h"
+#include "store/directory.h"
+
+typedef struct HwExecutions HwExecutions;
+
+/* What every call goes through. Safe on any thread. */
+typedef struct {
+  /* Borrowed. */
+  const HwConfig *config;
+  HwSecrets *secrets;
+  HwStore *store;
+  HwDirectory *directory;
+  const HwRegistry *registry;
+
+  HwExecutions *executions;
+  HwWaiters *waiters;
+  HwRates *rates;
+} HwPipeline;
+
+HwPipeline *hw_pipeline_new (const HwRegistry *registry, HwSecrets *secrets,
+                             HwDirectory *directory);
+void hw_pipeline_free (HwPipeline *pipeline);
 
 typedef struct {
-  HwServer *server;
+  HwPipeline *pipeline;
   HwView *view;
   const HwTool *tool;
   HwJson *arguments;
@@ -21,7 +43,7 @@ typedef struct {
   HwJson *envelope; /* project_id and confirmation, taken out of the arguments */
   gboolean nested;
   HwProject *project;
-  HwJson *grounds;    /* as grounds.h has it */
+  HwJson *grounds;    /* as provenance.h has it */
   char *binding;      /* a keyed hash of caller, tool, project and arguments */
   char *execution_id; /* set if the call must run only once */
   char *approval_id;
@@ -36,7 +58,7 @@ typedef struct {
 } HwInvocation;
 
 /* Takes @arguments, which may be NULL. */
-HwInvocation *hw_invocation_new (HwServer *server, const HwView *view, const HwTool *tool,
+HwInvocation *hw_invocation_new (HwPipeline *pipeline, const HwView *view, const HwTool *tool,
                                  HwJson *arguments, GCancellable *cancellable);
 void hw_invocation_free (HwInvocation *invocation);
 /* The scheduler's lane: the project that the call will wait on, or else its plugin. */

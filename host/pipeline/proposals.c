@@ -54,7 +54,7 @@ hw_proposals_bind (HwInvocation *invocation, GError **error)
   hw_json_set_string (action, "caller", invocation->view->caller->id);
   canonical = hw_json_to_string (action, HW_JSON_CANONICAL);
   invocation->binding =
-      hw_secrets_sign (invocation->server->secrets, HW_KEY_PROPOSALS, canonical, error);
+      hw_secrets_sign (invocation->pipeline->secrets, HW_KEY_PROPOSALS, canonical, error);
   return invocation->binding != NULL;
 }
 
@@ -148,7 +148,7 @@ seal_particulars (const HwInvocation *invocation, const HwProposal *proposal, GE
   if (hw_json_length (proposal->preview) > 0)
     hw_json_set (particulars, "preview", hw_json_copy (proposal->preview));
   text = hw_json_to_string (particulars, HW_JSON_COMPACT);
-  return hw_secrets_seal (invocation->server->secrets, text, error);
+  return hw_secrets_seal (invocation->pipeline->secrets, text, error);
 }
 
 /* The call's own binding must be known before its check runs, so the pinned facts join it here. */
@@ -167,7 +167,7 @@ record (const HwInvocation *invocation, const HwProposal *proposal, const char *
   /* Each proposal has a digest of its own, so that the same action can be done again on purpose. */
   g_autofree char *salted = hw_random_text (invocation->binding, 32);
   g_autofree char *digest =
-      hw_secrets_sign (invocation->server->secrets, HW_KEY_PROPOSALS, salted, error);
+      hw_secrets_sign (invocation->pipeline->secrets, HW_KEY_PROPOSALS, salted, error);
   g_autofree char *id = needs_person (invocation) ? hw_random_text ("a", APPROVAL_ID_LENGTH) : NULL;
   g_autofree char *particulars = NULL;
   const HwCaller *caller = invocation->view->caller;
@@ -180,7 +180,7 @@ record (const HwInvocation *invocation, const HwProposal *proposal, const char *
       return NULL;
   }
   return hw_store_write (
-      invocation->server->store, invocation->cancellable, hw_server_sql ("propose.sql"),
+      invocation->pipeline->store, invocation->cancellable, hw_resources_get_sql ("propose.sql"),
       HW_PARAMETERS (digest, binding, id, caller->id, caller->name, invocation->tool->name,
                      invocation->project != NULL ? invocation->project->id : NULL,
                      invocation->tool->confirmation, particulars),
@@ -193,7 +193,7 @@ static HwResult *
 find (const HwInvocation *invocation, const char *binding, GError **error)
 {
   return hw_store_query (
-      invocation->server->store, invocation->cancellable,
+      invocation->pipeline->store, invocation->cancellable,
       "SELECT digest, expires_at, approval.id AS approval_id, status"
       " FROM howdah.proposals LEFT JOIN howdah.approvals AS approval USING (digest)"
       " WHERE binding = $1 AND expires_at > now ()"

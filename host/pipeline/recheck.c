@@ -2,7 +2,7 @@
 #include "pipeline/recheck.h"
 
 gboolean
-hw_recheck_view (HwServer *server, HwView **view, HwLookup lookup, GCancellable *cancellable,
+hw_recheck_view (HwDirectory *directory, HwView **view, HwLookup lookup, GCancellable *cancellable,
                  GError **error)
 {
   const HwView *old = *view;
@@ -11,8 +11,8 @@ hw_recheck_view (HwServer *server, HwView **view, HwLookup lookup, GCancellable 
 
   if (old->caller->token_hash == NULL)
     return TRUE;
-  caller = hw_directory_find_caller (server->directory, old->caller->token_hash, lookup,
-                                     cancellable, error);
+  caller =
+      hw_directory_find_caller (directory, old->caller->token_hash, lookup, cancellable, error);
   if (caller == NULL || caller == old->caller
       || hw_json_equal (caller->record, old->caller->record))
     return caller != NULL;

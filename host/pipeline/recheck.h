@@ -4,5 +4,5 @@
 #include "store/directory.h"
 
 /* Replaces *view if its caller has changed. What the connection had narrowed stays narrow. */
-gboolean hw_recheck_view (HwServer *server, HwView **view, HwLookup lookup,
+gboolean hw_recheck_view (HwDirectory *directory, HwView **view, HwLookup lookup,
                           GCancellable *cancellable, GError **error);

@@ -16,7 +16,7 @@ sign (HwInvocation *invocation, const char *body, GError **error)
   if (!hw_proposals_bind (invocation, error))
     return NULL;
   text = g_strdup_printf ("%d %s %s", invocation->tool->listing, invocation->binding, body);
-  return hw_secrets_sign (invocation->server->secrets, HW_KEY_REQUEST_STATE, text, error);
+  return hw_secrets_sign (invocation->pipeline->secrets, HW_KEY_REQUEST_STATE, text, error);
 }
 
 char *

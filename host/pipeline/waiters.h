@@ -1,7 +1,9 @@
 /* Calls that wait for something to happen. */
 #pragma once
 
-#include "app/server.h"
+#include "base/scheduler.h"
+
+typedef struct HwWaiters HwWaiters;
 
 HwWaiters *hw_waiters_new (void);
 void hw_waiters_free (HwWaiters *waiters);

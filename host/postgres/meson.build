@@ -1,1 +1,5 @@
-host_sources += files('profile.c')
+postgres_sources = [
+  files(
+    'profile.c',
+  ),
+]

@@ -10,7 +10,8 @@
 #define TRUSTED_FOR G_TIME_SPAN_SECOND
 
 struct HwDirectory {
-  HwServer *server;
+  HwHost *host;
+  HwStore *store;
   HwProject *unrecorded;
   HwPoolGroup *group;
 
@@ -24,12 +25,13 @@ struct HwDirectory {
 };
 
 HwDirectory *
-hw_directory_new (HwServer *server)
+hw_directory_new (HwHost *host, HwStore *store)
 {
   HwDirectory *directory = g_new0 (HwDirectory, 1);
 
-  directory->server = server;
-  directory->group = hw_pool_group_new (server->config->total_connections);
+  directory->host = host;
+  directory->store = store;
+  directory->group = hw_pool_group_new (store->options.config->total_connections);
   directory->callers =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hw_caller_unref);
   directory->projects =
@@ -50,6 +52,12 @@ hw_directory_free (HwDirectory *directory)
   hw_pool_group_unref (directory->group);
   g_mutex_clear (&directory->mutex);
   g_free (directory);
+}
+
+HwStore *
+hw_directory_get_store (const HwDirectory *directory)
+{
+  return directory->store;
 }
 
 static void
@@ -101,8 +109,8 @@ check_epoch (HwDirectory *directory, GCancellable *cancellable, guint *generatio
 {
   gint64 asked = g_get_monotonic_time ();
   g_autoptr (HwResult) state =
-      hw_store_query (directory->server->store, cancellable,
-                      "SELECT access_epoch FROM howdah.state", HW_NO_PARAMETERS, error);
+      hw_store_query (directory->store, cancellable, "SELECT access_epoch FROM howdah.state",
+                      HW_NO_PARAMETERS, error);
   g_autoptr (GMutexLocker) lock = g_mutex_locker_new (&directory->mutex);
 
   if (state == NULL)
@@ -127,7 +135,7 @@ fetch (HwDirectory *directory, const Kind *kind, const char *key, GCancellable *
        GError **error)
 {
   g_autoptr (HwResult) result =
-      hw_store_query (directory->server->store, cancellable, hw_server_sql (kind->sql_file),
+      hw_store_query (directory->store, cancellable, hw_resources_get_sql (kind->sql_file),
                       HW_PARAMETERS (key), error);
 
   if (result != NULL && hw_result_count_rows (result) > 0)
@@ -158,7 +166,7 @@ find (HwDirectory *directory, const Kind *kind, const char *key, HwLookup lookup
     hw_fail_would_block (error);
     return NULL;
   }
-  if (!hw_store_exists (directory->server->store)) {
+  if (!hw_store_exists (directory->store)) {
     kind->fail_absent (error);
     return NULL;
   }
@@ -235,7 +243,7 @@ attach_pool (HwDirectory *directory, HwProject *project, const char *sealed_secr
   HwPool *pool = g_hash_table_lookup (directory->pools, project->id);
 
   if (pool == NULL) {
-    pool = hw_projects_new_pool (directory->server, project, sealed_secret);
+    pool = hw_projects_new_pool (directory->store, project, sealed_secret);
     hw_pool_group_add (directory->group, pool);
     g_hash_table_insert (directory->pools, g_strdup (project->id), pool);
   }
@@ -258,7 +266,7 @@ hw_directory_read_project (HwDirectory *directory, const HwResult *result, guint
   project->profile = g_strdup (hw_json_get_string (fields, "profile"));
   project->created_at = g_strdup (hw_json_get_string (fields, "created_at"));
   generation = attach_pool (directory, project, hw_json_get_string (fields, "secret"));
-  hw_project_update_masks (project, &directory->server->host, generation);
+  hw_project_update_masks (project, directory->host, generation);
   return project;
 }
 
@@ -295,10 +303,10 @@ hw_directory_find_project (HwDirectory *directory, const char *id, HwLookup look
 const char *
 hw_directory_add_unrecorded (HwDirectory *directory, const char *url, GError **error)
 {
-  directory->unrecorded = hw_projects_new_unrecorded (directory->server, url, error);
+  directory->unrecorded = hw_projects_new_unrecorded (directory->store, url, error);
   if (directory->unrecorded == NULL)
     return NULL;
-  hw_project_update_masks (directory->unrecorded, &directory->server->host, 0);
+  hw_project_update_masks (directory->unrecorded, directory->host, 0);
   g_hash_table_insert (directory->pools, g_strdup (directory->unrecorded->id),
                        hw_pool_ref (directory->unrecorded->pool));
   return directory->unrecorded->id;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "access/access.h"
-#include "app/server.h"
+#include "store/store.h"
 
 typedef enum {
   HW_LOOKUP_CACHED,  /* never blocks: fails with G_IO_ERROR_WOULD_BLOCK instead */
@@ -10,8 +10,12 @@ typedef enum {
   HW_LOOKUP_CURRENT, /* from the store itself, as every write needs */
 } HwLookup;
 
-HwDirectory *hw_directory_new (HwServer *server);
+typedef struct HwDirectory HwDirectory;
+
+/* @host leads to the plugin that puts masks on the projects. */
+HwDirectory *hw_directory_new (HwHost *host, HwStore *store);
 void hw_directory_free (HwDirectory *directory);
+HwStore *hw_directory_get_store (const HwDirectory *directory);
 
 HwCaller *hw_directory_find_caller (HwDirectory *directory, const char *token_hash, HwLookup lookup,
                                     GCancellable *cancellable, GError **error);

@@ -3,16 +3,21 @@
 #include "store/store.h"
 
 char *
-hw_installations_fix_url (HwServer *server, const char *id, const char *parameters, GError **error)
+hw_installations_fix_url (HwDirectory *directory, const char *id, const char *parameters,
+                          GError **error)
 {
-  g_autoptr (HwJson) fixed = hw_store_change (
-      server->store,
+  g_autoptr (HwResult) fixed = hw_store_write (
+      hw_directory_get_store (directory), NULL,
       "UPDATE howdah.installations SET parameters = coalesce (parameters, $2) WHERE id = $1"
       " RETURNING parameters",
       HW_PARAMETERS (id, parameters), error);
 
-  hw_directory_forget (server->directory);
-  if (fixed != NULL && hw_json_length (fixed) == 0)
+  hw_directory_forget (directory);
+  if (fixed == NULL)
+    return NULL;
+  if (hw_result_count_rows (fixed) == 0) {
     hw_fail_invalid_token (error);
-  return g_strdup (hw_json_get_string (hw_json_at (fixed, 0), "parameters"));
+    return NULL;
+  }
+  return g_strdup (hw_result_get_text (fixed, 0, "parameters"));
 }

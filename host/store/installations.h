@@ -1,8 +1,8 @@
 /* The URL for which a member has approved a client. */
 #pragma once
 
-#include "app/server.h"
+#include "store/directory.h"
 
 /* Makes @parameters those of the approved URL, unless it has some. Returns the ones that hold. */
-char *hw_installations_fix_url (HwServer *server, const char *id, const char *parameters,
+char *hw_installations_fix_url (HwDirectory *directory, const char *id, const char *parameters,
                                 GError **error);

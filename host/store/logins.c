@@ -5,7 +5,7 @@
 #include "store/tenants.h"
 
 typedef struct {
-  HwServer *server;
+  HwStore *store;
   char *profile;
   char *tenant;
   char *secret;
@@ -17,20 +17,20 @@ static char *
 dup_login_url (gpointer data, GError **error)
 {
   Login *login = data;
-  g_autofree char *secret = login->sealed
-                                ? hw_secrets_unseal (login->server->secrets, login->secret, error)
-                                : g_strdup (login->secret);
+  g_autofree char *secret =
+      login->sealed ? hw_secrets_unseal (login->store->options.secrets, login->secret, error)
+                    : g_strdup (login->secret);
 
   if (secret == NULL || login->profile == NULL)
     return g_steal_pointer (&secret);
   /* Only on first need: a server that stops later was stopped by someone who meant it. */
   if (g_atomic_int_compare_and_exchange (&login->woken, FALSE, TRUE)
-      && !hw_profile_wake (login->server->profiles, login->profile, error))
+      && !hw_profile_wake (login->store->options.profiles, login->profile, error))
     return NULL;
-  if (!hw_profile_check_not_stopped (login->server->profiles, login->profile, error))
+  if (!hw_profile_check_not_stopped (login->store->options.profiles, login->profile, error))
     return NULL;
-  return hw_profile_dup_url (login->server->profiles, login->profile, login->tenant, login->tenant,
-                             secret, error);
+  return hw_profile_dup_url (login->store->options.profiles, login->profile, login->tenant,
+                             login->tenant, secret, error);
 }
 
 static void
@@ -45,14 +45,14 @@ free_login (gpointer data)
 }
 
 static HwPool *
-new_pool (HwServer *server, const HwProject *project, const char *secret, gboolean sealed)
+new_pool (HwStore *store, const HwProject *project, const char *secret, gboolean sealed)
 {
-  const HwConfig *config = server->config;
+  const HwConfig *config = store->options.config;
   Login *login = g_new (Login, 1);
   HwPool *pool;
 
   /* Opening the store has already woken the server that it is on. */
-  *login = (Login){ server,
+  *login = (Login){ store,
                     g_strdup (project->profile),
                     hw_tenants_dup_name (project->id),
                     g_strdup (secret),
@@ -66,13 +66,13 @@ new_pool (HwServer *server, const HwProject *project, const char *secret, gboole
 }
 
 HwPool *
-hw_projects_new_pool (HwServer *server, const HwProject *project, const char *sealed_secret)
+hw_projects_new_pool (HwStore *store, const HwProject *project, const char *sealed_secret)
 {
-  return new_pool (server, project, sealed_secret, TRUE);
+  return new_pool (store, project, sealed_secret, TRUE);
 }
 
 HwProject *
-hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
+hw_projects_new_unrecorded (HwStore *store, const char *url, GError **error)
 {
   /* The same database gets the same id each time, and the id tells nothing of the password. */
   g_autofree char *place = hw_url_change (url, error, "password", "", "sslpassword", "", NULL);
@@ -86,16 +86,16 @@ hw_projects_new_unrecorded (HwServer *server, const char *url, GError **error)
   project->name = g_strdup ("database");
   project->mode = HW_PROJECT_STANDARD;
   project->state = HW_PROJECT_READY;
-  project->pool = new_pool (server, project, url, FALSE);
+  project->pool = new_pool (store, project, url, FALSE);
   return project;
 }
 
 /* It wakes no server, since periodic work calls it. */
 HwConnection *
-hw_projects_administer (HwHost *host, const char *profile, const HwProject *project,
+hw_projects_administer (HwStore *store, const char *profile, const HwProject *project,
                         GCancellable *cancellable, GError **error)
 {
   g_autofree char *tenant = project != NULL ? hw_tenants_dup_name (project->id) : NULL;
 
-  return hw_profile_connect (HW_SERVER (host)->profiles, profile, tenant, cancellable, error);
+  return hw_profile_connect (store->options.profiles, profile, tenant, cancellable, error);
 }

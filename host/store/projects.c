@@ -18,15 +18,21 @@ hw_projects_is_id (const char *text)
 }
 
 char *
-hw_projects_resolve (HwServer *server, const char *id_or_name, GError **error)
+hw_projects_resolve (HwStore *store, const char *id_or_name, GError **error)
 {
-  g_autoptr (HwJson) found =
-      hw_store_list (server->store, "SELECT id FROM howdah.live_projects WHERE $1 IN (id, name)",
-                     HW_PARAMETERS (id_or_name), error);
+  g_autoptr (HwResult) found = NULL;
 
-  if (found != NULL && hw_json_length (found) == 0)
-    hw_fail_no_project (error);
-  return g_strdup (hw_json_get_string (hw_json_at (found, 0), "id"));
+  if (hw_store_exists (store)) {
+    found =
+        hw_store_query (store, NULL, "SELECT id FROM howdah.live_projects WHERE $1 IN (id, name)",
+                        HW_PARAMETERS (id_or_name), error);
+    if (found == NULL)
+      return NULL;
+    if (hw_result_count_rows (found) > 0)
+      return g_strdup (hw_result_get_text (found, 0, "id"));
+  }
+  hw_fail_no_project (error);
+  return NULL;
 }
 
 /* The ids of the projects that @view may see, for string_to_array(); or NULL for all. */
@@ -43,31 +49,32 @@ dup_reach (const HwView *view)
 }
 
 GPtrArray *
-hw_projects_list (HwHost *host, const HwView *view, const char *after, guint limit,
+hw_projects_list (HwDirectory *directory, const HwView *view, const char *after, guint limit,
                   GCancellable *cancellable, GError **error)
 {
-  HwServer *server = HW_SERVER (host);
+  HwStore *store = hw_directory_get_store (directory);
   g_autofree char *limit_text = g_strdup_printf ("%u", limit);
   g_autofree char *reach = dup_reach (view);
   g_autoptr (HwResult) result = NULL;
   g_autoptr (GPtrArray) projects =
       g_ptr_array_new_with_free_func ((GDestroyNotify) hw_project_unref);
 
-  if (!hw_store_exists (server->store))
+  if (!hw_store_exists (store))
     return g_steal_pointer (&projects);
-  result = hw_store_query (server->store, cancellable, hw_server_sql ("list-projects.sql"),
+  result = hw_store_query (store, cancellable, hw_resources_get_sql ("list-projects.sql"),
                            HW_PARAMETERS (after, limit_text, reach), error);
   if (result == NULL)
     return NULL;
   for (guint row = 0; row < hw_result_count_rows (result); row++)
-    g_ptr_array_add (projects, hw_directory_read_project (server->directory, result, row));
+    g_ptr_array_add (projects, hw_directory_read_project (directory, result, row));
   return g_steal_pointer (&projects);
 }
 
 gint64
-hw_projects_count (HwHost *host, const HwView *view, GCancellable *cancellable, GError **error)
+hw_projects_count (HwDirectory *directory, const HwView *view, GCancellable *cancellable,
+                   GError **error)
 {
-  HwStore *store = HW_SERVER (host)->store;
+  HwStore *store = hw_directory_get_store (directory);
   g_autofree char *reach = dup_reach (view);
   g_autoptr (HwResult) result = NULL;
 
@@ -100,23 +107,24 @@ check_name (const char *name, GError **error)
 }
 
 static HwProject *
-record (HwServer *server, const HwCaller *creator, const char *name, const char *mode,
+record (HwDirectory *directory, const HwCaller *creator, const char *name, const char *mode,
         const char *profile, const char *secret, GCancellable *cancellable, GError **error)
 {
+  HwStore *store = hw_directory_get_store (directory);
   g_autofree char *id = hw_random_text ("p", HW_PROJECT_ID_RANDOM_LENGTH);
-  g_autofree char *sealed = hw_secrets_seal (server->secrets, secret, error);
+  g_autofree char *sealed = hw_secrets_seal (store->options.secrets, secret, error);
   g_autoptr (HwResult) result = NULL;
 
   if (sealed == NULL)
     return NULL;
   result = hw_store_write (
-      server->store, cancellable, hw_server_sql ("record-project.sql"),
+      store, cancellable, hw_resources_get_sql ("record-project.sql"),
       HW_PARAMETERS (id, name, mode, profile != NULL ? "provisioning" : "ready", profile, sealed,
                      creator != NULL ? creator->member_id ?: creator->maker_id : NULL,
                      creator != NULL ? creator->id : NULL),
       error);
   if (result != NULL && hw_result_count_rows (result) > 0)
-    return hw_directory_read_project (server->directory, result, 0);
+    return hw_directory_read_project (directory, result, 0);
   if (result != NULL)
     hw_fail_field (error, "PROJECT_NAME_CONFLICT", "name",
                    "Choose another name, or use the project that has this one.",
@@ -125,19 +133,19 @@ record (HwServer *server, const HwCaller *creator, const char *name, const char 
 }
 
 HwProject *
-hw_projects_set_state (HwHost *host, const HwProject *project, HwProjectState state,
+hw_projects_set_state (HwDirectory *directory, const HwProject *project, HwProjectState state,
                        const char *reason, GCancellable *cancellable, GError **error)
 {
-  HwServer *server = HW_SERVER (host);
+  HwStore *store = hw_directory_get_store (directory);
   g_autoptr (HwResult) result =
-      hw_store_write (server->store, cancellable, hw_server_sql ("set-project-status.sql"),
+      hw_store_write (store, cancellable, hw_resources_get_sql ("set-project-status.sql"),
                       HW_PARAMETERS (project->id, hw_project_state_get_name (state), reason,
                                      hw_project_get_status (project)),
                       error);
 
-  hw_directory_forget (server->directory);
+  hw_directory_forget (directory);
   if (result != NULL && hw_result_count_rows (result) > 0)
-    return hw_directory_read_project (server->directory, result, 0);
+    return hw_directory_read_project (directory, result, 0);
   if (result != NULL)
     hw_fail (error, "PROJECT_NOT_READY", "Look at its status, then decide again.",
              "the project's status changed meanwhile");
@@ -146,30 +154,32 @@ hw_projects_set_state (HwHost *host, const HwProject *project, HwProjectState st
 
 /* Takes a project whose status is "provisioning" to "ready" or "failed". */
 static HwProject *
-provision (HwServer *server, const HwProject *project, GCancellable *cancellable, GError **error)
+provision (HwDirectory *directory, const HwProject *project, GCancellable *cancellable,
+           GError **error)
 {
+  HwStore *store = hw_directory_get_store (directory);
   g_autoptr (GError) failure = NULL;
-  g_autoptr (HwResult) stored = hw_store_query (server->store, cancellable,
-                                                "SELECT secret FROM howdah.projects WHERE id = $1",
-                                                HW_PARAMETERS (project->id), &failure);
+  g_autoptr (HwResult) stored =
+      hw_store_query (store, cancellable, "SELECT secret FROM howdah.projects WHERE id = $1",
+                      HW_PARAMETERS (project->id), &failure);
   g_autofree char *password =
-      stored != NULL
-          ? hw_secrets_unseal (server->secrets, hw_result_get_text_at (stored, 0, 0), &failure)
-          : NULL;
+      stored != NULL ? hw_secrets_unseal (store->options.secrets,
+                                          hw_result_get_text_at (stored, 0, 0), &failure)
+                     : NULL;
 
   /* The outcome is recorded even if the call was cancelled. */
-  if (password != NULL && hw_tenants_make (server, project, password, cancellable, &failure))
-    return hw_projects_set_state (&server->host, project, HW_PROJECT_READY, NULL, NULL, error);
-  return hw_projects_set_state (&server->host, project, HW_PROJECT_FAILED, failure->message, NULL,
+  if (password != NULL && hw_tenants_make (store, project, password, cancellable, &failure))
+    return hw_projects_set_state (directory, project, HW_PROJECT_READY, NULL, NULL, error);
+  return hw_projects_set_state (directory, project, HW_PROJECT_FAILED, failure->message, NULL,
                                 error);
 }
 
 HwProject *
-hw_projects_create (HwHost *host, const HwView *view, const char *name, const char *mode,
+hw_projects_create (HwDirectory *directory, const HwView *view, const char *name, const char *mode,
                     const char *profile, GCancellable *cancellable, GError **error)
 {
-  HwServer *server = HW_SERVER (host);
-  g_autoptr (HwJson) profiles = hw_profile_list (server->profiles);
+  HwStore *store = hw_directory_get_store (directory);
+  g_autoptr (HwJson) profiles = hw_profile_list (store->options.profiles);
   g_autofree char *password = hw_random_text ("", PASSWORD_LENGTH);
   g_autoptr (HwProject) project = NULL;
 
@@ -182,14 +192,14 @@ hw_projects_create (HwHost *host, const HwView *view, const char *name, const ch
   }
   if (!check_name (name, error))
     return NULL;
-  project =
-      record (server, view != NULL ? view->caller : NULL, name, mode,
-              profile != NULL ? profile : server->config->profile, password, cancellable, error);
-  return project != NULL ? provision (server, project, cancellable, error) : NULL;
+  project = record (directory, view != NULL ? view->caller : NULL, name, mode,
+                    profile != NULL ? profile : store->options.config->profile, password,
+                    cancellable, error);
+  return project != NULL ? provision (directory, project, cancellable, error) : NULL;
 }
 
 HwProject *
-hw_projects_provision (HwHost *host, const HwProject *project, GCancellable *cancellable,
+hw_projects_provision (HwDirectory *directory, const HwProject *project, GCancellable *cancellable,
                        GError **error)
 {
   g_autoptr (HwProject) claimed = NULL;
@@ -201,13 +211,13 @@ hw_projects_provision (HwHost *host, const HwProject *project, GCancellable *can
     return NULL;
   }
   claimed =
-      hw_projects_set_state (host, project, HW_PROJECT_PROVISIONING, NULL, cancellable, error);
-  return claimed != NULL ? provision (HW_SERVER (host), claimed, cancellable, error) : NULL;
+      hw_projects_set_state (directory, project, HW_PROJECT_PROVISIONING, NULL, cancellable, error);
+  return claimed != NULL ? provision (directory, claimed, cancellable, error) : NULL;
 }
 
 HwProject *
-hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellable *cancellable,
-                    GError **error)
+hw_projects_attach (HwDirectory *directory, const char *name, const char *url,
+                    GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwConnection) connection =
       check_name (name, error) ? hw_connection_open (url, cancellable, error) : NULL;
@@ -228,7 +238,7 @@ hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellabl
              "the database is older than PostgreSQL 14");
     return NULL;
   }
-  project = record (HW_SERVER (host), NULL, name, "standard", NULL, url, cancellable, error);
+  project = record (directory, NULL, name, "standard", NULL, url, cancellable, error);
   /* A loan refreshes the masks, so that a column which is renamed next has been seen. */
   if (project != NULL && hw_project_has_masks (project))
     hw_connection_release (hw_project_connect (project, cancellable, NULL));
@@ -236,21 +246,21 @@ hw_projects_attach (HwHost *host, const char *name, const char *url, GCancellabl
 }
 
 gboolean
-hw_projects_delete (HwHost *host, const HwProject *project, GCancellable *cancellable,
+hw_projects_delete (HwDirectory *directory, const HwProject *project, GCancellable *cancellable,
                     GError **error)
 {
   g_autoptr (HwProject) deleting =
-      hw_projects_set_state (host, project, HW_PROJECT_DELETING, NULL, cancellable, error);
+      hw_projects_set_state (directory, project, HW_PROJECT_DELETING, NULL, cancellable, error);
   g_autoptr (HwProject) deleted = NULL;
 
   if (deleting == NULL)
     return FALSE;
   hw_pool_trim (project->pool, 0);
   if (project->profile != NULL
-      && !hw_tenants_drop (HW_SERVER (host), project, cancellable, error)) {
+      && !hw_tenants_drop (hw_directory_get_store (directory), project, cancellable, error)) {
     hw_error_set_hint (error, "The project is marked as deleting; delete it again to finish.");
     return FALSE;
   }
-  deleted = hw_projects_set_state (host, deleting, HW_PROJECT_DELETED, NULL, NULL, error);
+  deleted = hw_projects_set_state (directory, deleting, HW_PROJECT_DELETED, NULL, NULL, error);
   return deleted != NULL;
 }

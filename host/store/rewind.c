@@ -1,9 +1,9 @@
 /* The work waits for the store's first opening, since only then has an older release's backup been
  * migrated, and a plugin's part waits for the first process that loads the plugin. */
 #include "store/rewind.h"
-#include "operations/operations.h"
 #include "postgres/profile.h"
 #include "private/extension-private.h"
+#include "private/runner-private.h"
 
 #include <glib/gi18n-lib.h>
 

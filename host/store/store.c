@@ -1,8 +1,6 @@
 /* Opens the store on first need. */
 #include "store/store.h"
-#include "app/daemon.h"
-#include "host-resources.h"
-#include "loader/registry.h"
+#include "base/resources.h"
 #include "postgres/profile.h"
 #include "private/resource-private.h"
 #include "store/rewind.h"
@@ -14,33 +12,26 @@
 #define STATEMENT_MILLISECONDS 10000
 #define HOST_COMPONENT "howdah"
 
-struct HwStore {
-  HwServer *server;
-  HwPool *pool;
-  GMutex opening;
-  gboolean open;
-};
-
 static char *
 dup_store_url (gpointer data, GError **error)
 {
-  HwServer *server = data;
+  const HwStoreOptions *options = data;
 
-  if (!hw_profile_check_not_stopped (server->profiles, server->config->store_profile, error))
+  if (!hw_profile_check_not_stopped (options->profiles, options->config->store_profile, error))
     return NULL;
-  return hw_profile_dup_url (server->profiles, server->config->store_profile,
-                             server->config->store_database, NULL, NULL, error);
+  return hw_profile_dup_url (options->profiles, options->config->store_profile,
+                             options->config->store_database, NULL, NULL, error);
 }
 
 HwStore *
-hw_store_new (HwServer *server)
+hw_store_new (const HwStoreOptions *options)
 {
   HwStore *store = g_new0 (HwStore, 1);
 
-  store->server = server;
+  store->options = *options;
   store->pool =
-      hw_pool_new ((HwPoolLimits){ MAX (server->config->pool_size, 2), STATEMENT_MILLISECONDS },
-                   dup_store_url, server, NULL);
+      hw_pool_new ((HwPoolLimits){ MAX (options->config->pool_size, 2), STATEMENT_MILLISECONDS },
+                   dup_store_url, &store->options, NULL);
   g_mutex_init (&store->opening);
   return store;
 }
@@ -56,25 +47,25 @@ hw_store_free (HwStore *store)
 gboolean
 hw_store_exists (HwStore *store)
 {
-  const HwServer *server = store->server;
+  const HwStoreOptions *options = &store->options;
 
   return g_atomic_int_get (&store->open)
-         || !hw_profile_is_absent (server->profiles, server->config->store_profile);
+         || !hw_profile_is_absent (options->profiles, options->config->store_profile);
 }
 
 static HwConnection *
 connect_or_create (HwStore *store, GCancellable *cancellable, GError **error)
 {
-  const HwConfig *config = store->server->config;
+  const HwConfig *config = store->options.config;
   HwConnection *connection = hw_pool_acquire (store->pool, cancellable, NULL);
   g_autoptr (HwConnection) admin = NULL;
 
   if (connection != NULL)
     return connection;
-  if (!hw_profile_wake (store->server->profiles, config->store_profile, error))
+  if (!hw_profile_wake (store->options.profiles, config->store_profile, error))
     return NULL;
   admin =
-      hw_profile_connect (store->server->profiles, config->store_profile, NULL, cancellable, error);
+      hw_profile_connect (store->options.profiles, config->store_profile, NULL, cancellable, error);
   if (admin == NULL || !hw_connection_ensure_database (admin, config->store_database, NULL, error))
     return NULL;
   return hw_pool_acquire (store->pool, cancellable, error);
@@ -85,7 +76,7 @@ static gboolean
 check_key (HwStore *store, HwConnection *connection, GError **error)
 {
   g_autofree char *fingerprint =
-      hw_secrets_sign (store->server->secrets, HW_KEY_FINGERPRINT, "", error);
+      hw_secrets_sign (store->options.secrets, HW_KEY_FINGERPRINT, "", error);
   g_autoptr (HwResult) state =
       fingerprint != NULL ? hw_connection_query (
           connection, "SELECT key_fingerprint FROM howdah.state", HW_NO_PARAMETERS, error)
@@ -100,10 +91,11 @@ check_key (HwStore *store, HwConnection *connection, GError **error)
   }
   if (state == NULL)
     return FALSE;
-  return g_strcmp0 (hw_result_get_text_at (state, 0, 0), fingerprint) == 0
-         || hw_fail (error, "KEY_INVALID",
-                     _ ("Copy secret.key from the home that made the store into this one."),
-                     _ ("the store was made with another key file"));
+  if (g_strcmp0 (hw_result_get_text_at (state, 0, 0), fingerprint) != 0)
+    return hw_fail (error, "KEY_INVALID",
+                    _ ("Copy secret.key from the home that made the store into this one."),
+                    _ ("the store was made with another key file"));
+  return TRUE;
 }
 
 static gboolean
@@ -120,22 +112,22 @@ migrate_plugin (HwConnection *connection, const HwPlugin *plugin, GError **error
 static gboolean
 open_store (HwStore *store, GCancellable *cancellable, GError **error)
 {
-  const GPtrArray *plugins = store->server->registry->plugins;
+  const GPtrArray *plugins = store->options.plugins;
   g_autoptr (HwConnection) connection = connect_or_create (store, cancellable, error);
 
   if (connection == NULL)
     return FALSE;
   hw_connection_set_timeouts (connection, 0, 0);
-  if (!hw_connection_migrate (connection, HOST_COMPONENT, host_get_resource (),
+  if (!hw_connection_migrate (connection, HOST_COMPONENT, hw_resources_get (),
                               "/org/howdah/host/migrations", error)
       || !check_key (store, connection, error))
     return FALSE;
   for (guint i = 0; i < plugins->len; i++)
     if (!migrate_plugin (connection, plugins->pdata[i], error))
       return FALSE;
-  if (!hw_store_rewind (connection, store->server->home, store->server->config, plugins, error))
+  if (!hw_store_rewind (connection, store->options.home, store->options.config, plugins, error))
     return FALSE;
-  hw_tenants_adopt (store->server, connection, cancellable);
+  hw_tenants_adopt (store, connection, cancellable);
   g_atomic_int_set (&store->open, TRUE);
   return TRUE;
 }
@@ -149,7 +141,7 @@ open_once (HwStore *store, GCancellable *cancellable, GError **error)
     return TRUE;
   if (!open_store (store, cancellable, error))
     return FALSE;
-  hw_daemon_review (store->server);
+  store->options.on_opened (store->options.data);
   return TRUE;
 }
 
@@ -179,36 +171,6 @@ hw_store_write (HwStore *store, GCancellable *cancellable, const char *sql, gsiz
 
   return connection != NULL ? hw_connection_write (connection, sql, n_parameters, parameters, error)
                             : NULL;
-}
-
-/* Takes @result, which is NULL when the statement has set the error. */
-static HwJson *
-list_rows (HwResult *result)
-{
-  g_autoptr (HwResult) owned = result;
-  HwJson *items = result != NULL ? hw_json_new_array () : NULL;
-
-  for (guint row = 0; result != NULL && row < hw_result_count_rows (result); row++)
-    hw_json_append (items, hw_result_get_object (result, row));
-  return items;
-}
-
-HwJson *
-hw_store_list (HwStore *store, const char *sql, gsize n_parameters, const char *const *parameters,
-               GError **error)
-{
-  return hw_store_exists (store)
-             ? list_rows (hw_store_query (store, NULL, sql, n_parameters, parameters, error))
-             : hw_json_new_array ();
-}
-
-HwJson *
-hw_store_change (HwStore *store, const char *sql, gsize n_parameters, const char *const *parameters,
-                 GError **error)
-{
-  return hw_store_exists (store)
-             ? list_rows (hw_store_write (store, NULL, sql, n_parameters, parameters, error))
-             : hw_json_new_array ();
 }
 
 char *

@@ -1,9 +1,30 @@
 /* The database that holds Howdah's own state. Safe on any thread. */
 #pragma once
 
-#include "app/server.h"
+#include "base/resources.h"
+#include "base/secrets.h"
+#include "postgres/profile.h"
+#include "private/extension-private.h"
 
-HwStore *hw_store_new (HwServer *server);
+/* All of it is borrowed. */
+typedef struct {
+  const HwConfig *config;
+  const HwHome *home;
+  HwSecrets *secrets;
+  const HwProfiles *profiles;
+  const GPtrArray *plugins; /* whose migrations it applies */
+  void (*on_opened) (gpointer data);
+  gpointer data;
+} HwStoreOptions;
+
+typedef struct {
+  HwStoreOptions options;
+  HwPool *pool;
+  GMutex opening;
+  gboolean open;
+} HwStore;
+
+HwStore *hw_store_new (const HwStoreOptions *options);
 void hw_store_free (HwStore *store);
 /* FALSE on a fresh home, where a read can answer "none" without making a server to ask. */
 gboolean hw_store_exists (HwStore *store);
@@ -14,12 +35,6 @@ HwResult *hw_store_query (HwStore *store, GCancellable *cancellable, const char 
                           gsize n_parameters, const char *const *parameters, GError **error);
 HwResult *hw_store_write (HwStore *store, GCancellable *cancellable, const char *sql,
                           gsize n_parameters, const char *const *parameters, GError **error);
-/* All the rows of a query, as an array of objects; empty on a fresh home. */
-HwJson *hw_store_list (HwStore *store, const char *sql, gsize n_parameters,
-                       const char *const *parameters, GError **error);
-/* The same for a statement that changes rows, of which a fresh home has none. */
-HwJson *hw_store_change (HwStore *store, const char *sql, gsize n_parameters,
-                         const char *const *parameters, GError **error);
 /* An array of words as one parameter, for string_to_array ($1, ' '). NULL gives NULL. */
 char *hw_store_join (const HwJson *words);
 void hw_store_trim (HwStore *store, guint idle_seconds);

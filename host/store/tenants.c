@@ -21,11 +21,11 @@ hw_tenants_dup_name (const char *project_id)
 }
 
 static HwConnection *
-enter_profile (HwServer *server, const char *profile, GCancellable *cancellable, GError **error)
+enter_profile (HwStore *store, const char *profile, GCancellable *cancellable, GError **error)
 {
-  if (!hw_profile_wake (server->profiles, profile, error))
+  if (!hw_profile_wake (store->options.profiles, profile, error))
     return NULL;
-  return hw_profile_connect (server->profiles, profile, NULL, cancellable, error);
+  return hw_profile_connect (store->options.profiles, profile, NULL, cancellable, error);
 }
 
 static HwResult *
@@ -33,13 +33,13 @@ identify (HwConnection *admin, const char *project_id, GError **error)
 {
   g_autofree char *name = hw_tenants_dup_name (project_id);
 
-  return hw_connection_query (admin, hw_server_sql ("identify-tenant.sql"), HW_PARAMETERS (name),
-                              error);
+  return hw_connection_query (admin, hw_resources_get_sql ("identify-tenant.sql"),
+                              HW_PARAMETERS (name), error);
 }
 
 /* The name is random, so a role that has it is ours, and so is a database that belongs to it. */
 static gboolean
-record (HwConnection *store, HwConnection *admin, const char *project_id, GError **error)
+record (HwConnection *records, HwConnection *admin, const char *project_id, GError **error)
 {
   g_autoptr (HwResult) found = identify (admin, project_id, error);
   g_autoptr (HwResult) written = NULL;
@@ -50,7 +50,7 @@ record (HwConnection *store, HwConnection *admin, const char *project_id, GError
   if (hw_result_get_boolean (found, 0, "owned"))
     database = hw_result_get_text (found, 0, "database_oid");
   written = hw_connection_write (
-      store,
+      records,
       "INSERT INTO howdah.tenants VALUES ($1, $2, $3) ON CONFLICT (project_id) DO UPDATE"
       " SET database_oid = excluded.database_oid, role_oid = excluded.role_oid",
       HW_PARAMETERS (project_id, database, hw_result_get_text (found, 0, "role_oid")), error);
@@ -95,21 +95,21 @@ add_pgvector (HwConnection *admin, GError **error)
 }
 
 gboolean
-hw_tenants_make (HwServer *server, const HwProject *project, const char *password,
+hw_tenants_make (HwStore *store, const HwProject *project, const char *password,
                  GCancellable *cancellable, GError **error)
 {
   g_autofree char *name = hw_tenants_dup_name (project->id);
-  g_autoptr (HwConnection) admin = enter_profile (server, project->profile, cancellable, error);
-  g_autoptr (HwConnection) inside = NULL, store = NULL;
+  g_autoptr (HwConnection) admin = enter_profile (store, project->profile, cancellable, error);
+  g_autoptr (HwConnection) inside = NULL, records = NULL;
 
   if (admin == NULL || !make_role (admin, name, password, error)
       || !hw_connection_ensure_database (admin, name, name, error))
     return FALSE;
-  inside = hw_profile_connect (server->profiles, project->profile, name, cancellable, error);
+  inside = hw_profile_connect (store->options.profiles, project->profile, name, cancellable, error);
   if (inside == NULL || !add_pgvector (inside, error))
     return FALSE;
-  store = hw_store_connect (server->store, cancellable, error);
-  return store != NULL && record (store, admin, project->id, error);
+  records = hw_store_connect (store, cancellable, error);
+  return records != NULL && record (records, admin, project->id, error);
 }
 
 static gboolean
@@ -121,17 +121,16 @@ is_recorded (const HwResult *recorded, const HwResult *found, const char *column
 }
 
 static gboolean
-find_ownership (HwServer *server, HwConnection *admin, const HwProject *project,
-                Ownership *ownership, GError **error)
+find_ownership (HwStore *store, HwConnection *admin, const HwProject *project, Ownership *ownership,
+                GError **error)
 {
   g_autoptr (HwResult) found = identify (admin, project->id, error);
   g_autoptr (HwResult) recorded = NULL;
 
   if (found == NULL)
     return FALSE;
-  recorded =
-      hw_store_query (server->store, NULL, "SELECT * FROM howdah.tenants WHERE project_id = $1",
-                      HW_PARAMETERS (project->id), error);
+  recorded = hw_store_query (store, NULL, "SELECT * FROM howdah.tenants WHERE project_id = $1",
+                             HW_PARAMETERS (project->id), error);
   if (recorded == NULL)
     return FALSE;
   if (hw_result_count_rows (recorded) > 0) {
@@ -146,7 +145,7 @@ find_ownership (HwServer *server, HwConnection *admin, const HwProject *project,
 }
 
 gboolean
-hw_tenants_owns_database (HwHost *host, const HwProject *project, gboolean *owns,
+hw_tenants_owns_database (HwStore *store, const HwProject *project, gboolean *owns,
                           GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwConnection) admin = NULL;
@@ -155,8 +154,8 @@ hw_tenants_owns_database (HwHost *host, const HwProject *project, gboolean *owns
   *owns = FALSE;
   if (project->profile == NULL)
     return TRUE;
-  admin = enter_profile (HW_SERVER (host), project->profile, cancellable, error);
-  if (admin == NULL || !find_ownership (HW_SERVER (host), admin, project, &ownership, error))
+  admin = enter_profile (store, project->profile, cancellable, error);
+  if (admin == NULL || !find_ownership (store, admin, project, &ownership, error))
     return FALSE;
   *owns = ownership.database;
   return TRUE;
@@ -165,7 +164,7 @@ hw_tenants_owns_database (HwHost *host, const HwProject *project, gboolean *owns
 static HwResult *
 list_helpers (HwConnection *admin, const char *name, GError **error)
 {
-  return hw_connection_query (admin, hw_server_sql ("list-helpers.sql"),
+  return hw_connection_query (admin, hw_resources_get_sql ("list-helpers.sql"),
                               HW_PARAMETERS (name, HW_HELPER_GROUP, HW_HELPER_COMMENT), error);
 }
 
@@ -211,14 +210,14 @@ drop_database (HwConnection *admin, const char *name, GError **error)
 }
 
 gboolean
-hw_tenants_drop (HwServer *server, const HwProject *project, GCancellable *cancellable,
+hw_tenants_drop (HwStore *store, const HwProject *project, GCancellable *cancellable,
                  GError **error)
 {
   g_autofree char *name = hw_tenants_dup_name (project->id);
-  g_autoptr (HwConnection) admin = enter_profile (server, project->profile, cancellable, error);
+  g_autoptr (HwConnection) admin = enter_profile (store, project->profile, cancellable, error);
   Ownership ownership;
 
-  if (admin == NULL || !find_ownership (server, admin, project, &ownership, error))
+  if (admin == NULL || !find_ownership (store, admin, project, &ownership, error))
     return FALSE;
   if (ownership.database && !drop_database (admin, name, error))
     return FALSE;
@@ -251,28 +250,28 @@ part_from_reader (HwConnection *admin, const char *project_id, GError **error)
 }
 
 static gboolean
-adopt_on_profile (HwServer *server, HwConnection *store, const char *profile,
+adopt_on_profile (HwStore *store, HwConnection *records, const char *profile,
                   const HwJson *project_ids, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwConnection) admin = enter_profile (server, profile, cancellable, error);
+  g_autoptr (HwConnection) admin = enter_profile (store, profile, cancellable, error);
 
   if (admin == NULL)
     return FALSE;
   for (guint i = 0; i < hw_json_length (project_ids); i++) {
     const char *id = hw_json_string_at (project_ids, i);
 
-    if (!part_from_reader (admin, id, error) || !record (store, admin, id, error))
+    if (!part_from_reader (admin, id, error) || !record (records, admin, id, error))
       return FALSE;
   }
   return TRUE;
 }
 
 void
-hw_tenants_adopt (HwServer *server, HwConnection *store, GCancellable *cancellable)
+hw_tenants_adopt (HwStore *store, HwConnection *records, GCancellable *cancellable)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (HwResult) profiles = hw_connection_query (
-      store,
+      records,
       "SELECT profile, array_agg (id) AS ids FROM howdah.projects"
       " WHERE profile IS NOT NULL AND status NOT IN ('provisioning', 'failed', 'deleted')"
       " AND NOT EXISTS (SELECT FROM howdah.tenants WHERE project_id = id) GROUP BY profile",
@@ -287,7 +286,7 @@ hw_tenants_adopt (HwServer *server, HwConnection *store, GCancellable *cancellab
     g_autoptr (HwJson) ids = hw_result_get_json (profiles, row, "ids");
     g_autoptr (GError) failure = NULL;
 
-    if (!adopt_on_profile (server, store, profile, ids, cancellable, &failure))
+    if (!adopt_on_profile (store, records, profile, ids, cancellable, &failure))
       g_message (_ ("the projects of the profile \"%s\" could not be brought up to date: %s"),
                  profile, failure->message);
   }

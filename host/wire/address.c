@@ -1,6 +1,5 @@
 /* Where the server listens, and the URL by which its clients know it. */
 #include "wire/address.h"
-#include "doors/http/http.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -101,7 +100,7 @@ hw_address_check_config (const HwConfig *config, GError **error)
              _ ("[server] has only one of tls_certificate and tls_key"));
   else
     return TRUE;
-  return hw_config_blame (config, error);
+  return hw_configuration_blame (config->source, error);
 }
 
 static GInetAddress *
@@ -168,9 +167,18 @@ hw_address_dup_base (const HwConfig *config, const char *listen)
 }
 
 char *
-hw_http_dup_configured_url (const HwConfig *config)
+hw_address_dup_mcp_url (const HwConfig *config)
 {
   g_autofree char *base = hw_address_dup_base (config, config->listen);
 
   return g_strconcat (base, HW_MCP_PATH, NULL);
+}
+
+gboolean
+hw_address_is_reserved_path (const char *path)
+{
+  static const char *const paths[] = { HW_MCP_PATH,       HW_MCP_PATH "/",       HW_HEALTH_PATH,
+                                       HW_READINESS_PATH, HW_COMPATIBILITY_PATH, NULL };
+
+  return g_strv_contains (paths, path);
 }

@@ -27,7 +27,8 @@ char *
 hw_certificate_locate (const HwConfig *config, const char *setting, const char *written,
                        GError **error)
 {
-  g_autofree char *file = g_canonicalize_filename (config->path, NULL);
+  g_autofree char *file =
+      g_canonicalize_filename (hw_configuration_get_path (config->source), NULL);
   g_autofree char *folder = g_path_get_dirname (file);
   g_autofree char *path = g_canonicalize_filename (written, folder);
 
@@ -136,7 +137,7 @@ hw_certificate_load (const HwConfig *config, GError **error)
   if (certificate->context != NULL)
     return certificate;
   hw_certificate_free (certificate);
-  hw_config_blame (config, error);
+  hw_configuration_blame (config->source, error);
   return NULL;
 }
 

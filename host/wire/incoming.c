@@ -5,7 +5,6 @@
  * size.
  */
 #include "wire/incoming.h"
-#include "doors/mcp/rpc.h"
 
 #define MAX_HEAD_BYTES 32768
 #define MAX_LINE_BYTES 4096

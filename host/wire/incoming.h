@@ -3,6 +3,9 @@
 
 #include <libsoup/soup.h>
 
+/* Room for arguments over the contract's 1 MiB, so that those get the contract's own error. */
+#define HW_MAX_MESSAGE_BYTES ((gsize) 4 * 1024 * 1024)
+
 typedef enum {
   HW_INCOMING_HEAD,
   HW_INCOMING_BODY, /* or one chunk of it */

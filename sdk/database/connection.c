@@ -27,16 +27,16 @@ hw_connection_set_timeouts (HwConnection *connection, guint statement_millisecon
 }
 
 static HwResult *
-fetch (HwConnection *connection, const HwExchange *statement, GError **error)
+fetch (HwConnection *connection, const HwRoundTrip *statement, GError **error)
 {
-  g_auto (HwExchange) exchange = *statement;
+  g_auto (HwRoundTrip) trip = *statement;
   g_autoptr (HwResult) result = g_new0 (HwResult, 1);
 
-  if (!hw_exchange_run_masked (connection, &exchange, error)
-      || !hw_types_resolve (connection, exchange.rows, &result->types, error))
+  if (!hw_round_trip_run_masked (connection, &trip, error)
+      || !hw_types_resolve (connection, trip.rows, &result->types, error))
     return NULL;
-  result->rows = g_steal_pointer (&exchange.rows);
-  result->masked = g_steal_pointer (&exchange.masked);
+  result->rows = g_steal_pointer (&trip.rows);
+  result->masked = g_steal_pointer (&trip.masked);
   return g_steal_pointer (&result);
 }
 
@@ -44,11 +44,11 @@ static HwResult *
 fetch_prepared (HwConnection *connection, const char *sql, gsize n_parameters,
                 const char *const *parameters, gboolean vouched, GError **error)
 {
-  const HwExchange statement = { .sql = sql,
-                                 .n_parameters = n_parameters,
-                                 .parameters = parameters,
-                                 .prepare = TRUE,
-                                 .vouched = vouched };
+  const HwRoundTrip statement = { .sql = sql,
+                                  .n_parameters = n_parameters,
+                                  .parameters = parameters,
+                                  .prepare = TRUE,
+                                  .vouched = vouched };
   g_autoptr (GError) failure = NULL;
   HwResult *result;
 
@@ -100,7 +100,7 @@ hw_connection_write (HwConnection *connection, const char *sql, gsize n_paramete
 HwResult *
 hw_connection_run (HwConnection *connection, const HwQuery *query, GError **error)
 {
-  const HwExchange statement = {
+  const HwRoundTrip statement = {
     .sql = query->sql->str,
     .n_parameters = query->parameters->len,
     .parameters = (const char *const *) query->parameters->pdata,
@@ -115,8 +115,8 @@ hw_connection_stream (HwConnection *connection, const HwQuery *query, HwRowFunc 
                       GError **error)
 {
   /* No type can be looked up once rows are flowing, so the columns are described first. */
-  g_auto (HwExchange) description = { .shape_sql = query->sql->str };
-  g_auto (HwExchange) exchange = {
+  g_auto (HwRoundTrip) description = { .shape_sql = query->sql->str };
+  g_auto (HwRoundTrip) trip = {
     .sql = query->sql->str,
     .n_parameters = query->parameters->len,
     .parameters = (const char *const *) query->parameters->pdata,
@@ -126,13 +126,13 @@ hw_connection_stream (HwConnection *connection, const HwQuery *query, HwRowFunc 
   };
   g_autofree HwType *types = NULL;
 
-  if (!hw_exchange_run (connection, &description, error)
+  if (!hw_round_trip_run (connection, &description, error)
       || !hw_types_resolve (connection, description.shape, &types, error))
     return FALSE;
-  exchange.shape_sql = types != NULL ? query->sql->str : NULL;
-  exchange.expected_shape = description.shape;
-  exchange.row_types = types;
-  return hw_exchange_run_masked (connection, &exchange, error);
+  trip.shape_sql = types != NULL ? query->sql->str : NULL;
+  trip.expected_shape = description.shape;
+  trip.row_types = types;
+  return hw_round_trip_run_masked (connection, &trip, error);
 }
 
 gboolean
@@ -165,16 +165,16 @@ hw_connection_execute_alone (HwConnection *connection, GError **error, const cha
   if (!hw_masks_check_statement (connection, query->sql->str, error))
     return FALSE;
   /* Even where there is nothing to lift, a harmless first word finds out a link that has died. */
-  if (!hw_exchange_say (connection,
-                        connection->direct
-                            ? "RESET default_transaction_read_only; RESET statement_timeout"
-                            : "SELECT",
-                        connection->cancellable, error))
+  if (!hw_round_trip_say (connection,
+                          connection->direct
+                              ? "RESET default_transaction_read_only; RESET statement_timeout"
+                              : "SELECT",
+                          connection->cancellable, error))
     return FALSE;
   /* The session no longer has our settings, so from now on each transaction brings its own. */
   connection->direct = FALSE;
   connection->statement_milliseconds = 0;
-  succeeded = hw_exchange_say (connection, query->sql->str, connection->cancellable, error);
+  succeeded = hw_round_trip_say (connection, query->sql->str, connection->cancellable, error);
   connection->statement_milliseconds = statement_milliseconds;
   return succeeded;
 }
@@ -201,7 +201,7 @@ hw_connection_begin (HwConnection *connection, HwAccess access, GError **error)
   if (g_cancellable_set_error_if_cancelled (connection->cancellable, error))
     return FALSE;
   connection->in_transaction = TRUE;
-  if (hw_exchange_say (connection, script, connection->cancellable, error))
+  if (hw_round_trip_say (connection, script, connection->cancellable, error))
     return TRUE;
   hw_connection_rollback (connection);
   return FALSE;
@@ -227,7 +227,7 @@ hw_connection_commit (HwConnection *connection, GError **error)
 
   /* From here on cancelling could only make the outcome unknown. */
   connection->in_transaction = FALSE;
-  if (hw_exchange_say (connection, "COMMIT", NULL, &failure))
+  if (hw_round_trip_say (connection, "COMMIT", NULL, &failure))
     return TRUE;
   if (connection->spent)
     return hw_fail (
@@ -241,7 +241,7 @@ void
 hw_connection_rollback (HwConnection *connection)
 {
   if (connection->in_transaction && !connection->spent
-      && !hw_exchange_say (connection, "ROLLBACK", NULL, NULL))
+      && !hw_round_trip_say (connection, "ROLLBACK", NULL, NULL))
     connection->spent = TRUE;
   connection->in_transaction = FALSE;
 }

@@ -109,28 +109,28 @@ typedef struct {
   GPtrArray *kept;
   guint max_rows;
 
-  /* Filled in; see hw_exchange_clear(). */
+  /* Filled in; see hw_round_trip_clear(). */
   PGresult *shape;
   PGresult *rows;
   gboolean delivered;
   gboolean dropped; /* rows that were not kept */
   char *masked;     /* as in HwResult */
-} HwExchange;
+} HwRoundTrip;
 
-gboolean hw_exchange_run (HwConnection *connection, HwExchange *exchange, GError **error);
+gboolean hw_round_trip_run (HwConnection *connection, HwRoundTrip *trip, GError **error);
 /* The same for a plugin's SQL, which masks may refuse or leave their mark on. */
-gboolean hw_exchange_run_masked (HwConnection *connection, HwExchange *exchange, GError **error);
+gboolean hw_round_trip_run_masked (HwConnection *connection, HwRoundTrip *trip, GError **error);
 /* Only the refusal, for a statement that returns no rows and is sent some other way. */
 gboolean hw_masks_check_statement (HwConnection *connection, const char *sql, GError **error);
-void hw_exchange_clear (HwExchange *exchange);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwExchange, hw_exchange_clear)
+void hw_round_trip_clear (HwRoundTrip *trip);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwRoundTrip, hw_round_trip_clear)
 
 /* Runs statements by the simple protocol, and returns the last one's result. */
-PGresult *hw_exchange_script (HwConnection *connection, const char *script,
-                              GCancellable *cancellable, GError **error);
+PGresult *hw_round_trip_script (HwConnection *connection, const char *script,
+                                GCancellable *cancellable, GError **error);
 /* The same, for statements whose result is of no interest. */
-gboolean hw_exchange_say (HwConnection *connection, const char *script, GCancellable *cancellable,
-                          GError **error);
+gboolean hw_round_trip_say (HwConnection *connection, const char *script, GCancellable *cancellable,
+                            GError **error);
 
 /* SQL's text. Each returns what follows, or @text itself if no such thing begins there. */
 

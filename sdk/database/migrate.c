@@ -54,7 +54,7 @@ apply_script (HwConnection *connection, const char *component, guint version, co
               GError **error)
 {
   g_autoptr (PGresult) result =
-      hw_exchange_script (connection, script, connection->cancellable, error);
+      hw_round_trip_script (connection, script, connection->cancellable, error);
 
   return result != NULL
          && hw_connection_execute (

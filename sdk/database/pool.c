@@ -113,7 +113,7 @@ static gboolean
 leaves_room (HwConnection *connection)
 {
   g_autoptr (PGresult) room =
-      hw_exchange_script (connection, room_sql, connection->cancellable, NULL);
+      hw_round_trip_script (connection, room_sql, connection->cancellable, NULL);
 
   return room != NULL && strcmp (PQgetvalue (room, 0, 0), "t") == 0;
 }

@@ -96,13 +96,12 @@ HwPrecision *
 hw_precision_new (HwConnection *connection, const char *type_sql, GError **error)
 {
   g_autofree char *sql = g_strconcat ("SELECT NULL::", type_sql, NULL);
-  g_auto (HwExchange) exchange = { .shape_sql = sql };
+  g_auto (HwRoundTrip) trip = { .shape_sql = sql };
   g_autoptr (HwPrecision) precision = g_new0 (HwPrecision, 1);
 
-  if (!hw_exchange_run (connection, &exchange, error))
+  if (!hw_round_trip_run (connection, &trip, error))
     return NULL;
-  if (!resolve_oid (connection, PQftype (exchange.shape, 0), PQfmod (exchange.shape, 0), precision,
-                    error))
+  if (!resolve_oid (connection, PQftype (trip.shape, 0), PQfmod (trip.shape, 0), precision, error))
     return NULL;
   return g_steal_pointer (&precision);
 }

@@ -113,7 +113,7 @@ receive (Script *script, const char *sql, gboolean may_stop, Outcome *outcome, G
 static gboolean
 say (const Script *script, const char *sql, GError **error)
 {
-  return hw_exchange_say (script->connection, sql, script->connection->cancellable, error);
+  return hw_round_trip_say (script->connection, sql, script->connection->cancellable, error);
 }
 
 static gboolean
@@ -169,7 +169,7 @@ check_still_read_only (const Script *script, const Outcome *outcome, gboolean la
     return refuse_escape (error);
   if (last)
     return TRUE;
-  untouched = hw_exchange_script (connection, untouched_sql, connection->cancellable, error);
+  untouched = hw_round_trip_script (connection, untouched_sql, connection->cancellable, error);
   if (untouched == NULL)
     return FALSE;
   if (PQntuples (untouched) == 0)

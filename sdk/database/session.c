@@ -124,7 +124,7 @@ hw_session_open (HwConnection *connection, GError **error)
   connection->spent = FALSE;
 
   if (connect_link (connection, error))
-    probe = hw_exchange_script (connection, probe_sql, connection->cancellable, error);
+    probe = hw_round_trip_script (connection, probe_sql, connection->cancellable, error);
   if (probe == NULL) {
     connection->spent = TRUE;
     return FALSE;
@@ -140,7 +140,7 @@ hw_session_open (HwConnection *connection, GError **error)
 
   settings = format_settings (connection, connection->default_milliseconds, 0,
                               ", ('default_transaction_read_only', 'on')", FALSE);
-  applied = hw_exchange_script (connection, settings, connection->cancellable, error);
+  applied = hw_round_trip_script (connection, settings, connection->cancellable, error);
   connection->spent = applied == NULL;
   return applied != NULL;
 }
@@ -161,7 +161,7 @@ hw_session_reset (HwConnection *connection)
   connection->lock_milliseconds = 0;
 
   if (!connection->spent && connection->statements_made > MAX_PREPARED_STATEMENTS) {
-    g_autoptr (PGresult) result = hw_exchange_script (connection, "DEALLOCATE ALL", NULL, NULL);
+    g_autoptr (PGresult) result = hw_round_trip_script (connection, "DEALLOCATE ALL", NULL, NULL);
 
     connection->spent = result == NULL;
     connection->statements_made = 0;

@@ -36,11 +36,11 @@ describe_and_keep (HwConnection *connection, const char *schema, const char *nam
   if (table == NULL)
     return NULL;
   if (table->stamp_sql != NULL) {
-    g_auto (HwExchange) exchange = { .sql = table->stamp_sql, .prepare = TRUE };
+    g_auto (HwRoundTrip) trip = { .sql = table->stamp_sql, .prepare = TRUE };
 
-    if (!hw_exchange_run (connection, &exchange, error))
+    if (!hw_round_trip_run (connection, &trip, error))
       return NULL;
-    table->stamp = g_strdup (PQgetvalue (exchange.rows, 0, 0));
+    table->stamp = g_strdup (PQgetvalue (trip.rows, 0, 0));
   }
   hw_pool_keep_table (connection->pool, key, table);
   return g_steal_pointer (&table);
@@ -89,27 +89,27 @@ has_long_value (const PGresult *rows)
 
 /* Taking rows one at a time bounds memory, but costs libpq a tenth of a read's time. So a page is
  * first fetched whole with its values cut short, which is just as bounded; nearly always nothing
- * was cut, and that is the answer. Otherwise it leaves the exchange without rows. */
+ * was cut, and that is the answer. Otherwise it leaves the round trip without rows. */
 static gboolean
-fetch_if_short (HwTable *table, HwConnection *connection, const HwQuery *query,
-                HwExchange *exchange, GError **error)
+fetch_if_short (HwTable *table, HwConnection *connection, const HwQuery *query, HwRoundTrip *trip,
+                GError **error)
 {
-  const char *const *full = exchange->parameters;
+  const char *const *full = trip->parameters;
   g_autofree const char **parameters = NULL;
   gboolean succeeded;
 
   if (!query->paged || query->max_cut_cells > MAX_FETCHED_CELLS
       || g_atomic_int_get (&table->has_long_values))
     return TRUE;
-  exchange->parameters = parameters = g_memdup2 (full, exchange->n_parameters * sizeof *full);
+  trip->parameters = parameters = g_memdup2 (full, trip->n_parameters * sizeof *full);
   if (query->cut_parameter != 0)
     parameters[query->cut_parameter - 1] = G_STRINGIFY (SHORT_VALUE);
-  succeeded = hw_exchange_run_masked (connection, exchange, error);
-  exchange->parameters = full;
+  succeeded = hw_round_trip_run_masked (connection, trip, error);
+  trip->parameters = full;
 
-  if (succeeded && query->cut_parameter != 0 && has_long_value (exchange->rows)) {
+  if (succeeded && query->cut_parameter != 0 && has_long_value (trip->rows)) {
     g_atomic_int_set (&table->has_long_values, TRUE);
-    hw_exchange_clear (exchange);
+    hw_round_trip_clear (trip);
   }
   return succeeded;
 }
@@ -118,7 +118,7 @@ gboolean
 hw_table_stream (const HwTable *table, HwConnection *connection, const HwQuery *query,
                  HwRowFunc func, gpointer data, GError **error)
 {
-  g_auto (HwExchange) exchange = {
+  g_auto (HwRoundTrip) trip = {
     .shape_sql = table->shape_sql,
     .expected_shape = table->shape,
     .stamp_sql = table->stamp_sql,
@@ -131,17 +131,17 @@ hw_table_stream (const HwTable *table, HwConnection *connection, const HwQuery *
   };
   HwResult fetched = { 0 };
 
-  if (!fetch_if_short ((HwTable *) table, connection, query, &exchange, error))
+  if (!fetch_if_short ((HwTable *) table, connection, query, &trip, error))
     return FALSE;
-  if (exchange.rows != NULL) {
-    fetched.rows = exchange.rows;
-    fetched.masked = exchange.masked;
+  if (trip.rows != NULL) {
+    fetched.rows = trip.rows;
+    fetched.masked = trip.masked;
     for (guint row = 0; row < hw_result_count_rows (&fetched); row++)
       if (!func (&fetched, row, data))
         break;
     return TRUE;
   }
-  exchange.row_func = func;
-  exchange.row_data = data;
-  return hw_exchange_run_masked (connection, &exchange, error);
+  trip.row_func = func;
+  trip.row_data = data;
+  return hw_round_trip_run_masked (connection, &trip, error);
 }

@@ -131,7 +131,7 @@ hw_table_describe (HwConnection *connection, const char *schema, const char *nam
   g_autoptr (HwTable) table = new_table (schema, name);
   g_autoptr (GError) failure = NULL;
   /* Describing the shape first takes the table's lock, so the catalog rows agree with it. */
-  g_auto (HwExchange) exchange = {
+  g_auto (HwRoundTrip) trip = {
     .shape_sql = table->shape_sql,
     .sql = hw_sdk_get_text ("sql", "describe-table.sql"),
     .n_parameters = 2,
@@ -140,18 +140,18 @@ hw_table_describe (HwConnection *connection, const char *schema, const char *nam
   };
   HwResult catalog = { 0 };
 
-  if (!hw_exchange_run (connection, &exchange, &failure) && !means_no_such_table (failure)) {
+  if (!hw_round_trip_run (connection, &trip, &failure) && !means_no_such_table (failure)) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return NULL;
   }
-  if (failure != NULL || PQntuples (exchange.rows) == 0) {
+  if (failure != NULL || PQntuples (trip.rows) == 0) {
     hw_fail (error, HW_CODE_TABLE_NOT_FOUND,
              "Names are case-sensitive; list the tables to see the exact ones.",
              "there is no table or view %s", table->sql);
     return NULL;
   }
-  table->shape = g_steal_pointer (&exchange.shape);
-  catalog.rows = exchange.rows;
+  table->shape = g_steal_pointer (&trip.shape);
+  catalog.rows = trip.rows;
   if (!read_catalog (connection, &catalog, table, error)
       || (hw_pool_get_masks (connection->pool) != NULL
           && !hw_table_apply_masks (table, connection,

@@ -12,15 +12,15 @@ is_utf8 (const PGresult *row)
 }
 
 static gboolean
-run (HwConnection *connection, HwExchange *exchange, GError **error)
+run (HwConnection *connection, HwRoundTrip *trip, GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
-  if (hw_exchange_run (connection, exchange, &failure))
+  if (hw_round_trip_run (connection, trip, &failure))
     return TRUE;
   /* It was prepared before a change of schema, and has been forgotten since. */
   if (hw_error_is (failure, HW_CODE_TABLE_CHANGED))
-    return hw_exchange_run (connection, exchange, error);
+    return hw_round_trip_run (connection, trip, error);
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
 }
@@ -31,21 +31,21 @@ hw_connection_read_undone (HwConnection *connection, const char *sql, gsize n_pa
                            gpointer data, gboolean *more, GError **error)
 {
   g_autoptr (GPtrArray) rows = g_ptr_array_new_with_free_func ((GDestroyNotify) PQclear);
-  g_auto (HwExchange) exchange = { .sql = sql,
-                                   .n_parameters = n_parameters,
-                                   .parameters = parameters,
-                                   .prepare = TRUE,
-                                   .kept = rows,
-                                   .max_rows = max_rows };
+  g_auto (HwRoundTrip) trip = { .sql = sql,
+                                .n_parameters = n_parameters,
+                                .parameters = parameters,
+                                .prepare = TRUE,
+                                .kept = rows,
+                                .max_rows = max_rows };
   g_autofree HwType *types = NULL;
 
   g_return_val_if_fail (hw_pool_get_masks (connection->pool) == NULL && !connection->in_transaction,
                         FALSE);
 
-  if (!run (connection, &exchange, error)
+  if (!run (connection, &trip, error)
       || (rows->len > 0 && !hw_types_resolve (connection, rows->pdata[0], &types, error)))
     return FALSE;
-  *more = exchange.dropped;
+  *more = trip.dropped;
   for (guint i = 0; i < rows->len; i++) {
     if (!is_utf8 (rows->pdata[i]))
       return hw_fail (error, HW_CODE_DATABASE, "Leave client_encoding as it is.",

@@ -32,12 +32,6 @@ hw_host_get_cache_folder (HwHost *host)
   return hw_host_get_folder (host, HW_FOLDER_CACHE);
 }
 
-HwJson *
-hw_host_describe_groups (HwHost *host, const char *word)
-{
-  return host->services->describe_groups (host, word);
-}
-
 HwProject *
 hw_host_find_project (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
 {
@@ -60,6 +54,28 @@ HwConnection *
 hw_host_connect_store (HwHost *host, GCancellable *cancellable, GError **error)
 {
   return host->services->connect_store (host, cancellable, error);
+}
+
+HwResult *
+hw_host_query_store (HwHost *host, GCancellable *cancellable, const char *sql, gsize n_parameters,
+                     const char *const *parameters, GError **error)
+{
+  g_autoptr (HwConnection) store = hw_host_connect_store (host, cancellable, error);
+
+  if (store == NULL)
+    return NULL;
+  return hw_connection_query (store, sql, n_parameters, parameters, error);
+}
+
+HwResult *
+hw_host_write_store (HwHost *host, GCancellable *cancellable, const char *sql, gsize n_parameters,
+                     const char *const *parameters, GError **error)
+{
+  g_autoptr (HwConnection) store = hw_host_connect_store (host, cancellable, error);
+
+  if (store == NULL)
+    return NULL;
+  return hw_connection_write (store, sql, n_parameters, parameters, error);
 }
 
 HwJson *

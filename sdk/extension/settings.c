@@ -141,6 +141,30 @@ hw_configuration_dup_value (const HwConfiguration *configuration, const char *gr
   return g_steal_pointer (&value);
 }
 
+HwJson *
+hw_host_describe_groups (HwHost *host, const char *word)
+{
+  const HwConfiguration *configuration = host->configuration;
+  g_auto (GStrv) groups = g_key_file_get_groups (configuration->file, NULL);
+  HwJson *description = hw_json_new_object ();
+
+  for (GStrv group = groups; *group != NULL; group++) {
+    gsize length = strcspn (*group, " ");
+    g_auto (GStrv) keys = g_key_file_get_keys (configuration->file, *group, NULL, NULL);
+    HwJson *settings;
+
+    if (length != strlen (word) || !g_str_has_prefix (*group, word))
+      continue;
+    settings = hw_json_set_object (description, *group + length + ((*group)[length] == ' '));
+    for (GStrv key = keys; *key != NULL; key++) {
+      g_autofree char *value = hw_configuration_dup_value (configuration, *group, *key);
+
+      hw_json_set_string (settings, *key, value);
+    }
+  }
+  return description;
+}
+
 gboolean
 hw_configuration_blame (const HwConfiguration *configuration, GError **error)
 {

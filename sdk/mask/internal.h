@@ -118,6 +118,6 @@ typedef struct {
 
 /* Fails if the statement's plan does more with a masked column than return it. */
 gboolean hw_plan_examine (HwConnection *connection, const HwLineage *lineage,
-                          const HwExchange *statement, HwPlanFindings *findings, GError **error);
+                          const HwRoundTrip *statement, HwPlanFindings *findings, GError **error);
 /* Fails because a statement uses @column, or a whole row if that is NULL. */
 gboolean hw_masks_refuse_use (const char *column, GError **error);

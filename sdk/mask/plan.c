@@ -182,41 +182,41 @@ examine_step (PlanCheck *check, const HwJson *step, GString *masked)
 
 /* Leaves a transaction or a savepoint for the caller to roll back. */
 static gboolean
-run_with_plain_scans (HwConnection *connection, HwExchange *exchange, GError **error)
+run_with_plain_scans (HwConnection *connection, HwRoundTrip *trip, GError **error)
 {
   gboolean begun;
 
   if (connection->in_transaction)
-    begun = hw_exchange_say (connection, "SAVEPOINT howdah_plan", connection->cancellable, error);
+    begun = hw_round_trip_say (connection, "SAVEPOINT howdah_plan", connection->cancellable, error);
   else
     begun = hw_connection_begin (connection, HW_ACCESS_READ, error);
-  if (!begun || !hw_exchange_say (connection, PLAIN_SCANS, connection->cancellable, error))
+  if (!begun || !hw_round_trip_say (connection, PLAIN_SCANS, connection->cancellable, error))
     return FALSE;
-  return hw_exchange_run (connection, exchange, error);
+  return hw_round_trip_run (connection, trip, error);
 }
 
 static HwJson *
-explain (HwConnection *connection, const HwExchange *statement, GError **error)
+explain (HwConnection *connection, const HwRoundTrip *statement, GError **error)
 {
   g_autofree char *sql =
       g_strconcat ("EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) ", statement->sql, NULL);
-  g_auto (HwExchange) exchange = { .sql = sql,
-                                   .n_parameters = statement->n_parameters,
-                                   .parameters = statement->parameters };
+  g_auto (HwRoundTrip) trip = { .sql = sql,
+                                .n_parameters = statement->n_parameters,
+                                .parameters = statement->parameters };
   gboolean nested = connection->in_transaction;
-  gboolean succeeded = run_with_plain_scans (connection, &exchange, error);
+  gboolean succeeded = run_with_plain_scans (connection, &trip, error);
 
   /* After a failure the caller's transaction stays failed, as the statement would have left it. */
   if (!nested)
     hw_connection_rollback (connection);
   else if (succeeded)
-    succeeded = hw_exchange_say (connection, "ROLLBACK TO howdah_plan; RELEASE howdah_plan",
-                                 connection->cancellable, error);
-  return succeeded ? hw_json_parse (PQgetvalue (exchange.rows, 0, 0), -1, error) : NULL;
+    succeeded = hw_round_trip_say (connection, "ROLLBACK TO howdah_plan; RELEASE howdah_plan",
+                                   connection->cancellable, error);
+  return succeeded ? hw_json_parse (PQgetvalue (trip.rows, 0, 0), -1, error) : NULL;
 }
 
 gboolean
-hw_plan_examine (HwConnection *connection, const HwLineage *lineage, const HwExchange *statement,
+hw_plan_examine (HwConnection *connection, const HwLineage *lineage, const HwRoundTrip *statement,
                  HwPlanFindings *findings, GError **error)
 {
   g_autoptr (HwJson) plans = explain (connection, statement, error);

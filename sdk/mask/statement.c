@@ -192,9 +192,9 @@ is_locked (const PGresult *locks, const HwRelation *relation)
 /* An alias may be spelled like one of the user's tables. Describing a statement locks exactly the
  * relations that it means, so the others leave @reached. */
 static gboolean
-describe (HwConnection *connection, HwExchange *description, GPtrArray *reached, GError **error)
+describe (HwConnection *connection, HwRoundTrip *description, GPtrArray *reached, GError **error)
 {
-  if (!hw_exchange_run (connection, description, error))
+  if (!hw_round_trip_run (connection, description, error))
     return FALSE;
   for (guint i = reached->len; i-- > 0;)
     if (!is_locked (description->rows, reached->pdata[i]))
@@ -203,13 +203,13 @@ describe (HwConnection *connection, HwExchange *description, GPtrArray *reached,
 }
 
 static gboolean
-examine (HwConnection *connection, HwExchange *exchange, gboolean *harmless, GError **error)
+examine (HwConnection *connection, HwRoundTrip *trip, gboolean *harmless, GError **error)
 {
-  g_autoptr (HwWord) words = hw_words_split (exchange->sql);
+  g_autoptr (HwWord) words = hw_words_split (trip->sql);
   g_autoptr (HwLineage) lineage = hw_lineage_new (connection);
   g_autoptr (GPtrArray) reached = g_ptr_array_new ();
   g_autoptr (GString) masked = g_string_new (NULL);
-  g_auto (HwExchange) description = { .shape_sql = exchange->sql, .sql = locked_sql };
+  g_auto (HwRoundTrip) description = { .shape_sql = trip->sql, .sql = locked_sql };
   Statement statement = { words, lineage, NULL, { .masked = masked } };
 
   /* These read nothing, and some must come first in a transaction or work in a failed one. */
@@ -229,55 +229,55 @@ examine (HwConnection *connection, HwExchange *exchange, gboolean *harmless, GEr
     statement.shape = description.shape;
     while (masked->len < (gsize) PQnfields (description.shape))
       g_string_append_c (masked, HW_CELL_SHOWN);
-    if (!hw_plan_examine (connection, lineage, exchange, &statement.findings, error))
+    if (!hw_plan_examine (connection, lineage, trip, &statement.findings, error))
       return FALSE;
   }
   for (guint i = 0; i < reached->len; i++)
     if (!examine_relation (&statement, reached->pdata[i], error))
       return FALSE;
   if (strchr (masked->str, HW_CELL_MASKED) != NULL)
-    exchange->masked = g_strdup (masked->str);
+    trip->masked = g_strdup (masked->str);
   return TRUE;
 }
 
 gboolean
 hw_masks_check_statement (HwConnection *connection, const char *sql, GError **error)
 {
-  g_auto (HwExchange) exchange = { .sql = sql };
+  g_auto (HwRoundTrip) trip = { .sql = sql };
   gboolean harmless;
 
   if (hw_pool_get_masks (connection->pool) == NULL)
     return TRUE;
-  return examine (connection, &exchange, &harmless, error);
+  return examine (connection, &trip, &harmless, error);
 }
 
 /* A plugin that knows nothing of masks may take a masked cell's text for its value. */
 static gboolean
-check_parameters (const HwExchange *exchange, GError **error)
+check_parameters (const HwRoundTrip *trip, GError **error)
 {
-  for (gsize i = 0; i < exchange->n_parameters; i++)
-    if (g_strcmp0 (exchange->parameters[i], HW_MASKED_TEXT) == 0)
+  for (gsize i = 0; i < trip->n_parameters; i++)
+    if (g_strcmp0 (trip->parameters[i], HW_MASKED_TEXT) == 0)
       return hw_fail (error, HW_CODE_VALUE, "Leave that column out to keep its value.",
                       "the mark of a masked value was given in place of a real one");
   return TRUE;
 }
 
 gboolean
-hw_exchange_run_masked (HwConnection *connection, HwExchange *exchange, GError **error)
+hw_round_trip_run_masked (HwConnection *connection, HwRoundTrip *trip, GError **error)
 {
   gboolean harmless = FALSE;
 
-  if (exchange->vouched || hw_pool_get_masks (connection->pool) == NULL
-      || g_hash_table_contains (connection->harmless, exchange->sql))
-    return hw_exchange_run (connection, exchange, error);
+  if (trip->vouched || hw_pool_get_masks (connection->pool) == NULL
+      || g_hash_table_contains (connection->harmless, trip->sql))
+    return hw_round_trip_run (connection, trip, error);
 
-  g_clear_pointer (&exchange->masked, g_free);
-  if (!check_parameters (exchange, error) || !examine (connection, exchange, &harmless, error))
+  g_clear_pointer (&trip->masked, g_free);
+  if (!check_parameters (trip, error) || !examine (connection, trip, &harmless, error))
     return FALSE;
-  if (!hw_exchange_run (connection, exchange, error))
+  if (!hw_round_trip_run (connection, trip, error))
     return FALSE;
   /* It ran without naming anything of the user's, and no change of theirs can alter that. */
-  if (harmless && exchange->prepare && g_hash_table_size (connection->harmless) < MAX_HARMLESS)
-    g_hash_table_add (connection->harmless, g_strdup (exchange->sql));
+  if (harmless && trip->prepare && g_hash_table_size (connection->harmless) < MAX_HARMLESS)
+    g_hash_table_add (connection->harmless, g_strdup (trip->sql));
   return TRUE;
 }

@@ -1,6 +1,15 @@
 sdk_sources += files(
   'attempt.c',
-  'capacity.c',
+  'await.c',
+  'commit.c',
+  'lease.c',
   'operation.c',
-  'selection.c',
+  'progress.c',
+  'queue.c',
+  'records.c',
+  'recovery.c',
+  'runner.c',
+  'screening.c',
+  'watch.c',
 )
+sdk_sources += gnome.compile_resources('operations-resources', 'resources.xml', c_name: 'operations')

@@ -1,5 +1,5 @@
-/* Kinds of operation, and the way to the host that starts and follows them. */
-#include "private/operation-private.h"
+/* Kinds of operation, and the calls with which plugins start and follow them. */
+#include "internal.h"
 
 static const char *const state_names[] = {
   [HW_OPERATION_QUEUED] = "queued",
@@ -73,7 +73,6 @@ hw_plugin_start_operation_with_flags (HwPlugin *plugin, const HwProject *project
                                       const HwJson *parameters, const HwJson *details,
                                       GCancellable *cancellable, GError **error)
 {
-  const HwOperationServices *services = plugin->host->operations;
   HwOperationRequest request = {
     hw_plugin_find_operation_kind (plugin, kind), project, subject, parameters, details, flags
   };
@@ -86,7 +85,7 @@ hw_plugin_start_operation_with_flags (HwPlugin *plugin, const HwProject *project
     return NULL;
   }
   request.flags |= request.kind->flags;
-  return services->start (services->runner, &request, cancellable, error);
+  return hw_operations_start (plugin->host->operations, &request, cancellable, error);
 }
 
 HwJson *
@@ -95,7 +94,7 @@ hw_host_get_operation (HwHost *host, const HwProject *project, const char *famil
 {
   const HwOperationKey key = { project, family, id };
 
-  return host->operations->get (host->operations->runner, &key, cancellable, error);
+  return hw_operations_get (host->operations, &key, cancellable, error);
 }
 
 HwJson *
@@ -105,7 +104,7 @@ hw_call_list_operations (HwCall *call, const char *family, const HwJson *filter,
 
   g_return_val_if_fail (call->project != NULL, NULL);
 
-  return host->operations->list (host->operations->runner, call, family, filter, error);
+  return hw_operations_list (host->operations, call, family, filter, error);
 }
 
 HwJson *
@@ -114,7 +113,7 @@ hw_host_cancel_operation (HwHost *host, const HwProject *project, const char *fa
 {
   const HwOperationKey key = { project, family, id };
 
-  return host->operations->cancel (host->operations->runner, &key, cancellable, error);
+  return hw_operations_cancel (host->operations, &key, cancellable, error);
 }
 
 HwJson *
@@ -123,7 +122,7 @@ hw_host_retry_operation (HwHost *host, const HwProject *project, const char *fam
 {
   const HwOperationKey key = { project, family, id };
 
-  return host->operations->retry (host->operations->runner, &key, cancellable, error);
+  return hw_operations_retry (host->operations, &key, cancellable, error);
 }
 
 HwJson *
@@ -132,7 +131,7 @@ hw_host_check_operation (HwHost *host, const HwProject *project, const char *fam
 {
   const HwOperationKey key = { project, family, id };
 
-  return host->operations->check (host->operations->runner, &key, action, cancellable, error);
+  return hw_operations_check (host->operations, &key, action, cancellable, error);
 }
 
 gboolean
@@ -147,7 +146,7 @@ hw_call_await_operation (HwCall *call, const HwJson *operation, guint millisecon
   hw_call_report_progress (call, hw_json_as_double (hw_json_get (operation, "processed_units"), 0),
                            hw_json_as_double (hw_json_get (operation, "total_units"), 0),
                            hw_json_get_string (operation, "stage"));
-  host->operations->watch (host->operations->runner, id, milliseconds);
+  hw_operations_watch (host->operations, id, milliseconds);
   if (call->dialogue->report != NULL)
     milliseconds = MIN (milliseconds, report_milliseconds);
   return hw_call_wait (call, id, milliseconds, error);
@@ -161,5 +160,5 @@ hw_command_await_operation (HwCommand *command, const HwJson *operation, GError 
 
   g_return_val_if_fail (id != NULL, NULL);
 
-  return host->operations->await (host->operations->runner, id, command->cancellable, error);
+  return hw_operations_await (host->operations, id, command->cancellable, error);
 }

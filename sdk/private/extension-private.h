@@ -10,6 +10,7 @@
 
 /* The host's account of who is calling, and what they may see. */
 typedef struct HwView HwView;
+typedef struct HwOperations HwOperations;
 
 /* Where a function takes a view, NULL stands for the host itself, which reaches every project. */
 typedef struct {
@@ -23,7 +24,6 @@ typedef struct {
   void (*audit) (HwHost *host, const HwAuditRecord *record);
   void (*forget_rights) (HwHost *host, gboolean everywhere);
   char *(*resolve_project) (HwHost *host, const char *id_or_name, GError **error);
-  HwJson *(*describe_groups) (HwHost *host, const char *word);
   HwProject *(*find_project) (HwHost *host, const char *id, GCancellable *cancellable,
                               GError **error);
   HwProject *(*read_project) (HwHost *host, const char *id, GCancellable *cancellable,
@@ -72,13 +72,14 @@ typedef struct {
   HwJson *(*list_scopes) (HwHost *host);
   gboolean (*unseal_approval) (HwHost *host, HwJson *approval, GError **error);
   char *(*dup_plugin_path) (const char *name);
+  void (*mark_background_thread) (gboolean is_background);
   void (*wake) (HwHost *host, const char *topic);
   void (*announce) (HwHost *host, HwListing listing, const char *uri);
 } HwHostServices;
 
 struct HwHost {
   const HwHostServices *services;
-  const struct HwOperationServices *operations;
+  HwOperations *operations;
   const struct HwPersonServices *people;
   const HwConfiguration *configuration;
 

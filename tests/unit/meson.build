@@ -4,16 +4,11 @@ plain_encoder = declare_dependency(
   dependencies: bert,
 )
 
-# The host's parts are hidden in its library, so these are built from their source.
+# The host's parts are hidden in its library, so these tests link its floors.
 host_base = declare_dependency(
-  sources: files(
-    '../../host/base/config.c',
-    '../../host/base/scheduler.c',
-    '../../host/base/source.c',
-    '../../host/wire/address.c',
-  ),
+  link_with: floors['wire'],
   include_directories: '../../host',
-  dependencies: sdk_private,
+  dependencies: host_dependencies,
 )
 
 # To add a test, write test-NAME.c, and add a line with what its executable() takes.

@@ -1,6 +1,5 @@
 /* Decisions about addresses beyond loopback. No socket is opened. */
 #include "wire/address.h"
-#include "doors/http/http.h"
 
 static char *no_hosts[] = { NULL };
 
@@ -10,7 +9,7 @@ assert_url (HwConfig config, const char *expected)
   g_autofree char *url = NULL;
 
   config.allowed_hosts = config.allowed_hosts ?: no_hosts;
-  url = hw_http_dup_configured_url (&config);
+  url = hw_address_dup_mcp_url (&config);
   g_assert_cmpstr (url, ==, expected);
 }
 

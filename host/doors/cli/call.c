@@ -14,7 +14,7 @@ make_view (HwRun *run, const HwTool *tool, const char *project, GError **error)
   view->operator_actions = TRUE;
   if (project == NULL || tool->target == HW_TARGET_MULTI_PROJECT)
     return g_steal_pointer (&view);
-  view->project_id = hw_projects_resolve (run->server, project, error);
+  view->project_id = hw_projects_resolve (run->pipeline->store, project, error);
   return view->project_id != NULL ? g_steal_pointer (&view) : NULL;
 }
 
@@ -23,7 +23,7 @@ invoke (HwRun *run, const HwView *view, const HwTool *tool, const HwJson *argume
         const HwJson *confirmation)
 {
   HwInvocation *invocation = hw_invocation_new (
-      run->server, view, tool, arguments != NULL ? hw_json_copy (arguments) : NULL, run->stop);
+      run->pipeline, view, tool, arguments != NULL ? hw_json_copy (arguments) : NULL, run->stop);
 
   if (confirmation != NULL)
     hw_json_set (invocation->arguments, "confirmation", hw_json_copy (confirmation));
@@ -40,7 +40,7 @@ static HwJson *
 call_with_consent (HwRun *run, const char *name, const char *project, const HwJson *arguments,
                    ConsentFunc consent, gboolean *proposed, GError **error)
 {
-  const HwTool *tool = hw_registry_find_tool (run->server->registry, name);
+  const HwTool *tool = hw_registry_find_tool (run->pipeline->registry, name);
   g_autoptr (HwView) view = tool != NULL ? make_view (run, tool, project, error) : NULL;
   g_autoptr (HwInvocation) first = NULL, second = NULL;
   HwInvocation *last;

@@ -72,7 +72,7 @@ append_text (GString *text, const HwJson *description)
 static gboolean
 list_plugins (HwCommand *command, G_GNUC_UNUSED GError **error)
 {
-  const HwRegistry *registry = HW_RUN (command)->server->registry;
+  const HwRegistry *registry = HW_RUN (command)->pipeline->registry;
   g_auto (GStrv) names = hw_loader_list_available ();
   g_autoptr (HwJson) result = hw_json_new_object ();
   g_autoptr (GString) text = g_string_new (NULL);

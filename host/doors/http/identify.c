@@ -1,6 +1,6 @@
 /* Finds out who is behind a request. Nearly always the cache knows, and no worker is needed. */
 #include "doors/http/identify.h"
-#include "doors/http/http.h"
+#include "doors/http/http-server.h"
 #include "doors/http/parameters.h"
 #include "doors/http/sign-in.h"
 #include "pipeline/audit.h"
@@ -26,7 +26,7 @@ typedef struct {
 static HwCaller *
 find_caller (const Identification *identification, HwLookup lookup, GError **error)
 {
-  const HwHttp *http = identification->exchange->http;
+  const HwHttpServer *http = identification->exchange->http;
   const char *header = identification->authorization;
 
   if (!http->authenticate && header == NULL)
@@ -39,12 +39,12 @@ find_caller (const Identification *identification, HwLookup lookup, GError **err
     return NULL;
   }
   if (header == NULL || g_ascii_strncasecmp (header, BEARER, strlen (BEARER)) != 0) {
-    hw_fail (error, CODE_AUTH_REQUIRED, hw_sign_in_get_client_hint (http->server->registry),
+    hw_fail (error, CODE_AUTH_REQUIRED, hw_sign_in_get_client_hint (http->pipeline->registry),
              "a bearer token is required");
     return NULL;
   }
   header += strlen (BEARER);
-  return hw_sign_in_find_token_caller (http->server->registry, http->server->directory,
+  return hw_sign_in_find_token_caller (http->pipeline->registry, http->pipeline->directory,
                                        header + strspn (header, " "), lookup, error);
 }
 
@@ -74,8 +74,8 @@ check_approved_url (const Identification *identification, const HwConnectionPara
   if (approved == NULL && lookup == HW_LOOKUP_CACHED)
     return hw_fail_would_block (error);
   if (approved == NULL)
-    approved = fixed = hw_installations_fix_url (identification->exchange->http->server, caller->id,
-                                                 spelling, error);
+    approved = fixed = hw_installations_fix_url (
+        identification->exchange->http->pipeline->directory, caller->id, spelling, error);
   return approved != NULL && (strcmp (approved, spelling) == 0 || deny_url (approved, error));
 }
 
@@ -96,7 +96,7 @@ narrow (HwView *view, const HwConnectionParameters *asked, GError **error)
 }
 
 static gboolean
-check_project (HwServer *server, const HwView *view, HwLookup lookup, GError **error)
+check_project (HwPipeline *pipeline, const HwView *view, HwLookup lookup, GError **error)
 {
   g_autoptr (HwProject) project = NULL;
 
@@ -104,14 +104,14 @@ check_project (HwServer *server, const HwView *view, HwLookup lookup, GError **e
     return TRUE;
   if (!hw_caller_reaches (view->caller, view->project_id) && hw_projects_is_id (view->project_id))
     return hw_fail_no_project (error);
-  project = hw_directory_find_project (server->directory, view->project_id, lookup, NULL, error);
+  project = hw_directory_find_project (pipeline->directory, view->project_id, lookup, NULL, error);
   return project != NULL;
 }
 
 static void
 look_up (Identification *identification, HwLookup lookup)
 {
-  HwServer *server = identification->exchange->http->server;
+  HwPipeline *pipeline = identification->exchange->http->pipeline;
   GError **error = &identification->error;
   g_auto (HwConnectionParameters) asked = { 0 };
   g_autoptr (HwView) view = NULL;
@@ -120,7 +120,7 @@ look_up (Identification *identification, HwLookup lookup)
   caller = find_caller (identification, lookup, error);
   identification->caller = caller;
   if (caller == NULL
-      || !hw_parameters_parse (&asked, server->registry, identification->query, error))
+      || !hw_parameters_parse (&asked, pipeline->registry, identification->query, error))
     return;
   if (caller->approved_parameters != NULL
       && !check_approved_url (identification, &asked, lookup, error))
@@ -128,7 +128,7 @@ look_up (Identification *identification, HwLookup lookup)
   view = hw_view_new (hw_caller_ref (caller));
   view->remote = TRUE;
   /* A first URL becomes the approved one only once it is known to work. */
-  if (narrow (view, &asked, error) && check_project (server, view, lookup, error)
+  if (narrow (view, &asked, error) && check_project (pipeline, view, lookup, error)
       && (!caller->is_installation || caller->approved_parameters != NULL
           || check_approved_url (identification, &asked, lookup, error)))
     identification->exchange->view = g_steal_pointer (&view);
@@ -150,9 +150,10 @@ choose_status (const GError *error)
 }
 
 static const char *
-advise_on_store (HwServer *server)
+advise_on_store (const HwStore *store)
 {
-  if (!hw_profile_check_not_stopped (server->profiles, server->config->store_profile, NULL))
+  if (!hw_profile_check_not_stopped (store->options.profiles, store->options.config->store_profile,
+                                     NULL))
     return "The operator has stopped it, and must run `howdah postgres start`.";
   return "Try again shortly; if it persists, the operator should run `howdah doctor`.";
 }
@@ -160,7 +161,7 @@ advise_on_store (HwServer *server)
 void
 hw_identify_challenge (HwHttpExchange *exchange, const char *problem, const char *scopes)
 {
-  const HwSignInInterface *sign_in = hw_sign_in_get_interface (exchange->http->server->registry);
+  const HwSignInInterface *sign_in = hw_sign_in_get_interface (exchange->http->pipeline->registry);
   g_autoptr (GString) header = g_string_new ("Bearer realm=\"howdah\"");
 
   if (problem != NULL)
@@ -184,10 +185,11 @@ refuse (HwHttpExchange *exchange, const HwCaller *caller, const GError *error)
 
   /* The cause names hosts and paths, and we do not know who is asking. */
   if (status == SOUP_STATUS_SERVICE_UNAVAILABLE)
-    hw_fail (&unavailable, HW_CODE_UNAVAILABLE, advise_on_store (exchange->http->server),
+    hw_fail (&unavailable, HW_CODE_UNAVAILABLE, advise_on_store (exchange->http->pipeline->store),
              "the store cannot be reached, so access cannot be checked");
   else if (presented)
-    hw_audit_note_refusal (exchange->http->server, caller, "connect", error);
+    hw_audit_note_refusal (exchange->http->pipeline, exchange->http->scheduler, caller, "connect",
+                           error);
   if (status == SOUP_STATUS_UNAUTHORIZED)
     hw_identify_challenge (exchange, presented ? "invalid_token" : NULL, NULL);
   hw_exchange_fail (exchange, status, unavailable ?: error);
@@ -207,7 +209,7 @@ conclude (gpointer data)
 }
 
 static void
-ask_store (gpointer identification)
+look_up_in_store (gpointer identification)
 {
   look_up (identification, HW_LOOKUP_RECENT);
 }
@@ -229,6 +231,6 @@ hw_identify (HwHttpExchange *exchange, const char *query, HwExchangeFunc next)
   }
   g_clear_error (&identification->error);
   g_clear_pointer (&identification->caller, hw_caller_unref);
-  if (!hw_exchange_submit (exchange, "the store", ask_store, conclude, identification))
+  if (!hw_exchange_submit (exchange, "the store", look_up_in_store, conclude, identification))
     g_free (identification);
 }

@@ -90,13 +90,12 @@ dup_running_base (const HwHome *home, const char *preferred)
 }
 
 char *
-hw_presence_dup_client_base (const HwServer *server, GError **error)
+hw_presence_dup_client_base (const HwConfig *config, const HwHome *home, GError **error)
 {
-  const HwConfig *config = server->config;
   g_autofree char *configured = hw_address_dup_base (config, config->listen);
 
   if (!hw_address_check_config (config, error))
     return NULL;
   return config->public_url != NULL ? g_steal_pointer (&configured)
-                                    : dup_running_base (server->home, configured);
+                                    : dup_running_base (home, configured);
 }

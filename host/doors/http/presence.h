@@ -1,7 +1,8 @@
 /* Lets a command find the servers that run in its home, wherever --listen has put them. */
 #pragma once
 
-#include "app/server.h"
+#include "base/config.h"
+#include "base/home.h"
 
 typedef struct HwPresence HwPresence;
 
@@ -9,4 +10,4 @@ typedef struct HwPresence HwPresence;
 HwPresence *hw_presence_announce (const HwHome *home, const char *base);
 void hw_presence_withdraw (HwPresence *presence);
 /* The base URL to give a person: the configured one, unless servers run only elsewhere. */
-char *hw_presence_dup_client_base (const HwServer *server, GError **error);
+char *hw_presence_dup_client_base (const HwConfig *config, const HwHome *home, GError **error);

@@ -1,6 +1,6 @@
 /* Runs a plugin's route on a worker, and carries its response or its stream to the client. */
 #include "doors/http/routes.h"
-#include "doors/http/http.h"
+#include "doors/http/http-server.h"
 #include "doors/http/identify.h"
 #include "doors/http/sign-in.h"
 #include "doors/http/status.h"
@@ -19,19 +19,12 @@ typedef struct {
   const HwSignInRoute *sign_in_route;
   HwRequest request;
   GError *error;
-} Visit;
-
-gboolean
-hw_routes_is_reserved (const char *path)
-{
-  return strcmp (path, HW_MCP_PATH) == 0 || strcmp (path, HW_MCP_PATH "/") == 0
-         || hw_status_has_path (path);
-}
+} RouteCall;
 
 static void
-free_visit (Visit *visit)
+free_route_call (RouteCall *call)
 {
-  HwRequest *request = &visit->request;
+  HwRequest *request = &call->request;
 
   g_free (request->path);
   g_free (request->base);
@@ -42,49 +35,49 @@ free_visit (Visit *visit)
   g_ptr_array_unref (request->response_headers);
   g_clear_pointer (&request->response_body, g_bytes_unref);
   g_clear_pointer (&request->stream, hw_stream_abandon);
-  g_clear_error (&visit->error);
-  g_free (visit);
+  g_clear_error (&call->error);
+  g_free (call);
 }
 
 static void
 run_route (gpointer data)
 {
-  Visit *visit = data;
-  const HwSignInInterface *sign_in = visit->sign_in;
+  RouteCall *call = data;
+  const HwSignInInterface *sign_in = call->sign_in;
   gboolean answered;
 
   if (sign_in != NULL)
-    answered = sign_in->serve (sign_in, visit->sign_in_route, &visit->request, &visit->error);
+    answered = sign_in->serve (sign_in, call->sign_in_route, &call->request, &call->error);
   else
-    answered = visit->route->func (&visit->request, &visit->error);
-  if ((!answered || visit->request.status == 0) && visit->error == NULL)
-    hw_fail (&visit->error, HW_CODE_INTERNAL, NULL, "the route gave no response");
+    answered = call->route->func (&call->request, &call->error);
+  if ((!answered || call->request.status == 0) && call->error == NULL)
+    hw_fail (&call->error, HW_CODE_INTERNAL, NULL, "the route gave no response");
 }
 
 static void
 send_response (gpointer data)
 {
-  Visit *visit = data;
-  HwRequest *request = &visit->request;
+  RouteCall *call = data;
+  HwRequest *request = &call->request;
 
-  for (guint i = 0; visit->error == NULL && i < request->response_headers->len; i += 2)
+  for (guint i = 0; call->error == NULL && i < request->response_headers->len; i += 2)
     if (!soup_header_contains (FRAMING_HEADERS, request->response_headers->pdata[i]))
-      hw_exchange_set_header (visit->exchange, request->response_headers->pdata[i],
+      hw_exchange_set_header (call->exchange, request->response_headers->pdata[i],
                               request->response_headers->pdata[i + 1]);
-  hw_exchange_set_header (visit->exchange, "X-Content-Type-Options", "nosniff");
+  hw_exchange_set_header (call->exchange, "X-Content-Type-Options", "nosniff");
 
-  if (visit->error != NULL)
-    hw_exchange_fail (visit->exchange,
-                      hw_error_is (visit->error, HW_CODE_INTERNAL)      ? 500
-                      : hw_error_is (visit->error, HW_CODE_UNAVAILABLE) ? 503
-                                                                        : 400,
-                      visit->error);
-  else if (request->stream != NULL && !hw_exchange_has_method (visit->exchange, "HEAD"))
-    hw_streams_begin (visit->exchange, g_steal_pointer (&request->stream));
+  if (call->error != NULL)
+    hw_exchange_fail (call->exchange,
+                      hw_error_is (call->error, HW_CODE_INTERNAL)      ? 500
+                      : hw_error_is (call->error, HW_CODE_UNAVAILABLE) ? 503
+                                                                       : 400,
+                      call->error);
+  else if (request->stream != NULL && !hw_exchange_has_method (call->exchange, "HEAD"))
+    hw_streams_begin (call->exchange, g_steal_pointer (&request->stream));
   else
-    hw_exchange_respond (visit->exchange, request->status,
+    hw_exchange_respond (call->exchange, request->status,
                          g_steal_pointer (&request->response_body));
-  free_visit (visit);
+  free_route_call (call);
 }
 
 /* The longest path wins. *other_method is set if only the method is wrong. */
@@ -92,7 +85,7 @@ static const HwRoute *
 find_route (const HwHttpExchange *exchange, const char *path, HwPlugin **owner,
             const char **other_method)
 {
-  const GPtrArray *plugins = exchange->http->server->registry->plugins;
+  const GPtrArray *plugins = exchange->http->pipeline->registry->plugins;
   const HwRoute *best = NULL;
 
   for (guint i = 0; path != NULL && i < plugins->len; i++) {
@@ -137,14 +130,14 @@ copy_header (const char *name, const char *value, gpointer headers)
                                        : g_steal_pointer (&valid));
 }
 
-static Visit *
+static RouteCall *
 new_visit (HwHttpExchange *exchange)
 {
   GUri *uri = exchange->request.uri;
-  Visit *visit = g_new0 (Visit, 1);
-  HwRequest *request = &visit->request;
+  RouteCall *call = g_new0 (RouteCall, 1);
+  HwRequest *request = &call->request;
 
-  visit->exchange = exchange;
+  call->exchange = exchange;
   request->method = exchange->request.method;
   request->path = decode_path (g_uri_get_path (uri)) ?: g_strdup (g_uri_get_path (uri));
   request->query = g_uri_get_query (uri);
@@ -158,43 +151,42 @@ new_visit (HwHttpExchange *exchange)
   request->authenticates = exchange->http->authenticate;
   request->caller =
       exchange->view != NULL
-          ? hw_catalog_describe_view (exchange->http->server->registry, exchange->view)
+          ? hw_catalog_describe_view (exchange->http->pipeline->registry, exchange->view)
           : NULL;
   request->response_headers = g_ptr_array_new_with_free_func (g_free);
-  return visit;
+  return call;
 }
 
 static void
-submit (Visit *visit, const char *lane)
+submit (RouteCall *call, const char *lane)
 {
-  if (!hw_exchange_submit (visit->exchange, lane, run_route, send_response, visit))
-    free_visit (visit);
+  if (!hw_exchange_submit (call->exchange, lane, run_route, send_response, call))
+    free_route_call (call);
 }
 
 static void
-visit_route (HwHttpExchange *exchange)
+call_route (HwHttpExchange *exchange)
 {
-  Visit *visit = new_visit (exchange);
+  RouteCall *call = new_visit (exchange);
   const char *other_method;
 
-  visit->route = find_route (exchange, visit->request.path, &visit->request.plugin, &other_method);
+  call->route = find_route (exchange, call->request.path, &call->request.plugin, &other_method);
   /* The token is the host's business. */
-  g_hash_table_remove (visit->request.headers, "authorization");
-  submit (visit, visit->route->path);
+  g_hash_table_remove (call->request.headers, "authorization");
+  submit (call, call->route->path);
 }
 
 static void
-visit_as_caller (HwHttpExchange *exchange)
+call_route_as_caller (HwHttpExchange *exchange)
 {
-  HwServer *server = exchange->http->server;
+  const HwHttpServer *http = exchange->http;
   g_autoptr (GError) error = NULL;
 
-  if (hw_rates_admit (hw_mcp_get_rates (server->mcp), exchange->view->caller, HW_ALLOWANCE_CALLS,
-                      &error)) {
-    visit_route (exchange);
+  if (hw_rates_admit (http->pipeline->rates, exchange->view->caller, HW_ALLOWANCE_CALLS, &error)) {
+    call_route (exchange);
     return;
   }
-  hw_audit_note_refusal (server, exchange->view->caller, "route", error);
+  hw_audit_note_refusal (http->pipeline, http->scheduler, exchange->view->caller, "route", error);
   hw_exchange_set_header (
       exchange, "Retry-After",
       hw_json_as_digits (hw_json_get (hw_error_get_details (error), "retry_after_seconds")));
@@ -205,7 +197,7 @@ visit_as_caller (HwHttpExchange *exchange)
 static gboolean
 lead_to_front_page (HwHttpExchange *exchange, const char *path)
 {
-  const char *front_page = exchange->http->server->registry->front_page;
+  const char *front_page = exchange->http->pipeline->registry->front_page;
   g_autofree char *closed = g_strconcat (path, "/", NULL);
   g_autofree char *base = NULL, *url = NULL;
 
@@ -223,10 +215,10 @@ lead_to_front_page (HwHttpExchange *exchange, const char *path)
 static gboolean
 serve_sign_in (HwHttpExchange *exchange, const char *path)
 {
-  const HwRegistry *registry = exchange->http->server->registry;
+  const HwRegistry *registry = exchange->http->pipeline->registry;
   const HwSignInInterface *sign_in = hw_sign_in_get_interface (registry);
   const HwSignInRoute *route;
-  Visit *visit;
+  RouteCall *call;
 
   if (sign_in == NULL || !exchange->http->authenticate)
     return FALSE;
@@ -237,11 +229,11 @@ serve_sign_in (HwHttpExchange *exchange, const char *path)
     hw_exchange_refuse_method (exchange, route->methods);
     return TRUE;
   }
-  visit = new_visit (exchange);
-  visit->sign_in = sign_in;
-  visit->sign_in_route = route;
-  visit->request.plugin = hw_sign_in_get_plugin (registry);
-  submit (visit, route->queue);
+  call = new_visit (exchange);
+  call->sign_in = sign_in;
+  call->sign_in_route = route;
+  call->request.plugin = hw_sign_in_get_plugin (registry);
+  submit (call, route->queue);
   return TRUE;
 }
 
@@ -254,9 +246,9 @@ serve_route (HwHttpExchange *exchange, const char *path)
   const HwRoute *route = find_route (exchange, decoded, &plugin, &other_method);
 
   if (route != NULL && route->access == HW_ROUTE_PUBLIC)
-    visit_route (exchange);
+    call_route (exchange);
   else if (route != NULL)
-    hw_identify (exchange, NULL, visit_as_caller);
+    hw_identify (exchange, NULL, call_route_as_caller);
   else if (other_method != NULL)
     hw_exchange_refuse_method (exchange, other_method);
   else if (!lead_to_front_page (exchange, path))

@@ -1,5 +1,5 @@
 #include "doors/http/sign-in.h"
-#include "doors/http/http.h"
+#include "doors/http/http-server.h"
 #include "doors/http/parameters.h"
 
 /* Every token in the store begins with this. */

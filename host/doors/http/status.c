@@ -29,7 +29,7 @@ static void
 probe_store (gpointer data)
 {
   Probe *probe = data;
-  HwStore *store = probe->exchange->http->server->store;
+  HwStore *store = probe->exchange->http->pipeline->store;
   g_autoptr (HwResult) answer = NULL;
 
   if (!hw_store_exists (store)) {
@@ -62,7 +62,7 @@ serve_readiness (HwHttpExchange *exchange)
 static void
 serve_compatibility (HwHttpExchange *exchange)
 {
-  const HwRegistry *registry = exchange->http->server->registry;
+  const HwRegistry *registry = exchange->http->pipeline->registry;
   HwJson *body = hw_json_new_object ();
   gint64 count = 0;
 
@@ -84,17 +84,11 @@ serve_compatibility (HwHttpExchange *exchange)
 static HwExchangeFunc
 find_endpoint (const char *path)
 {
-  if (strcmp (path, "/healthz") == 0)
+  if (strcmp (path, HW_HEALTH_PATH) == 0)
     return serve_health;
-  if (strcmp (path, "/readyz") == 0)
+  if (strcmp (path, HW_READINESS_PATH) == 0)
     return serve_readiness;
-  return strcmp (path, "/compatibility") == 0 ? serve_compatibility : NULL;
-}
-
-gboolean
-hw_status_has_path (const char *path)
-{
-  return find_endpoint (path) != NULL;
+  return strcmp (path, HW_COMPATIBILITY_PATH) == 0 ? serve_compatibility : NULL;
 }
 
 gboolean

@@ -2,15 +2,16 @@
  * was opened. */
 #include "doors/http/streams.h"
 #include "base/source.h"
+#include "doors/http/relay.h"
 #include "store/directory.h"
-#include "wire/relay.h"
 
 #define CHECK_SECONDS 1
 
 /* Counted, since a check may outlast the stream. */
 typedef struct {
   GList link;
-  HwServer *server;
+  HwDirectory *directory;
+  HwScheduler *scheduler;
   HwHttpExchange *exchange; /* NULL once it has ended */
   HwStream *stream;
   GSource *signal;
@@ -72,7 +73,7 @@ check_rights (gpointer data)
 {
   Relay *relay = data;
   g_autoptr (HwCaller) caller = hw_directory_find_caller (
-      relay->server->directory, relay->caller->token_hash, HW_LOOKUP_RECENT, NULL, NULL);
+      relay->directory, relay->caller->token_hash, HW_LOOKUP_RECENT, NULL, NULL);
 
   relay->rights_changed = caller == NULL || !hw_json_equal (caller->record, relay->caller->record);
 }
@@ -98,8 +99,8 @@ begin_check (gpointer data)
 
   if (relay->checking)
     return G_SOURCE_CONTINUE;
-  relay->checking = hw_scheduler_submit (relay->server->scheduler, "streams' rights", NULL,
-                                         check_rights, end_check, relay, NULL);
+  relay->checking = hw_scheduler_submit (relay->scheduler, "streams' rights", NULL, check_rights,
+                                         end_check, relay, NULL);
   if (relay->checking)
     g_rc_box_acquire (relay);
   return G_SOURCE_CONTINUE;
@@ -108,18 +109,22 @@ begin_check (gpointer data)
 void
 hw_streams_begin (HwHttpExchange *exchange, HwStream *stream)
 {
-  HwServer *server = exchange->http->server;
+  const HwHttpServer *http = exchange->http;
   Relay *relay = g_rc_box_new (Relay);
 
-  *relay = (Relay){ .link.data = relay, .server = server, .exchange = exchange, .stream = stream };
-  relay->signal = hw_source_new_signal (server->context, relay_bytes, relay);
+  *relay = (Relay){ .link.data = relay,
+                    .directory = http->pipeline->directory,
+                    .scheduler = http->scheduler,
+                    .exchange = exchange,
+                    .stream = stream };
+  relay->signal = hw_source_new_signal (http->context, relay_bytes, relay);
   relay->disconnect =
       hw_source_start (g_cancellable_source_new (hw_client_get_cancellable (exchange->client)),
-                       server->context, G_SOURCE_FUNC (lose_client), relay);
+                       http->context, G_SOURCE_FUNC (lose_client), relay);
   if (exchange->view != NULL && exchange->view->caller->token_hash != NULL) {
     relay->caller = hw_caller_ref (exchange->view->caller);
     relay->check_timer = hw_source_start (g_timeout_source_new_seconds (CHECK_SECONDS),
-                                          server->context, begin_check, relay);
+                                          http->context, begin_check, relay);
   }
   g_queue_push_tail_link (&exchange->http->streams, &relay->link);
   hw_relay_begin (exchange);
@@ -127,7 +132,7 @@ hw_streams_begin (HwHttpExchange *exchange, HwStream *stream)
 }
 
 void
-hw_streams_end_all (HwHttp *http)
+hw_streams_end_all (HwHttpServer *http)
 {
   for (GList *link = http->streams.head; link != NULL; link = link->next)
     g_source_set_ready_time (((Relay *) link->data)->signal, 0);

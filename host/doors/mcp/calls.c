@@ -30,7 +30,7 @@ static void
 end_round (gpointer data)
 {
   HwRpcRequest *request = data;
-  HwServer *server = request->mcp->server;
+  const HwMcp *mcp = request->mcp;
 
   if (request->text != NULL) {
     hw_rpc_request_finish (request, request->text, request->status);
@@ -40,8 +40,8 @@ end_round (gpointer data)
   } else if (request->mcp->draining) {
     begin_round (request);
   } else {
-    hw_waiters_park (server->waiters, server->context, hw_invocation_get_wait (request->invocation),
-                     begin_round, request);
+    hw_waiters_park (mcp->pipeline->waiters, mcp->context,
+                     hw_invocation_get_wait (request->invocation), begin_round, request);
   }
 }
 
@@ -81,10 +81,9 @@ begin_round (gpointer data)
 
   invocation->last_round = request->mcp->draining;
   if (invocation->error != NULL
-      || !hw_scheduler_submit_kind (request->mcp->server->scheduler,
-                                    hw_invocation_get_lane (invocation), classify (invocation),
-                                    request->cancellable, run_round, end_round, request,
-                                    &invocation->error)) {
+      || !hw_scheduler_submit_kind (request->mcp->scheduler, hw_invocation_get_lane (invocation),
+                                    classify (invocation), request->cancellable, run_round,
+                                    end_round, request, &invocation->error)) {
     hw_rendering_render (request);
     hw_rpc_request_finish (request, request->text, request->status);
   }
@@ -119,7 +118,7 @@ begin (HwRpcRequest *request, const HwPeer *peer, const HwTool *tool, HwJson *ar
        GError *refusal)
 {
   hw_rpc_request_detach (request, peer);
-  request->invocation = hw_invocation_new (request->mcp->server, request->view, tool, arguments,
+  request->invocation = hw_invocation_new (request->mcp->pipeline, request->view, tool, arguments,
                                            request->cancellable);
   request->invocation->error = refusal;
   if (refusal == NULL && hw_rpc_request_count (request, tool->name, &request->invocation->error))
@@ -150,7 +149,8 @@ refuse_unknown_tool (HwRpcRequest *request, const HwPeer *peer, const char *name
   g_autoptr (GError) error = NULL;
 
   if (action != NULL && !hw_catalog_allows (peer->view, action, NULL, &error))
-    hw_audit_note_refusal (request->mcp->server, peer->view->caller, action->name, error);
+    hw_audit_note_refusal (request->mcp->pipeline, request->mcp->scheduler, peer->view->caller,
+                           action->name, error);
   hw_rpc_request_refuse (
       request, "unknown tool \"%.128s\"; tools/list has those that this connection can call", name);
 }
@@ -167,7 +167,7 @@ hw_method_call_tool (HwRpcRequest *request, const HwPeer *peer)
     return;
   tool = peer->view->compact ? hw_compact_resolve (hw_compact_ensure (request->mcp), peer->view,
                                                    name, &arguments, &refusal)
-                             : hw_registry_find_tool (request->mcp->server->registry, name);
+                             : hw_registry_find_tool (request->mcp->pipeline->registry, name);
   if (tool == NULL || tool->operator_action)
     refuse_unknown_tool (request, peer, name, tool);
   else
@@ -187,7 +187,7 @@ hw_method_get_prompt (HwRpcRequest *request, const HwPeer *peer)
   for (guint i = hw_json_length (arguments); i > 0; i--)
     if (g_strcmp0 (hw_json_string_at (arguments, i - 1), "") == 0)
       hw_json_free (hw_json_steal (arguments, hw_json_key_at (arguments, i - 1)));
-  prompt = hw_registry_find_prompt (request->mcp->server->registry, name);
+  prompt = hw_registry_find_prompt (request->mcp->pipeline->registry, name);
   if (prompt == NULL)
     hw_rpc_request_refuse (
         request, "unknown prompt \"%.128s\"; prompts/list has those that there are", name);
@@ -207,7 +207,7 @@ hw_method_read_resource (HwRpcRequest *request, const HwPeer *peer)
     hw_rpc_request_refuse (request, "params.uri must be a string");
     return;
   }
-  resource = hw_registry_find_resource (request->mcp->server->registry, uri, &values, &error);
+  resource = hw_registry_find_resource (request->mcp->pipeline->registry, uri, &values, &error);
   if (resource == NULL)
     hw_rpc_request_fail (request, error);
   else

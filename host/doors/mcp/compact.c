@@ -2,6 +2,7 @@
  * call that would have been made without it: same checks, same digest, same audit record. */
 #include "doors/mcp/compact.h"
 #include "compact-resources.h"
+#include "doors/mcp/definitions.h"
 #include "doors/mcp/intent.h"
 #include "doors/mcp/revision.h"
 #include "pipeline/audit.h"
@@ -36,8 +37,9 @@ get_caller_name (const HwTool *tool)
 static GPtrArray *
 list_visible (HwCall *call, GError **error)
 {
-  return hw_catalog_list (HW_SERVER (hw_call_get_host (call)), call->view, HW_LISTING_TOOLS,
-                          call->cancellable, error);
+  const HwMcp *mcp = hw_plugin_get_data (call->plugin);
+
+  return hw_catalog_list (mcp->pipeline, call->view, HW_LISTING_TOOLS, call->cancellable, error);
 }
 
 static gboolean
@@ -100,7 +102,7 @@ stand_in (HwCall *call, GError **error)
 }
 
 static HwCompact *
-new_compact (HwServer *server)
+new_compact (HwMcp *mcp)
 {
   static const HwHandler handlers[] = { { "find_tools", find_tools },
                                         { "describe_tool", describe_tool },
@@ -112,7 +114,8 @@ new_compact (HwServer *server)
                                                  .handlers = handlers };
   HwCompact *compact = g_new (HwCompact, 1);
 
-  compact->plugin = hw_plugin_new (&server->host, descriptor.name, &descriptor);
+  compact->plugin = hw_plugin_new (mcp->pipeline->registry->host, descriptor.name, &descriptor);
+  compact->plugin->data = mcp;
   for (int i = 0; i < N_TOOLS; i++) {
     g_autofree char *file = g_strconcat (names[i], ".json", NULL);
 
@@ -121,8 +124,8 @@ new_compact (HwServer *server)
   }
   /* A schema lies deeper than the contract lets a result. */
   compact->tools[DESCRIBE]->trusted_result = TRUE;
-  for (guint i = 0; i < server->registry->tools->len; i++) {
-    const HwTool *tool = server->registry->tools->pdata[i];
+  for (guint i = 0; i < mcp->pipeline->registry->tools->len; i++) {
+    const HwTool *tool = mcp->pipeline->registry->tools->pdata[i];
     HwJson *manifest =
         compact->tools[tool->effect == HW_EFFECT_WRITE ? CALL_WRITE : CALL_READ]->manifest;
 
@@ -137,7 +140,7 @@ HwCompact *
 hw_compact_ensure (HwMcp *mcp)
 {
   if (mcp->compact == NULL)
-    mcp->compact = new_compact (mcp->server);
+    mcp->compact = new_compact (mcp);
   return mcp->compact;
 }
 
@@ -164,14 +167,14 @@ hw_compact_stand_in (const HwCompact *compact, GPtrArray *visible)
 
 /* A tool that the view may not call anyway gets the catalog's own answer, which is of more use. */
 static void
-refuse_door (HwServer *server, const HwView *view, const HwTool *tool, GError **refusal)
+refuse_meta_tool (HwMcp *mcp, const HwView *view, const HwTool *tool, GError **refusal)
 {
   g_autofree char *hint = g_strdup_printf ("Call it through %s.", get_caller_name (tool));
 
   if (hw_catalog_allows (view, tool, NULL, refusal))
     hw_catalog_deny (refusal, tool->name, "compact_mode_denied", hint,
                      "this connection reaches it only through ", get_caller_name (tool));
-  hw_audit_note_refusal (server, view->caller, tool->name, *refusal);
+  hw_audit_note_refusal (mcp->pipeline, mcp->scheduler, view->caller, tool->name, *refusal);
 }
 
 /* Agents often put the host's own arguments beside the tool's rather than among them. */
@@ -187,9 +190,9 @@ unwrap (HwJson *outer, HwJson *strays)
 }
 
 static const HwTool *
-resolve_call (const HwTool *door, const HwView *view, HwJson **arguments, GError **refusal)
+resolve_call (const HwTool *meta_tool, const HwView *view, HwJson **arguments, GError **refusal)
 {
-  HwServer *server = HW_SERVER (door->plugin->host);
+  HwMcp *mcp = hw_plugin_get_data (meta_tool->plugin);
   g_autoptr (HwJson) outer = g_steal_pointer (arguments), strays = hw_json_new_object ();
   const HwTool *tool;
 
@@ -197,15 +200,16 @@ resolve_call (const HwTool *door, const HwView *view, HwJson **arguments, GError
        *key != NULL; key++)
     if (hw_json_get (outer, *key) != NULL)
       hw_json_set (strays, *key, hw_json_steal (outer, *key));
-  if (!hw_schema_apply (door->input, outer, HW_SCHEMA_STRICT, refusal))
-    return door;
-  tool = hw_registry_find_tool (server->registry, hw_json_get_string (outer, "name"));
-  if (tool != NULL && (tool->operator_action || strcmp (get_caller_name (tool), door->name) != 0))
-    refuse_door (server, view, tool, refusal);
+  if (!hw_schema_apply (meta_tool->input, outer, HW_SCHEMA_STRICT, refusal))
+    return meta_tool;
+  tool = hw_registry_find_tool (mcp->pipeline->registry, hw_json_get_string (outer, "name"));
+  if (tool != NULL
+      && (tool->operator_action || strcmp (get_caller_name (tool), meta_tool->name) != 0))
+    refuse_meta_tool (mcp, view, tool, refusal);
   if (tool == NULL || tool->operator_action) {
     g_clear_error (refusal);
     fail_unknown (refusal);
-    return door;
+    return meta_tool;
   }
   *arguments = unwrap (outer, strays);
   return tool;
@@ -215,15 +219,15 @@ const HwTool *
 hw_compact_resolve (const HwCompact *compact, const HwView *view, const char *name,
                     HwJson **arguments, GError **refusal)
 {
-  HwServer *server = HW_SERVER (compact->plugin->host);
+  HwMcp *mcp = hw_plugin_get_data (compact->plugin);
   const HwTool *tool;
 
   for (int i = 0; i < N_TOOLS; i++)
     if (strcmp (name, names[i]) == 0)
       return i < CALL_READ ? compact->tools[i]
                            : resolve_call (compact->tools[i], view, arguments, refusal);
-  tool = hw_registry_find_tool (server->registry, name);
+  tool = hw_registry_find_tool (mcp->pipeline->registry, name);
   if (tool != NULL && !tool->operator_action)
-    refuse_door (server, view, tool, refusal);
+    refuse_meta_tool (mcp, view, tool, refusal);
   return tool;
 }

@@ -12,7 +12,7 @@ HwJson *
 hw_completion_list_choices (const HwRpcRequest *request, const HwTool *offer, HwJson *arguments,
                             GError **error)
 {
-  g_autoptr (HwInvocation) invocation = hw_invocation_new (request->mcp->server, request->view,
+  g_autoptr (HwInvocation) invocation = hw_invocation_new (request->mcp->pipeline, request->view,
                                                            offer, arguments, request->cancellable);
 
   if (offer->choices == NULL
@@ -30,7 +30,7 @@ hw_completion_list_choices (const HwRpcRequest *request, const HwTool *offer, Hw
 static const HwTool *
 find_offer (const HwRpcRequest *request)
 {
-  const HwRegistry *registry = request->mcp->server->registry;
+  const HwRegistry *registry = request->mcp->pipeline->registry;
   const HwJson *reference = hw_json_get (request->params, "ref");
 
   if (hw_json_has_string (reference, "type", "ref/prompt"))
@@ -62,7 +62,7 @@ list_projects (const HwRpcRequest *request, GError **error)
     add_project (choices, view->project_id);
   if (view->project_id != NULL || !hw_catalog_require_scope (view, "", "mcp:projects:read", NULL))
     return g_steal_pointer (&choices);
-  projects = hw_projects_list (&request->mcp->server->host, view, NULL, MAX_PROJECTS,
+  projects = hw_projects_list (request->mcp->pipeline->directory, view, NULL, MAX_PROJECTS,
                                request->cancellable, error);
   if (projects == NULL)
     return NULL;

@@ -1,5 +1,6 @@
 /* What a client learns before it calls: the server, and its tools, prompts and resources. */
 #include "doors/mcp/compact.h"
+#include "doors/mcp/definitions.h"
 #include "doors/mcp/methods.h"
 #include "doors/mcp/revision.h"
 #include "loader/offer.h"
@@ -34,7 +35,7 @@ declare_listing (HwJson *capabilities, const HwRegistry *registry, HwListing lis
 static HwJson *
 describe_server (const HwRpcRequest *request, const HwView *view)
 {
-  const HwRegistry *registry = request->mcp->server->registry;
+  const HwRegistry *registry = request->mcp->pipeline->registry;
   HwJson *result = hw_json_new_object ();
   HwJson *capabilities = hw_json_set_object (result, "capabilities");
   g_autofree char *text =
@@ -84,8 +85,8 @@ static void
 render_listing (HwRpcRequest *request, HwListing listing, const char *member, DefineFunc define)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) visible =
-      hw_catalog_list (request->mcp->server, request->view, listing, request->cancellable, &error);
+  g_autoptr (GPtrArray) visible = hw_catalog_list (request->mcp->pipeline, request->view, listing,
+                                                   request->cancellable, &error);
   HwJson *result, *definitions;
 
   if (visible == NULL) {

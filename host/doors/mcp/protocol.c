@@ -10,17 +10,18 @@
 #define MAX_BATCH 100
 
 HwMcp *
-hw_mcp_new (HwServer *server)
+hw_mcp_new (HwPipeline *pipeline, HwScheduler *scheduler, GMainContext *context)
 {
   HwMcp *mcp = g_new0 (HwMcp, 1);
 
-  mcp->server = server;
-  mcp->rates = hw_rates_new (server->config);
-  mcp->subscriptions = hw_subscriptions_new (server);
+  mcp->pipeline = pipeline;
+  mcp->scheduler = scheduler;
+  mcp->context = context;
+  mcp->subscriptions = hw_subscriptions_new (mcp);
   mcp->cancellable_requests = g_hash_table_new (g_str_hash, g_str_equal);
   mcp->questions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   mcp->posted = g_async_queue_new ();
-  mcp->posted_signal = hw_source_new_signal (server->context, hw_mcp_run_posted, mcp);
+  mcp->posted_signal = hw_source_new_signal (context, hw_mcp_run_posted, mcp);
   return mcp;
 }
 
@@ -35,7 +36,6 @@ hw_mcp_free (HwMcp *mcp)
   g_hash_table_unref (mcp->cancellable_requests);
   hw_subscriptions_free (mcp->subscriptions);
   g_clear_pointer (&mcp->compact, hw_compact_free);
-  hw_rates_free (mcp->rates);
   g_free (mcp);
 }
 
@@ -46,13 +46,7 @@ hw_mcp_drain (HwMcp *mcp)
     return;
   mcp->draining = TRUE;
   hw_subscriptions_end_all (mcp->subscriptions);
-  hw_waiters_release (mcp->server->waiters);
-}
-
-HwRates *
-hw_mcp_get_rates (HwMcp *mcp)
-{
-  return mcp->rates;
+  hw_waiters_release (mcp->pipeline->waiters);
 }
 
 gboolean

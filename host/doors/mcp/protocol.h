@@ -1,8 +1,9 @@
 /* MCP's methods, for both eras and both transports. All of it is called on the main context. */
 #pragma once
 
-#include "app/server.h"
-#include "pipeline/rates.h"
+#include "pipeline/pipeline.h"
+
+typedef struct HwMcp HwMcp;
 
 /* What the transport knows about where a message came from. It is read only during the call. */
 typedef struct {
@@ -28,11 +29,10 @@ typedef struct {
   gpointer data;
 } HwChannel;
 
-HwMcp *hw_mcp_new (HwServer *server);
+HwMcp *hw_mcp_new (HwPipeline *pipeline, HwScheduler *scheduler, GMainContext *context);
 void hw_mcp_free (HwMcp *mcp);
 /* Ends what would otherwise wait for ever: subscriptions, waits, and questions to clients. */
 void hw_mcp_drain (HwMcp *mcp);
-HwRates *hw_mcp_get_rates (HwMcp *mcp);
 /* If @message is a legacy initialize, sets the revision and can_ask that it settles on. */
 gboolean hw_mcp_negotiate (HwPeer *peer, const HwJson *message);
 /* Takes @message, which may be a batch. Replies exactly once, perhaps before it returns. */

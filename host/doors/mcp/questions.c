@@ -90,7 +90,7 @@ await_answers (gpointer data)
   Asking *asking = data;
   HwRpcRequest *request = asking->request;
   HwInvocation *invocation = request->invocation;
-  HwServer *server = request->mcp->server;
+  const HwMcp *mcp = request->mcp;
   gint64 left = asking->deadline - g_get_monotonic_time ();
   HwJobFunc resume = asking->resume;
 
@@ -98,11 +98,11 @@ await_answers (gpointer data)
       && (left <= 0 || request->mcp->draining || g_cancellable_is_cancelled (request->cancellable)))
     give_up (invocation, "no answer came in time");
   if (request->open_questions > 0 && invocation->error == NULL) {
-    hw_waiters_park (server->waiters, server->context,
-                     (HwWaitTerms){ invocation->request_id, hw_waiters_read_clock (server->waiters),
-                                    (guint) (left / G_TIME_SPAN_MILLISECOND) + 1,
-                                    request->cancellable },
-                     await_answers, asking);
+    hw_waiters_park (
+        mcp->pipeline->waiters, mcp->context,
+        (HwWaitTerms){ invocation->request_id, hw_waiters_read_clock (mcp->pipeline->waiters),
+                       (guint) (left / G_TIME_SPAN_MILLISECOND) + 1, request->cancellable },
+        await_answers, asking);
     return;
   }
   g_hash_table_foreach_remove (request->mcp->questions, is_asked_by, asking);
@@ -176,5 +176,5 @@ hw_questions_take_answer (HwMcp *mcp, const char *session, const HwJson *respons
     give_up (invocation, "it answered with an error");
   question->asking->request->open_questions--;
   g_hash_table_remove (mcp->questions, id);
-  hw_waiters_wake (mcp->server->waiters, invocation->request_id);
+  hw_waiters_wake (mcp->pipeline->waiters, invocation->request_id);
 }

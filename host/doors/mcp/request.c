@@ -193,7 +193,7 @@ hw_rpc_request_submit (HwRpcRequest *request, const char *lane, HwJobFunc work, 
 {
   g_autoptr (GError) error = NULL;
 
-  if (!hw_scheduler_submit (request->mcp->server->scheduler, lane, request->cancellable, work,
+  if (!hw_scheduler_submit (request->mcp->scheduler, lane, request->cancellable, work,
                             done ?: send_text, request, &error))
     hw_rpc_request_fail (request, error);
 }
@@ -204,8 +204,10 @@ hw_rpc_request_count (HwRpcRequest *request, const char *action, GError **error)
   /* A host on stdio serves one client, whose user could start another. */
   if (!request->view->remote)
     return TRUE;
-  if (hw_rates_admit (request->mcp->rates, request->view->caller, HW_ALLOWANCE_CALLS, error))
+  if (hw_rates_admit (request->mcp->pipeline->rates, request->view->caller, HW_ALLOWANCE_CALLS,
+                      error))
     return TRUE;
-  hw_audit_note_refusal (request->mcp->server, request->view->caller, action, *error);
+  hw_audit_note_refusal (request->mcp->pipeline, request->mcp->scheduler, request->view->caller,
+                         action, *error);
   return FALSE;
 }

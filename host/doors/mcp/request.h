@@ -11,8 +11,9 @@ typedef struct HwCompact HwCompact;
 typedef struct HwSubscriptions HwSubscriptions;
 
 struct HwMcp {
-  HwServer *server;
-  HwRates *rates;
+  HwPipeline *pipeline;
+  HwScheduler *scheduler;
+  GMainContext *context;
   HwCompact *compact; /* made on first need */
   HwSubscriptions *subscriptions;
   GHashTable *cancellable_requests; /* by session and id */

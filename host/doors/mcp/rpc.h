@@ -1,10 +1,9 @@
 /* JSON-RPC's messages, and the rescue of an id from a message that cannot be read. */
 #pragma once
 
-#include <howdah/howdah.h>
+#include "wire/incoming.h"
 
-/* Room for arguments over the contract's 1 MiB, so that those get the contract's own error. */
-#define HW_MAX_MESSAGE_BYTES ((gsize) 4 * 1024 * 1024)
+#include <howdah/howdah.h>
 
 typedef enum {
   HW_RPC_PARSE_ERROR = -32700,

@@ -19,7 +19,9 @@
 #define END_OF_INPUT_SECONDS 5
 
 struct HwStdio {
-  HwServer *server;
+  HwMcp *mcp;
+  HwStdioEndFunc on_end;
+  gpointer on_end_data;
   HwView *view;
   HwPeer peer;
   int input, output, output_flags;
@@ -40,7 +42,7 @@ static void consume (HwStdio *stdio);
 static GSource *
 watch (HwStdio *stdio, int descriptor, GIOCondition condition, GUnixFDSourceFunc func)
 {
-  return hw_source_start (g_unix_fd_source_new (descriptor, condition), stdio->server->context,
+  return hw_source_start (g_unix_fd_source_new (descriptor, condition), stdio->mcp->context,
                           G_SOURCE_FUNC (func), stdio);
 }
 
@@ -53,7 +55,7 @@ lose_output (G_GNUC_UNUSED int descriptor, G_GNUC_UNUSED GIOCondition condition,
   stdio->output_gone = TRUE;
   g_string_truncate (stdio->unsent, 0);
   hw_source_clear (&stdio->hangup);
-  hw_server_stop_within (stdio->server, 0);
+  stdio->on_end (0, stdio->on_end_data);
   return G_SOURCE_REMOVE;
 }
 
@@ -71,7 +73,7 @@ note_lost_output (HwStdio *stdio)
   g_string_truncate (stdio->unsent, 0);
   hw_source_clear (&stdio->hangup);
   stdio->hangup =
-      hw_source_start (g_idle_source_new (), stdio->server->context, lose_output_now, stdio);
+      hw_source_start (g_idle_source_new (), stdio->mcp->context, lose_output_now, stdio);
 }
 
 static void flush (HwStdio *stdio);
@@ -159,10 +161,10 @@ receive_line (HwStdio *stdio, const char *line, gsize length)
   }
   initializing = hw_mcp_negotiate (&stdio->peer, message);
 
-  hw_mcp_receive (stdio->server->mcp, &stdio->peer, message,
+  hw_mcp_receive (stdio->mcp, &stdio->peer, message,
                   (HwChannel){ send_reply, send_message, NULL, stdio });
   if (initializing)
-    hw_subscriptions_attach (stdio->server->mcp, &stdio->peer,
+    hw_subscriptions_attach (stdio->mcp, &stdio->peer,
                              (HwChannel){ .send = send_message, .data = stdio });
 }
 
@@ -229,15 +231,18 @@ consume (HwStdio *stdio)
   else if (stdio->reader == NULL)
     stdio->reader = watch (stdio, stdio->input, G_IO_IN, read_input);
   if (stdio->input_ended && stdio->unread->len == 0 && !stdio->draining)
-    hw_server_stop_within (stdio->server, END_OF_INPUT_SECONDS);
+    stdio->on_end (END_OF_INPUT_SECONDS, stdio->on_end_data);
 }
 
 HwStdio *
-hw_stdio_new (HwServer *server, const HwView *view, int input, int output)
+hw_stdio_new (HwMcp *mcp, const HwView *view, int input, int output, HwStdioEndFunc on_end,
+              gpointer data)
 {
   HwStdio *stdio = g_new0 (HwStdio, 1);
 
-  stdio->server = server;
+  stdio->mcp = mcp;
+  stdio->on_end = on_end;
+  stdio->on_end_data = data;
   stdio->view = hw_view_ref (view);
   stdio->peer =
       (HwPeer){ .view = stdio->view, .revision = HW_REVISION_NEWEST_LEGACY, .session = "stdio" };

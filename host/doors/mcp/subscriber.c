@@ -1,26 +1,26 @@
 /* One client that wants to hear of changes. */
 #include "doors/mcp/subscriber.h"
+#include "doors/mcp/fingerprints.h"
 #include "doors/mcp/modern.h"
-#include "doors/mcp/survey.h"
 #include "loader/offer.h"
 #include "pipeline/catalog.h"
 
 typedef struct {
   HwSubscriber *subscriber;
-  HwServer *server;
+  HwMcp *mcp;
   HwView *view;
   GCancellable *cancellable;
   HwJson *resources; /* null for one that is no longer within reach */
   HwJson *fingerprints;
   GError *error;
-} Look;
+} Check;
 
 HwSubscriber *
-hw_subscriber_new (HwServer *server)
+hw_subscriber_new (HwMcp *mcp)
 {
   HwSubscriber *subscriber = g_rc_box_new (HwSubscriber);
 
-  *subscriber = (HwSubscriber){ server, HW_LOG_INFO, HW_ALL_LISTINGS, hw_json_new_object (),
+  *subscriber = (HwSubscriber){ mcp, HW_LOG_INFO, HW_ALL_LISTINGS, hw_json_new_object (),
                                 .link.data = subscriber };
   return subscriber;
 }
@@ -129,40 +129,40 @@ is_out_of_reach (const GError *error)
 
 /* A failure that may pass changes nothing. */
 static void
-look_on_worker (gpointer data)
+check_on_worker (gpointer data)
 {
-  Look *look = data;
+  Check *check = data;
 
-  look->fingerprints =
-      hw_survey_listings (look->server, &look->view, look->cancellable, &look->error);
-  for (guint i = 0; look->error == NULL && i < hw_json_length (look->resources); i++) {
-    const char *uri = hw_json_key_at (look->resources, i);
+  check->fingerprints = hw_fingerprint_listings (check->mcp->pipeline, &check->view,
+                                                 check->cancellable, &check->error);
+  for (guint i = 0; check->error == NULL && i < hw_json_length (check->resources); i++) {
+    const char *uri = hw_json_key_at (check->resources, i);
     g_autoptr (GError) error = NULL;
-    g_autofree char *fingerprint =
-        hw_survey_resource (look->server, look->view, uri, look->cancellable, &error);
+    g_autofree char *fingerprint = hw_fingerprint_resource (check->mcp->pipeline, check->view, uri,
+                                                            check->cancellable, &error);
 
     if (is_out_of_reach (error))
-      hw_json_set (look->resources, uri, hw_json_new_null ());
+      hw_json_set (check->resources, uri, hw_json_new_null ());
     else
-      hw_json_set_string (look->resources, uri,
+      hw_json_set_string (check->resources, uri,
                           hw_error_is (error, HW_CODE_RESOURCE_NOT_FOUND) ? "gone" : fingerprint);
   }
 }
 
 static void
-compare (HwSubscriber *subscriber, Look *look)
+compare (HwSubscriber *subscriber, Check *check)
 {
   for (HwListing listing = HW_LISTING_TOOLS; listing <= HW_LISTING_RESOURCES; listing++)
     if (subscriber->fingerprints != NULL
         && !hw_json_equal (hw_json_at (subscriber->fingerprints, listing),
-                           hw_json_at (look->fingerprints, listing)))
+                           hw_json_at (check->fingerprints, listing)))
       hw_subscriber_tell (subscriber, listing, NULL);
   hw_json_free (subscriber->fingerprints);
-  subscriber->fingerprints = g_steal_pointer (&look->fingerprints);
+  subscriber->fingerprints = g_steal_pointer (&check->fingerprints);
 
-  for (guint i = 0; i < hw_json_length (look->resources); i++) {
-    const char *uri = hw_json_key_at (look->resources, i);
-    const char *now = hw_json_get_string (look->resources, uri),
+  for (guint i = 0; i < hw_json_length (check->resources); i++) {
+    const char *uri = hw_json_key_at (check->resources, i);
+    const char *now = hw_json_get_string (check->resources, uri),
                *before = hw_json_get_string (subscriber->resources, uri);
 
     if (now == NULL) {
@@ -175,45 +175,46 @@ compare (HwSubscriber *subscriber, Look *look)
 }
 
 static void
-end_look (gpointer data)
+end_check (gpointer data)
 {
-  g_autofree Look *look = data;
-  HwSubscriber *subscriber = look->subscriber;
+  g_autofree Check *check = data;
+  HwSubscriber *subscriber = check->subscriber;
 
-  subscriber->looking = FALSE;
-  if (look->fingerprints != NULL)
-    compare (subscriber, look);
-  else if (is_out_of_reach (look->error))
+  subscriber->checking = FALSE;
+  if (check->fingerprints != NULL)
+    compare (subscriber, check);
+  else if (is_out_of_reach (check->error))
     hw_subscriber_close (subscriber);
   hw_subscriber_unref (subscriber);
-  hw_view_unref (look->view);
-  g_object_unref (look->cancellable);
-  hw_json_free (look->resources);
-  g_clear_error (&look->error);
+  hw_view_unref (check->view);
+  g_object_unref (check->cancellable);
+  hw_json_free (check->resources);
+  g_clear_error (&check->error);
 }
 
 gboolean
-hw_subscriber_look (HwSubscriber *subscriber, gboolean at_resources)
+hw_subscriber_check (HwSubscriber *subscriber, gboolean at_resources)
 {
-  HwServer *server = subscriber->server;
-  Look *look;
+  HwMcp *mcp = subscriber->mcp;
+  Check *check;
 
-  if (subscriber->looking)
+  if (subscriber->checking)
     return TRUE;
-  look = g_new (Look, 1);
-  *look = (Look){ g_rc_box_acquire (subscriber), server, hw_view_ref (subscriber->view),
-                  g_cancellable_new (), .resources = hw_json_new_object () };
+  check = g_new (Check, 1);
+  *check = (Check){ g_rc_box_acquire (subscriber), mcp, hw_view_ref (subscriber->view),
+                    g_cancellable_new (), .resources = hw_json_new_object () };
   for (guint i = 0; at_resources && i < hw_json_length (subscriber->resources); i++)
-    if (hw_survey_watches (server->registry, hw_json_key_at (subscriber->resources, i)))
-      hw_json_set (look->resources, hw_json_key_at (subscriber->resources, i),
+    if (hw_fingerprint_is_watched (mcp->pipeline->registry,
+                                   hw_json_key_at (subscriber->resources, i)))
+      hw_json_set (check->resources, hw_json_key_at (subscriber->resources, i),
                    hw_json_copy (hw_json_at (subscriber->resources, i)));
-  subscriber->looking = TRUE;
+  subscriber->checking = TRUE;
   /* A slow project must not hold up the others' checks of their rights. */
-  if (hw_scheduler_submit (server->scheduler,
-                           hw_json_length (look->resources) > 0 ? "watched resources"
-                                                                : "subscribers",
-                           look->cancellable, look_on_worker, end_look, look, NULL))
+  if (hw_scheduler_submit (mcp->scheduler,
+                           hw_json_length (check->resources) > 0 ? "watched resources"
+                                                                 : "subscribers",
+                           check->cancellable, check_on_worker, end_check, check, NULL))
     return TRUE;
-  end_look (look);
+  end_check (check);
   return FALSE;
 }

@@ -8,12 +8,12 @@
 
 /* It is a counted box, since a look on a worker may outlast its place in the lists. */
 typedef struct {
-  HwServer *server;
+  HwMcp *mcp;
   int log_level;
   guint listings;       /* a bit for each HwListing that it wants */
   HwJson *resources;    /* each URI that it wants, to the fingerprint last seen */
   HwJson *fingerprints; /* of the listings */
-  gboolean looking;
+  gboolean checking;
 
   /* Only while there is a way to reach it. */
   GQueue *queue;
@@ -25,7 +25,7 @@ typedef struct {
   gulong disconnect_handler;
 } HwSubscriber;
 
-HwSubscriber *hw_subscriber_new (HwServer *server);
+HwSubscriber *hw_subscriber_new (HwMcp *mcp);
 void hw_subscriber_unref (HwSubscriber *subscriber);
 /* Puts it into @queue, which holds a reference until it is closed or @disconnect is cancelled. */
 void hw_subscriber_open (HwSubscriber *subscriber, GQueue *queue, const HwView *view,
@@ -36,4 +36,4 @@ void hw_subscriber_notify (HwSubscriber *subscriber, const char *method, HwJson 
 /* Of a change to @uri or else to @listing, if it wants to know. */
 void hw_subscriber_tell (HwSubscriber *subscriber, HwListing listing, const char *uri);
 /* Looks, on a worker, at what it can see, and tells it what has changed. FALSE if none was free. */
-gboolean hw_subscriber_look (HwSubscriber *subscriber, gboolean at_resources);
+gboolean hw_subscriber_check (HwSubscriber *subscriber, gboolean at_resources);

@@ -4,10 +4,10 @@
  * second. The directory's cache makes that one query for all of them. */
 #include "doors/mcp/subscriptions.h"
 #include "base/source.h"
+#include "doors/mcp/fingerprints.h"
 #include "doors/mcp/methods.h"
 #include "doors/mcp/notices.h"
 #include "doors/mcp/subscriber.h"
-#include "doors/mcp/survey.h"
 #include "loader/offer.h"
 
 #define TICK_MILLISECONDS 1000
@@ -16,7 +16,7 @@
 #define MAX_SESSIONS 20000
 
 struct HwSubscriptions {
-  HwServer *server;
+  HwMcp *mcp;
   GQueue open;
   GHashTable *sessions; /* the legacy ones that have asked for anything */
   GSource *timer;
@@ -30,11 +30,11 @@ typedef struct {
 } Announcement;
 
 HwSubscriptions *
-hw_subscriptions_new (HwServer *server)
+hw_subscriptions_new (HwMcp *mcp)
 {
   HwSubscriptions *subscriptions = g_new0 (HwSubscriptions, 1);
 
-  subscriptions->server = server;
+  subscriptions->mcp = mcp;
   subscriptions->sessions =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hw_subscriber_unref);
   return subscriptions;
@@ -72,7 +72,7 @@ tick (gpointer data)
   for (guint left = subscriptions->open.length; left > 0; left--) {
     HwSubscriber *subscriber = g_queue_peek_head (&subscriptions->open);
 
-    if (can_change (subscriber) && !hw_subscriber_look (subscriber, at_resources))
+    if (can_change (subscriber) && !hw_subscriber_check (subscriber, at_resources))
       break;
     g_queue_push_tail_link (&subscriptions->open, g_queue_pop_head_link (&subscriptions->open));
   }
@@ -90,8 +90,8 @@ open_subscriber (HwMcp *mcp, HwSubscriber *subscriber, const HwView *view, HwCha
 
   hw_subscriber_open (subscriber, &subscriptions->open, view, channel, disconnect);
   if (subscriptions->timer == NULL)
-    subscriptions->timer = hw_source_start (g_timeout_source_new (TICK_MILLISECONDS),
-                                            mcp->server->context, tick, subscriptions);
+    subscriptions->timer = hw_source_start (g_timeout_source_new (TICK_MILLISECONDS), mcp->context,
+                                            tick, subscriptions);
   return !mcp->draining && !g_cancellable_is_cancelled (disconnect);
 }
 
@@ -127,12 +127,13 @@ get_wishes (const HwRpcRequest *request)
 
 /* A resource that cannot be read now is left out, so that a subscription reveals nothing. */
 static void
-take_first_look (gpointer data)
+take_first_check (gpointer data)
 {
   HwRpcRequest *request = data;
-  HwServer *server = request->mcp->server;
+  HwMcp *mcp = request->mcp;
   const HwJson *uris = hw_json_get (get_wishes (request), "resourceSubscriptions");
-  HwJson *fingerprints = hw_survey_listings (server, &request->view, request->cancellable, NULL);
+  HwJson *fingerprints =
+      hw_fingerprint_listings (mcp->pipeline, &request->view, request->cancellable, NULL);
   HwJson *resources;
 
   request->scratch = hw_json_new_object ();
@@ -142,7 +143,7 @@ take_first_look (gpointer data)
   for (guint i = 0; i < MIN (hw_json_length (uris), MAX_RESOURCES); i++) {
     const char *uri = hw_json_string_at (uris, i) ?: "";
     g_autofree char *fingerprint =
-        hw_survey_resource (server, request->view, uri, request->cancellable, NULL);
+        hw_fingerprint_resource (mcp->pipeline, request->view, uri, request->cancellable, NULL);
 
     hw_json_set_string (resources, uri, fingerprint);
   }
@@ -173,7 +174,7 @@ static void
 acknowledge (gpointer data)
 {
   HwRpcRequest *request = data;
-  HwSubscriber *subscriber = hw_subscriber_new (request->mcp->server);
+  HwSubscriber *subscriber = hw_subscriber_new (request->mcp);
 
   subscriber->request = request;
   subscriber->fingerprints = hw_json_steal (request->scratch, "fingerprints");
@@ -200,7 +201,7 @@ hw_method_listen (HwRpcRequest *request, const HwPeer *peer)
   else if (!hw_rpc_request_count (request, "subscriptions/listen", &error))
     hw_rpc_request_fail (request, error);
   else
-    hw_rpc_request_submit (request, "watched resources", take_first_look, acknowledge);
+    hw_rpc_request_submit (request, "watched resources", take_first_check, acknowledge);
 }
 
 /* Legacy */
@@ -221,7 +222,7 @@ ensure_session (HwSubscriptions *subscriptions, const char *session)
   /* Clients seldom end their sessions. */
   if (g_hash_table_size (subscriptions->sessions) >= MAX_SESSIONS)
     g_hash_table_foreach_remove (subscriptions->sessions, is_unreachable, NULL);
-  subscriber = hw_subscriber_new (subscriptions->server);
+  subscriber = hw_subscriber_new (subscriptions->mcp);
   g_hash_table_insert (subscriptions->sessions, g_strdup (session), subscriber);
   return subscriber;
 }
@@ -235,7 +236,7 @@ hw_subscriptions_attach (HwMcp *mcp, const HwPeer *peer, HwChannel channel)
   if (!open_subscriber (mcp, subscriber, peer->view, channel, peer->disconnect))
     hw_subscriber_close (subscriber);
   else if (can_change (subscriber))
-    hw_subscriber_look (subscriber, FALSE);
+    hw_subscriber_check (subscriber, FALSE);
 }
 
 void
@@ -273,9 +274,9 @@ read_first (gpointer data)
 {
   HwRpcRequest *request = data;
   g_autoptr (GError) error = NULL;
-  g_autofree char *fingerprint = hw_survey_resource (request->mcp->server, request->view,
-                                                     hw_json_get_string (request->params, "uri"),
-                                                     request->cancellable, &error);
+  g_autofree char *fingerprint = hw_fingerprint_resource (
+      request->mcp->pipeline, request->view, hw_json_get_string (request->params, "uri"),
+      request->cancellable, &error);
 
   if (fingerprint != NULL)
     request->scratch = hw_json_new_string (fingerprint);

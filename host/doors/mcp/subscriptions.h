@@ -3,7 +3,7 @@
 
 #include "doors/mcp/request.h"
 
-HwSubscriptions *hw_subscriptions_new (HwServer *server);
+HwSubscriptions *hw_subscriptions_new (HwMcp *mcp);
 void hw_subscriptions_free (HwSubscriptions *subscriptions);
 void hw_subscriptions_end_all (HwSubscriptions *subscriptions);
 /* Gives a legacy session the channel for its notifications, in place of any that it had. The

@@ -1,17 +1,21 @@
 /* Shared commands, run for a person: the same code as on the command line, under a role. */
-#include "doors/cli/choices.h"
+#include "doors/cli/commands.h"
 #include "doors/people/people.h"
 #include "pipeline/audit.h"
 
+static GArray *
+list_plugin_commands (const HwPerson *person)
+{
+  return hw_commands_list (NULL, hw_people_get_pipeline (person->host)->registry);
+}
+
 /* FALSE for a command that is not shared, and so needs a shell. */
 static gboolean
-find_lowest_role (const HwChoice *choice, HwRole *role)
+find_lowest_role (const HwListedCommand *listed, HwRole *role)
 {
   gpointer value;
 
-  if (choice->plugin == NULL)
-    return FALSE;
-  if (!g_hash_table_lookup_extended (choice->plugin->command_roles, choice->entry->name, NULL,
+  if (!g_hash_table_lookup_extended (listed->plugin->command_roles, listed->entry->name, NULL,
                                      &value))
     return FALSE;
   *role = GPOINTER_TO_UINT (value);
@@ -29,38 +33,41 @@ has_role (const HwView *view, HwRole role)
 HwJson *
 hw_people_list_commands (const HwPerson *person)
 {
-  g_autoptr (GArray) choices = hw_choices_list (HW_SERVER (person->host));
+  g_autoptr (GArray) commands = list_plugin_commands (person);
   HwJson *names = hw_json_new_array ();
   HwRole role;
 
-  for (const HwChoice *choice = (gpointer) choices->data; choice->entry != NULL; choice++)
-    if (find_lowest_role (choice, &role) && has_role (person->view, role))
-      hw_json_append_string (names, choice->entry->name);
+  for (const HwListedCommand *listed = (gpointer) commands->data; listed->entry != NULL; listed++)
+    if (find_lowest_role (listed, &role) && has_role (person->view, role))
+      hw_json_append_string (names, listed->entry->name);
   return names;
 }
 
-static const HwChoice *
-find_permitted (const HwPerson *person, const GArray *choices, const char *name, GError **error)
+static const HwListedCommand *
+find_permitted (const HwPerson *person, const GArray *commands, const char *name, GError **error)
 {
-  const HwChoice *choice = (gpointer) choices->data;
+  const HwListedCommand *listed = (gpointer) commands->data;
   HwRole role;
 
-  while (choice->entry != NULL && strcmp (choice->entry->name, name) != 0)
-    choice++;
-  if (choice->entry == NULL || !find_lowest_role (choice, &role)) {
+  while (listed->entry != NULL && strcmp (listed->entry->name, name) != 0)
+    listed++;
+  if (listed->entry == NULL || !find_lowest_role (listed, &role)) {
     hw_fail (error, HW_CODE_VALIDATION, "Run it on the server's command line.",
              "no command of that name can be run from here");
     return NULL;
   }
   if (!has_role (person->view, role)) {
-    hw_audit_note (HW_SERVER (person->host), person->view->caller->id, name, NULL, "denied",
-                   HW_CODE_DENIED);
+    hw_audit_record (hw_people_get_pipeline (person->host),
+                     &(HwAuditRecord){ .action = name,
+                                       .caller = person->view->caller->id,
+                                       .outcome = "denied",
+                                       .code = HW_CODE_DENIED });
     hw_fail (error, HW_CODE_DENIED, "Ask an owner.",
              "\"%s\" needs the role %s, with access to every project", name,
              hw_role_get_name (role));
     return NULL;
   }
-  return choice;
+  return listed;
 }
 
 static GStrv
@@ -112,25 +119,25 @@ HwJson *
 hw_people_run (const HwPerson *person, const char *name, const HwJson *arguments,
                const HwJson *options, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GArray) choices = hw_choices_list (HW_SERVER (person->host));
-  const HwChoice *choice = find_permitted (person, choices, name, error);
+  g_autoptr (GArray) commands = list_plugin_commands (person);
+  const HwListedCommand *listed = find_permitted (person, commands, name, error);
   g_autoptr (HwJson) output = hw_json_new_object ();
   g_autoptr (GHashTable) values = NULL;
   g_auto (GStrv) words = NULL;
-  HwRun run = { .server = HW_SERVER (person->host), .view = person->view };
+  HwCommand command;
   gboolean succeeded;
 
-  if (choice == NULL)
+  if (listed == NULL)
     return NULL;
-  words = read_arguments (choice->entry, arguments, error);
+  words = read_arguments (listed->entry, arguments, error);
   if (words == NULL)
     return NULL;
-  values = read_options (choice->entry, options, error);
+  values = read_options (listed->entry, options, error);
   if (values == NULL)
     return NULL;
 
-  run.command = (HwCommand){
-    .plugin = choice->plugin,
+  command = (HwCommand){
+    .plugin = listed->plugin,
     .view = person->view,
     .arguments = words,
     .options = values,
@@ -138,7 +145,7 @@ hw_people_run (const HwPerson *person, const char *name, const HwJson *arguments
     .output = output,
   };
   hw_audit_set_operator (person->view->caller);
-  succeeded = choice->entry->func (&run.command, error);
+  succeeded = listed->entry->func (&command, error);
   hw_audit_set_operator (NULL);
   return succeeded ? g_steal_pointer (&output) : NULL;
 }

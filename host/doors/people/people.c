@@ -1,14 +1,25 @@
 /* Finds the person behind a request, and takes their calls through the pipeline. */
 #include "doors/people/people.h"
 #include "doors/http/sign-in.h"
-#include "doors/mcp/protocol.h"
+#include "doors/mcp/definitions.h"
 #include "doors/mcp/revision.h"
-#include "operations/operations.h"
 #include "pipeline/audit.h"
 #include "pipeline/catalog.h"
 #include "pipeline/pipeline.h"
+#include "private/runner-private.h"
 
 #include <sodium.h>
+
+typedef struct {
+  HwPersonServices services; /* first, so that the host's table leads here */
+  HwPipeline *pipeline;
+} People;
+
+HwPipeline *
+hw_people_get_pipeline (const HwHost *host)
+{
+  return ((const People *) host->people)->pipeline;
+}
 
 /* Takes @caller. */
 static HwPerson *
@@ -71,14 +82,14 @@ static HwPerson *
 find (HwRequest *request, GError **error)
 {
   HwHost *host = request->plugin->host;
-  HwServer *server = HW_SERVER (host);
+  HwPipeline *pipeline = hw_people_get_pipeline (host);
   g_autofree char *session = NULL;
   g_autoptr (HwCaller) caller = NULL;
   HwPerson *person;
 
   if (request->authenticates)
-    caller = hw_sign_in_find_browser_caller (server->registry, server->directory, request, &session,
-                                             error);
+    caller = hw_sign_in_find_browser_caller (pipeline->registry, pipeline->directory, request,
+                                             &session, error);
   else
     caller = hw_caller_new_local ();
   if (caller == NULL)
@@ -99,13 +110,15 @@ find (HwRequest *request, GError **error)
 static GPtrArray *
 list_visible (const HwPerson *person)
 {
-  return hw_catalog_list (HW_SERVER (person->host), person->view, HW_LISTING_TOOLS, NULL, NULL);
+  return hw_catalog_list (hw_people_get_pipeline (person->host), person->view, HW_LISTING_TOOLS,
+                          NULL, NULL);
 }
 
 static HwJson *
 describe (const HwPerson *person)
 {
-  HwJson *description = hw_catalog_describe_view (HW_SERVER (person->host)->registry, person->view);
+  HwJson *description =
+      hw_catalog_describe_view (hw_people_get_pipeline (person->host)->registry, person->view);
   HwJson *names = hw_json_set_array (description, "tools");
   g_autoptr (GPtrArray) tools = list_visible (person);
 
@@ -118,7 +131,8 @@ describe (const HwPerson *person)
     hw_json_set_string (description, "base", person->base);
     hw_json_set_string (description, "request_token", token);
     hw_json_set_boolean (description, "signed_in", person->session != NULL);
-    hw_json_set_integer (description, "rate_limit", HW_SERVER (person->host)->config->rate_limit);
+    hw_json_set_integer (description, "rate_limit",
+                         hw_people_get_pipeline (person->host)->config->rate_limit);
   }
   return description;
 }
@@ -139,17 +153,18 @@ static gboolean
 count_against_rate (const HwPerson *person, HwAllowance allowance, const char *action,
                     GError **error)
 {
-  HwServer *server = HW_SERVER (person->host);
+  HwPipeline *pipeline = hw_people_get_pipeline (person->host);
   const HwView *view = person->view;
-  HwRates *rates;
 
-  if (server->mcp == NULL || (view->operator_actions && !view->remote))
+  if (person->host->serving_since == 0 || (view->operator_actions && !view->remote))
     return TRUE;
-  rates = hw_mcp_get_rates (server->mcp);
-  if (hw_rates_admit (rates, view->caller, allowance, error))
+  if (hw_rates_admit (pipeline->rates, view->caller, allowance, error))
     return TRUE;
-  if (hw_rates_admit_record (rates, view->caller->id, HW_CODE_RATE_LIMITED))
-    hw_audit_note (server, view->caller->id, action, NULL, "denied", HW_CODE_RATE_LIMITED);
+  if (hw_rates_admit_record (pipeline->rates, view->caller->id, HW_CODE_RATE_LIMITED))
+    hw_audit_record (pipeline, &(HwAuditRecord){ .action = action,
+                                                 .caller = view->caller->id,
+                                                 .outcome = "denied",
+                                                 .code = HW_CODE_RATE_LIMITED });
   return FALSE;
 }
 
@@ -157,8 +172,8 @@ static HwJson *
 call (const HwPerson *person, const char *name, const HwJson *arguments, GCancellable *cancellable,
       GError **error)
 {
-  HwServer *server = HW_SERVER (person->host);
-  const HwTool *tool = hw_registry_find_tool (server->registry, name);
+  HwPipeline *pipeline = hw_people_get_pipeline (person->host);
+  const HwTool *tool = hw_registry_find_tool (pipeline->registry, name);
   g_autoptr (GCancellable) own = cancellable == NULL ? g_cancellable_new () : NULL;
   g_autoptr (HwInvocation) invocation = NULL;
 
@@ -171,7 +186,7 @@ call (const HwPerson *person, const char *name, const HwJson *arguments, GCancel
   if (!count_against_rate (person, HW_ALLOWANCE_CALLS, tool->name, error))
     return NULL;
   invocation =
-      hw_invocation_new (server, person->view, tool,
+      hw_invocation_new (pipeline, person->view, tool,
                          arguments != NULL ? hw_json_copy (arguments) : NULL, cancellable ?: own);
   hw_invocation_run (invocation);
   if (invocation->error != NULL) {
@@ -197,22 +212,22 @@ list_operations (const HwPerson *person, const char *project_id, guint limit,
 {
   if (!count_against_rate (person, HW_ALLOWANCE_COMMANDS, "list operations", error))
     return NULL;
-  return hw_operations_list_latest (HW_SERVER (person->host)->operations,
-                                    person->view->caller->projects, project_id, limit, cancellable,
-                                    error);
+  return hw_operations_list_latest (person->host->operations, person->view->caller->projects,
+                                    project_id, limit, cancellable, error);
 }
 
 static gboolean
 sign_out (const HwPerson *person, GError **error)
 {
-  const HwSignInInterface *sign_in = hw_sign_in_get_interface (HW_SERVER (person->host)->registry);
+  const HwSignInInterface *sign_in =
+      hw_sign_in_get_interface (hw_people_get_pipeline (person->host)->registry);
 
   if (person->session == NULL)
     return TRUE;
   return sign_in->sign_out (sign_in, person->session, error);
 }
 
-const HwPersonServices hw_person_services = {
+static const HwPersonServices services = {
   .find = find,
   .dup_local = dup_local,
   .dup_agent = dup_agent,
@@ -224,3 +239,13 @@ const HwPersonServices hw_person_services = {
   .list_operations = list_operations,
   .sign_out = sign_out,
 };
+
+HwPersonServices *
+hw_people_new (HwPipeline *pipeline)
+{
+  People *people = g_new (People, 1);
+
+  people->services = services;
+  people->pipeline = pipeline;
+  return &people->services;
+}

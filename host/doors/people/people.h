@@ -1,12 +1,15 @@
 /* People at a plugin's door: the host's side of the SDK's HwPerson. */
 #pragma once
 
-#include "app/server.h"
+#include "pipeline/pipeline.h"
 #include "private/person-private.h"
 
-extern const HwPersonServices hw_person_services;
+/* Lets the plugins of @pipeline act for people. Free the result with g_free() once they are gone.
+ */
+HwPersonServices *hw_people_new (HwPipeline *pipeline);
+HwPipeline *hw_people_get_pipeline (const HwHost *host);
 
-/* The names of the host's commands that @person may run. */
+/* The names of the shared commands that @person may run. */
 HwJson *hw_people_list_commands (const HwPerson *person);
 HwJson *hw_people_run (const HwPerson *person, const char *name, const HwJson *arguments,
                        const HwJson *options, GCancellable *cancellable, GError **error);

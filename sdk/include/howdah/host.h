@@ -103,6 +103,30 @@ HW_API HwConnection *hw_host_connect_store (HwHost *host, GCancellable *cancella
                                             GError **error);
 
 /**
+ * hw_host_query_store:
+ *
+ * Runs one statement that reads the store, on a connection of its own.
+ *
+ * Returns: (transfer full) (nullable): its rows
+ * Since: 1.2
+ */
+HW_API HwResult *hw_host_query_store (HwHost *host, GCancellable *cancellable, const char *sql,
+                                      gsize n_parameters, const char *const *parameters,
+                                      GError **error);
+
+/**
+ * hw_host_write_store:
+ *
+ * Runs one statement that changes the store, in a transaction of its own.
+ *
+ * Returns: (transfer full) (nullable): its rows
+ * Since: 1.2
+ */
+HW_API HwResult *hw_host_write_store (HwHost *host, GCancellable *cancellable, const char *sql,
+                                      gsize n_parameters, const char *const *parameters,
+                                      GError **error);
+
+/**
  * hw_host_list_profiles:
  *
  * Returns: (transfer full): the names of the profiles, as an array with the default first

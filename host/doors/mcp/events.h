@@ -1,9 +1,0 @@
-/* The channel to a client over HTTP: plain JSON, or events if anything comes before the reply. */
-#pragma once
-
-#include "doors/mcp/protocol.h"
-#include "wire/exchange.h"
-
-HwChannel hw_events_get_channel (HwHttpExchange *exchange);
-/* Begins the stream now, rather than with its first message. */
-void hw_events_begin (HwHttpExchange *exchange);

@@ -1,0 +1,1 @@
+sdk_sources += files('capacity.c', 'selection.c')
