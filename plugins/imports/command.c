@@ -85,7 +85,7 @@ preview (HwCommand *command, const char *project, const HwJson *arguments, GErro
 static void
 explain_joining (const HwJson *import)
 {
-  if (hw_json_has_string (import, "status", "succeeded"))
+  if (hw_operation_read_state (import) == HW_OPERATION_SUCCEEDED)
     print_aside (_ ("The same import was cut off after it had committed, so its rows are not "
                     "loaded again. Repeat the command if you want them a second time."));
   else

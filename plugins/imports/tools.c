@@ -55,7 +55,7 @@ present_import (const HwJson *operation)
   hw_json_set_string (import, "import_type",
                       hw_json_get_string (hw_json_get (import, "file"), "format"));
   /* The contract's imports have no status for this. */
-  if (hw_json_has_string (import, "status", "cancel_requested")) {
+  if (hw_operation_read_state (operation) == HW_OPERATION_CANCEL_REQUESTED) {
     hw_json_set_string (import, "status", "running");
     hw_json_set_boolean (import, "cancel_requested", TRUE);
   }

@@ -94,7 +94,7 @@ describe_state (HwCall *call, Collection *collection, const char *points_key, GE
   hw_json_free (hw_json_steal (result, "has_more"));
   hw_json_free (hw_json_steal (result, "next_cursor"));
   if (hw_json_length (operations) > 0
-      && hw_json_get (hw_json_at (operations, 0), "finished_at") == NULL) {
+      && !hw_operation_state_is_final (hw_operation_read_state (hw_json_at (operations, 0)))) {
     hw_json_set_string (
         hw_json_set (result, "active_operation", hw_json_copy (hw_json_at (operations, 0))),
         "collection_id", collection->id);

@@ -5,11 +5,11 @@
 static const char *
 name_build_status (const Inspection *inspection, const HwJson *build, gboolean built)
 {
-  const char *status = hw_json_get_string (build, "status") ?: "succeeded";
+  HwOperationState state = build != NULL ? hw_operation_read_state (build) : HW_OPERATION_SUCCEEDED;
 
-  if (build != NULL && hw_json_get (build, "finished_at") == NULL)
-    return strcmp (status, "queued") == 0 ? "queued" : "building";
-  if (strcmp (status, "succeeded") != 0)
+  if (!hw_operation_state_is_final (state))
+    return state == HW_OPERATION_QUEUED ? "queued" : "building";
+  if (state != HW_OPERATION_SUCCEEDED)
     return "failed";
   return inspection->staleness != NULL ? "stale" : built ? "ready" : "not_built";
 }

@@ -158,16 +158,22 @@ check_graph_job (HwCall *call, GError **error)
   return TRUE;
 }
 
+static gboolean
+has_ended (const HwJson *job)
+{
+  return hw_operation_state_is_final (hw_operation_read_state (job));
+}
+
 gboolean
 build_graph (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) job = run_job_for_call (call, "build", CODE_BUILD_FAILED, error);
 
-  hw_json_set_string (hw_call_get_result (call), "operation",
-                      hw_json_get (job, "finished_at") != NULL ? "completed" : "queued");
-  hw_json_set_copy (hw_call_get_result (call), "operation_id", hw_json_get (job, "id"));
   if (job == NULL)
     return FALSE;
+  hw_json_set_string (hw_call_get_result (call), "operation",
+                      has_ended (job) ? "completed" : "queued");
+  hw_json_set_copy (hw_call_get_result (call), "operation_id", hw_json_get (job, "id"));
   return answer_with_configuration (call, error);
 }
 
@@ -176,12 +182,14 @@ run_graph_maintenance (HwCall *call, GError **error)
 {
   g_autoptr (HwJson) job =
       run_job_for_call (call, "maintenance", "GRAPH_MAINTENANCE_FAILED", error);
-  HwJson *shown = hw_json_set_object (hw_call_get_result (call), "maintenance");
+  HwJson *shown;
 
+  if (job == NULL)
+    return FALSE;
+  shown = hw_json_set_object (hw_call_get_result (call), "maintenance");
   hw_json_set_copy (shown, "job_id", hw_json_get (job, "id"));
-  hw_json_set_string (
-      shown, "status",
-      hw_json_get (job, "finished_at") != NULL ? "completed" : hw_json_get_string (job, "status"));
+  hw_json_set_string (shown, "status",
+                      has_ended (job) ? "completed" : hw_json_get_string (job, "status"));
   hw_json_merge (shown, hw_json_get (job, "result"));
-  return job != NULL;
+  return TRUE;
 }

@@ -111,7 +111,7 @@ new_origin_of (const HwProject *project)
 static gboolean
 connect_to_project (Source *source, const Job *job, const char *id, GError **error)
 {
-  const char *status;
+  HwProjectState state;
 
   if (source->project == NULL) {
     if (!hw_call_require_scope (job->call, SOURCE_SCOPE, error))
@@ -123,10 +123,11 @@ connect_to_project (Source *source, const Job *job, const char *id, GError **err
       hw_error_set_code (error, "database_not_found");
     return FALSE;
   }
-  status = hw_project_get_status (source->project);
-  if (strcmp (status, "ready") != 0 && strcmp (status, "read_only") != 0)
+  state = hw_project_get_state (source->project);
+  if (state != HW_PROJECT_READY && state != HW_PROJECT_READ_ONLY)
     return hw_fail (error, CODE_OTHER, "Call get_project_status.",
-                    "the project cannot be read, since its status is %s", status);
+                    "the project cannot be read, since its status is %s",
+                    hw_project_get_status (source->project));
   source->origin = new_origin_of (source->project);
   source->has_masks = hw_project_has_masks (source->project);
   source->url = hw_project_dup_url (source->project, error);

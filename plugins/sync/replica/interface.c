@@ -53,7 +53,7 @@ await_reconciler (HwCall *call)
         hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY, NULL,
                                hw_call_get_cancellable (call), NULL);
 
-    if (!hw_json_has_string (latest, "status", "running")
+    if (latest == NULL || hw_operation_read_state (latest) != HW_OPERATION_RUNNING
         || hw_json_get_boolean (latest, "unattended")
         || !sleep_unless_cancelled (STOP_PAUSE_MILLISECONDS, hw_call_get_cancellable (call), NULL))
       return;
