@@ -31,5 +31,5 @@ gboolean hw_declarations_check_config (const HwDeclarations *declarations, const
                                        GError **error);
 /* The support plugin that has the commands that begin with @word, or NULL. */
 const char *hw_declarations_find_command (const HwDeclarations *declarations, const char *word);
-/* See hw_host_describe_declarations(). */
+/* See HwInventoryInterface. */
 HwJson *hw_declarations_describe (const HwDeclarations *declarations, const char *word);

@@ -119,10 +119,10 @@ allows_project (const HwTool *tool, const HwProject *project, GError **error)
            read_only = project->state == HW_PROJECT_READ_ONLY;
 
   if (tool->project_modes != NULL
-      && !hw_json_contains (tool->project_modes, hw_project_get_mode (project))) {
+      && !hw_json_contains (tool->project_modes, hw_project_mode_get_name (project->mode))) {
     hw_catalog_deny (error, tool->name, "project_mode_denied",
                      "Use a tool that is listed for this project's mode.", "the project's mode is ",
-                     hw_project_get_mode (project));
+                     hw_project_mode_get_name (project->mode));
     if (project->mode == HW_PROJECT_SYNCED)
       hw_error_set_code (error, "SYNCED_PROJECT_SURFACE_UNAVAILABLE");
     return FALSE;

@@ -13,7 +13,6 @@ run_on (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, HwJs
   HwCall call = {
     .plugin = tool->plugin,
     .tool_name = tool->name,
-    .request_id = invocation->request_id,
     .cancellable = invocation->cancellable,
     .view = invocation->view,
     .arguments = invocation->arguments,

@@ -1,4 +1,4 @@
-/* What the store knows of a caller who is not calling; see howdah/caller.h. */
+/* What the store knows of a caller who is not calling; see howdah/rights.h. */
 #pragma once
 
 #include "store/directory.h"

@@ -9,7 +9,7 @@ char *hw_tenants_dup_name (const char *project_id);
  * cut short is simply done again. */
 gboolean hw_tenants_make (HwStore *store, const HwProject *project, const char *password,
                           GCancellable *cancellable, GError **error);
-/* See hw_host_owns_database(). */
+/* See HwLifecycleInterface. */
 gboolean hw_tenants_owns_database (HwStore *store, const HwProject *project, gboolean *owns,
                                    GCancellable *cancellable, GError **error);
 /* Drops what Howdah made, and leaves whatever else has the name. */

@@ -14,8 +14,6 @@
 /* All the rows of a query, as an array of objects. A fresh home has none, and is left as it is. */
 HwJson *store_list (HwPlugin *plugin, const char *sql, gsize n_parameters,
                     const char *const *parameters, GError **error);
-HwResult *store_write (HwPlugin *plugin, const char *sql, gsize n_parameters,
-                       const char *const *parameters, GError **error);
 
 /* members.c */
 

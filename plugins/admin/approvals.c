@@ -2,12 +2,16 @@
  * nothing that MCP can reach decides a proposal. */
 #include "admin.h"
 
+#include <howdah/rights.h>
+
 #define REQUEST_ID_LENGTH 24
 
 /* Those that are pending, or with an @id, that one whatever its status. */
 static HwJson *
 read_approvals (HwPlugin *plugin, const char *id, GError **error)
 {
+  HwHost *host = hw_plugin_get_host (plugin);
+  const HwRightsInterface *rights = hw_host_get_interface (host, HW_RIGHTS_INTERFACE, 1);
   g_autoptr (HwJson) approvals = hw_json_new_array ();
   g_autoptr (HwJson) records = store_list (plugin, hw_plugin_get_sql (plugin, "list-approvals.sql"),
                                            HW_PARAMETERS (id), error);
@@ -24,7 +28,7 @@ read_approvals (HwPlugin *plugin, const char *id, GError **error)
   for (guint i = 0; i < hw_json_length (records); i++) {
     HwJson *approval = hw_json_append (approvals, hw_json_copy (hw_json_at (records, i)));
 
-    if (!hw_host_unseal_approval (hw_plugin_get_host (plugin), approval, error))
+    if (!rights->unseal_approval (host, approval, error))
       return NULL;
   }
   return g_steal_pointer (&approvals);
@@ -65,11 +69,11 @@ record_decision (HwCommand *command, const char *id, const char *status, GError 
   HwPlugin *plugin = hw_command_get_plugin (command);
   g_autoptr (HwJson) person = hw_command_describe_caller (command);
   g_autofree char *request_id = hw_random_text ("req_", REQUEST_ID_LENGTH);
-  g_autoptr (HwResult) decided =
-      store_write (plugin, hw_plugin_get_sql (plugin, "decide-approval.sql"),
-                   HW_PARAMETERS (id, status, request_id, hw_json_get_string (person, "id"),
-                                  hw_json_get_string (person, "name")),
-                   error);
+  g_autoptr (HwResult) decided = hw_host_write_store (
+      hw_plugin_get_host (plugin), NULL, hw_plugin_get_sql (plugin, "decide-approval.sql"),
+      HW_PARAMETERS (id, status, request_id, hw_json_get_string (person, "id"),
+                     hw_json_get_string (person, "name")),
+      error);
 
   if (decided == NULL)
     return FALSE;

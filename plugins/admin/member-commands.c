@@ -1,6 +1,8 @@
 /* `howdah member`. */
 #include "admin.h"
 
+#include <howdah/rights.h>
+
 static void
 clear_rights (MemberRights *rights)
 {
@@ -13,12 +15,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (MemberRights, clear_rights)
 static char *
 resolve_projects (HwPlugin *plugin, const char *list, GError **error)
 {
+  HwHost *host = hw_plugin_get_host (plugin);
+  const HwRightsInterface *rights = hw_host_get_interface (host, HW_RIGHTS_INTERFACE, 1);
   g_auto (GStrv) names = g_strsplit (list, ",", -1);
   g_autoptr (HwJson) ids = hw_json_new_array ();
 
   for (GStrv name = names; *name != NULL; name++) {
-    g_autofree char *id =
-        hw_host_resolve_project (hw_plugin_get_host (plugin), g_strstrip (*name), error);
+    g_autofree char *id = rights->resolve_project (host, g_strstrip (*name), error);
 
     if (id == NULL) {
       g_prefix_error (error, "\"%s\": ", *name);

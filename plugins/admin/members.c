@@ -1,6 +1,8 @@
 /* Members' records. A token or an installation never copies its member's rights: it reads them. */
 #include "admin.h"
 
+#include <howdah/rights.h>
+
 #define NAME_PATTERN "^(?!\\s)\\P{C}{1,80}(?<!\\s)\\z"
 #define EMAIL_PATTERN "^[^@\\s\\p{C}]{1,64}@[^@\\s\\p{C}]{1,255}\\z"
 
@@ -91,8 +93,9 @@ members_add (HwPlugin *plugin, const char *name, const MemberRights *rights, GEr
   }
   if (!check_email (email, error))
     return NULL;
-  added = store_write (plugin, hw_plugin_get_sql (plugin, "add-member.sql"),
-                       HW_PARAMETERS (id, name, email, rights->role, rights->projects), error);
+  added = hw_host_write_store (
+      hw_plugin_get_host (plugin), NULL, hw_plugin_get_sql (plugin, "add-member.sql"),
+      HW_PARAMETERS (id, name, email, rights->role, rights->projects), error);
   if (added == NULL)
     return NULL;
   if (hw_result_count_affected (added) == 0) {
@@ -104,6 +107,14 @@ members_add (HwPlugin *plugin, const char *name, const MemberRights *rights, GEr
   return audit_rights (plugin, "member add", id, error);
 }
 
+static void
+forget_rights (HwHost *host)
+{
+  const HwRightsInterface *rights = hw_host_get_interface (host, HW_RIGHTS_INTERFACE, 1);
+
+  rights->forget_cached (host, TRUE);
+}
+
 HwJson *
 members_change (HwPlugin *plugin, const char *id, const MemberRights *rights, GError **error)
 {
@@ -112,14 +123,15 @@ members_change (HwPlugin *plugin, const char *id, const MemberRights *rights, GE
 
   if (!check_email (rights->email, error))
     return NULL;
-  changed = store_write (plugin, hw_plugin_get_sql (plugin, "change-member.sql"),
-                         HW_PARAMETERS (id, rights->email, rights->role, rights->projects,
-                                        rights->all_projects ? "t" : "f"),
-                         error);
+  changed = hw_host_write_store (hw_plugin_get_host (plugin), NULL,
+                                 hw_plugin_get_sql (plugin, "change-member.sql"),
+                                 HW_PARAMETERS (id, rights->email, rights->role, rights->projects,
+                                                rights->all_projects ? "t" : "f"),
+                                 error);
   if (changed == NULL)
     return NULL;
   member = audit_rights (plugin, "member set", id, error);
-  hw_host_forget_rights (hw_plugin_get_host (plugin), TRUE);
+  forget_rights (hw_plugin_get_host (plugin));
   return member;
 }
 
@@ -127,13 +139,14 @@ gboolean
 members_remove (HwPlugin *plugin, const char *id, GError **error)
 {
   HwHost *host = hw_plugin_get_host (plugin);
-  g_autoptr (HwResult) removed = store_write (
-      plugin, "UPDATE howdah.members SET removed_at = coalesce (removed_at, now ()) WHERE id = $1",
+  g_autoptr (HwResult) removed = hw_host_write_store (
+      host, NULL,
+      "UPDATE howdah.members SET removed_at = coalesce (removed_at, now ()) WHERE id = $1",
       HW_PARAMETERS (id), error);
 
   if (removed == NULL)
     return FALSE;
   hw_host_audit (host, &(HwAuditRecord){ .action = "member remove", .subject = id });
-  hw_host_forget_rights (host, TRUE);
+  forget_rights (host);
   return TRUE;
 }

@@ -1,6 +1,8 @@
 /* `howdah token`. */
 #include "admin.h"
 
+#include <howdah/rights.h>
+
 /* Nobody answers for a service's token, so its name has to say what it is for. */
 static gboolean
 check_service (const char *name, const char *holder, GError **error)
@@ -29,7 +31,9 @@ check_rights (const TokenRights *rights, const char *holder, GError **error)
 static char *
 resolve_project (HwPlugin *plugin, const char *project, const HwJson *member, GError **error)
 {
-  g_autofree char *id = hw_host_resolve_project (hw_plugin_get_host (plugin), project, error);
+  HwHost *host = hw_plugin_get_host (plugin);
+  const HwRightsInterface *rights = hw_host_get_interface (host, HW_RIGHTS_INTERFACE, 1);
+  g_autofree char *id = rights->resolve_project (host, project, error);
   const HwJson *reach = hw_json_get (member, "projects");
 
   if (id == NULL)

@@ -1,6 +1,8 @@
 /* Makes and revokes bearer tokens. The store holds only their hashes. */
 #include "admin.h"
 
+#include <howdah/rights.h>
+
 /* Lets secret scanners recognise one. */
 #define TOKEN_PREFIX "howdah_"
 #define TOKEN_LENGTH 52
@@ -12,13 +14,17 @@
 static char *
 parse_scopes (HwPlugin *plugin, const char *list, GError **error)
 {
-  g_autoptr (HwJson) known = hw_host_list_scopes (hw_plugin_get_host (plugin));
+  HwHost *host = hw_plugin_get_host (plugin);
+  const HwRightsInterface *rights = hw_host_get_interface (host, HW_RIGHTS_INTERFACE, 1);
+  g_autoptr (HwJson) known = rights->list_scopes (host);
   g_autoptr (HwJson) scopes = hw_json_new_array ();
-  g_auto (GStrv) words = hw_split_list (list);
+  g_autofree char *separated = g_strdelimit (g_strdup (list), " \t", ',');
+  g_autoptr (HwJson) words = hw_split_items (separated);
 
-  for (GStrv word = words; *word != NULL; word++) {
+  for (guint i = 0; i < hw_json_length (words); i++) {
+    const char *word = hw_json_string_at (words, i);
     g_autofree char *scope =
-        g_strconcat (g_str_has_prefix (*word, "mcp:") ? "" : "mcp:", *word, NULL);
+        g_strconcat (g_str_has_prefix (word, "mcp:") ? "" : "mcp:", word, NULL);
 
     if (!hw_json_contains (known, scope)) {
       g_autofree char *listing = hw_json_join (known, ", ");
@@ -45,12 +51,12 @@ insert (HwPlugin *plugin, const char *id, const char *token, const TokenRights *
     if (scopes == NULL)
       return NULL;
   }
-  added = store_write (plugin, hw_plugin_get_sql (plugin, "add-token.sql"),
-                       HW_PARAMETERS (id, hash, rights->name ?: id, rights->role, scopes,
-                                      rights->project_id, rights->read_only ? "t" : "f",
-                                      derived ? "t" : "f", rights->member_id,
-                                      rights->maker_id ?: LOCAL_MAKER, rights->service ? "t" : "f"),
-                       error);
+  added = hw_host_write_store (
+      hw_plugin_get_host (plugin), NULL, hw_plugin_get_sql (plugin, "add-token.sql"),
+      HW_PARAMETERS (id, hash, rights->name ?: id, rights->role, scopes, rights->project_id,
+                     rights->read_only ? "t" : "f", derived ? "t" : "f", rights->member_id,
+                     rights->maker_id ?: LOCAL_MAKER, rights->service ? "t" : "f"),
+      error);
   if (added == NULL)
     return NULL;
   hw_host_audit (hw_plugin_get_host (plugin), &(HwAuditRecord){ .action = "token create",
@@ -126,18 +132,20 @@ gboolean
 tokens_revoke (HwPlugin *plugin, const char *id, GError **error)
 {
   HwHost *host = hw_plugin_get_host (plugin);
+  const HwRightsInterface *rights = hw_host_get_interface (host, HW_RIGHTS_INTERFACE, 1);
   g_autoptr (HwResult) revoked = NULL;
 
   if (!hw_host_has_store (host))
     return fail_no_token (error);
-  revoked = store_write (
-      plugin, "UPDATE howdah.tokens SET revoked_at = coalesce (revoked_at, now ()) WHERE id = $1",
+  revoked = hw_host_write_store (
+      host, NULL,
+      "UPDATE howdah.tokens SET revoked_at = coalesce (revoked_at, now ()) WHERE id = $1",
       HW_PARAMETERS (id), error);
   if (revoked == NULL)
     return FALSE;
   if (hw_result_count_affected (revoked) == 0)
     return fail_no_token (error);
   hw_host_audit (host, &(HwAuditRecord){ .action = "token revoke", .subject = id });
-  hw_host_forget_rights (host, TRUE);
+  rights->forget_cached (host, TRUE);
   return TRUE;
 }

@@ -50,11 +50,6 @@ is_attached (const HwProject *project)
 
 /* store.c */
 
-/* Each runs one statement on a connection of its own. */
-HwResult *store_query (const Billing *billing, GCancellable *cancellable, const char *sql,
-                       gsize n_parameters, const char *const *parameters, GError **error);
-HwResult *store_write (const Billing *billing, GCancellable *cancellable, const char *sql,
-                       gsize n_parameters, const char *const *parameters, GError **error);
 /* A connection in a transaction that writes. */
 HwConnection *store_begin (const Billing *billing, GCancellable *cancellable, GError **error);
 

@@ -77,13 +77,13 @@ set_allowance (HwCommand *command, const char *project_id, gint64 microcredits, 
   GCancellable *cancellable = hw_command_get_cancellable (command);
 
   if (microcredits == 0)
-    return store_write (billing, cancellable,
-                        "DELETE FROM howdah.spending_limits WHERE project_id = $1",
-                        HW_PARAMETERS (project_id), error);
-  return store_write (billing, cancellable,
-                      "INSERT INTO howdah.spending_limits VALUES ($1, $2) "
-                      "ON CONFLICT (project_id) DO UPDATE SET microcredits = $2",
-                      HW_PARAMETERS (project_id, HW_DIGITS (microcredits)), error);
+    return hw_host_write_store (billing->host, cancellable,
+                                "DELETE FROM howdah.spending_limits WHERE project_id = $1",
+                                HW_PARAMETERS (project_id), error);
+  return hw_host_write_store (billing->host, cancellable,
+                              "INSERT INTO howdah.spending_limits VALUES ($1, $2) "
+                              "ON CONFLICT (project_id) DO UPDATE SET microcredits = $2",
+                              HW_PARAMETERS (project_id, HW_DIGITS (microcredits)), error);
 }
 
 static gboolean
@@ -118,8 +118,9 @@ static gboolean
 list_amounts (const Billing *billing, const char *file, const char *project_id,
               const char *const *amounts, HwJson *items, GError **error)
 {
-  g_autoptr (HwResult) rows = store_query (billing, NULL, hw_plugin_get_sql (billing->plugin, file),
-                                           HW_PARAMETERS (project_id), error);
+  g_autoptr (HwResult) rows =
+      hw_host_query_store (billing->host, NULL, hw_plugin_get_sql (billing->plugin, file),
+                           HW_PARAMETERS (project_id), error);
 
   if (rows == NULL)
     return FALSE;
@@ -146,8 +147,8 @@ read_statement (const Billing *billing, const char *project_id, HwJson *statemen
   entries = hw_json_set_array (statement, "entries");
   if (!hw_host_has_store (billing->host))
     return TRUE;
-  balance = store_query (billing, NULL, "SELECT microcredits FROM howdah.balance", HW_NO_PARAMETERS,
-                         error);
+  balance = hw_host_query_store (billing->host, NULL, "SELECT microcredits FROM howdah.balance",
+                                 HW_NO_PARAMETERS, error);
   if (balance == NULL)
     return FALSE;
   set_amount (statement, "balance", hw_result_get_integer (balance, 0, "microcredits"));

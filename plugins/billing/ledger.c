@@ -110,8 +110,8 @@ HwJson *
 ledger_describe (const HwBillingInterface *self, const HwProject *project,
                  GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwResult) row = store_query (
-      BILLING (self), cancellable,
+  g_autoptr (HwResult) row = hw_host_query_store (
+      BILLING (self)->host, cancellable,
       "SELECT microcredits AS balance, limit_microcredits AS limit, spent_microcredits AS spent "
       "FROM howdah.balance LEFT JOIN howdah.spending ON project_id = $1",
       HW_PARAMETERS (hw_project_get_id (project)), error);

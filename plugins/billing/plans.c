@@ -1,6 +1,8 @@
 /* The operator's plans, as howdah.conf has them. data/docs/capacity.md lists the keys. */
 #include "billing.h"
 
+#include <howdah/inventory.h>
+
 /* These keep any price in microcredits well inside 64 bits. */
 #define MAX_AMOUNT 1000000000
 #define MAX_CENTS 1000000
@@ -51,7 +53,9 @@ add_unit (Resources *resources, const char *name, const HwJson *declaration, GEr
 static gboolean
 read_resources (Billing *billing, GError **error)
 {
-  g_autoptr (HwJson) units = hw_host_describe_declarations (billing->host, "capacity");
+  const HwInventoryInterface *inventory =
+      hw_host_get_interface (billing->host, HW_INVENTORY_INTERFACE, 1);
+  g_autoptr (HwJson) units = inventory->describe_declarations (billing->host, "capacity");
 
   billing->resources.items[STORAGE] = (Resource){ "storage", "storage_mib", STORAGE_STEP_MIB };
   billing->resources.count = FIRST_UNIT;

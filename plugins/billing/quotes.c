@@ -141,12 +141,12 @@ record_quote (const Billing *billing, const Offer *offer, const HwProject *proje
 {
   g_autoptr (HwJson) amounts = describe_amounts (&billing->resources, offer->amounts);
   g_autofree char *columns = hw_json_to_string (amounts, HW_JSON_COMPACT);
-  g_autoptr (HwResult) row =
-      store_write (billing, cancellable, hw_plugin_get_sql (billing->plugin, "add-quote.sql"),
-                   HW_PARAMETERS (hw_project_get_id (project), offer->plan->name, columns,
-                                  HW_DIGITS (offer->monthly_cents), HW_DIGITS (offer->due_cents),
-                                  billing->currency, HW_DIGITS (billing->quote_lifetime)),
-                   error);
+  g_autoptr (HwResult) row = hw_host_write_store (
+      billing->host, cancellable, hw_plugin_get_sql (billing->plugin, "add-quote.sql"),
+      HW_PARAMETERS (hw_project_get_id (project), offer->plan->name, columns,
+                     HW_DIGITS (offer->monthly_cents), HW_DIGITS (offer->due_cents),
+                     billing->currency, HW_DIGITS (billing->quote_lifetime)),
+      error);
 
   if (row == NULL)
     return NULL;

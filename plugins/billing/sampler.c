@@ -83,9 +83,9 @@ static gboolean
 sample_all (const Billing *billing, GCancellable *cancellable, GError **error)
 {
   g_auto (Sampler) sampler = { .billing = billing, .cancellable = cancellable };
-  g_autoptr (HwResult) projects =
-      store_query (billing, cancellable, hw_plugin_get_sql (billing->plugin, "list-sampled.sql"),
-                   HW_PARAMETERS (HW_DIGITS (billing->default_plan->included[STORAGE])), error);
+  g_autoptr (HwResult) projects = hw_host_query_store (
+      billing->host, cancellable, hw_plugin_get_sql (billing->plugin, "list-sampled.sql"),
+      HW_PARAMETERS (HW_DIGITS (billing->default_plan->included[STORAGE])), error);
   gboolean succeeded = TRUE;
 
   if (projects == NULL)

@@ -1,6 +1,8 @@
 /* The size of a project's database, and the state that follows from it. */
 #include "billing.h"
 
+#include <howdah/lifecycle.h>
+
 gint64
 storage_measure (const HwProject *project, GCancellable *cancellable, GError **error)
 {
@@ -61,6 +63,8 @@ HwProject *
 storage_enforce (Storage storage, const Billing *billing, const HwProject *project,
                  GCancellable *cancellable, GError **error)
 {
+  const HwLifecycleInterface *lifecycle =
+      hw_host_get_interface (billing->host, HW_LIFECYCLE_INTERFACE, 1);
   const char *id = hw_project_get_id (project);
   gboolean full = storage_is_full (storage);
   g_autoptr (GError) failure = NULL;
@@ -68,9 +72,9 @@ storage_enforce (Storage storage, const Billing *billing, const HwProject *proje
 
   if (!storage_needs_change (storage, project))
     return hw_project_ref (project);
-  changed = hw_host_set_project_state (billing->host, project,
-                                       full ? HW_PROJECT_READ_ONLY : HW_PROJECT_READY,
-                                       full ? HW_BILLING_FULL_REASON : NULL, cancellable, &failure);
+  changed =
+      lifecycle->set_state (billing->host, project, full ? HW_PROJECT_READ_ONLY : HW_PROJECT_READY,
+                            full ? HW_BILLING_FULL_REASON : NULL, cancellable, &failure);
   /* Another process has changed it first, and that stands. */
   if (hw_error_is (failure, "PROJECT_NOT_READY"))
     return hw_host_read_project (billing->host, id, cancellable, error);

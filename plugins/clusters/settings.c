@@ -50,12 +50,12 @@ unless_empty (const char *text)
 }
 
 static gboolean
-read_setting (State *state, HwPlugin *plugin, gsize index, GError **error)
+read_setting (State *state, gsize index, const char *written, GError **error)
 {
   const char *key = settings[index].key;
   g_autofree char *variable = dup_variable_name (key);
   const char *from_environment = unless_empty (g_getenv (variable));
-  const char *given = from_environment ?: unless_empty (hw_plugin_get_setting (plugin, key));
+  const char *given = from_environment ?: written;
   g_autofree char *text = g_strdup (given ?: settings[index].fallback);
 
   if (text != NULL)
@@ -78,19 +78,32 @@ read_setting (State *state, HwPlugin *plugin, gsize index, GError **error)
   return TRUE;
 }
 
+static gboolean
+read_group (State *state, const HwConfiguration *configuration, GError **error)
+{
+  HwSettingSpec specs[G_N_ELEMENTS (settings) + 1] = { 0 };
+  char *written[G_N_ELEMENTS (settings)] = { NULL };
+  gboolean valid;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
+    specs[i] = (HwSettingSpec){ .key = settings[i].key,
+                                .offset = i * sizeof *written,
+                                .kind = HW_SETTING_TEXT };
+  valid = hw_configuration_read_group (configuration, "clusters", specs, written, error);
+  for (gsize i = 0; valid && i < G_N_ELEMENTS (settings); i++)
+    valid = read_setting (state, i, written[i], error);
+  hw_settings_clear (specs, written);
+  return valid;
+}
+
 gboolean
 read_settings (State *state, HwPlugin *plugin, GError **error)
 {
-  HwNumberSetting known[G_N_ELEMENTS (settings) + 1] = { 0 };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++) {
-    known[i].key = settings[i].key;
-    if (!read_setting (state, plugin, i, error))
-      return FALSE;
-  }
+  if (!read_group (state, hw_host_get_configuration (hw_plugin_get_host (plugin)), error))
+    return FALSE;
   for (state->mode = LEVEL_READ; state->mode <= LEVEL_ADMIN; state->mode++)
     if (g_ascii_strcasecmp (hw_json_get_string (state->settings, "mode"), modes[state->mode]) == 0)
-      return hw_plugin_read_numbers (plugin, known, error);
+      return TRUE;
   return hw_fail (error, CODE_INVALID, NULL,
                   _ ("PERCONA_MODE, or [clusters] mode, must be read-only, read-write or admin"));
 }

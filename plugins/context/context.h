@@ -5,8 +5,6 @@
 #include "model/models.h"
 #include "search/statistics.h"
 
-#include <howdah/publication.h>
-
 #define CODE_REQUEST_INVALID "CONTEXT_REQUEST_INVALID"
 #define CODE_CAPABILITY_UNAVAILABLE "CONTEXT_CAPABILITY_UNAVAILABLE"
 #define SCOPE_ROWS "mcp:rows:read"

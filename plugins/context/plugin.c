@@ -5,6 +5,22 @@
 #define MICROCREDITS_PER_CREDIT 1000000
 #define MAX_ALLOWANCE 1000000000
 
+typedef struct {
+  guint credits[2][2]; /* by whether the project pays, and by Allowance */
+} Settings;
+
+static const HwSettingSpec settings[] = {
+  { "generation_allowance", G_STRUCT_OFFSET (Settings, credits[FALSE][0]), HW_SETTING_NUMBER, "500",
+    0, MAX_ALLOWANCE },
+  { "query_allowance", G_STRUCT_OFFSET (Settings, credits[FALSE][1]), HW_SETTING_NUMBER, "500", 0,
+    MAX_ALLOWANCE },
+  { "paid_generation_allowance", G_STRUCT_OFFSET (Settings, credits[TRUE][0]), HW_SETTING_NUMBER,
+    "1000", 0, MAX_ALLOWANCE },
+  { "paid_query_allowance", G_STRUCT_OFFSET (Settings, credits[TRUE][1]), HW_SETTING_NUMBER, "1000",
+    0, MAX_ALLOWANCE },
+  { 0 },
+};
+
 static void
 free_state (gpointer data)
 {
@@ -20,18 +36,14 @@ free_state (gpointer data)
 static gboolean
 read_allowances (HwPlugin *plugin, State *state, GError **error)
 {
-  const HwNumberSetting settings[] = {
-    { "generation_allowance", 500, 0, MAX_ALLOWANCE, &state->allowances[FALSE][0] },
-    { "query_allowance", 500, 0, MAX_ALLOWANCE, &state->allowances[FALSE][1] },
-    { "paid_generation_allowance", 1000, 0, MAX_ALLOWANCE, &state->allowances[TRUE][0] },
-    { "paid_query_allowance", 1000, 0, MAX_ALLOWANCE, &state->allowances[TRUE][1] },
-    { 0 },
-  };
+  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
+  Settings given = { 0 };
 
-  if (!hw_plugin_read_numbers (plugin, settings, error))
+  if (!hw_configuration_read_group (configuration, "context", settings, &given, error))
     return FALSE;
-  for (const HwNumberSetting *setting = settings; setting->key != NULL; setting++)
-    *setting->value *= MICROCREDITS_PER_CREDIT;
+  for (gsize pays = 0; pays < G_N_ELEMENTS (given.credits); pays++)
+    for (gsize kind = 0; kind < G_N_ELEMENTS (given.credits[pays]); kind++)
+      state->allowances[pays][kind] = (gint64) given.credits[pays][kind] * MICROCREDITS_PER_CREDIT;
   return TRUE;
 }
 

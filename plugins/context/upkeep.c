@@ -6,7 +6,6 @@
 #include "follower.h"
 
 #include <glib/gi18n-lib.h>
-#include <howdah/background.h>
 
 #define INTERVAL_MILLISECONDS 300
 #define IDLE_INTERVAL_MILLISECONDS 5000
@@ -114,15 +113,12 @@ run_upkeep (HwRound *round, GError **error)
 static GStrv
 list_enrolled_projects (HwPlugin *plugin, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwConnection) store =
-      hw_host_connect_store (hw_plugin_get_host (plugin), cancellable, error);
   g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
   g_autoptr (HwResult) rows = NULL;
 
-  if (store == NULL)
-    return NULL;
-  rows = hw_connection_query (store, "SELECT project_id FROM howdah.context_projects",
-                              HW_NO_PARAMETERS, error);
+  rows = hw_host_query_store (hw_plugin_get_host (plugin), cancellable,
+                              "SELECT project_id FROM howdah.context_projects", HW_NO_PARAMETERS,
+                              error);
   if (rows == NULL)
     return NULL;
   for (guint row = 0; row < hw_result_count_rows (rows); row++)

@@ -6,8 +6,6 @@
 #include "journal.h"
 #include "database-resources.h"
 
-#include <howdah/publication.h>
-
 #define MIGRATIONS "/org/howdah/plugins/database/migrations/project"
 
 struct Journal {

@@ -112,15 +112,15 @@ can_return (const Write *write)
 }
 
 static void
-classify_diverted (const HwRowTally *tally, RowOutcome intended, RowStored *stored)
+classify_diverted (const HwRowCounts *counts, RowOutcome intended, RowStored *stored)
 {
-  const HwJson *others = hw_row_tally_get_others (tally);
+  const HwJson *others = counts->others;
 
-  if (hw_row_tally_count_inserted (tally) > 0) {
+  if (counts->inserted > 0) {
     stored->outcome = intended;
-  } else if (hw_row_tally_count_changed (tally) > 0) {
+  } else if (counts->changed > 0) {
     stored->outcome = ROW_UPDATED;
-  } else if (hw_json_length (others) > 0 || !hw_row_tally_is_complete (tally)) {
+  } else if (hw_json_length (others) > 0 || !counts->complete) {
     stored->outcome = ROW_REDIRECTED;
     stored->written_to = hw_json_new_array ();
     for (guint i = 0; i < hw_json_length (others); i++)
@@ -135,6 +135,7 @@ run_write (Write *write, HwQuery *query, RowOutcome intended, GError **error)
 {
   const RowPlan *plan = write->plan;
   g_autoptr (HwRowTally) tally = NULL;
+  const HwRowCounts *counts;
   g_autoptr (HwPage) page = NULL;
   gint64 count;
 
@@ -159,9 +160,10 @@ run_write (Write *write, HwQuery *query, RowOutcome intended, GError **error)
   }
   if (tally == NULL)
     return TRUE;
-  if (!hw_row_tally_finish (tally, error))
+  counts = hw_row_tally_finish (tally, error);
+  if (counts == NULL)
     return FALSE;
-  classify_diverted (tally, intended, write->stored);
+  classify_diverted (counts, intended, write->stored);
   return TRUE;
 }
 

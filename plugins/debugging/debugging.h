@@ -4,7 +4,7 @@
 #include <howdah/howdah.h>
 
 typedef struct {
-  gint64 interval_seconds, kept_samples;
+  guint interval_seconds, kept_samples;
 
   /* Only the task in sampling.c uses these. */
   GHashTable *readings; /* of each project's processes, as of its last sample */

@@ -87,7 +87,6 @@ static HwResult *
 query_samples (HwCall *call, const char *project_id, GError **error)
 {
   const char *cursor = hw_call_get_string (call, "cursor");
-  g_autoptr (HwConnection) store = NULL;
   gint64 before = G_MAXINT64;
 
   if (cursor != NULL) {
@@ -97,11 +96,8 @@ query_samples (HwCall *call, const char *project_id, GError **error)
       return NULL;
     before = hw_json_as_integer (position, 0);
   }
-  store = hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call), error);
-  if (store == NULL)
-    return NULL;
-  return hw_connection_query (
-      store,
+  return hw_host_query_store (
+      hw_call_get_host (call), hw_call_get_cancellable (call),
       "SELECT slot, metrics FROM howdah.metric_samples WHERE project_id = $1 AND slot < $2 "
       "ORDER BY slot DESC LIMIT $3",
       HW_PARAMETERS (project_id, HW_DIGITS (before),

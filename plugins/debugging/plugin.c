@@ -1,6 +1,13 @@
 #include "debugging-resources.h"
 #include "debugging.h"
 
+static const HwSettingSpec settings[] = {
+  { "sample_interval", G_STRUCT_OFFSET (State, interval_seconds), HW_SETTING_NUMBER, "60", 0,
+    86400 },
+  { "kept_samples", G_STRUCT_OFFSET (State, kept_samples), HW_SETTING_NUMBER, "1440", 1, 100000 },
+  { 0 },
+};
+
 static void
 free_state (gpointer data)
 {
@@ -15,16 +22,12 @@ static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
-  const HwNumberSetting settings[] = {
-    { "sample_interval", 60, 0, 86400, &state->interval_seconds },
-    { "kept_samples", 1440, 1, 100000, &state->kept_samples },
-    { NULL },
-  };
+  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
 
   state->readings = new_readings ();
   state->admins = new_admins ();
   hw_plugin_set_data (plugin, state, free_state);
-  if (!hw_plugin_read_numbers (plugin, settings, error))
+  if (!hw_configuration_read_group (configuration, "debugging", settings, state, error))
     return FALSE;
   if (state->interval_seconds > 0)
     add_sampling (plugin);

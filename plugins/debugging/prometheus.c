@@ -2,6 +2,7 @@
  * escaping. */
 #include "debugging.h"
 
+#include <howdah/inventory.h>
 #include <sys/resource.h>
 
 #define SCOPE "mcp:projects:read"
@@ -89,7 +90,6 @@ read_samples (HwRequest *request)
   const State *state = hw_plugin_get_data (plugin);
   g_autoptr (GPtrArray) projects = hw_request_list_projects (request, NULL, MAX_PROJECTS, NULL);
   g_autoptr (HwJson) ids = hw_json_new_array (), samples = hw_json_new_object ();
-  g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) rows = NULL;
   g_autofree char *text = NULL;
 
@@ -98,11 +98,8 @@ read_samples (HwRequest *request)
   for (guint i = 0; i < projects->len; i++)
     hw_json_append_string (ids, hw_project_get_id (projects->pdata[i]));
   text = hw_json_to_string (ids, HW_JSON_COMPACT);
-  store = hw_host_connect_store (hw_plugin_get_host (plugin), hw_request_get_cancellable (request),
-                                 NULL);
-  if (store == NULL)
-    return NULL;
-  rows = hw_connection_query (store, hw_plugin_get_sql (plugin, "list-latest.sql"),
+  rows = hw_host_query_store (hw_plugin_get_host (plugin), hw_request_get_cancellable (request),
+                              hw_plugin_get_sql (plugin, "list-latest.sql"),
                               HW_PARAMETERS (text, HW_DIGITS (3 * state->interval_seconds)), NULL);
   if (rows == NULL)
     return NULL;
@@ -134,6 +131,8 @@ write_projects (GString *text, const HwJson *samples)
 gboolean
 serve_metrics (HwRequest *request, G_GNUC_UNUSED GError **error)
 {
+  HwHost *host = hw_plugin_get_host (hw_request_get_plugin (request));
+  const HwInventoryInterface *inventory = hw_host_get_interface (host, HW_INVENTORY_INTERFACE, 1);
   g_autoptr (HwJson) tools = NULL, samples = NULL;
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -141,7 +140,7 @@ serve_metrics (HwRequest *request, G_GNUC_UNUSED GError **error)
     hw_request_respond (request, 403, "text/plain", "The token lacks the scope " SCOPE ".\n", -1);
     return TRUE;
   }
-  tools = hw_host_count_calls (hw_plugin_get_host (hw_request_get_plugin (request)));
+  tools = inventory->count_calls (host);
   samples = read_samples (request);
   write_calls (text, tools);
   write_process (text);

@@ -5,8 +5,6 @@
  * project, and count itself. */
 #include "debugging.h"
 
-#include <howdah/background.h>
-
 #define SAMPLES_PER_STATEMENT 100
 
 /* The outcome of connecting to a profile's server, which is tried once in each pass. */
@@ -95,16 +93,12 @@ static gboolean
 save_samples (HwPlugin *plugin, const HwJson *samples, GCancellable *cancellable, GError **error)
 {
   const State *state = hw_plugin_get_data (plugin);
-  gint64 last_dropped = state->slot - state->kept_samples * state->interval_seconds;
+  gint64 last_dropped = state->slot - (gint64) state->kept_samples * state->interval_seconds;
   g_autofree char *text = hw_json_to_string (samples, HW_JSON_COMPACT);
-  g_autoptr (HwConnection) store =
-      hw_host_connect_store (hw_plugin_get_host (plugin), cancellable, error);
   g_autoptr (HwResult) saved = NULL;
 
-  if (store == NULL)
-    return FALSE;
-  saved = hw_connection_write (
-      store, hw_plugin_get_sql (plugin, "save-samples.sql"),
+  saved = hw_host_write_store (
+      hw_plugin_get_host (plugin), cancellable, hw_plugin_get_sql (plugin, "save-samples.sql"),
       HW_PARAMETERS (text, HW_DIGITS (state->slot), HW_DIGITS (last_dropped)), error);
   return saved != NULL;
 }
@@ -175,7 +169,7 @@ add_sampling (HwPlugin *plugin)
   const HwProjectTask task = {
     .size = sizeof (HwProjectTask),
     .name = "sample",
-    .interval_milliseconds = (guint) state->interval_seconds * 1000,
+    .interval_milliseconds = state->interval_seconds * 1000,
     .run = sample_project,
     .finish_pass = finish_sampling,
     .forget_project = forget_reading,

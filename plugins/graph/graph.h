@@ -3,8 +3,6 @@
 
 #include "structure/overlay.h"
 
-#include <howdah/publication.h>
-
 #define FAMILY "graph"
 #define CODE_BUILD_FAILED "GRAPH_BUILD_FAILED"
 #define CODE_CONFIGURATION_INVALID "GRAPH_CONFIGURATION_INVALID"

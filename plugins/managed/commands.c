@@ -3,6 +3,8 @@
 #include "control.h"
 #include "postmaster.h"
 
+#include <howdah/daemon.h>
+
 static const Managed *
 get_managed (HwCommand *command)
 {
@@ -34,10 +36,11 @@ static gboolean
 run_status (HwCommand *command, GError **error)
 {
   const Managed *managed = get_managed (command);
+  const HwDaemonInterface *control = hw_host_get_interface (managed->host, HW_DAEMON_INTERFACE, 1);
   g_autoptr (Cluster) cluster = cluster_read (managed, HW_MANAGED_MAIN_SLOT, error);
   g_autoptr (HwJson) result = hw_json_new_object ();
   g_autofree char *text = NULL;
-  pid_t daemon = hw_host_find_daemon (managed->host);
+  pid_t daemon = control->find_process (managed->host);
   pid_t process;
 
   if (cluster == NULL)
@@ -84,13 +87,14 @@ static gboolean
 run_stop (HwCommand *command, GError **error)
 {
   const Managed *managed = get_managed (command);
+  const HwDaemonInterface *control = hw_host_get_interface (managed->host, HW_DAEMON_INTERFACE, 1);
 
   /* First, while it can still hand its operations back. */
-  hw_host_stop_daemon (managed->host);
+  control->stop (managed->host);
   if (!stop_servers (managed, error))
     return FALSE;
   /* A host that serves may have started another meanwhile. */
-  hw_host_stop_daemon (managed->host);
+  control->stop (managed->host);
   return run_status (command, error);
 }
 

@@ -164,24 +164,6 @@ write_file (Masking *masking, const MasksFile *file, GError **error)
   return TRUE;
 }
 
-static HwResult *
-query_store (Masking *masking, const char *sql, GError **error)
-{
-  g_autoptr (HwConnection) store = hw_host_connect_store (masking->host, NULL, error);
-
-  return store != NULL ? hw_connection_query (store, sql, HW_NO_PARAMETERS, error) : NULL;
-}
-
-static HwResult *
-write_store (Masking *masking, const char *sql_file, gsize n_parameters,
-             const char *const *parameters, GError **error)
-{
-  g_autoptr (HwConnection) store = hw_host_connect_store (masking->host, NULL, error);
-  const char *sql = hw_plugin_get_sql (masking->plugin, sql_file);
-
-  return store != NULL ? hw_connection_write (store, sql, n_parameters, parameters, error) : NULL;
-}
-
 /* Comes before any other use of the store's part. @seen is the file as it was just read. */
 static gboolean
 make_store_forget (Masking *masking, const MasksFile *seen, GError **error)
@@ -194,7 +176,9 @@ make_store_forget (Masking *masking, const MasksFile *seen, GError **error)
     return TRUE;
   origins = hw_json_to_string (seen->forgotten_origins, HW_JSON_COMPACT);
   groups = hw_json_to_string (seen->forgotten_groups, HW_JSON_COMPACT);
-  written = write_store (masking, "forget.sql", HW_PARAMETERS (origins, groups), error);
+  written =
+      hw_host_write_store (masking->host, NULL, hw_plugin_get_sql (masking->plugin, "forget.sql"),
+                           HW_PARAMETERS (origins, groups), error);
   if (written == NULL || !lock_and_read_file (masking, &file, error))
     return FALSE;
   for (guint i = 0; i < hw_json_length (seen->forgotten_origins); i++)
@@ -214,9 +198,10 @@ storage_dup_stamp (Masking *masking, gboolean with_store, GError **error)
   GStatBuf file;
 
   if (with_store) {
-    rows = query_store (masking,
-                        "SELECT concat (count (*), '/', sum (position)) FROM howdah.mask_sightings",
-                        error);
+    rows = hw_host_query_store (
+        masking->host, NULL,
+        "SELECT concat (count (*), '/', sum (position)) FROM howdah.mask_sightings",
+        HW_NO_PARAMETERS, error);
     if (rows == NULL)
       return NULL;
   }
@@ -230,8 +215,8 @@ storage_dup_stamp (Masking *masking, gboolean with_store, GError **error)
 static gboolean
 read_store (Masking *masking, GHashTable *columns, GError **error)
 {
-  g_autoptr (HwResult) rows =
-      query_store (masking, "SELECT sighting FROM howdah.mask_sightings", error);
+  g_autoptr (HwResult) rows = hw_host_query_store (
+      masking->host, NULL, "SELECT sighting FROM howdah.mask_sightings", HW_NO_PARAMETERS, error);
 
   if (rows == NULL)
     return FALSE;
@@ -315,8 +300,9 @@ save_in_store (Masking *masking, GHashTable *before, GHashTable *after, GError *
   }
   hashes_text = hw_json_to_string (hashes, HW_JSON_COMPACT);
   rows_text = hw_json_to_string (rows, HW_JSON_COMPACT);
-  written =
-      write_store (masking, "change-columns.sql", HW_PARAMETERS (hashes_text, rows_text), error);
+  written = hw_host_write_store (masking->host, NULL,
+                                 hw_plugin_get_sql (masking->plugin, "change-columns.sql"),
+                                 HW_PARAMETERS (hashes_text, rows_text), error);
   return written != NULL;
 }
 
@@ -409,8 +395,9 @@ storage_merge_groups (Masking *masking, const char *project_id, const char *loca
   /* Without the file, the most that can go wrong here is that a group holds for too long. */
   if (read_file (masking, &file, NULL) && !make_store_forget (masking, &file, error))
     return NULL;
-  rows =
-      write_store (masking, "find-groups.sql", HW_PARAMETERS (project_id, location, named), error);
+  rows = hw_host_write_store (masking->host, NULL,
+                              hw_plugin_get_sql (masking->plugin, "find-groups.sql"),
+                              HW_PARAMETERS (project_id, location, named), error);
   if (rows == NULL)
     return NULL;
   names = hw_json_new_array ();

@@ -4,6 +4,7 @@
 #include "store.h"
 
 #include <glib/gi18n-lib.h>
+#include <howdah/rights.h>
 
 #define MEMBER_ID_LENGTH 11
 
@@ -122,13 +123,14 @@ static gboolean
 revoke_installation (HwCommand *command, GError **error)
 {
   const OAuth *oauth = get_oauth (command);
+  const HwRightsInterface *rights = hw_host_get_interface (oauth->host, HW_RIGHTS_INTERFACE, 1);
   const char *id = hw_command_get_argument (command, 0);
   g_autofree char *caller_id = dup_caller_id (command);
   g_autoptr (HwJson) result = hw_json_new_object ();
 
   if (!installation_revoke (oauth, id, caller_id, NULL, error))
     return FALSE;
-  hw_host_forget_rights (oauth->host, TRUE);
+  rights->forget_cached (oauth->host, TRUE);
   hw_json_set_string (result, "id", id);
   hw_json_set_string (result, "status", "revoked");
   hw_command_print (command, result, NULL);

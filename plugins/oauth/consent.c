@@ -70,7 +70,7 @@ offer_features (const HwSignInServer *server, const Authorization *authorization
 static void
 offer_scopes (const HwSignInServer *server, const Authorization *authorization, HwJson *choices)
 {
-  g_auto (GStrv) asked = hw_split_list (authorization->scope ?: "");
+  g_auto (GStrv) asked = g_strsplit_set (authorization->scope ?: "", ",; \t", -1);
   gboolean named_any = FALSE;
 
   for (GStrv scope = asked; *scope != NULL; scope++)

@@ -2,8 +2,6 @@
 #include "documents.h"
 #include "urls.h"
 
-#include <howdah/http.h>
-
 #define MAX_KEPT 256
 #define MAX_BYTES 16384
 #define MAX_SECONDS 5

@@ -2,6 +2,7 @@
 #include "store.h"
 
 #include <glib/gi18n-lib.h>
+#include <howdah/rights.h>
 
 void
 installation_free (Installation *installation)
@@ -49,6 +50,7 @@ gboolean
 installation_revoke (const OAuth *oauth, const char *id, const char *by, const char *cause,
                      GError **error)
 {
+  const HwRightsInterface *rights = hw_host_get_interface (oauth->host, HW_RIGHTS_INTERFACE, 1);
   g_autoptr (HwJson) rows =
       store_change (oauth, "revoke-installation.sql", HW_PARAMETERS (id), error);
   HwAuditRecord record = {
@@ -64,7 +66,7 @@ installation_revoke (const OAuth *oauth, const char *id, const char *by, const c
     return hw_fail (error, "INSTALLATION_NOT_FOUND",
                     _ ("`howdah installation list` shows the ids."),
                     _ ("no installation has that id"));
-  hw_host_forget_rights (oauth->host, FALSE);
+  rights->forget_cached (oauth->host, FALSE);
   if (hw_json_get_boolean (hw_json_at (rows, 0), "just_now"))
     hw_host_audit (oauth->host, &record);
   return TRUE;

@@ -83,7 +83,7 @@ choose_issuer (const Request *request)
 static void
 set_words (HwJson *object, const char *key, const char *words)
 {
-  g_auto (GStrv) list = hw_split_list (words);
+  g_auto (GStrv) list = g_strsplit (words, " ", -1);
   HwJson *array = hw_json_set_array (object, key);
 
   for (GStrv word = list; *word != NULL; word++)

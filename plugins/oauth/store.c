@@ -1,19 +1,17 @@
 #include "store.h"
 
-typedef HwResult *(*StatementFunc) (HwConnection *connection, const char *sql, gsize n_parameters,
-                                    const char *const *parameters, GError **error);
+typedef HwResult *(*StatementFunc) (HwHost *host, GCancellable *cancellable, const char *sql,
+                                    gsize n_parameters, const char *const *parameters,
+                                    GError **error);
 
 static HwJson *
 run (const OAuth *oauth, StatementFunc func, const char *file, gsize n_parameters,
      const char *const *parameters, GError **error)
 {
-  g_autoptr (HwConnection) store = hw_host_connect_store (oauth->host, NULL, error);
-  g_autoptr (HwResult) result = NULL;
+  g_autoptr (HwResult) result = func (oauth->host, NULL, hw_plugin_get_sql (oauth->plugin, file),
+                                      n_parameters, parameters, error);
   HwJson *rows;
 
-  if (store == NULL)
-    return NULL;
-  result = func (store, hw_plugin_get_sql (oauth->plugin, file), n_parameters, parameters, error);
   if (result == NULL)
     return NULL;
   rows = hw_json_new_array ();
@@ -28,7 +26,7 @@ store_read (const OAuth *oauth, const char *file, gsize n_parameters, const char
 {
   if (!hw_host_has_store (oauth->host))
     return hw_json_new_array ();
-  return run (oauth, hw_connection_query, file, n_parameters, parameters, error);
+  return run (oauth, hw_host_query_store, file, n_parameters, parameters, error);
 }
 
 HwJson *
@@ -37,12 +35,12 @@ store_change (const OAuth *oauth, const char *file, gsize n_parameters,
 {
   if (!hw_host_has_store (oauth->host))
     return hw_json_new_array ();
-  return run (oauth, hw_connection_write, file, n_parameters, parameters, error);
+  return run (oauth, hw_host_write_store, file, n_parameters, parameters, error);
 }
 
 HwJson *
 store_insert (const OAuth *oauth, const char *file, gsize n_parameters,
               const char *const *parameters, GError **error)
 {
-  return run (oauth, hw_connection_write, file, n_parameters, parameters, error);
+  return run (oauth, hw_host_write_store, file, n_parameters, parameters, error);
 }

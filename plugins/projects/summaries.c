@@ -1,6 +1,8 @@
 /* What a person reads before a project is made, paused or deleted. */
 #include "projects.h"
 
+#include <howdah/lifecycle.h>
+
 #define NAMED_TABLES 10
 
 static const char *
@@ -104,11 +106,12 @@ summarize_contents (HwCall *call)
 gboolean
 summarize_deletion (HwCall *call, GError **error)
 {
+  HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   const HwProject *project = hw_call_get_project (call);
   gboolean drops;
 
-  if (!hw_host_owns_database (hw_call_get_host (call), project, &drops,
-                              hw_call_get_cancellable (call), error))
+  if (!lifecycle->owns_database (host, project, &drops, hw_call_get_cancellable (call), error))
     return FALSE;
   hw_call_pin (call, "drops %d", drops);
   if (drops) {

@@ -1,6 +1,8 @@
 /* Identity, and the tools and operator actions of a project's life. The host keeps the records. */
 #include "projects.h"
 
+#include <howdah/lifecycle.h>
+
 #define CURSOR_SCOPE "projects"
 
 /* Takes @project, which is NULL when making it has set the error. */
@@ -137,7 +139,8 @@ get_project_status (HwCall *call, GError **error)
   hw_json_set_string (status, "project", hw_json_get_string (review, "project_status"));
   hw_json_set_string (status, read_only ? "read_only_reason" : "reason",
                       hw_json_get_string (review, "project_status_reason"));
-  hw_json_set_string (status, "project_mode", hw_project_get_mode (project));
+  hw_json_set_string (status, "project_mode",
+                      hw_project_is_synced (project) ? "synced" : "standard");
   hw_json_set_string (status, "effective_tier_id", hw_json_get_string (review, "plan"));
   hw_json_set_boolean (status, "can_retry_provisioning",
                        state == HW_PROJECT_FAILED && hw_project_get_profile (project) != NULL);
@@ -170,32 +173,38 @@ get_project_creation_options (HwCall *call, G_GNUC_UNUSED GError **error)
 static gboolean
 create_standard_project (HwCall *call, GError **error)
 {
+  HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   const char *name = hw_call_get_string (call, "name");
   const char *profile = hw_call_get_string (call, "region");
 
   if (!hw_call_check_capacity_selection (call, error))
     return FALSE;
-  return answer_with (call, hw_call_create_project (call, name, "standard", profile, error));
+  return answer_with (call,
+                      lifecycle->create_project (call, name, HW_PROJECT_STANDARD, profile, error));
 }
 
 static gboolean
 retry_project_provisioning (HwCall *call, GError **error)
 {
-  return answer_with (call, hw_host_provision_project (hw_call_get_host (call),
-                                                       hw_call_get_project (call),
-                                                       hw_call_get_cancellable (call), error));
+  HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
+
+  return answer_with (call, lifecycle->provision_project (host, hw_call_get_project (call),
+                                                          hw_call_get_cancellable (call), error));
 }
 
 static gboolean
 attach_project (HwCall *call, GError **error)
 {
+  HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   const char *url = hw_call_get_url (call, "url", error);
 
   if (url == NULL)
     return FALSE;
-  return answer_with (call, hw_host_attach_project (hw_call_get_host (call),
-                                                    hw_call_get_string (call, "name"), url,
-                                                    hw_call_get_cancellable (call), error));
+  return answer_with (call, lifecycle->attach_project (host, hw_call_get_string (call, "name"), url,
+                                                       hw_call_get_cancellable (call), error));
 }
 
 static gboolean
@@ -212,8 +221,11 @@ get_project_url (HwCall *call, GError **error)
 static HwProject *
 change_state (HwCall *call, HwProjectState state, const char *reason, GError **error)
 {
-  return hw_host_set_project_state (hw_call_get_host (call), hw_call_get_project (call), state,
-                                    reason, hw_call_get_cancellable (call), error);
+  HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
+
+  return lifecycle->set_state (host, hw_call_get_project (call), state, reason,
+                               hw_call_get_cancellable (call), error);
 }
 
 static gboolean
@@ -246,6 +258,7 @@ static HwProject *
 mark_as_deleting (HwCall *call, GError **error)
 {
   HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   HwProject *deleting = change_state (call, HW_PROJECT_DELETING, NULL, NULL);
   g_autoptr (HwProject) current = NULL;
 
@@ -255,13 +268,14 @@ mark_as_deleting (HwCall *call, GError **error)
       hw_host_read_project (host, hw_project_get_id (hw_call_get_project (call)), NULL, error);
   if (current == NULL)
     return NULL;
-  return hw_host_set_project_state (host, current, HW_PROJECT_DELETING, NULL, NULL, error);
+  return lifecycle->set_state (host, current, HW_PROJECT_DELETING, NULL, NULL, error);
 }
 
 static gboolean
 delete_synced_project (HwCall *call, GError **error)
 {
   HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   const HwSyncInterface *sync = hw_host_get_interface (host, HW_SYNC_INTERFACE, 1);
   g_autoptr (HwProject) deleting = NULL;
 
@@ -275,24 +289,24 @@ delete_synced_project (HwCall *call, GError **error)
     hw_error_set_hint (error, "The project is marked as deleting; delete it again to finish.");
     return FALSE;
   }
-  return hw_host_delete_project (host, deleting, hw_call_get_cancellable (call), error);
+  return lifecycle->delete_project (host, deleting, hw_call_get_cancellable (call), error);
 }
 
 static gboolean
 delete_project (HwCall *call, GError **error)
 {
+  HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   const HwProject *project = hw_call_get_project (call);
   gboolean drops;
 
-  if (!hw_host_owns_database (hw_call_get_host (call), project, &drops,
-                              hw_call_get_cancellable (call), error))
+  if (!lifecycle->owns_database (host, project, &drops, hw_call_get_cancellable (call), error))
     return FALSE;
   hw_json_set_string (hw_call_get_result (call), "project_id", hw_project_get_id (project));
   hw_json_set_boolean (hw_call_get_result (call), "database_dropped", drops);
   if (hw_project_is_synced (project))
     return delete_synced_project (call, error);
-  return hw_host_delete_project (hw_call_get_host (call), project, hw_call_get_cancellable (call),
-                                 error);
+  return lifecycle->delete_project (host, project, hw_call_get_cancellable (call), error);
 }
 
 const HwHandler projects_handlers[] = {

@@ -4,6 +4,8 @@
 #include "summaries.h"
 #include "tools.h"
 
+#include <glib/gi18n-lib.h>
+
 #define TRIM_MILLISECONDS 30000
 #define WATCH_MILLISECONDS 500
 #define IDLE_SECONDS 60
@@ -56,6 +58,17 @@ begin_call (Job *job, HwCall *call)
       return &tools[i];
   g_assert_not_reached ();
 }
+
+static const HwSettingSpec settings[] = {
+  { "cleanup_interval", G_STRUCT_OFFSET (State, cleanup_seconds), HW_SETTING_NUMBER, "60", 0,
+    86400 },
+  { "sql_timeout", G_STRUCT_OFFSET (State, sql_seconds), HW_SETTING_NUMBER, "60", 1,
+    MAX_TIMEOUT_SECONDS },
+  { "source_hosts", G_STRUCT_OFFSET (State, given.source_hosts), HW_SETTING_TEXT, NULL, 0, 0 },
+  { "repo_folders", G_STRUCT_OFFSET (State, given.repo_folders), HW_SETTING_TEXT, NULL, 0, 0 },
+  { "repo_account", G_STRUCT_OFFSET (State, given.repo_account), HW_SETTING_TEXT, NULL, 0, 0 },
+  { 0 },
+};
 
 static gboolean
 dispatch (HwCall *call, GError **error)
@@ -131,6 +144,7 @@ free_state (gpointer data)
   g_ptr_array_unref (state->profiles);
   hw_json_free (state->repo_folders);
   hw_json_free (state->source_hosts);
+  hw_settings_clear (settings, state);
   g_clear_pointer (&state->binaries, g_array_unref);
   g_free (state->account.home);
   g_mutex_clear (&state->mutex);
@@ -138,34 +152,56 @@ free_state (gpointer data)
 }
 
 static gboolean
+is_setting (const char *key)
+{
+  for (const HwSettingSpec *setting = settings; setting->key != NULL; setting++)
+    if (strcmp (setting->key, key) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+read_settings (State *state, GError **error)
+{
+  const HwConfiguration *configuration = hw_host_get_configuration (state->host);
+  g_auto (GStrv) keys =
+      g_key_file_get_keys (hw_configuration_get_key_file (configuration), "sandbox", NULL, NULL);
+
+  /* The SDK would refuse such a key too, but in other words than this plugin has always used. */
+  for (GStrv key = keys; key != NULL && *key != NULL; key++)
+    if (!is_setting (*key))
+      return hw_fail (error, "CONFIGURATION_INVALID",
+                      _ ("Correct howdah.conf; the manual lists the keys."),
+                      _ ("[%s] has no key %s"), "sandbox", *key);
+  if (!hw_configuration_read_group (configuration, "sandbox", settings, state, error))
+    return FALSE;
+  state->source_hosts = hw_split_items (state->given.source_hosts);
+  return TRUE;
+}
+
+static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
-  const HwNumberSetting settings[] = {
-    { "cleanup_interval", 60, 0, 86400, &state->cleanup_seconds },
-    { "sql_timeout", 60, 1, MAX_TIMEOUT_SECONDS, &state->sql_seconds },
-    { .key = "source_hosts" },
-    { .key = "repo_folders" },
-    { .key = "repo_account" },
-    { NULL },
-  };
 
   state->plugin = plugin;
   state->host = hw_plugin_get_host (plugin);
   state->profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) profile_free);
-  state->source_hosts = hw_split_items (hw_plugin_get_setting (plugin, "source_hosts"));
   g_mutex_init (&state->mutex);
   hw_plugin_set_data (plugin, state, free_state);
   hw_plugin_set_renderer (plugin, render_envelope);
-  if (!hw_plugin_read_numbers (plugin, settings, error) || !configure_profiles (state, error)
-      || !configure_repositories (state, error))
+  if (!read_settings (state, error))
+    return FALSE;
+  if (!configure_profiles (state, error))
+    return FALSE;
+  if (!configure_repositories (state, error))
     return FALSE;
 
   add_interface (state);
   hw_plugin_add_task (plugin, "trim", TRIM_MILLISECONDS, trim);
   hw_plugin_add_task (plugin, "watch", WATCH_MILLISECONDS, watch);
   if (state->cleanup_seconds > 0)
-    hw_plugin_add_task (plugin, "sweep", (guint) state->cleanup_seconds * 1000, sweep);
+    hw_plugin_add_task (plugin, "sweep", state->cleanup_seconds * 1000, sweep);
   return TRUE;
 }
 

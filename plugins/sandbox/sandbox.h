@@ -27,7 +27,10 @@ typedef struct {
   GPtrArray *profiles;               /* fixed once the plugin has started */
   Profile *default_profile;
   gboolean manages_local;
-  gint64 cleanup_seconds, sql_seconds;
+  guint cleanup_seconds, sql_seconds;
+  struct {
+    char *source_hosts, *repo_folders, *repo_account;
+  } given; /* as howdah.conf has them */
   HwJson *repo_folders, *source_hosts;
   Account account;
 

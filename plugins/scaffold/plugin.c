@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <howdah/howdah.h>
+#include <howdah/inventory.h>
 
 #define TEMPLATE_FOLDER "/org/howdah/plugins/scaffold/template/"
 /* Short enough for a tool's name to begin with it. */
@@ -38,7 +39,8 @@ write_file (const char *name, const char *file, GError **error)
 static gboolean
 check_name (HwHost *host, const char *name, GError **error)
 {
-  g_autofree char *existing = hw_host_dup_plugin_path (host, name);
+  const HwInventoryInterface *inventory = hw_host_get_interface (host, HW_INVENTORY_INTERFACE, 1);
+  g_autofree char *existing = inventory->dup_plugin_path (host, name);
 
   if (!g_regex_match_simple (NAME_PATTERN, name, 0, 0))
     return hw_fail (error, HW_CODE_VALIDATION, _ ("Choose another name."),

@@ -6,13 +6,20 @@
 /* Each holds a whole copy of the project. */
 #define MAX_TRIALS 2
 
+static const HwSettingSpec settings[] = {
+  { "timeout", G_STRUCT_OFFSET (State, timeout_seconds), HW_SETTING_NUMBER, "30", 1, 3600 },
+  { "pool_size", G_STRUCT_OFFSET (State, pool_size), HW_SETTING_NUMBER, "0", 0, 512 },
+  { "use_project_role", G_STRUCT_OFFSET (State, use_project_role), HW_SETTING_TEXT, NULL, 0, 0 },
+  { 0 },
+};
+
 static void
 free_state (gpointer data)
 {
   State *state = data;
 
   g_clear_pointer (&state->readers, g_hash_table_unref);
-  hw_json_free (state->groups);
+  hw_settings_clear (settings, state);
   patterns_clear (&state->patterns);
   g_mutex_clear (&state->mutex);
   g_free (state);
@@ -29,12 +36,7 @@ static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
-  const HwNumberSetting settings[] = {
-    { "timeout", 30, 1, 3600, &state->timeout_seconds },
-    { "pool_size", 0, 0, 512, &state->pool_size },
-    { .key = "use_project_role" },
-    { NULL },
-  };
+  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
 
   state->plugin = plugin;
   g_mutex_init (&state->mutex);
@@ -44,7 +46,7 @@ init (HwPlugin *plugin, GError **error)
                                 run_advice, NULL);
   hw_plugin_add_operation_kind (plugin, FAMILY, "rehearse_migration", HW_OPERATION_SHRINKS,
                                 MAX_TRIALS, run_rehearsal, NULL);
-  if (!hw_plugin_read_numbers (plugin, settings, error))
+  if (!hw_configuration_read_group (configuration, "sql", settings, state, error))
     return FALSE;
   if (!patterns_compile (&state->patterns, error))
     return FALSE;

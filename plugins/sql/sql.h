@@ -12,8 +12,8 @@
 
 typedef struct {
   HwPlugin *plugin;
-  gint64 timeout_seconds, pool_size;
-  HwJson *groups; /* of howdah.conf */
+  guint timeout_seconds, pool_size;
+  char *use_project_role;
   Patterns patterns;
   GMutex mutex;
   GHashTable *readers; /* by project; see reading/logins.c */

@@ -5,6 +5,16 @@
 #define MAX_CHECK_SECONDS 3600
 #define MAX_MEBIBYTES 1000000000
 
+static const HwSettingSpec settings[] = {
+  { "check_interval", G_STRUCT_OFFSET (State, check_seconds), HW_SETTING_NUMBER, "5", 1,
+    MAX_CHECK_SECONDS },
+  { "wal_warning_mib", G_STRUCT_OFFSET (State, warning_mib), HW_SETTING_NUMBER, "1024", 0,
+    MAX_MEBIBYTES },
+  { "wal_limit_mib", G_STRUCT_OFFSET (State, limit_mib), HW_SETTING_NUMBER, "10240", 0,
+    MAX_MEBIBYTES },
+  { 0 },
+};
+
 static void
 free_state (gpointer data)
 {
@@ -19,17 +29,12 @@ static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
-  const HwNumberSetting settings[] = {
-    { "check_interval", 5, 1, MAX_CHECK_SECONDS, &state->check_seconds },
-    { "wal_warning_mib", 1024, 0, MAX_MEBIBYTES, &state->warning_mib },
-    { "wal_limit_mib", 10240, 0, MAX_MEBIBYTES, &state->limit_mib },
-    { 0 },
-  };
+  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
 
   state->plugin = plugin;
   state->warned = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   hw_plugin_set_data (plugin, state, free_state);
-  if (!hw_plugin_read_numbers (plugin, settings, error))
+  if (!hw_configuration_read_group (configuration, "sync", settings, state, error))
     return FALSE;
   add_reconciler (plugin);
   add_watch (plugin);

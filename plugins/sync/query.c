@@ -51,12 +51,10 @@ HwJson *
 query_store (HwPlugin *plugin, const char *sql, gsize n_parameters, const char *const *parameters,
              GError **error)
 {
-  g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
   g_autoptr (HwResult) rows = NULL;
 
-  if (store == NULL)
-    return NULL;
-  rows = hw_connection_write (store, sql, n_parameters, parameters, error);
+  rows =
+      hw_host_write_store (hw_plugin_get_host (plugin), NULL, sql, n_parameters, parameters, error);
   return rows != NULL ? parse_first (rows, error) : NULL;
 }
 

@@ -25,7 +25,7 @@
 typedef struct {
   HwSyncInterface interface; /* first, so that its functions find the rest */
   HwPlugin *plugin;
-  gint64 check_seconds, warning_mib, limit_mib;
+  guint check_seconds, warning_mib, limit_mib;
   gboolean watching;
 
   /* Only the watch touches these. */

@@ -4,7 +4,6 @@
 #include "private/extension-private.h"
 
 #include <glib/gi18n-lib.h>
-#include <howdah/background.h>
 
 #define IDLE_AFTER (15 * G_TIME_SPAN_SECOND)
 #define KEEP_CONNECTION_MILLISECONDS 1000

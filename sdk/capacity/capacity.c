@@ -1,6 +1,7 @@
 /* The way to the interface "billing", and what holds when the operator has left that plugin out. */
 #include <howdah/billing.h>
 #include <howdah/howdah.h>
+#include <howdah/lifecycle.h>
 
 /* What each of HwUnits is declared as. */
 static const char *const unit_names[] = {
@@ -61,6 +62,7 @@ hw_host_record_units (HwHost *host, const HwProject *project, HwUnits units, con
 static HwProject *
 lift_limit (HwHost *host, const char *id, GCancellable *cancellable, GError **error)
 {
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   g_autoptr (HwProject) project = hw_host_read_project (host, id, cancellable, error);
   HwAuditRecord record = { .action = "make writable", .caller = "capacity", .project_id = id };
   g_autoptr (GError) failure = NULL;
@@ -71,8 +73,7 @@ lift_limit (HwHost *host, const char *id, GCancellable *cancellable, GError **er
   if (hw_project_get_state (project) != HW_PROJECT_READ_ONLY
       || g_strcmp0 (hw_project_get_status_reason (project), HW_BILLING_FULL_REASON) != 0)
     return g_steal_pointer (&project);
-  changed =
-      hw_host_set_project_state (host, project, HW_PROJECT_READY, NULL, cancellable, &failure);
+  changed = lifecycle->set_state (host, project, HW_PROJECT_READY, NULL, cancellable, &failure);
   /* Another process has changed it first, and that stands. */
   if (hw_error_is (failure, "PROJECT_NOT_READY"))
     return hw_host_read_project (host, id, cancellable, error);

@@ -7,9 +7,7 @@ struct HwRowTally {
   HwConnection *connection;
   char *table_sql;
   HwJson *before; /* by the table's number, its row of tally-writes.sql */
-  gint64 inserted, changed;
-  HwJson *others;
-  gboolean complete;
+  HwRowCounts counts;
 };
 
 void
@@ -19,7 +17,7 @@ hw_row_tally_free (HwRowTally *tally)
     return;
   g_free (tally->table_sql);
   hw_json_free (tally->before);
-  hw_json_free (tally->others);
+  hw_json_free (tally->counts.others);
   g_free (tally);
 }
 
@@ -41,7 +39,7 @@ hw_row_tally_begin (HwConnection *connection, const HwTable *table, GError **err
   tally->connection = connection;
   tally->table_sql = g_strdup (table->sql);
   tally->before = hw_json_new_object ();
-  tally->others = hw_json_new_array ();
+  tally->counts.others = hw_json_new_array ();
   counts = read_counts (tally, error);
   if (counts == NULL)
     return NULL;
@@ -62,52 +60,28 @@ count_since (const HwRowTally *tally, const HwResult *counts, guint row, const c
   return MAX (hw_result_get_integer (counts, row, what) - hw_json_get_integer (before, what), 0);
 }
 
-gboolean
+const HwRowCounts *
 hw_row_tally_finish (HwRowTally *tally, GError **error)
 {
   g_autoptr (HwResult) counts = read_counts (tally, error);
 
   if (counts == NULL)
-    return FALSE;
-  tally->complete = hw_result_get_boolean (counts, 0, "complete");
+    return NULL;
+  tally->counts.complete = hw_result_get_boolean (counts, 0, "complete");
   for (guint row = 0; row < hw_result_count_rows (counts); row++) {
     gint64 inserted = count_since (tally, counts, row, "inserted");
     gint64 changed = count_since (tally, counts, row, "changed");
 
     if (hw_result_get_boolean (counts, row, "own")) {
-      tally->inserted += inserted;
-      tally->changed += changed;
+      tally->counts.inserted += inserted;
+      tally->counts.changed += changed;
     } else if (inserted + changed > 0) {
-      HwJson *other = hw_json_append (tally->others, hw_json_new_object ());
+      HwJson *other = hw_json_append (tally->counts.others, hw_json_new_object ());
 
       hw_json_set_string (other, "table", hw_result_get_text (counts, row, "name"));
       hw_json_set_integer (other, "inserted", inserted);
       hw_json_set_integer (other, "changed", changed);
     }
   }
-  return TRUE;
-}
-
-gint64
-hw_row_tally_count_inserted (const HwRowTally *tally)
-{
-  return tally->inserted;
-}
-
-gint64
-hw_row_tally_count_changed (const HwRowTally *tally)
-{
-  return tally->changed;
-}
-
-const HwJson *
-hw_row_tally_get_others (const HwRowTally *tally)
-{
-  return tally->others;
-}
-
-gboolean
-hw_row_tally_is_complete (const HwRowTally *tally)
-{
-  return tally->complete;
+  return &tally->counts;
 }

@@ -24,12 +24,6 @@ hw_call_get_tool_name (HwCall *call)
   return call->tool_name;
 }
 
-const char *
-hw_call_get_request_id (HwCall *call)
-{
-  return call->request_id;
-}
-
 GCancellable *
 hw_call_get_cancellable (HwCall *call)
 {
@@ -93,24 +87,18 @@ hw_grounds_add_project (HwJson **grounds, const HwProject *project)
     hw_json_set_string (records, project->id, record);
 }
 
-/* Returns @project, which may be NULL. */
-static HwProject *
-rest_on (HwCall *call, HwProject *project)
-{
-  if (project != NULL)
-    hw_grounds_add_project (&call->grounds, project);
-  return project;
-}
-
 HwProject *
 hw_call_find_project (HwCall *call, const char *id, GError **error)
 {
   HwHost *host = hw_call_get_host (call);
+  HwProject *project;
 
   g_return_val_if_fail (id != NULL, NULL);
 
-  return rest_on (call,
-                  host->services->reach_project (host, call->view, id, call->cancellable, error));
+  project = host->services->reach_project (host, call->view, id, call->cancellable, error);
+  if (project != NULL)
+    hw_grounds_add_project (&call->grounds, project);
+  return project;
 }
 
 gboolean
@@ -136,16 +124,6 @@ hw_call_count_projects (HwCall *call, GError **error)
   HwHost *host = hw_call_get_host (call);
 
   return host->services->count_projects (host, call->view, call->cancellable, error);
-}
-
-HwProject *
-hw_call_create_project (HwCall *call, const char *name, const char *mode, const char *profile,
-                        GError **error)
-{
-  HwHost *host = hw_call_get_host (call);
-
-  return rest_on (call, host->services->create_project (host, call->view, name, mode, profile,
-                                                        call->cancellable, error));
 }
 
 const HwJson *

@@ -2,6 +2,7 @@
 #include "private/extension-private.h"
 
 #include <glib/gi18n-lib.h>
+#include <howdah/rights.h>
 #include <stdio.h>
 
 void
@@ -124,7 +125,8 @@ char *
 hw_command_resolve_project (HwCommand *command, const char *id_or_name, GError **error)
 {
   HwHost *host = command->plugin->host;
-  g_autofree char *id = hw_host_resolve_project (host, id_or_name, error);
+  const HwRightsInterface *rights = hw_host_get_interface (host, HW_RIGHTS_INTERFACE, 1);
+  g_autofree char *id = rights->resolve_project (host, id_or_name, error);
   g_autoptr (HwProject) project = NULL;
 
   if (id == NULL)

@@ -1,7 +1,6 @@
 sdk_sources += files(
   'call.c',
   'call-page.c',
-  'caller.c',
   'command.c',
   'content.c',
   'dialogue.c',

@@ -3,7 +3,6 @@
 #include "private/resource-private.h"
 
 #include <errno.h>
-#include <glib/gi18n-lib.h>
 
 static void
 clear_command (gpointer data)
@@ -277,53 +276,4 @@ hw_plugin_add_command (HwPlugin *plugin, const char *name, const char *arguments
   }
   command.options = (HwOption *) (gpointer) g_array_free (copies, FALSE);
   g_array_append_val (plugin->commands, command);
-}
-
-gboolean
-hw_plugin_read_numbers (HwPlugin *plugin, const HwNumberSetting *settings, GError **error)
-{
-  const char *name = hw_plugin_get_name (plugin);
-  const char *hint = _ ("Correct howdah.conf; the manual lists the keys.");
-  g_autoptr (HwJson) groups = hw_host_describe_groups (plugin->host, name);
-  HwJson *given = hw_json_edit (groups, "");
-
-  for (const HwNumberSetting *setting = settings; setting->key != NULL; setting++) {
-    g_autoptr (HwJson) value = given != NULL ? hw_json_steal (given, setting->key) : NULL;
-    const char *text = hw_json_as_string (value);
-
-    if (setting->value == NULL)
-      continue;
-    *setting->value = setting->fallback;
-    if (text != NULL && *text != '\0'
-        && !g_ascii_string_to_signed (text, 10, setting->minimum, setting->maximum, setting->value,
-                                      NULL))
-      return hw_fail (error, "CONFIGURATION_INVALID", hint,
-                      _ ("[%s] %s must be a whole number from %s to %s"), name, setting->key,
-                      HW_DIGITS (setting->minimum), HW_DIGITS (setting->maximum));
-  }
-  return hw_json_length (given) == 0
-         || hw_fail (error, "CONFIGURATION_INVALID", hint, _ ("[%s] has no key %s"), name,
-                     hw_json_key_at (given, 0));
-}
-
-HwJson *
-hw_split_items (const char *text)
-{
-  g_auto (GStrv) parts = g_strsplit_set (text ?: "", ",;", -1);
-  HwJson *items = hw_json_new_array ();
-
-  for (GStrv part = parts; *part != NULL; part++)
-    if (*g_strstrip (*part) != '\0')
-      hw_json_append_string (items, *part);
-  return items;
-}
-
-HwJson *
-hw_plugin_dup_json (HwPlugin *plugin, const char *file)
-{
-  const char *text = hw_resource_get_text (plugin->resource, plugin->resource_root, file);
-
-  g_return_val_if_fail (text != NULL, NULL);
-
-  return hw_json_parse (text, -1, NULL);
 }

@@ -1,4 +1,4 @@
-/* Profiles, and the daemon that follows the managed one, as plugins reach them. */
+/* Profiles, as plugins reach them. */
 #include "private/extension-private.h"
 
 HwJson *
@@ -23,16 +23,4 @@ hw_host_wake_profile (HwHost *host, const char *profile, GError **error)
   g_return_val_if_fail (profile != NULL, FALSE);
 
   return host->services->wake_profile (host, profile, error);
-}
-
-pid_t
-hw_host_find_daemon (HwHost *host)
-{
-  return host->services->find_daemon (host);
-}
-
-void
-hw_host_stop_daemon (HwHost *host)
-{
-  host->services->stop_daemon (host);
 }

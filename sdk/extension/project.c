@@ -18,6 +18,12 @@ hw_project_mode_parse (const char *name)
   return strcmp (name, "synced") == 0 ? HW_PROJECT_SYNCED : HW_PROJECT_STANDARD;
 }
 
+const char *
+hw_project_mode_get_name (HwProjectMode mode)
+{
+  return mode == HW_PROJECT_SYNCED ? "synced" : "standard";
+}
+
 /* The store's constraint allows no other name. */
 HwProjectState
 hw_project_state_parse (const char *name)
@@ -78,12 +84,6 @@ hw_project_get_name (const HwProject *project)
   return project->name;
 }
 
-const char *
-hw_project_get_mode (const HwProject *project)
-{
-  return project->mode == HW_PROJECT_SYNCED ? "synced" : "standard";
-}
-
 gboolean
 hw_project_is_synced (const HwProject *project)
 {
@@ -142,7 +142,7 @@ hw_project_describe (const HwProject *project)
   hw_json_set_string (description, "name", hw_project_get_name (project));
   hw_json_set_string (description, "status", hw_project_get_status (project));
   hw_json_set_string (description, "status_reason", hw_project_get_status_reason (project));
-  hw_json_set_string (description, "project_mode", hw_project_get_mode (project));
+  hw_json_set_string (description, "project_mode", hw_project_mode_get_name (project->mode));
   hw_json_set_boolean (description, "attached", hw_project_get_profile (project) == NULL);
   hw_json_set_string (description, "region", hw_project_get_profile (project));
   hw_json_set_string (description, "created_at", hw_project_get_created_at (project));

@@ -141,30 +141,6 @@ hw_configuration_dup_value (const HwConfiguration *configuration, const char *gr
   return g_steal_pointer (&value);
 }
 
-HwJson *
-hw_host_describe_groups (HwHost *host, const char *word)
-{
-  const HwConfiguration *configuration = host->configuration;
-  g_auto (GStrv) groups = g_key_file_get_groups (configuration->file, NULL);
-  HwJson *description = hw_json_new_object ();
-
-  for (GStrv group = groups; *group != NULL; group++) {
-    gsize length = strcspn (*group, " ");
-    g_auto (GStrv) keys = g_key_file_get_keys (configuration->file, *group, NULL, NULL);
-    HwJson *settings;
-
-    if (length != strlen (word) || !g_str_has_prefix (*group, word))
-      continue;
-    settings = hw_json_set_object (description, *group + length + ((*group)[length] == ' '));
-    for (GStrv key = keys; *key != NULL; key++) {
-      g_autofree char *value = hw_configuration_dup_value (configuration, *group, *key);
-
-      hw_json_set_string (settings, *key, value);
-    }
-  }
-  return description;
-}
-
 gboolean
 hw_configuration_blame (const HwConfiguration *configuration, GError **error)
 {
@@ -174,6 +150,18 @@ hw_configuration_blame (const HwConfiguration *configuration, GError **error)
     hw_error_set_hint (error, "%s",
                        _ ("Correct the file; the manual's configuration page lists every key."));
   return FALSE;
+}
+
+HwJson *
+hw_split_items (const char *text)
+{
+  g_auto (GStrv) parts = g_strsplit_set (text ?: "", ",;", -1);
+  HwJson *items = hw_json_new_array ();
+
+  for (GStrv part = parts; *part != NULL; part++)
+    if (*g_strstrip (*part) != '\0')
+      hw_json_append_string (items, *part);
+  return items;
 }
 
 GStrv
@@ -236,10 +224,14 @@ check_keys (GKeyFile *file, const char *group, const HwSettingSpec *settings, GE
   for (const HwSettingSpec *setting = settings; setting->key != NULL; setting++)
     hw_json_append_string (known, setting->key);
   listing = hw_json_join (known, ", ");
-  for (GStrv key = keys; key != NULL && *key != NULL; key++)
-    if (!hw_json_contains (known, *key))
-      return hw_fail (error, HW_CODE_VALIDATION, NULL,
-                      _ ("[%s] has no key \"%s\"; its keys are %s"), group, *key, listing);
+  for (GStrv key = keys; key != NULL && *key != NULL; key++) {
+    if (hw_json_contains (known, *key))
+      continue;
+    if (*listing == '\0')
+      return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[%s] has no key %s"), group, *key);
+    return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[%s] has no key \"%s\"; its keys are %s"),
+                    group, *key, listing);
+  }
   return TRUE;
 }
 

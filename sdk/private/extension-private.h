@@ -6,6 +6,7 @@
 
 #include "private/pool-private.h"
 
+#include <howdah/daemon.h>
 #include <howdah/howdah.h>
 
 /* The host's account of who is calling, and what they may see. */
@@ -18,12 +19,9 @@ typedef struct {
   char *(*prepare_state_file) (HwHost *host, const char *name, GError **error);
   const char *(*get_folder) (HwHost *host, HwFolder folder);
   HwConfiguration *(*read_configuration) (HwHost *host, GError **error);
-  HwJson *(*describe_declarations) (HwHost *host, const char *word);
   char *(*dup_url) (HwHost *host, GError **error);
   char *(*sign) (HwHost *host, guint key, const char *text, GError **error);
   void (*audit) (HwHost *host, const HwAuditRecord *record);
-  void (*forget_rights) (HwHost *host, gboolean everywhere);
-  char *(*resolve_project) (HwHost *host, const char *id_or_name, GError **error);
   HwProject *(*find_project) (HwHost *host, const char *id, GCancellable *cancellable,
                               GError **error);
   HwProject *(*read_project) (HwHost *host, const char *id, GCancellable *cancellable,
@@ -36,42 +34,19 @@ typedef struct {
   HwJson *(*describe_profile) (HwHost *host, const char *profile, GError **error);
   char *(*dup_profile_url) (HwHost *host, const char *profile, GError **error);
   gboolean (*wake_profile) (HwHost *host, const char *profile, GError **error);
-  pid_t (*find_daemon) (HwHost *host);
-  void (*stop_daemon) (HwHost *host);
   char *(*seal) (HwHost *host, const char *secret, GError **error);
   char *(*unseal) (HwHost *host, const char *sealed, GError **error);
   GPtrArray *(*list_projects) (HwHost *host, const HwView *view, const char *after, guint limit,
                                GCancellable *cancellable, GError **error);
   gint64 (*count_projects) (HwHost *host, const HwView *view, GCancellable *cancellable,
                             GError **error);
-  HwProject *(*create_project) (HwHost *host, const HwView *view, const char *name,
-                                const char *mode, const char *profile, GCancellable *cancellable,
-                                GError **error);
-  HwProject *(*attach_project) (HwHost *host, const char *name, const char *url,
-                                GCancellable *cancellable, GError **error);
-  HwProject *(*provision_project) (HwHost *host, const HwProject *project,
-                                   GCancellable *cancellable, GError **error);
-  HwProject *(*set_project_state) (HwHost *host, const HwProject *project, HwProjectState state,
-                                   const char *reason, GCancellable *cancellable, GError **error);
-  gboolean (*delete_project) (HwHost *host, const HwProject *project, GCancellable *cancellable,
-                              GError **error);
-  gboolean (*owns_database) (HwHost *host, const HwProject *project, gboolean *owns,
-                             GCancellable *cancellable, GError **error);
   gboolean (*start_daemon) (HwPlugin *plugin, GError **error);
-  HwJson *(*count_calls) (HwHost *host);
   HwJson *(*describe_view) (HwHost *host, const HwView *view);
   const char *(*get_remote_caller) (const HwView *view);
   HwProject *(*reach_project) (HwHost *host, const HwView *view, const char *id,
                                GCancellable *cancellable, GError **error);
-  HwProject *(*find_project_for) (HwHost *host, const char *caller, const char *id,
-                                  GCancellable *cancellable, GError **error);
-  HwJson *(*list_called_projects) (HwHost *host, const char *caller, const char *tool,
-                                   const char *before, GCancellable *cancellable, GError **error);
   gboolean (*require_scope) (const HwView *view, const char *tool, const char *scope,
                              GError **error);
-  HwJson *(*list_scopes) (HwHost *host);
-  gboolean (*unseal_approval) (HwHost *host, HwJson *approval, GError **error);
-  char *(*dup_plugin_path) (const char *name);
   void (*mark_background_thread) (gboolean is_background);
   void (*wake) (HwHost *host, const char *topic);
   void (*announce) (HwHost *host, HwListing listing, const char *uri);
@@ -104,11 +79,15 @@ struct HwProject {
 HW_API HwProject *hw_project_new (void);
 /* These take the names that the store and the contract use. */
 HW_API HwProjectMode hw_project_mode_parse (const char *name);
+HW_API const char *hw_project_mode_get_name (HwProjectMode mode);
 HW_API HwProjectState hw_project_state_parse (const char *name);
 HW_API const char *hw_project_state_get_name (HwProjectState state);
 
 /* A missing file has no groups. */
 HW_API HwConfiguration *hw_configuration_load (const char *path, GError **error);
+
+/* Returns the words of @text between commas, semicolons and white space. */
+HW_API GStrv hw_split_list (const char *text);
 
 struct HwHealth {
   HwJson *checks;
@@ -149,7 +128,6 @@ typedef struct {
 struct HwCall {
   HwPlugin *plugin;
   const char *tool_name;
-  const char *request_id;
   GCancellable *cancellable;
   const HwView *view;
   const HwJson *arguments;

@@ -26,3 +26,7 @@ HW_API HwConnection *hw_pool_connect_aside (const HwPool *pool, const char *url,
 
 /* Accepts libpq's URLs and keyword strings. The error repeats no part of @url. */
 HW_API gboolean hw_url_check (const char *url, GError **error);
+
+/* Like hw_connection_release(), but the pool does not keep the connection. It is for background
+ * work on a database that is otherwise idle, where an open connection would block DROP DATABASE. */
+void hw_connection_close (HwConnection *connection);

@@ -1,8 +1,6 @@
 /* Requests to one API server. */
 #include "kube.h"
 
-#include <howdah/http.h>
-
 #define REQUEST_SECONDS 30
 #define MAX_ANSWER_BYTES ((gsize) 32 * 1024 * 1024)
 #define MAX_MESSAGE_LENGTH 800

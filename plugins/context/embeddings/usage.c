@@ -125,14 +125,12 @@ usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vecto
 gboolean
 usage_hold (HwPlugin *plugin, const char *id, gboolean *held, GError **error)
 {
-  g_autoptr (HwConnection) store = hw_host_connect_store (hw_plugin_get_host (plugin), NULL, error);
   g_autoptr (HwResult) changed = NULL;
 
-  if (store == NULL)
-    return FALSE;
-  changed = hw_connection_write (
-      store, "UPDATE howdah.embedding_charges SET held_from = now () WHERE id = $1",
-      HW_PARAMETERS (id), error);
+  changed =
+      hw_host_write_store (hw_plugin_get_host (plugin), NULL,
+                           "UPDATE howdah.embedding_charges SET held_from = now () WHERE id = $1",
+                           HW_PARAMETERS (id), error);
   if (changed == NULL)
     return FALSE;
   if (held != NULL)

@@ -142,13 +142,38 @@ read_group (Models *models, const char *name, const HwJson *settings, GError **e
   return add_remote (models, name, settings, error);
 }
 
+/* Has a member NAME for each group [model NAME], and "" for [model], with its keys as strings. */
+static HwJson *
+describe_groups (const HwConfiguration *configuration)
+{
+  GKeyFile *file = hw_configuration_get_key_file (configuration);
+  g_auto (GStrv) groups = g_key_file_get_groups (file, NULL);
+  HwJson *description = hw_json_new_object ();
+
+  for (GStrv group = groups; *group != NULL; group++) {
+    g_auto (GStrv) words = g_strsplit (*group, " ", 2);
+    g_auto (GStrv) keys = g_key_file_get_keys (file, *group, NULL, NULL);
+    HwJson *settings;
+
+    if (g_strcmp0 (words[0], "model") != 0)
+      continue;
+    settings = hw_json_set_object (description, words[1] ?: "");
+    for (GStrv key = keys; *key != NULL; key++) {
+      g_autofree char *value = hw_configuration_dup_value (configuration, *group, *key);
+
+      hw_json_set_string (settings, *key, value);
+    }
+  }
+  return description;
+}
+
 Models *
 models_new (HwHost *host, GError **error)
 {
   Models *models = g_new0 (Models, 1);
 
   models->host = host;
-  models->groups = hw_host_describe_groups (host, "model");
+  models->groups = describe_groups (hw_host_get_configuration (host));
   models->known = g_ptr_array_new_with_free_func (free_model);
   models->loaded = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) bert_free);
   g_mutex_init (&models->mutex);
@@ -178,7 +203,7 @@ models_free (Models *models)
 char *
 models_dup_folder (HwHost *host, const char *name)
 {
-  return g_build_filename (hw_host_get_cache_folder (host), "models", name, NULL);
+  return g_build_filename (hw_host_get_folder (host, HW_FOLDER_CACHE), "models", name, NULL);
 }
 
 /* Needs the mutex. */

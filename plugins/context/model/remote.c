@@ -2,7 +2,6 @@
  * may quote the text or the key. */
 #include "models.h"
 
-#include <howdah/http.h>
 #include <math.h>
 
 #define MAX_ANSWER_BYTES ((gsize) 64 * 1024 * 1024)

@@ -3,8 +3,6 @@
  * belong to no project. */
 #include "upkeep.h"
 
-#include <howdah/background.h>
-
 #define INTERVAL_MILLISECONDS 5000
 #define ABANDONED_SECONDS 3600
 

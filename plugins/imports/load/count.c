@@ -11,10 +11,10 @@ may_be_routed (gint64 written, gint64 kept, gint64 missing)
 }
 
 static gint64
-count_routed (const HwRowTally *tally, gint64 kept, gint64 missing)
+count_routed (const HwRowCounts *counts, gint64 kept, gint64 missing)
 {
-  const HwJson *others = hw_row_tally_get_others (tally);
-  gint64 merged = hw_row_tally_count_changed (tally);
+  const HwJson *others = counts->others;
+  gint64 merged = counts->changed;
   gint64 routed = may_be_routed (merged, kept, missing) ? merged : 0;
 
   for (guint i = 0; i < hw_json_length (others); i++) {
@@ -38,15 +38,15 @@ append_writes (GString *text, const char *table, gint64 inserted, gint64 changed
 }
 
 static void
-note_writes (const Plan *plan, const HwRowTally *tally, gint64 sent, gint64 kept, gint64 skipped)
+note_writes (const Plan *plan, const HwRowCounts *counts, gint64 sent, gint64 kept, gint64 skipped)
 {
-  const HwJson *others = hw_row_tally_get_others (tally);
+  const HwJson *others = counts->others;
   g_autofree char *all = hw_format_count (sent, "row", "rows");
   g_autofree char *lost = hw_format_count (skipped, "row", "rows");
   g_autoptr (GString) writes = g_string_new (NULL);
   Input *input = plan->survey.input;
 
-  append_writes (writes, plan->table_sql, kept, hw_row_tally_count_changed (tally));
+  append_writes (writes, plan->table_sql, kept, counts->changed);
   for (guint i = 0; i < MIN (hw_json_length (others), MAX_NAMED_TABLES); i++) {
     const HwJson *other = hw_json_at (others, i);
 
@@ -54,20 +54,20 @@ note_writes (const Plan *plan, const HwRowTally *tally, gint64 sent, gint64 kept
                    hw_json_get_integer (other, "inserted"), hw_json_get_integer (other, "changed"));
   }
   input_note (input, "The table's triggers or rules were given %s: %s.", all, writes->str);
-  if (skipped > 0 && hw_row_tally_is_complete (tally))
+  if (skipped > 0 && counts->complete)
     input_note (input, "They skipped %s.", lost);
 }
 
 gint64
-count_imported (const Plan *plan, const HwRowTally *tally, gint64 sent, gint64 reported)
+count_imported (const Plan *plan, const HwRowCounts *counts, gint64 sent, gint64 reported)
 {
-  gint64 kept = CLAMP (hw_row_tally_count_inserted (tally), reported, sent), imported;
+  gint64 kept = CLAMP (counts->inserted, reported, sent), imported;
 
   if (kept == sent)
     return sent;
-  imported = kept + count_routed (tally, kept, sent - kept);
-  note_writes (plan, tally, sent, kept, sent - imported);
-  if (imported == sent || hw_row_tally_is_complete (tally))
+  imported = kept + count_routed (counts, kept, sent - kept);
+  note_writes (plan, counts, sent, kept, sent - imported);
+  if (imported == sent || counts->complete)
     return imported;
   /* Too low a count would invite a second run. */
   input_note (plan->survey.input,

@@ -4,5 +4,5 @@
 #include "plan/plan.h"
 
 /* Of the rows that were @sent, PostgreSQL has @reported that many as stored. Notes what became of
- * the others. @tally is finished. */
-gint64 count_imported (const Plan *plan, const HwRowTally *tally, gint64 sent, gint64 reported);
+ * the others. */
+gint64 count_imported (const Plan *plan, const HwRowCounts *counts, gint64 sent, gint64 reported);

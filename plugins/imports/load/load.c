@@ -74,6 +74,7 @@ static gboolean
 store_rows (Load *load, GError **error)
 {
   g_autoptr (HwRowTally) tally = NULL;
+  const HwRowCounts *counts;
 
   if (load->plan->table == NULL)
     return copy_rows (load, error);
@@ -82,9 +83,10 @@ store_rows (Load *load, GError **error)
     return FALSE;
   if (!copy_rows (load, error))
     return FALSE;
-  if (!hw_row_tally_finish (tally, error))
+  counts = hw_row_tally_finish (tally, error);
+  if (counts == NULL)
     return FALSE;
-  load->stored = count_imported (load->plan, tally, load->sent, load->stored);
+  load->stored = count_imported (load->plan, counts, load->sent, load->stored);
   return TRUE;
 }
 

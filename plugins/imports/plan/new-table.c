@@ -2,8 +2,6 @@
 #include "plan.h"
 #include "read/names.h"
 
-#include <howdah/publication.h>
-
 /* What a new column can be. A type that is asked for becomes SQL, so nothing else is taken. */
 static const struct {
   const char *pattern;

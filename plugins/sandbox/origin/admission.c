@@ -2,6 +2,8 @@
  * a sandbox or a template comes through here. */
 #include "origin.h"
 
+#include <howdah/rights.h>
+
 #define CODE_NO_PROJECT "PROJECT_NOT_FOUND"
 #define STATEMENT_MILLISECONDS 30000
 #define CLONE_AGAIN "Clone the project again. This copy can still be deleted."
@@ -31,9 +33,12 @@ static gboolean G_GNUC_PRINTF (5, 6) deny (const Origin *origin, GError **error,
 static HwProject *
 find_project (const Job *job, const char *id, GError **error)
 {
+  const HwRightsInterface *rights =
+      hw_host_get_interface (job->state->host, HW_RIGHTS_INTERFACE, 1);
+
   if (job->call != NULL)
     return hw_call_find_project (job->call, id, error);
-  return hw_host_find_project_for (job->state->host, job->caller, id, job->cancellable, error);
+  return rights->find_project_for (job->state->host, job->caller, id, job->cancellable, error);
 }
 
 static gboolean
@@ -106,13 +111,13 @@ origin_is_reached (const Job *job, const Origin *origin, gboolean *reached, GErr
 static gboolean
 check_status (const Admission *admission, GError **error)
 {
-  const char *status = hw_project_get_status (admission->project);
+  HwProjectState state = hw_project_get_state (admission->project);
 
-  if (strcmp (status, "suspended") == 0)
+  if (state == HW_PROJECT_SUSPENDED)
     return deny (admission->origin, error, "status_denied",
                  "Ask the operator to restore the project. This copy can still be deleted.",
                  "that is paused");
-  if (strcmp (status, "deleting") == 0)
+  if (state == HW_PROJECT_DELETING)
     return deny (admission->origin, error, "status_denied", "Delete this copy.",
                  "that is being deleted");
   return TRUE;

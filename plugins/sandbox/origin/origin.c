@@ -1,6 +1,8 @@
 /* An origin as the control database and a template's description keep it. */
 #include "origin.h"
 
+#include <howdah/rights.h>
+
 static HwJson *
 copy_or_else (const HwJson *value, HwJson *empty)
 {
@@ -70,7 +72,9 @@ origin_write (const Origin *origin)
 static Origin *
 guess (const Job *job, const char *maker, const char *made_at, GError **error)
 {
-  g_autoptr (HwJson) ids = hw_host_list_called_projects (job->state->host, maker, "clone_database",
+  const HwRightsInterface *rights =
+      hw_host_get_interface (job->state->host, HW_RIGHTS_INTERFACE, 1);
+  g_autoptr (HwJson) ids = rights->list_called_projects (job->state->host, maker, "clone_database",
                                                          made_at, job->cancellable, error);
   Origin *origin;
 

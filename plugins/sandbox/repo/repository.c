@@ -36,9 +36,8 @@ read_account (Account *account, const char *name, GError **error)
 gboolean
 configure_repositories (State *state, GError **error)
 {
-  g_autoptr (HwJson) folders =
-      hw_split_items (hw_plugin_get_setting (state->plugin, "repo_folders"));
-  const char *account = hw_plugin_get_setting (state->plugin, "repo_account") ?: "";
+  g_autoptr (HwJson) folders = hw_split_items (state->given.repo_folders);
+  const char *account = state->given.repo_account ?: "";
 
   if (hw_json_length (folders) == 0 && *account == '\0')
     return TRUE;

@@ -56,7 +56,7 @@ explain_query (Job *job, GError **error)
   /* After these options no others can follow. Planning may call functions, hence the transaction.
    */
   query = hw_query_new ("EXPLAIN (FORMAT JSON) %S", hw_json_string_at (statements, 0));
-  hw_connection_set_timeouts (connection, (guint) job->state->sql_seconds * 1000, 0);
+  hw_connection_set_timeouts (connection, job->state->sql_seconds * 1000, 0);
   if (!hw_connection_begin (connection, HW_ACCESS_READ, error))
     return FALSE;
   row = hw_connection_run (connection, query, error);

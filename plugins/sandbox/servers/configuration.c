@@ -1,9 +1,11 @@
 /* Reads the profiles from PGSandbox's file or variables, or else takes the host's own. */
+#include "sandbox-resources.h"
 #include "servers.h"
 
 #include <glib/gi18n-lib.h>
 
 #define CODE_INVALID "CONFIGURATION_INVALID"
+#define SCHEMA_PATH "/org/howdah/plugins/sandbox/servers/profiles.schema.json"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define MANAGED_EXTENSIONS "pgcrypto, pg_stat_statements, pg_trgm, uuid-ossp, vector"
 
@@ -218,8 +220,9 @@ add_managed_versions (State *state, const Profile *model)
 static gboolean
 add_profiles (State *state, HwJson *document, GError **error)
 {
-  g_autoptr (HwJson) definition =
-      hw_plugin_dup_json (state->plugin, "servers/profiles.schema.json");
+  g_autoptr (GBytes) text = g_resource_lookup_data (sandbox_get_resource (), SCHEMA_PATH,
+                                                    G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+  g_autoptr (HwJson) definition = hw_json_parse (g_bytes_get_data (text, NULL), -1, NULL);
   g_autoptr (HwSchema) schema = hw_schema_new (definition, error);
   const HwJson *profiles;
   const char *wanted;

@@ -25,27 +25,50 @@ release_logins (Logins *logins)
   g_atomic_rc_box_release_full (logins, clear_logins);
 }
 
+static const HwConfiguration *
+get_configuration (const State *state)
+{
+  return hw_host_get_configuration (hw_plugin_get_host (state->plugin));
+}
+
+static gboolean
+check_role_choice (const HwConfiguration *configuration, const char *group, GError **error)
+{
+  g_autofree char *own = hw_configuration_dup_value (configuration, group, "use_project_role");
+
+  if (own == NULL || g_ascii_strcasecmp (own, "true") == 0
+      || g_ascii_strcasecmp (own, "false") == 0)
+    return TRUE;
+  return hw_fail (error, CODE_INVALID, NULL, _ ("[sql] use_project_role must be true or false"));
+}
+
+static gboolean
+check_group (const HwConfiguration *configuration, const char *name, GError **error)
+{
+  static const char *const known[] = { "url", "url_env", "use_project_role", NULL };
+  g_autofree char *group = g_strconcat (FAMILY " ", name, NULL);
+  g_auto (GStrv) keys =
+      g_key_file_get_keys (hw_configuration_get_key_file (configuration), group, NULL, NULL);
+
+  for (GStrv key = keys; *key != NULL; key++)
+    if (!g_strv_contains (known, *key))
+      return hw_fail (error, CODE_INVALID, _ ("Its keys are url, url_env and use_project_role."),
+                      _ ("[sql %s] has no key %s"), name, *key);
+  return check_role_choice (configuration, group, error);
+}
+
 gboolean
 configure_readers (State *state, GError **error)
 {
+  const HwConfiguration *configuration = get_configuration (state);
+  g_auto (GStrv) names = hw_configuration_list_named_groups (configuration, FAMILY);
+
   state->readers =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) release_logins);
-  state->groups = hw_host_describe_groups (hw_plugin_get_host (state->plugin), FAMILY);
-  for (guint i = 0; i < hw_json_length (state->groups); i++) {
-    const HwJson *group = hw_json_at (state->groups, i);
-    const char *name = hw_json_key_at (state->groups, i);
-    const char *own = hw_json_get_string (group, "use_project_role") ?: "false";
-
-    if (g_ascii_strcasecmp (own, "true") != 0 && g_ascii_strcasecmp (own, "false") != 0)
-      return hw_fail (error, CODE_INVALID, NULL,
-                      _ ("[sql] use_project_role must be true or false"));
-    for (guint j = 0; *name != '\0' && j < hw_json_length (group); j++)
-      if (!g_strv_contains ((const char *const[]){ "url", "url_env", "use_project_role", NULL },
-                            hw_json_key_at (group, j)))
-        return hw_fail (error, CODE_INVALID, _ ("Its keys are url, url_env and use_project_role."),
-                        _ ("[sql %s] has no key %s"), name, hw_json_key_at (group, j));
-  }
-  return TRUE;
+  for (GStrv name = names; *name != NULL; name++)
+    if (!check_group (configuration, *name, error))
+      return FALSE;
+  return check_role_choice (configuration, FAMILY, error);
 }
 
 static gboolean
@@ -67,19 +90,30 @@ trim_readers (State *state)
   g_hash_table_foreach_remove (state->readers, is_unused, NULL);
 }
 
+/* A group that names the project's id goes before one that has its name. */
+static char *
+dup_group_name (const HwConfiguration *configuration, const HwProject *project)
+{
+  g_autofree char *by_id = g_strconcat (FAMILY " ", hw_project_get_id (project), NULL);
+
+  if (g_key_file_has_group (hw_configuration_get_key_file (configuration), by_id))
+    return g_steal_pointer (&by_id);
+  return g_strconcat (FAMILY " ", hw_project_get_name (project), NULL);
+}
+
 static char *
 dup_attached_url (const State *state, const HwProject *project, GError **error)
 {
-  const HwJson *group = hw_json_get (state->groups, hw_project_get_id (project))
-                            ?: hw_json_get (state->groups, hw_project_get_name (project));
-  const char *variable = hw_json_get_string (group, "url_env");
-  const char *url = variable != NULL ? g_getenv (variable) : hw_json_get_string (group, "url");
-  const char *own = hw_json_get_string (group, "use_project_role")
-                        ?: hw_json_get_string (hw_json_get (state->groups, ""), "use_project_role");
+  const HwConfiguration *configuration = get_configuration (state);
+  g_autofree char *group = dup_group_name (configuration, project);
+  g_autofree char *variable = hw_configuration_dup_value (configuration, group, "url_env");
+  g_autofree char *written = hw_configuration_dup_value (configuration, group, "url");
+  g_autofree char *own = hw_configuration_dup_value (configuration, group, "use_project_role");
+  const char *url = variable != NULL ? g_getenv (variable) : written;
 
   if (url != NULL && *url != '\0')
     return g_strdup (url);
-  if (variable == NULL && g_ascii_strcasecmp (own ?: "", "true") == 0)
+  if (variable == NULL && g_ascii_strcasecmp (own ?: state->use_project_role ?: "", "true") == 0)
     return hw_project_dup_url (project, error);
   hw_fail (error, "SQL_READER_REQUIRED", HINT_ATTACHED,
            variable != NULL ? "the variable that url_env names is not set"
@@ -115,7 +149,7 @@ static Logins *
 make_logins (const State *state, HwCall *call, const char *url, GError **error)
 {
   const HwProject *project = hw_call_get_project (call);
-  HwPoolLimits limits = { (guint) state->pool_size, (guint) state->timeout_seconds * 1000 };
+  HwPoolLimits limits = { state->pool_size, state->timeout_seconds * 1000 };
   g_autofree char *project_url = hw_project_dup_url (project, error);
   char *role;
   Logins *logins;

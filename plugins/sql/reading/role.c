@@ -9,17 +9,13 @@ dup_password (HwCall *call, GError **error)
 {
   HwHost *host = hw_call_get_host (call);
   g_autofree char *generated = hw_password_new (), *sealed = NULL;
-  g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) row = NULL;
 
   sealed = hw_host_seal (host, generated, error);
   if (sealed == NULL)
     return NULL;
-  store = hw_host_connect_store (host, hw_call_get_cancellable (call), error);
-  if (store == NULL)
-    return NULL;
-  row = hw_connection_write (
-      store,
+  row = hw_host_write_store (
+      host, hw_call_get_cancellable (call),
       "INSERT INTO howdah.sql_readers AS kept VALUES ($1, $2) ON CONFLICT (project_id)"
       " DO UPDATE SET sealed_password = kept.sealed_password RETURNING sealed_password",
       HW_PARAMETERS (hw_project_get_id (hw_call_get_project (call)), sealed), error);

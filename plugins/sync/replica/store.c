@@ -2,6 +2,8 @@
  */
 #include "replica.h"
 
+#include <howdah/lifecycle.h>
+
 Record *
 load_record (HwPlugin *plugin, const char *project_id, GError **error)
 {
@@ -71,8 +73,9 @@ refresh_mirror (const Replica *replica)
 static gboolean
 set_project_state (Replica *replica, HwProjectState state, const char *reason, GError **error)
 {
-  HwProject *changed = hw_host_set_project_state (hw_plugin_get_host (replica->plugin),
-                                                  replica->project, state, reason, NULL, error);
+  HwHost *host = hw_plugin_get_host (replica->plugin);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
+  HwProject *changed = lifecycle->set_state (host, replica->project, state, reason, NULL, error);
 
   if (changed == NULL)
     return FALSE;

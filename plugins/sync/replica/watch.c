@@ -3,7 +3,7 @@
  * to take. */
 #include "replica.h"
 
-#include <howdah/background.h>
+#include <howdah/daemon.h>
 
 char *
 dup_retention_warning (const State *state, const Slot *slot)
@@ -61,7 +61,7 @@ guard_wal (State *state, Replica *replica, GError **failures)
   g_autoptr (GError) failure = NULL;
 
   warn_of_retention (state, replica);
-  if (state->limit_mib == 0 || replica->slot.retained < state->limit_mib * MEBIBYTE)
+  if (state->limit_mib == 0 || replica->slot.retained < (gint64) state->limit_mib * MEBIBYTE)
     return;
   if (!record_release (state, replica))
     return;
@@ -245,7 +245,7 @@ add_watch (HwPlugin *plugin)
   const HwProjectTask task = {
     .size = sizeof (HwProjectTask),
     .name = "watch",
-    .interval_milliseconds = (guint) state->check_seconds * 1000,
+    .interval_milliseconds = state->check_seconds * 1000,
     .list_projects = list_syncs,
     .run = watch_sync,
     .run_without_project = guard_without_store,

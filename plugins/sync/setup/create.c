@@ -1,6 +1,8 @@
 #include "replica/replica.h"
 #include "setup.h"
 
+#include <howdah/lifecycle.h>
+
 #define CODE_BLOCKED "SYNC_CAPACITY_BLOCKED"
 /* One applies changes for as long as the sync exists, and one more copies its tables. */
 #define WORKERS_NEEDED 2
@@ -117,6 +119,8 @@ static gboolean
 record_sync (HwCall *call, const HwProject *project, const HwJson *attempt, const HwJson *mirror,
              GError **error)
 {
+  HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   HwPlugin *plugin = hw_call_get_plugin (call);
   g_autofree char *text = hw_json_to_string (mirror, HW_JSON_COMPACT);
   g_autoptr (HwJson) saved = query_store (
@@ -129,7 +133,7 @@ record_sync (HwCall *call, const HwProject *project, const HwJson *attempt, cons
 
   if (saved == NULL || hw_json_length (saved) > 0)
     return saved != NULL;
-  hw_host_delete_project (hw_call_get_host (call), project, NULL, NULL);
+  lifecycle->delete_project (host, project, NULL, NULL);
   return hw_fail (error, CODE_SELECTION_CONFLICT, SEE_PREFLIGHT,
                   "the attempt was changed or used meanwhile");
 }
@@ -137,6 +141,8 @@ record_sync (HwCall *call, const HwProject *project, const HwJson *attempt, cons
 gboolean
 create_synchronized_project (HwCall *call, GError **error)
 {
+  HwHost *host = hw_call_get_host (call);
+  const HwLifecycleInterface *lifecycle = hw_host_get_interface (host, HW_LIFECYCLE_INTERFACE, 1);
   g_autoptr (HwJson) attempt =
       attempt_load_ready (call, hw_call_get_string (call, "preflight_attempt_id"), error);
   g_autoptr (HwJson) mirror = NULL, operation = NULL;
@@ -149,8 +155,8 @@ create_synchronized_project (HwCall *call, GError **error)
   mirror = plan_mirror (call, attempt, hw_json_get (attempt, "selection"), error);
   if (mirror == NULL)
     return FALSE;
-  project = hw_call_create_project (call, hw_call_get_string (call, "name"), "synced",
-                                    hw_call_get_string (call, "region"), error);
+  project = lifecycle->create_project (call, hw_call_get_string (call, "name"), HW_PROJECT_SYNCED,
+                                       hw_call_get_string (call, "region"), error);
   if (project == NULL)
     return FALSE;
   if (!record_sync (call, project, attempt, mirror, error))
@@ -158,8 +164,7 @@ create_synchronized_project (HwCall *call, GError **error)
   start_daemon (hw_call_get_plugin (call));
   /* What fails from here on, the watch does later. */
   if (hw_project_get_state (project) == HW_PROJECT_READY) {
-    syncing = hw_host_set_project_state (hw_call_get_host (call), project, HW_PROJECT_SYNCING,
-                                         SYNCING_REASON, NULL, NULL);
+    syncing = lifecycle->set_state (host, project, HW_PROJECT_SYNCING, SYNCING_REASON, NULL, NULL);
     operation = start_reconciling (hw_call_get_plugin (call), syncing ?: project, NULL);
   }
   hw_json_set (hw_call_get_result (call), "project", hw_project_describe (syncing ?: project));

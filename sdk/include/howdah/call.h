@@ -31,14 +31,6 @@ HW_API HwPlugin *hw_call_get_plugin (HwCall *call);
 HW_API const char *hw_call_get_tool_name (HwCall *call);
 
 /**
- * hw_call_get_request_id:
- *
- * Returns: (transfer none): the id that the result and the audit trail carry
- * Since: 1.0
- */
-HW_API const char *hw_call_get_request_id (HwCall *call);
-
-/**
  * hw_call_get_cancellable:
  *
  * Returns: (transfer none): cancelled when the client gives up or the host stops
@@ -205,16 +197,5 @@ HW_API GPtrArray *hw_call_list_projects (HwCall *call, const char *after, guint 
  * Since: 1.1
  */
 HW_API gint64 hw_call_count_projects (HwCall *call, GError **error);
-
-/**
- * hw_call_create_project:
- *
- * Like hw_host_create_project(), and gives the caller access to the project.
- *
- * Returns: (transfer full) (nullable): the project
- * Since: 1.1
- */
-HW_API HwProject *hw_call_create_project (HwCall *call, const char *name, const char *mode,
-                                          const char *profile, GError **error);
 
 G_END_DECLS

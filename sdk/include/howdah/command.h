@@ -139,7 +139,7 @@ HW_API char *hw_command_dup_project (HwCommand *command, GError **error);
 /**
  * hw_command_resolve_project:
  *
- * Like hw_host_resolve_project(), but finds only a project that whoever runs the command may reach.
+ * Looks up a project that a person has named, among those that whoever runs the command may reach.
  *
  * Returns: (transfer full) (nullable): the project's id, or NULL with `PROJECT_NOT_FOUND`
  * Since: 1.2

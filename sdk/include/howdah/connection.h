@@ -48,17 +48,6 @@ typedef gboolean (*HwRowFunc) (const HwResult *result, guint row, gpointer data)
 HW_API void hw_connection_release (HwConnection *connection);
 
 /**
- * hw_connection_close:
- * @connection: (transfer full) (nullable): a connection
- *
- * Like hw_connection_release(), but the pool does not keep it. It is for background work on a
- * database that is otherwise idle, where an open connection would block DROP DATABASE.
- *
- * Since: 1.2
- */
-HW_API void hw_connection_close (HwConnection *connection);
-
-/**
  * hw_connection_set_timeouts:
  * @statement_milliseconds: the limit for each statement, or 0 for none
  * @lock_milliseconds: the limit for each wait on a lock, or 0 for none

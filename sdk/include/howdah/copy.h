@@ -7,6 +7,13 @@
 
 G_BEGIN_DECLS
 
+/**
+ * HwCopy:
+ *
+ * A bulk load into a table that is under way.
+ *
+ * Since: 1.1
+ */
 typedef struct HwCopy HwCopy;
 
 /**

@@ -10,16 +10,49 @@
 
 G_BEGIN_DECLS
 
-/* The log cannot say what changed. `details.reason` says why; the manual lists the reasons. */
+/**
+ * HW_CODE_FEED_RESCAN:
+ *
+ * The log cannot say what changed. `details.reason` says why; the manual lists the reasons.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_FEED_RESCAN "FEED_RESCAN_REQUIRED"
-/* The table cannot be watched as asked. */
+
+/**
+ * HW_CODE_FEED_UNSUPPORTED:
+ *
+ * The table cannot be watched as asked.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_FEED_UNSUPPORTED "FEED_UNSUPPORTED"
-/* The role does not own the table. */
+
+/**
+ * HW_CODE_FEED_PRIVILEGE:
+ *
+ * The role does not own the table.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_FEED_PRIVILEGE "FEED_PRIVILEGE_REQUIRED"
-/* Open transactions kept the table locked. It is retryable. */
+
+/**
+ * HW_CODE_FEED_BUSY:
+ *
+ * Open transactions kept the table locked. It is retryable.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_FEED_BUSY "FEED_TABLE_BUSY"
 
-/* A watch as hw_feed_watch() left it. It never changes, and may be used from any thread. */
+/**
+ * HwFeed:
+ *
+ * A watch as hw_feed_watch() left it. It never changes, and may be used from any thread.
+ *
+ * Since: 1.1
+ */
 typedef struct HwFeed HwFeed;
 
 /**

@@ -6,8 +6,23 @@
 G_BEGIN_DECLS
 
 #define HW_GRAPH_INTERFACE "graph"
+
+/**
+ * HW_CODE_GRAPH_NOT_READY:
+ *
+ * There is no build of the graph as it is configured.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_GRAPH_NOT_READY "GRAPH_NOT_READY"
-/* The table that a request is about is not in the graph, or has another key there. */
+
+/**
+ * HW_CODE_GRAPH_MISALIGNED:
+ *
+ * The table that a request is about is not in the graph, or has another key there.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_GRAPH_MISALIGNED "GRAPH_TABLE_MISALIGNED"
 
 /**

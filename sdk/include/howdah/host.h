@@ -38,28 +38,13 @@ HW_API gboolean hw_host_tends_project (HwHost *host, const char *id);
 /**
  * hw_host_get_interface:
  *
- * Returns: (transfer none) (nullable): what a loaded plugin offers as @name in @version or later
+ * Names that begin with `howdah:` are the host's own, such as %HW_LIFECYCLE_INTERFACE.
+ *
+ * Returns: (transfer none) (nullable): what the host or a loaded plugin offers as @name in @version
+ *   or later
  * Since: 1.0
  */
 HW_API gconstpointer hw_host_get_interface (HwHost *host, const char *name, guint version);
-
-/**
- * hw_host_get_cache_folder:
- *
- * Returns: (transfer none): the path for large downloads that all homes share; it may not exist yet
- * Since: 1.1
- */
-HW_API const char *hw_host_get_cache_folder (HwHost *host);
-
-/**
- * hw_host_describe_groups:
- * @word: the plugin's own name, or "model"
- *
- * Returns: (transfer full): for each group `[@word NAME]` of howdah.conf, a member NAME that holds
- *   its settings as strings; `[@word]` itself is the member ""
- * Since: 1.1
- */
-HW_API HwJson *hw_host_describe_groups (HwHost *host, const char *word);
 
 /**
  * hw_host_find_project:
@@ -176,99 +161,6 @@ HW_API GPtrArray *hw_host_list_projects (HwHost *host, const char *after, guint 
                                          GCancellable *cancellable, GError **error);
 
 /**
- * hw_host_count_projects:
- *
- * Returns: the number of projects, or -1 with @error set
- * Since: 1.0
- */
-HW_API gint64 hw_host_count_projects (HwHost *host, GCancellable *cancellable, GError **error);
-
-/**
- * hw_host_create_project:
- * @mode: "standard" or "synced"
- * @profile: (nullable): NULL for the default
- *
- * Records a project, then makes its role and database. If that step fails, the project comes back
- * with the status "failed" and can be provisioned again.
- *
- * Returns: (transfer full) (nullable): the project
- * Since: 1.0
- */
-HW_API HwProject *hw_host_create_project (HwHost *host, const char *name, const char *mode,
-                                          const char *profile, GCancellable *cancellable,
-                                          GError **error);
-
-/**
- * hw_host_attach_project:
- *
- * Records an existing database as a project, once a connection to it has worked.
- *
- * Returns: (transfer full) (nullable): the project
- * Since: 1.0
- */
-HW_API HwProject *hw_host_attach_project (HwHost *host, const char *name, const char *url,
-                                          GCancellable *cancellable, GError **error);
-
-/**
- * hw_host_provision_project:
- *
- * Finishes making a project whose status is "failed".
- *
- * Returns: (transfer full) (nullable): the project as it is afterwards
- * Since: 1.0
- */
-HW_API HwProject *hw_host_provision_project (HwHost *host, const HwProject *project,
-                                             GCancellable *cancellable, GError **error);
-
-/**
- * hw_host_set_project_status:
- * @reason: (nullable): why the project is not ready
- *
- * Fails if another process has changed the status since @project was read.
- *
- * Returns: (transfer full) (nullable): the project as it is afterwards
- * Since: 1.0
- */
-HW_API HwProject *hw_host_set_project_status (HwHost *host, const HwProject *project,
-                                              const char *status, const char *reason,
-                                              GCancellable *cancellable, GError **error);
-
-/**
- * hw_host_set_project_state:
- * @reason: (nullable): why the project is not ready
- *
- * Fails if another process has changed the state since @project was read.
- *
- * Returns: (transfer full) (nullable): the project as it is afterwards
- * Since: 1.2
- */
-HW_API HwProject *hw_host_set_project_state (HwHost *host, const HwProject *project,
-                                             HwProjectState state, const char *reason,
-                                             GCancellable *cancellable, GError **error);
-
-/**
- * hw_host_owns_database:
- * @owns: (out): whether the project's database is the very one that Howdah made for it, and neither
- *   attached, gone, nor another that has taken its name
- *
- * Returns: whether that could be found out
- * Since: 1.2
- */
-HW_API gboolean hw_host_owns_database (HwHost *host, const HwProject *project, gboolean *owns,
-                                       GCancellable *cancellable, GError **error);
-
-/**
- * hw_host_delete_project:
- *
- * Drops the database and role that Howdah made. Any other database is only forgotten.
- *
- * Returns: whether the project is gone
- * Since: 1.0
- */
-HW_API gboolean hw_host_delete_project (HwHost *host, const HwProject *project,
-                                        GCancellable *cancellable, GError **error);
-
-/**
  * hw_host_wake:
  *
  * Resumes this process's calls that are in hw_call_wait() on @topic. It never blocks.
@@ -310,28 +202,6 @@ HW_API void hw_host_announce_listing (HwHost *host, HwListing listing);
 HW_API void hw_host_announce_resource (HwHost *host, const char *uri);
 
 /**
- * hw_host_count_calls:
- *
- * Counts this process's calls of each tool that has had any. The members of `within` are named by
- * milliseconds, and count the calls that took no longer.
- *
- * Returns: (transfer full): `[{tool, calls, failed, microseconds, within{}}]`
- * Since: 1.1
- */
-HW_API HwJson *hw_host_count_calls (HwHost *host);
-
-/**
- * hw_host_describe_declarations:
- *
- * Reads what installed plugins declare in their files NAME.plugin, whether they are loaded or not.
- *
- * Returns: (transfer full): for each group `[@word NAME]` of those files, a member NAME that holds
- *   its keys as strings
- * Since: 1.2
- */
-HW_API HwJson *hw_host_describe_declarations (HwHost *host, const char *word);
-
-/**
  * hw_host_dup_url:
  *
  * Says where people and clients reach this home's server. That is the configured address, unless
@@ -341,16 +211,6 @@ HW_API HwJson *hw_host_describe_declarations (HwHost *host, const char *word);
  * Since: 1.2
  */
 HW_API char *hw_host_dup_url (HwHost *host, GError **error);
-
-/**
- * hw_host_resolve_project:
- *
- * Looks up a project that a person has named, as on the command line.
- *
- * Returns: (transfer full) (nullable): the project's id
- * Since: 1.2
- */
-HW_API char *hw_host_resolve_project (HwHost *host, const char *id_or_name, GError **error);
 
 /**
  * HwAuditRecord:
@@ -382,47 +242,5 @@ typedef struct {
  * Since: 1.2
  */
 HW_API void hw_host_audit (HwHost *host, const HwAuditRecord *record);
-
-/**
- * hw_host_forget_rights:
- * @everywhere: whether to wait, for a second, until every other process has forgotten them too
- *
- * Drops what the host has cached about tokens and members. Call it after changing them in the
- * store.
- *
- * Since: 1.2
- */
-HW_API void hw_host_forget_rights (HwHost *host, gboolean everywhere);
-
-/**
- * hw_host_list_scopes:
- *
- * Returns: (transfer full): an array of the scopes that a token may have: those of the contract,
- *   then those of the other loaded tools
- * Since: 1.2
- */
-HW_API HwJson *hw_host_list_scopes (HwHost *host);
-
-/**
- * hw_host_unseal_approval:
- * @approval: a proposal that waits for a person, with the `tool`, `project_id`, `project_name` and
- *   `particulars` that the store has for it
- *
- * Replaces `particulars` with the `summary`, `arguments` and `preview` that are sealed in it. The
- * summary is safe to print, and a preview that is older than one of the masks is withheld.
- *
- * Returns: whether the particulars could be opened
- * Since: 1.2
- */
-HW_API gboolean hw_host_unseal_approval (HwHost *host, HwJson *approval, GError **error);
-
-/**
- * hw_host_dup_plugin_path:
- *
- * Returns: (transfer full) (nullable): the file of the plugin @name, whether it is loaded or not,
- *   or NULL if there is none
- * Since: 1.2
- */
-HW_API char *hw_host_dup_plugin_path (HwHost *host, const char *name);
 
 G_END_DECLS

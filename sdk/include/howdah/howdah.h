@@ -1,4 +1,7 @@
-/* The Howdah SDK: everything that a plugin may use.
+/* The Howdah SDK: what most plugins use.
+ *
+ * Include these specialised headers by their own names: admin.h, billing.h, clients.h, daemon.h,
+ * inventory.h, lifecycle.h, managed.h, masking.h, rights.h and sign-in.h.
  *
  * Conventions, unless a function says otherwise:
  *  - Arguments are borrowed for the length of the call.
@@ -9,8 +12,8 @@
  */
 #pragma once
 
+#include <howdah/background.h>
 #include <howdah/call.h>
-#include <howdah/caller.h>
 #include <howdah/capacity.h>
 #include <howdah/command.h>
 #include <howdah/connection.h>
@@ -26,6 +29,7 @@
 #include <howdah/health.h>
 #include <howdah/home.h>
 #include <howdah/host.h>
+#include <howdah/http.h>
 #include <howdah/json.h>
 #include <howdah/mask.h>
 #include <howdah/operation.h>

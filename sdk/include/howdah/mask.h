@@ -10,6 +10,13 @@
 
 G_BEGIN_DECLS
 
+/**
+ * HW_CODE_MASKED:
+ *
+ * The request would use a masked column in a way that could reveal its values.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_MASKED "COLUMN_MASKED"
 
 /**

@@ -18,15 +18,77 @@
 G_BEGIN_DECLS
 
 /* Give these the names that a tool's contract has for them with hw_error_set_code(). */
+
+/**
+ * HW_CODE_OPERATION_CANCELLED:
+ *
+ * The operation was cancelled before it could finish.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_OPERATION_CANCELLED "OPERATION_CANCELLED"
+
+/**
+ * HW_CODE_OPERATION_CONFLICT:
+ *
+ * An exclusive operation of the same family is already active on that subject.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_OPERATION_CONFLICT "OPERATION_CONFLICT"
+
+/**
+ * HW_CODE_OPERATION_INTERRUPTED:
+ *
+ * The operation's process ended, and it may not be run again.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_OPERATION_INTERRUPTED "OPERATION_INTERRUPTED"
+
+/**
+ * HW_CODE_OPERATION_LIMIT:
+ *
+ * The project has as many unfinished operations of that family as it may.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_OPERATION_LIMIT "OPERATION_CONCURRENCY_LIMIT"
+
+/**
+ * HW_CODE_OPERATION_NOT_CANCELLABLE:
+ *
+ * The operation has ended, or has begun to commit.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_OPERATION_NOT_CANCELLABLE "OPERATION_NOT_CANCELLABLE"
+
+/**
+ * HW_CODE_OPERATION_NOT_FOUND:
+ *
+ * The project has no such operation.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_OPERATION_NOT_FOUND "OPERATION_NOT_FOUND"
+
+/**
+ * HW_CODE_OPERATION_NOT_RETRYABLE:
+ *
+ * The operation cannot be queued again.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_OPERATION_NOT_RETRYABLE "OPERATION_NOT_RETRYABLE"
 
-/* One attempt at an operation, as the function that runs it sees it. */
+/**
+ * HwOperation:
+ *
+ * One attempt at an operation, as the function that runs it sees it.
+ *
+ * Since: 1.1
+ */
 typedef struct HwOperation HwOperation;
 
 /**

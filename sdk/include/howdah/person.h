@@ -17,6 +17,14 @@ typedef struct HwPerson HwPerson;
 
 /* The header in which a page sends back the `request_token` of hw_person_describe(). */
 #define HW_REQUEST_TOKEN_HEADER "Howdah-Request-Token"
+
+/**
+ * HW_CODE_SIGNED_OUT:
+ *
+ * Nobody is signed in at that browser.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_SIGNED_OUT "AUTH_REQUIRED"
 
 /**

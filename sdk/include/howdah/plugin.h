@@ -171,49 +171,6 @@ HW_API HwHost *hw_plugin_get_host (HwPlugin *plugin);
 HW_API const char *hw_plugin_get_name (HwPlugin *plugin);
 
 /**
- * hw_plugin_get_setting:
- *
- * Returns: (transfer none) (nullable): a value from the group in howdah.conf that bears the
- *   plugin's name
- * Since: 1.0
- */
-HW_API const char *hw_plugin_get_setting (HwPlugin *plugin, const char *key);
-
-/**
- * hw_split_items:
- * @text: (nullable): a setting or a variable that lists items, separated by commas or semicolons
- *
- * Returns: (transfer full): an array of the items, trimmed and without the empty ones
- * Since: 1.1
- */
-HW_API HwJson *hw_split_items (const char *text);
-
-/**
- * HwNumberSetting:
- * @value: (nullable): gets the setting, or else @fallback; NULL for a key that holds text
- *
- * This structure will never grow. An array of them ends with a NULL key.
- *
- * Since: 1.1
- */
-typedef struct {
-  const char *key;
-  gint64 fallback, minimum, maximum;
-  gint64 *value;
-} HwNumberSetting;
-
-/**
- * hw_plugin_read_numbers:
- *
- * Reads the whole numbers in a plugin's group.
- *
- * Returns: whether each of its keys is in @settings, and within its range
- * Since: 1.1
- */
-HW_API gboolean hw_plugin_read_numbers (HwPlugin *plugin, const HwNumberSetting *settings,
-                                        GError **error);
-
-/**
  * hw_plugin_dup_state_folder:
  *
  * Creates it on first need. It is this machine's, unlike the store, and closed to other users.
@@ -231,15 +188,6 @@ HW_API char *hw_plugin_dup_state_folder (HwPlugin *plugin, GError **error);
  * Since: 1.0
  */
 HW_API const char *hw_plugin_get_sql (HwPlugin *plugin, const char *file);
-
-/**
- * hw_plugin_dup_json:
- * @file: a path in the plugin's resources; a missing or malformed one is a programming error
- *
- * Returns: (transfer full): its document
- * Since: 1.1
- */
-HW_API HwJson *hw_plugin_dup_json (HwPlugin *plugin, const char *file);
 
 /**
  * hw_plugin_set_data:
@@ -345,39 +293,6 @@ typedef void (*HwWriteHookFunc) (HwPlugin *plugin, const HwProject *project,
  * Since: 1.2
  */
 HW_API void hw_plugin_set_write_hook (HwPlugin *plugin, HwWriteHookFunc hook);
-
-/**
- * HwWorkCheckFunc:
- * @has_work: (out): whether the plugin has work that must go on without clients
- *
- * It may block and use the store. The daemon calls it every second, so keep it cheap.
- *
- * Returns: whether it could tell
- * Since: 1.2
- */
-typedef gboolean (*HwWorkCheckFunc) (HwPlugin *plugin, gboolean *has_work, GError **error);
-
-/**
- * hw_plugin_set_daemon_check:
- *
- * Says that the plugin's tasks, services and operations must outlast every client for as long as
- * @check finds work. The home's daemon then runs them, beside any other host. It is one detached
- * process that loads only such plugins, and that ends with `howdah postgres stop`.
- *
- * Since: 1.2
- */
-HW_API void hw_plugin_set_daemon_check (HwPlugin *plugin, HwWorkCheckFunc check);
-
-/**
- * hw_plugin_start_daemon:
- *
- * Call it once new work has been committed, so that the check would find it. For work that is
- * already there when a process opens the store, the host does so itself. It blocks for a moment.
- *
- * Returns: whether the daemon runs, or will once the managed server does
- * Since: 1.2
- */
-HW_API gboolean hw_plugin_start_daemon (HwPlugin *plugin, GError **error);
 
 /**
  * hw_plugin_set_installer:

@@ -6,6 +6,13 @@
 
 G_BEGIN_DECLS
 
+/**
+ * HwPool:
+ *
+ * Connections to one database, which are kept open between uses.
+ *
+ * Since: 1.1
+ */
 typedef struct HwPool HwPool;
 
 /**

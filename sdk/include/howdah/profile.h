@@ -4,7 +4,6 @@
 #pragma once
 
 #include <howdah/types.h>
-#include <sys/types.h>
 
 G_BEGIN_DECLS
 
@@ -42,25 +41,5 @@ HW_API char *hw_host_dup_profile_url (HwHost *host, const char *profile, GError 
  * Since: 1.1
  */
 HW_API gboolean hw_host_wake_profile (HwHost *host, const char *profile, GError **error);
-
-/**
- * hw_host_find_daemon:
- *
- * Finds the home's daemon, which hw_plugin_set_daemon_check() describes.
- *
- * Returns: its process id, 0 if there is none, or -1 if it is out of this process's sight
- * Since: 1.2
- */
-HW_API pid_t hw_host_find_daemon (HwHost *host);
-
-/**
- * hw_host_stop_daemon:
- *
- * Ends the home's daemon, and waits for that. Call it before you stop the server that the store is
- * on, so that the daemon can still hand its operations back.
- *
- * Since: 1.2
- */
-HW_API void hw_host_stop_daemon (HwHost *host);
 
 G_END_DECLS

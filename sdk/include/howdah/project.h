@@ -75,14 +75,6 @@ HW_API const char *hw_project_get_id (const HwProject *project);
 HW_API const char *hw_project_get_name (const HwProject *project);
 
 /**
- * hw_project_get_mode:
- *
- * Returns: (transfer none): "standard" or "synced"
- * Since: 1.0
- */
-HW_API const char *hw_project_get_mode (const HwProject *project);
-
-/**
  * hw_project_is_synced:
  *
  * Returns: whether the project's mode is %HW_PROJECT_SYNCED

@@ -10,8 +10,14 @@
 
 G_BEGIN_DECLS
 
-/* A publication would pick it up. `details.publication` names that, and `details.objects` lists
- * the tables and columns. hw_connection_migrate() fails with it too. */
+/**
+ * HW_CODE_PUBLISHED:
+ *
+ * A publication would pick up a table or column. `details.publication` names that, and
+ * `details.objects` lists the tables and columns. hw_connection_migrate() fails with it too.
+ *
+ * Since: 1.2
+ */
 #define HW_CODE_PUBLISHED "REPLICATION_AT_RISK"
 
 /**

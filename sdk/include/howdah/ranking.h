@@ -5,6 +5,13 @@
 
 G_BEGIN_DECLS
 
+/**
+ * HwRanking:
+ *
+ * Texts that can be scored against a query.
+ *
+ * Since: 1.1
+ */
 typedef struct HwRanking HwRanking;
 
 /**

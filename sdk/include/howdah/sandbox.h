@@ -8,10 +8,31 @@ G_BEGIN_DECLS
 
 #define HW_SANDBOX_INTERFACE "sandbox"
 
+/**
+ * HW_CODE_CLONE_PARTIAL:
+ *
+ * The project's role cannot read all of its tables and rows.
+ *
+ * Since: 1.2
+ */
 #define HW_CODE_CLONE_PARTIAL "CLONE_PARTIAL"
+
+/**
+ * HW_CODE_VERSION_UNAVAILABLE:
+ *
+ * No server of that major version of PostgreSQL can be had.
+ *
+ * Since: 1.2
+ */
 #define HW_CODE_VERSION_UNAVAILABLE "POSTGRES_VERSION_UNAVAILABLE"
 
-/* A throwaway copy of a project, without its masked values. */
+/**
+ * HwClone:
+ *
+ * A throwaway copy of a project, without its masked values.
+ *
+ * Since: 1.1
+ */
 typedef struct HwClone HwClone;
 
 /**

@@ -18,7 +18,8 @@ typedef struct HwConfiguration HwConfiguration;
 /**
  * HwSettingKind:
  * @HW_SETTING_TEXT: the member is a `char *`
- * @HW_SETTING_LIST: the member is a `GStrv`, as hw_split_list() makes it
+ * @HW_SETTING_LIST: the member is a `GStrv` of the words between commas, semicolons and
+ *   white space
  * @HW_SETTING_BOOLEAN: the member is a `gboolean`
  * @HW_SETTING_NUMBER: the member is a `guint`
  *
@@ -52,6 +53,15 @@ typedef struct {
   const char *fallback;
   guint minimum, maximum;
 } HwSettingSpec;
+
+/**
+ * hw_plugin_get_setting:
+ *
+ * Returns: (transfer none) (nullable): a value from the group in howdah.conf that bears the
+ *   plugin's name
+ * Since: 1.0
+ */
+HW_API const char *hw_plugin_get_setting (HwPlugin *plugin, const char *key);
 
 /**
  * hw_host_get_configuration:
@@ -148,12 +158,13 @@ HW_API gboolean hw_configuration_blame (const HwConfiguration *configuration, GE
 HW_API void hw_settings_clear (const HwSettingSpec *settings, gpointer target);
 
 /**
- * hw_split_list:
+ * hw_split_items:
+ * @text: (nullable): a setting or a variable that lists items, separated by commas or semicolons
  *
- * Returns: (transfer full): the words of @text between commas, semicolons and white space
- * Since: 1.2
+ * Returns: (transfer full): an array of the items, trimmed and without the empty ones
+ * Since: 1.1
  */
-HW_API GStrv hw_split_list (const char *text);
+HW_API HwJson *hw_split_items (const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwConfiguration, hw_configuration_free)
 

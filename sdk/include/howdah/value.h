@@ -10,7 +10,13 @@
 
 G_BEGIN_DECLS
 
-/* How much of a value a type keeps. It may be used from any thread. */
+/**
+ * HwPrecision:
+ *
+ * How much of a value a type keeps. It may be used from any thread.
+ *
+ * Since: 1.2
+ */
 typedef struct HwPrecision HwPrecision;
 
 /**

@@ -6,10 +6,23 @@
 
 G_BEGIN_DECLS
 
-/* The role may not move the sequence, the move would all but use it up, or nobody can tell which
- * number a value stands for. */
+/**
+ * HW_CODE_SEQUENCE:
+ *
+ * The role may not move the sequence, the move would all but use it up, or nobody can tell which
+ * number a value stands for.
+ *
+ * Since: 1.2
+ */
 #define HW_CODE_SEQUENCE "SEQUENCE_NOT_MOVABLE"
 
+/**
+ * HwRowTally:
+ *
+ * The counting of what one write does.
+ *
+ * Since: 1.2
+ */
 typedef struct HwRowTally HwRowTally;
 
 /**
@@ -52,48 +65,34 @@ HW_API HwRowTally *hw_row_tally_begin (HwConnection *connection, const HwTable *
                                        GError **error);
 
 /**
+ * HwRowCounts:
+ * @inserted: how many rows went into the table, its partitions and its inheritance children
+ * @changed: how many rows of those same tables were updated or deleted
+ * @others: an array of `{table, inserted, changed}` for the other tables that were written, but for
+ *   Howdah's own; `table` is quoted and has its schema
+ * @complete: FALSE if more may have been written than was counted, because the transaction wrote to
+ *   a foreign table or `track_counts` is off
+ *
+ * What a write did. Later versions add members at the end.
+ *
+ * Since: 1.2
+ */
+typedef struct {
+  gint64 inserted;
+  gint64 changed;
+  HwJson *others;
+  gboolean complete;
+} HwRowCounts;
+
+/**
  * hw_row_tally_finish:
  *
- * Call it once, after the write and before the functions that give the counts.
+ * Call it once, after the write.
  *
- * Returns: whether they could be read
+ * Returns: (transfer none) (nullable): the counts, which last as long as @tally
  * Since: 1.2
  */
-HW_API gboolean hw_row_tally_finish (HwRowTally *tally, GError **error);
-
-/**
- * hw_row_tally_count_inserted:
- *
- * Returns: how many rows went into the table, its partitions and its inheritance children
- * Since: 1.2
- */
-HW_API gint64 hw_row_tally_count_inserted (const HwRowTally *tally);
-
-/**
- * hw_row_tally_count_changed:
- *
- * Returns: how many rows of those same tables were updated or deleted
- * Since: 1.2
- */
-HW_API gint64 hw_row_tally_count_changed (const HwRowTally *tally);
-
-/**
- * hw_row_tally_get_others:
- *
- * Returns: (transfer none): an array of `{table, inserted, changed}` for the other tables that
- *   were written, but for Howdah's own; `table` is quoted and has its schema
- * Since: 1.2
- */
-HW_API const HwJson *hw_row_tally_get_others (const HwRowTally *tally);
-
-/**
- * hw_row_tally_is_complete:
- *
- * Returns: FALSE if more may have been written than was counted, because the transaction wrote to
- *   a foreign table or `track_counts` is off
- * Since: 1.2
- */
-HW_API gboolean hw_row_tally_is_complete (const HwRowTally *tally);
+HW_API const HwRowCounts *hw_row_tally_finish (HwRowTally *tally, GError **error);
 
 /**
  * hw_row_tally_free:

@@ -1,5 +1,6 @@
 /* A test plugin whose task must outlast clients while the file `work` is in its folder. Each round
  * writes the process id and the setting `word` to the file `round`. */
+#include <howdah/daemon.h>
 #include <howdah/howdah.h>
 #include <unistd.h>
 

@@ -5,7 +5,6 @@
  * - a round is skipped while `ID.skip` exists, and otherwise fails with the text of `ID.failure`.
  *
  * Each call of one of its functions adds a line to the file `calls`. */
-#include <howdah/background.h>
 #include <howdah/howdah.h>
 #include <stdio.h>
 
