@@ -151,6 +151,7 @@ recover (const SavedServer *server, const char *folder, uid_t user, gid_t group,
   hw_program_set_input (program, script);
   hw_program_set_folder (program, folder);
   hw_program_set_account (program, user, group);
+  hw_program_allow_privileges (program);
   return run_postgres_program (server->backup, program, error);
 }
 

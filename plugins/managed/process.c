@@ -53,6 +53,8 @@ process_run_as (const Account *account, const char *folder, const char *const *a
   hw_program_set_variable (program, "PATH", "/usr/local/bin:/usr/bin:/bin");
   hw_program_set_variable (program, "LANG", "C");
   hw_program_set_account (program, account->user, account->group);
+  /* The server's archive_command may need a setuid program, such as sudo. */
+  hw_program_allow_privileges (program);
   hw_program_set_folder (program, folder);
   return run_program (program, argv[0], NULL, error);
 }

@@ -26,6 +26,7 @@ struct HwProgram {
   char *folder, *input;
   uid_t user;
   gid_t group;
+  gboolean may_gain_privileges;
   gsize max_bytes;
   gboolean keeps_end;
 
@@ -107,6 +108,12 @@ hw_program_set_account (HwProgram *program, uid_t user, gid_t group)
 }
 
 void
+hw_program_allow_privileges (HwProgram *program)
+{
+  program->may_gain_privileges = TRUE;
+}
+
+void
 hw_program_keep (HwProgram *program, gsize bytes, gboolean end)
 {
   program->max_bytes = bytes;
@@ -120,6 +127,8 @@ change_account (const HwProgram *program)
     return TRUE;
   if (setgroups (0, NULL) != 0 || setgid (program->group) != 0 || setuid (program->user) != 0)
     return FALSE;
+  if (program->may_gain_privileges)
+    return TRUE;
   return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
 }
 

@@ -7,6 +7,13 @@
 
 G_BEGIN_DECLS
 
+/**
+ * HwProgram:
+ *
+ * A program to run once, and afterwards how it ended.
+ *
+ * Since: 1.1
+ */
 typedef struct HwProgram HwProgram;
 
 /**
@@ -70,11 +77,22 @@ HW_API void hw_program_set_input (HwProgram *program, const char *text);
 /**
  * hw_program_set_account:
  *
- * Only root can run it as another account.
+ * Only root can run it as another account. The program then cannot gain privileges, for example
+ * through a setuid file, unless you call hw_program_allow_privileges().
  *
  * Since: 1.1
  */
 HW_API void hw_program_set_account (HwProgram *program, uid_t user, gid_t group);
+
+/**
+ * hw_program_allow_privileges:
+ *
+ * Lets a program that runs as another account gain privileges, as it could if that account had
+ * started it. Use it only for a program that you trust, such as one of PostgreSQL's own.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_program_allow_privileges (HwProgram *program);
 
 /**
  * hw_program_keep:
