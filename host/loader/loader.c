@@ -149,7 +149,8 @@ hw_loader_open (HwHost *host, const char *name, const char *path, GError **error
   if (module == NULL) {
     hw_fail (
         error, HW_CODE_INTERNAL,
-        _ ("A missing hw_ symbol or HOWDAH_ version means that the plugin needs a newer Howdah."),
+        _ ("A missing hw_ symbol or HOWDAH_ version means that the plugin needs a newer Howdah, or "
+           "uses a function that was removed; CHANGELOG.md says what replaces it."),
         _ ("it cannot be opened: %s"), g_module_error ());
     return NULL;
   }
