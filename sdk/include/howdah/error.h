@@ -10,18 +10,113 @@ G_BEGIN_DECLS
 
 #define HW_ERROR (hw_error_quark ())
 
-/* The codes that the SDK itself raises. */
+/**
+ * HW_CODE_AMBIGUOUS:
+ *
+ * The link broke during a commit, so nobody knows whether the change was made.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_AMBIGUOUS "OUTCOME_AMBIGUOUS"
+
+/**
+ * HW_CODE_CANCELLED:
+ *
+ * The client gave up, or the host is stopping.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_CANCELLED "REQUEST_CANCELLED"
+
+/**
+ * HW_CODE_CURSOR:
+ *
+ * The cursor is malformed, or belongs to another listing.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_CURSOR "CURSOR_INVALID"
+
+/**
+ * HW_CODE_DATABASE:
+ *
+ * PostgreSQL refused a statement. hw_error_has_sqlstate() tells why.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_DATABASE "DATABASE_ERROR"
+
+/**
+ * HW_CODE_INTERNAL:
+ *
+ * Howdah or a plugin is at fault, and the caller can do nothing about it.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_INTERNAL "MCP_INTERNAL_ERROR"
+
+/**
+ * HW_CODE_RESOURCE_NOT_FOUND:
+ *
+ * No resource has that URI.
+ *
+ * Since: 1.1
+ */
 #define HW_CODE_RESOURCE_NOT_FOUND "RESOURCE_NOT_FOUND"
+
+/**
+ * HW_CODE_TABLE_CHANGED:
+ *
+ * The table's columns are no longer as they were described.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_TABLE_CHANGED "TABLE_CHANGED"
+
+/**
+ * HW_CODE_TABLE_NOT_FOUND:
+ *
+ * No table or view has exactly that name.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_TABLE_NOT_FOUND "TABLE_NOT_FOUND"
+
+/**
+ * HW_CODE_TIMEOUT:
+ *
+ * A statement ran into a time limit.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_TIMEOUT "STATEMENT_TIMEOUT"
+
+/**
+ * HW_CODE_UNAVAILABLE:
+ *
+ * Something that the call needs, such as its database, cannot be reached. The same call may
+ * succeed later.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_UNAVAILABLE "DEPENDENCY_UNAVAILABLE"
+
+/**
+ * HW_CODE_VALIDATION:
+ *
+ * An argument or a setting is not valid.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_VALIDATION "MCP_VALIDATION_ERROR"
+
+/**
+ * HW_CODE_VALUE:
+ *
+ * A value does not suit its column.
+ *
+ * Since: 1.0
+ */
 #define HW_CODE_VALUE "VALUE_INVALID"
 
 /**
