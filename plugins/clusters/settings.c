@@ -79,7 +79,7 @@ read_setting (State *state, gsize index, const char *written, GError **error)
 }
 
 static gboolean
-read_group (State *state, const HwConfiguration *configuration, GError **error)
+read_group (State *state, HwPlugin *plugin, GError **error)
 {
   HwSettingSpec specs[G_N_ELEMENTS (settings) + 1] = { 0 };
   char *written[G_N_ELEMENTS (settings)] = { NULL };
@@ -89,7 +89,7 @@ read_group (State *state, const HwConfiguration *configuration, GError **error)
     specs[i] = (HwSettingSpec){ .key = settings[i].key,
                                 .offset = i * sizeof *written,
                                 .kind = HW_SETTING_TEXT };
-  valid = hw_configuration_read_group (configuration, "clusters", specs, written, error);
+  valid = hw_plugin_read_settings (plugin, specs, written, error);
   for (gsize i = 0; valid && i < G_N_ELEMENTS (settings); i++)
     valid = read_setting (state, i, written[i], error);
   hw_settings_clear (specs, written);
@@ -99,7 +99,7 @@ read_group (State *state, const HwConfiguration *configuration, GError **error)
 gboolean
 read_settings (State *state, HwPlugin *plugin, GError **error)
 {
-  if (!read_group (state, hw_host_get_configuration (hw_plugin_get_host (plugin)), error))
+  if (!read_group (state, plugin, error))
     return FALSE;
   for (state->mode = LEVEL_READ; state->mode <= LEVEL_ADMIN; state->mode++)
     if (g_ascii_strcasecmp (hw_json_get_string (state->settings, "mode"), modes[state->mode]) == 0)

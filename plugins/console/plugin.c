@@ -41,12 +41,11 @@ static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   static const HwSettingSpec no_settings[] = { { 0 } };
-  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
 
   hw_plugin_set_front_page (plugin, FRONT_PAGE);
   hw_plugin_add_route (plugin, "GET", FRONT_PAGE, HW_ROUTE_PUBLIC, serve_file);
   add_api_routes (plugin);
-  return hw_configuration_read_group (configuration, "console", no_settings, NULL, error);
+  return hw_plugin_read_settings (plugin, no_settings, NULL, error);
 }
 
 HW_DEFINE_PLUGIN (.name = "console", .summary = "The web console",

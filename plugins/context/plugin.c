@@ -36,10 +36,9 @@ free_state (gpointer data)
 static gboolean
 read_allowances (HwPlugin *plugin, State *state, GError **error)
 {
-  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
   Settings given = { 0 };
 
-  if (!hw_configuration_read_group (configuration, "context", settings, &given, error))
+  if (!hw_plugin_read_settings (plugin, settings, &given, error))
     return FALSE;
   for (gsize pays = 0; pays < G_N_ELEMENTS (given.credits); pays++)
     for (gsize kind = 0; kind < G_N_ELEMENTS (given.credits[pays]); kind++)

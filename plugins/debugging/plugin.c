@@ -22,12 +22,11 @@ static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
-  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
 
   state->readings = new_readings ();
   state->admins = new_admins ();
   hw_plugin_set_data (plugin, state, free_state);
-  if (!hw_configuration_read_group (configuration, "debugging", settings, state, error))
+  if (!hw_plugin_read_settings (plugin, settings, state, error))
     return FALSE;
   if (state->interval_seconds > 0)
     add_sampling (plugin);

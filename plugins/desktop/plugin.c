@@ -123,7 +123,6 @@ static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   static const HwSettingSpec no_settings[] = { { 0 } };
-  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
   Desktop *desktop = g_new0 (Desktop, 1);
 
   desktop->person = hw_host_dup_local_person (hw_plugin_get_host (plugin));
@@ -134,7 +133,7 @@ init (HwPlugin *plugin, GError **error)
   hw_plugin_add_service (plugin, "session bus", start, stop);
   hw_plugin_add_task (plugin, "signals", WATCH_MILLISECONDS, watch);
   add_commands (plugin);
-  return hw_configuration_read_group (configuration, "desktop", no_settings, NULL, error);
+  return hw_plugin_read_settings (plugin, no_settings, NULL, error);
 }
 
 HW_DEFINE_PLUGIN (.name = "desktop", .summary = "A D-Bus service, and notifications for approvals",

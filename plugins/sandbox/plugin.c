@@ -4,8 +4,6 @@
 #include "summaries.h"
 #include "tools.h"
 
-#include <glib/gi18n-lib.h>
-
 #define TRIM_MILLISECONDS 30000
 #define WATCH_MILLISECONDS 500
 #define IDLE_SECONDS 60
@@ -152,34 +150,6 @@ free_state (gpointer data)
 }
 
 static gboolean
-is_setting (const char *key)
-{
-  for (const HwSettingSpec *setting = settings; setting->key != NULL; setting++)
-    if (strcmp (setting->key, key) == 0)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
-read_settings (State *state, GError **error)
-{
-  const HwConfiguration *configuration = hw_host_get_configuration (state->host);
-  g_auto (GStrv) keys =
-      g_key_file_get_keys (hw_configuration_get_key_file (configuration), "sandbox", NULL, NULL);
-
-  /* The SDK would refuse such a key too, but in other words than this plugin has always used. */
-  for (GStrv key = keys; key != NULL && *key != NULL; key++)
-    if (!is_setting (*key))
-      return hw_fail (error, "CONFIGURATION_INVALID",
-                      _ ("Correct howdah.conf; the manual lists the keys."),
-                      _ ("[%s] has no key %s"), "sandbox", *key);
-  if (!hw_configuration_read_group (configuration, "sandbox", settings, state, error))
-    return FALSE;
-  state->source_hosts = hw_split_items (state->given.source_hosts);
-  return TRUE;
-}
-
-static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
@@ -190,8 +160,9 @@ init (HwPlugin *plugin, GError **error)
   g_mutex_init (&state->mutex);
   hw_plugin_set_data (plugin, state, free_state);
   hw_plugin_set_renderer (plugin, render_envelope);
-  if (!read_settings (state, error))
+  if (!hw_plugin_read_settings (plugin, settings, state, error))
     return FALSE;
+  state->source_hosts = hw_split_items (state->given.source_hosts);
   if (!configure_profiles (state, error))
     return FALSE;
   if (!configure_repositories (state, error))

@@ -36,7 +36,6 @@ static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
-  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
 
   state->plugin = plugin;
   g_mutex_init (&state->mutex);
@@ -46,7 +45,7 @@ init (HwPlugin *plugin, GError **error)
                                 run_advice, NULL);
   hw_plugin_add_operation_kind (plugin, FAMILY, "rehearse_migration", HW_OPERATION_SHRINKS,
                                 MAX_TRIALS, run_rehearsal, NULL);
-  if (!hw_configuration_read_group (configuration, "sql", settings, state, error))
+  if (!hw_plugin_read_settings (plugin, settings, state, error))
     return FALSE;
   if (!patterns_compile (&state->patterns, error))
     return FALSE;

@@ -29,12 +29,11 @@ static gboolean
 init (HwPlugin *plugin, GError **error)
 {
   State *state = g_new0 (State, 1);
-  const HwConfiguration *configuration = hw_host_get_configuration (hw_plugin_get_host (plugin));
 
   state->plugin = plugin;
   state->warned = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   hw_plugin_set_data (plugin, state, free_state);
-  if (!hw_configuration_read_group (configuration, "sync", settings, state, error))
+  if (!hw_plugin_read_settings (plugin, settings, state, error))
     return FALSE;
   add_reconciler (plugin);
   add_watch (plugin);

@@ -215,24 +215,40 @@ apply_setting (const char *group, const HwSettingSpec *setting, const char *text
 }
 
 static gboolean
-check_keys (GKeyFile *file, const char *group, const HwSettingSpec *settings, GError **error)
+is_known (const HwSettingSpec *settings, const char *key)
+{
+  for (const HwSettingSpec *setting = settings; setting->key != NULL; setting++)
+    if (strcmp (setting->key, key) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static char *
+dup_unknown_key (GKeyFile *file, const char *group, const HwSettingSpec *settings)
 {
   g_auto (GStrv) keys = g_key_file_get_keys (file, group, NULL, NULL);
-  g_autoptr (HwJson) known = hw_json_new_array ();
+
+  for (GStrv key = keys; key != NULL && *key != NULL; key++)
+    if (!is_known (settings, *key))
+      return g_strdup (*key);
+  return NULL;
+}
+
+static gboolean
+check_keys (GKeyFile *file, const char *group, const HwSettingSpec *settings, GError **error)
+{
+  g_autofree char *unknown = dup_unknown_key (file, group, settings);
+  g_autoptr (HwJson) known = NULL;
   g_autofree char *listing = NULL;
 
+  if (unknown == NULL)
+    return TRUE;
+  known = hw_json_new_array ();
   for (const HwSettingSpec *setting = settings; setting->key != NULL; setting++)
     hw_json_append_string (known, setting->key);
   listing = hw_json_join (known, ", ");
-  for (GStrv key = keys; key != NULL && *key != NULL; key++) {
-    if (hw_json_contains (known, *key))
-      continue;
-    if (*listing == '\0')
-      return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[%s] has no key %s"), group, *key);
-    return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[%s] has no key \"%s\"; its keys are %s"),
-                    group, *key, listing);
-  }
-  return TRUE;
+  return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("[%s] has no key \"%s\"; its keys are %s"),
+                  group, unknown, listing);
 }
 
 gboolean
@@ -251,6 +267,21 @@ hw_configuration_read_group (const HwConfiguration *configuration, const char *g
       return hw_configuration_blame (configuration, error);
   }
   return TRUE;
+}
+
+gboolean
+hw_plugin_read_settings (HwPlugin *plugin, const HwSettingSpec *settings, gpointer target,
+                         GError **error)
+{
+  const HwConfiguration *configuration = plugin->host->configuration;
+  const char *group = hw_plugin_get_name (plugin);
+  g_autofree char *unknown = dup_unknown_key (configuration->file, group, settings);
+
+  if (unknown != NULL)
+    return hw_fail (error, "CONFIGURATION_INVALID",
+                    _ ("Correct howdah.conf; the manual lists the keys."), _ ("[%s] has no key %s"),
+                    group, unknown);
+  return hw_configuration_read_group (configuration, group, settings, target, error);
 }
 
 void

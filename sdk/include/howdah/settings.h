@@ -55,6 +55,20 @@ typedef struct {
 } HwSettingSpec;
 
 /**
+ * hw_plugin_read_settings:
+ * @settings: every key that the plugin's group may have
+ * @target: the structure that takes the values; free them with hw_settings_clear()
+ *
+ * Reads the group that bears the plugin's name. Call it from the descriptor's init function, so
+ * that a fault stops the start. For any other group, use hw_configuration_read_group().
+ *
+ * Returns: whether every key was known and valid
+ * Since: 1.2
+ */
+HW_API gboolean hw_plugin_read_settings (HwPlugin *plugin, const HwSettingSpec *settings,
+                                         gpointer target, GError **error);
+
+/**
  * hw_plugin_get_setting:
  *
  * Returns: (transfer none) (nullable): a value from the group in howdah.conf that bears the
@@ -151,7 +165,7 @@ HW_API gboolean hw_configuration_blame (const HwConfiguration *configuration, GE
 /**
  * hw_settings_clear:
  *
- * Frees the texts and lists that hw_configuration_read_group() put into @target.
+ * Frees the texts and lists that were read into @target.
  *
  * Since: 1.2
  */
