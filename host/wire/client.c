@@ -271,7 +271,7 @@ take_input (HwClient *client)
 }
 
 static void
-look_for_request (HwClient *client)
+parse_request (HwClient *client)
 {
   guint refusal = client->input != NULL ? take_input (client) : 0;
   gboolean has_head = client->request.stage != HW_INCOMING_HEAD;
@@ -316,7 +316,7 @@ hw_client_advance (HwClient *client)
   if (client->state == LINGERING && client->input_ended)
     hw_client_abort (client);
   if (client->state == IDLE || client->state == READING)
-    look_for_request (client);
+    parse_request (client);
   update_interest (client);
 
   if (client->state == CLOSED && !client->lent && client->changed_link.data == NULL) {

@@ -1,7 +1,7 @@
 /* JsonNode and GVariant to HwJson. Each is written out as text for the strict reader, so that it
  * meets the same checks as arguments that come over MCP. The writer refuses only what has no
  * text, and what would never end: a node may contain itself, or one child many times over. */
-#include "howdah-json-glib.h"
+#include "internal.h"
 
 #include <math.h>
 
@@ -268,7 +268,7 @@ hw_json_node_parse (const char *text, gssize length, GError **error)
 {
   g_autoptr (HwJson) value = read_strictly (text, length, error);
 
-  return value != NULL ? hw_json_to_node (value, error) : NULL;
+  return value != NULL ? hw_json_to_argument_node (value, error) : NULL;
 }
 
 char *

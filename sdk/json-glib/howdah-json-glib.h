@@ -1,9 +1,9 @@
 /* Howdah for the GLib desktop: asynchronous calls, and values as JsonNode and GVariant. Build with
  * `pkg-config howdah-json-glib`.
  *
- * A number becomes a 64-bit integer or a double if it would come back from one with the same
- * value. Any other, such as 18446744073709551616, becomes a string of its digits, which the tools
- * accept in a column of any numeric type.
+ * A number in a result becomes a 64-bit integer or a double if json-glib keeps its value, as it
+ * does for 42 and 0.25. Any other, such as 19.99 or 18446744073709551616, becomes a string of its
+ * digits, which the tools accept in a column of any numeric type.
  *
  * json-glib's own parser and generator change what they carry. Read text with hw_json_node_parse(),
  * and write it with hw_json_node_to_string(). */
@@ -74,7 +74,8 @@ HW_API JsonNode *hw_person_list_tools_finish (GAsyncResult *result, GError **err
  * @length: the length of @text in bytes, or -1 if it ends in NUL
  * @error: %HW_CODE_VALIDATION if hw_json_parse() or hw_json_check_bounds() refuses @text
  *
- * Reads text strictly. Use it in place of json_from_string().
+ * Reads the text of arguments strictly. Use it in place of json_from_string(). A fraction such as
+ * 19.99 becomes a double here, which reaches the tool as 19.99.
  *
  * Returns: (transfer full) (nullable): the document
  * Since: 1.2

@@ -1,9 +1,23 @@
 /* HwJson to JsonNode, and from there to GVariant. */
-#include "howdah-json-glib.h"
+#include "internal.h"
 
 /* A message may nest 64 containers, and the bus drops whoever sends more. Each level of an object
  * takes three: the array, its entry and the variant. */
 #define MAX_BUS_DEPTH 20
+
+/* What becomes of a double on its way out of a JsonNode, or NULL if that is no longer JSON. */
+typedef HwJson *(*RereadFunc) (double number);
+
+static JsonNode *convert_value (const HwJson *value, RereadFunc reread, GError **error);
+
+static HwJson *
+reread_through_json_glib (double number)
+{
+  g_autoptr (JsonNode) node = json_node_init_double (json_node_alloc (), number);
+  g_autofree char *text = json_to_string (node, FALSE);
+
+  return hw_json_parse (text, -1, NULL);
+}
 
 /* "-0.0250e3" gives "25". */
 static char *
@@ -19,11 +33,11 @@ dup_significant_digits (const char *number)
   return g_string_free (digits, FALSE);
 }
 
-/* Whether hw_json_from_node() would give @number back, if it were held as @nearest. */
+/* Whether @number would come back with the same digits, if it were held as @nearest. */
 static gboolean
-survives_as (const char *number, double nearest)
+survives_as (const char *number, double nearest, RereadFunc reread)
 {
-  g_autoptr (HwJson) returned = hw_json_new_double (nearest);
+  g_autoptr (HwJson) returned = reread (nearest);
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
 
@@ -34,10 +48,8 @@ survives_as (const char *number, double nearest)
   return strcmp (before, after) == 0;
 }
 
-/* A fraction such as 19.99 stays a number. As a string it would be stored as one, if it came from
- * inside a json column and were written back. */
 static JsonNode *
-convert_number (const char *number)
+convert_number (const char *number, RereadFunc reread)
 {
   gboolean whole = strpbrk (number, ".eE") == NULL && strcmp (number, "-0") != 0;
   double nearest = g_ascii_strtod (number, NULL);
@@ -45,7 +57,7 @@ convert_number (const char *number)
 
   if (whole && g_ascii_string_to_signed (number, 10, G_MININT64, G_MAXINT64, &integer, NULL))
     return json_node_init_int (json_node_alloc (), integer);
-  if (!whole && survives_as (number, nearest))
+  if (!whole && survives_as (number, nearest, reread))
     return json_node_init_double (json_node_alloc (), nearest);
   return json_node_init_string (json_node_alloc (), number);
 }
@@ -61,7 +73,7 @@ check_text (const char *text, GError **error)
 }
 
 static JsonNode *
-convert_object (const HwJson *value, GError **error)
+convert_object (const HwJson *value, RereadFunc reread, GError **error)
 {
   g_autoptr (JsonObject) object = json_object_new ();
 
@@ -70,7 +82,7 @@ convert_object (const HwJson *value, GError **error)
 
     if (!check_text (hw_json_key_at (value, i), error))
       return NULL;
-    member = hw_json_to_node (hw_json_at (value, i), error);
+    member = convert_value (hw_json_at (value, i), reread, error);
     if (member == NULL)
       return NULL;
     json_object_set_member (object, hw_json_key_at (value, i), member);
@@ -79,12 +91,12 @@ convert_object (const HwJson *value, GError **error)
 }
 
 static JsonNode *
-convert_array (const HwJson *value, GError **error)
+convert_array (const HwJson *value, RereadFunc reread, GError **error)
 {
   g_autoptr (JsonArray) array = json_array_sized_new (hw_json_length (value));
 
   for (guint i = 0; i < hw_json_length (value); i++) {
-    JsonNode *item = hw_json_to_node (hw_json_at (value, i), error);
+    JsonNode *item = convert_value (hw_json_at (value, i), reread, error);
 
     if (item == NULL)
       return NULL;
@@ -93,25 +105,37 @@ convert_array (const HwJson *value, GError **error)
   return json_node_init_array (json_node_alloc (), array);
 }
 
-JsonNode *
-hw_json_to_node (const HwJson *value, GError **error)
+static JsonNode *
+convert_value (const HwJson *value, RereadFunc reread, GError **error)
 {
   switch (hw_json_kind (value)) {
   case HW_JSON_BOOLEAN:
     return json_node_init_boolean (json_node_alloc (), hw_json_as_boolean (value));
   case HW_JSON_NUMBER:
-    return convert_number (hw_json_as_digits (value));
+    return convert_number (hw_json_as_digits (value), reread);
   case HW_JSON_STRING:
     if (!check_text (hw_json_as_string (value), error))
       return NULL;
     return json_node_init_string (json_node_alloc (), hw_json_as_string (value));
   case HW_JSON_ARRAY:
-    return convert_array (value, error);
+    return convert_array (value, reread, error);
   case HW_JSON_OBJECT:
-    return convert_object (value, error);
+    return convert_object (value, reread, error);
   default:
     return json_node_init_null (json_node_alloc ());
   }
+}
+
+JsonNode *
+hw_json_to_node (const HwJson *value, GError **error)
+{
+  return convert_value (value, reread_through_json_glib, error);
+}
+
+JsonNode *
+hw_json_to_argument_node (const HwJson *value, GError **error)
+{
+  return convert_value (value, hw_json_new_double, error);
 }
 
 /* Returns a floating reference. json_gvariant_deserialize() is given only scalars, since it makes

@@ -161,6 +161,31 @@ test_numbers (void)
   assert_node_refused (json_node_init_double (json_node_alloc (), -INFINITY), "not finite");
 }
 
+/* Whatever a result has can be printed by json-glib itself, with its value intact. */
+static void
+test_numbers_in_results (void)
+{
+  static const char *const cases[][2] = {
+    { "42", "42" },
+    { "0.25", "0.25" },
+    { "2.50", "2.5" },
+    { "0.30000000000000004", "0.30000000000000004" },
+    { "19.99", "\"19.99\"" },
+    { "0.1", "\"0.1\"" },
+    { "1e20", "\"1e20\"" },
+    { "1e400", "\"1e400\"" },
+    { "18446744073709551616", "\"18446744073709551616\"" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (HwJson) number = hw_json_parse (cases[i][0], -1, NULL);
+    g_autoptr (JsonNode) node = hw_json_to_node (number, NULL);
+    g_autofree char *printed = json_to_string (node, FALSE);
+
+    g_assert_cmpstr (printed, ==, cases[i][1]);
+  }
+}
+
 static void
 test_text (void)
 {
@@ -390,6 +415,7 @@ main (int argc, char **argv)
   g_test_add_func ("/json-glib/size", test_size);
   g_test_add_func ("/json-glib/colliding-keys", test_colliding_keys);
   g_test_add_func ("/json-glib/numbers", test_numbers);
+  g_test_add_func ("/json-glib/numbers-in-results", test_numbers_in_results);
   g_test_add_func ("/json-glib/text", test_text);
   g_test_add_func ("/json-glib/from-variant", test_from_variant);
   g_test_add_func ("/json-glib/to-variant", test_to_variant);
