@@ -3,14 +3,6 @@
 
 static const char *const role_names[] = { "viewer", "developer", "admin", "owner" };
 
-/* A token may name these before the feature that uses them is enabled. */
-const char *const hw_contract_scopes[] = {
-  "mcp:projects:read",   "mcp:projects:create", "mcp:projects:manage", "mcp:capacity:read",
-  "mcp:capacity:manage", "mcp:rows:read",       "mcp:rows:write",      "mcp:imports:read",
-  "mcp:imports:manage",  "mcp:sync:read",       "mcp:sync:manage",     "mcp:context:read",
-  "mcp:context:manage",  "mcp:graph:read",      "mcp:graph:manage",    NULL,
-};
-
 void
 hw_scopes_add (HwJson *set, const HwJson *scopes)
 {

@@ -7,8 +7,6 @@
 #define HW_CODE_DENIED "MCP_REQUEST_DENIED"
 #define HW_CODE_INVALID_TOKEN "INVALID_TOKEN"
 
-extern const char *const hw_contract_scopes[];
-
 /* Appends those of @scopes that the array @set lacks. */
 void hw_scopes_add (HwJson *set, const HwJson *scopes);
 gboolean hw_role_parse (const char *name, HwRole *role);

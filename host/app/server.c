@@ -263,11 +263,13 @@ hw_server_free (HwServer *server)
   g_clear_pointer (&server->mcp, hw_mcp_free);
   g_clear_pointer (&server->scheduler, hw_scheduler_free);
   g_clear_pointer (&server->context, g_main_context_unref);
+  if (server->pipeline != NULL)
+    hw_pipeline_close (server->pipeline);
   /* Plugins may still use the store, and each other's interfaces, as they shut down. */
   if (server->registry != NULL)
     hw_registry_free (server->registry);
   g_clear_pointer (&server->host.operations, hw_operations_free);
-  g_free (server->people);
+  g_clear_pointer (&server->people, hw_people_free);
   g_clear_pointer (&server->pipeline, hw_pipeline_free);
   g_clear_pointer (&server->directory, hw_directory_free);
   g_clear_pointer (&server->store, hw_store_free);

@@ -101,20 +101,33 @@ hw_loader_list_available (void)
   return g_strv_builder_end (sorted);
 }
 
-GStrv
-hw_loader_list_defaults (gboolean serving)
+static char *
+dup_default (const char *key)
 {
   g_autofree char *folder = dup_bundled_folder ();
   g_autofree char *path = g_build_filename (folder, DEFAULTS_FILE, NULL);
   g_autoptr (GKeyFile) file = g_key_file_new ();
-  g_autofree char *always = NULL, *more = NULL, *features = NULL;
 
-  if (g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL)) {
-    always = g_key_file_get_value (file, "defaults", "features", NULL);
-    more = serving ? g_key_file_get_value (file, "defaults", "serving", NULL) : NULL;
-  }
-  features = g_strjoin (",", always ?: "", more, NULL);
+  g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL);
+  return g_key_file_get_value (file, "defaults", key, NULL) ?: g_strdup ("");
+}
+
+GStrv
+hw_loader_list_defaults (gboolean serving)
+{
+  g_autofree char *always = dup_default ("features");
+  g_autofree char *more = serving ? dup_default ("serving") : NULL;
+  g_autofree char *features = g_strjoin (",", always, more, NULL);
+
   return hw_split_list (features);
+}
+
+GStrv
+hw_loader_list_contract_scopes (void)
+{
+  g_autofree char *scopes = dup_default ("scopes");
+
+  return hw_split_list (scopes);
 }
 
 static gboolean

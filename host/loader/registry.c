@@ -16,7 +16,7 @@ hw_registry_new (HwHost *host, const HwConfig *config)
 
   registry->host = host;
   registry->config = config;
-  registry->plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_plugin_free);
+  registry->plugins = g_ptr_array_new ();
   registry->tools = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
   registry->prompts = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
   registry->resources = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_tool_free);
@@ -34,13 +34,16 @@ hw_registry_free (HwRegistry *registry)
     if (plugin->descriptor.shutdown != NULL)
       plugin->descriptor.shutdown (plugin);
   }
-  g_clear_pointer (&registry->declarations, hw_declarations_free);
   g_hash_table_unref (registry->claims);
   g_hash_table_unref (registry->tools_by_name);
   g_ptr_array_unref (registry->resources);
   g_ptr_array_unref (registry->prompts);
   g_ptr_array_unref (registry->tools);
+  /* The last first, since a plugin may use the interfaces of those that were loaded before it. */
+  while (registry->plugins->len > 0)
+    hw_plugin_free (g_ptr_array_steal_index (registry->plugins, registry->plugins->len - 1));
   g_ptr_array_unref (registry->plugins);
+  g_clear_pointer (&registry->declarations, hw_declarations_free);
   g_free (registry);
 }
 

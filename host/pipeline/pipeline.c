@@ -37,9 +37,15 @@ hw_pipeline_new (const HwRegistry *registry, HwSecrets *secrets, HwDirectory *di
 }
 
 void
+hw_pipeline_close (HwPipeline *pipeline)
+{
+  g_clear_pointer (&pipeline->executions, hw_executions_free);
+}
+
+void
 hw_pipeline_free (HwPipeline *pipeline)
 {
-  hw_executions_free (pipeline->executions);
+  hw_pipeline_close (pipeline);
   hw_waiters_free (pipeline->waiters);
   hw_rates_free (pipeline->rates);
   g_free (pipeline);

@@ -24,6 +24,9 @@ typedef struct {
 
 HwPipeline *hw_pipeline_new (const HwRegistry *registry, HwSecrets *secrets,
                              HwDirectory *directory);
+/* After the last call: joins the thread that renews leases, which reaches the store through
+ * plugins. */
+void hw_pipeline_close (HwPipeline *pipeline);
 void hw_pipeline_free (HwPipeline *pipeline);
 
 typedef struct {

@@ -163,7 +163,11 @@ const listTyped = async (method) => (await busctl(NAME, '/org/howdah/Howdah', NA
 const callTyped = (tool, members) => run('gdbus', 'call', '--session', '-d', NAME, '-o', '/org/howdah/Howdah', '-m', `${NAME}.CallToolTyped`, tool, `{'project_id': <'${home.project}'>, ${members}}`);
 
 test('the typed lists say what the strings say', async () => {
-  for (const method of ['ListTools', 'ListOperations']) assert.deepEqual(await listTyped(`${method}Typed`), await ask(method));
+  // json-glib prints a double with 17 digits, so one that these would alter travels as a string.
+  const spell = (_, value) => (typeof value === 'number' && !Number.isInteger(value * 1024) ? String(value) : value);
+  for (const method of ['ListTools', 'ListOperations']) {
+    assert.deepEqual(await listTyped(`${method}Typed`), JSON.parse(JSON.stringify(await ask(method), spell)));
+  }
 });
 
 test('typed values that were read are written back unchanged', async () => {

@@ -131,7 +131,7 @@ copy_header (const char *name, const char *value, gpointer headers)
 }
 
 static RouteCall *
-new_visit (HwHttpExchange *exchange)
+new_route_call (HwHttpExchange *exchange)
 {
   GUri *uri = exchange->request.uri;
   RouteCall *call = g_new0 (RouteCall, 1);
@@ -167,7 +167,7 @@ submit (RouteCall *call, const char *lane)
 static void
 call_route (HwHttpExchange *exchange)
 {
-  RouteCall *call = new_visit (exchange);
+  RouteCall *call = new_route_call (exchange);
   const char *other_method;
 
   call->route = find_route (exchange, call->request.path, &call->request.plugin, &other_method);
@@ -229,7 +229,7 @@ serve_sign_in (HwHttpExchange *exchange, const char *path)
     hw_exchange_refuse_method (exchange, route->methods);
     return TRUE;
   }
-  call = new_visit (exchange);
+  call = new_route_call (exchange);
   call->sign_in = sign_in;
   call->sign_in_route = route;
   call->request.plugin = hw_sign_in_get_plugin (registry);

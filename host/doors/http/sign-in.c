@@ -1,6 +1,7 @@
 #include "doors/http/sign-in.h"
 #include "doors/http/http-server.h"
 #include "doors/http/parameters.h"
+#include "loader/loader.h"
 
 /* Every token in the store begins with this. */
 #define OWN_TOKEN_PREFIX "howdah_"
@@ -84,12 +85,13 @@ list_tools (const HwRegistry *registry)
 static HwJson *
 list_scopes (const GArray *tools)
 {
+  g_auto (GStrv) contract = hw_loader_list_contract_scopes ();
   g_autoptr (HwJson) used = hw_json_new_array ();
   HwJson *ordered = hw_json_new_array ();
 
   for (guint i = 0; i < tools->len; i++)
     hw_scopes_add (used, g_array_index (tools, HwSignInTool, i).scopes);
-  for (const char *const *scope = hw_contract_scopes; *scope != NULL; scope++)
+  for (GStrv scope = contract; *scope != NULL; scope++)
     if (hw_json_contains (used, *scope))
       hw_json_append_string (ordered, *scope);
   hw_scopes_add (ordered, used);

@@ -249,3 +249,9 @@ hw_people_new (HwPipeline *pipeline)
   people->pipeline = pipeline;
   return &people->services;
 }
+
+void
+hw_people_free (HwPersonServices *people)
+{
+  g_free ((People *) people);
+}

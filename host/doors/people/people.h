@@ -4,9 +4,10 @@
 #include "pipeline/pipeline.h"
 #include "private/person-private.h"
 
-/* Lets the plugins of @pipeline act for people. Free the result with g_free() once they are gone.
+/* Lets the plugins of @pipeline act for people.
  */
 HwPersonServices *hw_people_new (HwPipeline *pipeline);
+void hw_people_free (HwPersonServices *people);
 HwPipeline *hw_people_get_pipeline (const HwHost *host);
 
 /* The names of the shared commands that @person may run. */
