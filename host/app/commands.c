@@ -61,10 +61,13 @@ open_server (char **words, GError **error)
 static void
 print_overview (char **words)
 {
-  g_autoptr (HwServer) server = open_server (words, NULL);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HwServer) server = open_server (words, &error);
   g_autoptr (GArray) commands = hw_commands_list (tables, server != NULL ? server->registry : NULL);
 
   hw_commands_print_overview (commands, "");
+  if (error != NULL)
+    g_message (_ ("the commands of the plugins cannot be listed: %s"), error->message);
 }
 
 static gboolean

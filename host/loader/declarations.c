@@ -170,6 +170,25 @@ check_masking (const HwDeclarations *declarations, const HwConfig *config, GErro
   return TRUE;
 }
 
+static gboolean
+refuse_without (const HwDeclarations *declarations, const char *path, const char *name,
+                GError **error)
+{
+  g_autoptr (HwJson) names = hw_json_new_array ();
+  g_autofree char *listing = NULL;
+
+  for (GStrv other = declarations->names; *other != NULL; other++)
+    if (hw_declarations_is_support (declarations, *other))
+      hw_json_append_string (names, *other);
+  listing = hw_json_join (names, ", ");
+  hw_fail (error, "CONFIGURATION_INVALID", NULL,
+           _ ("%s: [server] without names \"%s\", which is not a plugin that loads when needed"),
+           path, name);
+  hw_error_set_hint (error, _ ("Those are: %s. To turn a feature off, leave it out of `features`."),
+                     listing);
+  return FALSE;
+}
+
 gboolean
 hw_declarations_check_config (const HwDeclarations *declarations, const HwConfig *config,
                               GError **error)
@@ -187,11 +206,7 @@ hw_declarations_check_config (const HwDeclarations *declarations, const HwConfig
           _ ("%s: there is no group [%s]"), path, *group);
   for (GStrv name = config->without; *name != NULL; name++)
     if (!hw_declarations_is_support (declarations, *name))
-      return hw_fail (
-          error, "CONFIGURATION_INVALID",
-          _ ("`howdah plugins` lists them. To turn a feature off, leave it out of `features`."),
-          _ ("%s: [server] without names \"%s\", which is not a plugin that loads when needed"),
-          path, *name);
+      return refuse_without (declarations, path, *name, error);
   return TRUE;
 }
 

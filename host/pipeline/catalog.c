@@ -82,7 +82,8 @@ allows_connection (const HwView *view, const HwTool *tool, GError **error)
                             "it is turned off in the settings of ", feature);
   if (tool->missing_interface != NULL)
     return hw_catalog_deny (error, tool->name, "component_version_denied",
-                            "The operator must enable the feature that offers it.",
+                            "The operator must enable the feature that offers it, or take its "
+                            "plugin out of [server] without.",
                             "no loaded plugin offers a recent enough interface ",
                             tool->missing_interface);
   if (tool->target == HW_TARGET_MULTI_PROJECT && view->project_id != NULL)

@@ -11,6 +11,22 @@ const HwOption hw_common_options[] = {
   { NULL, NULL, NULL },
 };
 
+static void
+append_plugin_commands (GArray *commands, const HwRegistry *registry, gboolean of_support)
+{
+  for (guint i = 0; i < registry->plugins->len; i++) {
+    HwPlugin *plugin = registry->plugins->pdata[i];
+
+    if (plugin->is_support != of_support)
+      continue;
+    for (guint j = 0; j < plugin->commands->len; j++) {
+      HwListedCommand listed = { &g_array_index (plugin->commands, HwCommandEntry, j), plugin };
+
+      g_array_append_val (commands, listed);
+    }
+  }
+}
+
 /* The host's come first, so no plugin can stand in for one. */
 GArray *
 hw_commands_list (const HwCommandEntry *const *tables, const HwRegistry *registry)
@@ -20,13 +36,9 @@ hw_commands_list (const HwCommandEntry *const *tables, const HwRegistry *registr
   for (gsize i = 0; tables != NULL && tables[i] != NULL; i++)
     for (const HwCommandEntry *entry = tables[i]; entry->name != NULL; entry++)
       g_array_append_vals (commands, &(HwListedCommand){ entry, NULL }, 1);
-  for (guint i = 0; registry != NULL && i < registry->plugins->len; i++) {
-    HwPlugin *plugin = registry->plugins->pdata[i];
-
-    for (guint j = 0; j < plugin->commands->len; j++)
-      g_array_append_vals (
-          commands,
-          &(HwListedCommand){ &g_array_index (plugin->commands, HwCommandEntry, j), plugin }, 1);
+  if (registry != NULL) {
+    append_plugin_commands (commands, registry, TRUE);
+    append_plugin_commands (commands, registry, FALSE);
   }
   return commands;
 }
