@@ -88,9 +88,10 @@ static HwJson *
 list_scopes (HwHost *host)
 {
   const GPtrArray *tools = HW_SERVER (host)->registry->tools;
+  g_auto (GStrv) contract = hw_loader_list_contract_scopes ();
   HwJson *scopes = hw_json_new_array ();
 
-  for (const char *const *scope = hw_contract_scopes; *scope != NULL; scope++)
+  for (GStrv scope = contract; *scope != NULL; scope++)
     hw_json_append_string (scopes, *scope);
   for (guint i = 0; i < tools->len; i++) {
     const HwTool *tool = tools->pdata[i];

@@ -30,11 +30,14 @@ get_folder (HwHost *host, HwFolder folder)
 static HwConfiguration *
 read_configuration (HwHost *host, GError **error)
 {
-  const HwServer *server = HW_SERVER (host);
-  g_autoptr (HwConfig) config = hw_config_load (server->home->config_file, error);
+  g_autoptr (HwConfig) config = hw_config_load (HW_SERVER (host)->home->config_file, error);
+  g_autoptr (HwDeclarations) declarations = NULL;
 
-  if (config == NULL
-      || !hw_declarations_check_config (server->registry->declarations, config, error))
+  if (config == NULL)
+    return NULL;
+  /* Afresh, since the file may have a group for a plugin that was installed after the start. */
+  declarations = hw_declarations_read (error);
+  if (declarations == NULL || !hw_declarations_check_config (declarations, config, error))
     return NULL;
   return g_steal_pointer (&config->source);
 }

@@ -33,3 +33,5 @@ gboolean hw_declarations_check_config (const HwDeclarations *declarations, const
 const char *hw_declarations_find_command (const HwDeclarations *declarations, const char *word);
 /* See HwInventoryInterface. */
 HwJson *hw_declarations_describe (const HwDeclarations *declarations, const char *word);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwDeclarations, hw_declarations_free)

@@ -119,7 +119,6 @@ HwJson *
 members_change (HwPlugin *plugin, const char *id, const MemberRights *rights, GError **error)
 {
   g_autoptr (HwResult) changed = NULL;
-  HwJson *member;
 
   if (!check_email (rights->email, error))
     return NULL;
@@ -128,11 +127,11 @@ members_change (HwPlugin *plugin, const char *id, const MemberRights *rights, GE
                                  HW_PARAMETERS (id, rights->email, rights->role, rights->projects,
                                                 rights->all_projects ? "t" : "f"),
                                  error);
+  /* Also after a failure, which may be a commit whose answer was lost. */
+  forget_rights (hw_plugin_get_host (plugin));
   if (changed == NULL)
     return NULL;
-  member = audit_rights (plugin, "member set", id, error);
-  forget_rights (hw_plugin_get_host (plugin));
-  return member;
+  return audit_rights (plugin, "member set", id, error);
 }
 
 gboolean
@@ -144,9 +143,9 @@ members_remove (HwPlugin *plugin, const char *id, GError **error)
       "UPDATE howdah.members SET removed_at = coalesce (removed_at, now ()) WHERE id = $1",
       HW_PARAMETERS (id), error);
 
+  forget_rights (host);
   if (removed == NULL)
     return FALSE;
   hw_host_audit (host, &(HwAuditRecord){ .action = "member remove", .subject = id });
-  forget_rights (host);
   return TRUE;
 }

@@ -6,8 +6,6 @@
 /* Lets secret scanners recognise one. */
 #define TOKEN_PREFIX "howdah_"
 #define TOKEN_LENGTH 52
-/* Stored hashes of starter tokens depend on this number. */
-#define STARTER_SIGNING_KEY 4
 #define LOCAL_MAKER "local"
 
 /* Joins the scopes with commas, which none of them holds. */
@@ -83,7 +81,7 @@ static char *
 derive_token (HwPlugin *plugin, const char *id, GError **error)
 {
   g_autofree char *signature =
-      hw_host_sign (hw_plugin_get_host (plugin), STARTER_SIGNING_KEY, id, error);
+      hw_host_sign (hw_plugin_get_host (plugin), HW_SIGNING_KEY_TOKENS, id, error);
 
   if (signature == NULL)
     return NULL;
@@ -141,6 +139,7 @@ tokens_revoke (HwPlugin *plugin, const char *id, GError **error)
       host, NULL,
       "UPDATE howdah.tokens SET revoked_at = coalesce (revoked_at, now ()) WHERE id = $1",
       HW_PARAMETERS (id), error);
+  rights->forget_cached (host, FALSE);
   if (revoked == NULL)
     return FALSE;
   if (hw_result_count_affected (revoked) == 0)

@@ -1,6 +1,8 @@
 /* `howdah connect`: a configuration in the dialect of an MCP client. */
 #include "clients.h"
 
+#include <howdah/sign-in.h>
+
 #define MCP_PATH "/mcp"
 
 static HwHost *
@@ -135,9 +137,14 @@ describe_http (HwCommand *command, const Dialect *dialect, const char *project_i
   if (url == NULL)
     return FALSE;
   hw_json_set_string (entry, dialect->url_key, url);
-  if (has_option (command, "oauth"))
-    return TRUE;
-  return add_token (command, dialect, project_id, entry, error);
+  if (!has_option (command, "oauth"))
+    return add_token (command, dialect, project_id, entry, error);
+  if (hw_host_get_interface (hw_plugin_get_host (hw_command_get_plugin (command)),
+                             HW_SIGN_IN_INTERFACE, 1)
+      == NULL)
+    return hw_fail (error, "FEATURE_UNKNOWN", _ ("Take it out of [server] without in howdah.conf."),
+                    _ ("this needs the plugin \"%s\""), "oauth");
+  return TRUE;
 }
 
 static gboolean

@@ -82,7 +82,7 @@ start_or_join (HwCall *call, HwJson *parameters, const HwJson *details, GError *
   g_autofree char *text = hw_json_to_string (parameters, HW_JSON_CANONICAL);
   g_autofree char *subject = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
   gboolean replaces = hw_json_has_string (parameters, "mode", "replace_existing");
-  g_autofree char *taken = NULL;
+  g_autofree char *running_id = NULL;
   HwJson *started;
 
   if (replaces && !note_target_identity (call, parameters, error))
@@ -95,11 +95,11 @@ start_or_join (HwCall *call, HwJson *parameters, const HwJson *details, GError *
       hw_call_get_cancellable (call), error);
   if (!hw_error_is (*error, HW_CODE_OPERATION_CONFLICT))
     return started;
-  taken = g_strdup (hw_json_get_string (hw_error_get_details (*error), "operation_id"));
+  running_id = g_strdup (hw_json_get_string (hw_error_get_details (*error), "operation_id"));
   g_clear_error (error);
   hw_json_set_boolean (hw_call_get_result (call), "joined", TRUE);
-  return hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY, taken,
-                                hw_call_get_cancellable (call), error);
+  return hw_host_get_operation (hw_call_get_host (call), hw_call_get_project (call), FAMILY,
+                                running_id, hw_call_get_cancellable (call), error);
 }
 
 /* No tool lets a developer delete rows, so an import must not either. */

@@ -100,7 +100,7 @@ static char *
 sign (const OAuth *oauth, const char *use, const char *text, GError **error)
 {
   g_autofree char *message = g_strjoin (" ", use, text, NULL);
-  g_autofree char *signature = hw_host_sign (oauth->host, SIGNING_KEY, message, error);
+  g_autofree char *signature = hw_host_sign (oauth->host, HW_SIGNING_KEY_TOKENS, message, error);
 
   return g_strndup (signature, SIGNATURE_LENGTH);
 }

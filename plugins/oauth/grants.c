@@ -102,7 +102,7 @@ make_refresh_token (const OAuth *oauth, const char *used, GError **error)
 
   if (used == NULL)
     return hw_random_text (REFRESH_PREFIX, 2 * SECRET_LENGTH);
-  signature = hw_host_sign (oauth->host, SIGNING_KEY, used, error);
+  signature = hw_host_sign (oauth->host, HW_SIGNING_KEY_TOKENS, used, error);
   if (signature == NULL)
     return NULL;
   return g_strdup_printf ("%.*s%.*s", (int) FAMILY_LENGTH, used, SECRET_LENGTH, signature);

@@ -14,9 +14,6 @@
 #define RESOURCE_METADATA_PATH "/.well-known/oauth-protected-resource"
 #define SERVER_METADATA_PATH "/.well-known/oauth-authorization-server"
 
-/* For hw_host_sign(). Client ids and refresh tokens that have been issued depend on it. */
-#define SIGNING_KEY 4
-
 /* [oauth] */
 typedef struct {
   guint access_token_lifetime;

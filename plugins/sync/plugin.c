@@ -21,6 +21,8 @@ free_state (gpointer data)
   State *state = data;
 
   hw_json_free (state->records);
+  hw_json_free (state->claimed);
+  g_clear_error (&state->claim_failure);
   g_hash_table_unref (state->warned);
   g_free (state);
 }

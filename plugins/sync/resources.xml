@@ -16,7 +16,7 @@
     <file>sql/after-restore.sql</file>
     <file>sql/check-source.sql</file>
     <file>sql/claim-copies.sql</file>
-    <file>sql/claim-round.sql</file>
+    <file>sql/claim-rounds.sql</file>
     <file>sql/create.sql</file>
     <file>sql/describe-copy.sql</file>
     <file>sql/describe-tables.sql</file>

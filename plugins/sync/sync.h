@@ -30,6 +30,8 @@ typedef struct {
 
   /* Only the watch touches these. */
   HwJson *records; /* by project id, as the store last had them */
+  HwJson *claimed; /* the ids of those that this pass is to observe, unless: */
+  GError *claim_failure;
   GHashTable *warned;
 } State;
 

@@ -312,7 +312,7 @@ drop_unlisted_projects (Runner *runner, GCancellable *cancellable)
       continue;
     hw_project_unref (find_or_forget_project (runner, entry->id, cancellable, &error));
     /* If the store cannot tell whether the project is gone, the next pass asks again. */
-    if (error == NULL)
+    if (error == NULL || hw_error_is (error, "PROJECT_ID_INVALID"))
       remove_entry (runner, entry);
   }
 }

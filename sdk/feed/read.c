@@ -33,8 +33,8 @@ demand_rescan (const char *reason, GError **error)
 }
 
 static HwResult *
-ask (HwConnection *connection, const char *sql, gsize n_parameters, const char *const *parameters,
-     GError **error)
+query_log (HwConnection *connection, const char *sql, gsize n_parameters,
+           const char *const *parameters, GError **error)
 {
   g_autoptr (GError) failure = NULL;
   HwResult *result = hw_connection_query (connection, sql, n_parameters, parameters, &failure);
@@ -66,8 +66,8 @@ check_answer (const HwResult *answer, GError **error)
 char *
 hw_feed_take_position (const HwFeed *feed, HwConnection *connection, GError **error)
 {
-  g_autoptr (HwResult) answer = ask (connection, hw_feed_get_sql ("take-position.sql"),
-                                     HW_PARAMETERS (feed->id, feed->epoch), error);
+  g_autoptr (HwResult) answer = query_log (connection, hw_feed_get_sql ("take-position.sql"),
+                                           HW_PARAMETERS (feed->id, feed->epoch), error);
 
   if (answer == NULL || !check_answer (answer, error))
     return NULL;
@@ -99,10 +99,10 @@ hw_feed_read (HwConnection *connection, const char *position, guint limit, char 
 
   g_return_val_if_fail (limit > 0 && next != NULL, NULL);
 
-  answer = ask (connection,
-                "SELECT key, reason, next_place::text, more"
-                " FROM howdah.feed_read ($1::text::howdah.feed_position, $2)",
-                HW_PARAMETERS (position, room), error);
+  answer = query_log (connection,
+                      "SELECT key, reason, next_place::text, more"
+                      " FROM howdah.feed_read ($1::text::howdah.feed_position, $2)",
+                      HW_PARAMETERS (position, room), error);
   if (answer == NULL || !check_answer (answer, error))
     return NULL;
   last = hw_result_count_rows (answer) - 1;
@@ -118,7 +118,7 @@ hw_feed_poll (HwConnection *connection, const char *const *positions, gboolean *
 {
   g_autofree char *literal = hw_feed_format_array (positions);
   g_autoptr (HwResult) answer =
-      ask (connection, hw_feed_get_sql ("poll.sql"), HW_PARAMETERS (literal), error);
+      query_log (connection, hw_feed_get_sql ("poll.sql"), HW_PARAMETERS (literal), error);
 
   if (answer == NULL)
     return FALSE;

@@ -10,19 +10,19 @@
 
 #define LOOK_UP(name)                                                                              \
   curl.name = dlsym (handle, "curl_" #name);                                                       \
-  if (curl.name == NULL)                                                                           \
-    return NULL;
+  complete = complete && curl.name != NULL;
 
 static gpointer
 load (G_GNUC_UNUSED gpointer data)
 {
   static HwCurl curl;
   void *handle = dlopen (LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  gboolean complete = TRUE;
 
   if (handle == NULL)
     return NULL;
   HW_CURL_FUNCTIONS (LOOK_UP)
-  return curl.global_init (CURL_GLOBAL_DEFAULT) == CURLE_OK ? &curl : NULL;
+  return complete && curl.global_init (CURL_GLOBAL_DEFAULT) == CURLE_OK ? &curl : NULL;
 }
 
 const HwCurl *

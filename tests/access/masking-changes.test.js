@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
-import { sleep, until } from '../support/basics.js';
+import { makeFolder, sleep, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { connect, countWaiting } from '../support/postgres.js';
 
@@ -27,6 +27,16 @@ async function setMasks(...columns) {
     return ['email', 'phone'].every((column) => (seen[column].$masked === true) === columns.includes(column));
   }, 10);
 }
+
+test('a mask holds although it comes with the group of a plugin that was installed after the start', async () => {
+  const folder = makeFolder();
+  const late = await home.serve([], { env: { HOWDAH_PLUGIN_PATH: folder } });
+  fs.writeFileSync(path.join(folder, 'garden.so'), '');
+  home.configure(`${masks('phone')}[garden]\ncolour=green\n`);
+  await until('it holds', () => isMasked('phone', late.inProject()), 10);
+  await late.stop();
+  await setMasks();
+});
 
 test('a mask that is added holds in every running process, and one that is removed ends', async () => {
   const others = [home.stdio(['--project', 'default']), home.stdioOn(home.url, ['--read-only'])];

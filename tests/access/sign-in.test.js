@@ -38,6 +38,10 @@ test('a server has the plugin whatever its features are, and does not map libcur
   assert.deepEqual([refused.status, refused.headers.get('allow')], [405, 'GET, POST']);
 });
 
+test('without it, no client is configured to sign in', () => {
+  assert.match(home.complaint(['connect', 'cursor', '--oauth']), /needs the plugin "oauth"/);
+});
+
 test('without it, bearer tokens work, and a client is not sent to sign in', async () => {
   assertHas(await bare.peer().call('whoami'), { organization: { role: 'owner' } });
   assert.doesNotMatch(maps(bare), /oauth\.so/);

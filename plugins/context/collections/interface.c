@@ -52,14 +52,16 @@ resolve (const HwContextInterface *self, HwCall *call, const HwTable *table, con
   g_auto (Collection) collection = { 0 };
   g_autoptr (HwJson) resolved = hw_json_new_object ();
   HwJson *key = hw_json_set_array (resolved, "source_key");
+  gboolean found;
 
   if (!hw_call_require_scope (call, "mcp:context:manage", error))
     return NULL;
-  if (!(reference != NULL ? collection_load (&collection, get_plugin (self),
-                                             hw_call_get_connection (call, NULL), reference, error)
-                          : find_only (self, call, table, &collection, error)))
-    return NULL;
-  if (!collection_check_ready (&collection, error))
+  if (reference != NULL)
+    found = collection_load (&collection, get_plugin (self), hw_call_get_connection (call, NULL),
+                             reference, error);
+  else
+    found = find_only (self, call, table, &collection, error);
+  if (!found || !collection_check_ready (&collection, error))
     return NULL;
   for (guint i = 0; i < hw_json_length (collection.key_columns); i++)
     hw_json_append (

@@ -95,10 +95,11 @@ follow (Work *work, gboolean everything, GError **error)
 static gboolean
 create (Work *work, GError **error)
 {
+  gboolean prepared;
+
   work_set_stage (work, "preflight");
-  if (!work->collection.built && !work_build (work, error))
-    return FALSE;
-  if (work->collection.built && !work_open_source (work, error))
+  prepared = work->collection.built ? work_open_source (work, error) : work_build (work, error);
+  if (!prepared)
     return FALSE;
   work_set_stage (work, "attaching_index");
   if (!follow (work, TRUE, error))
@@ -235,10 +236,12 @@ reindex (Work *work, GError **error)
   work_set_stage (work, "building_index");
   if (!work_allow_memory (work, error))
     return FALSE;
-  if (vector->index == INDEX_OWNED && !replace_index (work, vector, error))
+  if (vector->index == INDEX_OWNED) {
+    if (!replace_index (work, vector, error))
+      return FALSE;
+  } else if (!rebuild_users_index (work, vector, error)) {
     return FALSE;
-  if (vector->index != INDEX_OWNED && !rebuild_users_index (work, vector, error))
-    return FALSE;
+  }
   if (!hw_connection_commit (connection, error))
     return FALSE;
   return finish (work, "ready", NULL, error);

@@ -102,18 +102,16 @@ typedef struct {
   /* The definition. */
   SourceMode source_mode;
   VectorTable vector_table;
-  gboolean owns_table;
   OwnTable own_table;
   Vector *vectors;
-  guint n_vectors;
-  const char *default_vector_name;
   Filter *filters;
-  guint n_filters;
+  guint n_vectors, n_filters;
+  const char *default_vector_name;
   const char *defined_text_column; /* over embeddings, "content" stands for the embedded column */
   const char *language;
   const HwJson *result_columns;
   gint64 max_search_limit;
-  gboolean follow_source, fold_chunks;
+  gboolean owns_table, follow_source, fold_chunks;
   gboolean marked; /* its relations bear marks, which those that release 1.1 made do not */
 
   /* All NULL unless it is over managed embeddings. */
@@ -129,8 +127,8 @@ typedef struct {
   char *points, *documents, *postings, *chunks; /* the tables, as SQL; the last may be NULL */
 
   gboolean built; /* those tables exist, and the counts mean something */
-  gint64 point_count, skipped_row_count, document_count;
   PointsStatus points_status;
+  gint64 point_count, skipped_row_count, document_count;
   const char *last_reconciled_at;
   const char *feed_position; /* NULL while the source is not watched */
   const char *last_error_code, *last_error_stage;

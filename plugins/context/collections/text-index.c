@@ -48,7 +48,7 @@ text_index_empty (const Collection *collection, HwConnection *connection, GError
       collection->documents, collection->postings, collection->id);
 }
 
-/* Sets *worn if so many are dead that a new index would be better. */
+/* Sets *needs_rebuild if so many are dead that a new index would be better. */
 static gboolean
 remove_stale_documents (const Collection *collection, HwConnection *connection,
                         const Source *source, const HwJson *keys, gboolean *needs_rebuild,

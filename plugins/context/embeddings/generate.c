@@ -76,9 +76,10 @@ recover (const Run *run, GError **error)
   for (guint row = 0; charges != NULL && row < hw_result_count_rows (charges); row++) {
     const char *id = hw_result_get_text_at (charges, row, 0);
     gboolean held = FALSE;
+    gboolean recorded = run->model->url != NULL ? usage_hold (plugin, id, &held, error)
+                                                : usage_settle (plugin, id, 0, NULL, error);
 
-    if (!(run->model->url != NULL ? usage_hold (plugin, id, &held, error)
-                                  : usage_settle (plugin, id, 0, NULL, error)))
+    if (!recorded)
       return FALSE;
     if (!WRITE (run->connection, error,
                 "UPDATE %S SET state = %V, error_code = %V WHERE charge_id = %V",
@@ -168,7 +169,7 @@ finish (const Run *run, Progress *progress, gboolean emptied, GError **error)
   const Configuration *configuration = &run->configuration;
 
   progress->finished = TRUE;
-  if (!(progress->done < BATCH_SIZE)
+  if (progress->done >= BATCH_SIZE
       && !WRITE (run->connection, error, "ANALYZE %S", configuration->chunks))
     return FALSE;
   return WRITE (run->connection, error,

@@ -72,9 +72,12 @@ plan_make (HwPlugin *plugin, Input *input, HwConnection *connection, GError **er
   plan->table = hw_table_describe (connection, options->schema, options->table, &absence);
   if (!check_target (plan, absence, error))
     return NULL;
-  if (!(plan->table != NULL ? plan_existing_table (plan, input, connection, error)
-                            : plan_new_table (plan, input, connection, error)))
+  if (plan->table != NULL) {
+    if (!plan_existing_table (plan, input, connection, error))
+      return NULL;
+  } else if (!plan_new_table (plan, input, connection, error)) {
     return NULL;
+  }
   if (plan->columns->len > 0)
     return g_steal_pointer (&plan);
   hw_fail (error, CODE_MAPPING_INVALID, "Ignore fewer.", "no column is left to import");

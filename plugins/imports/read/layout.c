@@ -86,9 +86,9 @@ layout_classify_column (const GPtrArray *sample, guint first, guint column)
 
   for (guint i = first; i < MIN (sample->len, first + TELLING_ROWS); i++)
     counts[layout_classify_cell (get_cell (get_row (sample, i), column))]++;
-  for (ValueClass class = CLASS_NUMBER; class <= CLASS_BOOLEAN; class ++)
-    if (counts[class] > counts[usual])
-      usual = class;
+  for (ValueClass kind = CLASS_NUMBER; kind <= CLASS_BOOLEAN; kind++)
+    if (counts[kind] > counts[usual])
+      usual = kind;
   return counts[usual] > 0 ? usual : CLASS_EMPTY;
 }
 

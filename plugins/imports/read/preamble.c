@@ -142,9 +142,9 @@ are_details (const Findings *findings)
 {
   guint all = 0, most = 0;
 
-  for (ValueClass class = CLASS_TEXT; class < N_CLASSES; class ++) {
-    all += findings->classes[class];
-    most = MAX (most, findings->classes[class]);
+  for (ValueClass kind = CLASS_TEXT; kind < N_CLASSES; kind++) {
+    all += findings->classes[kind];
+    most = MAX (most, findings->classes[kind]);
   }
   return !findings->wide && findings->details > 0 && most * 3 <= all * 2;
 }

@@ -156,14 +156,13 @@ watch_sync (HwRound *round, GError **error)
   const char *project_id = hw_project_get_id (hw_round_get_project (round));
   GCancellable *cancellable = hw_round_get_cancellable (round);
   g_autoptr (GError) failure = NULL;
-  g_autoptr (HwJson) claimed =
-      query_store (plugin, hw_plugin_get_sql (plugin, "claim-round.sql"),
-                   HW_PARAMETERS (HW_DIGITS (state->check_seconds), project_id), &failure);
   g_auto (Replica) replica = { 0 };
 
-  if (claimed != NULL && !hw_json_as_boolean (claimed))
+  if (state->claim_failure != NULL)
+    failure = g_error_copy (state->claim_failure);
+  else if (!hw_json_contains (state->claimed, project_id))
     return HW_ROUND_SKIPPED;
-  if (claimed == NULL || !replica_observe (&replica, plugin, project_id, cancellable, &failure)) {
+  if (failure != NULL || !replica_observe (&replica, plugin, project_id, cancellable, &failure)) {
     guard_without_store (plugin, project_id, cancellable, error);
     /* A sync may be deleted at any moment. */
     if (!hw_error_is (failure, CODE_NOT_FOUND) && !hw_error_is (failure, "PROJECT_NOT_FOUND"))
@@ -180,6 +179,24 @@ watch_sync (HwRound *round, GError **error)
   return replica.source_failure != NULL ? HW_ROUND_SKIPPED : HW_ROUND_DONE;
 }
 
+/* All at once, so that a slow source does not shift the claims of the syncs after it. */
+static void
+claim_rounds (HwPlugin *plugin, State *state)
+{
+  g_autoptr (HwJson) ids = hw_json_new_array ();
+  g_autofree char *text = NULL;
+
+  for (guint i = 0; i < hw_json_length (state->records); i++)
+    if (hw_host_tends_project (hw_plugin_get_host (plugin), hw_json_key_at (state->records, i)))
+      hw_json_append_string (ids, hw_json_key_at (state->records, i));
+  text = hw_json_to_string (ids, HW_JSON_COMPACT);
+  hw_json_free (state->claimed);
+  g_clear_error (&state->claim_failure);
+  state->claimed =
+      query_store (plugin, hw_plugin_get_sql (plugin, "claim-rounds.sql"),
+                   HW_PARAMETERS (HW_DIGITS (state->check_seconds), text), &state->claim_failure);
+}
+
 /* It keeps their records, for when the store is away. */
 static GStrv
 list_syncs (HwPlugin *plugin, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
@@ -193,6 +210,7 @@ list_syncs (HwPlugin *plugin, G_GNUC_UNUSED GCancellable *cancellable, GError **
     return NULL;
   hw_json_free (state->records);
   state->records = records;
+  claim_rounds (plugin, state);
   for (guint i = 0; i < hw_json_length (records); i++)
     g_strv_builder_add (ids, hw_json_key_at (records, i));
   return g_strv_builder_end (ids);

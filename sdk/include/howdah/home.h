@@ -74,6 +74,15 @@ HW_API HwFileLock *hw_file_lock (const char *path, GError **error);
 HW_API void hw_file_unlock (HwFileLock *lock);
 
 /**
+ * HW_SIGNING_KEY_TOKENS:
+ *
+ * The key of hw_host_sign() from which stored tokens and client ids are derived.
+ *
+ * Since: 1.2
+ */
+#define HW_SIGNING_KEY_TOKENS 4
+
+/**
  * hw_host_sign:
  * @key: selects one of the keys that are derived from the home's; those below 100 are Howdah's own
  *
