@@ -103,11 +103,12 @@ run_refresher (gpointer data)
 
   do {
     GPtrArray *patterns = masking_ref_patterns (monitor->masking);
-    gboolean fresh = patterns != known;
+    gboolean must_list =
+        patterns->len > 0 && (patterns != known || g_get_monotonic_time () >= list_at);
 
     g_clear_pointer (&known, g_ptr_array_unref);
     known = patterns;
-    if (patterns->len > 0 && (fresh || g_get_monotonic_time () >= list_at)) {
+    if (must_list) {
       g_autoptr (GError) error = NULL;
 
       g_clear_pointer (&projects, g_ptr_array_unref);

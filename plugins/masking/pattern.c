@@ -124,7 +124,7 @@ patterns_parse (const char *group, const char *list, GPtrArray *patterns, GError
     const char *fault = read_pattern (&list, &globs);
     g_autofree char *text = g_strndup (start, (gsize) (list - start) + strcspn (list, SEPARATORS));
 
-    if (fault != NULL)
+    if (globs == NULL)
       return hw_fail (
           error, HW_CODE_VALIDATION,
           _ ("Write schema.table.column, with * for any text and double quotes around an unusual "

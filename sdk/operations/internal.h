@@ -180,7 +180,7 @@ void hw_operations_join (HwOperations *operations, const char *id);
 
 /* records.c */
 
-HwOperationRecord *hw_record_read (const HwResult *rows, guint row);
+HwOperationRecord *hw_record_read (const HwResult *rows, guint index);
 void hw_record_free (HwOperationRecord *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwOperationRecord, hw_record_free)
 /* The description that howdah/operation.h documents. */

@@ -12,7 +12,11 @@ home.setUp();
 await home.sql('CREATE TABLE k (id int PRIMARY KEY); INSERT INTO k VALUES (1)');
 // Each test has hosts of its own, since a host pauses longer with each start.
 let hosts;
-beforeEach(async () => (hosts = await Promise.all([home.serve(), home.serve()])));
+beforeEach(async () => {
+  hosts = await Promise.all([home.serve(), home.serve()]);
+  // A host that has yet to open the store would start the server as on any first use, without a word.
+  for (const host of hosts) await fetch(new URL('/readyz', host.url));
+});
 afterEach(() => Promise.all(hosts.map((host) => host.stop())));
 
 const status = () => home.json('postgres', 'status');
