@@ -103,12 +103,12 @@ run_refresher (gpointer data)
 
   do {
     GPtrArray *patterns = masking_ref_patterns (monitor->masking);
-    gboolean must_list =
-        patterns->len > 0 && (patterns != known || g_get_monotonic_time () >= list_at);
+    gboolean has_patterns = patterns->len > 0;
+    gboolean fresh = patterns != known;
 
     g_clear_pointer (&known, g_ptr_array_unref);
     known = patterns;
-    if (must_list) {
+    if (has_patterns && (fresh || g_get_monotonic_time () >= list_at)) {
       g_autoptr (GError) error = NULL;
 
       g_clear_pointer (&projects, g_ptr_array_unref);
