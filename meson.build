@@ -50,6 +50,9 @@ add_project_arguments(
     '-Wvla',
     '-Wwrite-strings',
     '-fstack-protector-strong',
+    # Symbols are bound at the start, and none of ours is interposed, so calls need no indirection.
+    '-fno-plt',
+    '-fno-semantic-interposition',
   ),
   language: 'c',
 )

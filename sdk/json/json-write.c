@@ -14,25 +14,36 @@ static const char escapes[256] = {
 
 #define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
 
-/* Sets the top bit of the lowest byte that is below @limit, and of no byte under that one. */
+/* Not zero if any byte is below @limit. */
 static guint64
-mark_below (guint64 word, guchar limit)
+has_below (guint64 word, guchar limit)
 {
   return (word - EACH_BYTE (limit)) & ~word & EACH_BYTE (0x80);
 }
 
-/* Copies eight bytes, and returns how many of them, from the first, stand for themselves. */
-static guint
-copy_plain (char *out, const guchar *next)
+/* Writes eight bytes and returns the new end, or NULL if one of them is a control character. A
+ * result's text is itself JSON, with a quote every few bytes, so quotes take no branch. */
+static char *
+escape_word (char *out, const guchar *next)
 {
-  guint64 word, marks;
+  guint64 word;
 
   memcpy (&word, next, sizeof word);
-  memcpy (out, &word, sizeof word);
-  word = GUINT64_FROM_LE (word);
-  marks = mark_below (word, ' ') | mark_below (word ^ EACH_BYTE ('"'), 1)
-          | mark_below (word ^ EACH_BYTE ('\\'), 1) | mark_below (word ^ EACH_BYTE (NUL_LEAD), 1);
-  return marks == 0 ? sizeof word : (guint) __builtin_ctzll (marks) / 8;
+  if (has_below (word, ' ') | has_below (word ^ EACH_BYTE (NUL_LEAD), 1))
+    return NULL;
+  if (!(has_below (word ^ EACH_BYTE ('"'), 1) | has_below (word ^ EACH_BYTE ('\\'), 1))) {
+    memcpy (out, &word, sizeof word);
+    return out + sizeof word;
+  }
+#pragma GCC unroll 8
+  for (gsize i = 0; i < sizeof word; i++) {
+    guchar byte = next[i];
+
+    *out = '\\';
+    out += escapes[byte] != 0;
+    *out++ = (char) byte;
+  }
+  return out;
 }
 
 /* Returns the end of what it wrote. */
@@ -42,13 +53,12 @@ escape_block (char *out, const guchar **position, const guchar *end)
   const guchar *next = *position;
 
   while (next < end) {
-    if (end - next >= 8) {
-      guint plain = copy_plain (out, next);
+    char *after = end - next >= 8 ? escape_word (out, next) : NULL;
 
-      out += plain;
-      next += plain;
-      if (plain == 8)
-        continue;
+    if (after != NULL) {
+      out = after;
+      next += 8;
+      continue;
     }
     if (escapes[*next] == 0) {
       *out++ = (char) *next++;
