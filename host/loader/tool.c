@@ -219,12 +219,6 @@ hw_tool_load (HwPlugin *plugin, const char *file, GError **error)
   return manifest != NULL ? hw_tool_new (plugin, HW_LISTING_TOOLS, manifest, error) : NULL;
 }
 
-gboolean
-hw_tool_uses_scope (const HwTool *tool, const char *scope)
-{
-  return hw_json_contains (tool->scopes, scope) || hw_json_contains (tool->any_scopes, scope);
-}
-
 void
 hw_tool_free (HwTool *tool)
 {

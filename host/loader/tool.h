@@ -72,6 +72,5 @@ HwTool *hw_tool_new (HwPlugin *plugin, HwListing listing, HwJson *manifest, GErr
 HwJson *hw_tool_read_manifest (HwPlugin *plugin, const char *folder, const char *file,
                                const HwSchema *schema, GError **error);
 void hw_tool_free (HwTool *tool);
-gboolean hw_tool_uses_scope (const HwTool *tool, const char *scope);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwTool, hw_tool_free)

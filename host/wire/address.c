@@ -29,13 +29,6 @@ hw_address_parse (const char *text, char **host, GError **error)
   return NULL;
 }
 
-gboolean
-hw_address_is_loopback_name (const char *host)
-{
-  return g_ascii_strcasecmp (host, "localhost") == 0 || strcmp (host, "127.0.0.1") == 0
-         || strcmp (host, "::1") == 0;
-}
-
 char *
 hw_address_dup_origin (GUri *uri)
 {

@@ -27,5 +27,3 @@ char *hw_address_dup_base (const HwConfig *config, const char *listen);
 char *hw_address_dup_mcp_url (const HwConfig *config);
 /* As a browser would send it: in lower case, and without a default port. */
 char *hw_address_dup_origin (GUri *uri);
-/* For the host of a parsed URI, which has no brackets. */
-gboolean hw_address_is_loopback_name (const char *host);
