@@ -19,6 +19,7 @@ subdir('docs')
 subdir('sandbox')
 subdir('clusters')
 subdir('sql')
+subdir('changes')
 subdir('console')
 subdir('desktop')
 

@@ -18,8 +18,8 @@
     <file>sql/describe-view.sql</file>
     <file>sql/find-names.sql</file>
     <file>sql/find-sequences.sql</file>
-    <file>sql/find-volatility.sql</file>
     <file>sql/find-tables.sql</file>
+    <file>sql/find-volatility.sql</file>
     <file>sql/migration-state.sql</file>
     <file>sql/stamp-lineage.sql</file>
     <file>sql/tally-writes.sql</file>
