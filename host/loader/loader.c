@@ -3,20 +3,18 @@
  * Opening a file runs its constructors before anything can be checked, so whatever is asked about
  * a plugin that is not enabled is answered from file names alone. */
 #include "loader/loader.h"
-#include "base/config.h"
 #include "base/layout.h"
+#include "private/sql-plugin-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
 
 #define SUFFIX "." G_MODULE_SUFFIX
 #define ENTRY_SYMBOL "howdah_plugin_describe"
-/* Written by the build beside the bundled plugins, so that the host itself names none. */
-#define DEFAULTS_FILE "defaults.conf"
 #define FIRST_DESCRIPTOR_SIZE (G_STRUCT_OFFSET (HwPluginDescriptor, shutdown) + sizeof (gpointer))
 
-static char *
-dup_bundled_folder (void)
+char *
+hw_loader_dup_bundled_folder (void)
 {
   return hw_layout_find (HOWDAH_PLUGIN_FOLDER, "../plugins");
 }
@@ -32,7 +30,7 @@ list_folders (void)
   for (GStrv folder = added; *folder != NULL; folder++)
     if (**folder != '\0')
       g_ptr_array_add (folders, g_canonicalize_filename (*folder, NULL));
-  g_ptr_array_add (folders, dup_bundled_folder ());
+  g_ptr_array_add (folders, hw_loader_dup_bundled_folder ());
   g_ptr_array_add (folders, NULL);
   return (GStrv) g_ptr_array_free (g_steal_pointer (&folders), FALSE);
 }
@@ -57,6 +55,16 @@ find_in (const char *folder, const char *name)
   return g_file_test (nested, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&nested) : NULL;
 }
 
+static char *
+find_sql_in (const char *folder, const char *name)
+{
+  g_autofree char *manifest = g_build_filename (folder, name, HW_SQL_PLUGIN_MANIFEST, NULL);
+
+  if (!is_feature_name (name) || !g_file_test (manifest, G_FILE_TEST_IS_REGULAR))
+    return NULL;
+  return g_steal_pointer (&manifest);
+}
+
 char *
 hw_loader_find (const char *name)
 {
@@ -65,6 +73,9 @@ hw_loader_find (const char *name)
 
   for (GStrv folder = folders; path == NULL && *folder != NULL; folder++)
     path = find_in (*folder, name);
+  /* These come last, so that a folder of SQL never takes the place of a plugin such as masking. */
+  for (GStrv folder = folders; path == NULL && *folder != NULL; folder++)
+    path = find_sql_in (*folder, name);
   return path;
 }
 
@@ -91,7 +102,7 @@ hw_loader_list_available (void)
     for (const char *entry = g_dir_read_name (entries); entry != NULL;
          entry = g_dir_read_name (entries)) {
       g_autofree char *name = g_strndup (entry, strcspn (entry, "."));
-      g_autofree char *path = find_in (*folder, name);
+      g_autofree char *path = find_in (*folder, name) ?: find_sql_in (*folder, name);
 
       if (path != NULL)
         g_tree_insert (names, g_steal_pointer (&name), NULL);
@@ -101,33 +112,19 @@ hw_loader_list_available (void)
   return g_strv_builder_end (sorted);
 }
 
-static char *
-dup_default (const char *key)
-{
-  g_autofree char *folder = dup_bundled_folder ();
-  g_autofree char *path = g_build_filename (folder, DEFAULTS_FILE, NULL);
-  g_autoptr (GKeyFile) file = g_key_file_new ();
-
-  g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL);
-  return g_key_file_get_value (file, "defaults", key, NULL) ?: g_strdup ("");
-}
-
 GStrv
-hw_loader_list_defaults (gboolean serving)
+hw_loader_list_sql_plugins (void)
 {
-  g_autofree char *always = dup_default ("features");
-  g_autofree char *more = serving ? dup_default ("serving") : NULL;
-  g_autofree char *features = g_strjoin (",", always, more, NULL);
+  g_auto (GStrv) names = hw_loader_list_available ();
+  g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
 
-  return hw_split_list (features);
-}
+  for (GStrv name = names; *name != NULL; name++) {
+    g_autofree char *path = hw_loader_find (*name);
 
-GStrv
-hw_loader_list_contract_scopes (void)
-{
-  g_autofree char *scopes = dup_default ("scopes");
-
-  return hw_split_list (scopes);
+    if (path != NULL && !g_str_has_suffix (path, SUFFIX))
+      g_strv_builder_add (found, *name);
+  }
+  return g_strv_builder_end (found);
 }
 
 static gboolean

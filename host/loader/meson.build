@@ -2,6 +2,7 @@ loader_sources = [
   files(
     'background.c',
     'declarations.c',
+    'defaults.c',
     'loader.c',
     'offer.c',
     'registry.c',
