@@ -49,6 +49,8 @@ open_server (char **words, GError **error)
   also = peek_list (words, "--also");
   choice.only = only;
   choice.also = also;
+  choice.allows_privileged_login =
+      g_strv_contains ((const char *const *) words, "--allow-privileged-login");
   choice.occasion = (HwOccasion){
     .command = words[0],
     .lists_commands = hw_cli_is_help (words[0]) || g_strv_contains (listing_commands, words[0]),

@@ -84,6 +84,8 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   host->services = &hw_host_services;
   host->people = server->people;
   host->configuration = server->config->source;
+  host->allows_privileged_login =
+      choice->allows_privileged_login || server->config->allow_privileged_login;
   host->operations =
       hw_operations_new (host, server->registry->plugins, server->config->store_profile, error);
   if (host->operations == NULL)

@@ -50,6 +50,7 @@ typedef struct {
   GStrv only; /* NULL for the configured ones, or else the defaults */
   GStrv also;
   gboolean serving; /* over HTTP, which has more defaults */
+  gboolean allows_privileged_login;
   HwOccasion occasion;
 } HwFeatureChoice;
 

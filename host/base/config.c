@@ -16,6 +16,7 @@ static const HwSettingSpec server_settings[] = {
   { KEY (allowed_hosts), HW_SETTING_LIST, "", 0, 0 },
   { KEY (allowed_origins), HW_SETTING_LIST, "", 0, 0 },
   { KEY (allow_plain_http), HW_SETTING_BOOLEAN, "false", 0, 0 },
+  { KEY (allow_privileged_login), HW_SETTING_BOOLEAN, "false", 0, 0 },
   { KEY (tls_certificate), HW_SETTING_TEXT, NULL, 0, 0 },
   { KEY (tls_key), HW_SETTING_TEXT, NULL, 0, 0 },
   { KEY (public_url), HW_SETTING_TEXT, NULL, 0, 0 },

@@ -13,7 +13,7 @@ typedef struct {
   GStrv allowed_hosts;
   GStrv allowed_origins;
   gboolean log_json, log_calls;
-  gboolean allow_plain_http;
+  gboolean allow_plain_http, allow_privileged_login;
   char *tls_certificate;
   char *tls_key;
   char *public_url;

@@ -17,6 +17,7 @@
     <file>sql/describe-type.sql</file>
     <file>sql/describe-view.sql</file>
     <file>sql/find-names.sql</file>
+    <file>sql/find-privilege.sql</file>
     <file>sql/find-sequences.sql</file>
     <file>sql/find-tables.sql</file>
     <file>sql/find-volatility.sql</file>

@@ -11,6 +11,7 @@ sdk_sources += files(
   'pool.c',
   'portion.c',
   'precision.c',
+  'privilege.c',
   'query.c',
   'result.c',
   'round-trip.c',

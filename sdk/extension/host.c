@@ -14,6 +14,12 @@ hw_host_is_read_only (HwHost *host)
 }
 
 gboolean
+hw_host_allows_privileged_login (HwHost *host)
+{
+  return host->allows_privileged_login;
+}
+
+gboolean
 hw_host_tends_project (HwHost *host, const char *id)
 {
   return !host->read_only

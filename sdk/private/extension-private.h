@@ -60,6 +60,7 @@ struct HwHost {
 
   /* What binds all of the process, as on stdio. They are set before it serves. */
   gboolean read_only;
+  gboolean allows_privileged_login;
   char *only_project_id;
   gboolean is_daemon;
   gint64 serving_since; /* real time, or 0 for a command */

@@ -6,6 +6,7 @@
 const HwOption hw_common_options[] = {
   { "features", "A,B", N_ ("Load these plugins instead of the configured ones") },
   { "also", "A,B", N_ ("Load these plugins as well") },
+  { "allow-privileged-login", NULL, N_ ("Let SQL run as a superuser or a similar login") },
   { "json", NULL, N_ ("Print the result as JSON") },
   { "yes", NULL, N_ ("Confirm the action") },
   { NULL, NULL, NULL },

@@ -201,6 +201,21 @@ HW_API gboolean hw_connection_ensure_database (HwConnection *admin, const char *
 HW_API gboolean hw_connection_join_role (HwConnection *admin, const char *role, GError **error);
 
 /**
+ * hw_connection_check_unprivileged:
+ * @access: what the SQL will be allowed to do, since some rights matter only to SQL that writes
+ *
+ * Fails with %HW_CODE_PRIVILEGED_LOGIN if the login, or a role that it can become, can reach beyond
+ * its database: the server's files and programs, or other databases. The message says how, and the
+ * hint names the option that hw_host_allows_privileged_login() reports. Owning the database is no
+ * such privilege.
+ *
+ * Returns: whether the login is known to be confined to its database
+ * Since: 1.2
+ */
+HW_API gboolean hw_connection_check_unprivileged (HwConnection *connection, HwAccess access,
+                                                  GError **error);
+
+/**
  * hw_password_new:
  *
  * Returns: (transfer full): a random password for a role, of letters and digits

@@ -56,6 +56,15 @@ G_BEGIN_DECLS
 #define HW_CODE_INTERNAL "MCP_INTERNAL_ERROR"
 
 /**
+ * HW_CODE_PRIVILEGED_LOGIN:
+ *
+ * The login can reach beyond its database, and the operator has not allowed that.
+ *
+ * Since: 1.2
+ */
+#define HW_CODE_PRIVILEGED_LOGIN "PRIVILEGED_LOGIN"
+
+/**
  * HW_CODE_RESOURCE_NOT_FOUND:
  *
  * No resource has that URI.

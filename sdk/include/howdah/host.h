@@ -25,6 +25,16 @@ HW_API const char *hw_host_get_version (HwHost *host);
 HW_API gboolean hw_host_is_read_only (HwHost *host);
 
 /**
+ * hw_host_allows_privileged_login:
+ *
+ * Unless it does, ask hw_connection_check_unprivileged() before you run SQL that a caller wrote.
+ *
+ * Returns: whether the operator gave `--allow-privileged-login`, or its setting
+ * Since: 1.2
+ */
+HW_API gboolean hw_host_allows_privileged_login (HwHost *host);
+
+/**
  * hw_host_tends_project:
  *
  * Ask before a task or a service connects to a project. A process that is fixed to one project
