@@ -100,7 +100,7 @@ append_cut (const HwPage *page, const HwColumn *column, HwQuery *query)
 }
 
 void
-hw_page_select (HwPage *page, const HwColumn *column, HwQuery *query)
+hw_page_select_as (HwPage *page, const HwColumn *column, const char *name, HwQuery *query)
 {
   query->paged = TRUE;
   if (page->members->len > 0)
@@ -111,7 +111,13 @@ hw_page_select (HwPage *page, const HwColumn *column, HwQuery *query)
     append_cut (page, column, query);
   else
     hw_query_append (query, "%I", column->name);
-  add_member (page, column->name, column->type);
+  add_member (page, name, column->type);
+}
+
+void
+hw_page_select (HwPage *page, const HwColumn *column, HwQuery *query)
+{
+  hw_page_select_as (page, column, column->name, query);
 }
 
 static void

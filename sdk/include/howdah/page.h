@@ -36,6 +36,45 @@ HW_API void hw_page_free (HwPage *page);
 HW_API void hw_page_select (HwPage *page, const HwColumn *column, HwQuery *query);
 
 /**
+ * hw_page_select_as:
+ * @name: the member's name, of any length
+ *
+ * Like hw_page_select(), for a member that is not named after @column.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_page_select_as (HwPage *page, const HwColumn *column, const char *name,
+                               HwQuery *query);
+
+/**
+ * hw_column_get_base_type:
+ *
+ * Returns: the OID of the column's type, or of its elements' type, seen through any domains
+ * Since: 1.2
+ */
+HW_API guint32 hw_column_get_base_type (const HwColumn *column);
+
+/**
+ * hw_column_derive:
+ * @source: (nullable): the column that it is computed from, which must not be masked
+ * @type: the OID of a built-in number, date or text type, or 0 for the type of @source
+ *
+ * Describes a column that a subquery computes, so that a page can select it.
+ *
+ * Returns: (transfer full): a nullable column called @name
+ * Since: 1.2
+ */
+HW_API HwColumn *hw_column_derive (const HwColumn *source, guint32 type, const char *name);
+
+/**
+ * hw_column_free:
+ * @column: (transfer full) (nullable): one from hw_column_derive()
+ *
+ * Since: 1.2
+ */
+HW_API void hw_column_free (HwColumn *column);
+
+/**
  * hw_page_add_row:
  *
  * Adds a row, whose first cells are those of hw_page_select(); without that, all of its cells.
