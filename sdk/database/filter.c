@@ -1,16 +1,20 @@
 /* The contract's filter grammar, checked and compiled to SQL in one pass. comparison.c knows how
- * each type is compared. */
-#include "internal.h"
+ * each type is compared, and text-search.c how it is searched. */
+#include "filter-internal.h"
 #include "private/json-private.h"
 
 #define MAX_BYTES 65536
 #define MAX_CONDITIONS 256
 #define MAX_VALUES 2000
 #define MAX_VALUES_PER_MATCH 1000
+/* PostgreSQL keeps 32 compiled patterns. With more, it would compile each again for every row. */
+#define MAX_SEARCHES 30
+#define MAX_SEARCH_CHARACTERS 1000
 
-#define GRAMMAR_HINT                                                                               \
-  "A filter has arrays must, should and must_not. A condition has a key and one of match, range, " \
-  "is_null and is_empty, as in {\"must\":[{\"key\":\"id\",\"range\":{\"gte\":5}}]}."
+#define OPERATORS "match, range, contains, starts_with, is_null and is_empty"
+#define GRAMMAR_HINT \
+  "A filter has arrays must, should and must_not. A condition has a key and one of " OPERATORS \
+  ", as in {\"must\":[{\"key\":\"id\",\"range\":{\"gte\":5}}]}."
 
 typedef struct {
   HwQuery *query;
@@ -19,6 +23,7 @@ typedef struct {
   GError **error;
   guint conditions;
   guint values;
+  guint searches;
 
   /* Where the compiler is. */
   const char *field;
@@ -61,20 +66,6 @@ is_json (const HwColumn *column)
   return column->type.form == HW_FORM_JSON && !column->type.array;
 }
 
-/* Binds @path once, however often the expression is used. */
-static char *
-dup_path_sql (HwQuery *query, const HwColumn *column, const HwJson *path)
-{
-  static const HwType text_array = { .form = HW_FORM_TEXT, .array = TRUE };
-  char *text;
-
-  if (path == NULL)
-    return NULL;
-  hw_value_encode (&text_array, path, HW_VALUE_TO_STORE, &text);
-  g_ptr_array_add (query->parameters, text);
-  return g_strdup_printf ("(%s #> $%u::text[])", column->sql, query->parameters->len);
-}
-
 static gboolean
 count_values (Compiler *compiler, const char *member, guint count)
 {
@@ -113,8 +104,8 @@ is_value_list (const HwJson *list)
 static gboolean
 append_match (Compiler *compiler, const HwJson *match)
 {
-  const char *form = hw_json_length (match) == 1 ? hw_json_key_at (match, 0) : NULL;
-  const HwJson *operand = form != NULL ? hw_json_at (match, 0) : match;
+  const char *form = NULL;
+  const HwJson *operand = hw_filter_count_given (match, NULL, &form) == 1 ? hw_json_get (match, form) : match;
   const HwSubject *subject = &compiler->subject;
   gboolean except = g_strcmp0 (form, "except") == 0;
 
@@ -155,6 +146,7 @@ static gboolean
 append_range (Compiler *compiler, const HwJson *range)
 {
   HwBound bounds[4]; /* an object has no key twice */
+  guint n_bounds = 0;
 
   if (hw_json_key_at (range, 0) == NULL)
     return refuse (compiler, "range", "argument_format",
@@ -167,17 +159,37 @@ append_range (Compiler *compiler, const HwJson *range)
     const char *comparison = find_comparison (hw_json_key_at (range, i));
     const HwJson *bound = hw_json_at (range, i);
 
+    if (hw_json_kind (bound) == HW_JSON_NULL)
+      continue;
     if (comparison == NULL)
       return refuse (compiler, "range", "argument_unexpected", "takes only gt, gte, lt and lte");
     if (hw_json_kind (bound) != HW_JSON_STRING && hw_json_kind (bound) != HW_JSON_NUMBER)
       return refuse (compiler, "range", "argument_type", "takes numbers or strings as its bounds");
-    bounds[i] = (HwBound){ comparison, bound };
+    bounds[n_bounds++] = (HwBound){ comparison, bound };
   }
-  if (!count_values (compiler, "range", hw_json_length (range)))
+  if (!count_values (compiler, "range", n_bounds))
     return FALSE;
   return check_operands (
       compiler, "range",
-      hw_subject_append_range (&compiler->subject, bounds, hw_json_length (range)));
+      hw_subject_append_range (&compiler->subject, bounds, n_bounds));
+}
+
+static gboolean
+append_search (Compiler *compiler, const char *name, const HwJson *operand)
+{
+  const char *text = hw_json_as_string (operand) ?: hw_json_as_digits (operand);
+  HwForm form = compiler->subject.column->type.form;
+
+  if (text == NULL)
+    return refuse (compiler, name, "argument_type", "must be a string; for several, give each a condition under should");
+  if (form == HW_FORM_BYTES || form == HW_FORM_VECTOR)
+    return refuse (compiler, name, "argument_format", "cannot search bytes or vectors, which have no text");
+  if (g_utf8_strlen (text, -1) > MAX_SEARCH_CHARACTERS)
+    return refuse (compiler, name, "argument_limit", "is longer than 1,000 characters");
+  if (++compiler->searches > MAX_SEARCHES)
+    return refuse (compiler, name, "argument_limit", "brings the filter over 30 uses of contains and starts_with");
+  hw_subject_append_search (&compiler->subject, text, strcmp (name, "starts_with") == 0);
+  return count_values (compiler, name, 1);
 }
 
 static gboolean
@@ -204,11 +216,36 @@ append_test (Compiler *compiler, const char *name, const HwJson *wanted)
 }
 
 static gboolean
+append_operator (Compiler *compiler, const char *name, const HwJson *operand)
+{
+  if (strcmp (name, "match") == 0)
+    return append_match (compiler, operand);
+  if (strcmp (name, "range") == 0)
+    return append_range (compiler, operand);
+  if (strcmp (name, "contains") == 0 || strcmp (name, "starts_with") == 0)
+    return append_search (compiler, name, operand);
+  if (strcmp (name, "is_null") == 0 || strcmp (name, "is_empty") == 0)
+    return append_test (compiler, name, operand);
+  return refuse (compiler, NULL, "argument_unexpected", "takes only " OPERATORS " beside its key");
+}
+
+/* To leave such a condition out would choose rows that the caller did not mean. */
+static gboolean
+refuse_without_operand (const Compiler *compiler, const HwJson *condition)
+{
+  guint other = g_strcmp0 (hw_json_key_at (condition, 0), "key") == 0 ? 1 : 0;
+
+  return refuse (compiler, hw_json_length (condition) == 2 ? hw_json_key_at (condition, other) : NULL,
+                 "argument_format",
+                 "has nothing to compare with, since null and an empty list count as absent; use is_null to find null");
+}
+
+static gboolean
 append_condition (Compiler *compiler, const HwJson *condition)
 {
   const char *key = hw_json_get_string (condition, "key");
-  guint other = g_strcmp0 (hw_json_key_at (condition, 0), "key") == 0 ? 1 : 0;
-  const char *operator= hw_json_key_at (condition, other);
+  const char *name = NULL;
+  guint n_operators = hw_filter_count_given (condition, "key", &name);
   const HwJson *path = NULL;
   const HwColumn *column;
   g_autofree char *path_sql = NULL;
@@ -218,9 +255,10 @@ append_condition (Compiler *compiler, const HwJson *condition)
   if (key == NULL)
     return refuse (compiler, "key", "argument_required",
                    "is required, as a string; conditions do not nest");
-  if (hw_json_length (condition) != 2)
-    return refuse (compiler, NULL, "argument_format",
-                   "must have exactly one of match, range, is_null and is_empty beside its key");
+  if (n_operators == 0)
+    return refuse_without_operand (compiler, condition);
+  if (n_operators > 1)
+    return refuse (compiler, NULL, "argument_format", "must have exactly one of " OPERATORS " beside its key");
 
   column = compiler->resolve (key, &path, compiler->data, compiler->error);
   if (column == NULL || !hw_column_check_unmasked (column, "filtering", NULL, compiler->error)) {
@@ -229,16 +267,9 @@ append_condition (Compiler *compiler, const HwJson *condition)
     hw_error_set_detail (compiler->error, "field", hw_json_new_string (field));
     return FALSE;
   }
-  path_sql = dup_path_sql (compiler->query, column, path);
+  path_sql = hw_column_dup_path_sql (compiler->query, column, path);
   compiler->subject = (HwSubject){ compiler->query, column, path_sql ?: column->sql };
-  if (strcmp (operator, "match") == 0)
-    return append_match (compiler, hw_json_at (condition, other));
-  if (strcmp (operator, "range") == 0)
-    return append_range (compiler, hw_json_at (condition, other));
-  if (strcmp (operator, "is_null") == 0 || strcmp (operator, "is_empty") == 0)
-    return append_test (compiler, operator, hw_json_at (condition, other));
-  return refuse (compiler, NULL, "argument_unexpected",
-                 "takes only match, range, is_null and is_empty beside its key");
+  return append_operator (compiler, name, hw_json_get (condition, name));
 }
 
 static gboolean
@@ -248,11 +279,11 @@ append_clause (Compiler *compiler, const char *clause, const HwJson *conditions)
 
   compiler->clause = NULL;
   compiler->index = -1;
-  if (!must && !must_not && strcmp (clause, "should") != 0)
+  if (!hw_filter_is_clause (clause))
     return refuse (compiler, NULL, "argument_unexpected", "takes only must, should and must_not");
   compiler->clause = clause;
-  if (hw_json_kind (conditions) != HW_JSON_ARRAY || hw_json_length (conditions) == 0)
-    return refuse (compiler, NULL, "argument_format", "must be an array of one or more conditions");
+  if (hw_json_kind (conditions) != HW_JSON_ARRAY)
+    return refuse (compiler, NULL, "argument_format", "must be an array of conditions");
 
   for (compiler->index = 0; compiler->index < (int) hw_json_length (conditions);
        compiler->index++) {
@@ -272,47 +303,22 @@ hw_filter_append (HwQuery *query, const HwJson *filter, const char *field, HwFil
   Compiler compiler = {
     .query = query, .resolve = resolve, .data = data, .error = error, .field = field, .index = -1
   };
+  const char *separator = "(";
 
-  if (hw_json_key_at (filter, 0) == NULL)
+  if (hw_json_kind (filter) != HW_JSON_OBJECT || hw_filter_classify (filter) == HW_FILTER_EMPTY)
     return refuse (&compiler, NULL, "argument_format",
-                   "must be an object with one or more of must, should and must_not");
+                   "must be an object with a condition in one or more of must, should and must_not");
   if (hw_json_measure (filter, FALSE) > MAX_BYTES)
     return refuse (&compiler, NULL, "argument_limit", "is larger than 64 KiB");
 
   for (guint i = 0; i < hw_json_length (filter); i++) {
-    hw_query_append (query, i == 0 ? "(" : " AND ");
+    if (hw_filter_lacks_clause (filter, i))
+      continue;
+    hw_query_append (query, separator);
+    separator = " AND ";
     if (!append_clause (&compiler, hw_json_key_at (filter, i), hw_json_at (filter, i)))
       return FALSE;
   }
   hw_query_append (query, ")");
   return TRUE;
-}
-
-void
-hw_filter_append_values (HwQuery *query, const HwColumn *column, const HwJson *path)
-{
-  g_autofree char *path_sql = dup_path_sql (query, column, path);
-  const char *sql = path_sql ?: column->sql;
-  gboolean json = column->type.form == HW_FORM_JSON;
-
-  if (!json && !column->type.array) {
-    hw_query_append (query, "pg_catalog.array_remove(ARRAY[%I::text], NULL)", column->name);
-    return;
-  }
-  /* 1.0 matches 1, so the two are one value. */
-  hw_query_append (query, "ARRAY(SELECT DISTINCT %S FROM ",
-                   json ? "CASE pg_catalog.jsonb_typeof(element) WHEN 'number' THEN"
-                          " pg_catalog.trim_scale(element::numeric)::text ELSE element #>> '{}' END"
-                        : "element::text");
-  if (!column->type.array)
-    hw_query_append (query,
-                     "pg_catalog.jsonb_array_elements(CASE pg_catalog.jsonb_typeof(%S)"
-                     " WHEN 'array' THEN %S ELSE pg_catalog.jsonb_build_array(%S) END)",
-                     sql, sql, sql);
-  else if (json)
-    hw_query_append (query, "pg_catalog.unnest(%S)", sql);
-  else
-    hw_query_append (query, "pg_catalog.unnest(%I::text[])", column->name);
-  hw_query_append (query, " AS elements (element) WHERE element %S)",
-                   json ? "<> 'null'" : "IS NOT NULL");
 }

@@ -102,8 +102,6 @@ test('a bad filter, column or order names its field', async () => {
   const must = (condition) => ({ filter: { must: [{ key: 'a', match: 1 }, condition] } });
   const INVALID = 'MCP_VALIDATION_ERROR';
   const cases = [
-    [{ filter: {} }, INVALID, 'filter'],
-    [{ filter: { must: [] } }, INVALID, 'filter.must'],
     [{ filter: { a: 1 } }, INVALID, 'filter.a'],
     [must({ must: [] }), INVALID, 'filter.must.1.key'],
     [must({ key: 'a' }), INVALID, 'filter.must.1'],

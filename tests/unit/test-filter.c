@@ -35,17 +35,26 @@ resolve (const char *key, G_GNUC_UNUSED const HwJson **path, gpointer data, GErr
   return NULL;
 }
 
-/* @text has single quotes for JSON's double ones. Returns the SQL, and then each parameter. */
+/* @text has single quotes for JSON's double ones. */
+static HwJson *
+parse (const char *text)
+{
+  g_autofree char *json = g_strdelimit (g_strdup (text), "'", '"');
+  HwJson *filter = hw_json_parse (json, -1, NULL);
+
+  g_assert_nonnull (filter);
+  return filter;
+}
+
+/* Returns the SQL, and then each parameter. */
 static char *
 compile (const char *text, GError **error)
 {
-  g_autofree char *json = g_strdelimit (g_strdup (text), "'", '"');
-  g_autoptr (HwJson) filter = hw_json_parse (json, -1, NULL);
+  g_autoptr (HwJson) filter = parse (text);
   g_autoptr (HwQuery) query = hw_query_new (NULL);
   HwColumn column;
   GString *outcome;
 
-  g_assert_nonnull (filter);
   if (!hw_filter_append (query, filter, "filter", resolve, &column, error))
     return NULL;
   outcome = g_string_new (hw_query_get_sql (query));
@@ -112,20 +121,100 @@ test_ranges (void)
 }
 
 static void
+assert_pattern (const char *condition, const char *expected)
+{
+  g_autofree char *filter = g_strdup_printf ("{'must':[{'key':'t',%s}]}", condition);
+  g_autofree char *outcome = compile (filter, NULL);
+  g_auto (GStrv) parts = g_strsplit (outcome, " | ", -1);
+
+  g_assert_cmpstr (parts[1], ==, expected);
+}
+
+static void
+test_searches (void)
+{
+  assert_pattern ("'contains':'Ab1'", "[Aa][Bb]1");
+  assert_pattern ("'starts_with':12", "^12");
+  assert_pattern ("'contains':'%_\\\\.'", "\\u0025\\u005f\\u005c\\u002e");
+  assert_pattern ("'contains':'é'", "[\\u00c9\\u00e9]");
+  assert_pattern ("'contains':'ς'", "[\\u03a3\\u03c2\\u03c3]");
+  assert_pattern ("'contains':'𐐀'", "[\\U00010400\\U00010428]");
+  /* In Turkish, i and ı are two letters. */
+  assert_pattern ("'contains':'iı'", "[Ii\\u0130][I\\u0131]");
+}
+
+static void
+test_absent_members (void)
+{
+  static const char *const cases[][2] = {
+    { "{'should':null,'must':[{'key':'t','match':null,'range':{'gt':null},'contains':'x'}],'must_not':[]}",
+      "{'must':[{'key':'t','contains':'x'}]}" },
+    { "{'must':[{'key':'n','range':{'gt':null,'gte':1,'lt':null}}]}", "{'must':[{'key':'n','range':{'gte':1}}]}" },
+    { "{'must':[{'key':'n','match':{'value':null,'any':[],'except':[1]}}]}", "{'must':[{'key':'n','match':{'except':[1]}}]}" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *expected = compile (cases[i][1], NULL);
+
+    assert_compiled (cases[i][0], expected);
+  }
+}
+
+static void
+test_classes (void)
+{
+  static const struct {
+    const char *filter;
+    HwFilterClass expected;
+  } cases[] = {
+    { "null", HW_FILTER_EMPTY },
+    { "{}", HW_FILTER_EMPTY },
+    { "{'must':[],'should':null}", HW_FILTER_EMPTY },
+    { "{'must':[{'key':'t','contains':'','match':null}],'must_not':[]}", HW_FILTER_VACUOUS },
+    { "{'must':[{'key':'t','match':{'except':[]}}]}", HW_FILTER_VACUOUS },
+    { "{'should':[{'key':'n','match':1},{'key':'t','starts_with':''}]}", HW_FILTER_VACUOUS },
+    { "{'must':[{'key':'n','match':1},{'key':'t','starts_with':''}]}", HW_FILTER_SELECTIVE },
+    { "{'must':[{'key':'t','contains':''}],'should':[{'key':'n','match':1}]}", HW_FILTER_SELECTIVE },
+    { "{'must':[{'key':'t','match':{'any':['a'],'except':[]}}]}", HW_FILTER_SELECTIVE },
+    { "{'must_not':[{'key':'t','contains':''}]}", HW_FILTER_SELECTIVE },
+    { "{'must':[{'key':'t','match':''}]}", HW_FILTER_SELECTIVE },
+    { "{'n':null}", HW_FILTER_SELECTIVE },
+    { "'n = 1'", HW_FILTER_SELECTIVE },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (HwJson) filter = parse (cases[i].filter);
+
+    if (hw_filter_classify (filter) != cases[i].expected)
+      g_test_fail_printf ("%s is misjudged", cases[i].filter);
+  }
+}
+
+static void
 test_grammar (void)
 {
   static const char *const cases[][3] = {
     { "{}", "filter", "one or more of must" },
     { "[1]", "filter", "one or more of must" },
     { "{'maybe':[]}", "filter", "takes only must" },
-    { "{'must':[]}", "filter.must", "one or more conditions" },
+    { "{'must':[],'should':null}", "filter", "one or more of must" },
+    { "{'n':null}", "filter", "takes only must" },
+    { "{'must':{}}", "filter.must", "array of conditions" },
     { "{'must':[{'must':[]}]}", "filter.must.0.key", "do not nest" },
-    { "{'must':[{'key':'n'}]}", "filter.must.0", "exactly one of" },
+    { "{'must':[{'key':'n'}]}", "filter.must.0", "use is_null" },
+    { "{'must':[{'key':'n','match':null,'contains':null}]}", "filter.must.0", "use is_null" },
+    { "{'must':[{'key':'n','range':{'gt':null}}]}", "filter.must.0.range", "use is_null" },
+    { "{'must':[{'key':'n','match':{'value':null}}]}", "filter.must.0.match", "use is_null" },
+    { "{'must':[{'key':'n','match':{'value':1,'any':[2]}}]}", "filter.must.0.match", "one of value" },
+    { "{'must':[{'key':'n','match':{'except':[]}}]}", "filter.must.0.match", "empty list" },
+    { "{'must':[{'key':'t','contains':['a']}]}", "filter.must.0.contains", "must be a string" },
+    { "{'must':[{'key':'secret','starts_with':'a'}]}", "filter.must.0.key", "masked" },
     { "{'must':[{'key':'n','match':1,'is_null':true}]}", "filter.must.0", "exactly one of" },
     { "{'must':[{'key':'n','like':1}]}", "filter.must.0", "takes only match" },
     { "{'must':[{'key':'n','match':1},{'key':'n','match':null}]}", "filter.must.1.match",
       "use is_null" },
-    { "{'must':[{'key':'n','match':{'any':[]}}]}", "filter.must.0.match", "1 to 1,000" },
+    { "{'must':[{'key':'n','match':{'any':[]}}]}", "filter.must.0.match", "empty list" },
+    { "{'must':[{'key':'n','match':{'any':[[]]}}]}", "filter.must.0.match", "1 to 1,000" },
     { "{'must':[{'key':'n','range':{'ge':1}}]}", "filter.must.0.range", "takes only gt" },
     { "{'must':[{'key':'n','range':{'gt':true}}]}", "filter.must.0.range", "numbers or strings" },
     { "{'must':[{'key':'n','is_null':1}]}", "filter.must.0.is_null", "true or false" },
@@ -169,6 +258,7 @@ test_limits (void)
   g_autofree char *long_text = repeat ("{'key':'t','match':'", "x", 15000, "'}");
 
   assert_limit ("{'key':'n','is_null':true}", 256, "256 conditions");
+  assert_limit ("{'key':'t','contains':'a'}", 30, "30 uses");
   assert_limit (thousand, 2, "2,000 values");
   assert_limit (long_text, 2, "64 KiB");
 }
@@ -180,6 +270,9 @@ main (int argc, char **argv)
   g_test_add_func ("/filter/clauses", test_clauses);
   g_test_add_func ("/filter/matches", test_matches);
   g_test_add_func ("/filter/ranges", test_ranges);
+  g_test_add_func ("/filter/searches", test_searches);
+  g_test_add_func ("/filter/absent-members", test_absent_members);
+  g_test_add_func ("/filter/classes", test_classes);
   g_test_add_func ("/filter/grammar", test_grammar);
   g_test_add_func ("/filter/limits", test_limits);
   return g_test_run ();

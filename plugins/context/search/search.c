@@ -171,6 +171,10 @@ resolve_key (const char *key, const HwJson **path, gpointer data, GError **error
 gboolean
 search_append_filter (const Search *search, HwQuery *query, const HwJson *filter, GError **error)
 {
+  if (hw_filter_classify (filter) == HW_FILTER_EMPTY) {
+    hw_query_append (query, "true");
+    return TRUE;
+  }
   if (hw_filter_append (query, filter, "filter", resolve_key, (gpointer) search, error))
     return TRUE;
   if (hw_error_is (*error, HW_CODE_VALIDATION))
