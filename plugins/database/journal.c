@@ -14,14 +14,12 @@ struct Journal {
   const char *key;
   char *request_hash;
   gboolean in_project;
-  HwResult *transaction; /* from lock-key.sql */
 };
 
 void
 journal_free (Journal *journal)
 {
   hw_connection_rollback (journal->connection);
-  hw_result_free (journal->transaction);
   g_free (journal->request_hash);
   g_free (journal);
 }
@@ -107,28 +105,15 @@ static gboolean
 settle_intent (const Journal *journal, const HwResult *intent, gboolean *replayed, GError **error)
 {
   const char *earlier = hw_result_get_text (intent, 0, "transaction_id");
-  gboolean restarted = strcmp (hw_result_get_text (intent, 0, "incarnation"),
-                               hw_result_get_text (journal->transaction, 0, "incarnation"))
-                       != 0;
-  g_autoptr (HwResult) answer = NULL;
-  const char *status;
+  HwTransactionOutcome outcome = HW_TRANSACTION_COMMITTED;
 
-  if (earlier == NULL)
-    return return_earlier_result (journal, intent, replayed, error);
-  /* An id that the server has not reached, or has just given to us, was lost in a crash. */
-  if (g_ascii_strtoull (earlier, NULL, 10)
-          >= (guint64) hw_result_get_integer (journal->transaction, 0, "transaction_id")
-      && restarted)
-    return TRUE;
-  answer = hw_connection_query (journal->connection, "SELECT pg_catalog.pg_xact_status($1::xid8)",
-                                HW_PARAMETERS (earlier), error);
-  if (answer == NULL)
+  if (earlier != NULL
+      && !hw_transaction_settle (journal->connection, earlier,
+                                 hw_result_get_text (intent, 0, "incarnation"), &outcome, error))
     return FALSE;
-
-  status = hw_result_get_text_at (answer, 0, 0);
-  if (g_strcmp0 (status, "aborted") == 0)
+  if (outcome == HW_TRANSACTION_ABORTED)
     return TRUE;
-  if (g_strcmp0 (status, "committed") == 0 && !restarted)
+  if (outcome == HW_TRANSACTION_COMMITTED)
     return return_earlier_result (journal, intent, replayed, error);
   return hw_fail (error, "ROW_WRITE_OUTCOME_AMBIGUOUS",
                   "Read the row. If it still needs the change, write it with a new key.",
@@ -137,14 +122,15 @@ settle_intent (const Journal *journal, const HwResult *intent, gboolean *replaye
 }
 
 static gboolean
-replay_from_store (Journal *journal, gboolean *replayed, GError **error)
+replay_from_store (const Journal *journal, gboolean *replayed, GError **error)
 {
   g_autoptr (HwConnection) store = NULL;
+  g_autoptr (HwResult) lock = NULL;
   g_autoptr (HwResult) intent = NULL;
 
-  journal->transaction = hw_connection_query (
-      journal->connection, get_sql (journal, "lock-key.sql"), HW_PARAMETERS (journal->key), error);
-  if (journal->transaction == NULL)
+  lock = hw_connection_query (journal->connection, get_sql (journal, "lock-key.sql"),
+                              HW_PARAMETERS (journal->key), error);
+  if (lock == NULL)
     return FALSE;
   store = connect_store (journal, hw_call_get_cancellable (journal->call), error);
   if (store == NULL)
@@ -162,7 +148,7 @@ replay_from_store (Journal *journal, gboolean *replayed, GError **error)
 }
 
 static gboolean
-replay_if_known (Journal *journal, gboolean *replayed, GError **error)
+replay_if_known (const Journal *journal, gboolean *replayed, GError **error)
 {
   /* An attached database's role may have been granted the schema since the key was first used. */
   gboolean may_be_in_store = hw_project_get_profile (hw_call_get_project (journal->call)) == NULL
@@ -227,14 +213,17 @@ commit_with_intent (const Journal *journal, const char *result, GError **error)
 {
   g_autoptr (HwConnection) store = connect_store (journal, NULL, error);
   g_autoptr (HwResult) kept = NULL;
-  const char *transaction_id = hw_result_get_text (journal->transaction, 0, "transaction_id");
+  g_autofree char *transaction_id = NULL;
+  g_autofree char *incarnation = NULL;
 
   if (store == NULL)
+    return FALSE;
+  if (!hw_transaction_identify (journal->connection, store, &transaction_id, &incarnation, error))
     return FALSE;
   kept = hw_connection_write (
       store, get_sql (journal, "keep-intent.sql"),
       HW_PARAMETERS (get_project_id (journal), journal->key, journal->request_hash, result,
-                     transaction_id, hw_result_get_text (journal->transaction, 0, "incarnation")),
+                     transaction_id, incarnation),
       error);
   /* A slow commit must not keep one of the store's connections. */
   g_clear_pointer (&store, hw_connection_release);

@@ -52,18 +52,6 @@ check_request (HwCall *call, RowMode mode, GError **error)
 }
 
 static gboolean
-check_target (const HwTable *table, GError **error)
-{
-  if (hw_table_is (table, HW_TABLE_SYSTEM) || hw_table_is (table, HW_TABLE_EXTENSION))
-    return row_errors_fail_system_table (table, error);
-  if (hw_table_get_kind (table) != HW_TABLE_ORDINARY
-      && hw_table_get_kind (table) != HW_TABLE_PARTITIONED)
-    return hw_fail (error, "ROW_TARGET_UNSUPPORTED", "Write to the table that it is made from.",
-                    "%s is a view or a foreign table", hw_table_get_sql (table));
-  return TRUE;
-}
-
-static gboolean
 read_behaviour (RowPlan *plan, HwCall *call, HwConnection *connection, GError **error)
 {
   g_autoptr (HwResult) result = hw_connection_query (
@@ -103,24 +91,15 @@ check_writable (const RowCell *cell, GError **error)
 
 /* A key is never rounded, since it might then mean another row. */
 static gboolean
-check_exact (const RowCell *cell, gboolean may_round, GError **error)
+encode_cell (RowCell *cell, const HwJson *value, gboolean may_round, GError **error)
 {
-  const char *name = hw_column_get_name (cell->column);
-  const char *loss;
-
-  if (cell->text == NULL || (may_round && !cell->conflict))
+  if (hw_column_encode_value (cell->column, value, may_round && !cell->conflict, "row.*",
+                              &cell->text, error))
     return TRUE;
-  loss = hw_precision_find_loss (hw_column_get_precision (cell->column), cell->text,
-                                 strlen (cell->text));
-  if (loss == NULL)
-    return TRUE;
-  hw_fail_field (
-      error, "ROW_VALUE_TYPE_INVALID", "row.*",
-      cell->conflict ? "Send a value that the column can hold; conflict_columns are never rounded."
-                     : "Send a value that the column can hold, or set allow_rounding to true.",
-      "the value for column \"%s\" (%s) %s", name, hw_column_get_type_sql (cell->column), loss);
-  hw_error_set_variant (error, "would_be_rounded");
-  hw_error_set_detail (error, "column", hw_json_new_string (name));
+  if (cell->conflict
+      && hw_column_encode_value (cell->column, value, TRUE, "row.*", &cell->text, NULL))
+    hw_error_set_hint (
+        error, "Send a value that the column can hold; conflict_columns are never rounded.");
   return FALSE;
 }
 
@@ -130,7 +109,7 @@ read_cell (const RowPlan *plan, HwCall *call, const char *name, const HwJson *va
 {
   const HwJson *update_columns = hw_call_get (call, "update_columns");
 
-  cell->column = row_errors_find_column (plan->table, name, "row.*", error);
+  cell->column = hw_table_require_column (plan->table, name, "row.*", error);
   if (cell->column == NULL)
     return FALSE;
   cell->conflict =
@@ -144,12 +123,7 @@ read_cell (const RowPlan *plan, HwCall *call, const char *name, const HwJson *va
     return FALSE;
   if (!check_writable (cell, error))
     return FALSE;
-  if (!hw_value_from_json (cell->column, value, HW_VALUE_TO_STORE, &cell->text, error)) {
-    hw_error_set_code (error, "ROW_VALUE_TYPE_INVALID");
-    hw_error_set_detail (error, "field", hw_json_new_string ("row.*"));
-    return FALSE;
-  }
-  return check_exact (cell, hw_call_get_boolean (call, "allow_rounding"), error);
+  return encode_cell (cell, value, hw_call_get_boolean (call, "allow_rounding"), error);
 }
 
 static gboolean
@@ -158,7 +132,7 @@ check_update_columns (const RowPlan *plan, const HwJson *names, GError **error)
   for (guint i = 0; i < hw_json_length (names); i++) {
     const char *name = hw_json_string_at (names, i);
 
-    if (row_errors_find_column (plan->table, name, "update_columns", error) == NULL)
+    if (hw_table_require_column (plan->table, name, "update_columns", error) == NULL)
       return FALSE;
     if (row_plan_find_cell (plan, name) == NULL)
       return row_errors_fail_column (error, "ROW_OPTION_INVALID", "update_columns", name,
@@ -210,7 +184,7 @@ read_conflict_columns (RowPlan *plan, const HwJson *names, GError **error)
   plan->names_row = TRUE;
   for (guint i = 0; i < hw_json_length (names); i++) {
     const char *name = hw_json_string_at (names, i);
-    const HwColumn *column = row_errors_find_column (plan->table, name, "conflict_columns", error);
+    const HwColumn *column = hw_table_require_column (plan->table, name, "conflict_columns", error);
 
     if (column == NULL)
       return FALSE;
@@ -240,7 +214,7 @@ read_returning (RowPlan *plan, const HwJson *names, GError **error)
 {
   for (guint i = 0; i < hw_json_length (names); i++) {
     const char *name = hw_json_string_at (names, i);
-    const HwColumn *column = row_errors_find_column (plan->table, name, "returning", error);
+    const HwColumn *column = hw_table_require_column (plan->table, name, "returning", error);
 
     if (column == NULL)
       return FALSE;
@@ -287,7 +261,7 @@ row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **err
                                    hw_call_get_string (call, "table"), error);
   if (plan->table == NULL)
     return NULL;
-  if (!check_target (plan->table, error))
+  if (!hw_table_check_writable (plan->table, error))
     return NULL;
   if (!read_behaviour (plan, call, connection, error))
     return NULL;
@@ -320,34 +294,10 @@ row_plan_check_insert (const RowPlan *plan, GError **error)
 }
 
 gboolean
-row_plan_check_cell (const RowCell *cell, HwConnection *connection, GError **error)
-{
-  const char *type = hw_column_get_type_sql (cell->column);
-  /* A cast to varchar(3) cuts a longer value short, where storing it would fail as this does. */
-  const char *probe =
-      strchr (type, '(') != NULL
-          ? "SELECT FROM pg_catalog.json_to_record(pg_catalog.json_build_object('cell', %V::text))"
-            " AS probe (cell %S)"
-          : "SELECT %V::%S IS NULL";
-  g_autoptr (HwQuery) query = hw_query_new (probe, cell->text, type);
-  g_autoptr (GError) refusal = NULL;
-  g_autoptr (HwResult) result = NULL;
-
-  hw_query_vouch (query);
-  result = hw_connection_run (connection, query, &refusal);
-  /* A role can write a column whose type lies in a schema that it may not name. */
-  if (result != NULL || hw_error_has_sqlstate (refusal, "42501"))
-    return TRUE;
-  row_errors_translate_value (&refusal, cell->column);
-  g_propagate_error (error, g_steal_pointer (&refusal));
-  return FALSE;
-}
-
-gboolean
 row_plan_check_values (const RowPlan *plan, HwConnection *connection, GError **error)
 {
   for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
-    if (!row_plan_check_cell (cell, connection, error))
+    if (!hw_column_check_value (cell->column, connection, cell->text, "row.*", error))
       return FALSE;
   return TRUE;
 }

@@ -45,6 +45,5 @@ gboolean row_plan_check_insert (const RowPlan *plan, GError **error);
 /* Has PostgreSQL read each value alone, so that a refusal can name its column. It changes
  * nothing, and must run outside a transaction. */
 gboolean row_plan_check_values (const RowPlan *plan, HwConnection *connection, GError **error);
-gboolean row_plan_check_cell (const RowCell *cell, HwConnection *connection, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (RowPlan, row_plan_free)

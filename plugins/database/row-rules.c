@@ -101,7 +101,7 @@ check_null (const Validation *validation, const HwColumn *column, GError **error
 
   /* A domain refuses the NULL that a column is left with before any trigger can fill it. */
   if (left_null && !validation->plan->has_rules
-      && !row_plan_check_cell (&(RowCell){ .column = column }, validation->connection, error))
+      && !hw_column_check_value (column, validation->connection, NULL, "row.*", error))
     return FALSE;
   if (!hw_column_is (column, HW_COLUMN_REQUIRED) || !(left_null || (cell != NULL && !cell->text)))
     return TRUE;

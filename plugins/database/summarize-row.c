@@ -79,11 +79,17 @@ static gboolean
 summarize_planned (HwCall *call, HwConnection *connection, RowMode mode, GError **error)
 {
   g_autoptr (RowPlan) plan = row_plan_new (call, connection, mode, error);
+  g_autofree char *triggers = NULL;
   RowPlace place;
 
   if (plan == NULL)
     return FALSE;
   if (!row_lookup_predict (plan, connection, &place, error))
+    return FALSE;
+  triggers = hw_connection_describe_triggers (
+      connection, hw_table_get_sql (plan->table),
+      place == ROW_ABSENT ? HW_WRITE_INSERT : HW_WRITE_UPDATE, error);
+  if (triggers == NULL)
     return FALSE;
 
   if (place == ROW_ABSENT)
@@ -92,8 +98,8 @@ summarize_planned (HwCall *call, HwConnection *connection, RowMode mode, GError 
     summarize_existing (call, plan);
   if (hw_call_get_boolean (call, "allow_rounding"))
     hw_call_summarize (call, "Values may be rounded to fit their columns.");
-  if (place == ROW_ABSENT ? plan->diverts_inserts : plan->diverts_updates)
-    hw_call_summarize (call, "The table has triggers or rules that may change what is written.");
+  if (*triggers != '\0')
+    hw_call_summarize (call, "This sets off %s, which may change what is written.", triggers);
   if (hw_json_get_boolean (hw_call_get (call, "context"), "reconcile"))
     hw_call_summarize (call, "The row also becomes searchable in the table's collection.");
   /* Whoever agrees to a new row has not agreed to overwrite one. */

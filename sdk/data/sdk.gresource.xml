@@ -21,7 +21,10 @@
     <file>sql/find-sequences.sql</file>
     <file>sql/find-tables.sql</file>
     <file>sql/find-volatility.sql</file>
+    <file>sql/list-triggers.sql</file>
     <file>sql/migration-state.sql</file>
+    <file>sql/read-incarnation.sql</file>
+    <file>sql/settle-transaction.sql</file>
     <file>sql/stamp-lineage.sql</file>
     <file>sql/tally-writes.sql</file>
     <file>sql/trace-functions.sql</file>

@@ -52,6 +52,7 @@
 #include <howdah/settings.h>
 #include <howdah/sync.h>
 #include <howdah/table.h>
+#include <howdah/transaction.h>
 #include <howdah/url.h>
 #include <howdah/value.h>
 #include <howdah/writing.h>

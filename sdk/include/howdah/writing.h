@@ -1,8 +1,9 @@
-/* What a plugin owes a user's table when it writes rows: that no sequence is left behind, and a
- * true account of what was written. All of it runs inside the write's own transaction. */
+/* What a plugin owes a user's table when it writes rows: that values are stored as they were meant,
+ * that a refusal has the contract's ROW_ code, that no sequence is left behind, and a true account
+ * of what was written. Sequences and tallies work inside the write's own transaction. */
 #pragma once
 
-#include <howdah/types.h>
+#include <howdah/connection.h>
 
 G_BEGIN_DECLS
 
@@ -24,6 +25,98 @@ G_BEGIN_DECLS
  * Since: 1.2
  */
 typedef struct HwRowTally HwRowTally;
+
+/**
+ * HwWriteEvents:
+ *
+ * The kinds of statement that write rows.
+ *
+ * Since: 1.2
+ */
+typedef enum {
+  HW_WRITE_INSERT = 1 << 0,
+  HW_WRITE_DELETE = 1 << 1,
+  HW_WRITE_UPDATE = 1 << 2,
+} HwWriteEvents;
+
+/**
+ * hw_table_check_writable:
+ *
+ * Returns: TRUE, or FALSE with `ROW_TARGET_UNSUPPORTED` for a view, a foreign table, or a table of
+ *   PostgreSQL's, an extension's or Howdah's own
+ * Since: 1.2
+ */
+HW_API gboolean hw_table_check_writable (const HwTable *table, GError **error);
+
+/**
+ * hw_table_require_column:
+ * @field: the argument that names the column, as for hw_fail_field()
+ *
+ * Like hw_table_find_column(), but fails with `ROW_COLUMN_UNKNOWN` and lists the real columns.
+ *
+ * Returns: (transfer none) (nullable): the column
+ * Since: 1.2
+ */
+HW_API const HwColumn *hw_table_require_column (const HwTable *table, const char *name,
+                                                const char *field, GError **error);
+
+/**
+ * hw_column_encode_value:
+ * @may_round: the call's `allow_rounding`
+ * @field: the argument that holds @value
+ * @text: (out) (transfer full) (nullable): the text to bind, or NULL for SQL NULL
+ *
+ * Fails with `ROW_VALUE_TYPE_INVALID` if PostgreSQL would store something other than @value. The
+ * variant is `would_be_rounded` if @may_round would let it pass.
+ *
+ * Returns: whether @value may be written to @column
+ * Since: 1.2
+ */
+HW_API gboolean hw_column_encode_value (const HwColumn *column, const HwJson *value,
+                                        gboolean may_round, const char *field, char **text,
+                                        GError **error);
+
+/**
+ * hw_column_check_value:
+ * @connection: outside a transaction
+ * @text: (nullable): from hw_column_encode_value()
+ *
+ * When PostgreSQL refuses a statement's value, it does not say whose. This has it read one value
+ * alone, so that the error names the column. It changes nothing.
+ *
+ * Returns: whether the column's type accepts @text
+ * Since: 1.2
+ */
+HW_API gboolean hw_column_check_value (const HwColumn *column, HwConnection *connection,
+                                       const char *text, const char *field, GError **error);
+
+/**
+ * hw_error_translate_rows:
+ * @access: %HW_ACCESS_WRITE if the error is that of a write
+ * @field: (nullable): the argument that holds the values, to be blamed for a broken constraint or,
+ *   in a read, for data that does not suit its column
+ *
+ * Gives an error of the SDK's or of PostgreSQL's the contract's `ROW_` code and a hint, and leaves
+ * any other as it is.
+ *
+ * Returns: FALSE
+ * Since: 1.2
+ */
+HW_API gboolean hw_error_translate_rows (GError **error, HwAccess access, const char *field);
+
+/**
+ * hw_connection_describe_triggers:
+ * @table_sql: a table's quoted name
+ *
+ * Names the triggers and rules that @events set off on a table, its partitions and its inheritance
+ * children. Those of foreign keys and Howdah's own are left out.
+ *
+ * Returns: (transfer full) (nullable): words such as `the trigger "audit" and the rule "keep"`, or
+ *   an empty string if there are none
+ * Since: 1.2
+ */
+HW_API char *hw_connection_describe_triggers (HwConnection *connection, const char *table_sql,
+                                              HwWriteEvents events, GError **error);
 
 /**
  * hw_sequence_advance:
