@@ -2,6 +2,7 @@
 #include "pipeline/arguments.h"
 #include "loader/schemas.h"
 #include "private/error-private.h"
+#include "private/schema-private.h"
 
 const char *
 hw_arguments_peek_project_id (const HwInvocation *invocation)
@@ -22,16 +23,17 @@ check_bounds (const HwJson *arguments, GError **error)
   return FALSE;
 }
 
-/* The same value under both names is harmless; two different ones have no right answer. */
+/* The same value under both names is harmless, and so is a null under one of them. Two different
+ * values have no right answer. */
 static gboolean
 move_member (HwJson *from, const char *name, HwJson *to, const char *new_name, GError **error)
 {
   g_autoptr (HwJson) value = hw_json_steal (from, name);
   const HwJson *present = hw_json_get (to, new_name);
 
-  if (value != NULL && present == NULL)
+  if (value != NULL && hw_json_kind (present) == HW_JSON_NULL)
     hw_json_set (to, new_name, g_steal_pointer (&value));
-  if (value == NULL || hw_json_equal (value, present))
+  if (hw_json_kind (value) == HW_JSON_NULL || hw_json_equal (value, present))
     return TRUE;
   hw_fail_field (error, HW_CODE_VALIDATION, new_name, "Give it once.",
                  "\"%.64s\" is given twice, with different values", new_name);
@@ -108,13 +110,17 @@ gboolean
 hw_arguments_validate (HwInvocation *invocation, GError **error)
 {
   const HwTool *tool = invocation->tool;
+  HwSchemaMode mode = tool->lenient ? HW_SCHEMA_LENIENT : HW_SCHEMA_STRICT;
+  gboolean valid;
 
   for (guint i = 0; i < hw_json_length (tool->aliases); i++)
     if (!move_member (invocation->arguments, hw_json_key_at (tool->aliases, i),
                       invocation->arguments, hw_json_string_at (tool->aliases, i), error))
       return FALSE;
-  if (!hw_schema_apply (tool->input, invocation->arguments,
-                        tool->lenient ? HW_SCHEMA_LENIENT : HW_SCHEMA_STRICT, error))
+  valid = tool->effect == HW_EFFECT_WRITE
+              ? hw_schema_apply (tool->input, invocation->arguments, mode, error)
+              : hw_schema_apply_to_read (tool->input, invocation->arguments, mode, error);
+  if (!valid)
     return refine_code (tool, error);
   /* The schema parses objects that came as strings, so the bounds look once more. */
   return check_bounds (invocation->arguments, error);

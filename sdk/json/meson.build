@@ -4,6 +4,7 @@ sdk_sources += files(
   'json-parse.c',
   'json-write.c',
   'json.c',
+  'schema-absence.c',
   'schema-compile.c',
   'schema-validate.c',
 )

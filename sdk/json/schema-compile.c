@@ -192,6 +192,15 @@ hw_schema_new (const HwJson *definition, GError **error)
   return schema;
 }
 
+const HwSchemaProperty *
+hw_schema_find_property (const HwSchema *schema, const char *name)
+{
+  for (guint i = 0; i < schema->properties->len; i++)
+    if (strcmp (g_array_index (schema->properties, HwSchemaProperty, i).name, name) == 0)
+      return &g_array_index (schema->properties, HwSchemaProperty, i);
+  return NULL;
+}
+
 void
 hw_schema_free (HwSchema *schema)
 {

@@ -15,6 +15,7 @@ typedef struct Path {
 typedef struct {
   gboolean mending; /* whether values may be changed */
   gboolean lenient;
+  gboolean reading; /* whether they are for a tool that only reads */
   GError **error;
 } Validation;
 
@@ -162,24 +163,30 @@ check_length (const Validation *validation, const HwSchema *schema, const HwJson
 }
 
 /* Some clients send numbers, booleans, arrays and objects as strings, and an id as an integer. */
+static HwJson *
+mend_type (const HwSchema *schema, HwJson *container, guint index)
+{
+  HwJson *child = hw_json_edit_at (container, index);
+  g_autoptr (HwJson) mended = NULL;
+
+  if (has_type (schema, child))
+    return child;
+  if (child->kind == HW_JSON_STRING)
+    mended = hw_json_parse (child->text, child->length, NULL);
+  else if (child->kind == HW_JSON_NUMBER && strpbrk (child->text, ".eE") == NULL)
+    mended = hw_json_new_string (child->text);
+  if (mended == NULL || !has_type (schema, mended))
+    return child;
+  return hw_json_replace_at (container, index, g_steal_pointer (&mended));
+}
+
 static gboolean
 validate_child (const Validation *validation, const HwSchema *schema, HwJson *container,
                 const Path *path)
 {
-  HwJson *child = hw_json_edit_at (container, path->index);
+  HwJson *child = validation->mending ? mend_type (schema, container, path->index)
+                                      : hw_json_edit_at (container, path->index);
 
-  if (validation->mending && child->kind == HW_JSON_STRING && !has_type (schema, child)) {
-    g_autoptr (HwJson) parsed = hw_json_parse (child->text, child->length, NULL);
-
-    if (parsed != NULL && has_type (schema, parsed))
-      child = hw_json_replace_at (container, path->index, g_steal_pointer (&parsed));
-  } else if (validation->mending && hw_json_as_digits (child) != NULL
-             && strpbrk (child->text, ".eE") == NULL && !has_type (schema, child)) {
-    g_autoptr (HwJson) text = hw_json_new_string (hw_json_as_digits (child));
-
-    if (has_type (schema, text))
-      child = hw_json_replace_at (container, path->index, g_steal_pointer (&text));
-  }
   return validate (validation, schema, child, path);
 }
 
@@ -206,15 +213,6 @@ validate_items (const Validation *validation, const HwSchema *schema, HwJson *ar
   return TRUE;
 }
 
-static const HwSchemaProperty *
-find_property (const HwSchema *schema, const char *name)
-{
-  for (guint i = 0; i < schema->properties->len; i++)
-    if (strcmp (g_array_index (schema->properties, HwSchemaProperty, i).name, name) == 0)
-      return &g_array_index (schema->properties, HwSchemaProperty, i);
-  return NULL;
-}
-
 static gboolean
 refuse_unknown (const Validation *validation, const HwSchema *schema, const Path *path)
 {
@@ -229,17 +227,24 @@ refuse_unknown (const Validation *validation, const HwSchema *schema, const Path
   return FALSE;
 }
 
-static gboolean
-should_drop (const Validation *validation, const HwSchema *schema, const HwSchemaProperty *property,
-             const HwJson *value)
+static void
+drop_absent_members (const Validation *validation, const HwSchema *schema, HwJson *object)
 {
-  if (!validation->mending)
-    return FALSE;
-  if (property == NULL)
-    return validation->lenient && schema->closed;
-  if (value->kind != HW_JSON_NULL || has_type (property->schema, value))
-    return FALSE;
-  return validation->lenient || (!property->required && property->schema->fallback == NULL);
+  for (guint i = hw_json_length (object); i-- > 0;) {
+    const char *name = hw_json_key_at (object, i);
+    const HwSchemaProperty *property = hw_schema_find_property (schema, name);
+    gboolean absent = validation->lenient && schema->closed;
+
+    if (property != NULL) {
+      HwJson *value = mend_type (property->schema, object, i);
+
+      absent = hw_schema_is_unset (property, value)
+               || (validation->reading && hw_schema_narrows_nothing (property, value));
+      hw_schema_drop_condition_nulls (property, value);
+    }
+    if (absent)
+      hw_json_free (hw_json_steal (object, name));
+  }
 }
 
 static gboolean
@@ -250,14 +255,10 @@ validate_members (const Validation *validation, const HwSchema *schema, HwJson *
   if (schema->properties->len == 0 && !schema->closed && schema->other_properties == NULL)
     return TRUE;
 
-  for (guint i = 0; i < hw_json_length (object);) {
+  for (guint i = 0; i < hw_json_length (object); i++) {
     Path member = { .parent = path, .key = hw_json_key_at (object, i), .index = i };
-    const HwSchemaProperty *property = find_property (schema, member.key);
+    const HwSchemaProperty *property = hw_schema_find_property (schema, member.key);
 
-    if (should_drop (validation, schema, property, hw_json_at (object, i))) {
-      hw_json_free (hw_json_steal (object, member.key));
-      continue;
-    }
     if (property == NULL && schema->closed)
       return refuse_unknown (validation, schema, &member);
     if (property != NULL && !validate_child (validation, property->schema, object, &member))
@@ -266,7 +267,6 @@ validate_members (const Validation *validation, const HwSchema *schema, HwJson *
     if (property == NULL && schema->other_properties != NULL
         && !validate_child (validation, schema->other_properties, object, &member))
       return FALSE;
-    i++;
   }
 
   for (guint i = 0; i < schema->properties->len; i++) {
@@ -318,6 +318,8 @@ validate (const Validation *validation, const HwSchema *schema, HwJson *value, c
     return check_length (validation, schema, value, path)
            && validate_items (validation, schema, value, path);
   case HW_JSON_OBJECT:
+    if (validation->mending)
+      drop_absent_members (validation, schema, value);
     return check_length (validation, schema, value, path)
            && validate_members (validation, schema, value, path);
   default:
@@ -341,6 +343,17 @@ hw_schema_apply (const HwSchema *schema, HwJson *arguments, HwSchemaMode mode, G
   Validation validation = { .mending = TRUE, .lenient = mode == HW_SCHEMA_LENIENT, .error = error };
 
   g_return_val_if_fail (arguments != NULL, FALSE);
+
+  return validate (&validation, schema, arguments, NULL);
+}
+
+gboolean
+hw_schema_apply_to_read (const HwSchema *schema, HwJson *arguments, HwSchemaMode mode,
+                         GError **error)
+{
+  Validation validation = {
+    .mending = TRUE, .lenient = mode == HW_SCHEMA_LENIENT, .reading = TRUE, .error = error
+  };
 
   return validate (&validation, schema, arguments, NULL);
 }

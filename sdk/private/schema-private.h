@@ -28,3 +28,17 @@ struct HwSchema {
   HwSchema *other_properties;
   GPtrArray *alternatives;
 };
+
+const HwSchemaProperty *hw_schema_find_property (const HwSchema *schema, const char *name);
+
+/* Whether @value is a null, or an object of nulls, that stands for no value. */
+gboolean hw_schema_is_unset (const HwSchemaProperty *property, const HwJson *value);
+/* Whether it is an empty cursor, filter or order. */
+gboolean hw_schema_narrows_nothing (const HwSchemaProperty *property, const HwJson *value);
+/* If it is a filter, drops the null members of its conditions. */
+void hw_schema_drop_condition_nulls (const HwSchemaProperty *property, HwJson *value);
+
+/* hw_schema_apply() for a tool that only reads, where an empty cursor, filter or order is absent
+ * too. On a write, an empty filter must never come to mean all rows. */
+HW_API gboolean hw_schema_apply_to_read (const HwSchema *schema, HwJson *arguments,
+                                         HwSchemaMode mode, GError **error);

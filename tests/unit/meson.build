@@ -49,6 +49,7 @@ unit_tests = {
   'scheduler': {'dependencies': host_base},
   'schema': {'dependencies': sdk_private},
   'search': context_parts,
+  'strict-mode': {'include_directories': '../../host', 'dependencies': [host, host_dependencies]},
   'sync': {
     'sources': files('../../plugins/sync/replica/record.c', '../../plugins/sync/wording.c'),
     'include_directories': include_directories('../../plugins/sync'),

@@ -1,4 +1,5 @@
 #include "private/error-private.h"
+#include "private/schema-private.h"
 
 #include <howdah/howdah.h>
 
@@ -34,7 +35,7 @@ test_errors (void)
 {
   static const char *const cases[][3] = {
     { "{}", "argument_required", "name" },
-    { "{'name':null}", "argument_type", "name" },
+    { "{'name':null}", "argument_required", "name" },
     { "{'name':''}", "argument_minimum_length", "name" },
     { "{'name':'abcd'}", "argument_maximum_length", "name" },
     { "{'name':'a\\n'}", "argument_format", "name" },
@@ -42,7 +43,8 @@ test_errors (void)
     { "{'name':'a','limit':0}", "argument_at_least", "limit" },
     { "{'name':'a','limit':11}", "argument_at_most", "limit" },
     { "{'name':'a','limit':1.5}", "argument_type", "limit" },
-    { "{'name':'a','limit':null}", "argument_type", "limit" },
+    { "{'name':'a','nope':null}", "argument_unexpected", "nope" },
+    { "{'name':'a','list':[null]}", "argument_type", "list.0" },
     { "{'name':'a','big':1e30}", "argument_limit", "big" },
     { "{'name':'a','step':0}", "argument_greater_than", "step" },
     { "{'name':'a','step':1}", "argument_less_than", "step" },
@@ -82,7 +84,55 @@ test_mending (void)
                  "{'name':'ééé','step':0.3,'limit':5}");
   assert_mended (HW_SCHEMA_STRICT, "{'name':'a','limit':'7','list':'[true]'}",
                  "{'name':'a','limit':7,'list':[true]}");
+  assert_mended (HW_SCHEMA_STRICT, "{'name':'a','limit':null}", "{'name':'a','limit':5}");
   assert_mended (HW_SCHEMA_LENIENT, "{'name':'a','nope':1,'limit':null}", "{'name':'a','limit':5}");
+}
+
+/* What is given, what a handler sees, and what one that only reads sees if that differs. */
+static const char *const absence_cases[][3] = {
+  { "{'cursor':null,'any':null,'pair':null}", "{}" },
+  { "{'pair':{'first':null,'options':{'on':null}}}", "{}" },
+  { "{'pair':'{\\'first\\':null}'}", "{}" },
+  { "{'pair':{'first':1,'options':{'on':null}}}", "{'pair':{'first':1,'options':{'on':true}}}" },
+  { "{'row':{'a':null,'cursor':'','filter':{}}}", "{'row':{'a':null,'cursor':'','filter':{}}}" },
+  { "{'filters':{'a':null}}", "{'filters':{'a':null}}" },
+  { "{'order_by':[{'by':'a','down':null}]}", "{'order_by':[{'by':'a','down':false}]}" },
+  { "{'filter':{'must':[{'key':'a','range':{'gt':1,'lt':null},'match':null}],'should':null}}",
+    "{'filter':{'must':[{'key':'a','range':{'gt':1}}]}}" },
+  { "{'filter':{'must':[{'match':{'any':[null]}}]}}",
+    "{'filter':{'must':[{'match':{'any':[null]}}]}}" },
+  { "{'filter':{'must':[],'should':null}}", "{'filter':{'must':[]}}", "{}" },
+  { "{'filter':{'must':[{'key':'a','match':1,'range':{'gt':null}},{'key':'b','match':null}]}}",
+    "{'filter':{'must':[{'key':'a','match':1},{'key':'b','match':null}]}}" },
+  { "{'filter':'{}'}", "{'filter':{}}", "{}" },
+  { "{'cursor':'','filters':{},'order_by':[]}", "{'cursor':'','filters':{},'order_by':[]}", "{}" },
+  { "{'any':'','row':{}}", "{'any':'','row':{}}" },
+};
+
+static void
+test_absence (void)
+{
+  g_autoptr (HwJson) definition = parse (
+      "{'properties':{'cursor':{'type':'string'},'row':{'type':'object'},"
+      "'any':{'type':['string','number','boolean','null']},'filters':{'type':'object'},"
+      "'filter':{'type':'object','properties':{'must':{'type':'array'},'should':{'type':'array'}}},"
+      "'order_by':{'type':'array','items':{'properties':{'by':{},'down':{'default':false}}}},"
+      "'pair':{'type':'object','required':['first'],'properties':{'first':{'type':'integer'},"
+      "'options':{'properties':{'on':{'type':'boolean','default':true}}}}}}}");
+  g_autoptr (HwSchema) schema = hw_schema_new (definition, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (absence_cases); i++) {
+    const char *const *each = absence_cases[i];
+    g_autoptr (HwJson) written = parse (each[0]), read = parse (each[0]);
+    g_autoptr (HwJson) on_write = parse (each[1]);
+    g_autoptr (HwJson) on_read = parse (each[2] ?: each[1]);
+
+    g_test_message ("%s", each[0]);
+    g_assert_true (hw_schema_apply (schema, written, HW_SCHEMA_STRICT, NULL));
+    g_assert_true (hw_json_equal (written, on_write));
+    g_assert_true (hw_schema_apply_to_read (schema, read, HW_SCHEMA_STRICT, NULL));
+    g_assert_true (hw_json_equal (read, on_read));
+  }
 }
 
 static void
@@ -113,6 +163,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/schema/errors", test_errors);
   g_test_add_func ("/schema/mending", test_mending);
+  g_test_add_func ("/schema/absence", test_absence);
   g_test_add_func ("/schema/bad-schemas", test_bad_schemas);
   return g_test_run ();
 }

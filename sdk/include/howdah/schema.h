@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 /**
  * HwSchemaMode:
  * @HW_SCHEMA_STRICT: unknown fields are refused wherever `additionalProperties` is false
- * @HW_SCHEMA_LENIENT: unknown fields and nulls are dropped
+ * @HW_SCHEMA_LENIENT: unknown fields are dropped
  *
  * Since: 1.0
  */
@@ -47,7 +47,7 @@ HW_API gboolean hw_schema_check (const HwSchema *schema, const HwJson *value, GE
  * hw_schema_apply:
  *
  * Makes @arguments conform, or says why it cannot: fills in defaults, parses a string where the
- * schema wants another type, and drops null from an optional field that has no default.
+ * schema wants another type, and takes null for an absent field.
  *
  * Returns: whether @arguments now conforms
  * Since: 1.0
