@@ -220,11 +220,31 @@ drop_open_marks (HwJson *node, gboolean lenient)
     drop_open_marks (hw_json_edit_at (node, i), lenient);
 }
 
+/* An argument that recurs within one tool, under the same name, is described only the first time.
+ */
+static void
+drop_repeated_descriptions (HwJson *schema, GHashTable *seen)
+{
+  HwJson *properties = hw_json_edit (hw_json_edit (schema, "items") ?: schema, "properties");
+
+  for (guint i = 0; i < hw_json_length (properties); i++) {
+    HwJson *property = hw_json_edit_at (properties, i);
+    char *entry = g_strjoin (" ", hw_json_key_at (properties, i),
+                             hw_json_get_string (property, "description"), NULL);
+
+    if (!g_hash_table_add (seen, entry))
+      hw_json_free (hw_json_steal (property, "description"));
+    drop_repeated_descriptions (property, seen);
+  }
+}
+
 HwJson *
 hw_schemas_copy_for_listing (const HwJson *schema, gboolean lenient)
 {
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   HwJson *copy = hw_json_copy (schema);
 
   drop_open_marks (copy, lenient);
+  drop_repeated_descriptions (copy, seen);
   return copy;
 }

@@ -8,7 +8,8 @@
 gboolean hw_schemas_inline_fragments (HwPlugin *plugin, HwJson *schema, GError **error);
 /* Refuses what real clients refuse in an input schema, and closes its objects. */
 gboolean hw_schemas_make_portable (HwJson *schema, GError **error);
-/* A copy for tools/list, without `additionalProperties: true`, and if @lenient without false. */
+/* A copy for tools/list, without repeated descriptions or `additionalProperties: true`, and if
+ * @lenient without false. */
 HwJson *hw_schemas_copy_for_listing (const HwJson *schema, gboolean lenient);
 /* Adds one of the host's own properties, from data/additions.json. */
 void hw_schemas_add_property (HwJson *schema, const char *name, gboolean required);

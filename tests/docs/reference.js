@@ -2,43 +2,72 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readManifests, root } from '../support/basics.js';
+import { inline } from '../support/manifests.js';
 
-const FEATURES = ['projects', 'database', 'imports', 'sync', 'context', 'graph', 'debugging', 'docs', 'sql', 'sandbox', 'clusters'];
+const FEATURES = ['projects', 'database', 'imports', 'sync', 'context', 'graph', 'debugging', 'docs', 'sql', 'changes', 'sandbox', 'clusters'];
 // get_doc gives 20,000 characters.
 const PAGE_CHARACTERS = 15000;
-
-function inline(schema, feature) {
-  const { $fragment: name, ...own } = schema;
-  if (!name) return schema;
-  const file = name.startsWith('howdah:') ? `sdk/data/fragments/${name.slice(7)}.json` : `plugins/${feature}/fragments/${name}.json`;
-  return { ...inline(JSON.parse(fs.readFileSync(path.join(root, file))), feature), ...own };
-}
 
 const code = (names) => names.map((name) => `\`${name}\``);
 const plain = (text) => text.replace(/[*<]/g, '\\$&');
 
-function describeArgument(name, schema, isRequired) {
+/** The members of an object, or of the objects in an array. */
+function membersOf(schema) {
+  const inner = schema.items ?? schema.anyOf?.find((each) => each.properties);
+  if (inner) return membersOf(inner);
+  return Object.entries(schema.properties ?? {}).map(([name, member]) => ({ name, member, isRequired: schema.required?.includes(name) }));
+}
+
+function describeRange(least, most, unit = '') {
+  if (most === undefined) return least > 0 && (least > 1 || !unit) && `at least ${least}${unit}`;
+  return least === undefined ? `up to ${most}${unit}` : `${least} to ${most}${unit}`;
+}
+
+function describeArgument({ name, member, isRequired }, indent = '') {
   const facts = [
-    schema.enum ? code(schema.enum).join(' or ') : schema.type,
+    member.enum ? code(member.enum).join(' or ') : member.type,
     isRequired && 'required',
-    'default' in schema && `by default \`${JSON.stringify(schema.default)}\``,
+    describeRange(member.minimum, member.maximum),
+    describeRange(member.minLength, member.maxLength, ' characters'),
+    describeRange(member.minItems, member.maxItems, ' items'),
+    'default' in member && `by default \`${JSON.stringify(member.default)}\``,
   ];
-  return `- \`${name}\` (${facts.filter(Boolean).join(', ')})${schema.description ? `: ${plain(schema.description)}` : ''}`;
+  const line = `${indent}- \`${name}\` (${facts.filter(Boolean).join(', ')})${member.description ? `: ${plain(member.description)}` : ''}`;
+  return [line, ...membersOf(member).map((inner) => describeArgument(inner, `${indent}  `))].join('\n');
+}
+
+/** A sentence for each field of a result that has a description, choices or fields of its own. */
+function describeFields(schema, prefix = '') {
+  return membersOf(schema).flatMap(({ name, member }) => {
+    const inner = membersOf(member).map((each) => each.name);
+    const facts = [
+      member.description && plain(member.description),
+      member.enum && `It is ${code(member.enum).join(' or ')}.`,
+      inner.length && `${member.items ? 'Each' : 'It'} has ${code(inner).join(', ')}.`,
+    ].filter(Boolean);
+    return [...(facts.length ? [`- \`${prefix}${name}\`: ${facts.join(' ')}`] : []), ...describeFields(member, `${prefix}${name}.`)];
+  });
 }
 
 function describeTool(tool) {
-  const input = inline(tool.inputSchema, tool.feature);
-  const results = Object.keys(inline(tool.outputSchema, tool.feature).properties ?? {});
+  const [input, output] = [tool.inputSchema, tool.outputSchema].map((schema) => inline(schema, tool.feature));
+  const results = membersOf(output).map(({ name }) => name);
   const facts = [
     tool.kind === 'operator_action' && 'Operator action.',
     `Effect: ${tool.effect}.`,
     tool.confirmation && `Confirmation: ${tool.confirmation}.`,
     tool.idempotency && `Idempotency key: ${tool.idempotency.key}.`,
     tool.scopes?.length && `Scopes: ${code(tool.scopes).join(', ')}.`,
-    results.length && `Returns ${code(results).join(', ')}.`,
   ];
-  const members = Object.entries(input.properties ?? {}).map(([name, schema]) => describeArgument(name, inline(schema, tool.feature), input.required?.includes(name)));
-  return `${[`## ${tool.name}`, plain(tool.description), facts.filter(Boolean).join(' '), members.join('\n')].filter(Boolean).join('\n\n')}\n`;
+  const paragraphs = [
+    `## ${tool.name}`,
+    plain(tool.description),
+    facts.filter(Boolean).join(' '),
+    membersOf(input).map((member) => describeArgument(member)).join('\n'),
+    results.length && `Returns ${code(results).join(', ')}.`,
+    describeFields(output).join('\n'),
+  ];
+  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }
 
 /** The text of each page, by its id. */
@@ -65,8 +94,8 @@ Use these pages to look up what a tool does, which arguments it takes and which 
 are generated from the tools' manifests by \`./dev format\`.
 
 A tool that works in a project also takes \`project_id\`, unless the connection is fixed to one project.
-[Calls](calls.md) explains confirmation and idempotency keys. The MCP request \`tools/list\` returns the
-complete schemas.
+[Calls](calls.md) explains confirmation, idempotency keys and paging. The MCP request \`tools/list\`
+returns each tool's complete input schema, and an outline of its result.
 
 | Feature | Tools and operator actions |
 |---|---|
@@ -76,5 +105,6 @@ ${rows.join('\n')}
 }
 
 if (process.argv[1] === import.meta.filename) {
+  for (const page of fs.globSync(path.join(root, 'data/docs/tools-*.md'))) fs.rmSync(page);
   for (const [id, text] of Object.entries(makeReference())) fs.writeFileSync(path.join(root, 'data/docs', `${id}.md`), text);
 }

@@ -5,9 +5,39 @@
 #include "loader/schemas.h"
 
 static HwJson *
+outline_field (const HwJson *schema)
+{
+  const HwJson *alternatives = hw_json_get (schema, "anyOf");
+  HwJson *outline = hw_json_new_object ();
+
+  hw_json_carry (outline, schema, "type");
+  for (guint i = 0; i < hw_json_length (alternatives); i++)
+    hw_json_append (hw_json_ensure_array (outline, "anyOf"),
+                    outline_field (hw_json_at (alternatives, i)));
+  return outline;
+}
+
+/* A result's own fields and their types. The whole schemas would be a third of the catalog, and no
+ * caller needs them to make a call. Whatever fits a schema also fits its outline. */
+static HwJson *
+outline_result (const HwJson *schema)
+{
+  const HwJson *fields = hw_json_get (schema, "properties");
+  HwJson *outline = hw_json_new_object ();
+  HwJson *outlined;
+
+  hw_json_set_string (outline, "type", "object");
+  outlined = hw_json_set_object (outline, "properties");
+  for (guint i = 0; i < hw_json_length (fields); i++)
+    if (strcmp (hw_json_key_at (fields, i), "request_id") != 0)
+      hw_json_set (outlined, hw_json_key_at (fields, i), outline_field (hw_json_at (fields, i)));
+  return outline;
+}
+
+static HwJson *
 define_output (const HwTool *tool)
 {
-  HwJson *result = hw_json_copy (hw_json_get (tool->manifest, "outputSchema"));
+  HwJson *result = outline_result (hw_json_get (tool->manifest, "outputSchema"));
   HwJson *widened, *alternatives;
 
   if (tool->confirmation == NULL)
@@ -73,8 +103,7 @@ define_arguments (const HwTool *prompt, gboolean fixed_project)
     HwJson *project = hw_json_append (arguments, hw_json_new_object ());
 
     hw_json_set_string (project, "name", "project_id");
-    hw_json_set_string (project, "description",
-                        hw_json_get_string (hw_schemas_get_addition ("project_id"), "description"));
+    hw_json_set_string (project, "description", "The project's id, from the list of projects.");
     hw_json_set_boolean (project, "required", TRUE);
   }
   for (guint i = 0; i < hw_json_length (own); i++)

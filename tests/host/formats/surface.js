@@ -1,6 +1,7 @@
 // What programs are written against: tools with their schemas, and commands with their options.
 import path from 'node:path';
 import { Home } from '../../support/home.js';
+import { EVERY_CLUSTER_TOOL, inline, readAllTools } from '../../support/manifests.js';
 
 const ALL = ['--also', 'sql,sandbox,clusters'];
 const PROSE = ['description', 'title', 'examples'];
@@ -15,11 +16,18 @@ function withoutProse(schema) {
   });
 }
 
+/** The schema that the host holds a result against. The listed one is only its outline. */
+function describeResult({ feature, outputSchema, rendering }) {
+  const schema = inline(outputSchema, feature);
+  return rendering === 'own' ? schema : { ...schema, properties: { ...schema.properties, request_id: { type: 'string' } } };
+}
+
 export async function describeSurface() {
-  const home = new Home({ env: { PERCONA_MODE: 'admin', PERCONA_ALLOW_RESTORE: 'true', PERCONA_ALLOW_UPGRADE: 'true', PERCONA_ALLOW_DELETE: 'true' } });
+  const home = new Home({ env: EVERY_CLUSTER_TOOL });
   home.env.KUBECONFIG = path.join(home.folder, 'no-cluster');
   const peer = home.stdio(ALL);
-  const tools = (await peer.tools()).map((tool) => [tool.name, { input: withoutProse(tool.inputSchema), output: withoutProse(tool.outputSchema) }]);
+  const results = Object.fromEntries(readAllTools().map((manifest) => [manifest.name, describeResult(manifest)]));
+  const tools = (await peer.tools()).map((tool) => [tool.name, { input: withoutProse(tool.inputSchema), output: withoutProse(results[tool.name]) }]);
   await peer.close();
   const sections = home.say('man', '--also', 'desktop').replaceAll('\\-', '-').split('\n.SS howdah \\&').slice(1);
   const commands = sections.map((text) => [`howdah ${text.match(/^[a-z ]+/)[0].trim()}`, { options: [...text.matchAll(/^\.B \\&(--[a-z-]+)/gm)].map((match) => match[1]) }]);
@@ -49,11 +57,14 @@ function compare(before, now, isInput, place) {
   ];
 }
 
+// Format 1 recorded a confirmed tool's result beside the proposal.
+const resultOf = (output) => output.anyOf?.[0] ?? output;
+
 /** Every way in which `now` does more than add to `before`. */
 export function listBreaks(before, now) {
   return Object.entries(before).flatMap(([name, { input, output, options }]) => {
     if (!now[name]) return [`${name} is gone`];
     if (options) return options.filter((option) => !now[name].options.includes(option)).map((option) => `${name} ${option} is gone`);
-    return [...compare(input, now[name].input, true, `${name} input`), ...compare(output, now[name].output, false, `${name} output`)];
+    return [...compare(input, now[name].input, true, `${name} input`), ...compare(resultOf(output), resultOf(now[name].output), false, `${name} output`)];
   });
 }
