@@ -220,8 +220,7 @@ drop_open_marks (HwJson *node, gboolean lenient)
     drop_open_marks (hw_json_edit_at (node, i), lenient);
 }
 
-/* An argument that recurs within one tool, under the same name, is described only the first time.
- */
+/* An argument that recurs within one tool is described only the first time. */
 static void
 drop_repeated_descriptions (HwJson *schema, GHashTable *seen)
 {
