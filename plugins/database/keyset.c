@@ -116,6 +116,12 @@ keyset_is_unsorted (const Keyset *keyset)
   return keyset->unsorted;
 }
 
+void
+keyset_declare_unique (Keyset *keyset)
+{
+  keyset->unique = TRUE;
+}
+
 static void
 add_system_column (Keyset *keyset, const char *name, gboolean descending)
 {
@@ -173,7 +179,7 @@ break_ties (Keyset *keyset)
   gboolean descending = !keyset->own_order && keyset->keys->len > 0
                         && KEY (keyset, keyset->keys->len - 1)->descending;
 
-  if (keyset->unsorted)
+  if (keyset->unsorted || keyset->unique)
     return;
   for (guint i = 0; i < hw_json_length (names); i++)
     keyset_add (keyset, get_key_column (table, names, i), descending);

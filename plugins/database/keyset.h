@@ -13,6 +13,8 @@ void keyset_add (Keyset *keyset, const HwColumn *column, gboolean descending);
 gboolean keyset_add_own_order (Keyset *keyset, HwConnection *connection, GError **error);
 /* Whether that order has no columns to sort by, so that the rows must be taken as they come. */
 gboolean keyset_is_unsorted (const Keyset *keyset);
+/* Says that the columns added so far tell all rows apart, as a group_by does. */
+void keyset_declare_unique (Keyset *keyset);
 /* Adds whatever makes the order total, and takes up the position in @cursor, which may be NULL. */
 gboolean keyset_resume (Keyset *keyset, const char *scope, const char *cursor, GError **error);
 

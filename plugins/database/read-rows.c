@@ -1,41 +1,41 @@
-/* read_table_rows: one generated statement, and for a table one round trip. */
+/* read_table_rows: one generated statement, and for a table one round trip. A count adds another
+ * statement, which sees the same snapshot. */
 #include "database.h"
+#include "grouping.h"
 #include "keyset.h"
 #include "row-errors.h"
+#include "row-source.h"
 
 #define MAX_COLUMNS 512
 #define CODE_DENIED "ROW_READ_PERMISSION_DENIED"
 
 typedef struct {
-  HwPage *page;
+  HwCall *call;
+  const HwTable *table;
+  Grouping *grouping; /* NULL for rows as they are */
+  GPtrArray *columns;
+  HwJson *names; /* of the columns, in the result */
   Keyset *keyset;
-} RowQuery;
+  HwPage *page;
+} Reading;
 
-static const HwColumn *
-find_readable (const HwTable *table, const char *name, const char *field, GError **error)
+static void
+clear_reading (Reading *reading)
 {
-  const HwColumn *column = row_errors_find_column (table, name, field, error);
-
-  if (column == NULL || hw_column_is (column, HW_COLUMN_READABLE))
-    return column;
-  row_errors_fail_column (error, CODE_DENIED, field, name,
-                          "Leave it out, or ask the database's owner for SELECT on it.",
-                          "may not be read by the project's role");
-  return NULL;
+  hw_page_free (reading->page);
+  keyset_free (reading->keyset);
+  g_ptr_array_unref (reading->columns);
+  g_clear_pointer (&reading->grouping, grouping_free);
 }
 
-static const HwColumn *
-resolve_filter_key (const char *key, G_GNUC_UNUSED const HwJson **path, gpointer table,
-                    GError **error)
-{
-  return find_readable (table, key, "filter", error);
-}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reading, clear_reading)
 
 static gboolean
 choose_columns (const HwTable *table, const HwJson *names, GPtrArray *columns, GError **error)
 {
   for (guint i = 0; i < hw_json_length (names); i++) {
-    const HwColumn *column = find_readable (table, hw_json_string_at (names, i), "columns", error);
+    const HwColumn *column =
+        row_source_find_column (table, hw_json_string_at (names, i), "columns", error);
 
     if (column == NULL)
       return FALSE;
@@ -67,7 +67,7 @@ choose_order (HwConnection *connection, const HwTable *table, const HwJson *orde
     return keyset_add_own_order (keyset, connection, error);
   for (guint i = 0; i < hw_json_length (order); i++) {
     const char *name = hw_json_get_string (hw_json_at (order, i), "column");
-    const HwColumn *column = find_readable (table, name, "order_by", error);
+    const HwColumn *column = row_source_find_column (table, name, "order_by", error);
 
     if (column == NULL)
       return FALSE;
@@ -81,33 +81,87 @@ choose_order (HwConnection *connection, const HwTable *table, const HwJson *orde
   return TRUE;
 }
 
+static gboolean
+choose_rows (Reading *reading, HwConnection *connection, GError **error)
+{
+  if (!choose_columns (reading->table, hw_call_get (reading->call, "columns"), reading->columns,
+                       error))
+    return FALSE;
+  for (guint i = 0; i < reading->columns->len; i++)
+    hw_json_append_string (reading->names, hw_column_get_name (reading->columns->pdata[i]));
+  return choose_order (connection, reading->table, hw_call_get (reading->call, "order_by"),
+                       reading->keyset, error);
+}
+
+static gboolean
+choose_groups (Reading *reading, GError **error)
+{
+  reading->grouping = grouping_new (reading->call, reading->table, error);
+  if (reading->grouping == NULL)
+    return FALSE;
+  grouping_list_columns (reading->grouping, reading->columns, reading->names);
+  return grouping_choose_order (reading->grouping, reading->keyset, error);
+}
+
 /* The columns and the limit may change from page to page; which rows are meant may not. */
 static char *
-dup_scope (HwCall *call, const HwTable *table)
+dup_scope (const Reading *reading)
 {
-  GString *scope = g_string_new (hw_project_get_id (hw_call_get_project (call)));
+  GString *scope = g_string_new (hw_project_get_id (hw_call_get_project (reading->call)));
 
-  hw_json_write (hw_call_get (call, "filter"), HW_JSON_CANONICAL,
-                 g_string_append (scope, hw_table_get_sql (table)));
+  hw_json_write (hw_call_get (reading->call, "filter"), HW_JSON_CANONICAL,
+                 g_string_append (scope, hw_table_get_sql (reading->table)));
+  if (reading->grouping != NULL)
+    grouping_append_scope (reading->grouping, scope);
   return g_string_free (scope, FALSE);
 }
 
-static HwJson *
-name_columns (const GPtrArray *columns, gsize *bytes)
+/* The list of columns takes its room from the rows. */
+static HwPage *
+new_page (const Reading *reading)
 {
-  HwJson *names = hw_json_new_array ();
+  gsize bytes = hw_call_get_page_bytes (reading->call);
 
-  for (guint i = 0; i < columns->len; i++) {
-    hw_json_append_string (names, hw_column_get_name (columns->pdata[i]));
-    *bytes += strlen (hw_column_get_name (columns->pdata[i])) + strlen ("\"\",");
-  }
-  return names;
+  for (guint i = 0; i < reading->columns->len; i++)
+    bytes -= MIN (bytes, strlen (hw_json_string_at (reading->names, i)) + strlen ("\"\","));
+  return hw_page_new ((guint) hw_call_get_integer (reading->call, "limit"), bytes);
+}
+
+static gboolean
+append_source (const Reading *reading, HwQuery *query, GError **error)
+{
+  const HwJson *filter = hw_call_get (reading->call, "filter");
+
+  if (reading->grouping != NULL)
+    return grouping_append_source (reading->grouping, query, error);
+  if (keyset_is_unsorted (reading->keyset))
+    return row_source_append_fenced (reading->table, filter, query, error);
+  return row_source_append (reading->table, filter, query, error);
+}
+
+static HwQuery *
+build_query (const Reading *reading, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT ");
+
+  for (guint i = 0; i < reading->columns->len; i++)
+    hw_page_select_as (reading->page, reading->columns->pdata[i],
+                       hw_json_string_at (reading->names, i), query);
+  keyset_append_select (reading->keyset, reading->columns, query);
+  if (!append_source (reading, query, error))
+    return NULL;
+  keyset_append_condition (reading->keyset, query);
+  /* The extra row tells a full page from the last one. */
+  keyset_append_order (reading->keyset, (guint) hw_call_get_integer (reading->call, "limit") + 1,
+                       query);
+  hw_query_vouch (query);
+  return g_steal_pointer (&query);
 }
 
 static gboolean
 take_row (const HwResult *result, guint row, gpointer data)
 {
-  const RowQuery *reading = data;
+  const Reading *reading = data;
 
   if (!hw_page_add_row (reading->page, result, row))
     return FALSE;
@@ -116,61 +170,46 @@ take_row (const HwResult *result, guint row, gpointer data)
 }
 
 static gboolean
-append_source (HwCall *call, const HwTable *table, HwQuery *query, GError **error)
+has_groups (const Reading *reading)
 {
-  const HwJson *filter = hw_call_get (call, "filter");
-
-  hw_query_append (query, " FROM %S AS t WHERE %S", hw_table_get_sql (table),
-                   filter != NULL ? "" : "true");
-  if (filter == NULL)
-    return TRUE;
-  return hw_filter_append (query, filter, "filter", resolve_filter_key, (gpointer) table, error);
+  return reading->grouping != NULL && grouping_has_keys (reading->grouping);
 }
 
-/* Ties come in the same order only from the same plan. So the view is planned by itself, where a
- * page's columns, limit and offset cannot sway that. It still runs only as far as it is read. */
 static gboolean
-append_fenced_source (HwCall *call, const HwTable *table, HwQuery *query, GError **error)
+take_counts (const HwResult *result, guint row, gpointer data)
 {
-  const char *separator = "";
+  const Reading *reading = data;
+  HwJson *answer = hw_call_get_result (reading->call);
 
-  hw_query_append (query, " FROM (WITH whole AS MATERIALIZED (SELECT ");
-  for (guint i = 0; i < hw_table_count_columns (table); i++) {
-    const HwColumn *column = hw_table_get_column (table, i);
-
-    if (hw_column_is (column, HW_COLUMN_READABLE)) {
-      hw_query_append (query, "%S%I", separator, hw_column_get_name (column));
-      separator = ", ";
-    }
-  }
-  if (!append_source (call, table, query, error))
-    return FALSE;
-  hw_query_append (query, ") TABLE whole) AS t");
+  hw_json_set_integer (answer, "total_count", hw_result_get_integer (result, row, "total_count"));
+  if (has_groups (reading))
+    hw_json_set_integer (answer, "group_count", hw_result_get_integer (result, row, "group_count"));
   return TRUE;
 }
 
-static HwQuery *
-build_query (HwCall *call, const HwTable *table, const GPtrArray *columns, const RowQuery *reading,
-             GError **error)
+static gboolean
+append_counts (const Reading *reading, HwQuery *query, GError **error)
 {
-  g_autoptr (HwQuery) query = hw_query_new ("SELECT ");
+  if (has_groups (reading))
+    return grouping_append_counts (reading->grouping, query, error);
+  hw_query_append (query, "SELECT pg_catalog.count(*) AS total_count");
+  return row_source_append (reading->table, hw_call_get (reading->call, "filter"), query, error);
+}
 
-  for (guint i = 0; i < columns->len; i++)
-    hw_page_select (reading->page, columns->pdata[i], query);
-  keyset_append_select (reading->keyset, columns, query);
-  if (keyset_is_unsorted (reading->keyset) ? !append_fenced_source (call, table, query, error)
-                                           : !append_source (call, table, query, error))
-    return NULL;
-  keyset_append_condition (reading->keyset, query);
-  /* The extra row tells a full page from the last one. */
-  keyset_append_order (reading->keyset, (guint) hw_call_get_integer (call, "limit") + 1, query);
+static gboolean
+count_rows (Reading *reading, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new (NULL);
+
+  if (!append_counts (reading, query, error))
+    return FALSE;
   hw_query_vouch (query);
-  return g_steal_pointer (&query);
+  return hw_table_stream (reading->table, connection, query, take_counts, reading, error);
 }
 
 /* Turns off what lets one statement give its rows in another order the next time. */
 static gboolean
-begin_repeatable_scan (HwConnection *connection, GError **error)
+make_scans_repeatable (HwConnection *connection, GError **error)
 {
   g_autoptr (HwQuery) settings =
       hw_query_new ("SELECT pg_catalog.set_config ('max_parallel_workers_per_gather', '0', true),"
@@ -178,23 +217,42 @@ begin_repeatable_scan (HwConnection *connection, GError **error)
                     " pg_catalog.set_config ('plan_cache_mode', 'force_custom_plan', true)");
   g_autoptr (HwResult) result = NULL;
 
-  if (!hw_connection_begin (connection, HW_ACCESS_READ, error))
-    return FALSE;
   hw_query_vouch (settings);
   result = hw_connection_run (connection, settings, error);
   return result != NULL;
 }
 
 static gboolean
-fill_page (HwConnection *connection, const HwTable *table, const HwQuery *query, RowQuery *reading,
-           GError **error)
+wants_count (const Reading *reading)
 {
+  return hw_json_as_boolean (hw_call_get (reading->call, "count"));
+}
+
+static gboolean
+fill_in_transaction (Reading *reading, HwConnection *connection, const HwQuery *query,
+                     GError **error)
+{
+  if (!hw_connection_begin (connection, wants_count (reading) ? HW_ACCESS_SNAPSHOT : HW_ACCESS_READ,
+                            error))
+    return FALSE;
+  if (wants_count (reading) && !count_rows (reading, connection, error))
+    return FALSE;
+  if (keyset_is_unsorted (reading->keyset) && !make_scans_repeatable (connection, error))
+    return FALSE;
+  return hw_table_stream (reading->table, connection, query, take_row, reading, error);
+}
+
+static gboolean
+fill_page (Reading *reading, HwConnection *connection, GError **error)
+{
+  g_autoptr (HwQuery) query = build_query (reading, error);
   gboolean filled;
 
-  if (!keyset_is_unsorted (reading->keyset))
-    return hw_table_stream (table, connection, query, take_row, reading, error);
-  filled = begin_repeatable_scan (connection, error)
-           && hw_table_stream (table, connection, query, take_row, reading, error);
+  if (query == NULL)
+    return FALSE;
+  if (!wants_count (reading) && !keyset_is_unsorted (reading->keyset))
+    return hw_table_stream (reading->table, connection, query, take_row, reading, error);
+  filled = fill_in_transaction (reading, connection, query, error);
   hw_connection_rollback (connection);
   return filled;
 }
@@ -202,34 +260,29 @@ fill_page (HwConnection *connection, const HwTable *table, const HwQuery *query,
 static gboolean
 read_page (HwConnection *connection, const HwTable *table, gpointer call, GError **error)
 {
-  g_autoptr (GPtrArray) columns = g_ptr_array_sized_new (hw_table_count_columns (table));
-  g_autoptr (Keyset) keyset = keyset_new (table);
-  g_autoptr (HwPage) page = NULL;
-  g_autoptr (HwQuery) query = NULL;
-  g_autofree char *scope = dup_scope (call, table), *next = NULL;
-  gsize page_bytes = hw_call_get_page_bytes (call), name_bytes = 0;
-  RowQuery reading;
+  g_auto (Reading) reading = {
+    .call = call,
+    .table = table,
+    .columns = g_ptr_array_sized_new (hw_table_count_columns (table)),
+    .names = hw_json_set_array (hw_call_get_result (call), "columns"),
+    .keyset = keyset_new (table),
+  };
+  g_autofree char *scope = NULL, *next = NULL;
 
   if (hw_table_is (table, HW_TABLE_SYSTEM))
     return row_errors_fail_system_table (table, error);
-  if (!choose_columns (table, hw_call_get (call, "columns"), columns, error))
+  if (grouping_is_wanted (call) ? !choose_groups (&reading, error)
+                                : !choose_rows (&reading, connection, error))
     return FALSE;
-  if (!choose_order (connection, table, hw_call_get (call, "order_by"), keyset, error))
-    return FALSE;
-  if (!keyset_resume (keyset, scope, hw_call_get_string (call, "cursor"), error))
+  scope = dup_scope (&reading);
+  if (!keyset_resume (reading.keyset, scope, hw_call_get_string (call, "cursor"), error))
     return FALSE;
 
-  hw_json_set (hw_call_get_result (call), "columns", name_columns (columns, &name_bytes));
-  page = hw_page_new ((guint) hw_call_get_integer (call, "limit"),
-                      page_bytes - MIN (name_bytes, page_bytes));
-  reading = (RowQuery){ page, keyset };
-  query = build_query (call, table, columns, &reading, error);
-  if (query == NULL)
+  reading.page = new_page (&reading);
+  if (!fill_page (&reading, connection, error))
     return FALSE;
-  if (!fill_page (connection, table, query, &reading, error))
-    return FALSE;
-  next = hw_page_has_more (page) ? keyset_dup_cursor (keyset, scope) : NULL;
-  hw_page_finish (page, hw_call_get_result (call), "rows", next);
+  next = hw_page_has_more (reading.page) ? keyset_dup_cursor (reading.keyset, scope) : NULL;
+  hw_page_finish (reading.page, hw_call_get_result (call), "rows", next);
   return TRUE;
 }
 
@@ -242,5 +295,6 @@ database_read_table_rows (HwCall *call, GError **error)
       && hw_table_use (connection, hw_call_get_string (call, "schema_name"),
                        hw_call_get_string (call, "table_name"), read_page, call, error))
     return TRUE;
-  return row_errors_translate_read (error, hw_call_get (call, "filter") != NULL);
+  return hw_error_translate_rows (error, HW_ACCESS_READ,
+                                  hw_call_get (call, "filter") != NULL ? "filter" : NULL);
 }

@@ -50,7 +50,8 @@ hw_filter_is_clause (const char *name)
 gboolean
 hw_filter_lacks_clause (const HwJson *filter, guint index)
 {
-  return hw_filter_is_clause (hw_json_key_at (filter, index)) && is_absent (hw_json_at (filter, index));
+  return hw_filter_is_clause (hw_json_key_at (filter, index))
+         && is_absent (hw_json_at (filter, index));
 }
 
 static gboolean
@@ -60,7 +61,8 @@ passes_any_value (const HwJson *condition)
 
   if (hw_filter_count_given (condition, "key", &name) == 0)
     return is_empty_list (hw_json_get (hw_json_get (condition, "match"), "except"));
-  return hw_json_has_string (condition, "contains", "") || hw_json_has_string (condition, "starts_with", "");
+  return hw_json_has_string (condition, "contains", "")
+         || hw_json_has_string (condition, "starts_with", "");
 }
 
 static gboolean

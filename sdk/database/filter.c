@@ -12,8 +12,8 @@
 #define MAX_SEARCH_CHARACTERS 1000
 
 #define OPERATORS "match, range, contains, starts_with, is_null and is_empty"
-#define GRAMMAR_HINT \
-  "A filter has arrays must, should and must_not. A condition has a key and one of " OPERATORS \
+#define GRAMMAR_HINT                                                                               \
+  "A filter has arrays must, should and must_not. A condition has a key and one of " OPERATORS     \
   ", as in {\"must\":[{\"key\":\"id\",\"range\":{\"gte\":5}}]}."
 
 typedef struct {
@@ -105,7 +105,8 @@ static gboolean
 append_match (Compiler *compiler, const HwJson *match)
 {
   const char *form = NULL;
-  const HwJson *operand = hw_filter_count_given (match, NULL, &form) == 1 ? hw_json_get (match, form) : match;
+  const HwJson *operand =
+      hw_filter_count_given (match, NULL, &form) == 1 ? hw_json_get (match, form) : match;
   const HwSubject *subject = &compiler->subject;
   gboolean except = g_strcmp0 (form, "except") == 0;
 
@@ -169,9 +170,8 @@ append_range (Compiler *compiler, const HwJson *range)
   }
   if (!count_values (compiler, "range", n_bounds))
     return FALSE;
-  return check_operands (
-      compiler, "range",
-      hw_subject_append_range (&compiler->subject, bounds, n_bounds));
+  return check_operands (compiler, "range",
+                         hw_subject_append_range (&compiler->subject, bounds, n_bounds));
 }
 
 static gboolean
@@ -181,13 +181,16 @@ append_search (Compiler *compiler, const char *name, const HwJson *operand)
   HwForm form = compiler->subject.column->type.form;
 
   if (text == NULL)
-    return refuse (compiler, name, "argument_type", "must be a string; for several, give each a condition under should");
+    return refuse (compiler, name, "argument_type",
+                   "must be a string; for several, give each a condition under should");
   if (form == HW_FORM_BYTES || form == HW_FORM_VECTOR)
-    return refuse (compiler, name, "argument_format", "cannot search bytes or vectors, which have no text");
+    return refuse (compiler, name, "argument_format",
+                   "cannot search bytes or vectors, which have no text");
   if (g_utf8_strlen (text, -1) > MAX_SEARCH_CHARACTERS)
     return refuse (compiler, name, "argument_limit", "is longer than 1,000 characters");
   if (++compiler->searches > MAX_SEARCHES)
-    return refuse (compiler, name, "argument_limit", "brings the filter over 30 uses of contains and starts_with");
+    return refuse (compiler, name, "argument_limit",
+                   "brings the filter over 30 uses of contains and starts_with");
   hw_subject_append_search (&compiler->subject, text, strcmp (name, "starts_with") == 0);
   return count_values (compiler, name, 1);
 }
@@ -235,9 +238,11 @@ refuse_without_operand (const Compiler *compiler, const HwJson *condition)
 {
   guint other = g_strcmp0 (hw_json_key_at (condition, 0), "key") == 0 ? 1 : 0;
 
-  return refuse (compiler, hw_json_length (condition) == 2 ? hw_json_key_at (condition, other) : NULL,
+  return refuse (compiler,
+                 hw_json_length (condition) == 2 ? hw_json_key_at (condition, other) : NULL,
                  "argument_format",
-                 "has nothing to compare with, since null and an empty list count as absent; use is_null to find null");
+                 "has nothing to compare with, since null and an empty list count as absent; use "
+                 "is_null to find null");
 }
 
 static gboolean
@@ -258,7 +263,8 @@ append_condition (Compiler *compiler, const HwJson *condition)
   if (n_operators == 0)
     return refuse_without_operand (compiler, condition);
   if (n_operators > 1)
-    return refuse (compiler, NULL, "argument_format", "must have exactly one of " OPERATORS " beside its key");
+    return refuse (compiler, NULL, "argument_format",
+                   "must have exactly one of " OPERATORS " beside its key");
 
   column = compiler->resolve (key, &path, compiler->data, compiler->error);
   if (column == NULL || !hw_column_check_unmasked (column, "filtering", NULL, compiler->error)) {
@@ -306,8 +312,9 @@ hw_filter_append (HwQuery *query, const HwJson *filter, const char *field, HwFil
   const char *separator = "(";
 
   if (hw_json_kind (filter) != HW_JSON_OBJECT || hw_filter_classify (filter) == HW_FILTER_EMPTY)
-    return refuse (&compiler, NULL, "argument_format",
-                   "must be an object with a condition in one or more of must, should and must_not");
+    return refuse (
+        &compiler, NULL, "argument_format",
+        "must be an object with a condition in one or more of must, should and must_not");
   if (hw_json_measure (filter, FALSE) > MAX_BYTES)
     return refuse (&compiler, NULL, "argument_limit", "is larger than 64 KiB");
 

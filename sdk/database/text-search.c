@@ -2,8 +2,8 @@
  *
  * ILIKE follows the collation: under C it knows only ASCII, and elsewhere it mostly misses the
  * final sigma. So the text becomes a regular expression that spells out each letter's cases, as in
- * [Aa][Nn][Nn]. That means the same under any collation, and a pg_trgm index can serve it. A pattern
- * is all ASCII, since the database's encoding may lack some case of a letter. */
+ * [Aa][Nn][Nn]. That means the same under any collation, and a pg_trgm index can serve it. A
+ * pattern is all ASCII, since the database's encoding may lack some case of a letter. */
 #include "filter-internal.h"
 
 #define LAST_CASED_CHARACTER 0x1FFFF
@@ -77,7 +77,8 @@ find_cases (gunichar character)
   case DOTLESS_SMALL_I:
     return (Cases){ { 'I', DOTLESS_SMALL_I } };
   default:
-    cases = g_hash_table_lookup (g_once (&once, gather_letters, NULL), GUINT_TO_POINTER (fold (character)));
+    cases = g_hash_table_lookup (g_once (&once, gather_letters, NULL),
+                                 GUINT_TO_POINTER (fold (character)));
     return cases != NULL ? *cases : (Cases){ { character } };
   }
 }
@@ -177,9 +178,10 @@ hw_subject_append_search (const HwSubject *subject, const char *text, gboolean a
                      subject->sql);
   /* In FROM, unnest() would take a composite element apart. */
   else if (column->type.array)
-    hw_query_append (subject->query,
-                     "EXISTS (SELECT FROM (SELECT pg_catalog.unnest(%I)) AS elements (element) WHERE ",
-                     column->name);
+    hw_query_append (
+        subject->query,
+        "EXISTS (SELECT FROM (SELECT pg_catalog.unnest(%I)) AS elements (element) WHERE ",
+        column->name);
   append_test (subject->query, sql, text, at_start);
   hw_query_append (subject->query, has_elements ? ")" : "");
 }

@@ -120,6 +120,16 @@ test('facets and groups count the elements of arrays, as filters match them', as
   assert.deepEqual(idsOf(await agent.search(collection, [0, 0], { filter: where('at', { range: { lte: '2031-03-31' } }) })), [1]);
 });
 
+test('searches, counts and plans take contains and starts_with, and nulls for what is absent', async () => {
+  const found = async (filter) => idsOf(await agent.search('pets', [0, 0], { filter }));
+  assert.deepEqual(await found(where('kind', { contains: 'OG', match: null })), [3, 5]);
+  assert.deepEqual(await found({ must_not: [{ key: 'kind', starts_with: 'C' }], must: [] }), [3, 4, 5]);
+  assert.equal(await agent.count('pets', where('age', { starts_with: '1' })), 1);
+  const planned = async (filter) => idsOf(await agent.plan('pets', { kind: 'nearest', vector: [0, 0], limit: 3, filter }));
+  assert.deepEqual(await planned({ should: [{ key: 'kind', range: null, starts_with: 'D' }], must: null }), [3, 5]);
+  assert.deepEqual(await planned({ must: [], should: null }), [1, 2, 3]);
+});
+
 test('counts, facets and groups', async () => {
   assert.deepEqual([await agent.count('pets'), await agent.count('pets', where('age', { match: 1 })), await agent.count('pets', where('age', { is_null: true }))], [5, 1, 2]);
   assert.deepEqual((await onPets('get_context_facets', { field: 'age' })).facets, [{ value: '1', count: 2 }, { value: '5', count: 1 }]);

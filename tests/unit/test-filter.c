@@ -147,10 +147,13 @@ static void
 test_absent_members (void)
 {
   static const char *const cases[][2] = {
-    { "{'should':null,'must':[{'key':'t','match':null,'range':{'gt':null},'contains':'x'}],'must_not':[]}",
+    { "{'should':null,'must':[{'key':'t','match':null,'range':{'gt':null},'contains':'x'}],'must_"
+      "not':[]}",
       "{'must':[{'key':'t','contains':'x'}]}" },
-    { "{'must':[{'key':'n','range':{'gt':null,'gte':1,'lt':null}}]}", "{'must':[{'key':'n','range':{'gte':1}}]}" },
-    { "{'must':[{'key':'n','match':{'value':null,'any':[],'except':[1]}}]}", "{'must':[{'key':'n','match':{'except':[1]}}]}" },
+    { "{'must':[{'key':'n','range':{'gt':null,'gte':1,'lt':null}}]}",
+      "{'must':[{'key':'n','range':{'gte':1}}]}" },
+    { "{'must':[{'key':'n','match':{'value':null,'any':[],'except':[1]}}]}",
+      "{'must':[{'key':'n','match':{'except':[1]}}]}" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -174,7 +177,8 @@ test_classes (void)
     { "{'must':[{'key':'t','match':{'except':[]}}]}", HW_FILTER_VACUOUS },
     { "{'should':[{'key':'n','match':1},{'key':'t','starts_with':''}]}", HW_FILTER_VACUOUS },
     { "{'must':[{'key':'n','match':1},{'key':'t','starts_with':''}]}", HW_FILTER_SELECTIVE },
-    { "{'must':[{'key':'t','contains':''}],'should':[{'key':'n','match':1}]}", HW_FILTER_SELECTIVE },
+    { "{'must':[{'key':'t','contains':''}],'should':[{'key':'n','match':1}]}",
+      HW_FILTER_SELECTIVE },
     { "{'must':[{'key':'t','match':{'any':['a'],'except':[]}}]}", HW_FILTER_SELECTIVE },
     { "{'must_not':[{'key':'t','contains':''}]}", HW_FILTER_SELECTIVE },
     { "{'must':[{'key':'t','match':''}]}", HW_FILTER_SELECTIVE },
@@ -205,7 +209,8 @@ test_grammar (void)
     { "{'must':[{'key':'n','match':null,'contains':null}]}", "filter.must.0", "use is_null" },
     { "{'must':[{'key':'n','range':{'gt':null}}]}", "filter.must.0.range", "use is_null" },
     { "{'must':[{'key':'n','match':{'value':null}}]}", "filter.must.0.match", "use is_null" },
-    { "{'must':[{'key':'n','match':{'value':1,'any':[2]}}]}", "filter.must.0.match", "one of value" },
+    { "{'must':[{'key':'n','match':{'value':1,'any':[2]}}]}", "filter.must.0.match",
+      "one of value" },
     { "{'must':[{'key':'n','match':{'except':[]}}]}", "filter.must.0.match", "empty list" },
     { "{'must':[{'key':'t','contains':['a']}]}", "filter.must.0.contains", "must be a string" },
     { "{'must':[{'key':'secret','starts_with':'a'}]}", "filter.must.0.key", "masked" },
