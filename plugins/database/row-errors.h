@@ -3,10 +3,6 @@
 
 #include <howdah/howdah.h>
 
-#define row_errors_find_column hw_table_require_column
-#define row_errors_translate_read(error, filtered)                                                 \
-  hw_error_translate_rows (error, HW_ACCESS_READ, (filtered) ? "filter" : NULL)
-
 /* Like hw_fail_field(), for a fault in one column, which the details name. */
 gboolean row_errors_fail_column (GError **error, const char *code, const char *field,
                                  const char *column, const char *hint, const char *problem);

@@ -180,13 +180,48 @@ mend_type (const HwSchema *schema, HwJson *container, guint index)
   return hw_json_replace_at (container, index, g_steal_pointer (&mended));
 }
 
+/* A lone name or object stands for a list of one. A list that failed to parse does not. */
+static HwJson *
+list_lone_item (const HwSchema *schema, const HwJson *value)
+{
+  HwJson *list;
+
+  if (schema->items == NULL || has_type (schema, value) || !has_type (schema->items, value))
+    return NULL;
+  if (value->kind != HW_JSON_OBJECT && (value->kind != HW_JSON_STRING || *value->text == '['))
+    return NULL;
+  list = hw_json_new_array ();
+  hw_json_append (list, hw_json_copy (value));
+  return list;
+}
+
+static HwJson *
+respell_choice (const HwSchema *schema, const HwJson *value)
+{
+  if (value->kind != HW_JSON_STRING || hw_json_contains (schema->choices, value->text))
+    return NULL;
+  for (guint i = 0; i < hw_json_length (schema->choices); i++) {
+    const char *choice = hw_json_string_at (schema->choices, i);
+
+    if (choice != NULL && g_ascii_strcasecmp (choice, value->text) == 0)
+      return hw_json_new_string (choice);
+  }
+  return NULL;
+}
+
 static gboolean
 validate_child (const Validation *validation, const HwSchema *schema, HwJson *container,
                 const Path *path)
 {
   HwJson *child = validation->mending ? mend_type (schema, container, path->index)
                                       : hw_json_edit_at (container, path->index);
+  HwJson *meant = NULL;
 
+  /* Only a read is guessed at, since a wrong guess there costs nothing. */
+  if (validation->reading)
+    meant = list_lone_item (schema, child) ?: respell_choice (schema, child);
+  if (meant != NULL)
+    child = hw_json_replace_at (container, path->index, meant);
   return validate (validation, schema, child, path);
 }
 

@@ -279,3 +279,8 @@ test('the tool and the filter stay small in the catalog', async () => {
   assert.ok(bytes < 2600, String(bytes));
   assert.ok(Buffer.byteLength(JSON.stringify(inputSchema.properties.filter)) <= 600);
 });
+
+test('a read takes a lone item for a list of one, and a direction in any case', async () => {
+  const lone = { group_by: 'paid', aggregates: of('max', 'id'), order_by: { column: 'max_id', direction: 'DESC' } };
+  assert.deepEqual(await peer.rows('sales', lone), await sql(url, 'SELECT paid, max(id) AS max_id FROM sales GROUP BY 1 ORDER BY 2 DESC'));
+});
