@@ -5,9 +5,13 @@
 
 #define FAMILY "graph"
 #define CODE_BUILD_FAILED "GRAPH_BUILD_FAILED"
+#define CODE_COLUMN_NOT_FOUND "GRAPH_COLUMN_NOT_FOUND"
 #define CODE_CONFIGURATION_INVALID "GRAPH_CONFIGURATION_INVALID"
+#define CODE_FILTER_INVALID "GRAPH_FILTER_INVALID"
+#define CODE_LIMIT "LIMIT_OUT_OF_RANGE"
 #define CODE_PRIVILEGE "GRAPH_SOURCE_PRIVILEGE_REQUIRED"
 #define CODE_REBUILD_REQUIRED "GRAPH_REBUILD_REQUIRED"
+#define CODE_RELATIONSHIP_TYPE_NOT_FOUND "GRAPH_RELATIONSHIP_TYPE_NOT_FOUND"
 #define CODE_TABLE_NOT_FOUND "GRAPH_TABLE_NOT_FOUND"
 
 #define SCOPE_ROWS "mcp:rows:read"
@@ -15,7 +19,8 @@
 #define MEBIBYTE ((gsize) 1024 * 1024)
 #define MAX_DEPTH 20
 #define MAX_LIMIT 1000
-/* What one walk may visit, and each end of a search for a path. */
+/* What one walk may visit. The second is for each end of a search for a path, and for a walk that
+ * cannot stop at a full page: one that ranks, or follows a route. */
 #define MAX_NODES 100000
 #define MAX_PATH_NODES 500000
 

@@ -3,6 +3,7 @@
   <gresource prefix="/org/howdah/plugins/graph">
     <file>examples.txt</file>
     <file>fragments/build-status.json</file>
+    <file>fragments/columns.json</file>
     <file>fragments/configuration.json</file>
     <file>fragments/count.json</file>
     <file>fragments/filters.json</file>
@@ -13,6 +14,8 @@
     <file>fragments/names.json</file>
     <file>fragments/node.json</file>
     <file>fragments/paths.json</file>
+    <file>fragments/rank-by.json</file>
+    <file>fragments/route.json</file>
     <file>fragments/system.json</file>
     <file>fragments/target.json</file>
     <file>fragments/trail.json</file>

@@ -54,6 +54,22 @@ function makeWrite({ roll, pick }) {
   ])();
 }
 
+/** The number of shortest paths to each node, from the `edges` of compare(). */
+function countPaths(start, depths, edges, { direction, relationship_types: labels }) {
+  const hops = [...edges].map((edge) => edge.split(' ')).filter(([, , label]) => labels.includes(label)).flatMap(([source, target, label]) => [
+    ...(direction !== 'in' || label === 'owner' ? [[source, target]] : []),
+    ...(direction !== 'out' || label === 'owner' ? [[target, source]] : []),
+  ]);
+  const counts = new Map([[start, 1]]);
+  for (const depth of range(Math.max(...depths.values()))) {
+    for (const [from, to] of hops) {
+      if (depths.get(from) === depth && depths.get(to) === depth + 1) counts.set(to, (counts.get(to) ?? 0) + counts.get(from));
+    }
+  }
+  counts.delete(start);
+  return counts;
+}
+
 async function compare(graph, database, dice) {
   const query = async (...args) => (await database.query(...args)).rows;
   const nodes = (await query('SELECT name FROM nodes ORDER BY name')).map(({ name }) => name);
@@ -65,6 +81,9 @@ async function compare(graph, database, dice) {
   const { results } = await graph.expand(start, options);
   assert.deepEqual(new Map([[start, 0], ...results.map(({ node, depth }) => [nameOf(node), depth])]), depths);
   assert.equal(results.length, depths.size - 1);
+  const ranked = await graph.expand(start, { ...options, rank_by: 'paths', target_table: { table: 'b' }, omit_paths: true });
+  const counts = [...countPaths(start, depths, edges, options)].filter(([name]) => name.startsWith('b:'));
+  assert.deepEqual(new Map(ranked.results.map(({ node, path_count: count }) => [nameOf(node), count])), new Map(counts));
   for (const target of [dice.pick(nodes), dice.pick([...depths.keys()])]) {
     const found = await graph.path(start, target, options);
     assert.equal(found?.depth, depths.get(target));

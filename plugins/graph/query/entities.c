@@ -1,6 +1,17 @@
 /* Nodes and their tenants, as callers name them and are shown them. */
 #include "query.h"
 
+gboolean
+space_is_named (const Space *space, const char *name)
+{
+  gsize length = strlen (space->schema);
+
+  if (strcmp (name, space->table) == 0)
+    return TRUE;
+  return g_str_has_prefix (name, space->schema) && name[length] == '.'
+         && strcmp (name + length + 1, space->table) == 0;
+}
+
 /* The caller may have spelt it otherwise, as with a UUID in capitals or a time in another zone. */
 static gboolean
 find_by_value (const View *view, const HwJson *keys, Node *node, GError **error)

@@ -3,20 +3,16 @@
 #include "handlers.h"
 #include "query.h"
 
-/* The result, its list, a hit and its properties. */
-#define CELL_DEPTH 4
-
 typedef struct {
   View view;
   Scope scope;
   Walk walk;
+  Node start;
+  guint max_depth;
+  gboolean ranked;
+  Position after;
   guint wanted;  /* one more than the limit */
   GArray *found; /* visits, in order */
-
-  /* The last hit of the page before. */
-  gint64 rank, depth;
-  Node last;
-  const char *last_id;
 } Expansion;
 
 static void
@@ -36,35 +32,47 @@ dup_cursor_scope (HwCall *call)
   g_autoptr (HwJson) options = hw_json_new_object ();
 
   hw_json_carry (options, hw_call_get_arguments (call),
-                 "start max_depth direction relationship_types filters target_table tenant");
+                 "start max_depth direction relationship_types filters target_table tenant route "
+                 "rank_by");
   hw_json_set_string (options, "project", hw_project_get_id (hw_call_get_project (call)));
   return hw_json_to_string (options, HW_JSON_CANONICAL);
 }
 
-/* Its row may be gone by now, so it is compared by its id. */
+/* In the order of compare_visits(). */
 static gboolean
-comes_after_cursor (const Expansion *expansion, Node node)
+comes_after_cursor (const Expansion *expansion, guint32 number)
 {
+  const Position *after = &expansion->after;
+  const Visit *visit = walk_get (&expansion->walk, number);
+  guint64 paths = walk_get_paths (&expansion->walk, number);
   char buffer[HW_DIGITS_SIZE];
   const char *id;
 
-  if (expansion->walk.depth != expansion->depth)
-    return expansion->walk.depth > expansion->depth;
-  if (node.space != expansion->last.space)
-    return node.space > expansion->last.space;
-  id = overlay_get_id (expansion->view.overlay, node, buffer);
-  return expansion->view.layout->spaces[node.space].integers
-             ? g_ascii_strtoll (id, NULL, 10) > g_ascii_strtoll (expansion->last_id, NULL, 10)
-             : strcmp (id, expansion->last_id) > 0;
+  if (paths != after->paths)
+    return paths < after->paths;
+  if (visit->depth != after->depth)
+    return visit->depth > after->depth;
+  if (visit->node.space != after->space)
+    return visit->node.space > after->space;
+  id = overlay_get_id (expansion->view.overlay, visit->node, buffer);
+  return expansion->view.layout->spaces[after->space].integers
+             ? g_ascii_strtoll (id, NULL, 10) > g_ascii_strtoll (after->id, NULL, 10)
+             : strcmp (id, after->id) > 0;
 }
 
+/* The most paths first, if they are counted; then by depth, table and id. */
 static int
 compare_visits (gconstpointer first, gconstpointer second, gpointer data)
 {
   const Walk *walk = data;
+  guint32 left = *(const guint32 *) first, right = *(const guint32 *) second;
+  const Visit *one = walk_get (walk, left), *other = walk_get (walk, right);
 
-  return overlay_compare (walk->view->overlay, walk_get (walk, *(guint32 *) first)->node,
-                          walk_get (walk, *(guint32 *) second)->node);
+  if (walk->paths != NULL && walk_get_paths (walk, left) != walk_get_paths (walk, right))
+    return walk_get_paths (walk, left) > walk_get_paths (walk, right) ? -1 : 1;
+  if (one->depth != other->depth)
+    return one->depth - other->depth;
+  return overlay_compare (walk->view->overlay, one->node, other->node);
 }
 
 /* Keeps the first @count in order, without sorting what is already known to come later. */
@@ -115,21 +123,34 @@ apply_filter (const Expansion *expansion, GArray *visits, GError **error)
 }
 
 static gboolean
-collect_level (Expansion *expansion, GError **error)
+is_wanted (const Expansion *expansion, guint32 number)
+{
+  const Visit *visit = walk_get (&expansion->walk, number);
+  Node node = visit->node;
+
+  if (visit->hidden)
+    return FALSE;
+  if (node.space == expansion->start.space && node.index == expansion->start.index)
+    return FALSE;
+  if (expansion->scope.space >= 0 && (int) node.space != expansion->scope.space)
+    return FALSE;
+  return expansion->after.id == NULL || comes_after_cursor (expansion, number);
+}
+
+/* Adds to what is found the first hits among the visits from @first on. */
+static gboolean
+collect (Expansion *expansion, guint32 first, GError **error)
 {
   Walk *walk = &expansion->walk;
   g_autoptr (GArray) visits =
-      g_array_sized_new (FALSE, FALSE, sizeof (guint32), walk->visits->len - walk->frontier);
+      g_array_sized_new (FALSE, FALSE, sizeof (guint32), walk->visits->len - first);
+  /* A value that does not suit its column is refused even if no row is reached. */
+  gboolean must_ask = walk->depth == 1 || walk->on_route || expansion->ranked;
 
-  for (guint32 i = walk->frontier; i < walk->visits->len; i++) {
-    const Visit *visit = walk_get (walk, i);
-
-    if (!visit->hidden
-        && (expansion->scope.space < 0 || (int) visit->node.space == expansion->scope.space)
-        && comes_after_cursor (expansion, visit->node))
+  for (guint32 i = first; i < walk->visits->len; i++)
+    if (is_wanted (expansion, i))
       g_array_append_val (visits, i);
-  }
-  if (expansion->scope.filter != NULL && (visits->len > 0 || walk->depth == 1)
+  if (expansion->scope.filter != NULL && (visits->len > 0 || must_ask)
       && !apply_filter (expansion, visits, error))
     return FALSE;
   keep_first (walk, visits, expansion->wanted - expansion->found->len);
@@ -138,97 +159,103 @@ collect_level (Expansion *expansion, GError **error)
 }
 
 static gboolean
-search (Expansion *expansion, HwCall *call, GError **error)
+can_advance (const Expansion *expansion)
 {
-  const View *view = &expansion->view;
-  Walk *walk = &expansion->walk;
-  Node start;
+  return expansion->walk.depth < expansion->max_depth && !walk_is_over (&expansion->walk);
+}
 
-  if (!walk_init (walk, view, hw_call_get_arguments (call), FALSE, MAX_NODES, error))
-    return FALSE;
-  if (!scope_read (&expansion->scope, view, error))
-    return FALSE;
-  if (!require_entity (view, hw_call_get (call, "start"), "start", &start, error))
-    return FALSE;
-  if (!join_tenant (view, start, &expansion->scope.tenant, error))
-    return FALSE;
-  walk_start (walk, start, expansion->scope.tenant);
-  while (walk->depth < hw_call_get_integer (call, "max_depth") && !walk_is_over (walk)
-         && expansion->found->len < expansion->wanted) {
-    if (!walk_advance (walk, error))
+static gboolean
+advance (Walk *walk, GError **error)
+{
+  return walk_advance (walk, error) && walk_check_tenant (walk, error);
+}
+
+/* The nearest come first, so the walk ends as soon as the page is full. */
+static gboolean
+search_nearest (Expansion *expansion, GError **error)
+{
+  while (can_advance (expansion) && expansion->found->len < expansion->wanted) {
+    if (!advance (&expansion->walk, error))
       return FALSE;
-    if (!walk_check_tenant (walk, error))
-      return FALSE;
-    if (!collect_level (expansion, error))
+    if (!collect (expansion, expansion->walk.frontier, error))
       return FALSE;
   }
   return TRUE;
 }
 
-/* Takes @properties. */
-static HwJson *
-describe_hit (const Expansion *expansion, guint32 visit, gint64 rank, HwJson *properties)
-{
-  g_autoptr (GArray) trail = g_array_sized_new (FALSE, FALSE, sizeof (Hop), 4);
-  HwJson *hit = hw_json_new_object ();
-
-  walk_trace (&expansion->walk, visit, FALSE, trail);
-  hw_json_set (hit, "node",
-               describe_entity (&expansion->view, walk_get (&expansion->walk, visit)->node));
-  hw_json_set_integer (hit, "depth", trail->len - 1);
-  hw_json_set_integer (hit, "rank", rank);
-  describe_trail (&expansion->view, trail, hit);
-  hw_json_set (hit, "properties", properties);
-  hw_json_set (hit, "graph_score", hw_json_new_double (1.0 / trail->len));
-  return hit;
-}
-
-static char *
-make_cursor (const Expansion *expansion, guint32 last, const char *scope)
-{
-  const Visit *visit = walk_get (&expansion->walk, last);
-  g_autoptr (HwJson) position = describe_entity (&expansion->view, visit->node);
-
-  hw_json_set_integer (position, "depth", visit->depth);
-  hw_json_set_integer (position, "rank", expansion->rank);
-  return hw_cursor_encode (scope, position);
-}
-
 static gboolean
-answer (Expansion *expansion, HwCall *call, const char *scope, GError **error)
+refuse_to_rank (GError **error, const char *variant, const char *cause)
 {
-  const GArray *found = expansion->found;
-  guint count = MIN (found->len, expansion->wanted - 1), shown = 0;
-  g_autoptr (HwPage) page = hw_page_new (count, hw_call_get_page_bytes (call));
-  g_autofree Node *nodes = list_nodes (&expansion->walk, found);
-  g_autoptr (GPtrArray) properties = rows_read (&expansion->view, nodes, count, CELL_DEPTH,
-                                                hw_call_get_page_bytes (call) / 4, error);
-  HwJson *result = hw_call_get_result (call);
-  g_autofree char *cursor = NULL;
+  hw_fail_field (error, CODE_LIMIT, "rank_by",
+                 "Narrow the walk with route, relationship_types, target_table or max_depth.",
+                 "the rows cannot be ranked, because %s", cause);
+  hw_error_set_variant (error, variant);
+  return FALSE;
+}
 
-  if (properties == NULL)
+/* For a ranking or a route, whose hits are known only at the end. */
+static gboolean
+search_whole (Expansion *expansion, GError **error)
+{
+  Walk *walk = &expansion->walk;
+  const GArray *found = expansion->found;
+  guint32 first = 0;
+
+  while (can_advance (expansion))
+    if (!advance (walk, error))
+      return FALSE;
+  if (expansion->ranked && walk->truncated)
+    return refuse_to_rank (error, "graph_walk_too_large",
+                           "the walk reaches too many rows to count all of its paths");
+  if (walk->on_route)
+    first = walk->depth == expansion->max_depth ? walk->frontier : walk->visits->len;
+  if (!collect (expansion, first, error))
     return FALSE;
-  /* A row without properties was deleted just now. */
-  for (; shown < count; shown++)
-    if (properties->pdata[shown] != NULL) {
-      if (!hw_page_add (page, describe_hit (expansion, g_array_index (found, guint32, shown),
-                                            expansion->rank + 1,
-                                            g_steal_pointer (&properties->pdata[shown]))))
-        break;
-      expansion->rank++;
-    }
-  cursor = shown < found->len
-               ? make_cursor (expansion, g_array_index (found, guint32, shown - 1), scope)
-               : NULL;
-  hw_page_finish (page, result, "results", NULL);
-  hw_json_set_boolean (result, "has_more", cursor != NULL);
-  hw_json_set_string (result, "next_cursor", cursor);
-  hw_json_set_boolean (result, "truncated", expansion->walk.truncated);
+  if (found->len > 0 && walk_get_paths (walk, g_array_index (found, guint32, 0)) == TOO_MANY_PATHS)
+    return refuse_to_rank (error, "graph_too_many_paths", "2^53 or more paths lead to one of them");
   return TRUE;
 }
 
-gboolean
-expand_graph (HwCall *call, GError **error)
+static gboolean
+begin_walk (Expansion *expansion, HwCall *call, GError **error)
+{
+  const View *view = &expansion->view;
+  const HwJson *route = hw_call_get (call, "route");
+  guint hops = hw_json_length (route);
+  Walk *walk = &expansion->walk;
+  int route_end = -1;
+
+  expansion->ranked = g_strcmp0 (hw_call_get_string (call, "rank_by"), "paths") == 0;
+  expansion->max_depth = hops > 0 ? hops : (guint) hw_call_get_integer (call, "max_depth");
+  if (!walk_init (walk, view, hw_call_get_arguments (call), FALSE,
+                  expansion->ranked || hops > 0 ? MAX_PATH_NODES : MAX_NODES, error))
+    return FALSE;
+  if (!require_entity (view, hw_call_get (call, "start"), "start", &expansion->start, error))
+    return FALSE;
+  if (hops > 0 && !plan_route (walk, expansion->start.space, route, &route_end, error))
+    return FALSE;
+  if (!scope_read (&expansion->scope, view, route_end, error))
+    return FALSE;
+  if (!join_tenant (view, expansion->start, &expansion->scope.tenant, error))
+    return FALSE;
+  if (expansion->ranked)
+    walk_count_paths (walk);
+  if (expansion->ranked && hops == 0 && expansion->scope.space >= 0)
+    plan_towards (walk, (guint) expansion->scope.space, expansion->max_depth);
+  walk_start (walk, expansion->start, expansion->scope.tenant);
+  return TRUE;
+}
+
+static gboolean
+search (Expansion *expansion, GError **error)
+{
+  if (expansion->ranked || expansion->walk.on_route)
+    return search_whole (expansion, error);
+  return search_nearest (expansion, error);
+}
+
+static gboolean
+expand (HwCall *call, gboolean grouped, GError **error)
 {
   g_auto (Expansion) expansion = { .wanted = (guint) hw_call_get_integer (call, "limit") + 1,
                                    .found = g_array_new (FALSE, FALSE, sizeof (guint32)) };
@@ -236,46 +263,29 @@ expand_graph (HwCall *call, GError **error)
   g_autofree char *scope = dup_cursor_scope (call);
   g_autoptr (HwJson) position = cursor != NULL ? hw_cursor_decode (scope, cursor, error) : NULL;
 
-  if (*error != NULL || !view_open (&expansion.view, hw_call_get_plugin (call), call, TRUE, error))
+  if (cursor != NULL && position == NULL)
     return FALSE;
-  expansion.rank = CLAMP (hw_json_get_integer (position, "rank"), 0, MAX_NODES);
-  expansion.depth = hw_json_get_integer (position, "depth");
-  expansion.last.space =
-      layout_find_table (expansion.view.layout, hw_json_get_string (position, "schema"),
-                         hw_json_get_string (position, "table"));
-  expansion.last_id = hw_json_get_string (position, "id");
-  if (position != NULL && (expansion.last.space == NO_NODE || expansion.last_id == NULL))
-    return hw_cursor_refuse (error);
-  if (!search (&expansion, call, error))
+  if (!view_open (&expansion.view, hw_call_get_plugin (call), call, TRUE, error))
     return FALSE;
-  return answer (&expansion, call, scope, error);
+  if (!position_read (&expansion.after, &expansion.view, position, error))
+    return FALSE;
+  if (!columns_check (&expansion.view, error))
+    return FALSE;
+  if (!begin_walk (&expansion, call, error))
+    return FALSE;
+  if (!search (&expansion, error))
+    return FALSE;
+  return hits_answer (&expansion.walk, expansion.found, &expansion.after, scope, grouped, error);
+}
+
+gboolean
+expand_graph (HwCall *call, GError **error)
+{
+  return expand (call, FALSE, error);
 }
 
 gboolean
 get_graph_neighborhood (HwCall *call, GError **error)
 {
-  const HwJson *hits;
-  HwJson *groups;
-
-  if (!expand_graph (call, error))
-    return FALSE;
-  hits = hw_json_get (hw_call_get_result (call), "results");
-  groups = hw_json_set_array (hw_call_get_result (call), "groups");
-  for (guint i = 0; i < hw_json_length (hits); i++) {
-    const HwJson *hit = hw_json_at (hits, i), *node = hw_json_get (hit, "node");
-    HwJson *group = NULL;
-
-    for (guint j = 0; j < hw_json_length (groups); j++)
-      if (hw_json_equal (hw_json_get (hw_json_at (groups, j), "depth"), hw_json_get (hit, "depth"))
-          && hw_json_equal (hw_json_get (hw_json_at (groups, j), "table"),
-                            hw_json_get (node, "table")))
-        group = (HwJson *) hw_json_at (groups, j);
-    if (group == NULL) {
-      group = hw_json_append (groups, hw_json_new_object ());
-      hw_json_carry (group, hit, "depth");
-      hw_json_carry (group, node, "table");
-    }
-    hw_json_set_integer (group, "count", hw_json_get_integer (group, "count") + 1);
-  }
-  return TRUE;
+  return expand (call, TRUE, error);
 }

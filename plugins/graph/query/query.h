@@ -5,6 +5,9 @@
 
 /* A tenant that no row has. NO_NODE is none at all. */
 #define UNKNOWN_TENANT (NO_NODE - 1)
+/* Counts of paths stop here, at the first number that a client's JSON may not keep apart from the
+ * next. */
+#define TOO_MANY_PATHS (G_GUINT64_CONSTANT (1) << 53)
 
 typedef struct {
   Node node;
@@ -15,7 +18,8 @@ typedef struct {
   guint8 hidden; /* by row-level security */
 } Visit;
 
-/* Breadth first, a level at a time. Each node is visited once for each tenant. */
+/* Breadth first, a level at a time. Each node is visited once for each tenant, or on a route once
+ * for each level. */
 typedef struct Walk Walk;
 
 struct Walk {
@@ -29,6 +33,11 @@ struct Walk {
   gint64 edges_left;
   gboolean truncated;
   gboolean wants_tenant; /* it has had to turn away from a tenant's row, since it has no tenant */
+
+  GPtrArray *plan; /* for each level, what takes the place of @allowed; or NULL */
+  gboolean on_route;
+  guint forgotten; /* the visits before this one have left the hash table */
+  GArray *paths;   /* by visit, how many lead to it, as a guint64; or NULL if nobody asks */
 
   /* For a path: the walk from its other end, and once the last visit has met it, where. */
   const Walk *other;
@@ -48,6 +57,8 @@ gboolean walk_init (Walk *walk, const View *view, const HwJson *request, gboolea
                     guint max_nodes, GError **error);
 void walk_clear (Walk *walk);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Walk, walk_clear)
+/* Call it before walk_start(). */
+void walk_count_paths (Walk *walk);
 /* Returns FALSE if it is a start already. */
 gboolean walk_start (Walk *walk, Node node, guint32 tenant);
 /* Visits the next level. */
@@ -67,7 +78,25 @@ walk_get (const Walk *walk, guint32 visit)
   return &g_array_index (walk->visits, Visit, visit);
 }
 
+/* Returns 0 if they are not counted. */
+static inline guint64
+walk_get_paths (const Walk *walk, guint32 visit)
+{
+  return walk->paths != NULL ? g_array_index (walk->paths, guint64, visit) : 0;
+}
+
+/* plan.c */
+
+/* Holds @walk to the hops that @route names, from a row of @start. Sets *end to the space in which
+ * they end, or to -1 if there are several. */
+gboolean plan_route (Walk *walk, guint start, const HwJson *route, int *end, GError **error);
+/* Spares @walk the steps after which it could not reach @target within @max_depth. */
+void plan_towards (Walk *walk, guint target, guint max_depth);
+
 /* entities.c */
+
+/* Whether @name is `table` or `schema.table`. */
+gboolean space_is_named (const Space *space, const char *name);
 
 /* The node of a row; its index is NO_NODE if there is none. */
 gboolean locate_node (const View *view, guint space, const char *id, Node *node, GError **error);
@@ -84,6 +113,26 @@ gboolean join_tenant (const View *view, Node node, guint32 *tenant, GError **err
 HwJson *describe_entity (const View *view, Node node);
 /* Sets `path`, `edge_path` and `readable_path`. */
 void describe_trail (const View *view, const GArray *trail, HwJson *shown);
+
+/* columns.c */
+
+/* Fails unless each of the call's `columns` is one that the caller can be shown. */
+gboolean columns_check (const View *view, GError **error);
+/* Whether @column belongs in the properties of the rows of @space. */
+gboolean columns_include (const View *view, guint space, const HwColumn *column);
+
+/* room.c */
+
+/* The bytes that an answer's list may take. */
+gsize room_for_list (HwCall *call);
+gsize room_taken_by (const HwJson *value);
+/* Sets the `properties` of @item to as many of @row's as fit in @bytes, and `omitted_columns` to
+ * the number of the others. Takes @row, and returns whether all did fit. */
+gboolean room_fit_properties (HwJson *item, HwJson *row, gsize bytes);
+/* Adds a sentence to the result's `hint`. */
+void add_hint (HwCall *call, const char *sentence);
+
+#define HINT_OMITTED_COLUMNS "Some rows are too wide to show whole: name what you need in columns."
 
 /* rows.c */
 
@@ -105,6 +154,26 @@ typedef struct {
   guint32 tenant;
 } Scope;
 
-gboolean scope_read (Scope *scope, const View *view, GError **error);
+/* @route_end is as plan_route() sets it, or -1. */
+gboolean scope_read (Scope *scope, const View *view, int route_end, GError **error);
 void scope_clear (Scope *scope);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scope, scope_clear)
+
+/* hits.c */
+
+/* Where a page ends: its last hit, whose row may be gone by the time of the next page. */
+typedef struct {
+  gint64 rank, depth;
+  guint64 paths;
+  guint space;
+  const char *id;
+} Position;
+
+/* Leaves @position at the beginning if @decoded, a cursor's content, is NULL. It borrows from that.
+ */
+gboolean position_read (Position *position, const View *view, const HwJson *decoded,
+                        GError **error);
+/* Answers with a page of the visits in @found, which has one more than the limit if there are more.
+ * With @grouped, it also counts them by depth and table. */
+gboolean hits_answer (const Walk *walk, const GArray *found, const Position *after,
+                      const char *cursor_scope, gboolean grouped, GError **error);

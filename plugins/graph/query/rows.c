@@ -71,7 +71,7 @@ resolve_column (const char *name, G_GNUC_UNUSED const HwJson **path, gpointer ta
   const HwColumn *column = hw_table_find_column (table, name);
 
   if (column == NULL)
-    hw_fail (error, "GRAPH_COLUMN_NOT_FOUND", "See get_graph_status.",
+    hw_fail (error, CODE_COLUMN_NOT_FOUND, "See get_graph_status.",
              "%s no longer has the column \"%s\"", hw_table_get_sql (table), name);
   return column;
 }
@@ -106,8 +106,9 @@ rows_check (const View *view, guint space, const Node *nodes, guint count, const
       && (hw_error_is (*error, HW_CODE_VALIDATION) || hw_error_is (*error, HW_CODE_VALUE)
           || hw_error_has_sqlstate (*error, "22"))) {
     g_clear_error (error);
-    hw_fail_field (error, "GRAPH_FILTER_INVALID", "filters",
-                   "Give each value in the form that properties show it in.",
+    hw_fail_field (error, CODE_FILTER_INVALID, "filters",
+                   "Give each value in the form that properties show it in. contains and "
+                   "starts_with take a text, for a column of text.",
                    "a value of filters does not suit the type of its column");
   }
   return FALSE;
@@ -127,19 +128,6 @@ take_properties (const HwResult *result, guint row, gpointer data)
 }
 
 static gboolean
-is_shown (const Batch *batch, const HwColumn *column)
-{
-  const HwJson *names = hw_json_get (batch->space->registration, "columns");
-  const char *name = hw_column_get_name (column);
-
-  if (!hw_column_is (column, HW_COLUMN_READABLE)
-      || !view_shows_column (batch->view, batch->number, name))
-    return FALSE;
-  return hw_json_length (names) > 0 ? hw_json_contains (names, name)
-                                    : !hw_column_is (column, HW_COLUMN_VECTOR);
-}
-
-static gboolean
 read_batch (HwConnection *connection, const HwTable *table, gpointer data, GError **error)
 {
   Batch *batch = data;
@@ -153,7 +141,7 @@ read_batch (HwConnection *connection, const HwTable *table, gpointer data, GErro
   for (guint i = 0; i < hw_table_count_columns (table); i++) {
     const HwColumn *column = hw_table_get_column (table, i);
 
-    if (is_shown (batch, column)) {
+    if (columns_include (batch->view, batch->number, column)) {
       hw_page_select (page, column, query);
       batch->n_shown++;
     }

@@ -34,16 +34,51 @@ names_tenant (const Layout *layout, const char *name)
 }
 
 static gboolean
+refuse_value (GError **error, const char *problem)
+{
+  return hw_fail_field (error, CODE_FILTER_INVALID, "filters",
+                        "Give each column one value to equal, or an object with contains or "
+                        "starts_with.",
+                        "a value of filters %s", problem);
+}
+
+/* Returns the condition, which still lacks its operator. */
+static HwJson *
+add_test (HwJson *conditions, const char *name)
+{
+  HwJson *condition = hw_json_append (conditions, hw_json_new_object ());
+
+  hw_json_set_string (condition, "key", name);
+  return condition;
+}
+
+/* @tests is such as {"contains": "ann"}. */
+static gboolean
+add_tests (HwJson *conditions, const char *name, const HwJson *tests, GError **error)
+{
+  static const char *const known[] = { "contains", "starts_with", NULL };
+
+  for (guint i = 0; i < hw_json_length (tests); i++) {
+    const char *test = hw_json_key_at (tests, i);
+
+    if (hw_json_kind (hw_json_at (tests, i)) == HW_JSON_NULL)
+      continue;
+    if (!g_strv_contains (known, test))
+      return refuse_value (error, "has an unknown operator");
+    hw_json_set_copy (add_test (conditions, name), test, hw_json_at (tests, i));
+  }
+  return TRUE;
+}
+
+static gboolean
 add_condition (Scope *scope, const View *view, const char *name, const HwJson *value,
                HwJson *conditions, GError **error)
 {
-  HwJson *condition;
+  HwJsonKind kind = hw_json_kind (value);
 
-  if (hw_json_kind (value) == HW_JSON_ARRAY || hw_json_kind (value) == HW_JSON_OBJECT)
-    return hw_fail_field (error, "GRAPH_FILTER_INVALID", "filters",
-                          "Give each column one value to equal.",
-                          "a value of filters is a list or an object");
-  if (names_tenant (view->layout, name)) {
+  if (kind == HW_JSON_ARRAY)
+    return refuse_value (error, "is a list");
+  if (kind != HW_JSON_OBJECT && names_tenant (view->layout, name)) {
     if (scope->tenant != NO_NODE && scope->tenant != find_tenant (view, value))
       return hw_fail_field (error, "GRAPH_TENANT_AMBIGUOUS", "filters", "Name one.",
                             "the request names several tenants");
@@ -54,12 +89,12 @@ add_condition (Scope *scope, const View *view, const char *name, const HwJson *v
   if (find_filter (view->layout, -1, name) == NULL)
     return hw_fail_field (error, "GRAPH_FILTER_NOT_REGISTERED", "filters", SEE_CONFIGURATION,
                           "a key of filters is no registered filter column");
-  condition = hw_json_append (conditions, hw_json_new_object ());
-  hw_json_set_string (condition, "key", name);
-  if (hw_json_kind (value) == HW_JSON_NULL)
-    hw_json_set_boolean (condition, "is_null", TRUE);
+  if (kind == HW_JSON_OBJECT)
+    return add_tests (conditions, name, value, error);
+  if (kind == HW_JSON_NULL)
+    hw_json_set_boolean (add_test (conditions, name), "is_null", TRUE);
   else
-    hw_json_set_copy (condition, "match", value);
+    hw_json_set_copy (add_test (conditions, name), "match", value);
   return TRUE;
 }
 
@@ -139,7 +174,7 @@ check_shown (const Scope *scope, const View *view, const HwJson *conditions, GEr
 }
 
 gboolean
-scope_read (Scope *scope, const View *view, GError **error)
+scope_read (Scope *scope, const View *view, int route_end, GError **error)
 {
   const HwJson *filters = hw_call_get (view->call, "filters"),
                *target = hw_call_get (view->call, "target_table");
@@ -152,6 +187,12 @@ scope_read (Scope *scope, const View *view, GError **error)
   if (target != NULL && scope->space < 0)
     return refuse (error, "target_table", "target_not_registered_graph_table",
                    "target_table is not in the graph");
+  if (target == NULL)
+    scope->space = route_end;
+  if (route_end >= 0 && scope->space != route_end)
+    return hw_fail_field (error, CODE_SCOPE_INVALID, "target_table", "Leave it out.",
+                          "the route ends in %s, and not in target_table",
+                          view->layout->spaces[route_end].sql);
   for (guint i = 0; i < hw_json_length (filters); i++)
     if (!add_condition (scope, view, hw_json_key_at (filters, i), hw_json_at (filters, i),
                         conditions, error))

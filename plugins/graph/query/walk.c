@@ -21,7 +21,7 @@ check_labels (const Layout *layout, const HwJson *labels, GError **error)
                   != 0)
       step++;
     if (step == layout->steps->len)
-      return hw_fail_field (error, "GRAPH_RELATIONSHIP_TYPE_NOT_FOUND", "relationship_types",
+      return hw_fail_field (error, CODE_RELATIONSHIP_TYPE_NOT_FOUND, "relationship_types",
                             "get_graph_configuration shows the labels.",
                             "item %u of relationship_types is the label of no relationship", i + 1);
   }
@@ -62,6 +62,14 @@ walk_clear (Walk *walk)
   g_free (walk->allowed);
   g_free (walk->slots);
   g_clear_pointer (&walk->visits, g_array_unref);
+  g_clear_pointer (&walk->plan, g_ptr_array_unref);
+  g_clear_pointer (&walk->paths, g_array_unref);
+}
+
+void
+walk_count_paths (Walk *walk)
+{
+  walk->paths = g_array_new (FALSE, FALSE, sizeof (guint64));
 }
 
 /* Returns the slot that has a visit like @wanted, or else the empty one where it belongs. */
@@ -86,12 +94,17 @@ static void
 add_visit (Walk *walk, guint32 *slot, const Visit *visit)
 {
   *slot = g_array_append_vals (walk->visits, visit, 1)->len;
-  if (walk->visits->len < walk->n_slots / 2)
+  if (walk->paths != NULL) {
+    guint64 paths = visit->parent != NO_NODE ? walk_get_paths (walk, visit->parent) : 1;
+
+    g_array_append_val (walk->paths, paths);
+  }
+  if (walk->visits->len - walk->forgotten < walk->n_slots / 2)
     return;
   g_free (walk->slots);
   walk->n_slots *= 4;
   walk->slots = g_new0 (guint32, walk->n_slots);
-  for (guint i = 0; i < walk->visits->len; i++)
+  for (guint i = walk->forgotten; i < walk->visits->len; i++)
     *probe (walk, walk_get (walk, i)) = i + 1;
 }
 
@@ -121,6 +134,17 @@ find_meeting (const Walk *walk, const Visit *visit)
   return slot - 1;
 }
 
+/* Another edge has led from @parent to @visit. If that is of an earlier level, these paths are
+ * longer than its own. */
+static void
+add_paths (Walk *walk, guint32 visit, guint32 parent)
+{
+  guint64 *paths = &g_array_index (walk->paths, guint64, visit);
+
+  if (walk_get (walk, visit)->depth == walk->depth)
+    *paths = MIN (*paths + walk_get_paths (walk, parent), TOO_MANY_PATHS);
+}
+
 /* A search for a path that has no room for more nodes still looks for the other end. */
 static gboolean
 arrive (guint32 index, gpointer data)
@@ -143,8 +167,11 @@ arrive (guint32 index, gpointer data)
   }
   next->node.index = index;
   slot = probe (walk, next);
-  if (*slot != 0)
+  if (*slot != 0) {
+    if (walk->paths != NULL)
+      add_paths (walk, *slot - 1, next->parent);
     return TRUE;
+  }
   meeting = find_meeting (walk, next);
   if (meeting != NO_NODE) {
     walk->meeting = meeting;
@@ -162,6 +189,7 @@ leave (Walk *walk, guint32 parent)
   Visit from = *walk_get (walk, parent);
   const Layout *layout = walk->view->layout;
   const GPtrArray *steps = layout->spaces[from.node.space].steps;
+  const gboolean *allowed = walk->plan != NULL ? walk->plan->pdata[walk->depth - 1] : walk->allowed;
 
   for (guint i = 0; !from.hidden && i < steps->len; i++) {
     const Step *step = steps->pdata[i];
@@ -174,7 +202,7 @@ leave (Walk *walk, guint32 parent)
                           from.anchor,
                           .depth = (guint8) walk->depth } };
 
-    if (walk->allowed[step->number]
+    if (allowed[step->number]
         && !overlay_follow (walk->view->overlay, step, from.node.index, arrive, &advance))
       return FALSE;
   }
@@ -205,6 +233,11 @@ walk_advance (Walk *walk, GError **error)
   guint end = walk->visits->len;
 
   walk->depth++;
+  /* Like a join, a route may come back to a row that it has passed. */
+  if (walk->on_route) {
+    memset (walk->slots, 0, walk->n_slots * sizeof *walk->slots);
+    walk->forgotten = end;
+  }
   for (guint32 parent = walk->frontier; parent < end && leave (walk, parent);)
     parent++;
   walk->frontier = end;

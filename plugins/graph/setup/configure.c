@@ -18,7 +18,7 @@ check_column (const HwTable *table, const char *name, const char *use, GError **
   const HwColumn *column = hw_table_find_column (table, name);
 
   if (column == NULL)
-    return hw_fail (error, "GRAPH_COLUMN_NOT_FOUND", SEE_DISCOVERY, "%s has no column \"%s\"",
+    return hw_fail (error, CODE_COLUMN_NOT_FOUND, SEE_DISCOVERY, "%s has no column \"%s\"",
                     hw_table_get_sql (table), name);
   if (!hw_column_is (column, HW_COLUMN_READABLE))
     return hw_fail (error, CODE_PRIVILEGE, "Leave it out, or grant SELECT on it.",

@@ -127,7 +127,7 @@ check_table (const Inspection *inspection, HwConnection *connection, const HwJso
     const char *name = hw_json_string_at (names, i);
 
     if (hw_json_get (hw_json_get (found, "types"), name) == NULL)
-      return hw_fail (error, "GRAPH_COLUMN_NOT_FOUND", RECONFIGURE,
+      return hw_fail (error, CODE_COLUMN_NOT_FOUND, RECONFIGURE,
                       "column \"%s\" of %s.%s has been dropped or renamed", name, schema, table);
     if (hw_json_contains (keys, name) && hw_json_contains (hw_json_get (found, "unreadable"), name))
       return hw_fail (error, CODE_PRIVILEGE, "Grant SELECT on it to the project's role.",
