@@ -20,10 +20,13 @@
     <file>sql/keep-intent.sql</file>
     <file>sql/keep-result.sql</file>
     <file>sql/list-columns.sql</file>
+    <file>sql/list-references.sql</file>
     <file>sql/list-rules.sql</file>
     <file>sql/list-tables.sql</file>
     <file>sql/list-triggers.sql</file>
+    <file>sql/list-words.sql</file>
     <file>sql/lock-key.sql</file>
+    <file>sql/select-relations.sql</file>
     <file>tools/insert_row.json</file>
     <file>tools/insert_row_or_ignore.json</file>
     <file>tools/list_tables.json</file>

@@ -48,25 +48,26 @@
     <file>projects.md</file>
     <file>rows.md</file>
     <file>sandboxes.md</file>
+    <file>schema.md</file>
     <file>search.md</file>
     <file>security.md</file>
     <file>sql.md</file>
     <file>sync.md</file>
+    <file>tools.md</file>
     <file>tools-clusters.md</file>
+    <file>tools-context.md</file>
     <file>tools-context-2.md</file>
     <file>tools-context-3.md</file>
-    <file>tools-context.md</file>
     <file>tools-database.md</file>
     <file>tools-debugging.md</file>
     <file>tools-docs.md</file>
     <file>tools-graph.md</file>
     <file>tools-imports.md</file>
     <file>tools-projects.md</file>
-    <file>tools-sandbox-2.md</file>
     <file>tools-sandbox.md</file>
+    <file>tools-sandbox-2.md</file>
     <file>tools-sql.md</file>
     <file>tools-sync.md</file>
-    <file>tools.md</file>
     <file>values.md</file>
     <file>writing-rows.md</file>
   </gresource>

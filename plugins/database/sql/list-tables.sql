@@ -1,35 +1,12 @@
--- One page of relations after ($4, $5), each as JSON. The page is chosen first, so that a database
--- of thousands of tables pays for the detail of only those it shows, and with $8 for none.
+-- The relations whose oids are $1, in that order and each as JSON. Without $2, it leaves out their
+-- keys and columns.
 WITH page AS MATERIALIZED (
-  SELECT *
-  FROM (
-    SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.relispartition, c.relrowsecurity
-    FROM pg_catalog.pg_class AS c
-    JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
-    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
-      AND n.nspname !~ '^(pg_|information_schema$|howdah$)'
-      AND ($1::text IS NULL
-           OR strpos(lower((n.nspname || '.' || c.relname) COLLATE "default"), lower($1)) > 0)
-      AND ($2::text IS NULL OR n.nspname = $2)
-      AND ($7::text IS NULL OR c.relname = $7)
-      AND ($3::boolean OR NOT c.relispartition)
-      AND ($4::name IS NULL OR (n.nspname, c.relname) > ($4::name, $5::name))
-      AND has_schema_privilege(n.oid, 'USAGE')
-    ORDER BY n.nspname, c.relname
-    -- This keeps the costly tests below out of the scan, so they stop when the page is full.
-    OFFSET 0
-  ) AS candidate
-  WHERE NOT (nspname = 'polygres_embeddings' AND relname ~ '^embeddings_[0-9]+$')
-    AND has_any_column_privilege(oid, 'SELECT, INSERT, UPDATE')
-    AND NOT EXISTS (
-      SELECT FROM pg_catalog.pg_depend
-      WHERE classid = 'pg_catalog.pg_class'::regclass AND objid = candidate.oid AND deptype = 'e'
-      OFFSET 0)
-  ORDER BY nspname, relname
-  LIMIT $6
+  SELECT wanted.place, c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.relispartition,
+         c.relrowsecurity
+  FROM unnest($1::oid[]) WITH ORDINALITY AS wanted (oid, place)
+  JOIN pg_catalog.pg_class AS c ON c.oid = wanted.oid
+  JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
 )
-SELECT NULL, nspname AS schema_name, relname AS table_name FROM page WHERE $8::boolean
-UNION ALL
 SELECT json_strip_nulls(json_build_object(
   'schema_name', page.nspname,
   'table_name', page.relname,
@@ -46,7 +23,7 @@ SELECT json_strip_nulls(json_build_object(
   'unique_keys', keys.unique_keys,
   'foreign_keys', foreign_keys.list,
   'columns', coalesce(columns.list, '[]')
-))::text, page.nspname AS schema_name, page.relname AS table_name
+))::text AS description, page.place
 FROM page,
 
 -- The catalog is walked by hand, since pg_partition_tree() would lock every partition.
@@ -79,7 +56,7 @@ LATERAL (
     JOIN pg_catalog.pg_attribute AS a ON a.attrelid = i.indrelid AND a.attnum = k.number
     WHERE k.place <= i.indnkeyatts
   ) AS key
-  WHERE i.indrelid = page.oid AND i.indisunique AND i.indisvalid
+  WHERE $2::boolean AND i.indrelid = page.oid AND i.indisunique AND i.indisvalid
     AND i.indpred IS NULL AND i.indexprs IS NULL
 ) AS keys,
 
@@ -102,7 +79,7 @@ LATERAL (
       ON referenced.attrelid = f.confrelid AND referenced.attnum = k.referenced
   ) AS pairs
   -- A key that points at a partitioned table has a hidden copy for each partition.
-  WHERE f.conrelid = page.oid AND f.contype = 'f'
+  WHERE $2 AND f.conrelid = page.oid AND f.contype = 'f'
     AND (f.conparentid = 0 OR NOT target.relispartition)
 ) AS foreign_keys,
 
@@ -136,9 +113,8 @@ LATERAL (
   FROM pg_catalog.pg_attribute AS a
   JOIN pg_catalog.pg_type AS t ON t.oid = a.atttypid
   LEFT JOIN pg_catalog.pg_attrdef AS d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
-  WHERE a.attrelid = page.oid AND a.attnum > 0 AND NOT a.attisdropped
+  WHERE $2 AND a.attrelid = page.oid AND a.attnum > 0 AND NOT a.attisdropped
     AND has_column_privilege(page.oid, a.attnum, 'SELECT, INSERT, UPDATE')
 ) AS columns
 
-WHERE NOT $8
-ORDER BY schema_name, table_name
+ORDER BY page.place
