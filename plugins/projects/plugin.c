@@ -5,6 +5,7 @@ static gboolean
 init (HwPlugin *plugin, G_GNUC_UNUSED GError **error)
 {
   projects_add_commands (plugin);
+  projects_add_psql (plugin);
   return TRUE;
 }
 

@@ -23,6 +23,9 @@ gboolean cancel_operation (HwCall *call, GError **error);
 gboolean check_retry_operation (HwCall *call, GError **error);
 gboolean retry_operation (HwCall *call, GError **error);
 
+/* psql.c */
+void projects_add_psql (HwPlugin *plugin);
+
 /* summaries.c */
 gboolean summarize_creation (HwCall *call, GError **error);
 gboolean summarize_provisioning (HwCall *call, GError **error);

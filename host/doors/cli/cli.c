@@ -48,7 +48,8 @@ hw_cli_check_arguments (const HwCommandEntry *entry, char **arguments, GError **
   guint given = g_strv_length (arguments);
 
   if (given > g_strv_length (names))
-    return hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("too many arguments"));
+    return g_str_has_suffix (entry->arguments, "...]")
+           || hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("too many arguments"));
   return names[given] == NULL || *names[given] == '['
          || hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("%s is missing"), names[given]);
 }

@@ -315,7 +315,8 @@ HW_API void hw_plugin_add_route (HwPlugin *plugin, const char *method, const cha
 /**
  * hw_plugin_add_command:
  * @name: one or two words, such as "project create"
- * @arguments: the positional arguments, such as "NAME [FILE]"; brackets mark the optional ones
+ * @arguments: the positional arguments, such as "NAME [FILE]"; brackets mark the optional ones,
+ *   and a last one such as "[FILE...]" may be repeated
  * @summary: one line, already translated
  * @options: (nullable): copied; every command also has --json and --yes
  *
