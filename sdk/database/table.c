@@ -194,7 +194,7 @@ gboolean
 hw_schema_name_is_system (const char *name)
 {
   return g_str_has_prefix (name, "pg_") || strcmp (name, "information_schema") == 0
-         || strcmp (name, "howdah") == 0;
+         || strcmp (name, "howdah") == 0 || strcmp (name, "howdah_migrations") == 0;
 }
 
 guint

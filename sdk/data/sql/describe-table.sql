@@ -2,7 +2,7 @@
 -- cut a long one short and find another table.
 WITH target AS MATERIALIZED (
   SELECT c.oid, c.relkind::text AS kind, c.relispartition,
-         n.nspname ~ '^(pg_|information_schema$|howdah$)'
+         n.nspname ~ '^(pg_|information_schema$|howdah(_migrations)?$)'
            OR n.nspname = 'polygres_embeddings' AND c.relname ~ '^embeddings_[0-9]+$' AS system,
          c.relhassubclass AND c.relkind = 'r' AS inherited,
          pg_catalog.has_table_privilege(c.oid, 'SELECT') AS table_readable,
