@@ -220,11 +220,11 @@ commit_with_intent (const Journal *journal, const char *result, GError **error)
     return FALSE;
   if (!hw_transaction_identify (journal->connection, store, &transaction_id, &incarnation, error))
     return FALSE;
-  kept = hw_connection_write (
-      store, get_sql (journal, "keep-intent.sql"),
-      HW_PARAMETERS (get_project_id (journal), journal->key, journal->request_hash, result,
-                     transaction_id, incarnation),
-      error);
+  kept = hw_connection_write (store, get_sql (journal, "keep-intent.sql"),
+                              HW_PARAMETERS (get_project_id (journal), journal->key,
+                                             journal->request_hash, result, transaction_id,
+                                             incarnation),
+                              error);
   /* A slow commit must not keep one of the store's connections. */
   g_clear_pointer (&store, hw_connection_release);
   if (kept == NULL)

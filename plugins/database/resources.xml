@@ -20,6 +20,7 @@
     <file>sql/keep-intent.sql</file>
     <file>sql/keep-result.sql</file>
     <file>sql/list-columns.sql</file>
+    <file>sql/list-partial-keys.sql</file>
     <file>sql/list-references.sql</file>
     <file>sql/list-rules.sql</file>
     <file>sql/list-tables.sql</file>

@@ -19,9 +19,19 @@ append_equality (const RowCell *cell, HwQuery *query)
 }
 
 void
+row_lookup_append_conditions (const RowPlan *plan, const char *conjunction, HwQuery *query)
+{
+  for (guint i = 0; i < plan->conditions->len; i++)
+    hw_query_append (query, " %S (%S)", i == 0 ? "(" : conjunction,
+                     (const char *) plan->conditions->pdata[i]);
+  hw_query_append (query, plan->conditions->len > 0 ? ")" : " true");
+}
+
+void
 row_lookup_append_match (const RowPlan *plan, HwQuery *query)
 {
-  hw_query_append (query, " WHERE true");
+  hw_query_append (query, " WHERE");
+  row_lookup_append_conditions (plan, "OR", query);
   for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
     if (cell->conflict)
       append_equality (cell, query);

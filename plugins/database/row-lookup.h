@@ -11,6 +11,8 @@ typedef enum {
 
 /* Appends the table, with its inheritance children only for ROW_IN_CHILD. */
 void row_lookup_append_table (const RowPlan *plan, RowPlace place, HwQuery *query);
+/* Appends the conditions of the partial indexes, joined by @conjunction, or else `true`. */
+void row_lookup_append_conditions (const RowPlan *plan, const char *conjunction, HwQuery *query);
 /* Appends the WHERE clause that finds the row by its conflict cells. */
 void row_lookup_append_match (const RowPlan *plan, HwQuery *query);
 /* With @lock, it finds only a row that may be updated, and holds it until the transaction ends. */

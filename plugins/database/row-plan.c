@@ -1,6 +1,7 @@
 /* Holds a write's arguments against the table's description, for validation and writing alike. */
 #include "row-plan.h"
 #include "row-errors.h"
+#include "row-key.h"
 
 #define MAX_REQUEST_BYTES ((gsize) 256 * 1024)
 #define CODE_CONFLICT "ROW_CONFLICT_CONSTRAINT_INVALID"
@@ -13,6 +14,8 @@ row_plan_free (RowPlan *plan)
   for (guint i = 0; i < plan->n_cells; i++)
     g_free (plan->cells[i].text);
   g_free (plan->cells);
+  hw_json_free (plan->conflict_key);
+  g_ptr_array_unref (plan->conditions);
   g_ptr_array_unref (plan->returning);
   hw_table_unref (plan->table);
   g_free (plan);
@@ -65,14 +68,17 @@ read_behaviour (RowPlan *plan, HwCall *call, HwConnection *connection, GError **
   plan->diverts_inserts = plan->has_rules || hw_result_get_boolean (result, 0, "before_insert");
   plan->diverts_updates = plan->has_rules || hw_result_get_boolean (result, 0, "before_update");
   plan->has_policies = hw_result_get_boolean (result, 0, "has_policies");
+  plan->may_insert = hw_result_get_boolean (result, 0, "may_insert");
   return TRUE;
 }
 
 static gboolean
-check_writable (const RowCell *cell, GError **error)
+check_writable (const RowPlan *plan, const RowCell *cell, GError **error)
 {
   const HwColumn *column = cell->column;
   gboolean generated = hw_column_is (column, HW_COLUMN_GENERATED);
+  /* An upsert needs INSERT only once its row has turned out to be new. */
+  gboolean inserted = !generated && plan->mode != ROW_UPSERT;
 
   /* A generated column can still say which row is meant. */
   if (generated && (!cell->conflict || cell->updated))
@@ -80,11 +86,11 @@ check_writable (const RowCell *cell, GError **error)
                                    cell->conflict ? "Take it out of update_columns."
                                                   : "Leave it out; PostgreSQL fills it in.",
                                    "is generated, and cannot be written");
-  if ((!generated && !hw_column_is (column, HW_COLUMN_INSERTABLE))
+  if ((inserted && !hw_column_is (column, HW_COLUMN_INSERTABLE))
       || (cell->updated && !hw_column_is (column, HW_COLUMN_UPDATABLE))
       || (cell->conflict && !hw_column_is (column, HW_COLUMN_READABLE)))
     return row_errors_fail_column (error, CODE_DENIED, "row.*", hw_column_get_name (column),
-                                   "Ask the database's owner for SELECT, INSERT and UPDATE on it.",
+                                   "Leave it out, or ask the database's owner for the privilege.",
                                    "may not be written by the project's role");
   return TRUE;
 }
@@ -121,7 +127,7 @@ read_cell (const RowPlan *plan, HwCall *call, const char *name, const HwJson *va
   if (cell->conflict
       && !hw_column_check_unmasked (cell->column, "finding a row", "conflict_columns", error))
     return FALSE;
-  if (!check_writable (cell, error))
+  if (!check_writable (plan, cell, error))
     return FALSE;
   return encode_cell (cell, value, hw_call_get_boolean (call, "allow_rounding"), error);
 }
@@ -143,44 +149,10 @@ check_update_columns (const RowPlan *plan, const HwJson *names, GError **error)
 }
 
 static gboolean
-is_same_set (const HwJson *first, const HwJson *second)
+read_conflict_columns (RowPlan *plan, HwCall *call, HwConnection *connection, GError **error)
 {
-  for (guint i = 0; i < hw_json_length (first); i++)
-    if (!hw_json_contains (second, hw_json_string_at (first, i)))
-      return FALSE;
-  return hw_json_length (first) == hw_json_length (second);
-}
+  const HwJson *names = hw_call_get (call, "conflict_columns");
 
-static gboolean
-find_conflict_key (RowPlan *plan, const HwJson *names, GError **error)
-{
-  const HwJson *keys = hw_table_get_keys (plan->table);
-  g_autoptr (GString) usable = g_string_new (NULL);
-
-  for (guint i = 0; i < hw_json_length (keys); i++) {
-    const HwJson *key = hw_json_at (keys, i);
-
-    if (hw_json_get_boolean (key, "deferrable"))
-      continue;
-    if (is_same_set (names, hw_json_get (key, "columns"))) {
-      plan->conflict_key = key;
-      return TRUE;
-    }
-    hw_json_write (hw_json_get (key, "columns"), HW_JSON_COMPACT,
-                   g_string_append (usable, usable->len > 0 ? " or " : ""));
-  }
-  hw_fail_field (
-      error, CODE_CONFLICT, "conflict_columns", "The table has none; its owner must add one.",
-      "\"conflict_columns\" are not those of a primary or unique key of %s that is not deferrable",
-      hw_table_get_sql (plan->table));
-  if (usable->len > 0)
-    hw_error_set_hint (error, "Use %s.", usable->str);
-  return FALSE;
-}
-
-static gboolean
-read_conflict_columns (RowPlan *plan, const HwJson *names, GError **error)
-{
   plan->names_row = TRUE;
   for (guint i = 0; i < hw_json_length (names); i++) {
     const char *name = hw_json_string_at (names, i);
@@ -196,7 +168,7 @@ read_conflict_columns (RowPlan *plan, const HwJson *names, GError **error)
                                      "has no value in row, and no default");
     plan->names_row = FALSE;
   }
-  if (!find_conflict_key (plan, names, error))
+  if (!row_key_find (plan, hw_call_get_plugin (call), connection, names, error))
     return FALSE;
 
   /* NULL equals nothing, so each such upsert would add another row. */
@@ -254,6 +226,7 @@ row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **err
   plan->mode = mode;
   plan->n_cells = hw_json_length (row);
   plan->cells = g_new0 (RowCell, plan->n_cells);
+  plan->conditions = g_ptr_array_new_with_free_func (g_free);
   plan->returning = g_ptr_array_new ();
   if (!check_request (call, mode, error))
     return NULL;
@@ -269,8 +242,7 @@ row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **err
     if (!read_cell (plan, call, hw_json_key_at (row, i), hw_json_at (row, i), &plan->cells[i],
                     error))
       return NULL;
-  if (mode != ROW_INSERT
-      && !read_conflict_columns (plan, hw_call_get (call, "conflict_columns"), error))
+  if (mode != ROW_INSERT && !read_conflict_columns (plan, call, connection, error))
     return NULL;
   if (!check_update_columns (plan, hw_call_get (call, "update_columns"), error))
     return NULL;
@@ -280,9 +252,39 @@ row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **err
   return g_steal_pointer (&plan);
 }
 
+static gboolean
+check_insert_privileges (const RowPlan *plan, GError **error)
+{
+  const char *hint = "To update a row, give the key that it has. To insert one, ask the database's "
+                     "owner for INSERT, and for a policy that allows it if the table has policies.";
+
+  if (plan->mode != ROW_UPSERT)
+    return TRUE;
+  /* A trigger may put the row elsewhere before any policy sees it. */
+  if (!plan->may_insert && !plan->diverts_inserts)
+    return hw_fail (error, CODE_DENIED, hint,
+                    "there is no row with this key to update, and the project's role may not "
+                    "insert into %s",
+                    hw_table_get_sql (plan->table));
+  for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
+    if (!hw_column_is (cell->column, HW_COLUMN_INSERTABLE))
+      return row_errors_fail_column (
+          error, CODE_DENIED, "row.*", hw_column_get_name (cell->column), hint,
+          "may not be inserted by the project's role, and there is no row with this key to update");
+  return TRUE;
+}
+
 gboolean
 row_plan_check_insert (const RowPlan *plan, GError **error)
 {
+  /* Nothing would find such a row again, so each repeat would add another. */
+  if (plan->outside_index)
+    return hw_fail_field (
+        error, CODE_CONFLICT, "row",
+        "Nothing was written. To change or add a row outside that index, use the primary key.",
+        "index \"%s\" has no row with this key, and a new row would not meet its condition %.500s",
+        hw_json_get_string (plan->conflict_key, "name"),
+        hw_json_get_string (plan->conflict_key, "condition"));
   for (const RowCell *cell = plan->cells; cell < plan->cells + plan->n_cells; cell++)
     if (hw_column_is (cell->column, HW_COLUMN_GENERATED))
       return row_errors_fail_column (
@@ -290,7 +292,7 @@ row_plan_check_insert (const RowPlan *plan, GError **error)
           "To update a row, give the value that it has. To insert one, leave the column out of "
           "row and keep it in conflict_columns: the value that PostgreSQL gives it is returned.",
           "is generated, and no row has this key");
-  return TRUE;
+  return check_insert_privileges (plan, error);
 }
 
 gboolean

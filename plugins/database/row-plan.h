@@ -25,8 +25,11 @@ typedef struct {
   HwTable *table;
   RowCell *cells;
   guint n_cells;
-  const HwJson *conflict_key; /* one of hw_table_get_keys(), or NULL in insert mode */
-  gboolean names_row;         /* the cells hold all of that key; otherwise the row is new */
+  HwJson *conflict_key; /* as in hw_table_get_keys(), or NULL in insert mode */
+  gboolean names_row;   /* the cells hold all of that key; otherwise the row is new */
+  GPtrArray
+      *conditions; /* the SQL of the partial indexes, one of which holds the row that is meant */
+  gboolean outside_index; /* a new row would meet none of them */
   GPtrArray *returning;
 
   /* From describe-writing.sql. */
@@ -35,12 +38,13 @@ typedef struct {
   gboolean diverts_inserts; /* a trigger or a rule may store the row elsewhere, or not at all */
   gboolean diverts_updates;
   gboolean has_policies;
+  gboolean may_insert; /* by some column's privilege, and some policy */
 } RowPlan;
 
 RowPlan *row_plan_new (HwCall *call, HwConnection *connection, RowMode mode, GError **error);
 void row_plan_free (RowPlan *plan);
 const RowCell *row_plan_find_cell (const RowPlan *plan, const char *name);
-/* Refuses a new row whose key only PostgreSQL may choose. */
+/* Refuses a new row that the role may not insert, or that cannot have its key. */
 gboolean row_plan_check_insert (const RowPlan *plan, GError **error);
 /* Has PostgreSQL read each value alone, so that a refusal can name its column. It changes
  * nothing, and must run outside a transaction. */

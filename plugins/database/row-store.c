@@ -51,13 +51,16 @@ is_conflict (G_GNUC_UNUSED const RowPlan *plan, const RowCell *cell)
   return cell->conflict;
 }
 
-/* A row of nothing but its key is set to itself, so that its triggers still run. */
+/* A row of nothing but its key is set to itself, if the role may, so that its triggers still run.
+ */
 static gboolean
 is_assigned (const RowPlan *plan, const RowCell *cell)
 {
   for (guint i = 0; i < plan->n_cells; i++)
     if (plan->cells[i].updated)
       return cell->updated;
+  if (!hw_column_is (cell->column, HW_COLUMN_UPDATABLE))
+    return FALSE;
   return plan->mode == ROW_UPSERT && cell->conflict
          && !hw_column_is (cell->column, HW_COLUMN_GENERATED);
 }
@@ -210,7 +213,7 @@ insert (Write *write, gboolean on_conflict, GError **error)
 {
   const RowPlan *plan = write->plan;
   g_autoptr (HwQuery) query = hw_query_new ("INSERT INTO %S (", hw_table_get_sql (plan->table));
-  gboolean updates = on_conflict && plan->mode == ROW_UPSERT;
+  gboolean updates = on_conflict && has_assignment (plan);
 
   if (!row_plan_check_insert (plan, error))
     return FALSE;
@@ -221,7 +224,9 @@ insert (Write *write, gboolean on_conflict, GError **error)
   if (on_conflict) {
     hw_query_append (query, " ON CONFLICT (");
     append_cells (plan, is_conflict, "%I", query);
-    hw_query_append (query, updates ? ") DO UPDATE SET " : ") DO NOTHING");
+    hw_query_append (query, ") WHERE");
+    row_lookup_append_conditions (plan, "AND", query);
+    hw_query_append (query, updates ? " DO UPDATE SET " : " DO NOTHING");
     append_cells (plan, is_assigned, "%I = %V", query);
   }
   return run_write (write, query, updates ? ROW_UPDATED : ROW_INSERTED, error);

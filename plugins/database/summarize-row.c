@@ -49,12 +49,25 @@ list_cells (HwCall *call, const RowPlan *plan, CellChoice choice, guint *count)
   return g_string_free (text, FALSE);
 }
 
+static char *
+describe_key (HwCall *call, const RowPlan *plan)
+{
+  guint count;
+  g_autofree char *cells = list_cells (call, plan, CELLS_CONFLICT, &count);
+  GString *text = g_string_new (cells);
+
+  for (guint i = 0; i < plan->conditions->len; i++)
+    g_string_append_printf (text, " %s %s", i == 0 ? "for which" : "or",
+                            (const char *) plan->conditions->pdata[i]);
+  return g_string_free (text, FALSE);
+}
+
 static void
 summarize_existing (HwCall *call, const RowPlan *plan)
 {
   const char *table = hw_table_get_sql (plan->table);
   guint count;
-  g_autofree char *key = list_cells (call, plan, CELLS_CONFLICT, &count);
+  g_autofree char *key = describe_key (call, plan);
   g_autofree char *changes = list_cells (call, plan, CELLS_UPDATED, &count);
   g_autofree char *columns = hw_format_count (count, "column", "columns");
 

@@ -8,6 +8,8 @@ static void
 describe_plan (HwCall *call, const RowPlan *plan, RowPlace place)
 {
   HwJson *result = hw_call_get_result (call);
+  gboolean updates = plan->mode == ROW_UPSERT && place != ROW_ABSENT;
+  HwColumnTrait privilege = updates ? HW_COLUMN_UPDATABLE : HW_COLUMN_INSERTABLE;
   HwJson *writable;
 
   hw_json_set_boolean (result, "valid", TRUE);
@@ -22,7 +24,7 @@ describe_plan (HwCall *call, const RowPlan *plan, RowPlace place)
   for (guint i = 0; i < hw_table_count_columns (plan->table); i++) {
     const HwColumn *column = hw_table_get_column (plan->table, i);
 
-    if (hw_column_is (column, HW_COLUMN_INSERTABLE) && !hw_column_is (column, HW_COLUMN_GENERATED))
+    if (hw_column_is (column, privilege) && !hw_column_is (column, HW_COLUMN_GENERATED))
       hw_json_append_string (writable, hw_column_get_name (column));
   }
 }

@@ -6,6 +6,11 @@ WITH RECURSIVE family AS (
 )
 SELECT $1::text::regclass::oid AS oid,
        row_security_active($1::text) AS has_policies,
+       has_any_column_privilege($1::text, 'INSERT') AND (NOT row_security_active($1::text) OR EXISTS (
+         SELECT FROM pg_catalog.pg_policy, unnest(polroles) AS role
+         WHERE polrelid = $1::text::regclass AND polpermissive AND polcmd IN ('a', '*')
+           AND CASE WHEN role = 0 THEN true ELSE pg_has_role(role, 'USAGE') END
+       )) AS may_insert,
        EXISTS (
          SELECT FROM pg_catalog.pg_rewrite
          WHERE ev_class = $1::text::regclass AND ev_type IN ('2', '3')

@@ -51,11 +51,16 @@ WHERE c.contype IN ('p', 'u') AND c.temporal
 
 UNION ALL
 -- An index that is not ready refuses nothing, and an invalid one knows only some of the rows.
-SELECT CASE WHEN i.indisexclusion THEN 'exclusion' ELSE 'unique' END, index.relname, key.columns,
-       CASE WHEN i.indpred IS NULL AND i.indexprs IS NULL AND i.indisvalid AND key.known THEN format(
-         'EXISTS (SELECT FROM %s AS other WHERE %s AND (other.tableoid, other.ctid)'
-         ' IS DISTINCT FROM (candidate."$table", candidate."$row"))',
-         own.sql, key.clash) END,
+SELECT CASE WHEN i.indisexclusion THEN 'exclusion' ELSE 'unique' END, index.relname,
+       key.columns || ARRAY(
+         SELECT coalesce(a.attname, '')
+         FROM regexp_matches(i.indpred::text, ':varattno (\d+)', 'g') AS used
+         LEFT JOIN pg_catalog.pg_attribute AS a ON a.attrelid = i.indrelid AND a.attnum = used[1]::int),
+       -- The names in a partial index's condition mean first the candidate's, and then the other's.
+       CASE WHEN i.indexprs IS NULL AND i.indisvalid AND key.known THEN format(
+         '(%3$s) AND EXISTS (SELECT FROM %1$s AS other WHERE (%3$s) AND %2$s'
+         ' AND (other.tableoid, other.ctid) IS DISTINCT FROM (candidate."$table", candidate."$row"))',
+         own.sql, key.clash, coalesce(pg_get_expr(i.indpred, i.indrelid), 'true')) END,
        row_security_active(i.indrelid), false
 FROM pg_catalog.pg_index AS i
 JOIN pg_catalog.pg_class AS index ON index.oid = i.indexrelid
