@@ -116,8 +116,10 @@ describe_failure (const GError *error)
   hw_json_set_string (failure, "hint",
                       hw_error_get_hint (error) ?: "Call doctor to check the profiles.");
   hw_json_carry (failure, hw_error_get_details (error),
-                 "sqlstate detail statementIndex requestedVersion sourceVersion targetVersion "
-                 "resolvedProfile resolvedPostgresVersion gaps");
+                 "sqlstate detail position statementIndex requestedVersion sourceVersion "
+                 "targetVersion resolvedProfile resolvedPostgresVersion gaps");
+  hw_json_set_string (failure, "postgresHint",
+                      hw_json_get_string (hw_error_get_details (error), "hint"));
   return failure;
 }
 

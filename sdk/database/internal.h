@@ -60,7 +60,8 @@ struct HwConnection {
   GHashTable *statements; /* SQL to the name of its prepared statement */
   guint statements_made;
   GHashTable *types;
-  GHashTable *harmless; /* SQL that is known to reach no masked column */
+  GHashTable *harmless;      /* SQL that is known to reach no masked column */
+  GHashTable *masked_tables; /* those described under masks during this loan, by their SQL */
 };
 
 HwConnection *hw_session_new (HwPool *pool, guint default_milliseconds);

@@ -3,6 +3,7 @@
  * Everything that a statement needs goes out as one pipeline with one Sync, which makes it one
  * implicit transaction. So settings can be local to it, and a pooler keeps it on one server. */
 #include "internal.h"
+#include "private/error-private.h"
 
 #define MAX_KEPT_BYTES ((gsize) 8 * 1024 * 1024)
 
@@ -160,6 +161,8 @@ note_error (Pipeline *pipeline, const PGresult *result)
     return;
   }
   hw_wait_fail (&pipeline->wait, result, &pipeline->failure);
+  if (pipeline->trip->kept != NULL)
+    hw_error_release_details (&pipeline->failure);
   /* A statement's parameter types were fixed when it was prepared, and may be what is wrong. */
   if (hw_error_has_sqlstate (pipeline->failure, "42")
       || hw_error_has_sqlstate (pipeline->failure, "22")

@@ -52,3 +52,11 @@ hw_scan_dollar_quoted (const char *text)
   closing = memmem (text + length, strlen (text + length), text, length);
   return closing != NULL ? closing + length : text + strlen (text);
 }
+
+const char *
+hw_script_skip_literal (const char *text, gboolean escapes)
+{
+  if (*text == '\'' || *text == '"')
+    return hw_scan_quoted (text, escapes && *text == '\'', NULL);
+  return *text == '$' ? hw_scan_dollar_quoted (text) : hw_scan_comment (text);
+}

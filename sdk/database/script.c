@@ -13,6 +13,7 @@ static const char untouched_sql[] =
 
 typedef struct {
   HwConnection *connection;
+  const char *text;
   HwScriptLimits limits;
   gint64 cancel_at;
   gsize bytes;
@@ -55,17 +56,12 @@ keep_row (const Script *script, Outcome *outcome, PGresult *row)
 static gboolean
 fail_statement (const HwWait *wait, const PGresult *result, GError **error)
 {
-  const char *detail = PQresultErrorField (result, PG_DIAG_MESSAGE_DETAIL),
-             *hint = PQresultErrorField (result, PG_DIAG_MESSAGE_HINT);
-  g_autofree char *valid =
-      detail != NULL ? g_utf8_make_valid (detail, MIN ((gssize) strlen (detail), 1000)) : NULL;
+  const char *hint = PQresultErrorField (result, PG_DIAG_MESSAGE_HINT);
 
   if (PQresultStatus (result) == PGRES_COPY_IN || PQresultStatus (result) == PGRES_COPY_OUT)
     return hw_fail (error, HW_CODE_DATABASE, "Use INSERT or SELECT.",
                     "COPY with STDIN or STDOUT cannot run here");
   hw_wait_fail (wait, result, error);
-  if (valid != NULL)
-    hw_error_set_detail (error, "detail", hw_json_new_string (valid));
   if (hint != NULL && strlen (hint) < 1000 && g_utf8_validate (hint, -1, NULL))
     hw_error_set_hint (error, "%s", hint);
   return FALSE;
@@ -210,7 +206,7 @@ run_statements (Script *script, const HwJson *statements, HwJson *results, GErro
                            i + 1 == hw_json_length (statements),
                            hw_json_append (results, hw_json_new_object ()), error)) {
       hw_error_set_detail (error, "statement", hw_json_new_integer (i + 1));
-      return FALSE;
+      return hw_error_locate (error, script->text, i, "");
     }
   return TRUE;
 }
@@ -219,7 +215,7 @@ HwJson *
 hw_connection_run_script (HwConnection *connection, const char *text, HwScriptLimits limits,
                           GError **error)
 {
-  Script script = { connection, limits,
+  Script script = { connection, text, limits,
                     .cancel_at =
                         g_get_monotonic_time () + limits.milliseconds * G_TIME_SPAN_MILLISECOND };
   g_autoptr (HwJson) statements = hw_script_split (text), answer = hw_json_new_object ();

@@ -28,6 +28,8 @@ hw_session_new (HwPool *pool, guint default_milliseconds)
   connection->statements = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   connection->types = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   connection->harmless = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  connection->masked_tables =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) hw_table_unref);
   return connection;
 }
 
@@ -38,6 +40,7 @@ hw_session_free (HwConnection *connection)
   g_hash_table_unref (connection->statements);
   g_hash_table_unref (connection->types);
   g_hash_table_unref (connection->harmless);
+  g_hash_table_unref (connection->masked_tables);
   g_free (connection);
 }
 
@@ -156,6 +159,7 @@ gboolean
 hw_session_reset (HwConnection *connection)
 {
   hw_connection_rollback (connection);
+  g_hash_table_remove_all (connection->masked_tables);
   connection->cancellable = NULL;
   connection->statement_milliseconds = connection->default_milliseconds;
   connection->lock_milliseconds = 0;

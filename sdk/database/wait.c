@@ -1,4 +1,4 @@
-/* Waits for PostgreSQL without losing sight of cancellation and time, and words its failures. */
+/* Waits for PostgreSQL without losing sight of cancellation and time. */
 #include "internal.h"
 
 #include <errno.h>
@@ -138,89 +138,4 @@ hw_link_dup_message (PGconn *link)
 
   /* Later lines guess at causes, or repeat the first for another address. */
   return g_strndup (valid, strcspn (valid, "\n"));
-}
-
-static void
-copy_field (GError **error, const char *key, const PGresult *result, int field)
-{
-  const char *text = PQresultErrorField (result, field);
-
-  if (text != NULL)
-    hw_error_set_detail (error, key, hw_json_new_string (text));
-}
-
-/* Whether PostgreSQL itself worded the error, and from nothing but names and what was sent to it.
- * Code in the database can raise any state with any text, but then the error has a context. */
-static gboolean
-is_free_of_values (const PGresult *result)
-{
-  /* Connection, constraint, read-only, login, rollback, privilege, resources, locks, shutdown. */
-  static const char *const states[] = {
-    "08", "23", "25", "28", "40", "42501", "53", "55P03", "57"
-  };
-  const char *sqlstate = PQresultErrorField (result, PG_DIAG_SQLSTATE);
-  const char *context = PQresultErrorField (result, PG_DIAG_CONTEXT);
-
-  if (context != NULL)
-    return g_regex_match_simple ("\\A(unnamed portal parameter \\$\\d+|COPY .*, line \\d+).*\\z",
-                                 context, 0, 0);
-  for (gsize i = 0; sqlstate != NULL && i < G_N_ELEMENTS (states); i++)
-    if (g_str_has_prefix (sqlstate, states[i]))
-      return TRUE;
-  return sqlstate == NULL || PQresultErrorField (result, PG_DIAG_STATEMENT_POSITION) != NULL;
-}
-
-static char *
-dup_message (const HwWait *wait, const PGresult *result, gboolean withheld)
-{
-  /* Never the detail, which quotes whole rows. */
-  const char *primary = PQresultErrorField (result, PG_DIAG_MESSAGE_PRIMARY);
-
-  if (withheld)
-    return g_strdup_printf ("PostgreSQL raised SQLSTATE %s; its message is withheld, as it could "
-                            "hold a masked value",
-                            PQresultErrorField (result, PG_DIAG_SQLSTATE));
-  return primary != NULL ? g_utf8_make_valid (primary, MIN ((gssize) strlen (primary), 1000))
-                         : hw_link_dup_message (wait->connection->link);
-}
-
-gboolean
-hw_wait_fail (const HwWait *wait, const PGresult *result, GError **error)
-{
-  const char *sqlstate = PQresultErrorField (result, PG_DIAG_SQLSTATE);
-  const char *severity = PQresultErrorField (result, PG_DIAG_SEVERITY_NONLOCALIZED);
-  gboolean withheld =
-      hw_pool_get_masks (wait->connection->pool) != NULL && !is_free_of_values (result);
-  g_autofree char *message = dup_message (wait, result, withheld);
-
-  if (sqlstate == NULL || g_strcmp0 (severity, "ERROR") != 0)
-    wait->connection->spent = TRUE;
-
-  if (g_cancellable_is_cancelled (wait->cancellable))
-    return hw_fail (error, HW_CODE_CANCELLED, "Call again if the result is still wanted.",
-                    "the call was cancelled");
-  if (wait->overflowed)
-    return hw_fail (error, "ROW_TOO_LARGE",
-                    "Select a part of long values, as with left (value, 10000).",
-                    "a row is too large to be read");
-  if (wait->connection->spent)
-    return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again shortly.",
-                    "the connection to the database was lost: %s",
-                    *message != '\0' ? message : "it does not answer");
-
-  if (strcmp (sqlstate, "57014") == 0)
-    hw_fail (error, HW_CODE_TIMEOUT, "Ask for less, or filter and order by indexed columns.",
-             "the statement ran out of time and was stopped");
-  else
-    hw_fail (error, HW_CODE_DATABASE,
-             withheld ? "Look up that state; the operator can find the message in PostgreSQL's log."
-                      : "PostgreSQL refused the statement; mend what the message names.",
-             "%s", message);
-  copy_field (error, "sqlstate", result, PG_DIAG_SQLSTATE);
-  /* RAISE can put anything into the other fields too. */
-  if (withheld)
-    return FALSE;
-  copy_field (error, "constraint", result, PG_DIAG_CONSTRAINT_NAME);
-  copy_field (error, "column", result, PG_DIAG_COLUMN_NAME);
-  return FALSE;
 }

@@ -8,6 +8,7 @@ typedef struct {
   char *variant;
   char *hint;
   HwJson *details;
+  HwJson *held;
   gboolean retryable;
 } HwErrorPrivate;
 
@@ -24,6 +25,7 @@ hw_error_private_copy (const HwErrorPrivate *source, HwErrorPrivate *copy)
   copy->variant = g_strdup (source->variant);
   copy->hint = g_strdup (source->hint);
   copy->details = source->details != NULL ? hw_json_copy (source->details) : NULL;
+  copy->held = source->held != NULL ? hw_json_copy (source->held) : NULL;
   copy->retryable = source->retryable;
 }
 
@@ -34,6 +36,7 @@ hw_error_private_clear (HwErrorPrivate *extension)
   g_free (extension->variant);
   g_free (extension->hint);
   hw_json_free (extension->details);
+  hw_json_free (extension->held);
 }
 
 G_DEFINE_EXTENDED_ERROR (HwError, hw_error)
@@ -147,18 +150,52 @@ hw_error_set_retryable (GError **error, gboolean retryable)
     extension->retryable = retryable;
 }
 
+static void
+set_member (HwJson **object, const char *key, HwJson *value)
+{
+  if (object == NULL) {
+    hw_json_free (value);
+    return;
+  }
+  if (*object == NULL)
+    *object = hw_json_new_object ();
+  hw_json_set (*object, key, value);
+}
+
 void
 hw_error_set_detail (GError **error, const char *key, HwJson *value)
 {
   HwErrorPrivate *extension = edit_extension (error);
 
-  if (extension == NULL) {
-    hw_json_free (value);
-    return;
-  }
-  if (extension->details == NULL)
-    extension->details = hw_json_new_object ();
-  hw_json_set (extension->details, key, value);
+  set_member (extension != NULL ? &extension->details : NULL, key, value);
+}
+
+void
+hw_error_remove_detail (GError **error, const char *key)
+{
+  HwErrorPrivate *extension = edit_extension (error);
+
+  if (extension != NULL && extension->details != NULL)
+    hw_json_free (hw_json_steal (extension->details, key));
+}
+
+void
+hw_error_hold_detail (GError **error, const char *key, HwJson *value)
+{
+  HwErrorPrivate *extension = edit_extension (error);
+
+  set_member (extension != NULL ? &extension->held : NULL, key, value);
+}
+
+const HwJson *
+hw_error_release_details (GError **error)
+{
+  HwErrorPrivate *extension = edit_extension (error);
+  const HwJson *held = extension != NULL ? extension->held : NULL;
+
+  for (guint i = 0; i < hw_json_length (held); i++)
+    set_member (&extension->details, hw_json_key_at (held, i), hw_json_copy (hw_json_at (held, i)));
+  return held;
 }
 
 const char *

@@ -101,6 +101,7 @@ hw_table_apply_masks (HwTable *table, HwConnection *connection, Oid oid, GError 
     if (!has_masked_column (table, hw_json_get (hw_json_at (keys, i), "columns")))
       hw_json_append (table->keys, hw_json_copy (hw_json_at (keys, i)));
   table->stamp_sql = hw_lineage_dup_stamp_sql (lineage);
+  g_hash_table_replace (connection->masked_tables, table->sql, g_atomic_rc_box_acquire (table));
   return TRUE;
 }
 

@@ -2,6 +2,8 @@
 #include "schema.h"
 #include "tools.h"
 
+#define PREFIX "EXPLAIN (FORMAT JSON) "
+
 /* Returns the number of nodes. The depth is bounded by that of a JSON document. */
 static guint
 collect_nodes (const HwJson *node, HwJson *types, HwJson *relations)
@@ -55,13 +57,13 @@ explain_query (Job *job, GError **error)
     return FALSE;
   /* After these options no others can follow. Planning may call functions, hence the transaction.
    */
-  query = hw_query_new ("EXPLAIN (FORMAT JSON) %S", hw_json_string_at (statements, 0));
+  query = hw_query_new (PREFIX "%S", hw_json_string_at (statements, 0));
   hw_connection_set_timeouts (connection, job->state->sql_seconds * 1000, 0);
   if (!hw_connection_begin (connection, HW_ACCESS_READ, error))
     return FALSE;
   row = hw_connection_run (connection, query, error);
   if (row == NULL)
-    return FALSE;
+    return hw_error_locate (error, hw_json_get_string (job->arguments, "sql"), 0, PREFIX);
   plan = hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, NULL);
   if (plan == NULL)
     return hw_fail (error, CODE_OTHER, "Use run_sql with EXPLAIN.",

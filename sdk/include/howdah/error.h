@@ -1,7 +1,7 @@
 /* Errors that tell an agent what went wrong and what to do next. They are GErrors with a
  * contract code, a hint and details. A message is one lower-case clause; a hint is a sentence.
- * Neither they nor the details repeat a rejected value or a secret. Every function here accepts
- * a NULL @error. */
+ * Howdah's own words never repeat a rejected value or a secret. Every function here accepts a NULL
+ * @error. */
 #pragma once
 
 #include <howdah/types.h>
@@ -231,6 +231,8 @@ HW_API const char *hw_error_get_hint (const GError *error);
  * hw_error_get_details:
  *
  * An error from PostgreSQL has `sqlstate`, and `constraint` and `column` where they are known.
+ * It has PostgreSQL's `detail` and `hint` unless they could show a masked value, and its `position`
+ * after hw_error_locate().
  *
  * Returns: (transfer none) (nullable): the details
  * Since: 1.0

@@ -16,6 +16,45 @@ G_BEGIN_DECLS
 HW_API HwJson *hw_script_split (const char *script);
 
 /**
+ * hw_script_skip_literal:
+ * @escapes: whether a backslash escapes in a quoted string, as it does after `E`
+ *
+ * Returns: (transfer none): what follows the comment, string or quoted name that begins at @text,
+ *   or @text itself if none does
+ * Since: 1.2
+ */
+HW_API const char *hw_script_skip_literal (const char *text, gboolean escapes);
+
+/**
+ * hw_error_locate:
+ * @script: all of the text that the caller wrote
+ * @index: which of hw_script_split()'s statements has failed, counted from 0
+ * @prefix: what was sent in front of that statement, or ""
+ *
+ * Says that @error is about a statement of the caller's. It then gets PostgreSQL's `position`, in
+ * characters of @script and counted from 1, and its `detail` on a connection that is no project's.
+ *
+ * Returns: FALSE
+ * Since: 1.2
+ */
+HW_API gboolean hw_error_locate (GError **error, const char *script, guint index,
+                                 const char *prefix);
+
+/**
+ * hw_connection_encode_parameters:
+ * @values: (nullable): an array with the caller's value for each of @sql's parameters
+ *
+ * A null is SQL NULL, and any other scalar is its text. An array becomes PostgreSQL's literal if
+ * the parameter is an array, and stays JSON, as an object does, if it is json, jsonb or a vector.
+ * For any other type they fail with %HW_CODE_VALUE. Only such values cost a round trip.
+ *
+ * Returns: (transfer full) (element-type utf8) (nullable): the texts to bind
+ * Since: 1.2
+ */
+HW_API GPtrArray *hw_connection_encode_parameters (HwConnection *connection, const char *sql,
+                                                   const HwJson *values, GError **error);
+
+/**
  * HwScriptLimits:
  * @read_only: all in one transaction that cannot write, and that no statement may end
  * @milliseconds: for the whole script, whatever it sets itself
