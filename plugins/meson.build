@@ -32,4 +32,11 @@ subdir('masking')
 subdir('oauth')
 subdir('scaffold')
 
-plugin_defaults = fs.copyfile('defaults.conf', kwargs: beside_plugins)
+plugin_defaults = custom_target(
+  input: 'defaults.conf',
+  output: 'defaults.conf',
+  command: [find_program('index-tools'), '@INPUT@'],
+  capture: true,
+  depends: bundled_plugins,
+  kwargs: beside_plugins,
+)

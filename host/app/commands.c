@@ -36,7 +36,7 @@ peek_list (char **words, const char *option)
 static HwServer *
 open_server (char **words, GError **error)
 {
-  g_auto (GStrv) only = NULL, also = NULL;
+  g_auto (GStrv) only = NULL, also = NULL, variable = NULL;
   HwFeatureChoice choice = { .serving = g_strcmp0 (words[0], "serve") == 0 };
 
   for (char **word = words; *word != NULL; word++)
@@ -47,6 +47,8 @@ open_server (char **words, GError **error)
     }
   only = peek_list (words, "--features");
   also = peek_list (words, "--also");
+  variable = peek_list (words, "--database-url-env");
+  choice.is_guest = variable != NULL && g_strcmp0 (words[0], "stdio") == 0;
   choice.only = only;
   choice.also = also;
   choice.allows_privileged_login =

@@ -4,6 +4,7 @@ app_sources = [
     'daemon-launch.c',
     'daemon-run.c',
     'doctor.c',
+    'features.c',
     'interfaces.c',
     'serve.c',
     'server.c',

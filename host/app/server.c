@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/source.h"
 #include "doors/people/people.h"
-#include "loader/loader.h"
 #include "pipeline/approvals.h"
 #include "private/mask-private.h"
 #include "private/runner-private.h"
@@ -19,18 +18,6 @@
 #define DRAIN_CHECK_MILLISECONDS 5
 /* How long cancelled calls' last replies may take to reach slow clients. */
 #define FLUSH_ALLOWANCE (2 * G_TIME_SPAN_SECOND)
-
-static GStrv
-choose_features (const HwConfig *config, const HwFeatureChoice *choice)
-{
-  g_auto (GStrv) defaults = hw_loader_list_defaults (choice->serving);
-  g_autoptr (GStrvBuilder) features = g_strv_builder_new ();
-
-  g_strv_builder_addv (features, (const char **) (choice->only ?: config->features ?: defaults));
-  if (choice->also != NULL)
-    g_strv_builder_addv (features, (const char **) choice->also);
-  return g_strv_builder_end (features);
-}
 
 HwServer *
 hw_server_new (const char *home, const char *const *features, GError **error)
@@ -91,11 +78,12 @@ hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error)
   if (host->operations == NULL)
     return NULL;
 
-  features = choose_features (server->config, choice);
+  features = hw_features_choose (server->config, choice);
   if (!hw_registry_load (server->registry, (const char *const *) features, choice->occasion, error))
     return NULL;
   if (!hw_approvals_apply_policy (server->config, server->registry, error))
     return NULL;
+  hw_features_narrow (server->registry, choice);
   return g_steal_pointer (&server);
 }
 

@@ -1,6 +1,7 @@
 /* One host: its configuration, plugins and store, and while it serves, its transports. */
 #pragma once
 
+#include "app/features.h"
 #include "doors/http/http-server.h"
 #include "doors/mcp/stdio.h"
 #include "howdah-host.h"
@@ -45,14 +46,6 @@ struct HwServer {
 };
 
 #define HW_SERVER(host) ((HwServer *) (host))
-
-typedef struct {
-  GStrv only; /* NULL for the configured ones, or else the defaults */
-  GStrv also;
-  gboolean serving; /* over HTTP, which has more defaults */
-  gboolean allows_privileged_login;
-  HwOccasion occasion;
-} HwFeatureChoice;
 
 HwServer *hw_server_open (const char *home, const HwFeatureChoice *choice, GError **error);
 /* Serves MCP on two descriptors, and stops when the client goes away. */

@@ -1,6 +1,7 @@
 /* What is visible: the intersection of features, mode, scopes, role, and the project's mode and
  * state. Which projects are within reach is the caller's own property. */
 #include "pipeline/catalog.h"
+#include "loader/defaults.h"
 #include "private/error-private.h"
 #include "store/directory.h"
 
@@ -26,6 +27,16 @@ gboolean
 hw_error_is_hidden_tool (const GError *error)
 {
   return g_strcmp0 (hw_error_get_variant (error), HIDDEN_VARIANT) == 0;
+}
+
+char *
+hw_catalog_dup_loading_hint (const HwRegistry *registry, const char *name)
+{
+  g_autofree char *feature = hw_loader_dup_feature_of (name);
+
+  if (feature == NULL || hw_registry_find_tool (registry, name) != NULL)
+    return NULL;
+  return g_strdup_printf ("It is not loaded; start Howdah with --also %s to get it.", feature);
 }
 
 static gboolean

@@ -11,6 +11,8 @@ gboolean hw_catalog_allows (const HwView *view, const HwTool *tool, const HwProj
 gboolean hw_catalog_deny (GError **error, const char *tool, const char *reason, const char *hint,
                           const char *cause, const char *subject);
 gboolean hw_error_is_hidden_tool (const GError *error);
+/* How to get a bundled tool that is not loaded, or NULL if @name is no such tool. */
+char *hw_catalog_dup_loading_hint (const HwRegistry *registry, const char *name);
 gboolean hw_catalog_require_scope (const HwView *view, const char *tool, const char *scope,
                                    GError **error);
 /* The HwTools that @view may call. It blocks to look up a fixed project. */

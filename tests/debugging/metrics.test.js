@@ -50,7 +50,7 @@ test('the history is bounded, newest first, and outlives the server', async () =
   await other.close();
   assert.ok(times.length >= 1 && times.length <= 4);
   assert.deepEqual(times, times.toSorted().reverse());
-  const alone = home.stdioOn(outside.url('shop'));
+  const alone = home.stdioOn(outside.url('shop'), ['--also', 'debugging']);
   assert.match((await alone.call('get_project_metrics_history')).note, /attach/);
   await alone.close();
 });

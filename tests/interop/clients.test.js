@@ -92,7 +92,7 @@ for (const [label, { make, Http, Stdio, revision }] of Object.entries(clients)) 
 
   test(`${label}: stdio on the user's own database, with no set-up`, pagila, async (context) => {
     const fresh = new Home({ env: { DATABASE_URL: home.url } });
-    await exercise(await connect(context, overStdio(['--database-url-env', 'DATABASE_URL'], fresh.env)), {});
+    await exercise(await connect(context, overStdio(['--database-url-env', 'DATABASE_URL', '--also', 'database,projects'], fresh.env)), {});
     assert.deepEqual(fs.readdirSync(fresh.folder), []);
   });
 

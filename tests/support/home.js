@@ -154,8 +154,13 @@ export class Home {
     return new StdioPeer(running);
   }
 
-  /** Howdah on a database that the user already has. */
+  /** Howdah on a database that the user already has, with the tools that write rows unless `args` choose. */
   stdioOn(url, args = []) {
+    return this.guestOn(url, args.includes('--features') || args.includes('--also') ? args : ['--also', 'database', ...args]);
+  }
+
+  /** The same, with nothing but `args`. */
+  guestOn(url, args = []) {
     return this.stdio(['--database-url-env', 'DATABASE_URL', ...args], { env: { DATABASE_URL: url } });
   }
 }

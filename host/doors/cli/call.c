@@ -1,7 +1,7 @@
 /* Calls from the command line: `howdah call`, and those that plugins' commands make. */
 #include "doors/cli/cli.h"
 #include "doors/mcp/rpc.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/catalog.h"
 #include "store/projects.h"
 
 #include <stdio.h>
@@ -46,8 +46,10 @@ call_with_consent (HwRun *run, const char *name, const char *project, const HwJs
   HwInvocation *last;
 
   if (tool == NULL) {
+    g_autofree char *hint = hw_catalog_dup_loading_hint (run->pipeline->registry, name);
+
     hw_fail (error, HW_CODE_VALIDATION,
-             _ ("`howdah plugins` lists the tools and operator actions."),
+             hint ?: _ ("`howdah plugins` lists the tools and operator actions."),
              _ ("there is no tool \"%s\""), name);
     hw_error_set_variant (error, "tool_not_available");
   }

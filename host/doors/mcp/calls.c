@@ -146,13 +146,18 @@ static void
 refuse_unknown_tool (HwRpcRequest *request, const HwPeer *peer, const char *name,
                      const HwTool *action)
 {
+  g_autofree char *hint = hw_catalog_dup_loading_hint (request->mcp->pipeline->registry, name);
   g_autoptr (GError) error = NULL;
 
   if (action != NULL && !hw_catalog_allows (peer->view, action, NULL, &error))
     hw_audit_note_refusal (request->mcp->pipeline, request->mcp->scheduler, peer->view->caller,
                            action->name, error);
-  hw_rpc_request_refuse (
-      request, "unknown tool \"%.128s\"; tools/list has those that this connection can call", name);
+  if (hint != NULL)
+    hw_rpc_request_refuse (request, "unknown tool \"%s\". %s", name, hint);
+  else
+    hw_rpc_request_refuse (
+        request, "unknown tool \"%.128s\"; tools/list has those that this connection can call",
+        name);
 }
 
 void

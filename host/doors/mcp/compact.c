@@ -68,9 +68,11 @@ find_tools (HwCall *call, GError **error)
 }
 
 static gboolean
-fail_unknown (GError **error)
+fail_unknown (const HwMcp *mcp, const char *name, GError **error)
 {
-  hw_catalog_deny (error, "that tool", "unknown_tool", "Take a name from find_tools.",
+  g_autofree char *hint = hw_catalog_dup_loading_hint (mcp->pipeline->registry, name);
+
+  hw_catalog_deny (error, "that tool", "unknown_tool", hint ?: "Take a name from find_tools.",
                    "this connection has none of that name", "");
   hw_error_set_detail (error, "field", hw_json_new_string ("name"));
   return FALSE;
@@ -92,7 +94,9 @@ describe_tool (HwCall *call, GError **error)
     hw_json_set_string (call->result, "call_with", get_caller_name (tool));
     return TRUE;
   }
-  return tools != NULL && fail_unknown (error);
+  return tools != NULL
+         && fail_unknown (hw_plugin_get_data (call->plugin), hw_call_get_string (call, "name"),
+                          error);
 }
 
 static gboolean
@@ -184,7 +188,7 @@ unwrap (HwJson *outer, HwJson *strays)
   HwJson *inner = hw_json_steal (outer, "arguments") ?: hw_json_new_object ();
 
   for (guint i = 0; i < hw_json_length (strays); i++)
-    if (hw_json_get (inner, hw_json_key_at (strays, i)) == NULL)
+    if (hw_json_kind (hw_json_get (inner, hw_json_key_at (strays, i))) == HW_JSON_NULL)
       hw_json_set (inner, hw_json_key_at (strays, i), hw_json_copy (hw_json_at (strays, i)));
   return inner;
 }
@@ -198,8 +202,10 @@ resolve_call (const HwTool *meta_tool, const HwView *view, HwJson **arguments, G
 
   for (const char *const *key = (const char *const[]){ "project_id", "confirmation", NULL };
        *key != NULL; key++)
-    if (hw_json_get (outer, *key) != NULL)
+    if (hw_json_kind (hw_json_get (outer, *key)) != HW_JSON_NULL)
       hw_json_set (strays, *key, hw_json_steal (outer, *key));
+    else
+      hw_json_free (hw_json_steal (outer, *key));
   if (!hw_schema_apply (meta_tool->input, outer, HW_SCHEMA_STRICT, refusal))
     return meta_tool;
   tool = hw_registry_find_tool (mcp->pipeline->registry, hw_json_get_string (outer, "name"));
@@ -208,7 +214,7 @@ resolve_call (const HwTool *meta_tool, const HwView *view, HwJson **arguments, G
     refuse_meta_tool (mcp, view, tool, refusal);
   if (tool == NULL || tool->operator_action) {
     g_clear_error (refusal);
-    fail_unknown (refusal);
+    fail_unknown (mcp, hw_json_get_string (outer, "name"), refusal);
     return meta_tool;
   }
   *arguments = unwrap (outer, strays);
