@@ -1,15 +1,32 @@
 #include "patterns.h"
 
+/* The symbols of functions in C. A symbol stays the same under whatever name the function is
+ * declared. These change a setting, or run SQL that they are given or make up: */
+#define ESCAPING                                                                                   \
+  "set_config_by_name|(query|cursor|table|schema|database)_to_xml|ts_stat[12]$"                    \
+  "|tsquery_rewrite_query|dblink_|crosstab|connectby_|xpath_table|set_user|pg_background_"
+/* These act on the server, though the transaction is read-only. Most outlast its rollback. */
+#define LASTING                                                                                    \
+  "pg_(terminate_backend|cancel_backend|notify|log_|logical_(emit|slot_get)|stat_reset"            \
+  "|stat_(statements|kcache|monitor)_reset|(create|copy|drop|sync)_[a-z_]*(slot|restore_point)"    \
+  "|replication_slot_advance|replication_origin_(advance|create|drop|[a-z]+_(setup|reset))"        \
+  "|switch_wal|backup_st|(start|stop)_backup|promote|reload_conf|rotate_logfile|wal_replay_"       \
+  "|(clear|restore)_[a-z]+_stats|import_system|nextoid|file_(write|rename|unlink|sync)"            \
+  "|truncate_visibility|buffercache_evict)|be_lo(write|_(creat|from|put|trunc|unlink|import|"      \
+  "export))"                                                                                       \
+  "|brin_(de)?summarize|gin_clean|heap_force_|autoprewarm_|cron_|http_request"
+/* These read the server's files. */
+#define REACHING "pg_(read_(binary_)?file|ls_dir|stat_file)"
+/* What a function's body can do in a read-only transaction, other than through a function. */
+#define COMMANDS "do|copy|notify|analy[sz]e|reindex|checkpoint|prepare"
+
 static const struct {
   const char *text;
   GRegexCompileFlags flags;
 } sources[N_PATTERNS] = {
-  /* The symbols of functions in C that change a setting, or run SQL that they are given or make up.
-   * A symbol stays the same under whatever name the function is declared. */
-  [PATTERN_ESCAPING_SYMBOL] = { "^(set_config_by_name|(query|cursor|table|schema|database)_to_xml"
-                                "|ts_stat[12]$|tsquery_rewrite_query|dblink_|crosstab|connectby_"
-                                "|xpath_table|set_user|pg_background_)",
-                                G_REGEX_CASELESS },
+  [PATTERN_ESCAPING_SYMBOL] = { "^(" ESCAPING ")", G_REGEX_CASELESS },
+  [PATTERN_LASTING_SYMBOL] = { "^(" LASTING ")", G_REGEX_CASELESS },
+  [PATTERN_NOTABLE_SYMBOL] = { "^(" ESCAPING "|" LASTING "|" REACHING ")", G_REGEX_CASELESS },
   /* What is open to every role, but tells or does more for the one that owns the things. */
   [PATTERN_OWNERS_SYMBOL] = { "^(pg_(terminate|cancel)_backend|pg_logical_emit_message"
                               "|pg_stat_get_(activity|backend_)|pg_stat_statements|be_lo)",
@@ -27,6 +44,16 @@ static const struct {
   [PATTERN_RUNS_TEXT] = { "\\bexecute\\b|\\bu&", G_REGEX_CASELESS },
   [PATTERN_CHANGES_SETTING] = { "(^|;|\\b(begin|then|else|loop)\\b)\\s*(set|reset)\\b",
                                 G_REGEX_CASELESS },
+  [PATTERN_LASTING_COMMAND] = { "(^|;|\\b(begin|then|else|loop)\\b)\\s*"
+                                "(" COMMANDS ")\\b"
+                                "(?!\\s*(:?\\s*=|(end|else|when)\\b))|\\btransaction_read_only\\b",
+                                G_REGEX_CASELESS },
+  [PATTERN_NOTABLE_WORD] = { "\\b(" COMMANDS "|execute|transaction_read_only)\\b",
+                             G_REGEX_CASELESS },
+  /* Some releases let set_config reset transaction_read_only, after which a query can write. */
+  [PATTERN_HARMLESS_SETTING] = { "\\Aset_config\\s*\\(\\s*'(?!transaction_read_only)[\\w.]+'"
+                                 "(::text)?\\s*,",
+                                 G_REGEX_CASELESS },
   /* They hold copies of text, to which no policy applies. */
   [PATTERN_OWN_SCHEMA] = { "\\b(howdah|polygres_embeddings)\"?\\s*(\\.|/\\*|--)",
                            G_REGEX_CASELESS },

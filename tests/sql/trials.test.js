@@ -41,7 +41,7 @@ test('indexes are guessed from the plans, and advised by their measured gain', a
 
 test("a caller's candidates are tried, and a useless or broken one is told apart", async () => {
   const candidates = ['CREATE INDEX ON "Orders" (note)', 'CREATE INDEX ON "Orders" (nope)', 'create index concurrently mine on "Orders" (total, id)'];
-  const result = await run('advise_indexes', { sql: 'SELECT id FROM "Orders" WHERE total = 5 ORDER BY id', candidates });
+  const result = await run('advise_indexes', { sql: 'SELECT id FROM "Orders" WHERE total = ANY($1) ORDER BY id', parameters: ['[5]'], candidates });
   assert.deepEqual([result.recommended, result.candidates.map(({ helps }) => helps)], [[candidates[2]], [false, undefined, true]]);
   assert.match(result.candidates[1].error, /nope/);
   await peer.refused('advise_indexes', { sql: 'DELETE FROM customers' }, 'SQL_NOT_READ_ONLY');
@@ -69,6 +69,8 @@ test("a migration that the project's data breaks is reported with what it had do
   const result = await run('rehearse_migration', { sql: 'DROP TABLE customers; ALTER TABLE "Orders" ALTER note SET NOT NULL; DROP TABLE "Orders"' });
   assertHas(result, { succeeded: false, error: { statement: 2, details: { sqlstate: '23502' } }, schema_diff: { removedTables: ['public.customers'] } });
   assert.equal(result.statements[0].locks[0].relation, 'public.customers');
+  const misspelt = 'SELECT 1; /* next */ SELECT emial FROM customers';
+  assertHas((await run('rehearse_migration', { sql: misspelt })).error.details, { position: misspelt.indexOf('emial') + 1 });
   await peer.refused('rehearse_migration', { sql: 'COPY customers FROM STDIN' }, 'MCP_VALIDATION_ERROR');
 });
 

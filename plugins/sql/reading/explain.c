@@ -122,6 +122,8 @@ gboolean
 explain_sql (HwCall *call, GError **error)
 {
   gboolean analyzed = hw_call_get_boolean (call, "analyze"), more;
+  const char *prefix =
+      analyzed ? "EXPLAIN (FORMAT JSON, ANALYZE, BUFFERS) " : "EXPLAIN (FORMAT JSON) ";
   g_autofree char *statement = dup_only_statement (hw_call_get_string (call, "sql"), "sql", error),
                   *sql = NULL;
   HwJson *result = hw_call_get_result (call), *summary = hw_json_set_array (result, "summary");
@@ -135,13 +137,11 @@ explain_sql (HwCall *call, GError **error)
     return hw_fail_field (error, CODE_NOT_READ_ONLY, "sql",
                           "Give the query itself, without EXPLAIN.",
                           "the statement is no query, and SQL is read-only");
-  sql =
-      g_strconcat (analyzed ? "EXPLAIN (FORMAT JSON, ANALYZE, BUFFERS) " : "EXPLAIN (FORMAT JSON) ",
-                   statement, NULL);
+  sql = g_strconcat (prefix, statement, NULL);
   if (!read_for_caller (call, sql, 1, take_plan, &explained, &more, error)) {
     if (analyzed && hw_error_is (*error, HW_CODE_TIMEOUT))
       hw_error_set_hint (error, "Set analyze to false for the plan alone.");
-    return FALSE;
+    return explain_failure (call, prefix, error);
   }
   if (explained == NULL)
     return hw_fail (error, HW_CODE_DATABASE, "Use execute_sql with EXPLAIN.",

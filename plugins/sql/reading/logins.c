@@ -101,8 +101,10 @@ dup_group_name (const HwConfiguration *configuration, const HwProject *project)
   return g_strconcat (FAMILY " ", hw_project_get_name (project), NULL);
 }
 
+/* Sets @implied if it is the project's own URL, though the operator has not said so. That needs no
+ * word for the database of --database-url-env, whose login was given for this process alone. */
 static char *
-dup_attached_url (const State *state, const HwProject *project, GError **error)
+dup_attached_url (const State *state, const HwProject *project, gboolean *implied, GError **error)
 {
   const HwConfiguration *configuration = get_configuration (state);
   g_autofree char *group = dup_group_name (configuration, project);
@@ -110,10 +112,12 @@ dup_attached_url (const State *state, const HwProject *project, GError **error)
   g_autofree char *written = hw_configuration_dup_value (configuration, group, "url");
   g_autofree char *own = hw_configuration_dup_value (configuration, group, "use_project_role");
   const char *url = variable != NULL ? g_getenv (variable) : written;
+  const char *choice = own ?: state->use_project_role;
 
   if (url != NULL && *url != '\0')
     return g_strdup (url);
-  if (variable == NULL && g_ascii_strcasecmp (own ?: state->use_project_role ?: "", "true") == 0)
+  *implied = choice == NULL && hw_project_get_created_at (project) == NULL;
+  if (variable == NULL && (*implied || g_ascii_strcasecmp (choice ?: "", "true") == 0))
     return hw_project_dup_url (project, error);
   hw_fail (error, "SQL_READER_REQUIRED", HINT_ATTACHED,
            variable != NULL ? "the variable that url_env names is not set"
@@ -122,13 +126,12 @@ dup_attached_url (const State *state, const HwProject *project, GError **error)
 }
 
 static gboolean
-have_same_options (const char *first_url, const char *second_url)
+have_same_part (const char *first_url, const char *second_url, const char *part)
 {
   g_autoptr (HwJson) first = hw_url_describe (first_url, NULL);
   g_autoptr (HwJson) second = hw_url_describe (second_url, NULL);
 
-  return g_strcmp0 (hw_json_get_string (first, "options"), hw_json_get_string (second, "options"))
-         == 0;
+  return g_strcmp0 (hw_json_get_string (first, part), hw_json_get_string (second, part)) == 0;
 }
 
 /* The server is asked, since a pooler's user need not be the role's name. */
@@ -165,8 +168,20 @@ make_logins (const State *state, HwCall *call, const char *url, GError **error)
     logins->project_pool = hw_pool_new_beside (project, limits, project_url);
   logins->role = (ProjectRole){ .name = role,
                                 .is_login = strcmp (url, project_url) == 0,
-                                .same_options = have_same_options (url, project_url) };
+                                .same_options = have_same_part (url, project_url, "options") };
+  logins->shares_role = have_same_part (url, project_url, "user");
   return logins;
+}
+
+static gboolean
+check_unprivileged (HwCall *call, const Logins *logins, GError **error)
+{
+  g_autoptr (HwConnection) connection =
+      hw_pool_acquire (logins->pool, hw_call_get_cancellable (call), error);
+
+  if (connection == NULL)
+    return FALSE;
+  return hw_connection_check_unprivileged (connection, HW_ACCESS_READ, error);
 }
 
 /* Returns the project's kept logins, after keeping @made if there were none. */
@@ -193,17 +208,25 @@ find_logins (HwCall *call, gboolean renew, GError **error)
   const HwProject *project = hw_call_get_project (call);
   g_autoptr (Logins) kept = keep_logins (state, project, NULL), made = NULL;
   g_autofree char *url = NULL;
+  gboolean implied = FALSE;
 
   if (kept != NULL && !renew)
     return g_steal_pointer (&kept);
-  url = hw_project_get_profile (project) != NULL ? provision_reader (call, error)
-                                                 : dup_attached_url (state, project, error);
+  url = hw_project_get_profile (project) != NULL
+            ? provision_reader (call, error)
+            : dup_attached_url (state, project, &implied, error);
   if (url == NULL)
     return NULL;
   if (kept != NULL)
     return g_steal_pointer (&kept);
   made = make_logins (state, call, url, error);
-  return made != NULL ? keep_logins (state, project, made) : NULL;
+  if (made == NULL)
+    return NULL;
+  made->must_be_unprivileged =
+      implied && !hw_host_allows_privileged_login (hw_call_get_host (call));
+  if (made->must_be_unprivileged && !check_unprivileged (call, made, error))
+    return NULL;
+  return keep_logins (state, project, made);
 }
 
 void

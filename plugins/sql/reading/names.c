@@ -4,7 +4,6 @@
 
 /* PostgreSQL cuts every name to this. */
 #define MAX_NAME_BYTES 63
-#define OPERATOR_BYTES "+-*/<>=~!@#%^&|`?"
 
 struct Names {
   GHashTable *all;

@@ -6,26 +6,7 @@
  * the reader could not have done too. */
 #include "reading/reading.h"
 
-#define CODE_NOT_ALLOWED "SQL_NOT_ALLOWED"
 #define SQLSTATE_NO_PRIVILEGE "42501"
-
-static const char *
-get_parameter_text (const HwJson *value)
-{
-  if (hw_json_kind (value) == HW_JSON_BOOLEAN)
-    return hw_json_as_boolean (value) ? "true" : "false";
-  return hw_json_as_string (value) ?: hw_json_as_digits (value);
-}
-
-static const char **
-list_parameters (const HwJson *given)
-{
-  const char **texts = g_new0 (const char *, hw_json_length (given) + 1);
-
-  for (guint i = 0; i < hw_json_length (given); i++)
-    texts[i] = get_parameter_text (hw_json_at (given, i));
-  return texts;
-}
 
 static HwConnection *
 acquire (HwCall *call, HwPool *pool, GError **error)
@@ -112,6 +93,9 @@ choose_connection (HwCall *call, const Logins *logins, const char *sql, GError *
     return NULL;
   if (!check_review (&review, error))
     return NULL;
+  if (logins->shares_role
+      && !guard_statement (hw_call_get_plugin (call), reader, logins, &review, sql, error))
+    return NULL;
   if (review.personal == NULL)
     return g_steal_pointer (&reader);
   if (!check_project_role_may_run (logins, &review, masks, error))
@@ -133,19 +117,21 @@ gboolean
 read_for_caller (HwCall *call, const char *sql, guint max_rows, HwRowFunc func, gpointer data,
                  gboolean *more, GError **error)
 {
-  const HwJson *given = hw_call_get (call, "parameters");
-  g_autofree const char **parameters = list_parameters (given);
-
   for (gboolean renew = FALSE;; renew = TRUE) {
     g_autoptr (Logins) logins = find_logins (call, renew, error);
     g_autoptr (HwConnection) connection = NULL;
+    g_autoptr (GPtrArray) parameters = NULL;
 
     if (logins == NULL)
       return FALSE;
     connection = choose_connection (call, logins, sql, error);
-    if (connection != NULL
-        && hw_connection_read_undone (connection, sql, hw_json_length (given), parameters, max_rows,
-                                      func, data, more, error))
+    if (connection != NULL)
+      parameters = hw_connection_encode_parameters (connection, sql,
+                                                    hw_call_get (call, "parameters"), error);
+    if (parameters != NULL
+        && hw_connection_read_undone (connection, sql, parameters->len,
+                                      (const char *const *) parameters->pdata, max_rows, func, data,
+                                      more, error))
       return TRUE;
     if (renew || !may_have_old_grants (logins, *error))
       return FALSE;

@@ -3,9 +3,14 @@
 
 #include "sql.h"
 
+#define CODE_NOT_ALLOWED "SQL_NOT_ALLOWED"
 #define CODE_UNSAFE "SQL_ROLE_UNSAFE"
+#define HINT_READ_ONLY                                                                             \
+  "Use a tool that writes. If none is listed, the operator can add --also changes."
 
 /* names.c */
+
+#define OPERATOR_BYTES "+-*/<>=~!@#%^&|`?"
 
 typedef struct Names Names;
 
@@ -17,6 +22,22 @@ gboolean names_has (const Names *names, const char *name);
 /* Those that were added since the last call, as an array's literal, or NULL if there are none. */
 char *names_take_pending (Names *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Names, names_free)
+
+/* mentions.c */
+
+/* What SQL names outside its strings and comments. */
+typedef struct {
+  Names *words;
+  Names *calls;  /* functions and operators */
+  Names *fields; /* after a dot, where a function of one argument can be called too */
+} Mentions;
+
+Mentions mentions_new (void);
+void mentions_clear (Mentions *mentions);
+/* Returns @sql without its strings and comments, or NULL if it has a name with Unicode escapes that
+ * cannot be read. */
+char *mentions_add_from (Mentions *mentions, const Patterns *patterns, const char *sql);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Mentions, mentions_clear)
 
 /* review.c */
 
@@ -35,6 +56,7 @@ typedef struct {
   char *guarded;    /* a policy or a setting decides its rows */
   char *escape;     /* it changes settings, or reads what the statement does not name */
   char *privileged; /* it would give more to the project's role than the login may have */
+  gboolean may_act; /* some name, be it only in a string, is that of something with side effects */
 } Review;
 
 gboolean review_statement (Review *review, HwPlugin *plugin, HwConnection *login,
@@ -48,6 +70,8 @@ typedef struct {
   HwPool *pool;
   HwPool *project_pool; /* as the project's own role; NULL for an attached project */
   ProjectRole role;
+  gboolean shares_role; /* the login is the application's own, and can do all that it can */
+  gboolean must_be_unprivileged;
   gint64 used; /* under the state's lock */
 } Logins;
 
@@ -56,6 +80,12 @@ Logins *find_logins (HwCall *call, gboolean renew, GError **error);
 void forget_logins (HwCall *call);
 void release_logins (Logins *logins);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Logins, release_logins)
+
+/* guard.c */
+
+/* Fails if @sql, which is to run as the application's own role, could do more than read. */
+gboolean guard_statement (HwPlugin *plugin, HwConnection *login, const Logins *logins,
+                          const Review *review, const char *sql, GError **error);
 
 /* role.c */
 
@@ -74,3 +104,9 @@ gboolean check_confinement (HwCall *call, HwConnection *reader, const HwJson *ma
  * The rest is as for hw_connection_read_undone(). */
 gboolean read_for_caller (HwCall *call, const char *sql, guint max_rows, HwRowFunc func,
                           gpointer data, gboolean *more, GError **error);
+
+/* tools.c */
+
+/* Gives a failure of read_for_caller() its hint and position. @prefix stood before the statement.
+ */
+gboolean explain_failure (HwCall *call, const char *prefix, GError **error);

@@ -132,13 +132,19 @@ static void
 examine_function (Traversal *traversal, const HwResult *found, guint row)
 {
   const char *name = hw_result_get_text (found, row, "name");
+  const char *symbol = hw_result_get_text (found, row, "symbol");
+  const char *definition = hw_result_get_text (found, row, "definition");
 
   if (can_escape (traversal, found, row))
     note_capability (traversal, &traversal->review->escape, name);
   if (!hw_result_get_boolean (found, row, "allowed")
-      || matches (traversal, PATTERN_OWNERS_SYMBOL, hw_result_get_text (found, row, "symbol")))
+      || matches (traversal, PATTERN_OWNERS_SYMBOL, symbol)
+      || matches (traversal, PATTERN_LASTING_SYMBOL, symbol))
     note_capability (traversal, &traversal->review->privileged, name);
-  follow (traversal, name, hw_result_get_text (found, row, "definition"));
+  if (matches (traversal, PATTERN_NOTABLE_SYMBOL, symbol)
+      || matches (traversal, PATTERN_NOTABLE_WORD, definition))
+    traversal->review->may_act = TRUE;
+  follow (traversal, name, definition);
 }
 
 static HwResult *
@@ -158,7 +164,7 @@ examine (Traversal *traversal, const char *names, GError **error)
 
   if (relations == NULL)
     return FALSE;
-  functions = query (traversal, "review-functions.sql", HW_PARAMETERS (names), error);
+  functions = query (traversal, "review-functions.sql", HW_PARAMETERS (names, NULL, names), error);
   if (functions == NULL)
     return FALSE;
   for (guint row = 0; row < hw_result_count_rows (relations); row++)
@@ -243,11 +249,11 @@ examine_statistics (const Traversal *traversal, GError **error)
 static gboolean
 screen (const Traversal *traversal, const char *names, gboolean *ordinary, GError **error)
 {
-  const GRegex *escaping = get_patterns (traversal->plugin)->compiled[PATTERN_ESCAPING_SYMBOL];
+  const GRegex *notable = get_patterns (traversal->plugin)->compiled[PATTERN_NOTABLE_SYMBOL];
   g_autofree char *role = hw_quote_identifier (traversal->role->name);
   g_autoptr (HwResult) verdict =
       query (traversal, "screen-names.sql",
-             HW_PARAMETERS (names, role, g_regex_get_pattern (escaping)), error);
+             HW_PARAMETERS (names, role, g_regex_get_pattern (notable)), error);
 
   *ordinary = verdict != NULL && strcmp (hw_result_get_text_at (verdict, 0, 0), "t") == 0;
   return verdict != NULL;

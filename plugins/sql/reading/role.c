@@ -173,7 +173,8 @@ check_confinement (HwCall *call, HwConnection *reader, const HwJson *masks, GErr
   if (hw_result_count_rows (leak) == 0)
     return TRUE;
   return hw_fail (error, CODE_UNSAFE,
-                  "The operator must revoke that, from PUBLIC too. The other tools still work.",
+                  "The operator must revoke that, from PUBLIC too, or give SQL a narrower login as "
+                  "url_env under [sql PROJECT] in howdah.conf. The other tools still work.",
                   "the project has masks, and the role for SQL %s",
                   hw_result_get_text_at (leak, 0, 0));
 }

@@ -7,6 +7,7 @@
 /* What counts as a gain, beyond the noise. */
 #define MAX_TIME_SHARE 0.7
 #define MIN_SAVED_MILLISECONDS 0.2
+#define TIMING_PREFIX "EXPLAIN (FORMAT JSON, ANALYZE, VERBOSE, TIMING OFF) "
 
 static HwJson *
 read_parameters (HwCall *call, GError **error)
@@ -22,9 +23,15 @@ read_parameters (HwCall *call, GError **error)
                    "give either sql or queries");
     return NULL;
   }
+  if (hw_json_length (given) > 1 && hw_json_length (hw_call_get (call, "parameters")) > 0) {
+    hw_fail_field (error, HW_CODE_VALIDATION, "parameters", "Write the values into the queries.",
+                   "parameters are for a single query");
+    return NULL;
+  }
+  hw_json_carry (parameters, hw_call_get_arguments (call), "parameters");
   for (guint i = 0; i < MAX (hw_json_length (given), 1); i++) {
-    g_autofree char *query = dup_only_statement (
-        hw_json_string_at (given, i) ?: hw_call_get_string (call, "sql"), "sql", error);
+    const char *written = hw_json_string_at (given, i) ?: hw_call_get_string (call, "sql");
+    g_autofree char *query = dup_only_statement (written, "sql", error);
 
     if (query == NULL)
       return NULL;
@@ -33,7 +40,7 @@ read_parameters (HwCall *call, GError **error)
                      "only queries can be timed");
       return NULL;
     }
-    hw_json_append_string (queries, query);
+    hw_json_append_string (queries, written);
   }
   for (guint i = 0; i < hw_json_length (candidates); i++) {
     g_autofree char *statement =
@@ -88,14 +95,19 @@ compare_times (const void *first, const void *second)
 
 /* Returns the plan's nodes. @milliseconds gets the median time of execution. */
 static HwJson *
-time_query (const Trial *trial, const char *sql, double *milliseconds, GError **error)
+time_query (const Trial *trial, const char *written, double *milliseconds, GError **error)
 {
-  g_autoptr (HwQuery) query =
-      hw_query_new ("EXPLAIN (FORMAT JSON, ANALYZE, VERBOSE, TIMING OFF) %S", sql);
+  g_autoptr (HwJson) statements = hw_script_split (written);
+  g_autofree char *sql = g_strconcat (TIMING_PREFIX, hw_json_string_at (statements, 0), NULL);
+  g_autoptr (GPtrArray) values = hw_connection_encode_parameters (
+      trial->connection, sql, hw_json_get (trial->parameters, "parameters"), error);
   double times[MAX_RUNS + 1], spent = 0;
 
+  if (values == NULL)
+    return NULL;
   for (guint runs = 0;; runs++) {
-    g_autoptr (HwResult) row = hw_connection_run (trial->connection, query, error);
+    g_autoptr (HwResult) row = hw_connection_query (trial->connection, sql, values->len,
+                                                    (const char *const *) values->pdata, error);
     g_autoptr (HwJson) explained =
         row != NULL ? hw_json_parse (hw_result_get_text_at (row, 0, 0), -1, error) : NULL;
 
@@ -183,6 +195,8 @@ time_baselines (const Trial *trial, HwJson *guesses, GError **error)
     g_autoptr (HwJson) nodes =
         time_query (trial, hw_json_string_at (queries, i), &milliseconds, error);
 
+    if (nodes == NULL)
+      hw_error_locate (error, hw_json_string_at (queries, i), 0, TIMING_PREFIX);
     if (nodes == NULL || !propose_indexes (trial, nodes, guesses, error)) {
       g_prefix_error (error, "query %u: ", i + 1);
       return FALSE;
@@ -244,8 +258,11 @@ run_advice (HwOperation *operation, GError **error)
     g_autoptr (GError) failure = NULL;
 
     hw_json_set_copy (outcome, "sql", hw_json_at (candidates, i));
-    if (!try_candidate (&trial, hw_json_string_at (candidates, i), outcome, &failure))
+    if (!try_candidate (&trial, hw_json_string_at (candidates, i), outcome, &failure)) {
+      hw_error_locate (&failure, hw_json_string_at (candidates, i), 0, "");
       hw_json_set_string (outcome, "error", failure->message);
+      hw_json_carry (outcome, hw_error_get_details (failure), "detail hint");
+    }
     hw_connection_rollback (trial.connection);
     hw_operation_set_progress (operation, i + 1, hw_json_length (candidates));
   }

@@ -30,6 +30,7 @@ read_parameters (HwCall *call, GError **error)
 
   for (guint i = 0; i < hw_json_length (statements); i++)
     usable &= !begins_with (hw_json_string_at (statements, i), "copy");
+  hw_json_carry (parameters, hw_call_get_arguments (call), "sql");
   if (usable)
     return g_steal_pointer (&parameters);
   hw_fail_field (error, HW_CODE_VALIDATION, "sql",
@@ -252,6 +253,17 @@ choose_verdict (const Trial *trial, gboolean succeeded)
   return succeeded ? "passed" : "failed";
 }
 
+static void
+report_failure (const Trial *trial, guint index, GError **failure)
+{
+  const char *script = hw_json_get_string (trial->parameters, "sql");
+
+  if (script != NULL)
+    hw_error_locate (failure, script, index, "");
+  hw_json_set_integer (hw_json_set (trial->result, "error", hw_error_to_json (*failure)),
+                       "statement", index + 1);
+}
+
 /* A migration that fails is a finding, and no failure of the operation. */
 static void
 run_statements (Rehearsal *rehearsal)
@@ -267,8 +279,7 @@ run_statements (Rehearsal *rehearsal)
     HwJson *report = hw_json_append (reports, hw_json_new_object ());
 
     if (!run_statement (rehearsal, hw_json_string_at (statements, i), report, &failure))
-      hw_json_set_integer (hw_json_set (trial->result, "error", hw_error_to_json (failure)),
-                           "statement", i + 1);
+      report_failure (trial, i, &failure);
     total += hw_json_as_double (hw_json_get (report, "duration_ms"), 0);
     hw_operation_set_progress (trial->operation, i + 1, hw_json_length (statements));
   }
