@@ -13,6 +13,7 @@ subdir('json')
 subdir('mask')
 subdir('operations')
 subdir('publication')
+subdir('sql-plugin')
 
 sdk_library = shared_library('howdah',
   sdk_sources,

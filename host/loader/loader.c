@@ -148,8 +148,8 @@ check_descriptor (const HwPluginDescriptor *descriptor, const char *name, GError
   return TRUE;
 }
 
-HwPlugin *
-hw_loader_open (HwHost *host, const char *name, const char *path, GError **error)
+static HwPlugin *
+open_module (HwHost *host, const char *name, const char *path, GError **error)
 {
   /* Never lazily: a missing symbol must stop the start, not a call next week. */
   GModule *module = g_module_open (path, G_MODULE_BIND_LOCAL);
@@ -173,4 +173,11 @@ hw_loader_open (HwHost *host, const char *name, const char *path, GError **error
   }
   descriptor = describe ();
   return check_descriptor (descriptor, name, error) ? hw_plugin_new (host, path, descriptor) : NULL;
+}
+
+HwPlugin *
+hw_loader_open (HwHost *host, const char *name, const char *path, GError **error)
+{
+  return g_str_has_suffix (path, SUFFIX) ? open_module (host, name, path, error)
+                                         : hw_sql_plugin_open (host, path, error);
 }

@@ -5,6 +5,7 @@
 #include "loader/uri.h"
 #include "private/mask-private.h"
 #include "private/resource-private.h"
+#include "private/sql-plugin-private.h"
 #include "wire/address.h"
 
 #include <glib/gi18n-lib.h>
@@ -116,6 +117,23 @@ add_manifest (HwRegistry *registry, HwPlugin *plugin, HwListing listing, const c
 }
 
 static gboolean
+add_sql_tools (HwRegistry *registry, HwPlugin *plugin, GPtrArray *added, GError **error)
+{
+  g_autoptr (HwJson) manifests = hw_sql_plugin_describe_tools (plugin);
+
+  for (guint i = 0; i < hw_json_length (manifests); i++) {
+    HwTool *tool =
+        hw_tool_new (plugin, HW_LISTING_TOOLS, hw_json_copy (hw_json_at (manifests, i)), error);
+
+    if (tool != NULL)
+      g_ptr_array_add (added, tool);
+    if (tool == NULL || !claim (registry, plugin, "tool", tool->name, error))
+      return hw_sql_locate_error (error, hw_json_key_at (manifests, i), 1);
+  }
+  return TRUE;
+}
+
+static gboolean
 add_listing (HwRegistry *registry, HwPlugin *plugin, HwListing listing, guint *count,
              GError **error)
 {
@@ -128,6 +146,8 @@ add_listing (HwRegistry *registry, HwPlugin *plugin, HwListing listing, guint *c
     if ((listing == HW_LISTING_TOOLS || g_str_has_suffix (*file, ".json"))
         && !add_manifest (registry, plugin, listing, *file, added, error))
       return FALSE;
+  if (listing == HW_LISTING_TOOLS && !add_sql_tools (registry, plugin, added, error))
+    return FALSE;
   g_ptr_array_sort (added, compare_effects);
   for (guint i = 0; listing == HW_LISTING_TOOLS && i < added->len; i++)
     g_hash_table_insert (registry->tools_by_name, (gpointer) ((HwTool *) added->pdata[i])->name,
@@ -208,7 +228,8 @@ load_plugin (HwRegistry *registry, const char *name, GError **error)
   /* A fault of howdah.conf is not the plugin's. */
   if (error != NULL && hw_error_is (*error, "CONFIGURATION_INVALID"))
     return FALSE;
-  g_prefix_error (error, "%s: ", path);
+  if (error != NULL && hw_json_get (hw_error_get_details (*error), "line") == NULL)
+    g_prefix_error (error, "%s: ", path);
   hw_error_set_code (error, "PLUGIN_INVALID");
   return FALSE;
 }

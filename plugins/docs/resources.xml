@@ -52,6 +52,7 @@
     <file>search.md</file>
     <file>security.md</file>
     <file>sql.md</file>
+    <file>sql-plugins.md</file>
     <file>sync.md</file>
     <file>tools.md</file>
     <file>tools-clusters.md</file>

@@ -11,11 +11,14 @@
     <file>fragments/limit.json</file>
     <file>fragments/operation.json</file>
     <file>fragments/project.json</file>
+    <file>fragments/sql-read.json</file>
+    <file>fragments/sql-write.json</file>
     <file>fragments/tenant.json</file>
     <file>sql/describe-parts.sql</file>
     <file>sql/describe-table.sql</file>
     <file>sql/describe-type.sql</file>
     <file>sql/describe-view.sql</file>
+    <file>sql/find-guarded.sql</file>
     <file>sql/find-names.sql</file>
     <file>sql/find-privilege.sql</file>
     <file>sql/find-sequences.sql</file>
@@ -24,6 +27,7 @@
     <file>sql/list-triggers.sql</file>
     <file>sql/migration-state.sql</file>
     <file>sql/read-incarnation.sql</file>
+    <file>sql/review-names.sql</file>
     <file>sql/settle-transaction.sql</file>
     <file>sql/stamp-lineage.sql</file>
     <file>sql/tally-writes.sql</file>

@@ -10,7 +10,7 @@ import { initialize, legacy } from '../support/peers.js';
 import { checkAnswer, CONNECTIONS, measure, prepareHome, startHowdah, startOtherBuild, workloads } from './load.js';
 import { startDbhub, startReference } from './peers.js';
 import { machine, median, report, spread } from './report.js';
-import { compare, startToolbox } from './toolbox.js';
+import { compare, startSqlTools, startToolbox } from './toolbox.js';
 
 const [rounds = 5, seconds = 4] = process.argv.slice(2).map(Number);
 
@@ -48,6 +48,12 @@ async function compareStarts() {
   report(`start to the first tools/list: ${median(ratios).toFixed(2)} times Toolbox's time (at most 1; rounds ${spread(ratios)}), ${ours} against ${theirs} ms`, median(ratios) <= 1);
 }
 
+async function compareSqlTools() {
+  const { server, sideFor } = await startSqlTools(home, howdah);
+  for (const workload of workloads) await compare(`${workload.rows}-row SQL tool`, sideFor(workload), toolbox, workload, { rounds, seconds, target: 1.3 });
+  await server.stop();
+}
+
 async function compareIdleness() {
   const ratios = [];
   while (ratios.length < rounds * 2) {
@@ -70,6 +76,7 @@ if (process.env.HOWDAH_BENCH_AGAINST) {
   for (const workload of workloads) await compare(`${workload.rows}-row read`, howdah, other, workload, { rounds, seconds, target: 1 });
 }
 for (const workload of workloads) await compare(`${workload.rows}-row read`, howdah, toolbox, workload, { rounds, seconds });
+await compareSqlTools();
 for (const peer of [await startReference(home), await startDbhub(home)]) await compare('100-row read', howdah, peer, workloads[1], { rounds, seconds: 2, target: 3 });
 reportMemory('under that load', 'VmHWM', 40);
 await compareIdleness();

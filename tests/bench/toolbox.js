@@ -3,10 +3,28 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { atExit, freePort, until } from '../support/basics.js';
-import { HttpPeer, legacy } from '../support/peers.js';
+import { atExit, freePort, makeFolder, until } from '../support/basics.js';
+import { HttpPeer, legacy, modern } from '../support/peers.js';
 import { checkAnswer, measure, workloads } from './load.js';
 import { median, report, spread } from './report.js';
+
+/** Howdah with the statements of Toolbox's tools as a plugin in SQL. Returns the server, and a side for each workload. */
+export async function startSqlTools(home, howdah) {
+  const parent = makeFolder();
+  fs.mkdirSync(path.join(parent, 'bench'));
+  fs.writeFileSync(path.join(parent, 'bench/manifest.conf'), '[plugin]\n');
+  for (const { rows, sql } of workloads) {
+    fs.writeFileSync(path.join(parent, `bench/read_${rows}.sql`), `-- Read.\n-- @param id integer: An id.\nSELECT * FROM items ${sql.replace('$1', ':id')}`);
+  }
+  const server = await home.serve(['--also', 'bench'], { env: { HOWDAH_PLUGIN_PATH: parent } });
+  const sideFor = ({ rows }) => ({
+    ...howdah,
+    peer: server.inProject(),
+    headers: { ...howdah.headers, 'mcp-name': `read_${rows}` },
+    message: (_, id) => modern('tools/call', { name: `read_${rows}`, arguments: { id } }),
+  });
+  return { server, sideFor };
+}
 
 export async function startToolbox(home) {
   const { hostname: host, port, username: user, password, pathname } = new URL(home.url);
