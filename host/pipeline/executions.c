@@ -93,20 +93,23 @@ hold (HwExecutions *executions, char *id, gboolean holding)
     executions->renewer = g_thread_new ("leases", renew_leases, executions);
 }
 
-/* A key is part of the arguments, so a digest is bound to it, and one record serves for both. */
+/* A key is part of the arguments, so a digest is bound to it, and one record serves for both. A
+ * tool that is always confirmed and keeps its own keys knows better what became of a call. */
 static char *
 dup_execution_id (const HwInvocation *invocation)
 {
-  const char *key = invocation->tool->host_keeps_keys
+  const HwTool *tool = invocation->tool;
+  const char *key = hw_json_get (tool->manifest, "idempotency") != NULL
                         ? hw_json_get_string (invocation->arguments, "idempotency_key")
                         : NULL;
   const char *digest = hw_proposals_get_digest (invocation);
   g_autofree char *name = NULL;
 
-  if (key != NULL)
+  if (key != NULL && tool->host_keeps_keys)
     name = g_strjoin ("\n", "key", invocation->view->caller->id,
                       invocation->project != NULL ? invocation->project->id : "", key, NULL);
-  else if (digest != NULL)
+  else if (digest != NULL
+           && (key == NULL || hw_json_has_string (tool->manifest, "confirmation", "none")))
     name = g_strjoin ("\n", "digest", invocation->binding, digest, NULL);
   return name != NULL ? hw_hash_text (name) : NULL;
 }

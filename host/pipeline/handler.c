@@ -21,6 +21,7 @@ run_on (HwInvocation *invocation, HwHandlerFunc func, HwProposal *proposal, HwJs
     .project = invocation->project,
     .dialogue = &invocation->dialogue,
     .proposal = proposal,
+    .pins = invocation->pins,
     .grounds = invocation->grounds,
   };
   gboolean succeeded = func != NULL ? func (&call, &failure)
@@ -112,7 +113,12 @@ hw_handler_check (HwInvocation *invocation, HwProposal *proposal, GError **error
   preview = run (invocation, invocation->tool->check, proposal, error);
   if (preview == NULL)
     return FALSE;
-  if (proposal != NULL)
+  if (proposal == NULL)
+    return TRUE;
+  invocation->replayed = proposal->is_replay;
+  if (proposal->is_replay)
+    invocation->result = g_steal_pointer (&preview);
+  else
     hw_json_merge (proposal->preview, preview);
   return TRUE;
 }

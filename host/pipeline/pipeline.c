@@ -19,6 +19,7 @@
 
 /* A mask holds within two seconds, so an answer that took less than this may be older than one. */
 #define MASK_GRACE G_TIME_SPAN_SECOND
+#define MAX_OUTDATED_RUNS 3
 
 HwPipeline *
 hw_pipeline_new (const HwRegistry *registry, HwSecrets *secrets, HwDirectory *directory)
@@ -202,7 +203,7 @@ run_write_hooks (const HwInvocation *invocation)
 
 /* Leaves a result, which may be an earlier one or a proposal. */
 static gboolean
-answer (HwInvocation *invocation, GError **error)
+answer_once (HwInvocation *invocation, GError **error)
 {
   g_autoptr (HwProposal) proposal = hw_proposal_new (invocation->tool);
   gboolean succeeded;
@@ -214,17 +215,35 @@ answer (HwInvocation *invocation, GError **error)
   /* A twin of this call may have run meanwhile, and be the very thing that the check minds. */
   if (!hw_handler_check (invocation, proposal, error))
     return hw_executions_recall_instead (invocation, error);
+  if (invocation->result != NULL)
+    return TRUE;
   if (!hw_proposals_confirm (invocation, proposal, error)
       || (invocation->result == NULL && !hw_executions_claim (invocation, error)))
     return FALSE;
   if (invocation->result != NULL)
     return TRUE;
   hw_audit_begin_call (invocation);
+  invocation->pins = proposal != NULL ? proposal->pins->str : NULL;
   succeeded = hw_handler_run (invocation, error);
+  invocation->pins = NULL;
   hw_executions_settle (invocation, *error);
   if (succeeded && writes (invocation) && invocation->project != NULL)
     run_write_hooks (invocation);
   return succeeded;
+}
+
+/* If the handler finds that what was confirmed no longer holds, the check will propose anew. */
+static gboolean
+answer (HwInvocation *invocation, GError **error)
+{
+  for (guint run = 1; !answer_once (invocation, error); run++) {
+    if (run == MAX_OUTDATED_RUNS || !hw_error_is (*error, HW_CODE_OUTDATED))
+      return FALSE;
+    g_clear_pointer (&invocation->execution_id, g_free);
+    g_clear_pointer (&invocation->approval_id, g_free);
+    g_clear_error (error);
+  }
+  return TRUE;
 }
 
 static gboolean

@@ -49,6 +49,7 @@ typedef struct {
   HwJson *grounds;    /* as provenance.h has it */
   char *binding;      /* a keyed hash of caller, tool, project and arguments */
   char *execution_id; /* set if the call must run only once */
+  const char *pins;   /* those of the check, while the handler runs */
   char *approval_id;
   char *audit_position;
   guint64 wake_clock; /* as it stood when the round began */

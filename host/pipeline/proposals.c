@@ -14,7 +14,7 @@ hw_proposal_new (const HwTool *tool)
 
   if (tool->confirmation == NULL)
     return NULL;
-  proposal = g_new (HwProposal, 1);
+  proposal = g_new0 (HwProposal, 1);
   proposal->preview = hw_json_new_object ();
   proposal->summary = g_string_new (NULL);
   proposal->pins = g_string_new (NULL);

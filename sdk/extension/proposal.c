@@ -39,6 +39,26 @@ hw_call_pin (HwCall *call, const char *format, ...)
   va_end (arguments);
 }
 
+gboolean
+hw_call_was_pinned (HwCall *call, const char *format, ...)
+{
+  g_auto (GStrv) pins = g_strsplit (call->pins ?: "", "\n", -1);
+  g_autofree char *fact = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  fact = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  return g_strv_contains ((const char *const *) pins, fact);
+}
+
+void
+hw_call_answer_as_before (HwCall *call)
+{
+  if (call->proposal != NULL)
+    call->proposal->is_replay = TRUE;
+}
+
 /* printf's own grouping follows the locale, and what agents read is always English. */
 char *
 hw_format_count (gint64 count, const char *singular, const char *plural)

@@ -124,6 +124,7 @@ typedef struct {
   HwJson *preview;
   GString *summary;
   GString *pins;
+  gboolean is_replay; /* the call has run before, and the preview is its result */
 } HwProposal;
 
 struct HwCall {
@@ -138,6 +139,7 @@ struct HwCall {
   HwConnection *connection;
   HwDialogue *dialogue;
   HwProposal *proposal; /* only in the check of a call that must be confirmed */
+  const char *pins;     /* only in the handler of a call that was confirmed */
   HwJson *grounds;      /* the scopes and other projects that the handler has asked for, or NULL */
 };
 

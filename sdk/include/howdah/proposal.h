@@ -9,6 +9,17 @@
 G_BEGIN_DECLS
 
 /**
+ * HW_CODE_OUTDATED:
+ *
+ * A handler has found that a pinned fact no longer holds, and has changed nothing. The host then
+ * runs the check again, so that the caller gets a new proposal. Only if that happens three times in
+ * one call does the caller see this error.
+ *
+ * Since: 1.2
+ */
+#define HW_CODE_OUTDATED "PROPOSAL_OUTDATED"
+
+/**
  * hw_call_needs_summary:
  *
  * The operator can put any tool that writes under confirmation, whatever its manifest says.
@@ -40,6 +51,28 @@ HW_API void hw_call_summarize (HwCall *call, const char *format, ...) G_GNUC_PRI
  * Since: 1.2
  */
 HW_API void hw_call_pin (HwCall *call, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/**
+ * hw_call_was_pinned:
+ * @format: a fact of one line, worded as for hw_call_pin()
+ *
+ * The check holds no lock, so a fact can change before the handler runs. A handler that must rule
+ * this out finds the fact again under its locks, and fails with %HW_CODE_OUTDATED if it differs.
+ *
+ * Returns: whether the check of this confirmed call pinned that fact
+ * Since: 1.2
+ */
+HW_API gboolean hw_call_was_pinned (HwCall *call, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/**
+ * hw_call_answer_as_before:
+ *
+ * For the check of a tool that keeps its own idempotency keys, once it has filled in the result
+ * that the call had before. The caller gets that result in place of a proposal.
+ *
+ * Since: 1.2
+ */
+HW_API void hw_call_answer_as_before (HwCall *call);
 
 /**
  * hw_format_count:
