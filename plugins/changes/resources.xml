@@ -1,5 +1,32 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/changes">
+    <file>fragments/all-rows.json</file>
+    <file>fragments/changed.json</file>
+    <file>fragments/filter.json</file>
+    <file>fragments/returning.json</file>
+    <file>fragments/schema.json</file>
+    <file>fragments/table.json</file>
+    <file>fragments/undo.json</file>
+    <file>migrations/store/0001-changes.sql</file>
+    <file>sql/add-change.sql</file>
+    <file>sql/after-restore.sql</file>
+    <file>sql/begin-session.sql</file>
+    <file>sql/count-changed.sql</file>
+    <file>sql/describe-policies.sql</file>
+    <file>sql/describe-relation.sql</file>
+    <file>sql/find-relation.sql</file>
+    <file>sql/list-changes.sql</file>
+    <file>sql/list-constraints.sql</file>
+    <file>sql/list-foreign-keys.sql</file>
+    <file>sql/purge-changes.sql</file>
+    <file>sql/read-record.sql</file>
+    <file>sql/settle-change.sql</file>
+    <file>tools/apply_changes.json</file>
+    <file>tools/delete_rows.json</file>
+    <file>tools/insert_rows.json</file>
+    <file>tools/list_changes.json</file>
+    <file>tools/undo_change.json</file>
+    <file>tools/update_rows.json</file>
   </gresource>
 </gresources>

@@ -1,0 +1,148 @@
+#include "locate.h"
+#include "../base/image.h"
+
+const char *
+located_name (Session *session, const Located *located)
+{
+  return session_own (session, g_strconcat (located->part, " ", located->place, NULL), g_free);
+}
+
+GHashTable *
+located_new_set (Session *session)
+{
+  return session_own (session, g_hash_table_new (g_str_hash, g_str_equal),
+                      (GDestroyNotify) g_hash_table_unref);
+}
+
+static void
+append_key_condition (Session *session, const RecordEntry *entry, HwQuery *query)
+{
+  const GPtrArray *key = entry->key;
+  g_autoptr (GPtrArray) keys = g_ptr_array_new ();
+
+  for (guint row = 0; row < entry->rows->len; row++)
+    g_ptr_array_add (
+        keys, image_split (session, g_array_index (entry->rows, RecordRow, row).key, key->len));
+  hw_query_append (query, "EXISTS (SELECT FROM (SELECT ");
+  for (guint i = 0; i < key->len; i++) {
+    const Column *column = key->pdata[i];
+    g_autoptr (GPtrArray) cells = g_ptr_array_new ();
+
+    for (guint row = 0; row < keys->len; row++)
+      g_ptr_array_add (cells, ((char **) keys->pdata[row])[i]);
+    hw_query_append (query, "%Spg_catalog.unnest (%V::pg_catalog.text[])::%S AS %I",
+                     i > 0 ? ", " : "", image_join_array (session, cells), column->type_sql,
+                     column->name);
+  }
+  hw_query_append (query, ") AS wanted WHERE true");
+  for (guint i = 0; i < key->len; i++) {
+    const HwColumn *column = ((const Column *) key->pdata[i])->described;
+
+    hw_query_append (query, " AND present.%S OPERATOR (%I.=) wanted.%S", hw_column_get_sql (column),
+                     hw_column_get_operator_schema (column), hw_column_get_sql (column));
+  }
+  hw_query_append (query, ")");
+}
+
+static void
+append_fingerprint_condition (Session *session, const RecordEntry *entry, HwQuery *query)
+{
+  g_autoptr (GPtrArray) fingerprints = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint row = 0; row < entry->rows->len; row++)
+    g_ptr_array_add (fingerprints, g_strdup (HW_DIGITS (
+                                       g_array_index (entry->rows, RecordRow, row).fingerprint)));
+  hw_query_append (query, "%S = ANY (%V::pg_catalog.int8[])",
+                   image_fingerprint_sql (session, entry->fingerprinted),
+                   image_join_array (session, fingerprints));
+}
+
+static const HwResult *
+find_candidates (Overlay *overlay, const RecordEntry *entry, gboolean lock, GError **error)
+{
+  Session *session = overlay->session;
+  g_autoptr (HwQuery) query =
+      hw_query_new ("SELECT " PART ", " PLACE ", " IS_NEW ", %S, %S, %S FROM ",
+                    image_fingerprint_sql (session, entry->fingerprinted),
+                    image_sql (session, entry->restored), image_sql (session, entry->key));
+
+  overlay_append_table (overlay, entry->relation, TRUE, query);
+  hw_query_append (query, " AS present WHERE ");
+  if (entry->key->len > 0)
+    append_key_condition (session, entry, query);
+  else
+    append_fingerprint_condition (session, entry, query);
+  if (lock)
+    hw_query_append (query, " FOR UPDATE OF present");
+  return session_run (session, query, error);
+}
+
+/* Returns a queue of Located for each key, or else for each fingerprint. */
+static GHashTable *
+index_candidates (Session *session, const RecordEntry *entry, const HwResult *candidates,
+                  GHashTable *taken)
+{
+  GHashTable *index =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_queue_free);
+  Located *all = session_new (session, Located, hw_result_count_rows (candidates));
+
+  for (guint row = 0; row < hw_result_count_rows (candidates); row++) {
+    const char *fingerprint = hw_result_get_text_at (candidates, row, 3);
+    const char *name =
+        entry->key->len > 0 ? hw_result_get_text_at (candidates, row, 5) : fingerprint;
+
+    all[row] = (Located){
+      .part = hw_result_get_text_at (candidates, row, 0),
+      .place = hw_result_get_text_at (candidates, row, 1),
+      .is_new = *hw_result_get_text_at (candidates, row, 2) == 't',
+      .fingerprint = g_ascii_strtoll (fingerprint, NULL, 10),
+      .values = hw_result_get_text_at (candidates, row, 4),
+    };
+    if (g_hash_table_contains (taken, located_name (session, &all[row])))
+      continue;
+    if (!g_hash_table_contains (index, name))
+      g_hash_table_insert (index, (gpointer) name, g_queue_new ());
+    g_queue_push_tail (g_hash_table_lookup (index, name), &all[row]);
+  }
+  return index;
+}
+
+/* A key has several rows only if it is deferred or has been dropped. */
+static Located *
+take_likeliest (GQueue *queue, gint64 fingerprint)
+{
+  for (GList *link = queue->head; link != NULL; link = link->next) {
+    Located *located = link->data;
+
+    if (located->fingerprint == fingerprint) {
+      g_queue_delete_link (queue, link);
+      return located;
+    }
+  }
+  return g_queue_pop_head (queue);
+}
+
+GPtrArray *
+locate_rows (Overlay *overlay, RecordEntry *entry, gboolean lock, GHashTable *taken, GError **error)
+{
+  Session *session = overlay->session;
+  const GArray *rows = record_entry_get_rows (session, entry);
+  const HwResult *candidates = find_candidates (overlay, entry, lock, error);
+  GPtrArray *found = session_new_list (session);
+  g_autoptr (GHashTable) index = NULL;
+
+  if (candidates == NULL)
+    return NULL;
+  index = index_candidates (session, entry, candidates, taken);
+  for (guint i = 0; i < rows->len; i++) {
+    const RecordRow *row = &g_array_index (rows, RecordRow, i);
+    GQueue *queue =
+        g_hash_table_lookup (index, entry->key->len > 0 ? row->key : HW_DIGITS (row->fingerprint));
+    Located *located = queue != NULL ? take_likeliest (queue, row->fingerprint) : NULL;
+
+    g_ptr_array_add (found, located);
+    if (located != NULL)
+      g_hash_table_add (taken, (gpointer) located_name (session, located));
+  }
+  return found;
+}

@@ -1,0 +1,151 @@
+#include "capture.h"
+#include "../base/image.h"
+#include "../undo/locate.h"
+
+static RecordEntry *
+new_entry (const Forecast *forecast, const Effect *effect)
+{
+  Session *session = forecast->overlay->session;
+  RecordEntry *entry = session_new (session, RecordEntry, 1);
+  const GPtrArray *none = session_new_list (session);
+  gboolean deletes = effect->action == HW_WRITE_DELETE;
+
+  *entry = (RecordEntry){
+    .step = forecast->number,
+    .action = effect->action,
+    .cascaded = effect->cause != NULL,
+    .relation = effect->relation,
+    .fingerprinted = deletes ? none : effect->relation->stored,
+    .key = deletes ? none : effect->relation->key,
+    .restored = deletes ? effect->relation->stored : none,
+  };
+  return entry;
+}
+
+static const char *
+make_row_sql (Session *session, const RecordEntry *entry, const char *before)
+{
+  return session_format (session, "pg_catalog.concat (%s, %s, %s)",
+                         image_fingerprint_sql (session, entry->fingerprinted),
+                         image_sql (session, entry->key), before);
+}
+
+RecordEntry *
+capture_insert (const Forecast *forecast, GPtrArray *entries, const char **row_sql)
+{
+  RecordEntry *entry = new_entry (forecast, forecast->step->effect);
+
+  *row_sql = make_row_sql (forecast->overlay->session, entry, "'()'");
+  g_ptr_array_add (entries, entry);
+  return entry;
+}
+
+/* A cascade may come back to these very rows, and set other columns in them. */
+static const GPtrArray *
+list_restored (const Forecast *forecast, const Effect *effect)
+{
+  const GPtrArray *stored = effect->relation->stored;
+  GPtrArray *restored = session_new_list (forecast->overlay->session);
+
+  if (effect_needs_whole_rows (effect) || forecast->cascades->len > 0)
+    return stored;
+  for (guint i = 0; i < stored->len; i++)
+    if (effect_find_value (effect, ((const Column *) stored->pdata[i])->name) != NULL)
+      g_ptr_array_add (restored, stored->pdata[i]);
+  return restored;
+}
+
+/* A row that several keys update goes into the entry of the first. */
+static void
+append_updated_rows (const Forecast *forecast, const Effect *effect, const RecordEntry *entry,
+                     HwQuery *query)
+{
+  const Overlay *overlay = forecast->overlay;
+
+  hw_query_append (query, "%S, '') FROM ", make_row_sql (overlay->session, entry, CARRIED));
+  overlay_append_rows (overlay, effect, forecast->end,
+                       image_sql (overlay->session, entry->restored), query);
+  hw_query_append (query, " AS updated WHERE true");
+  for (guint i = forecast->first; i < effect->index; i++) {
+    const Effect *earlier = overlay->effects->pdata[i];
+
+    if (earlier->action != HW_WRITE_UPDATE || !effect_reaches (earlier, effect->relation))
+      continue;
+    hw_query_append (query, " AND ");
+    effect_append_rows (earlier, PART, PLACE, query);
+    hw_query_append (query, " IS NOT TRUE");
+  }
+}
+
+static gboolean
+capture_effect (const Forecast *forecast, const Effect *effect, GPtrArray *entries, GError **error)
+{
+  Session *session = forecast->overlay->session;
+  RecordEntry *entry = new_entry (forecast, effect);
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT pg_catalog.string_agg (");
+  const HwResult *rows;
+
+  if (effect->action == HW_WRITE_DELETE) {
+    hw_query_append (query, "'0()' || %S, '') FROM ", image_sql (session, entry->restored));
+    overlay_append_rows (forecast->overlay, effect, forecast->first, NULL, query);
+    hw_query_append (query, " AS deleted");
+  } else {
+    entry->restored = list_restored (forecast, effect);
+    append_updated_rows (forecast, effect, entry, query);
+  }
+  rows = session_run (session, query, error);
+  if (rows == NULL)
+    return FALSE;
+  entry->text = hw_result_get_text_at (rows, 0, 0);
+  if (entry->text != NULL)
+    g_ptr_array_add (entries, entry);
+  return TRUE;
+}
+
+gboolean
+capture_effects (const Forecast *forecast, GPtrArray *entries, GError **error)
+{
+  for (guint i = forecast->first; i < forecast->end; i++)
+    if (!capture_effect (forecast, forecast->overlay->effects->pdata[i], entries, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+is_touched_later (const GPtrArray *entries, const RecordEntry *entry)
+{
+  for (guint i = 0; i < entries->len; i++) {
+    const RecordEntry *other = entries->pdata[i];
+
+    if (other->step > entry->step
+        && (relation_covers (other->relation, entry->relation->oid)
+            || relation_covers (entry->relation, other->relation->oid)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+capture_finish (Session *session, const GPtrArray *entries, gboolean fired_triggers,
+                const char **obstacle, GError **error)
+{
+  for (guint i = 0; i < entries->len; i++) {
+    RecordEntry *entry = entries->pdata[i];
+    const GPtrArray *found;
+
+    if (entry->action == HW_WRITE_DELETE || !(fired_triggers || entry->cascaded))
+      continue;
+    found = locate_rows (overlay_new (session), entry, FALSE, located_new_set (session), error);
+    if (found == NULL)
+      return FALSE;
+    for (guint row = 0; row < found->len; row++)
+      if (found->pdata[row] != NULL)
+        g_array_index (entry->rows, RecordRow, row).fingerprint =
+            ((const Located *) found->pdata[row])->fingerprint;
+    if (g_ptr_array_find ((GPtrArray *) found, NULL, NULL) && !is_touched_later (entries, entry))
+      *obstacle = session_format (
+          session, "a trigger has removed rows of %s, or changed what identifies them",
+          entry->relation->sql);
+  }
+  return TRUE;
+}

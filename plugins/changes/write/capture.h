@@ -1,0 +1,15 @@
+/* Makes the record of a change. */
+#pragma once
+
+#include "../forecast/forecast.h"
+#include "../undo/record.h"
+
+/* Adds an entry for each effect of an update or a delete, whose rows are locked but not yet
+ * written. The fingerprints are those that the overlay foresees. */
+gboolean capture_effects (const Forecast *forecast, GPtrArray *entries, GError **error);
+/* Adds an entry for an insert, and returns it. Its text is what the insert returns for *row_sql. */
+RecordEntry *capture_insert (const Forecast *forecast, GPtrArray *entries, const char **row_sql);
+/* After the last write, reads the fingerprints that the overlay may have got wrong. Sets *obstacle
+ * if a row cannot be found. */
+gboolean capture_finish (Session *session, const GPtrArray *entries, gboolean fired_triggers,
+                         const char **obstacle, GError **error);
