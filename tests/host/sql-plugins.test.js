@@ -97,6 +97,7 @@ before(async () => {
     CREATE TABLE orders (customer_id bigint REFERENCES customers, tier tier, total numeric CHECK (total > 0));
     CREATE FUNCTION add_customer() RETURNS int LANGUAGE sql AS 'INSERT INTO customers VALUES (3) RETURNING 1';
     ${UNTIDY}`);
+  home.configure('[approval]\ndestructive=human\n');
   server = await home.serve(['--features', 'database,sql', '--also', 'shop,vault,my-2nd']);
   peer = server.inProject();
 });
@@ -118,7 +119,8 @@ test('a new plugin is served at once, and its samples work as they are', async (
 
 test('on a database alone, it is on by default and needs no store', async () => {
   const empty = new Home({ env: { HOWDAH_PLUGIN_PATH: parent } });
-  const stdio = empty.stdioOn(home.url, ['--compact']);
+  const stdio = empty.stdioOn(home.url, ['--compact', '--read-only']);
+  assert.deepEqual((await stdio.call('find_tools')).tools.map(({ name }) => name).filter((name) => name.startsWith('my_2nd')), ['my_2nd_find']);
   assert.deepEqual((await stdio.call('call_read_tool', { name: 'by_ids', arguments: { ids: [2] } })).rows, [{ id: '2' }]);
   await stdio.close();
   assert.equal(fs.existsSync(path.join(empty.folder, 'postgres.state')), false);
@@ -136,6 +138,7 @@ test('each type arrives exactly, and what is absent is NULL', async () => {
   assert.deepEqual(await rows('echo', { ...same, tz: '2031-03-09T02:30:00+02:00' }), [{ ...same, tz: true }]);
   assert.deepEqual(new Set(Object.values((await rows('echo', { s: null }))[0])), new Set([null]));
   assert.deepEqual(await rows('defaults', { b: null }), [{ a: "it's: x", b: '007', c: [1, 2], d: { k: { l: 1 } }, e: '12:30:00' }]);
+  assert.deepEqual((await rows('echo', { j: { $json: '[1, 2]' } }))[0].j, [1, 2]);
   for (const wrong of [{ i: '1 OR true' }, { i: 1.5 }, { d: '01/02/2031' }, { ts: '2031-03-09T02:30:00Z' }, { tz: '2031-03-09T02:30:00' }, { e: 'c' }, { u: 'x' }, { other: 1 }]) {
     assert.equal((await peer.refused('echo', wrong, 'MCP_VALIDATION_ERROR')).details.field, Object.keys(wrong)[0]);
   }
@@ -171,12 +174,18 @@ test('a tool that writes is proposed, and then runs once, as one transaction', a
   for (let round = 0; round < 2; round++) assert.deepEqual(await peer.call('order', { ...args, confirmation }), { rows: [{ total: '19.99' }, { total: '1' }], truncated: false, row_count: 3 });
   assert.deepEqual(await state(), [{ tier: 'gold', count: 2 }]);
   await peer.refused('order', { ...args, total: 5 }, 'IDEMPOTENCY_CONFLICT');
-  assert.equal((await peer.call('purge')).confirmation_class, 'destructive');
   await until('the write is in the audit trail', () => home.say('audit').includes('order'));
 });
 
+test('a DELETE is destructive, and can be put under approval by a person', async () => {
+  const { confirmation, approval } = await peer.call('purge');
+  assert.equal((await peer.call('purge', { confirmation })).approval.status, 'pending');
+  home.say('approve', approval.id, '--yes');
+  assert.equal((await peer.call('purge', { confirmation })).row_count, 2);
+});
+
 test('it is a feature like any other for URLs, scopes and roles', async () => {
-  const names = (query, ...token) => server.peer(`?project_id=${home.project}&${query}`, token.length > 0 ? home.say('token', 'create', ...token) : undefined).names();
+  const names = (search, ...token) => server.peer(`?project_id=${home.project}&${search}`, token.length > 0 ? home.say('token', 'create', ...token) : undefined).names();
   assert.deepEqual(await names('features=my-2nd'), ['my_2nd_add_note', 'my_2nd_find']);
   assert.deepEqual(await names('features=my-2nd&read_only=true'), ['my_2nd_find']);
   assert.deepEqual(await names('features=my-2nd,vault', '--role', 'viewer', '--scopes', 'rows:read,rows:write'), ['my_2nd_find']);
