@@ -6,6 +6,7 @@
 #include "private/error-private.h"
 
 #define MAX_KEPT_BYTES ((gsize) 8 * 1024 * 1024)
+#define UNLOCK_SQL "SELECT pg_catalog.pg_advisory_unlock_all ()"
 
 typedef enum {
   STEP_OTHER,
@@ -74,18 +75,15 @@ send_plain (Pipeline *pipeline, const char *sql)
             PQsendQueryParams (pipeline->connection->link, sql, 0, NULL, NULL, NULL, NULL, 0));
 }
 
-/* After a Sync of its own, since an error skips all up to the next. Of what a query can take, only
- * advisory locks outlast a rollback. */
+/* Of what a query can take, only advisory locks outlast a rollback. */
 static void
 send_undoing (Pipeline *pipeline)
 {
-  const char *name;
+  const char *name = send_prepare (pipeline, UNLOCK_SQL, 0, TRUE);
 
-  add_step (pipeline, STEP_SYNC, PQpipelineSync (pipeline->connection->link));
-  send_plain (pipeline, "ROLLBACK");
-  name = send_prepare (pipeline, "SELECT pg_catalog.pg_advisory_unlock_all ()", 0, TRUE);
   add_step (pipeline, STEP_OTHER,
             PQsendQueryPrepared (pipeline->connection->link, name, 0, NULL, NULL, NULL, 0));
+  send_plain (pipeline, "ROLLBACK");
 }
 
 static gboolean
@@ -261,9 +259,11 @@ run_pipeline (HwConnection *connection, HwRoundTrip *trip, GError **error)
     if (pipeline.failure == NULL)
       hw_wait_fail (&pipeline.wait, NULL, &pipeline.failure);
   }
-  /* A cancel request may have hit the undoing, and after an error that is not looked at. */
+  /* An error has skipped the undoing. A cancel request might yet hit it, so then the link goes. */
   if (trip->kept != NULL && pipeline.failure != NULL) {
     connection->spent |= pipeline.wait.cancels_sent > 0;
+    if (!connection->spent && !hw_round_trip_say (connection, "ROLLBACK; " UNLOCK_SQL, NULL, NULL))
+      connection->spent = TRUE;
     hw_session_forget (connection);
   }
   if (pipeline.failure == NULL)
