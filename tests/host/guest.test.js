@@ -1,8 +1,9 @@
 // The small catalog of `howdah stdio --database-url-env`, and the flags that widen it.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
-import { readManifests } from '../support/basics.js';
+import { makeFolder, readManifests } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { modern } from '../support/peers.js';
 import { Postgres } from '../support/postgres.js';
@@ -51,7 +52,7 @@ test('a call of a tool that is not loaded names the flag that brings it', async 
 
 test('a feature that is named comes whole, with the tools that its descriptions refer to', async () => {
   const everyName = readManifests().map(({ name }) => name).filter((name) => name.includes('_'));
-  for (const feature of ['database', 'sql', 'graph', 'context', 'imports']) {
+  for (const feature of ['database', 'sql', 'changes', 'graph', 'context', 'imports']) {
     const tools = await listWith(['--also', feature]);
     const names = tools.map(({ name }) => name);
     const own = readManifests([feature]).filter(({ kind, interfaces }) => kind !== 'operator_action' && !interfaces);
@@ -67,4 +68,26 @@ test('--features and the setting replace the few', async () => {
   for (const tools of [await listWith(['--features', 'database']), await listWith([], configured)]) {
     assert.deepEqual(tools.map(({ name }) => name).sort(), ['list_tables', 'read_table_rows', 'upsert_row', 'validate_row_write']);
   }
+});
+
+test('the graph works there, and its build can be waited for', async () => {
+  const peer = new Home().guestOn(url, ['--also', 'graph']);
+  const { node_tables: tables } = await peer.call('discover_graph_schema');
+  await peer.confirmed('configure_graph', { registered_tables: tables });
+  const { operation_id: id } = await peer.confirmed('build_graph');
+  assert.equal((await peer.call('wait_for_operation', { operation_kind: 'graph', operation_id: id })).operation.status, 'succeeded');
+  await peer.call('expand_graph', { start: { table: 'k', id: '1' } });
+  assert.deepEqual((await ask(peer, 'prompts/list')).result.prompts.map(({ name }) => name), ['build_graph']);
+  await peer.close();
+});
+
+test('a SQL plugin on the path is among the defaults, unless features are named', async () => {
+  const parent = makeFolder();
+  const withPlugin = new Home({ env: { HOWDAH_PLUGIN_PATH: parent } });
+  fs.mkdirSync(path.join(parent, 'shop'));
+  fs.writeFileSync(path.join(parent, 'shop/manifest.conf'), '[plugin]\ndescription=A shop\n');
+  fs.writeFileSync(path.join(parent, 'shop/count_k.sql'), '-- Counts.\nSELECT count(*)::int FROM k');
+  assert.deepEqual((await listWith([], withPlugin)).map(({ name }) => name).sort(), ['count_k', ...FEW]);
+  assert.ok(!(await listWith(['--features', 'docs'], withPlugin)).some(({ name }) => name === 'count_k'));
+  assert.match(withPlugin.say('plugins'), /count_k/);
 });
