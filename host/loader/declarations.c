@@ -98,6 +98,9 @@ is_needed (const HwDeclarations *declarations, guint index, const HwConfig *conf
 {
   GKeyFile *file = declarations->files->pdata[index];
 
+  /* A feature's own commands work without --also. */
+  if (occasion->command != NULL && lists (file, "plugin", "commands", occasion->command))
+    return TRUE;
   if (!g_key_file_has_group (file, LOAD_GROUP)
       || g_strv_contains ((const char *const *) config->without, declarations->names[index]))
     return FALSE;

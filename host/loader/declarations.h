@@ -18,7 +18,8 @@ HwDeclarations *hw_declarations_read (GError **error);
 void hw_declarations_free (HwDeclarations *declarations);
 /* Whether @name is a support plugin: one that is no feature, and is loaded when it is needed. */
 gboolean hw_declarations_is_support (const HwDeclarations *declarations, const char *name);
-/* The support plugins that @occasion calls for, less those of [server] without. */
+/* The support plugins that @occasion calls for, less those of [server] without, and the feature
+ * whose command it is. */
 GStrv hw_declarations_list_needed (const HwDeclarations *declarations, const HwConfig *config,
                                    const HwOccasion *occasion);
 /* The support plugins that load with the plugin @name, less those of [server] without. */

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/howdah/plugins/changes">
+    <file>examples.txt</file>
     <file>fragments/all-rows.json</file>
     <file>fragments/changed.json</file>
     <file>fragments/filter.json</file>
@@ -13,6 +14,30 @@
     <file>sql/after-restore.sql</file>
     <file>sql/begin-session.sql</file>
     <file>sql/count-changed.sql</file>
+    <file>sql/ddl-estimate-table.sql</file>
+    <file>sql/ddl-find-free-cast.sql</file>
+    <file>sql/ddl-find-function.sql</file>
+    <file>sql/ddl-find-harmless-extension.sql</file>
+    <file>sql/ddl-find-ledgers.sql</file>
+    <file>sql/ddl-find-relation.sql</file>
+    <file>sql/ddl-find-restricted-setting.sql</file>
+    <file>sql/ddl-find-type.sql</file>
+    <file>sql/ddl-format-type.sql</file>
+    <file>sql/ddl-limit-timeouts.sql</file>
+    <file>sql/ddl-list-columns.sql</file>
+    <file>sql/ddl-list-dependents.sql</file>
+    <file>sql/ddl-list-domain-users.sql</file>
+    <file>sql/ddl-list-event-triggers.sql</file>
+    <file>sql/ddl-list-files.sql</file>
+    <file>sql/ddl-list-lock-holders.sql</file>
+    <file>sql/ddl-list-new-indexes.sql</file>
+    <file>sql/ddl-list-related.sql</file>
+    <file>sql/ddl-list-schemas.sql</file>
+    <file>sql/ddl-list-triggers.sql</file>
+    <file>sql/ddl-note-indexes.sql</file>
+    <file>sql/ddl-observe-tables.sql</file>
+    <file>sql/ddl-place-ledger.sql</file>
+    <file>sql/ddl-read-ledger.sql</file>
     <file>sql/describe-policies.sql</file>
     <file>sql/describe-relation.sql</file>
     <file>sql/find-relation.sql</file>
@@ -23,9 +48,11 @@
     <file>sql/read-record.sql</file>
     <file>sql/settle-change.sql</file>
     <file>tools/apply_changes.json</file>
+    <file>tools/apply_migration.json</file>
     <file>tools/delete_rows.json</file>
     <file>tools/insert_rows.json</file>
     <file>tools/list_changes.json</file>
+    <file>tools/list_migrations.json</file>
     <file>tools/undo_change.json</file>
     <file>tools/update_rows.json</file>
   </gresource>

@@ -38,6 +38,7 @@
     <file>installing.md</file>
     <file>library.md</file>
     <file>masking.md</file>
+    <file>migrations.md</file>
     <file>oauth.md</file>
     <file>operating.md</file>
     <file>operations.md</file>

@@ -330,6 +330,12 @@ hw_connection_open (const char *url, GCancellable *cancellable, GError **error)
   return connect_alone (url, NULL, cancellable, error);
 }
 
+gboolean
+hw_connection_is_direct (const HwConnection *connection)
+{
+  return connection->direct;
+}
+
 HwConnection *
 hw_pool_connect_aside (const HwPool *pool, const char *url, GCancellable *cancellable,
                        GError **error)

@@ -1,12 +1,17 @@
-/* What the plugin's descriptor needs of migrations. */
+/* What the plugin's descriptor needs of migrations.
+ *
+ * A migration's text becomes statements (migration.h). A forecast reads them against a model of the
+ * schema (forecast.h, model.h), while a guard may refuse them (guard.h). Once the report has been
+ * confirmed (report.h), they run and go into the database's ledger (run.h, ledger.h). */
 #pragma once
 
 #include <howdah/howdah.h>
 
-#define DDL_HANDLERS { NULL, NULL },
+#define DDL_HANDLERS                                                                               \
+  { "check_migration", ddl_check_migration }, { "apply_migration", ddl_apply_migration },          \
+      { "list_migrations", ddl_list_migrations }, { NULL, NULL },
 
-static inline gboolean
-ddl_init (G_GNUC_UNUSED HwPlugin *plugin, G_GNUC_UNUSED GError **error)
-{
-  return TRUE;
-}
+gboolean ddl_init (HwPlugin *plugin, GError **error);
+gboolean ddl_check_migration (HwCall *call, GError **error);
+gboolean ddl_apply_migration (HwCall *call, GError **error);
+gboolean ddl_list_migrations (HwCall *call, GError **error);

@@ -85,6 +85,18 @@ HW_API HwConnection *hw_pool_acquire (HwPool *pool, GCancellable *cancellable, G
  */
 HW_API void hw_pool_trim (HwPool *pool, guint idle_seconds);
 
+/**
+ * hw_connection_is_direct:
+ *
+ * Only a direct connection from hw_connection_open() may rely on its session, for a setting or an
+ * advisory lock that outlasts a transaction. Ask before hw_connection_execute_alone(), after which
+ * the answer is always no.
+ *
+ * Returns: whether no pooler, such as PgBouncer, sits between @connection and PostgreSQL
+ * Since: 1.2
+ */
+HW_API gboolean hw_connection_is_direct (const HwConnection *connection);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwPool, hw_pool_unref)
 
 G_END_DECLS
