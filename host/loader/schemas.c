@@ -157,7 +157,7 @@ is_any_scalar (const HwJson *schema)
 {
   const HwJson *types = hw_json_get (schema, "type");
 
-  return hw_json_length (types) == 4 && hw_json_contains (types, "string")
+  return hw_json_length (types) >= 4 && hw_json_contains (types, "string")
          && hw_json_contains (types, "number") && hw_json_contains (types, "boolean")
          && hw_json_contains (types, "null");
 }

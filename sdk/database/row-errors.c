@@ -25,15 +25,15 @@ recode (GError **error, const char *code, gboolean retryable, const char *hint)
 
 /* PostgreSQL quotes the value that it refuses, and an error must not repeat it. */
 static void
-remove_quoted (GError *error)
+remove_quoted (char *text)
 {
-  char *first = strchr (error->message, '"'), *last = strrchr (error->message, '"');
+  char *first = strchr (text, '"'), *last = strrchr (text, '"');
 
   if (first == NULL)
     return;
-  while (first > error->message && strchr (": ", first[-1]) != NULL)
+  while (first > text && strchr (": ", first[-1]) != NULL)
     first--;
-  if (last == strchr (error->message, '"'))
+  if (last == strchr (text, '"'))
     *first = '\0';
   else
     memmove (first, last + 1, strlen (last + 1) + 1);
@@ -42,7 +42,13 @@ remove_quoted (GError *error)
 static gboolean
 refuse_value (GError **error, const char *field)
 {
-  remove_quoted (*error);
+  g_autofree char *detail = g_strdup (hw_json_get_string (hw_error_get_details (*error), "detail"));
+
+  remove_quoted ((*error)->message);
+  if (detail != NULL) {
+    remove_quoted (detail);
+    hw_error_set_detail (error, "detail", hw_json_new_string (detail));
+  }
   hw_error_set_detail (error, "field", hw_json_new_string (field));
   return recode (error, "ROW_VALUE_TYPE_INVALID", FALSE,
                  "Send a value of the column's type; list_tables has the types.");
