@@ -83,6 +83,14 @@ test('nulls change neither a digest nor what a key is bound to', async () => {
   assert.deepEqual(await peer.call('fixture_keyed', keyed), { value: 1 });
 });
 
+test("in compact mode, a null among a tool's arguments yields to a value beside them", async () => {
+  const compact = server.peer('?compact=true');
+  const call = { name: 'fixture_confirmed', project_id: home.project, arguments: strict('fixture_confirmed', { name: 'compact' }) };
+  const { confirmation } = await compact.call('call_write_tool', { ...call, confirmation: null });
+  assert.deepEqual(await compact.call('call_write_tool', { ...call, confirmation }), { value: 1 });
+  assert.ok((await compact.call('call_read_tool', { name: 'list_projects', arguments: null, project_id: null })).projects);
+});
+
 test('an empty cursor, filter or order is absent on a read', async () => {
   const plain = { table_name: 'pet', limit: 2 };
   const expected = await peer.call('read_table_rows', plain);
