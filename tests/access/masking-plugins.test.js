@@ -86,6 +86,8 @@ test('a statement that does more with a masked column than return it does not ru
     'INSERT INTO people AS p (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET name = p.email',
     'CREATE INDEX ON people (lower(email))',
     'CREATE TABLE copy AS TABLE people',
+    'SELECT email INTO copy FROM people',
+    'WITH c AS (SELECT * FROM people) SELECT * INTO TEMP copy FROM c',
     'DECLARE c CURSOR FOR SELECT * FROM people',
     'COPY people TO STDOUT',
   ];
