@@ -43,6 +43,7 @@
     <xi:include href="xml/filter.xml"/>
     <xi:include href="xml/value.xml"/>
     <xi:include href="xml/writing.xml"/>
+    <xi:include href="xml/transaction.xml"/>
     <xi:include href="xml/copy.xml"/>
     <xi:include href="xml/publication.xml"/>
     <xi:include href="xml/mask.xml"/>
@@ -111,6 +112,7 @@
     <xi:include href="xml/inventory.xml"/>
     <xi:include href="xml/lifecycle.xml"/>
     <xi:include href="xml/rights.xml"/>
+    <xi:include href="xml/sql-plugin.xml"/>
     <xi:include href="xml/masking.xml"/>
     <xi:include href="xml/sign-in.xml"/>
   </chapter>
