@@ -164,7 +164,8 @@ test('what cannot be foreseen is said to be unknown', async () => {
   const deep = `SELECT 1${'+1'.repeat(40000)}`;
   for (const script of ['DO $$ BEGIN DELETE FROM lines; END $$', 'CALL anything()', 'SELECT touch()', 'UPDATE loose SET id = id', 'DELETE FROM totals',
     'DROP TABLE missing', 'DROP OWNED BY CURRENT_USER', 'ALTER TABLE loose ADD extra int GENERATED ALWAYS AS (id) VIRTUAL', deep,
-    'ALTER TABLE loose SET SCHEMA other; DROP SCHEMA other CASCADE', 'SAVEPOINT s; ALTER TABLE loose RENAME TO x; ROLLBACK TO s']) {
+    'ALTER TABLE loose SET SCHEMA other; DROP SCHEMA other CASCADE', 'CREATE TABLE top (); ALTER TABLE loose INHERIT top; TRUNCATE top',
+    'SAVEPOINT s; ALTER TABLE loose RENAME TO x; ROLLBACK TO s']) {
     const { summary, preview } = await propose(script);
     assert.equal(preview.unknown.length, 1, summary);
     assert.match(summary, /may lock, rewrite or drop more/);

@@ -196,7 +196,7 @@ test('a migration is no way to a masked value', async () => {
     'ALTER TABLE people ADD c text GENERATED ALWAYS AS (email) STORED', "ALTER TABLE people ADD CHECK (email LIKE 'a%')", "DELETE FROM people WHERE email > 'b'",
     'ALTER TABLE people RENAME email TO e; UPDATE people SET copy = e', 'ALTER TABLE people RENAME TO folk; UPDATE folk SET copy = email',
     'CREATE TABLE p (email text); ALTER TABLE people ALTER email TYPE text, INHERIT p; CREATE TABLE c AS SELECT email FROM p',
-    'UPDATE people SET copy = peek()', "DO $$ BEGIN RAISE '%', peek(); END $$", 'CREATE TABLE c AS SELECT most_common_vals::text FROM pg_stats',
+    'ALTER TABLE people SET SCHEMA howdah', 'UPDATE people SET copy = peek()', "DO $$ BEGIN RAISE '%', peek(); END $$", 'CREATE TABLE c AS SELECT most_common_vals::text FROM pg_stats',
     'CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.copy = NEW.email; RETURN NEW; END $$']) {
     await refused(text, 'COLUMN_MASKED', on);
   }

@@ -44,7 +44,8 @@ ddl_concurrent_clean_up (const DdlTarget *target, const char *note, GError **err
   for (guint row = 0; row < hw_result_count_rows (indexes); row++) {
     const char *name = hw_result_get_text (indexes, row, "name");
 
-    if (hw_result_get_boolean (indexes, row, "valid"))
+    if (hw_result_get_boolean (indexes, row, "valid")
+        || hw_result_get_boolean (indexes, row, "building"))
       continue;
     if (!hw_connection_execute_alone (target->connection, error, "DROP INDEX CONCURRENTLY %S",
                                       name)) {
@@ -61,9 +62,17 @@ settle_build (const DdlTarget *target, const char *note, gboolean *finished, GEr
   g_autoptr (HwResult) indexes =
       ddl_target_query (target, "ddl-list-new-indexes.sql", HW_PARAMETERS (note), error);
 
-  for (guint row = 0; indexes != NULL && row < hw_result_count_rows (indexes); row++)
+  if (indexes == NULL)
+    return FALSE;
+  for (guint row = 0; row < hw_result_count_rows (indexes); row++) {
+    /* Behind a pooler, a build can outlive the turn of the process that began it. */
+    if (hw_result_get_boolean (indexes, row, "building"))
+      return hw_fail (error, HW_CODE_UNAVAILABLE, "Try again when that has ended.",
+                      "PostgreSQL is still building the index %s",
+                      hw_result_get_text (indexes, row, "name"));
     *finished |= hw_result_get_boolean (indexes, row, "valid");
-  return indexes != NULL;
+  }
+  return TRUE;
 }
 
 static gboolean

@@ -71,6 +71,8 @@ ddl_forecast_find (DdlForecast *forecast, const HwJson *range, gboolean may_be_m
 
   if (relation == NULL && name.name != NULL && !may_be_missing)
     ddl_forecast_doubt (forecast, "names \"%s\", which is not known to exist by then", name.name);
+  if (relation != NULL && relation->has_adopted)
+    ddl_forecast_doubt (forecast, "also reaches the tables that were put under \"%s\"", name.name);
   return relation;
 }
 

@@ -96,6 +96,7 @@ attach (DdlForecast *forecast, DdlRelation *table, const HwJson *command)
   ddl_forecast_lock_related (forecast, table, DDL_REFERENCING, NULL, DDL_LOCK_SHARE_ROW_EXCLUSIVE);
   if (partition != NULL)
     partition->parent = table;
+  table->has_adopted = table->oid == 0;
   forecast->rearranged = TRUE;
 }
 
@@ -122,6 +123,8 @@ inherit (DdlForecast *forecast, G_GNUC_UNUSED DdlRelation *table, const HwJson *
 
   if (hw_json_has_string (command, "subtype", "AT_AddInherit"))
     ddl_forecast_lock (forecast, parent, DDL_LOCK_SHARE_UPDATE_EXCLUSIVE);
+  if (parent != NULL)
+    parent->has_adopted = parent->oid == 0;
   forecast->rearranged = TRUE;
 }
 

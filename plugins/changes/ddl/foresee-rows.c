@@ -19,9 +19,11 @@ write_table (DdlForecast *forecast, DdlRelation *table, Event event)
   if (table->kind == 'v' || table->kind == 'f')
     ddl_forecast_doubt (forecast, "writes through %s, and what that reaches is not known",
                         table->label);
-  if (table->oid != 0)
+  if (table->oid != 0 && (table->quiet_events & event) == 0)
     code = ddl_model_query (forecast->model, "ddl-list-triggers.sql",
                             HW_PARAMETERS (HW_DIGITS (table->oid), HW_DIGITS (event)));
+  if (code == NULL)
+    table->quiet_events |= event;
   if (code != NULL || table->has_new_code)
     ddl_forecast_doubt (forecast, "sets off %s on %s, whose effect is not known",
                         code != NULL ? hw_result_get_text (code, 0, "names") : "a new trigger",

@@ -223,8 +223,8 @@ static void
 comment (DdlForecast *forecast, const HwJson *node)
 {
   const char *type = hw_json_get_string (node, "objtype");
-  DdlName name = ddl_name_from_list (ddl_tree_get (node, "object.List.items"),
-                                     !strcmp (type, "OBJECT_COLUMN"));
+  guint skipped = strcmp (type, "OBJECT_COLUMN") == 0 ? 1 : 0;
+  DdlName name = ddl_name_from_list (ddl_tree_get (node, "object.List.items"), skipped);
 
   if (ddl_is_among (type, "OBJECT_TABLE OBJECT_VIEW OBJECT_MATVIEW OBJECT_COLUMN"))
     ddl_forecast_lock (forecast, ddl_model_find_relation (forecast->model, name),

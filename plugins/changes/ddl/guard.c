@@ -109,15 +109,25 @@ examine_relations (DdlModel *model, const DdlStatement *statement)
         && relation->kind == 'f')
       return g_strdup ("changes a foreign table");
   }
-  if (!ddl_is_among (statement->type, "GrantStmt DropStmt AlterOwnerStmt RenameStmt"))
+  if (!ddl_is_among (statement->type, "GrantStmt DropStmt AlterOwnerStmt"))
     return NULL;
   for (guint i = 0; i < names->len && !ddl_tree_has (statement->node, "objargs"); i++)
     if (ddl_is_among (ddl_tree_get_text (names->pdata[i]),
                       "pg_catalog pg_toast information_schema"))
       return g_strdup ("changes a schema of PostgreSQL's own");
-  if (hw_json_has_string (statement->node, "renameType", "OBJECT_SCHEMA")
-      && is_internal (hw_json_get_string (statement->node, "subname")))
-    return g_strdup ("renames a schema that belongs to PostgreSQL or Howdah");
+  return NULL;
+}
+
+/* No mask holds in those schemas. */
+static char *
+examine_move (const HwJson *node)
+{
+  gboolean renames_schema = hw_json_has_string (node, "renameType", "OBJECT_SCHEMA");
+  const char *from = renames_schema ? hw_json_get_string (node, "subname") : NULL;
+  const char *to = hw_json_get_string (node, renames_schema ? "newname" : "newschema");
+
+  if (is_internal (from) || is_internal (to))
+    return g_strdup ("changes a schema that belongs to PostgreSQL or Howdah");
   return NULL;
 }
 
@@ -219,6 +229,8 @@ examine (const DdlGuard *guard, DdlModel *model, const DdlStatement *statement)
   if (reason == NULL)
     reason = examine_relations (model, statement);
   if (reason == NULL)
+    reason = examine_move (statement->node);
+  if (reason == NULL)
     reason = examine_calls (guard, model, statement);
   if (reason == NULL)
     reason = examine_environment (model, statement);
@@ -242,5 +254,7 @@ ddl_guard_check (DdlGuard *guard, DdlModel *model, const DdlStatement *statement
     return hw_fail (error, HW_CODE_MASKED,
                     "Do without it, or have the operator run it with `howdah migrations apply`.",
                     "it %s, which could reveal the project's masked values", reason);
-  return guard->masks == NULL || ddl_guard_check_columns (guard, model, statement, error);
+  if (guard->masks == NULL)
+    return TRUE;
+  return ddl_guard_check_columns (guard, model, statement, error);
 }

@@ -49,6 +49,8 @@ struct DdlRelation {
   gboolean written;
   gboolean emptied;
   gboolean has_new_code; /* a trigger or a rule */
+  gboolean has_adopted;  /* it is new, and has been made the parent of another table */
+  guint quiet_events;    /* those that are known to set off no trigger */
   GHashTable *columns;
 };
 

@@ -86,7 +86,6 @@ ddl_session_limit (const DdlTarget *target, GError **error)
   return done != NULL;
 }
 
-/* Outside a transaction, the SDK's other functions would wrap it in settings of their own. */
 static gboolean
 say (const DdlTarget *target, gboolean in_transaction, const char *sql, GError **error)
 {
@@ -147,7 +146,9 @@ ddl_session_leave (const DdlTarget *target, gboolean in_transaction, GError **er
   for (gsize i = 0; i < G_N_ELEMENTS (steps); i++)
     if (!say (target, in_transaction, steps[i], error))
       return FALSE;
-  return !in_transaction || ddl_session_limit (target, error);
+  if (!in_transaction)
+    return TRUE;
+  return ddl_session_limit (target, error);
 }
 
 static gboolean
@@ -167,5 +168,7 @@ ddl_session_execute (const DdlTarget *target, const DdlStatement *statement, GEr
     done = hw_connection_execute_alone (target->connection, error, "%S", statement->sql);
   else
     done = hw_connection_stream (target->connection, query, discard_row, NULL, error);
-  return done || hw_error_locate (error, statement->sql, 0, "");
+  if (!done)
+    return hw_error_locate (error, statement->sql, 0, "");
+  return TRUE;
 }
