@@ -61,6 +61,7 @@ test('a migration runs once, and other tools see its work at once', async () => 
 
 test('the ledger is no table, and survives a dump', async () => {
   assert.equal(await value("SELECT count(*)::int FROM pg_tables WHERE schemaname !~ '^(pg_|information)'"), 1);
+  assert.deepEqual((await peer.call('list_tables')).tables.map((table) => table.table_name), ['t']);
   await postgres.sql('CREATE DATABASE restored OWNER app');
   const run = (program, args, input) => spawnSync(path.join(process.env.HOWDAH_TEST_BINDIR, program), args, { input, encoding: 'utf8' });
   const dump = run('pg_dump', ['-n', 'howdah_migrations', postgres.url('shop', 'guest:secret')]);

@@ -7,7 +7,7 @@ FROM (
   FROM pg_catalog.pg_class AS c
   JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
-    AND n.nspname !~ '^(pg_|information_schema$|howdah$)'
+    AND n.nspname !~ '^(pg_|information_schema$|howdah(_migrations)?$)'
     AND ($1::text IS NULL
          OR strpos(lower((n.nspname || '.' || c.relname) COLLATE "default"), lower($1)) > 0)
     AND ($2::text IS NULL OR n.nspname = $2)
