@@ -52,7 +52,7 @@ for (const [table, ...shape] of [['plain'], ['split', 'PARTITION BY LIST (email)
 test('a key over all rows is preferred, and validation foresees a clash in a partial index', async () => {
   await makeMembers('both_keys', '', 'ALTER TABLE both_keys ADD PRIMARY KEY (id)');
   const { details } = await expect('ROW_CONSTRAINT_VIOLATION', upsertOf('both_keys', { id: 1, deleted_at: null }));
-  assert.equal(details.constraint, 'both_keys_live');
+  assert.deepEqual([details.constraint, details.detail], ['both_keys_live', 'Key (email)=(a) already exists.']);
   await expect('updated', upsertOf('both_keys', { id: 1, name: 'older' }));
   assert.equal((await expect(NO_KEY, upsertOf('both_keys', { name: 'x' }, { conflict_columns: ['name'] }))).hint, 'Use ["id"] or ["email"].');
   await home.sql('DELETE FROM both_keys WHERE id = 1; ALTER TABLE both_keys ADD UNIQUE (email)');
