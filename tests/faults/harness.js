@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { atExit, makeFolder, range, sleep } from '../support/basics.js';
+import { Changes } from './changes.js';
 import { Restores } from './restores.js';
 import { Stage } from './stage.js';
 import { Work } from './work.js';
@@ -28,6 +29,7 @@ const below = (limit) => (state = (state * 48271) % 2147483647) % limit;
 const stage = await Stage.create();
 const restores = await Restores.begin(stage, roomy);
 const work = await Work.begin(stage, roomy);
+const changes = await Changes.begin(work);
 
 const FAULTS = {
   kill: () => stage.replaceHost(below(2)),
@@ -51,7 +53,7 @@ for (const [, name] of plan.sort(([one], [other]) => one - other)) {
   await FAULTS[name]();
 }
 await stage.revivePostgres();
-const tally = { ...(await work.reckon()), ...(await restores.reckon()) };
+const tally = Object.assign(...(await Promise.all([work.reckon(), changes.reckon(), restores.reckon()])));
 await stage.stop();
 console.log(`seed ${seed}: nothing lost after ${kills} kills and ${plan.length - kills} other faults: ${JSON.stringify(tally)}`);
 process.exit();

@@ -13,9 +13,9 @@ export class Stage {
     stage.postgres = await Postgres.create({ settings: 'max_wal_size=64MB\nmin_wal_size=32MB\nlog_min_messages=panic' });
     stage.provider = await Provider.start();
     const model = stage.provider.group('mock', 'dimensions=4\nmicrocredits_per_token=7');
-    const config = `[postgres]\nprofile=main\n[profile main]\nurl=${stage.postgres.url()}\n[operations]\nlease=2\n[context]\ngeneration_allowance=0\n${model}`;
-    const first = Home.ready({ config, env: { PROVIDER_KEY: KEY } });
-    const second = new Home({ config: `[server]\nfeatures=${ALL_FEATURES}\n${config}`, env: { PROVIDER_KEY: KEY } });
+    const config = `[server]\nfeatures=${ALL_FEATURES},changes\n[postgres]\nprofile=main\n[profile main]\nurl=${stage.postgres.url()}\n[operations]\nlease=2\n[context]\ngeneration_allowance=0\n${model}`;
+    const [first, second] = [0, 1].map(() => new Home({ config, env: { PROVIDER_KEY: KEY } }));
+    first.setUp();
     fs.copyFileSync(path.join(first.folder, 'secret.key'), path.join(second.folder, 'secret.key'));
     stage.homes = [first, Object.assign(second, { project: first.project, token: first.token })];
     stage.hosts = await Promise.all(stage.homes.map((home) => home.serve()));
