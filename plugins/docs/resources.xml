@@ -19,6 +19,7 @@
     <file>calls.md</file>
     <file>capacity.md</file>
     <file>change-feed.md</file>
+    <file>changes.md</file>
     <file>clients.md</file>
     <file>clusters.md</file>
     <file>collections.md</file>
