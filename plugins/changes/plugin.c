@@ -30,8 +30,8 @@ init (HwPlugin *plugin, GError **error)
   if (!hw_plugin_read_settings (plugin, specs, settings, error))
     return FALSE;
   settings->history_days = MAX (settings->history_days, settings->undo_days);
-  /* A record must fit, though sealing makes it larger by a third. */
-  settings->undo_bytes = MIN (settings->undo_bytes, settings->total_bytes / 2);
+  /* A record must fit, though quoting may double it and sealing adds a third. */
+  settings->undo_bytes = MIN (settings->undo_bytes, settings->total_bytes / 3);
   hw_plugin_add_immediate_task (plugin, "purging changes", PURGE_MILLISECONDS, history_purge);
   return ddl_init (plugin, error);
 }

@@ -99,11 +99,13 @@ test('the confirmed call does what was proposed, or proposes again', async () =>
   const cases = [
     ['update_rows', 'UPDATE items SET price = 4 - price WHERE id IN (1, 3)', true],
     ['update_rows', "UPDATE items SET note = 'theirs' || random() WHERE id = 2", true],
+    ['update_rows', 'UPDATE items SET note = other.note FROM items AS other WHERE items.id + other.id = 3', true],
     ['update_rows', "UPDATE items SET name = name || 'x' WHERE id = 2", false],
     ['delete_rows', 'INSERT INTO parts SELECT count(*), 2 FROM parts', true],
   ];
   for (const [tool, statement, outdates] of cases) {
     for (const racing of [false, true]) {
+      await run('UPDATE items SET price = id, note = id');
       const { confirm } = await propose(tool, tool === 'update_rows' ? { ...cheap, set: { note: 'ours' } } : cheap);
       const rival = await connect(home.url);
       await rival.query(`BEGIN; ${statement}; ${racing ? '' : 'COMMIT'}`);
@@ -137,6 +139,18 @@ test('cascades of every kind are counted, and put back', async () => {
   const gone = await roundTrip('delete_rows', { table: 'a', filter: where('id', 2) }, 'DELETE FROM a WHERE id = 2');
   assert.deepEqual(cascadesOf(gone).sort(), ['a delete 1491', 'b delete 3', 'c delete 1', 'c set_null 2', 'loose set_default 2', 'loose set_null 3']);
   assert.match(gone.summary, /"b_a_fkey" will delete 3 rows of "public"."b"/);
+});
+
+test("names that are those of the generated SQL's own", async () => {
+  for (const name of ['cells', 'layer', 'child', 'parent', 'own', 'present', 'wanted', 'reached', 'a "b" %I']) {
+    const quoted = `"${name.replaceAll('"', '""')}"`;
+    await run(`CREATE TABLE ${quoted} (${quoted} int PRIMARY KEY, part int REFERENCES ${quoted} ON DELETE CASCADE ON UPDATE CASCADE, term0 int UNIQUE);
+      INSERT INTO ${quoted} VALUES (1, NULL), (2, 1)`);
+    const changes = [{ action: 'update', filter: where(name, 1), set: { [name]: 3, term0: 1 } }, { action: 'delete', filter: where(name, 3) }];
+    await roundTrip('apply_changes', { changes: changes.map((change) => ({ ...change, table: name })) });
+  }
+  await run('CREATE TABLE bare ()');
+  await refused('insert_rows', { table: 'bare', rows: [{}] }, 'ROW_TARGET_UNSUPPORTED');
 });
 
 test('a foreign key compares as its columns do', async () => {
@@ -187,7 +201,7 @@ test('every value comes back exactly, whatever the settings have become', async 
     jsonb: ["'null'", `'"x"'`], 'int[]': ["'[0:1][2:2]={{1},{NULL}}'", "'{}'"], 'text[]': [`'{"NULL",NULL,"a\\"b"}'`], pair: ['ROW(NULL, NULL)', `ROW(1, '(")\\')`],
     tstzrange: ["'[2020-01-01,)'", "'empty'"], bytea: ["'\\x00ff'", "''"], money: ['-1.5'], interval: ["'-1 mon +2 days -3 sec'"], date: ["'0044-03-15 BC'", "'infinity'"],
     timestamptz: ["'1800-01-01 00:00Z'"], timetz: ["'01:00+03'"], text: ["''", `E'a\\n(,)"\\\\ '`], 'char(3)': ["'a'"], bpchar: ["'a  '"], '"char"': ["''"], 'bit(3)': ["'101'"],
-    xml: [`'<?xml version="1.0"?><a/>'`], inet: ["'10.0.0.1'"], box: ["'(1,1),(0,0)'"], 'box[]': ["'{(1,1),(0,0);(2,2),(0,0)}'"], tsvector: ["'a:1'"], regclass: ["'items'"], mood: ["'x'"], small: ['1'],
+    xml: [`'<?xml version="1.0"?><a/>'`], inet: ["'10.0.0.1'"], box: ["'(1,1),(0,0)'"], 'box[]': ["'{(1,1),(0,0);(2,2),(0,0)}'"], tsvector: ["'a:1'"], regclass: ["'items'", "'-'"], mood: ["'x'"], small: ['1'],
   };
   const types = Object.keys(values);
   await run(`CREATE TYPE pair AS (a int, b text); CREATE TYPE mood AS ENUM ('x'); CREATE DOMAIN small AS int CHECK (VALUE < 9);
@@ -242,7 +256,7 @@ test('an undo refuses, and names the rows, if they are not as the change left th
   assertHas(changed, { variant: 'rows_changed', details: { table: 'items', row_count: 1, rows: [{ id: 2 }] } });
   assert.match(changed.message, /{"id":2}/);
   await undo(noted);
-  await run("ALTER TABLE items ADD extra int DEFAULT 1; ALTER TABLE items RENAME note TO remark");
+  await run('ALTER TABLE items ADD extra int DEFAULT 1; ALTER TABLE items RENAME note TO remark');
   await run('VACUUM FULL items');
   const { confirmed } = await propose('undo_change', { change_id: updated.change_id });
   await run('UPDATE items SET price = 6 WHERE id = 1');
@@ -250,6 +264,10 @@ test('an undo refuses, and names the rows, if they are not as the change left th
   await run('UPDATE items SET price = 5 WHERE id = 1');
   await undo(updated);
   assert.deepEqual(await run('SELECT sum(price) FROM items'), [{ sum: '6.00' }]);
+  await run('CREATE TABLE counters AS SELECT 0::bigint AS n');
+  const counted = await make('update_rows', { table: 'counters', all_rows: true, set: { n: 1 } });
+  await run('UPDATE counters SET n = 2 ^ 32');
+  assertHas((await conflict(counted)).details, { rows: [{ n: '0' }] });
   assert.equal((await refused('undo_change', { change_id: updated.change_id }, 'CHANGE_NOT_UNDOABLE')).variant, 'already_undone');
   await refused('undo_change', { change_id: 'chg_none' }, 'CHANGE_NOT_FOUND');
 

@@ -1,6 +1,8 @@
 #include "relation.h"
 #include "image.h"
 
+#define REGCLASS_TYPE 2205
+
 const Column *
 relation_find_column (const Relation *relation, const char *name)
 {
@@ -44,6 +46,15 @@ relation_describe (const Relation *relation, HwJson *object)
   hw_json_set_string (object, "table", hw_table_get_name (relation->table));
 }
 
+/* The cast from text to regclass takes only the name of a table that exists. */
+static const char *
+format_from_text (Session *session, const HwColumn *column)
+{
+  if (hw_column_get_base_type (column) != REGCLASS_TYPE)
+    return hw_column_get_type_sql (column);
+  return session_format (session, "pg_catalog.bpchar::%s", hw_column_get_type_sql (column));
+}
+
 static void
 read_columns (Session *session, Relation *relation, const HwJson *facts)
 {
@@ -58,6 +69,7 @@ read_columns (Session *session, Relation *relation, const HwJson *facts)
       .described = described,
       .name = hw_column_get_name (described),
       .type_sql = hw_column_get_type_sql (described),
+      .from_text_sql = format_from_text (session, described),
       .type = hw_json_get_string (fact, "type"),
       .number = hw_json_get_integer (fact, "number"),
       .readable = hw_column_is (described, HW_COLUMN_READABLE),
@@ -199,7 +211,8 @@ relation_read_policy (Session *session, const Relation *relation, const char *co
   const HwResult *policy;
 
   *condition = NULL;
-  if (!relation->has_policies)
+  /* A policy may use columns that the role cannot read. */
+  if (!relation->has_policies || !relation->addressable)
     return TRUE;
   policy = session_ask (session, "describe-policies.sql",
                         HW_PARAMETERS (HW_DIGITS (relation->oid), command), error);

@@ -7,7 +7,8 @@ typedef struct {
   const HwColumn *described;
   const char *name;
   const char *type_sql;
-  const char *type; /* its number and modifier */
+  const char *from_text_sql; /* what to cast a text to, so that it is read as input is */
+  const char *type;          /* its number and modifier */
   gint64 number;
   gboolean readable;
   gboolean nameable; /* the role may name its type */

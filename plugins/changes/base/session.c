@@ -108,6 +108,16 @@ identify_database (Session *session, const HwResult *state, GError **error)
   return TRUE;
 }
 
+/* Rows are written by their ctids, and not all are locked first. While a cursor holds a snapshot,
+ * no ctid that this transaction has seen can go to another row. */
+static gboolean
+hold_snapshot (Session *session, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new ("DECLARE howdah_snapshot CURSOR FOR SELECT");
+
+  return session_run (session, query, error) != NULL;
+}
+
 Session *
 session_begin (HwCall *call, HwAccess access, GError **error)
 {
@@ -134,6 +144,8 @@ session_begin (HwCall *call, HwAccess access, GError **error)
       session, hw_json_parse (hw_result_get_text (state, 0, "settings"), -1, error));
   if (session->text_settings == NULL || !identify_database (session, state, error))
     return NULL;
+  if (session->writing && !hold_snapshot (session, error))
+    return NULL;
   return g_steal_pointer (&session);
 }
 
@@ -152,15 +164,43 @@ session_adopt_settings (Session *session, const HwJson *text_settings, GError **
 gboolean
 session_may_show_rows (Session *session)
 {
-  return hw_call_require_scope (session->call, "mcp:rows:read", NULL);
+  return hw_call_require_scope (session->call, READING_SCOPE, NULL);
+}
+
+/* PostgreSQL's detail quotes keys and rows. Its message names only a constraint or a privilege, or
+ * tells of the server's state, unless it comes from a trigger or a function. */
+static void
+withhold_values (GError *error)
+{
+  static const char *const plain_states[] = { "25", "40", "42501", "53", "55P03", "57" };
+  HwJson *details = (HwJson *) hw_error_get_details (error);
+  const char *sqlstate = hw_json_get_string (details, "sqlstate");
+  gboolean is_plain =
+      hw_json_get (details, "constraint") != NULL || hw_json_get (details, "column") != NULL;
+
+  if (sqlstate == NULL)
+    return;
+  for (gsize i = 0; i < G_N_ELEMENTS (plain_states); i++)
+    is_plain |= g_str_has_prefix (sqlstate, plain_states[i]);
+  if (!is_plain) {
+    g_free (error->message);
+    error->message =
+        g_strdup_printf ("PostgreSQL raised SQLSTATE %s; its message is withheld, as it could "
+                         "hold a value and the caller lacks the scope " READING_SCOPE,
+                         sqlstate);
+  }
+  hw_json_free (hw_json_steal (details, "detail"));
+  hw_json_free (hw_json_steal (details, "hint"));
 }
 
 gboolean
-session_translate_error (GError **error)
+session_translate_error (HwCall *call, GError **error)
 {
   const char *code = hw_error_get_code (*error);
 
   if (g_str_has_prefix (code, "ROW_") || g_str_has_prefix (code, "CHANGE_"))
     return FALSE;
+  if (!hw_call_require_scope (call, READING_SCOPE, NULL))
+    withhold_values (*error);
   return hw_error_translate_rows (error, HW_ACCESS_WRITE, NULL);
 }

@@ -4,6 +4,9 @@
 
 #include <howdah/howdah.h>
 
+/* A caller without it is shown counts in place of rows. */
+#define READING_SCOPE "mcp:rows:read"
+
 /* The group [changes]. */
 typedef struct {
   guint undo_days;
@@ -19,7 +22,8 @@ typedef struct {
   HwConnection *connection;
   const Settings *settings;
   gboolean writing;
-  const char *database;        /* its identity */
+  gboolean optimistic;  /* rows that nothing else hangs on are not locked ahead of their write */
+  const char *database; /* its identity */
   const HwJson *text_settings; /* PostgreSQL's settings that decide how a value reads as text */
   GPtrArray *relations;        /* those that have been described */
   GArray *belongings;
@@ -49,7 +53,8 @@ const HwResult *session_run (Session *session, HwQuery *query, GError **error);
 /* Puts the text settings of another session in force. Call it before describing any table. */
 gboolean session_adopt_settings (Session *session, const HwJson *text_settings, GError **error);
 gboolean session_may_show_rows (Session *session);
-/* Puts *error into the terms of rows, unless it is so already. Returns FALSE. */
-gboolean session_translate_error (GError **error);
+/* Puts *error into the terms of rows, unless it is so already, and leaves out the values that the
+ * caller may not see. Returns FALSE. */
+gboolean session_translate_error (HwCall *call, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Session, session_free)

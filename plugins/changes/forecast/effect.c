@@ -173,19 +173,19 @@ effect_append_rows (const Effect *effect, const char *part_sql, const char *plac
 }
 
 /* A row that is not locked may be replaced meanwhile. Many releases of PostgreSQL then go on to the
- * new version without testing its ctid, unless the test is one that no scan by ctid can use. */
+ * new version without testing its ctid, so the test is repeated in a form that no scan can use. */
 void
 effect_append_where (const Effect *effect, HwQuery *query)
 {
-  const Relation *relation = effect->relation;
+  gsize start = strlen (hw_query_get_sql (query)) + strlen (" WHERE ");
+  g_autofree char *condition = NULL;
 
   hw_query_append (query, " WHERE ");
-  effect_append_rows (effect, relation->part_sql, relation->place_sql, query);
+  effect_append_rows (effect, effect->relation->part_sql, effect->relation->place_sql, query);
   if (effect->locked)
     return;
-  hw_query_append (query, " AND ");
-  effect_append_rows (effect, relation->part_sql, relation->place_sql, query);
-  hw_query_append (query, " IS TRUE");
+  condition = g_strdup (hw_query_get_sql (query) + start);
+  hw_query_append (query, " AND %S IS TRUE", condition);
 }
 
 const char *

@@ -44,10 +44,9 @@ select_rows (Forecast *forecast, GError **error)
   Match match = { hw_table_get_name (relation->table), append_selection, &selection,
                   forecast->number > 1 };
 
-  if (relation->addressable
-      && !relation_read_policy (forecast->overlay->session, relation,
-                                step->effect->action == HW_WRITE_UPDATE ? "w" : "d",
-                                &selection.policy, error))
+  if (!relation_read_policy (forecast->overlay->session, relation,
+                             step->effect->action == HW_WRITE_UPDATE ? "w" : "d", &selection.policy,
+                             error))
     return FALSE;
   if (match_rows (forecast->overlay, step->effect, &match, &forecast->digest, error))
     return TRUE;
@@ -133,6 +132,46 @@ add_named_rows (Forecast *forecast, GError **error)
   return TRUE;
 }
 
+/* A condition that is NULL may rest on a value that is not known yet, and does not count. */
+static gboolean
+find_barred_row (const Forecast *forecast, const char *command, guint depth, gboolean *found,
+                 GError **error)
+{
+  Session *session = forecast->overlay->session;
+  const Effect *effect = forecast->step->effect;
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT FROM ");
+  const HwResult *rows;
+  const char *policy;
+
+  if (!relation_read_policy (session, effect->relation, command, &policy, error))
+    return FALSE;
+  if (policy == NULL)
+    return TRUE;
+  overlay_append_rows (forecast->overlay, effect, depth, NULL, query);
+  hw_query_append (query, " AS %I WHERE (%S) IS FALSE LIMIT 1",
+                   hw_table_get_name (effect->relation->table), policy);
+  rows = session_run (session, query, error);
+  if (rows == NULL)
+    return FALSE;
+  *found = hw_result_count_rows (rows) > 0;
+  return TRUE;
+}
+
+/* The commands are named as in pg_policy. */
+static gboolean
+inspect_policies (Forecast *forecast, GError **error)
+{
+  HwWriteEvents action = forecast->step->effect->action;
+
+  if (action == HW_WRITE_DELETE)
+    return find_barred_row (forecast, "a", forecast->first, &forecast->policy_bars_undo, error);
+  if (action == HW_WRITE_UPDATE)
+    return find_barred_row (forecast, "w", forecast->end, &forecast->policy_bars_undo, error);
+  if (!find_barred_row (forecast, "r", forecast->end, &forecast->policy_hides_rows, error))
+    return FALSE;
+  return find_barred_row (forecast, "d", forecast->end, &forecast->policy_bars_undo, error);
+}
+
 Forecast *
 forecast_step (Overlay *overlay, const Step *step, guint number, GError **error)
 {
@@ -146,6 +185,8 @@ forecast_step (Overlay *overlay, const Step *step, guint number, GError **error)
   if (forecast->cascades == NULL)
     return NULL;
   forecast->end = overlay->effects->len;
+  if (!inspect_policies (forecast, error))
+    return NULL;
   return forecast;
 }
 

@@ -12,6 +12,8 @@ typedef struct {
   guint first, end;    /* its effects in the overlay */
   GPtrArray *cascades; /* of Cascade */
   Digest digest;
+  gboolean policy_hides_rows; /* that it inserts, so the insert cannot return them */
+  gboolean policy_bars_undo;
 } Forecast;
 
 Forecast *forecast_step (Overlay *overlay, const Step *step, guint number, GError **error);

@@ -30,28 +30,29 @@ list_pinned (Session *session, const Effect *effect)
   return pinned;
 }
 
-/* Only the stronger lock keeps others from adding rows that refer to these. */
-static const char *
-choose_lock (const Effect *effect, const GPtrArray *keys)
+static gboolean
+meets_any_key (const Effect *effect, const GPtrArray *keys)
 {
   Reaction reaction;
 
   for (guint i = 0; i < keys->len; i++)
     if (effect_meets_key (effect, keys->pdata[i], &reaction))
-      return "UPDATE";
-  return effect->action == HW_WRITE_DELETE ? "UPDATE" : "NO KEY UPDATE";
+      return TRUE;
+  return FALSE;
 }
 
+/* A fingerprint is linear in its columns' hashes, so two rows could swap values and keep the sum
+ * unless it is hashed once more. */
 static void
-append_sum (const Effect *effect, const char *image, HwQuery *query)
+append_sum (const Effect *effect, const char *name, HwQuery *query)
 {
-  hw_query_append (
-      query,
-      ", (pg_catalog.sum (pg_catalog.hashtextextended (%S, %S)) FILTER (WHERE NOT " IS_NEW
-      ") %% 18446744073709551616 + 18446744073709551616) %% 18446744073709551616 AS %S",
-      image, HW_DIGITS (effect->relation->oid), image);
+  hw_query_append (query,
+                   ", pg_catalog.sum (pg_catalog.hashint8extended (%S, %S))"
+                   " FILTER (WHERE NOT " IS_NEW ") %% 18446744073709551616 AS %S",
+                   name, HW_DIGITS (effect->relation->oid), name);
 }
 
+/* A negative sum wraps around, just as it should. */
 static guint64
 read_sum (const HwResult *parts, guint row, const char *column)
 {
@@ -77,43 +78,64 @@ read_parts (Session *session, const HwResult *parts, Effect *effect, const Match
   }
 }
 
+/* If nothing else follows from the write, its own statement can lock the rows. It finds them by
+ * their ctids, so it comes up short if any has been replaced since this look. */
+static gboolean
+needs_lock (const Session *session, const Effect *effect, const GPtrArray *keys)
+{
+  if (!session->writing || !match_can_lock (effect->relation, effect->action))
+    return FALSE;
+  return !session->optimistic || !effect->relation->addressable || effect_fires_triggers (effect)
+         || relation_is_inherited (effect->relation) || effect->cause != NULL
+         || meets_any_key (effect, keys);
+}
+
+static void
+append_digest (Session *session, const Effect *effect, const Match *match, HwQuery *query)
+{
+  const Relation *relation = effect->relation;
+  const GPtrArray *pinned = list_pinned (session, effect);
+  const GPtrArray *recorded = effect_needs_whole_rows (effect) ? relation->stored : pinned;
+
+  hw_query_append (query, "SELECT " PART " AS part, pg_catalog.count (*) AS count,"
+                          " pg_catalog.array_agg (" PLACE ")::pg_catalog.text AS places,"
+                          " pg_catalog.bool_or (" IS_NEW
+                          ") AS has_new_rows, pg_catalog.sum (bytes) AS bytes");
+  append_sum (effect, "pinned", query);
+  if (match->sums_keys)
+    append_sum (effect, "keyed", query);
+  hw_query_append (query,
+                   " FROM (SELECT " PART ", " PLACE ", " IS_NEW ", %S AS pinned, %S AS bytes",
+                   image_fingerprint_sql (session, pinned),
+                   session->writing ? "0" : image_size_sql (session, recorded));
+  if (match->sums_keys)
+    hw_query_append (query, ", %S AS keyed", image_fingerprint_sql (session, relation->key));
+}
+
 gboolean
 match_rows (Overlay *overlay, Effect *effect, const Match *match, Digest *digest, GError **error)
 {
   Session *session = overlay->session;
-  Relation *relation = effect->relation;
-  const GPtrArray *keys = foreign_keys_list (session, relation, error);
-  gboolean measures_whole = !session->writing && effect_needs_whole_rows (effect);
-  g_autoptr (HwQuery) query = NULL;
+  const GPtrArray *keys = foreign_keys_list (session, effect->relation, error);
+  g_autoptr (HwQuery) query = hw_query_new (NULL);
   const HwResult *parts;
 
   if (keys == NULL)
     return FALSE;
-  query = hw_query_new ("SELECT " PART " AS part, pg_catalog.count (*) AS count,"
-                        " pg_catalog.array_agg (" PLACE ")::pg_catalog.text AS places,"
-                        " pg_catalog.bool_or (" IS_NEW ") AS has_new_rows,"
-                        " pg_catalog.sum (pg_catalog.octet_length (%S)) AS bytes",
-                        measures_whole ? "whole" : "pinned");
-  append_sum (effect, "pinned", query);
-  if (match->sums_keys)
-    append_sum (effect, "keyed", query);
-  hw_query_append (query, " FROM (SELECT " PART ", " PLACE ", " IS_NEW ", %S AS pinned",
-                   image_sql (session, list_pinned (session, effect)));
-  if (match->sums_keys)
-    hw_query_append (query, ", %S AS keyed", image_sql (session, relation->key));
-  if (measures_whole)
-    hw_query_append (query, ", %S AS whole", image_sql (session, relation->stored));
+  append_digest (session, effect, match, query);
   hw_query_append (query, " FROM ");
-  overlay_append_table (overlay, relation, effect->cause != NULL, query);
+  overlay_append_table (overlay, effect->relation, effect->cause != NULL, query);
   hw_query_append (query, " AS %I WHERE ", match->alias);
   if (!match->append_condition (match->data, query, error))
     return FALSE;
-  effect->locked = session->writing && match_can_lock (relation, effect->action);
-  /* Either ending has each image made only once. */
+  effect->locked = needs_lock (session, effect, keys);
+  /* Only the stronger lock keeps others from adding rows that refer to these. */
   if (effect->locked)
-    hw_query_append (query, " FOR %S OF %I", choose_lock (effect, keys), match->alias);
-  else
-    hw_query_append (query, " OFFSET 0");
+    hw_query_append (query, " FOR %S OF %I",
+                     effect->action == HW_WRITE_DELETE || meets_any_key (effect, keys)
+                         ? "UPDATE"
+                         : "NO KEY UPDATE",
+                     match->alias);
   hw_query_append (query, ") AS matched GROUP BY 1 ORDER BY 1");
 
   parts = session_run (session, query, error);

@@ -78,6 +78,9 @@ forecast_find_obstacle (const Forecast *forecast)
 {
   Session *session = forecast->overlay->session;
 
+  if (forecast->policy_hides_rows || forecast->policy_bars_undo)
+    return session_format (session, "a policy of %s would not let the project's role take it back",
+                           forecast->step->effect->relation->sql);
   for (guint i = 0; i < forecast->cascades->len; i++) {
     const Cascade *cascade = forecast->cascades->pdata[i];
 

@@ -81,16 +81,16 @@ overlay_append_value (const Effect *effect, const Value *value, HwQuery *query)
   } else if (value->kind != VALUE_CELLS) {
     append_null (effect->relation, column, query);
   } else if (!g_ptr_array_find (value->cells, default_cell, NULL)) {
-    hw_query_append (query, "cells.\"howdah %d\"::%S", number, column->type_sql);
+    hw_query_append (query, "\"howdah %d\"::%S", number, column->from_text_sql);
   } else {
     g_autoptr (GString) given = g_string_new (NULL);
 
     for (guint i = 0; i < value->cells->len; i++)
       g_string_append_c (given, value->cells->pdata[i] != default_cell ? 'y' : 'n');
     hw_query_append (query,
-                     "CASE pg_catalog.substr (%V::pg_catalog.text, cells.\"howdah row\"::int, 1)"
-                     " WHEN 'y' THEN cells.\"howdah %d\"::%S ELSE ",
-                     given->str, number, column->type_sql);
+                     "CASE pg_catalog.substr (%V::pg_catalog.text, \"howdah row\"::int, 1)"
+                     " WHEN 'y' THEN \"howdah %d\"::%S ELSE ",
+                     given->str, number, column->from_text_sql);
     append_default (effect->relation, column, query);
     hw_query_append (query, " END");
   }
@@ -113,7 +113,7 @@ overlay_append_cells (Session *session, const Effect *effect, HwQuery *query)
                      image_join_array (session, value->cells));
     hw_query_append (names, ", \"howdah %d\"", (int) value->column->number);
   }
-  hw_query_append (query, ") WITH ORDINALITY AS cells (%S, \"howdah row\")",
+  hw_query_append (query, ") WITH ORDINALITY AS \"howdah cells\" (%S, \"howdah row\")",
                    hw_query_get_sql (names));
 }
 
@@ -202,10 +202,11 @@ append_updated_column (const View *view, const Effect *effect, const Column *col
     return;
   }
   hw_query_append (query, ", CASE WHEN ");
-  if (effect == view->focus)
+  /* The focus may be a copy of the effect with only some of its rows. */
+  if (view->focus != NULL && view->focus->values == effect->values)
     hw_query_append (query, "true");
   else if (has_kind (effect, VALUE_CELLS))
-    hw_query_append (query, "cells.\"howdah row\" IS NOT NULL");
+    hw_query_append (query, "\"howdah row\" IS NOT NULL");
   else
     effect_append_rows (effect, PART, PLACE, query);
   hw_query_append (query, " THEN ");

@@ -28,8 +28,8 @@ void overlay_append_table (const Overlay *overlay, const Relation *relation, gbo
 void overlay_append_rows (const Overlay *overlay, const Effect *effect, guint depth,
                           const char *carried, HwQuery *query);
 
-/* Appends a FROM item named `cells`, with "howdah row" counted from 1, the effect's PART and PLACE
- * if it has them, and a column for each of its values that has cells. */
+/* Appends a FROM item with a row for each of the effect's: its "howdah row", counted from 1, its
+ * "howdah cell part" and "howdah cell place", and a column for each value that has cells. */
 void overlay_append_cells (Session *session, const Effect *effect, HwQuery *query);
-/* Appends the expression for a value other than a computed one, which may draw on `cells`. */
+/* Appends the expression for a value, which may draw on that item. A computed one is NULL. */
 void overlay_append_value (const Effect *effect, const Value *value, HwQuery *query);

@@ -9,6 +9,7 @@
 
 #define SAMPLE_ROWS 3
 #define SAMPLE_ROWS_OF_BATCH 12
+#define LONG_BATCH 5
 #define REFUSAL_HINT "Delete or update those rows first, as an earlier step of apply_changes."
 
 typedef struct {
@@ -123,10 +124,11 @@ add_refusals (Session *session, const Inspection *inspection, HwJson *object)
     hw_json_set_integer (item, "count", violation->count);
     hw_json_set_string (item, "hint", REFUSAL_HINT);
     hw_call_summarize (
-        session->call,
-        "The foreign key \"%s\" will refuse this, because of %s of %s. " REFUSAL_HINT,
+        session->call, "The foreign key \"%s\" will refuse this, because of %s of %s.",
         violation->name, session_count_rows (session, violation->count), violation->relation->sql);
   }
+  if (inspection->found->len > 0)
+    hw_call_summarize (session->call, REFUSAL_HINT);
 }
 
 static gboolean
@@ -231,9 +233,13 @@ describe (const Proposal *proposal, GError **error)
   Session *session = proposal->session;
   gboolean after_triggers = FALSE;
 
+  /* The end of a long summary is cut off. */
+  if (proposal->steps->len > LONG_BATCH)
+    describe_undo (proposal);
   if (!describe_steps (proposal, error))
     return FALSE;
-  describe_undo (proposal);
+  if (proposal->steps->len <= LONG_BATCH)
+    describe_undo (proposal);
   hw_json_set_array (hw_call_get_result (session->call), "not_undone");
   for (guint i = 0; i < proposal->overlay->effects->len; i++)
     if (!add_caveats (session, proposal->overlay->effects->pdata[i], error))
@@ -280,5 +286,5 @@ changes_propose (HwCall *call, GError **error)
     return FALSE;
   if (propose (call, error))
     return TRUE;
-  return session_translate_error (error);
+  return session_translate_error (call, error);
 }

@@ -1,9 +1,11 @@
--- A restored database has new tables under the old names, and in an attached one a change may have
--- been undone since the backup. Nor do the ids of transactions mean anything now.
+-- The projects on the managed server were restored together with their history. Any other database
+-- has moved on, and one of its changes may have been undone since the backup.
 WITH dropped AS (
-  DELETE FROM howdah.change_records RETURNING id
+  DELETE FROM howdah.change_records
+  WHERE id IN (
+    SELECT id FROM howdah.changes
+    WHERE project_id NOT IN (SELECT id FROM howdah.projects WHERE profile = 'local'))
+  RETURNING id
 )
-UPDATE howdah.changes
-SET no_undo = coalesce(no_undo, 'Howdah has been restored from a backup since'),
-    state = CASE state WHEN 'pending' THEN 'unknown' ELSE state END
-WHERE state = 'pending' OR id IN (SELECT id FROM dropped)
+UPDATE howdah.changes SET no_undo = 'Howdah has been restored from a backup since'
+WHERE id IN (SELECT id FROM dropped)

@@ -1,13 +1,14 @@
 -- The condition that the policies of table $1 put on the rows of command $2, as pg_policy has it.
 -- It is NULL if one of them uses the whole row or a system column, which an overlay does not have.
-SELECT CASE WHEN pg_catalog.bool_or(polqual::text ~ ':varattno [-0]') IS NOT TRUE THEN
+SELECT CASE WHEN pg_catalog.bool_or(tree::text ~ ':varattno [-0]') IS NOT TRUE THEN
          pg_catalog.format('(%s) AND %s',
            coalesce(pg_catalog.string_agg(condition, ' OR ') FILTER (WHERE polpermissive), 'false'),
            coalesce(pg_catalog.string_agg(condition, ' AND ') FILTER (WHERE NOT polpermissive), 'true'))
        END
 FROM pg_catalog.pg_policy,
-     pg_catalog.format('(%s)', pg_catalog.pg_get_expr(polqual, polrelid)) AS condition
-WHERE polrelid = $1::oid AND polcmd::text IN ('*', $2) AND polqual IS NOT NULL
+     coalesce(CASE $2::text WHEN 'a' THEN polwithcheck END, polqual) AS tree,
+     pg_catalog.format('(%s)', pg_catalog.pg_get_expr(tree, polrelid)) AS condition
+WHERE polrelid = $1::oid AND polcmd::text IN ('*', $2) AND tree IS NOT NULL
   AND EXISTS (
     SELECT FROM pg_catalog.unnest(polroles) AS role
     WHERE CASE WHEN role = 0 THEN true ELSE pg_catalog.pg_has_role(role, 'USAGE') END)

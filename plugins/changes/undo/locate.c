@@ -17,26 +17,15 @@ located_new_set (Session *session)
 static void
 append_key_condition (Session *session, const RecordEntry *entry, HwQuery *query)
 {
-  const GPtrArray *key = entry->key;
   g_autoptr (GPtrArray) keys = g_ptr_array_new ();
 
   for (guint row = 0; row < entry->rows->len; row++)
-    g_ptr_array_add (
-        keys, image_split (session, g_array_index (entry->rows, RecordRow, row).key, key->len));
-  hw_query_append (query, "EXISTS (SELECT FROM (SELECT ");
-  for (guint i = 0; i < key->len; i++) {
-    const Column *column = key->pdata[i];
-    g_autoptr (GPtrArray) cells = g_ptr_array_new ();
-
-    for (guint row = 0; row < keys->len; row++)
-      g_ptr_array_add (cells, ((char **) keys->pdata[row])[i]);
-    hw_query_append (query, "%Spg_catalog.unnest (%V::pg_catalog.text[])::%S AS %I",
-                     i > 0 ? ", " : "", image_join_array (session, cells), column->type_sql,
-                     column->name);
-  }
-  hw_query_append (query, ") AS wanted WHERE true");
-  for (guint i = 0; i < key->len; i++) {
-    const HwColumn *column = ((const Column *) key->pdata[i])->described;
+    g_ptr_array_add (keys, (gpointer) g_array_index (entry->rows, RecordRow, row).key);
+  hw_query_append (query, "EXISTS (SELECT FROM ");
+  image_append_rows (session, entry->key, keys, query);
+  hw_query_append (query, " AS wanted WHERE true");
+  for (guint i = 0; i < entry->key->len; i++) {
+    const HwColumn *column = ((const Column *) entry->key->pdata[i])->described;
 
     hw_query_append (query, " AND present.%S OPERATOR (%I.=) wanted.%S", hw_column_get_sql (column),
                      hw_column_get_operator_schema (column), hw_column_get_sql (column));

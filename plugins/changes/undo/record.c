@@ -65,6 +65,19 @@ write_columns (HwJson *object, const char *name, const GPtrArray *columns)
 }
 
 static void
+write_computed (HwJson *object, const Relation *relation)
+{
+  HwJson *numbers = hw_json_set_array (object, "computed");
+
+  for (guint i = 0; i < relation->columns->len; i++) {
+    const Column *column = relation->columns->pdata[i];
+
+    if (column->computed)
+      hw_json_append (numbers, hw_json_new_integer (column->number));
+  }
+}
+
+static void
 write_rows (const RecordEntry *entry, GString *output)
 {
   if (entry->rows == NULL) {
@@ -104,10 +117,34 @@ record_write (Session *session, const GPtrArray *entries)
     write_columns (item, "fingerprinted", entry->fingerprinted);
     write_columns (item, "key", entry->key);
     write_columns (item, "restored", entry->restored);
+    write_computed (item, entry->relation);
   }
   line = hw_json_to_string (header, HW_JSON_COMPACT);
   g_string_prepend (output, line);
   return session_own (session, g_string_free (output, FALSE), g_free);
+}
+
+static gboolean
+refuse_column (const Relation *relation, const char *name, const char *fate, GError **error)
+{
+  hw_fail (error, CODE_NOT_UNDOABLE, BY_HAND_HINT, "column \"%s\" of %s %s since the change", name,
+           relation->sql, fate);
+  hw_error_set_variant (error, "column_changed");
+  return FALSE;
+}
+
+/* Their values were not kept, since they would have been computed again. */
+static gboolean
+check_computed (const Relation *relation, const HwJson *numbers, GError **error)
+{
+  for (guint i = 0; i < hw_json_length (numbers); i++) {
+    const Column *column =
+        relation_find_number (relation, hw_json_as_integer (hw_json_at (numbers, i), 0));
+
+    if (column != NULL && !column->computed)
+      return refuse_column (relation, column->name, "has ceased to be generated", error);
+  }
+  return TRUE;
 }
 
 /* By their numbers, so that a new name does no harm. */
@@ -126,9 +163,7 @@ read_columns (Session *session, const Relation *relation, const HwJson *items, G
                                            : NULL;
 
     if (fate != NULL) {
-      hw_fail (error, CODE_NOT_UNDOABLE, BY_HAND_HINT, "column \"%s\" of %s %s since the change",
-               hw_json_get_string (item, "name"), relation->sql, fate);
-      hw_error_set_variant (error, "column_changed");
+      refuse_column (relation, hw_json_get_string (item, "name"), fate, error);
       return NULL;
     }
     g_ptr_array_add (columns, (gpointer) column);
@@ -152,6 +187,8 @@ read_entry (Session *session, const HwJson *item, RecordEntry *entry, GError **e
     hw_error_set_variant (error, "table_changed");
     return FALSE;
   }
+  if (!check_computed (entry->relation, hw_json_get (item, "computed"), error))
+    return FALSE;
   entry->fingerprinted =
       read_columns (session, entry->relation, hw_json_get (item, "fingerprinted"), error);
   if (entry->fingerprinted == NULL)

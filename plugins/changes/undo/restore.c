@@ -81,23 +81,46 @@ write_all (Session *session, const GPtrArray *reversals, GError **error)
 }
 
 static void
-note_altered_row (Restoration *restoration, const RecordEntry *entry, const char *wanted,
-                  const char *written, HwJson *altered)
+name_altered_columns (Session *session, const GPtrArray *columns, const GPtrArray *pairs,
+                      HwJson *names)
 {
-  const GPtrArray *columns = entry->restored;
-  const char **wanted_fields = image_split (restoration->session, wanted, columns->len);
-  const char **written_fields = image_split (restoration->session, written, columns->len);
-  HwJson *names = hw_json_ensure_array (altered, "columns");
+  for (guint row = 0; row < pairs->len; row += 2) {
+    const char **wanted = image_split (session, pairs->pdata[row], columns->len);
+    const char **written = image_split (session, pairs->pdata[row + 1], columns->len);
 
-  for (guint i = 0; i < columns->len; i++) {
-    const char *name = ((const Column *) columns->pdata[i])->name;
+    for (guint i = 0; i < columns->len; i++) {
+      const char *name = ((const Column *) columns->pdata[i])->name;
 
-    if (g_strcmp0 (wanted_fields[i], written_fields[i]) != 0 && !hw_json_contains (names, name))
-      hw_json_append_string (names, name);
+      if (g_strcmp0 (wanted[i], written[i]) != 0 && !hw_json_contains (names, name))
+        hw_json_append_string (names, name);
+    }
   }
-  hw_json_set_integer (altered, "count", hw_json_get_integer (altered, "count") + 1);
-  g_ptr_array_add (restoration->images, (gpointer) wanted);
-  g_ptr_array_add (restoration->images, (gpointer) written);
+}
+
+/* @pairs has, in turn, what each altered row should have become and what it has. A table with
+ * triggers has its whole rows recorded, so these give the rows' fingerprints. */
+static gboolean
+note_altered (Restoration *restoration, const RecordEntry *entry, const GPtrArray *pairs,
+              GError **error)
+{
+  Session *session = restoration->session;
+  HwJson *altered = hw_json_append (restoration->altered, hw_json_new_object ());
+  g_autoptr (HwQuery) query =
+      hw_query_new ("SELECT pg_catalog.string_agg (%S::pg_catalog.text, ' ') FROM ",
+                    image_fingerprint_sql (session, entry->restored));
+  const HwResult *fingerprints;
+
+  relation_describe (entry->relation, altered);
+  name_altered_columns (session, entry->restored, pairs, hw_json_set_array (altered, "columns"));
+  hw_json_set_integer (altered, "count", pairs->len / 2);
+  image_append_rows (session, entry->restored, pairs, query);
+  hw_query_append (query, " AS pairs");
+  fingerprints = session_run (session, query, error);
+  if (fingerprints == NULL)
+    return FALSE;
+  restoration->aliases = session_format (session, "%s%s ", restoration->aliases ?: "",
+                                         hw_result_get_text_at (fingerprints, 0, 0));
+  return TRUE;
 }
 
 static gboolean
@@ -105,7 +128,7 @@ check_written (Restoration *restoration, const Reversal *reversal, const HwResul
                guint first, guint end, GError **error)
 {
   const Effect *effect = reversal->effect;
-  g_autoptr (HwJson) altered = hw_json_new_object ();
+  g_autoptr (GPtrArray) pairs = g_ptr_array_new ();
 
   if (end - first != effect->count && (effect->relation->early_triggers & effect->action) == 0)
     return hw_fail (
@@ -116,18 +139,19 @@ check_written (Restoration *restoration, const Reversal *reversal, const HwResul
     return hw_fail (error, "ROW_WRITE_FAILED",
                     "Nothing has changed. Ask the table's owner what it expects.",
                     "a trigger on %s skipped some of the rows", effect->relation->sql);
-  relation_describe (effect->relation, altered);
   for (guint row = first; row < end && effect->action != HW_WRITE_DELETE; row++) {
     guint64 number = g_ascii_strtoull (hw_result_get_text_at (rows, row, 1), NULL, 10);
     const char *wanted = reversal->images->pdata[number > 0 ? number - 1 : row - first];
     const char *written = hw_result_get_text_at (rows, row, 2);
 
-    if (strcmp (wanted, written) != 0)
-      note_altered_row (restoration, reversal->entry, wanted, written, altered);
+    if (strcmp (wanted, written) == 0)
+      continue;
+    g_ptr_array_add (pairs, (gpointer) wanted);
+    g_ptr_array_add (pairs, (gpointer) written);
   }
-  if (hw_json_get (altered, "count") != NULL)
-    hw_json_append (restoration->altered, g_steal_pointer (&altered));
-  return TRUE;
+  if (pairs->len == 0)
+    return TRUE;
+  return note_altered (restoration, reversal->entry, pairs, error);
 }
 
 /* Sets *count to the writes that the tables of those keys have had, or to -1 if none are counted.
@@ -208,28 +232,4 @@ restore_step (Restoration *restoration, const GPtrArray *reversals, const GPtrAr
   if (unseen->len == 0)
     return TRUE;
   return check_unseen (session, reversals, unseen, changed_before, error);
-}
-
-/* A table with triggers has its whole rows recorded, so an image's hash is the row's fingerprint.
- */
-gboolean
-restore_list_aliases (const Restoration *restoration, const char **aliases, GError **error)
-{
-  g_autoptr (HwQuery) query = NULL;
-  const HwResult *hashes;
-
-  *aliases = NULL;
-  if (restoration->images->len == 0)
-    return TRUE;
-  query = hw_query_new (
-      "SELECT pg_catalog.string_agg (pg_catalog.hashtextextended (image COLLATE pg_catalog.\"C\", "
-      "0)"
-      "::pg_catalog.text, ' ' ORDER BY number)"
-      " FROM pg_catalog.unnest (%V::pg_catalog.text[]) WITH ORDINALITY AS images (image, number)",
-      image_join_array (restoration->session, restoration->images));
-  hashes = session_run (restoration->session, query, error);
-  if (hashes == NULL)
-    return FALSE;
-  *aliases = hw_result_get_text_at (hashes, 0, 0);
-  return TRUE;
 }

@@ -198,13 +198,13 @@ write_and_commit (const Undo *undo, GError **error)
 {
   Session *session = undo->session;
   HwJson *result = hw_call_get_result (session->call);
-  Restoration restoration = { session, session_own_json (session, hw_json_new_array ()),
-                              session_new_list (session) };
+  Restoration restoration = { session, session_own_json (session, hw_json_new_array ()), NULL };
   HistoryItem item = { .id = history_new_id (session), .undoes = undo->id };
 
   if (!write_steps (undo, &restoration, error)) {
     /* Such as an exclusion constraint, or a key that a mask kept from being tested. */
     if (hw_error_has_sqlstate (*error, "23")) {
+      session_translate_error (session->call, error);
       g_prefix_error (error, "the rows cannot be put back: ");
       hw_error_set_code (error, "CHANGE_CONFLICT");
       hw_error_set_variant (error, "constraint");
@@ -213,8 +213,7 @@ write_and_commit (const Undo *undo, GError **error)
     }
     return FALSE;
   }
-  if (!restore_list_aliases (&restoration, &item.aliases, error))
-    return FALSE;
+  item.aliases = restoration.aliases;
   hw_json_set_string (result, "change_id", undo->id);
   hw_json_set_string (result, "status", "undone");
   hw_json_set_integer (result, "row_count", count_rows (undo));
@@ -244,7 +243,7 @@ changes_propose_undo (HwCall *call, GError **error)
 {
   if (run (call, HW_ACCESS_SNAPSHOT, error))
     return TRUE;
-  return session_translate_error (error);
+  return session_translate_error (call, error);
 }
 
 gboolean
@@ -252,5 +251,5 @@ changes_undo (HwCall *call, GError **error)
 {
   if (run (call, HW_ACCESS_WRITE, error))
     return TRUE;
-  return session_translate_error (error);
+  return session_translate_error (call, error);
 }

@@ -90,7 +90,7 @@ insert_rows (const Forecast *forecast, guint first, guint end, const char *row_s
   Session *session = forecast->overlay->session;
   const Step *step = forecast->step;
   const GPtrArray *key = step->effect->relation->key;
-  gboolean returns = key->len + step->returning->len > 0;
+  gboolean returns = key->len + step->returning->len > 0 && !forecast->policy_hides_rows;
   g_autoptr (HwPage) page =
       hw_page_new (1, PAGE_RESERVE + hw_call_get_page_bytes (session->call) / step->n_rows);
   g_autoptr (HwQuery) query = hw_query_new (NULL);
@@ -99,7 +99,8 @@ insert_rows (const Forecast *forecast, guint first, guint end, const char *row_s
   append_insert (step, first, end, query);
   if (returns || row_sql != NULL)
     hw_query_append (query, " RETURNING ");
-  select_returned (step, page, query);
+  if (returns)
+    select_returned (step, page, query);
   if (row_sql != NULL)
     hw_query_append (query, "%S%S", returns ? ", " : "", row_sql);
   rows = session_run (session, query, error);

@@ -117,7 +117,7 @@ finish (const Write *write, const GPtrArray *steps, GError **error)
 }
 
 static gboolean
-make (HwCall *call, GError **error)
+make (HwCall *call, gboolean optimistic, GError **error)
 {
   g_autoptr (Session) session = session_begin (call, HW_ACCESS_WRITE, error);
   Write write = { .session = session };
@@ -131,6 +131,7 @@ make (HwCall *call, GError **error)
   if (!hw_call_was_pinned (call, "database %s", session->database))
     return hw_fail (error, HW_CODE_OUTDATED, "Nothing was written. Call again.",
                     "another database now answers at the project's address");
+  session->optimistic = optimistic;
   steps = steps_read (session, error);
   if (steps == NULL)
     return FALSE;
@@ -142,10 +143,21 @@ make (HwCall *call, GError **error)
   return finish (&write, steps, error);
 }
 
+/* Locking ahead costs a quarter of the write, and pays only if others are writing these rows too. A
+ * batch always does, since its earlier steps might use up numbers of a sequence. */
 gboolean
 changes_make (HwCall *call, GError **error)
 {
-  if (make (call, error))
+  g_autoptr (GError) failure = NULL;
+  gboolean optimistic = hw_call_get (call, "changes") == NULL;
+
+  if (make (call, optimistic, &failure))
     return TRUE;
-  return session_translate_error (error);
+  if (optimistic && hw_error_is (failure, HW_CODE_OUTDATED)) {
+    g_clear_error (&failure);
+    if (make (call, FALSE, &failure))
+      return TRUE;
+  }
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return session_translate_error (call, error);
 }
