@@ -153,6 +153,18 @@ test("names that are those of the generated SQL's own", async () => {
   await refused('insert_rows', { table: 'bare', rows: [{}] }, 'ROW_TARGET_UNSUPPORTED');
 });
 
+test('keys that are generated, or of a type that has no plain equality', async () => {
+  await run(`CREATE DOMAIN cents AS numeric NOT NULL; CREATE TYPE size AS ENUM ('s', 'm'); CREATE DOMAIN fit AS size;
+    CREATE TABLE made (n int, v cents, id int GENERATED ALWAYS AS (n * 2) STORED PRIMARY KEY); INSERT INTO made VALUES (1, 1.0);
+    CREATE TABLE odd (fit fit, tags int[], v cents, PRIMARY KEY (fit, tags)); INSERT INTO odd VALUES ('s', '{1}', 1.0)`);
+  assertHas((await roundTrip('update_rows', { table: 'made', all_rows: true, set: { n: 2, v: '1.00' } })).preview.after[0], { id: 4 });
+  await roundTrip('delete_rows', { table: 'made', all_rows: true });
+  await roundTrip('update_rows', { table: 'odd', all_rows: true, set: { fit: 'm', tags: [2] } });
+  const scaled = await make('update_rows', { table: 'odd', all_rows: true, set: { v: '2.0' } });
+  await run('UPDATE odd SET v = 2.00');
+  assert.deepEqual((await conflict(scaled)).details.rows, [{ fit: 's', tags: [1] }]);
+});
+
 test('a foreign key compares as its columns do', async () => {
   await run(`
     CREATE COLLATION folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false);

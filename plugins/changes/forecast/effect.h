@@ -30,6 +30,14 @@ typedef struct {
   gint64 count;
 } Part;
 
+/* Asks that an update be recorded by the query that finds its rows, which spares a pass over them.
+ */
+typedef struct {
+  const char *carried; /* an expression over the row as it is */
+  const char *row_sql; /* an expression over that and the row as it will be */
+  GString *text;       /* what that gave for all the rows */
+} Recorder;
+
 typedef struct {
   Relation *relation;
   HwWriteEvents action;
@@ -38,7 +46,8 @@ typedef struct {
   GPtrArray *parts;        /* of Part */
   gint64 count;
   gboolean locked;
-  guint index; /* in its overlay */
+  guint index;        /* in its overlay */
+  Recorder *recorder; /* dropped if anything else follows from the update */
 
   /* For cells: the part and the place of each row, as literals of arrays. */
   const char *row_parts;

@@ -47,7 +47,7 @@ static void
 append_sum (const Effect *effect, const char *name, HwQuery *query)
 {
   hw_query_append (query,
-                   ", pg_catalog.sum (pg_catalog.hashint8extended (%S, %S))"
+                   ", pg_catalog.sum (pg_catalog.hashint8extended (\"howdah %S\", %S))"
                    " FILTER (WHERE NOT " IS_NEW ") %% 18446744073709551616 AS %S",
                    name, HW_DIGITS (effect->relation->oid), name);
 }
@@ -73,9 +73,18 @@ read_parts (Session *session, const HwResult *parts, Effect *effect, const Match
     digest->values += read_sum (parts, row, "pinned");
     if (match->sums_keys)
       digest->keys += read_sum (parts, row, "keyed");
+    if (effect->recorder != NULL)
+      g_string_append (effect->recorder->text, hw_result_get_text (parts, row, "record"));
     digest->has_new_rows |= hw_result_get_boolean (parts, row, "has_new_rows");
     digest->bytes += hw_result_get_integer (parts, row, "bytes") + count * ROW_OVERHEAD;
   }
+}
+
+static gboolean
+has_consequences (const Effect *effect, const GPtrArray *keys)
+{
+  return effect_fires_triggers (effect) || relation_is_inherited (effect->relation)
+         || effect->cause != NULL || meets_any_key (effect, keys);
 }
 
 /* If nothing else follows from the write, its own statement can lock the rows. It finds them by
@@ -85,9 +94,24 @@ needs_lock (const Session *session, const Effect *effect, const GPtrArray *keys)
 {
   if (!session->writing || !match_can_lock (effect->relation, effect->action))
     return FALSE;
-  return !session->optimistic || !effect->relation->addressable || effect_fires_triggers (effect)
-         || relation_is_inherited (effect->relation) || effect->cause != NULL
-         || meets_any_key (effect, keys);
+  return !session->optimistic || !effect->relation->addressable || has_consequences (effect, keys);
+}
+
+static void
+append_new_row (const Effect *effect, HwQuery *query)
+{
+  const GPtrArray *columns = effect->relation->columns;
+
+  hw_query_append (query, ", %S AS " CARRIED, effect->recorder->carried);
+  for (guint i = 0; i < columns->len; i++) {
+    const Column *column = columns->pdata[i];
+    const Value *value = effect_find_value (effect, column->name);
+
+    hw_query_append (query, ", ");
+    if (value != NULL)
+      overlay_append_value (effect, value, query);
+    hw_query_append (query, value != NULL ? " AS %I" : "%I", column->name);
+  }
 }
 
 static void
@@ -99,17 +123,24 @@ append_digest (Session *session, const Effect *effect, const Match *match, HwQue
 
   hw_query_append (query, "SELECT " PART " AS part, pg_catalog.count (*) AS count,"
                           " pg_catalog.array_agg (" PLACE ")::pg_catalog.text AS places,"
-                          " pg_catalog.bool_or (" IS_NEW
-                          ") AS has_new_rows, pg_catalog.sum (bytes) AS bytes");
+                          " pg_catalog.bool_or (" IS_NEW ") AS has_new_rows,"
+                          " pg_catalog.sum (\"howdah bytes\") AS bytes");
   append_sum (effect, "pinned", query);
   if (match->sums_keys)
     append_sum (effect, "keyed", query);
-  hw_query_append (query,
-                   " FROM (SELECT " PART ", " PLACE ", " IS_NEW ", %S AS pinned, %S AS bytes",
+  if (effect->recorder != NULL)
+    hw_query_append (query, ", pg_catalog.string_agg (%S, '') AS record",
+                     effect->recorder->row_sql);
+
+  hw_query_append (query, " FROM (SELECT " PART ", " PLACE ", " IS_NEW);
+  hw_query_append (query, ", %S AS \"howdah pinned\", %S AS \"howdah bytes\"",
                    image_fingerprint_sql (session, pinned),
                    session->writing ? "0" : image_size_sql (session, recorded));
   if (match->sums_keys)
-    hw_query_append (query, ", %S AS keyed", image_fingerprint_sql (session, relation->key));
+    hw_query_append (query, ", %S AS \"howdah keyed\"",
+                     image_fingerprint_sql (session, relation->key));
+  if (effect->recorder != NULL)
+    append_new_row (effect, query);
 }
 
 gboolean
@@ -122,6 +153,8 @@ match_rows (Overlay *overlay, Effect *effect, const Match *match, Digest *digest
 
   if (keys == NULL)
     return FALSE;
+  if (has_consequences (effect, keys))
+    effect->recorder = NULL;
   append_digest (session, effect, match, query);
   hw_query_append (query, " FROM ");
   overlay_append_table (overlay, effect->relation, effect->cause != NULL, query);

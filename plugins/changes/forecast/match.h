@@ -1,4 +1,4 @@
-/* Finds the rows of an update or a delete, and in a write locks them. */
+/* Finds the rows of an update or a delete, and in a write locks them where that is needed. */
 #pragma once
 
 #include "overlay.h"

@@ -23,11 +23,11 @@ new_entry (const Forecast *forecast, const Effect *effect)
 }
 
 static const char *
-make_row_sql (Session *session, const RecordEntry *entry, const char *before)
+make_row_sql (Session *session, const Relation *relation, const char *before)
 {
   return session_format (session, "pg_catalog.concat (%s, %s, %s)",
-                         image_fingerprint_sql (session, entry->fingerprinted),
-                         image_sql (session, entry->key), before);
+                         image_fingerprint_sql (session, relation->stored),
+                         image_sql (session, relation->key), before);
 }
 
 RecordEntry *
@@ -35,24 +35,55 @@ capture_insert (const Forecast *forecast, GPtrArray *entries, const char **row_s
 {
   RecordEntry *entry = new_entry (forecast, forecast->step->effect);
 
-  *row_sql = make_row_sql (forecast->overlay->session, entry, "'()'");
+  *row_sql = make_row_sql (forecast->overlay->session, entry->relation, "'()'");
   g_ptr_array_add (entries, entry);
   return entry;
+}
+
+static const GPtrArray *
+list_set_columns (Session *session, const Effect *effect)
+{
+  const GPtrArray *stored = effect->relation->stored;
+  GPtrArray *columns = session_new_list (session);
+
+  for (guint i = 0; i < stored->len; i++)
+    if (effect_find_value (effect, ((const Column *) stored->pdata[i])->name) != NULL)
+      g_ptr_array_add (columns, stored->pdata[i]);
+  return columns;
 }
 
 /* A cascade may come back to these very rows, and set other columns in them. */
 static const GPtrArray *
 list_restored (const Forecast *forecast, const Effect *effect)
 {
-  const GPtrArray *stored = effect->relation->stored;
-  GPtrArray *restored = session_new_list (forecast->overlay->session);
-
   if (effect_needs_whole_rows (effect) || forecast->cascades->len > 0)
-    return stored;
-  for (guint i = 0; i < stored->len; i++)
-    if (effect_find_value (effect, ((const Column *) stored->pdata[i])->name) != NULL)
-      g_ptr_array_add (restored, stored->pdata[i]);
-  return restored;
+    return effect->relation->stored;
+  return list_set_columns (forecast->overlay->session, effect);
+}
+
+static void
+free_string (gpointer string)
+{
+  g_string_free (string, TRUE);
+}
+
+void
+capture_prepare (Session *session, Effect *effect)
+{
+  const GPtrArray *key = effect->relation->key;
+
+  if (effect->action != HW_WRITE_UPDATE)
+    return;
+  /* Only an overlay works out generated columns. */
+  for (guint i = 0; i < key->len; i++)
+    if (((const Column *) key->pdata[i])->computed)
+      return;
+  effect->recorder = session_new (session, Recorder, 1);
+  *effect->recorder = (Recorder){
+    .carried = image_sql (session, list_set_columns (session, effect)),
+    .row_sql = make_row_sql (session, effect->relation, CARRIED),
+    .text = session_own (session, g_string_new (NULL), free_string),
+  };
 }
 
 /* A row that several keys update goes into the entry of the first. */
@@ -62,7 +93,8 @@ append_updated_rows (const Forecast *forecast, const Effect *effect, const Recor
 {
   const Overlay *overlay = forecast->overlay;
 
-  hw_query_append (query, "%S, '') FROM ", make_row_sql (overlay->session, entry, CARRIED));
+  hw_query_append (query, "%S, '') FROM ",
+                   make_row_sql (overlay->session, entry->relation, CARRIED));
   overlay_append_rows (overlay, effect, forecast->end,
                        image_sql (overlay->session, entry->restored), query);
   hw_query_append (query, " AS updated WHERE true");
@@ -85,6 +117,12 @@ capture_effect (const Forecast *forecast, const Effect *effect, GPtrArray *entri
   g_autoptr (HwQuery) query = hw_query_new ("SELECT pg_catalog.string_agg (");
   const HwResult *rows;
 
+  if (effect->recorder != NULL) {
+    entry->restored = list_set_columns (session, effect);
+    entry->text = effect->recorder->text->str;
+    g_ptr_array_add (entries, entry);
+    return TRUE;
+  }
   if (effect->action == HW_WRITE_DELETE) {
     hw_query_append (query, "'0()' || %S, '') FROM ", image_sql (session, entry->restored));
     overlay_append_rows (forecast->overlay, effect, forecast->first, NULL, query);

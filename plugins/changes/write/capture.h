@@ -4,7 +4,9 @@
 #include "../forecast/forecast.h"
 #include "../undo/record.h"
 
-/* Adds an entry for each effect of an update or a delete, whose rows are locked but not yet
+/* Call it for a step's own effect, before its forecast. */
+void capture_prepare (Session *session, Effect *effect);
+/* Adds an entry for each effect of an update or a delete, whose rows have been found but not yet
  * written. The fingerprints are those that the overlay foresees. */
 gboolean capture_effects (const Forecast *forecast, GPtrArray *entries, GError **error);
 /* Adds an entry for an insert, and returns it. Its text is what the insert returns for *row_sql. */

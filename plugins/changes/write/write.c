@@ -35,9 +35,12 @@ write_forecast (Write *write, const Forecast *forecast, HwJson *outcome, GError 
 static gboolean
 write_step (Write *write, const Step *step, guint number, GError **error)
 {
-  const Forecast *forecast = forecast_step (overlay_new (write->session), step, number, error);
   HwJson *outcome = hw_json_append (write->outcomes, hw_json_new_object ());
+  const Forecast *forecast;
 
+  if (write->entries != NULL)
+    capture_prepare (write->session, step->effect);
+  forecast = forecast_step (overlay_new (write->session), step, number, error);
   if (forecast == NULL || !forecast_check_pins (forecast, error))
     return FALSE;
   write->obstacle = write->obstacle ?: forecast_find_obstacle (forecast);
