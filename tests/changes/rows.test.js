@@ -286,7 +286,9 @@ test('an undo refuses, and names the rows, if they are not as the change left th
   const deleted = await make('delete_rows', { table: 'items', filter: where('id', 1) });
   const inserted = await make('insert_rows', { table: 'items', rows: [{ name: 'a' }] });
   assertHas(await conflict(deleted), { variant: 'key_taken', details: { rows: [{ id: 1 }] } });
-  await run('INSERT INTO parts VALUES (2, 4)');
+  await run("ALTER TABLE items ADD later text; UPDATE items SET later = 'would be lost'");
+  assertHas(await conflict(inserted), { variant: 'rows_changed', details: { rows: [{ id: 4 }] } });
+  await run('UPDATE items SET later = NULL; INSERT INTO parts VALUES (2, 4)');
   assertHas(await conflict(inserted), { variant: 'referred_to', details: { table: 'parts', rows: [{ id: 2 }] } });
   const orphaned = await make('delete_rows', { table: 'parts', all_rows: true });
   await run('DELETE FROM items WHERE id = 3');

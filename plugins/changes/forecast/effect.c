@@ -185,7 +185,7 @@ effect_append_where (const Effect *effect, HwQuery *query)
   if (effect->locked)
     return;
   condition = g_strdup (hw_query_get_sql (query) + start);
-  hw_query_append (query, " AND %S IS TRUE", condition);
+  hw_query_append (query, " AND coalesce (%S, false)", condition);
 }
 
 const char *

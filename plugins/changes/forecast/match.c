@@ -121,7 +121,7 @@ append_digest (Session *session, const Effect *effect, const Match *match, HwQue
   const GPtrArray *pinned = list_pinned (session, effect);
   const GPtrArray *recorded = effect_needs_whole_rows (effect) ? relation->stored : pinned;
 
-  hw_query_append (query, "SELECT " PART " AS part, pg_catalog.count (*) AS count,"
+  hw_query_append (query, "SELECT pg_catalog.min (" PART ") AS part, pg_catalog.count (*) AS count,"
                           " pg_catalog.array_agg (" PLACE ")::pg_catalog.text AS places,"
                           " pg_catalog.bool_or (" IS_NEW ") AS has_new_rows,"
                           " pg_catalog.sum (\"howdah bytes\") AS bytes");
@@ -169,7 +169,10 @@ match_rows (Overlay *overlay, Effect *effect, const Match *match, Digest *digest
                          ? "UPDATE"
                          : "NO KEY UPDATE",
                      match->alias);
-  hw_query_append (query, ") AS matched GROUP BY 1 ORDER BY 1");
+  /* Grouping would sort the rows. */
+  hw_query_append (query, hw_json_length (effect->relation->members) > 1
+                              ? ") AS matched GROUP BY " PART " ORDER BY 1"
+                              : ") AS matched HAVING pg_catalog.count (*) > 0");
 
   parts = session_run (session, query, error);
   if (parts == NULL)

@@ -6,15 +6,14 @@
 static gboolean
 read_texts (Session *session, const Column *column, const GPtrArray *texts, GError **error)
 {
-  g_autoptr (HwQuery) query = hw_query_new (
-      hw_column_is (column->described, HW_COLUMN_JSON)
-          ? "SELECT pg_catalog.count (cell::%S) FROM pg_catalog.unnest (%V::pg_catalog.text[]) AS "
-            "cell"
-          : "SELECT pg_catalog.count (*) FROM (SELECT (SELECT 1 FROM pg_catalog.json_to_record ("
-            "pg_catalog.json_build_object ('cell', text)) AS probe (cell %S)) AS one"
-            " FROM pg_catalog.unnest (%V::pg_catalog.text[]) AS text) AS read WHERE one = 1",
-      column->type_sql, image_join_array (session, texts));
+  const char *reading = hw_column_is (column->described, HW_COLUMN_JSON)
+                            ? "SELECT pg_catalog.count (cell::%S)"
+                            : "SELECT pg_catalog.count ((SELECT 1 FROM pg_catalog.json_to_record ("
+                              "pg_catalog.json_build_object ('cell', cell)) AS probe (cell %S)))";
+  g_autoptr (HwQuery) query = hw_query_new (reading, column->type_sql);
 
+  hw_query_append (query, " FROM pg_catalog.unnest (%V::pg_catalog.text[]) AS cell",
+                   image_join_array (session, texts));
   return session_run (session, query, error) != NULL;
 }
 

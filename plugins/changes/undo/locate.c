@@ -46,14 +46,35 @@ append_fingerprint_condition (Session *session, const RecordEntry *entry, HwQuer
                    image_join_array (session, fingerprints));
 }
 
+/* A column that was added since is no part of a fingerprint. But removing a row would lose what has
+ * been written to that column, so a value where there is no default spoils the fingerprint. */
+static const char *
+make_fingerprint_sql (Session *session, const RecordEntry *entry)
+{
+  const GPtrArray *known = entry->fingerprinted;
+  const GPtrArray *stored = entry->relation->stored;
+  gint64 last = known->len > 0 ? ((const Column *) known->pdata[known->len - 1])->number : 0;
+  g_autoptr (HwQuery) sql = hw_query_new ("%S", image_fingerprint_sql (session, known));
+
+  for (guint i = 0; i < stored->len && entry->action == HW_WRITE_INSERT; i++) {
+    const Column *column = stored->pdata[i];
+
+    if (column->number > last && !hw_column_is (column->described, HW_COLUMN_DEFAULTED)
+        && !hw_column_is (column->described, HW_COLUMN_REQUIRED))
+      hw_query_append (sql, " # (pg_catalog.num_nonnulls (%I) * %d)", column->name,
+                       (int) column->number);
+  }
+  return session_keep (session, hw_query_get_sql (sql));
+}
+
 static const HwResult *
 find_candidates (Overlay *overlay, const RecordEntry *entry, gboolean lock, GError **error)
 {
   Session *session = overlay->session;
   g_autoptr (HwQuery) query =
       hw_query_new ("SELECT " PART ", " PLACE ", " IS_NEW ", %S, %S, %S FROM ",
-                    image_fingerprint_sql (session, entry->fingerprinted),
-                    image_sql (session, entry->restored), image_sql (session, entry->key));
+                    make_fingerprint_sql (session, entry), image_sql (session, entry->restored),
+                    image_sql (session, entry->key));
 
   overlay_append_table (overlay, entry->relation, TRUE, query);
   hw_query_append (query, " AS present WHERE ");
