@@ -6,7 +6,6 @@ import { Home } from '../support/home.js';
 import { connect, findOlderBindir, Postgres } from '../support/postgres.js';
 
 const SCHEMA = `
-  SET TimeZone = 'UTC';
   CREATE DOMAIN positive AS int CHECK (VALUE > 0);
   CREATE DOMAIN plain AS text;
   CREATE TYPE mood AS ENUM ('sad', 'glad');
@@ -26,6 +25,8 @@ const SCHEMA = `
   CREATE TABLE events_rest PARTITION OF events DEFAULT;
   CREATE TABLE events_b (id int, kind text);
   CREATE TABLE base (id int); CREATE TABLE heir () INHERITS (base);
+  CREATE TABLE stock (id int); CREATE TABLE shelf (PRIMARY KEY (id)) INHERITS (stock);
+  CREATE TABLE labels (shelf int REFERENCES shelf ON DELETE CASCADE ON UPDATE CASCADE);
   CREATE VIEW totals AS SELECT id, total FROM orders;
   CREATE MATERIALIZED VIEW kept AS SELECT id FROM totals; CREATE UNIQUE INDEX ON kept (id);
   CREATE SCHEMA other; CREATE TABLE other.people (id int);
@@ -93,27 +94,22 @@ async function observe(client, script) {
   };
 }
 
-const home = new Home({ config: '[server]\nfeatures=projects,changes' });
-home.setUp();
-const older = await Postgres.create({ bindir: findOlderBindir() });
-const projects = { own: { id: home.project, url: home.url }, older: { id: home.attach('older', older.url()), url: older.url() } };
-for (const project of Object.values(projects)) {
-  project.client = await connect(project.url);
-  await project.client.query(SCHEMA);
-  await project.client.query(`ALTER DATABASE ${project.client.database} SET TimeZone = 'UTC'`);
+const home = new Home();
+const projects = {};
+for (const [name, bindir] of [['own', undefined], ['older', findOlderBindir()]]) {
+  const url = (await Postgres.create({ bindir, settings: "TimeZone='UTC'" })).url();
+  const client = await connect(url);
+  await client.query(SCHEMA);
+  projects[name] = { client, peer: home.guestOn(url, ['--features', 'changes', '--allow-privileged-login']) };
 }
-const server = await home.serve(['--allow-privileged-login']);
-const propose = (sql, id = home.project) => server.inProject(id).call('apply_migration', { name: 'trial', sql });
-after(async () => {
-  for (const { client } of Object.values(projects)) await client.end();
-  await server.stop();
-});
+const propose = (sql, peer = projects.own.peer) => peer.call('apply_migration', { name: 'trial', sql });
+after(() => Promise.all(Object.values(projects).flatMap(({ client, peer }) => [client.end(), peer.close()])));
 
-for (const [name, { id, client }] of Object.entries(projects)) {
+for (const [name, { peer, client }] of Object.entries(projects)) {
   test(`the locks and rewrites are those of the ${name} PostgreSQL`, async () => {
     const [foreseen, observed] = [{}, {}];
     for (const script of SCRIPTS) {
-      const { preview } = await propose(script, id);
+      const { preview } = await propose(script, peer);
       foreseen[script] = {
         locks: Object.fromEntries(preview.locks.map(({ table, mode }) => [table, mode])),
         rewrites: preview.rewrites.map(({ table }) => table).sort(),
@@ -131,12 +127,16 @@ test('what would be lost is named and counted', async () => {
     'ALTER TABLE people DROP name': ['column public.people name exact 2'],
     'ALTER TABLE people RENAME name TO called; ALTER TABLE people DROP called': ['column public.people name exact 2'],
     'ALTER TABLE people ADD extra int; UPDATE people SET extra = 1; ALTER TABLE people DROP extra': [],
-    'ALTER TABLE orders DROP total CASCADE': ['column public.orders total exact 2', 'table public.kept exact 2', 'column public.orders double exact 2'],
+    'ALTER TABLE orders DROP total CASCADE': ['table public.kept exact 2', 'column public.orders total exact 2', 'column public.orders double exact 2'],
     'DROP TYPE mood CASCADE': ['column public.people mood exact 1'],
     'DROP SCHEMA other CASCADE': ['table other.people exact 1'],
     'DROP TABLE base CASCADE': ['table public.base exact 0', 'table public.heir exact 0'],
     'TRUNCATE orders CASCADE': ['all_rows public.orders exact 2', 'all_rows public.lines exact 1'],
     'DELETE FROM ONLY people p WHERE p.id < 3': ['rows public.people exact 2', 'rows public.orders at most 2', 'overwritten public.lines at most 1'],
+    'DELETE FROM stock': ['all_rows public.stock exact 0', 'rows public.labels at most 0'],
+    'UPDATE stock SET id = 1': ['overwritten public.stock id at most 0', 'overwritten public.labels at most 0'],
+    'UPDATE lines SET id = 2; DROP TABLE loose': ['table public.loose exact 0', 'overwritten public.lines id at most 1'],
+    'ALTER TABLE lines RENAME id TO old; ALTER TABLE lines ADD id int; DELETE FROM lines WHERE id IS NULL': ['rows public.lines at most 1'],
     'DELETE FROM lines WHERE random() < 2': ['rows public.lines at most 1'],
     'WITH gone AS (DELETE FROM lines RETURNING id) SELECT count(*) FROM gone': ['all_rows public.lines exact 1'],
     "UPDATE people SET name = 'x'": ['overwritten public.people name at most 2'],
@@ -165,6 +165,7 @@ test('what cannot be foreseen is said to be unknown', async () => {
   for (const script of ['DO $$ BEGIN DELETE FROM lines; END $$', 'CALL anything()', 'SELECT touch()', 'UPDATE loose SET id = id', 'DELETE FROM totals',
     'DROP TABLE missing', 'DROP OWNED BY CURRENT_USER', 'ALTER TABLE loose ADD extra int GENERATED ALWAYS AS (id) VIRTUAL', deep,
     'ALTER TABLE loose SET SCHEMA other; DROP SCHEMA other CASCADE', 'CREATE TABLE top (); ALTER TABLE loose INHERIT top; TRUNCATE top',
+    'ALTER TABLE loose INHERIT heir; TRUNCATE base', "ALTER TABLE events ATTACH PARTITION events_b FOR VALUES IN ('b'); DELETE FROM events",
     'SAVEPOINT s; ALTER TABLE loose RENAME TO x; ROLLBACK TO s']) {
     const { summary, preview } = await propose(script);
     assert.equal(preview.unknown.length, 1, summary);
@@ -174,12 +175,12 @@ test('what cannot be foreseen is said to be unknown', async () => {
 });
 
 test('a proposal waits for no lock, and makes nothing', async () => {
-  const { client } = projects.own;
+  const { client, peer } = projects.own;
   await client.query('ANALYZE orders; BEGIN; LOCK orders');
   const { preview, summary } = await propose('ALTER TABLE orders DROP person; TRUNCATE orders, lines');
   await client.query('ROLLBACK');
   assertHas(preview.dropped[1], { table: 'public.orders', row_count: 2, count_is: 'about' });
   assert.match(summary, /makes the view howdah_migrations\.howdah_migrations/);
-  assert.deepEqual((await server.inProject().call('list_migrations')).migrations, []);
-  assert.deepEqual(await home.sql("SELECT FROM pg_namespace WHERE nspname = 'howdah_migrations'"), []);
+  assert.deepEqual((await peer.call('list_migrations')).migrations, []);
+  assert.deepEqual((await client.query("SELECT FROM pg_namespace WHERE nspname = 'howdah_migrations'")).rows, []);
 });

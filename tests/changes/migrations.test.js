@@ -1,9 +1,10 @@
 // apply_migration and list_migrations: once, whole, and within the caller's rights.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
-import { assertHas, until } from '../support/basics.js';
+import { assertHas, makeFolder, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { connect, countWaiting, Postgres, sql } from '../support/postgres.js';
 
@@ -26,6 +27,9 @@ const pooled = await attach('pooled', TABLE, { port: await postgres.pgbouncer(2,
 const masked = await attach('masked', `CREATE TABLE people (id int PRIMARY KEY, name text, email text);
   INSERT INTO people VALUES (1, 'Ann', 'ann@secret.example');
   CREATE FUNCTION peek() RETURNS text STABLE LANGUAGE sql AS 'SELECT min(email) FROM people';
+  CREATE FUNCTION uid() RETURNS text STABLE LANGUAGE sql AS $$ SELECT nullif(current_setting('request.jwt.sub', true), '') $$;
+  CREATE FUNCTION vet(text) RETURNS bool LANGUAGE plpgsql AS $$ BEGIN RAISE check_violation USING MESSAGE = $1; END $$;
+  CREATE DOMAIN word AS text CHECK (VALUE <> '');
   CREATE TABLE loud (id int);
   CREATE FUNCTION shout() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE unique_violation USING MESSAGE = peek(); END $$;
   CREATE TRIGGER shout BEFORE INSERT ON loud FOR EACH ROW EXECUTE FUNCTION shout()`);
@@ -52,10 +56,11 @@ test('a migration runs once, and other tools see its work at once', async () => 
   assertHas(await peer.call('apply_migration', { name: 'first', sql: text, confirmation }), {
     status: 'applied', locks: [{ table: 'public.t', mode: 'ACCESS EXCLUSIVE', blocks: 'reads and writes' }], rewrites: [{ table: 'public.t' }],
   });
-  const again = await peer.call('apply_migration', { name: 'first.sql', sql: `\ufeff${text.replaceAll('\n', '\r\n')}\r\n` });
+  const again = await peer.call('apply_migration', { name: 'first.up.sql', sql: `\ufeff${text.replaceAll('\n', '\r\n')}\r\n` });
   assert.equal(again.status, 'already_applied');
   assert.deepEqual((await peer.rows('t')).map((row) => row.n), ['1', '1']);
   await peer.refused('apply_migration', { name: 'first', sql: 'SELECT 1' }, 'MIGRATION_CHANGED');
+  assert.match((await peer.call('apply_migration', { name: 'retry', sql: text })).summary, /same SQL has run as "first", and would run again/);
   assertHas(await entryOf('first'), { state: 'applied' });
 });
 
@@ -189,7 +194,7 @@ test('a privileged login runs ordinary SQL, and the rest only with the flag', as
 test('a migration is no way to a masked value', async () => {
   const on = server.inProject(masked.id);
   await apply(`ALTER TABLE people ADD copy text, ADD changed timestamptz, ALTER email TYPE varchar(99) USING email::varchar(99);
-    UPDATE people p SET copy = p.name; CREATE INDEX ON people (email); CREATE TABLE notes (person int REFERENCES people);
+    CREATE POLICY mine ON people USING (name = uid()); UPDATE people p SET copy = p.name; CREATE INDEX ON people (email); CREATE TABLE notes (person int REFERENCES people);
     CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.changed = now(); RETURN NEW; END $$;
     CREATE TRIGGER touch BEFORE UPDATE ON people FOR EACH ROW EXECUTE FUNCTION touch()`, { on });
   for (const text of ['UPDATE people SET copy = email', 'UPDATE people p SET copy = p::text', 'UPDATE people SET copy = people.to_json', 'CREATE TABLE c AS TABLE people',
@@ -197,6 +202,11 @@ test('a migration is no way to a masked value', async () => {
     'ALTER TABLE people ADD c text GENERATED ALWAYS AS (email) STORED', "ALTER TABLE people ADD CHECK (email LIKE 'a%')", "DELETE FROM people WHERE email > 'b'",
     'ALTER TABLE people RENAME email TO e; UPDATE people SET copy = e', 'ALTER TABLE people RENAME TO folk; UPDATE folk SET copy = email',
     'CREATE TABLE p (email text); ALTER TABLE people ALTER email TYPE text, INHERIT p; CREATE TABLE c AS SELECT email FROM p',
+    'SAVEPOINT s; ALTER TABLE people RENAME TO folk; ROLLBACK TO s; CREATE TABLE c AS SELECT email FROM people',
+    'ALTER TABLE people RENAME TO folk; SAVEPOINT s; DROP TABLE folk CASCADE; ROLLBACK TO s; CREATE TABLE c AS SELECT email FROM folk',
+    "CREATE TRIGGER words BEFORE UPDATE ON people FOR EACH ROW EXECUTE FUNCTION tsvector_update_trigger(words, 'pg_catalog.simple', name, email)",
+    'ALTER TABLE people ALTER email TYPE word', "CREATE DOMAIN a AS text CHECK (VALUE LIKE 'a%'); ALTER TABLE people ALTER email TYPE a",
+    "ALTER DOMAIN word ADD CHECK (VALUE LIKE 'a%')", "CREATE FUNCTION f(text) RETURNS bool LANGUAGE plpgsql AS $$ BEGIN RAISE '%', $1; END $$",
     'ALTER TABLE people SET SCHEMA howdah', 'UPDATE people SET copy = peek()', "DO $$ BEGIN RAISE '%', peek(); END $$", 'CREATE TABLE c AS SELECT most_common_vals::text FROM pg_stats',
     'CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.copy = NEW.email; RETURN NEW; END $$']) {
     await refused(text, 'COLUMN_MASKED', on);
@@ -205,10 +215,26 @@ test('a migration is no way to a masked value', async () => {
     'ALTER TABLE people ALTER email TYPE regclass USING email::regclass']) {
     assert.doesNotMatch(JSON.stringify(await fails(text, 'DATABASE_ERROR', { on })), /secret/);
   }
+  await sql(masked.url, 'ALTER TABLE people ADD CONSTRAINT vetted CHECK (vet(email)) NOT VALID');
+  assert.doesNotMatch(JSON.stringify(await fails('ALTER TABLE people VALIDATE CONSTRAINT vetted', 'DATABASE_ERROR', { on })), /secret/);
+  assert.match((await fails('ALTER TABLE people ALTER changed SET NOT NULL', 'DATABASE_ERROR', { on })).message, /contains null values/);
+  assert.match((await fails('ALTER TABLE poeple ADD x int', 'DATABASE_ERROR', { on })).message, /"poeple" does not exist/);
   assert.match((await fails('ALTER TABLE people ADD name text', 'DATABASE_ERROR', { on })).message, /already exists/);
   await apply('ALTER TABLE people RENAME email TO contact', { on });
   await refused('UPDATE people SET copy = contact', 'COLUMN_MASKED', on);
   assertHas((await on.rows('people'))[0], { copy: 'Ann', contact: { $masked: true } });
+});
+
+test('the command needs no --also and, like `howdah call`, no approval; it names every loss', async () => {
+  const [folder, names] = [makeFolder(), [...'abcdefgh']];
+  await sql(shop.url, `CREATE TABLE wide (${names.map((name) => `${name} int`)})`);
+  fs.writeFileSync(path.join(folder, '1_narrow.sql'), `ALTER TABLE wide ${names.map((name) => `DROP ${name}`)}`);
+  home.configure(`${config}\n[approval]\ndestructive=human\n`);
+  const { stdout, stderr } = home.run(['migrations', 'apply', folder, '--project', 'shop', '--features', 'projects', '--yes', '--json']);
+  assert.equal(JSON.parse(stdout).migrations[0].status, 'applied');
+  assert.match(stderr, /drops the column "h"/);
+  assert.equal(await value("SELECT count(*)::int FROM information_schema.columns WHERE table_name = 'wide'"), 0);
+  assert.match(home.say('migrations', 'list', '--project', 'shop'), /1_narrow +applied/);
 });
 
 test('scopes, roles and read-only connections hold, and the audit trail has it', async () => {
@@ -220,13 +246,13 @@ test('scopes, roles and read-only connections hold, and the audit trail has it',
   }
   await server.peer(query, token('--role', 'owner', '--scopes', 'mcp:rows:write')).refused('list_migrations', {}, 'MCP_VALIDATION_ERROR');
   const trail = home.say('audit', '--limit', '1000');
-  for (const line of [/apply_migration .*succeeded/, /apply_migration .*denied/, /migration apply first .*succeeded/, /migration apply broken .*failed/]) assert.match(trail, line);
+  for (const line of [/apply_migration .*succeeded/, /apply_migration .*denied/, /migration apply first .*succeeded/, /migration apply broken .*failed/,
+    /local +migration apply 1_narrow .*succeeded/]) assert.match(trail, line);
   const listed = (await peer.tools()).filter((tool) => /_migrations?$/.test(tool.name));
   assert.ok(JSON.stringify(listed).length <= 2500, JSON.stringify(listed).length);
 });
 
 test('under a policy, a person must approve it', async () => {
-  home.configure(`${config}\n[approval]\ndestructive=human`);
   const stdio = home.stdio(['--project', 'shop']);
   const args = { name: 'approved', sql: 'CREATE TABLE approved ()' };
   const { confirmation, approval } = await stdio.call('apply_migration', args);

@@ -91,7 +91,9 @@ list (HwCommand *command, GError **error)
 gboolean
 ddl_init (HwPlugin *plugin, GError **error)
 {
+  /* The first is only for `apply`. */
   const HwOption options[] = {
+    { "baseline", "NAME", _ ("Record the files up to this one as applied, without running them") },
     { "project", "ID", _ ("The project, by id or name") },
     { "database-url-env", "VAR",
       _ ("Use the database whose URL is in this variable, with no set-up") },
@@ -103,7 +105,7 @@ ddl_init (HwPlugin *plugin, GError **error)
                          _ ("Run the .sql files of a folder that have not run yet"), options,
                          apply);
   hw_plugin_add_command (plugin, "migrations list", "[DIR]",
-                         _ ("List the migrations that have run, and those of a folder"), options,
-                         list);
+                         _ ("List the migrations that have run, and those of a folder"),
+                         options + 1, list);
   return ddl_settings_read (plugin, &settings, error);
 }

@@ -66,15 +66,16 @@ remark_on_files (HwCommand *command, const GPtrArray *files, const GPtrArray *le
   }
 }
 
-/* The files that are to run, and their migrations in the same order. */
 typedef struct {
-  GPtrArray *files;
-  GPtrArray *migrations;
+  GPtrArray *baseline;   /* the files that are only to be recorded */
+  GPtrArray *files;      /* those that are to run */
+  GPtrArray *migrations; /* theirs, in the same order */
 } Pending;
 
 static void
 clear_pending (Pending *pending)
 {
+  g_ptr_array_unref (pending->baseline);
   g_ptr_array_unref (pending->files);
   g_ptr_array_unref (pending->migrations);
 }
@@ -110,6 +111,8 @@ find_pending (const GPtrArray *files, Pending *pending, GError **error)
     DdlFile *file = files->pdata[i];
     DdlMigration *migration;
 
+    if (file->state == DDL_FILE_BASELINE)
+      g_ptr_array_add (pending->baseline, file);
     if (file->state != DDL_FILE_PENDING && file->state != DDL_FILE_INCOMPLETE)
       continue;
     migration = ddl_migration_new (file->name, file->text, error);
@@ -128,6 +131,8 @@ foresee (const DdlTarget *target, const Pending *pending, GError **error)
 {
   g_autoptr (DdlForecast) forecast = ddl_forecast_new (target, NULL);
 
+  if (!ddl_report_add_ledger (forecast, error))
+    return NULL;
   forecast->may_filter = TRUE;
   for (guint i = 0; i < pending->files->len; i++) {
     const DdlFile *file = pending->files->pdata[i];
@@ -142,17 +147,25 @@ foresee (const DdlTarget *target, const Pending *pending, GError **error)
 }
 
 static void
+show_files (HwCommand *command, const char *heading, const GPtrArray *files)
+{
+  if (files->len > 0)
+    hw_command_remark (command, "%s\n", heading);
+  for (guint i = 0; i < files->len; i++)
+    hw_command_remark (command, "  %s\n", ((const DdlFile *) files->pdata[i])->path);
+}
+
+static void
 show_proposal (HwCommand *command, const Pending *pending, const HwJson *preview)
 {
-  g_autofree char *summary = ddl_report_summarize (preview);
+  g_autofree char *summary = ddl_report_summarize (preview, TRUE);
 
   /* A table's name must not steer the terminal. */
   for (char *byte = summary; *byte != '\0'; byte++)
     if (g_ascii_iscntrl (*byte))
       *byte = ' ';
-  hw_command_remark (command, "%s\n", _ ("To apply, in this order:"));
-  for (guint i = 0; i < pending->files->len; i++)
-    hw_command_remark (command, "  %s\n", ((const DdlFile *) pending->files->pdata[i])->path);
+  show_files (command, _ ("To record as applied, without running them:"), pending->baseline);
+  show_files (command, _ ("To apply, in this order:"), pending->files);
   hw_command_remark (command, "%s\n", summary);
 }
 
@@ -197,6 +210,15 @@ confirm (HwCommand *command, const DdlTarget *target, const Pending *pending, GE
                   _ ("what would be dropped is no longer what was confirmed"));
 }
 
+static void
+print_progress (HwCommand *command, const char *format, const DdlFile *file)
+{
+  g_autofree char *line = g_strdup_printf (format, file->path);
+
+  if (hw_command_get_option (command, "json") == NULL)
+    hw_command_print (command, NULL, line);
+}
+
 /* Each has a session of its own, as it would if it were applied by itself. */
 static gboolean
 run_pending (HwCommand *command, const DdlTarget *first, const Pending *pending, HwJson *outcomes,
@@ -210,19 +232,17 @@ run_pending (HwCommand *command, const DdlTarget *first, const Pending *pending,
         ddl_target_open (first->plugin, first->project, first->url, first->cancellable, error);
     HwJson *outcome =
         target != NULL ? ddl_run (target, pending->migrations->pdata[i], &request, error) : NULL;
-    g_autofree char *line = NULL;
 
     if (outcome == NULL) {
       hw_error_set_detail (error, "applied", hw_json_copy (outcomes));
       return blame_file (file, error);
     }
     hw_json_set_string (hw_json_append (outcomes, outcome), "file", file->path);
-    line = g_strdup_printf (hw_json_has_string (outcome, "status", "applied")
-                                ? _ ("Applied %s")
-                                : _ ("Another process has applied %s"),
-                            file->path);
-    if (hw_command_get_option (command, "json") == NULL)
-      hw_command_print (command, NULL, line);
+    print_progress (command,
+                    hw_json_has_string (outcome, "status", "applied")
+                        ? _ ("Applied %s")
+                        : _ ("Another process has applied %s"),
+                    file);
   }
   return TRUE;
 }
@@ -233,7 +253,9 @@ ddl_folder_apply (HwCommand *command, const DdlTarget *target, GPtrArray *files,
   g_autoptr (GPtrArray) ledger = NULL;
   g_autoptr (HwJson) result = hw_json_new_object ();
   HwJson *outcomes = hw_json_set_array (result, "migrations");
+  const char *baseline = hw_command_get_option (command, "baseline");
   g_auto (Pending) pending = {
+    .baseline = g_ptr_array_new (),
     .files = g_ptr_array_new (),
     .migrations = g_ptr_array_new_with_free_func ((GDestroyNotify) ddl_migration_free),
   };
@@ -244,13 +266,24 @@ ddl_folder_apply (HwCommand *command, const DdlTarget *target, GPtrArray *files,
   if (ledger == NULL)
     return FALSE;
   ddl_folder_compare (files, ledger);
+  if (baseline != NULL && !ddl_folder_mark_baseline (files, baseline, error))
+    return FALSE;
   if (!check_files (files, error) || !find_pending (files, &pending, error))
     return FALSE;
   remark_on_files (command, files, ledger);
-  if (pending.files->len > 0 && !confirm (command, target, &pending, error))
+  if (pending.baseline->len + pending.files->len == 0) {
+    hw_command_print (command, result, _ ("Nothing to apply."));
+    return TRUE;
+  }
+  if (!confirm (command, target, &pending, error))
     return FALSE;
+  if (pending.baseline->len > 0
+      && !ddl_folder_record_baseline (target, pending.baseline, outcomes, error))
+    return FALSE;
+  for (guint i = 0; i < pending.baseline->len; i++)
+    print_progress (command, _ ("Recorded %s"), pending.baseline->pdata[i]);
   if (!run_pending (command, target, &pending, outcomes, error))
     return FALSE;
-  hw_command_print (command, result, pending.files->len == 0 ? _ ("Nothing to apply.") : NULL);
+  hw_command_print (command, result, NULL);
   return TRUE;
 }

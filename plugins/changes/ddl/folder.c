@@ -19,6 +19,7 @@ free_file (gpointer data)
   g_free (file->name);
   g_free (file->path);
   g_free (file->text);
+  g_free (file->checksum);
   g_free (file);
 }
 
@@ -95,6 +96,7 @@ add_file (const Reader *reader, const char *name, const char *path, GError **err
   file->name = g_strdup (name);
   file->path = g_strdup (path);
   file->text = ddl_text_normalize (contents);
+  file->checksum = ddl_text_dup_checksum (file->text);
   g_ptr_array_add (reader->files, file);
   return TRUE;
 }
@@ -155,8 +157,7 @@ add_entry (const Reader *reader, const char *entry, const GPtrArray *entries, GE
     return add_subfolder (reader, entry, error);
   if (!ddl_matches (shown, "\\.sql$") || migrates_down (shown, entries))
     return TRUE;
-  name = g_strndup (entry, strlen (entry)
-                               - strlen (ddl_matches (shown, "\\.up\\.sql$") ? ".up.sql" : ".sql"));
+  name = g_strndup (entry, ddl_name_measure_stem (entry));
   return add_file (reader, name, entry, error);
 }
 
@@ -196,14 +197,13 @@ ddl_folder_has (const GPtrArray *files, const DdlEntry *entry)
 static void
 judge_new_file (DdlFile *file, const GPtrArray *files, const GPtrArray *ledger)
 {
-  g_autofree char *checksum = ddl_text_dup_checksum (file->text);
   g_autoptr (HwJson) statements = hw_script_split (file->text);
 
   file->state = hw_json_length (statements) > 0 ? DDL_FILE_PENDING : DDL_FILE_EMPTY;
   for (guint i = 0; i < ledger->len; i++) {
     const DdlEntry *entry = ledger->pdata[i];
 
-    if (strcmp (entry->checksum, checksum) == 0 && !ddl_folder_has (files, entry)) {
+    if (strcmp (entry->checksum, file->checksum) == 0 && !ddl_folder_has (files, entry)) {
       file->state = DDL_FILE_RENAMED;
       file->entry = entry;
       return;
@@ -216,14 +216,13 @@ ddl_folder_compare (GPtrArray *files, const GPtrArray *ledger)
 {
   for (guint i = 0; i < files->len; i++) {
     DdlFile *file = files->pdata[i];
-    g_autofree char *checksum = ddl_text_dup_checksum (file->text);
 
     file->entry = ddl_ledger_find (ledger, file->name);
     if (file->entry != NULL && !file->entry->applied)
       file->state = DDL_FILE_INCOMPLETE;
     else if (file->entry != NULL)
       file->state =
-          strcmp (file->entry->checksum, checksum) == 0 ? DDL_FILE_APPLIED : DDL_FILE_EDITED;
+          strcmp (file->entry->checksum, file->checksum) == 0 ? DDL_FILE_APPLIED : DDL_FILE_EDITED;
   }
   for (guint i = 0; i < files->len; i++)
     if (((DdlFile *) files->pdata[i])->entry == NULL)

@@ -57,23 +57,32 @@ ddl_forecast_doubt (DdlForecast *forecast, const char *format, ...)
 }
 
 void
-ddl_forecast_note (DdlForecast *forecast, const char *sentence)
+ddl_forecast_note (DdlForecast *forecast, const char *format, ...)
 {
+  g_autofree char *sentence = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  sentence = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
   if (!hw_json_contains (forecast->notes, sentence))
     hw_json_append_string (forecast->notes, sentence);
 }
 
 DdlRelation *
-ddl_forecast_find (DdlForecast *forecast, const HwJson *range, gboolean may_be_missing)
+ddl_forecast_find_named (DdlForecast *forecast, DdlName name, gboolean may_be_missing)
 {
-  DdlName name = ddl_name_from_range (range);
   DdlRelation *relation = ddl_model_find_relation (forecast->model, name);
 
   if (relation == NULL && name.name != NULL && !may_be_missing)
     ddl_forecast_doubt (forecast, "names \"%s\", which is not known to exist by then", name.name);
-  if (relation != NULL && relation->has_adopted)
-    ddl_forecast_doubt (forecast, "also reaches the tables that were put under \"%s\"", name.name);
   return relation;
+}
+
+DdlRelation *
+ddl_forecast_find (DdlForecast *forecast, const HwJson *range, gboolean may_be_missing)
+{
+  return ddl_forecast_find_named (forecast, ddl_name_from_range (range), may_be_missing);
 }
 
 GPtrArray *
@@ -85,14 +94,21 @@ ddl_forecast_list_family (DdlForecast *forecast, DdlRelation *table, gboolean de
 
   if (table != NULL)
     g_ptr_array_insert (family, 0, table);
+  for (guint i = 0; descend && i < family->len; i++) {
+    const DdlRelation *member = family->pdata[i];
+
+    if (member->has_adopted)
+      ddl_forecast_doubt (forecast, "also reaches the tables that were put under \"%s\"",
+                          member->name);
+  }
   return family;
 }
 
-static void
-raise_lock (HwJson *locks, const char *label, DdlLockMode mode)
+void
+ddl_locks_raise (HwJson *locks, const char *table, gint64 mode)
 {
-  if (hw_json_get_integer (locks, label) < mode)
-    hw_json_set_integer (locks, label, mode);
+  if (hw_json_get_integer (locks, table) < mode)
+    hw_json_set_integer (locks, table, mode);
 }
 
 void
@@ -100,8 +116,8 @@ ddl_forecast_lock (DdlForecast *forecast, const DdlRelation *relation, DdlLockMo
 {
   if (relation == NULL || relation->oid == 0 || strchr ("rpmvf", relation->kind) == NULL)
     return;
-  raise_lock (forecast->locks, relation->label, mode);
-  raise_lock (forecast->statement->locks, relation->label, mode);
+  ddl_locks_raise (forecast->locks, relation->label, mode);
+  ddl_locks_raise (forecast->statement->locks, relation->label, mode);
 }
 
 void
@@ -154,6 +170,8 @@ ddl_forecast_scan (DdlForecast *forecast, DdlRelation *table)
 void
 ddl_forecast_lose (DdlForecast *forecast, DdlLoss loss)
 {
+  guint place = 0;
+
   if (loss.table == NULL || loss.table->oid == 0)
     return;
   for (guint i = 0; i < forecast->losses->len; i++) {
@@ -164,8 +182,9 @@ ddl_forecast_lose (DdlForecast *forecast, DdlLoss loss)
       earlier->count_sql = NULL;
       return;
     }
+    place += earlier->kind <= loss.kind;
   }
-  g_array_append_val (forecast->losses, loss);
+  g_array_insert_val (forecast->losses, place, loss);
 }
 
 gboolean

@@ -6,6 +6,7 @@
 #include "migration.h"
 #include "model.h"
 
+/* The gravest first. */
 typedef enum {
   DDL_LOSS_TABLE,
   DDL_LOSS_COLUMN,
@@ -34,7 +35,7 @@ typedef struct {
   HwJson *locks;       /* the strongest DdlLockMode for each table's name */
   GPtrArray *rewrites; /* DdlRelation */
   GPtrArray *scans;    /* DdlRelation */
-  GArray *losses;      /* DdlLoss */
+  GArray *losses;      /* DdlLoss, by kind, so that a list which is cut keeps the gravest */
   HwJson *emptied;     /* TRUNCATE gives these a new file too, so their names are the keys here */
   HwJson *objects;     /* what else is dropped, such as `view public.sales` */
   HwJson *unknown;     /* sentences */
@@ -52,14 +53,21 @@ void ddl_forecast_free (DdlForecast *forecast);
 gboolean ddl_forecast_add (DdlForecast *forecast, const DdlMigration *migration, guint done,
                            GError **error);
 
+/* @locks has the strongest DdlLockMode for each table's name. */
+void ddl_locks_raise (HwJson *locks, const char *table, gint64 mode);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DdlForecast, ddl_forecast_free)
 
 /* The rest is for the files that foresee each kind of statement. A relation may be NULL. */
 
+#define DDL_RELATION_TYPES                                                                         \
+  "OBJECT_TABLE OBJECT_VIEW OBJECT_MATVIEW OBJECT_INDEX OBJECT_SEQUENCE OBJECT_FOREIGN_TABLE"
+
 typedef void (*DdlForeseeFunc) (DdlForecast *forecast, const HwJson *node);
 
-/* From the members of a RangeVar. A table that is missing, unless it may be, is noted as unknown.
- */
+/* A table that is missing, unless it may be, is noted as unknown. */
+DdlRelation *ddl_forecast_find_named (DdlForecast *forecast, DdlName name, gboolean may_be_missing);
+/* The same, from the members of a RangeVar. */
 DdlRelation *ddl_forecast_find (DdlForecast *forecast, const HwJson *range,
                                 gboolean may_be_missing);
 /* The table, and with @descend its partitions and children. The caller frees the array. */
@@ -74,7 +82,7 @@ void ddl_forecast_scan (DdlForecast *forecast, DdlRelation *table);
 void ddl_forecast_lose (DdlForecast *forecast, DdlLoss loss);
 /* @format completes "The statement on line 3". */
 void ddl_forecast_doubt (DdlForecast *forecast, const char *format, ...) G_GNUC_PRINTF (2, 3);
-void ddl_forecast_note (DdlForecast *forecast, const char *sentence);
+void ddl_forecast_note (DdlForecast *forecast, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Notes the functions in @tree whose effect is unknown, and returns whether any is volatile. */
 gboolean ddl_forecast_evaluate (DdlForecast *forecast, const HwJson *tree);
 

@@ -96,7 +96,7 @@ attach (DdlForecast *forecast, DdlRelation *table, const HwJson *command)
   ddl_forecast_lock_related (forecast, table, DDL_REFERENCING, NULL, DDL_LOCK_SHARE_ROW_EXCLUSIVE);
   if (partition != NULL)
     partition->parent = table;
-  table->has_adopted = table->oid == 0;
+  table->has_adopted = TRUE;
   forecast->rearranged = TRUE;
 }
 
@@ -121,10 +121,10 @@ inherit (DdlForecast *forecast, G_GNUC_UNUSED DdlRelation *table, const HwJson *
 {
   DdlRelation *parent = ddl_forecast_find (forecast, ddl_tree_get (command, "def.RangeVar"), FALSE);
 
-  if (hw_json_has_string (command, "subtype", "AT_AddInherit"))
+  if (parent != NULL && hw_json_has_string (command, "subtype", "AT_AddInherit")) {
     ddl_forecast_lock (forecast, parent, DDL_LOCK_SHARE_UPDATE_EXCLUSIVE);
-  if (parent != NULL)
-    parent->has_adopted = parent->oid == 0;
+    parent->has_adopted = TRUE;
+  }
   forecast->rearranged = TRUE;
 }
 

@@ -106,20 +106,11 @@ ddl_foresee_drop_constraint (DdlForecast *forecast, DdlRelation *table, const Hw
                    command);
 }
 
-static DdlRelation *
-find_dropped (DdlForecast *forecast, DdlName name, const HwJson *node)
-{
-  DdlRelation *relation = ddl_model_find_relation (forecast->model, name);
-
-  if (relation == NULL && !hw_json_get_boolean (node, "missing_ok"))
-    ddl_forecast_doubt (forecast, "names \"%s\", which is not known to exist by then", name.name);
-  return relation;
-}
-
 static void
 drop_named_relation (DdlForecast *forecast, DdlName name, const HwJson *node)
 {
-  DdlRelation *relation = find_dropped (forecast, name, node);
+  DdlRelation *relation =
+      ddl_forecast_find_named (forecast, name, hw_json_get_boolean (node, "missing_ok"));
 
   if (relation == NULL)
     return;
@@ -159,11 +150,11 @@ drop_object (DdlForecast *forecast, const HwJson *object, const HwJson *node)
   const char *type = hw_json_get_string (node, "removeType");
   const HwJson *names = ddl_tree_get (object, "List.items");
 
-  if (ddl_is_among (type, "OBJECT_TABLE OBJECT_VIEW OBJECT_MATVIEW OBJECT_INDEX OBJECT_SEQUENCE "
-                          "OBJECT_FOREIGN_TABLE")) {
+  if (ddl_is_among (type, DDL_RELATION_TYPES)) {
     drop_named_relation (forecast, ddl_name_from_list (names, 0), node);
   } else if (ddl_is_among (type, "OBJECT_TRIGGER OBJECT_POLICY OBJECT_RULE")) {
-    DdlRelation *table = find_dropped (forecast, ddl_name_from_list (names, 1), node);
+    DdlRelation *table = ddl_forecast_find_named (forecast, ddl_name_from_list (names, 1),
+                                                  hw_json_get_boolean (node, "missing_ok"));
 
     ddl_forecast_lock_family (forecast, table, table != NULL && table->kind == 'p',
                               DDL_LOCK_ACCESS_EXCLUSIVE);

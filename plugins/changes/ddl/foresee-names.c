@@ -1,9 +1,6 @@
 /* Statements that mainly change what a name means: renames, schemas, types and functions. */
 #include "forecast.h"
 
-#define RELATION_TYPES                                                                             \
-  "OBJECT_TABLE OBJECT_VIEW OBJECT_MATVIEW OBJECT_INDEX OBJECT_SEQUENCE OBJECT_FOREIGN_TABLE"
-
 static void
 move_type (DdlForecast *forecast, const HwJson *node, DdlName to)
 {
@@ -41,7 +38,7 @@ move (DdlForecast *forecast, const HwJson *node)
                                              hw_json_get_boolean (node, "missing_ok"));
 
   forecast->rearranged |= to.schema != NULL;
-  if (relation != NULL && ddl_is_among (type, RELATION_TYPES)) {
+  if (relation != NULL && ddl_is_among (type, DDL_RELATION_TYPES)) {
     ddl_forecast_lock (forecast, relation, DDL_LOCK_ACCESS_EXCLUSIVE);
     ddl_model_move_relation (forecast->model, relation, to);
   } else if (relation != NULL) {
@@ -78,13 +75,10 @@ create_domain (DdlForecast *forecast, const HwJson *node)
 {
   const DdlType *base = ddl_model_find_type (forecast->model, hw_json_get (node, "typeName"));
   g_autoptr (GPtrArray) constraints = ddl_tree_find (node, "contype");
-  DdlType domain;
+  DdlType domain = base != NULL ? *base : (DdlType){ .base_name = "unknown" };
 
-  if (base == NULL)
-    return;
-  domain = *base;
   domain.oid = 0;
-  if (ddl_tree_get (node, "typeName.typmods") != NULL)
+  if (base == NULL || ddl_tree_get (node, "typeName.typmods") != NULL)
     domain.base_modifier = DDL_UNKNOWN_MODIFIER;
   for (guint i = 0; i < constraints->len; i++)
     domain.constrained |= ddl_is_among (hw_json_get_string (constraints->pdata[i], "contype"),

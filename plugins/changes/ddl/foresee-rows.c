@@ -30,17 +30,18 @@ write_table (DdlForecast *forecast, DdlRelation *table, Event event)
                         table->label);
 }
 
+/* Whatever changes a table's rows, columns or name has locked it. */
 static gboolean
-reads_written_table (DdlForecast *forecast, const HwJson *tree)
+reads_changed_table (DdlForecast *forecast, const HwJson *tree)
 {
   g_autoptr (GPtrArray) ranges = ddl_tree_find (tree, "relname");
 
   for (guint i = 0; i < ranges->len; i++) {
     const DdlRelation *table = ddl_forecast_find (forecast, ranges->pdata[i], TRUE);
 
-    if (table == NULL || table->oid == 0 || table->written || table->kind == 'v')
+    if (table == NULL || table->oid == 0 || table->kind == 'v')
       return TRUE;
-    if (strcmp (table->name, table->catalog_name) != 0)
+    if (hw_json_get (forecast->locks, table->label) != NULL)
       return TRUE;
   }
   return FALSE;
@@ -74,7 +75,9 @@ write_count (DdlForecast *forecast, const HwJson *node)
   if (ddl_tree_has (node, "withClause") || ddl_tree_has (node, "returningList")
       || hw_json_get (node, "usingClause") != NULL)
     return NULL;
-  if (!ddl_model_has_own_path (forecast->model) || reads_written_table (forecast, node))
+  if (hw_json_length (forecast->unknown) > 0)
+    return NULL;
+  if (!ddl_model_has_own_path (forecast->model) || reads_changed_table (forecast, node))
     return NULL;
   /* The server may be set to read a backslash otherwise than the parser does. */
   if (!is_safe_to_try (forecast, filter) || strchr (sql, '\\') != NULL)

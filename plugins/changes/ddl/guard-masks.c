@@ -38,39 +38,37 @@ ddl_guard_masks (const DdlGuard *guard, const DdlRelation *table, const char *co
   return FALSE;
 }
 
-static void
-append_all (HwJson *array, const HwJson *strings)
-{
-  for (guint i = 0; i < hw_json_length (strings); i++)
-    hw_json_append_string (array, hw_json_string_at (strings, i));
-}
-
+/* The name counts by itself too, since the model can be wrong about what it means, as after SET
+ * ROLE or ROLLBACK TO. */
 static void
 expose (const DdlGuard *guard, DdlModel *model, const HwJson *range, Exposure *exposure)
 {
-  DdlRelation *table = ddl_model_find_relation (model, ddl_name_from_range (range));
+  DdlName name = ddl_name_from_range (range);
+  DdlRelation *table = ddl_model_find_relation (model, name);
 
   for (guint i = 0; i < hw_json_length (guard->masks); i++) {
-    const HwJson *mask = hw_json_at (guard->masks, i);
+    const HwJson *mask = hw_json_at (guard->masks, i), *columns = hw_json_get (mask, "columns");
+    gboolean is_meant =
+        describes (mask, table) || hw_json_has_string (mask, "table_name", name.name);
 
-    if (!guard->spread && !describes (mask, table))
+    if (!is_meant && !guard->spread)
       continue;
-    append_all (exposure->columns, hw_json_get (mask, "columns"));
-    hw_json_append_string (exposure->tables, hw_json_get_string (range, "relname"));
-    if (describes (mask, table) && hw_json_get (mask, "blocked") != NULL && table->kind != 'r')
-      exposure->blocked = table->label;
+    for (guint column = 0; column < hw_json_length (columns); column++)
+      hw_json_append_string (exposure->columns, hw_json_string_at (columns, column));
+    hw_json_append_string (exposure->tables, name.name);
+    if (is_meant && hw_json_get (mask, "blocked") != NULL && (table == NULL || table->kind != 'r'))
+      exposure->blocked = name.name;
   }
 }
 
 static gboolean
 refuse (GError **error, const char *column)
 {
-  static const char hint[] =
-      "Do without it, or have the operator run it with `howdah migrations apply`.";
-
   if (column == NULL)
-    return hw_fail (error, HW_CODE_MASKED, hint, "it uses whole rows that have masked columns");
-  hw_fail (error, HW_CODE_MASKED, hint, "it reads the column \"%s\", which is masked", column);
+    return hw_fail (error, HW_CODE_MASKED, DDL_MASKED_HINT,
+                    "it uses whole rows that have masked columns");
+  hw_fail (error, HW_CODE_MASKED, DDL_MASKED_HINT, "it reads the column \"%s\", which is masked",
+           column);
   hw_error_set_detail (error, "column", hw_json_new_string (column));
   return FALSE;
 }
@@ -107,27 +105,54 @@ is_own_conversion (const HwJson *tree, const HwJson *reference)
   return FALSE;
 }
 
-/* These name columns without a ColumnRef, and compare their values with others. */
 static gboolean
-check_lists (const Exposure *exposure, const HwJson *tree, GError **error)
+check_list (const Exposure *exposure, const HwJson *list, GError **error)
+{
+  for (guint i = 0; i < hw_json_length (list); i++) {
+    const HwJson *node = hw_json_at (list, i);
+    const char *name =
+        ddl_tree_get_text (node) ?: hw_json_as_string (ddl_tree_get (node, "IndexElem.name"));
+
+    if (name != NULL && hw_json_contains (exposure->columns, name))
+      return refuse (error, name);
+  }
+  return TRUE;
+}
+
+/* These name columns without a ColumnRef. The lists compare their values with others, and a trigger
+ * such as tsvector_update_trigger() copies them. */
+static gboolean
+check_lists (const Exposure *exposure, const DdlStatement *statement, GError **error)
 {
   static const char *const keys[] = { "pk_attrs", "fk_attrs", "usingClause", "indexElems" };
 
   for (gsize key = 0; key < G_N_ELEMENTS (keys); key++) {
-    g_autoptr (GPtrArray) holders = ddl_tree_find (tree, keys[key]);
+    g_autoptr (GPtrArray) holders = ddl_tree_find (statement->node, keys[key]);
 
-    for (guint i = 0; i < holders->len; i++) {
-      const HwJson *list = hw_json_get (holders->pdata[i], keys[key]);
+    for (guint i = 0; i < holders->len; i++)
+      if (!check_list (exposure, hw_json_get (holders->pdata[i], keys[key]), error))
+        return FALSE;
+  }
+  return check_list (exposure, hw_json_get (statement->node, "args"), error);
+}
 
-      for (guint item = 0; item < hw_json_length (list); item++) {
-        const HwJson *node = hw_json_at (list, item);
-        const char *name =
-            ddl_tree_get_text (node) ?: hw_json_as_string (ddl_tree_get (node, "IndexElem.name"));
+/* A domain's checks read the column that is given its type. */
+static gboolean
+check_new_types (DdlModel *model, const Exposure *exposure, const HwJson *tree, GError **error)
+{
+  g_autoptr (GPtrArray) commands = ddl_tree_find (tree, "subtype");
 
-        if (name != NULL && hw_json_contains (exposure->columns, name))
-          return refuse (error, name);
-      }
-    }
+  for (guint i = 0; i < commands->len; i++) {
+    const char *name = hw_json_get_string (commands->pdata[i], "name");
+    const HwJson *names = ddl_tree_get (commands->pdata[i], "def.ColumnDef.typeName.names");
+    const DdlType *type;
+
+    if (!hw_json_has_string (commands->pdata[i], "subtype", "AT_AlterColumnType")
+        || !hw_json_contains (exposure->columns, name))
+      continue;
+    type = ddl_model_find_named_type (model, ddl_name_from_list (names, 0), FALSE);
+    if (type != NULL && type->constrained)
+      return refuse (error, name);
   }
   return TRUE;
 }
@@ -167,12 +192,17 @@ check_uses (DdlModel *model, Exposure *exposure, const DdlStatement *statement, 
     if (!is_own_conversion (statement->node, references->pdata[i])
         && !check_reference (model, exposure, hw_json_get (references->pdata[i], "fields"), error))
       return FALSE;
-  return check_lists (exposure, statement->node, error);
+  if (!check_new_types (model, exposure, statement->node, error))
+    return FALSE;
+  return check_lists (exposure, statement, error);
 }
 
+/* Whether the table's columns may afterwards be read under another table's name. */
 static gboolean
-makes_kin (const DdlStatement *statement)
+spreads (const DdlStatement *statement)
 {
+  if (strcmp (statement->type, "RenameStmt") == 0)
+    return hw_json_get (statement->node, "subname") == NULL;
   return ddl_tree_has (statement->node, "inhRelations") || ddl_tree_has (statement->node, "bound")
          || (strcmp (statement->type, "AlterTableStmt") == 0
              && ddl_tree_has (statement->node, "RangeVar"));
@@ -192,17 +222,19 @@ ddl_guard_check_columns (DdlGuard *guard, DdlModel *model, const DdlStatement *s
     return TRUE;
   if (old_name != NULL && hw_json_contains (exposure.columns, old_name))
     hw_json_append_string (guard->renamed, hw_json_get_string (statement->node, "newname"));
-  guard->spread |= makes_kin (statement);
+  guard->spread |= spreads (statement);
   return check_uses (model, &exposure, statement, error);
 }
 
 /* A trigger may set a column of its row, and return the row. Since `=` also compares, it counts
- * only at the start of a statement, which a comment could fake. */
+ * only at the start of a statement, which a comment could fake. Code may also read an application's
+ * own setting, as Supabase's auth.uid() does. */
 static char *
-strip_assignments (const char *source)
+strip_harmless (const char *source)
 {
   g_autofree char *pattern =
-      g_strdup_printf ("\\bnew\\.\\w+\\s*:=|\\breturn\\s+(new|old)\\s*;%s",
+      g_strdup_printf ("\\bnew\\.\\w+\\s*:=|\\breturn\\s+(new|old)\\s*;"
+                       "|\\bcurrent_setting(?=\\s*\\(\\s*'\\w+\\.[\\w.]+'\\s*[,)])%s",
                        strstr (source, "--") == NULL ? "|(\\bbegin|;)\\s*new\\.\\w+\\s*=" : "");
   g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
 
@@ -212,13 +244,13 @@ strip_assignments (const char *source)
 gboolean
 ddl_code_is_blind (DdlModel *model, const char *source)
 {
-  g_autofree char *rest = strip_assignments (source);
+  g_autofree char *rest = strip_harmless (source);
   g_auto (GStrv) words = g_regex_split_simple ("\\W+", rest, 0, 0);
 
   if (ddl_matches (rest,
                    "\\b(new|old|execute|from|table|insert|update|delete|merge|copy|call|do|alter"
-                   "|create|drop|truncate|grant|set|fetch|move|setval|set_config|pg_notify)\\b"
-                   "|u&|\""))
+                   "|create|drop|truncate|grant|set|fetch|move|setval|set_config|pg_notify"
+                   "|raise|assert)\\b|u&|\""))
     return FALSE;
   for (GStrv word = words; *word != NULL; word++) {
     g_autofree char *name = g_ascii_strdown (*word, -1);
@@ -234,17 +266,24 @@ ddl_code_is_blind (DdlModel *model, const char *source)
 static gboolean
 is_free_of_values (const GError *error, const DdlStatement *statement)
 {
-  const char *state = hw_json_get_string (hw_error_get_details (error), "sqlstate");
+  const HwJson *details = hw_error_get_details (error);
+  const char *state = hw_json_get_string (details, "sqlstate");
 
-  if (hw_json_get (hw_error_get_details (error), "position") != NULL
-      || ddl_is_among (state, "55P03 57014 40P01"))
+  if (hw_json_get (details, "position") != NULL || ddl_is_among (state, "55P03 57014 40P01"))
     return TRUE;
-  if (statement == NULL || statement->unforeseeable)
+  if (statement == NULL)
+    return FALSE;
+  /* A change of the schema is also unforeseeable if it only has a name wrong. */
+  if (statement->unforeseeable
+      && !ddl_is_among (statement->type, "AlterTableStmt DropStmt RenameStmt IndexStmt"))
     return FALSE;
   /* A cast to regclass or its kin says that there is no object with the value's name. */
   if (ddl_matches (state, "^(42P01|42704|3F000|42883)$"))
-    return !ddl_matches (statement->sql, "\\btype\\b");
-  return ddl_matches (state, "^(23|25|2B|0A|55|42(501|70[13]|710|80[49]|830|P0[67]|P1[067]))");
+    return !ddl_matches (statement->sql, "\\b(type|domain|validate)\\b");
+  /* A function in a check can raise these too, but only PostgreSQL names what was violated. */
+  if (g_str_has_prefix (state, "23"))
+    return hw_json_get (details, "constraint") != NULL || hw_json_get (details, "column") != NULL;
+  return ddl_matches (state, "^(25|2B|0A|55|42(501|70[13]|710|80[49]|830|P0[67]|P1[067]))");
 }
 
 void

@@ -61,6 +61,9 @@ examine_kind (const DdlGuard *guard, DdlModel *model, const DdlStatement *statem
       return NULL;
     return g_strdup ("defines a function that may read a table or a row");
   }
+  if (guard->masks != NULL && strcmp (statement->type, "AlterDomainStmt") == 0
+      && ddl_tree_has (node, "raw_expr"))
+    return g_strdup ("reads every column of a domain");
   if (ddl_is_among (statement->type, "CreateFunctionStmt DoStmt CallStmt"))
     return g_strdup ("defines or runs code");
   if (!ddl_is_among (statement->type, ordinary_statements) || ddl_tree_has (node, "schemaElts"))
@@ -251,8 +254,7 @@ ddl_guard_check (DdlGuard *guard, DdlModel *model, const DdlStatement *statement
     return hw_fail (error, HW_CODE_PRIVILEGED_LOGIN, hw_error_get_hint (guard->privilege),
                     "it %s, and %s", reason, guard->privilege->message);
   if (reason != NULL)
-    return hw_fail (error, HW_CODE_MASKED,
-                    "Do without it, or have the operator run it with `howdah migrations apply`.",
+    return hw_fail (error, HW_CODE_MASKED, DDL_MASKED_HINT,
                     "it %s, which could reveal the project's masked values", reason);
   if (guard->masks == NULL)
     return TRUE;

@@ -6,11 +6,13 @@
 #include "migration.h"
 #include "model.h"
 
+#define DDL_MASKED_HINT "Do without it, or have the operator run it with `howdah migrations apply`."
+
 typedef struct {
   GError *privilege; /* why the login is privileged, unless the operator has allowed it */
   HwJson *masks;     /* as hw_masks_list() gives them; NULL if the project has no patterns */
   HwJson *renamed;   /* the new names of masked columns */
-  gboolean spread;   /* a masked table has new kin, so any table may have its columns */
+  gboolean spread;   /* a masked table has new kin or a new name, so any may have its columns */
 } DdlGuard;
 
 DdlGuard *ddl_guard_new (HwCall *call, const DdlTarget *target, GError **error);

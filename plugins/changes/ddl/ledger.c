@@ -69,23 +69,30 @@ ddl_ledger_read (const DdlTarget *target, GError **error)
   return g_steal_pointer (&ledger);
 }
 
-static gsize
-measure_stem (const char *name)
+gsize
+ddl_name_measure_stem (const char *name)
 {
+  static const char *const endings[] = { ".up.sql", ".sql" };
   gsize length = strlen (name);
 
-  return length > 4 && g_ascii_strcasecmp (name + length - 4, ".sql") == 0 ? length - 4 : length;
+  for (gsize i = 0; i < G_N_ELEMENTS (endings); i++) {
+    gsize ending = strlen (endings[i]);
+
+    if (length > ending && g_ascii_strcasecmp (name + length - ending, endings[i]) == 0)
+      return length - ending;
+  }
+  return length;
 }
 
 const DdlEntry *
 ddl_ledger_find (const GPtrArray *ledger, const char *name)
 {
-  gsize length = measure_stem (name);
+  gsize length = ddl_name_measure_stem (name);
 
   for (guint i = 0; i < ledger->len; i++) {
     const DdlEntry *entry = g_ptr_array_index (ledger, i);
 
-    if (measure_stem (entry->name) == length && strncmp (entry->name, name, length) == 0)
+    if (ddl_name_measure_stem (entry->name) == length && strncmp (entry->name, name, length) == 0)
       return entry;
   }
   return NULL;
@@ -164,23 +171,33 @@ append_entry (HwQuery *query, const DdlEntry *entry, const char *time)
 
 static gboolean
 replace_view (HwConnection *connection, const HwResult *place, const GPtrArray *ledger,
-              const DdlEntry *entry, GError **error)
+              const DdlEntry *entries, guint n_entries, GError **error)
 {
-  const DdlEntry *replaced = ddl_ledger_find (ledger, entry->name);
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+  g_autoptr (GDateTime) now =
+      g_date_time_new_from_iso8601 (hw_result_get_text (place, 0, "now"), NULL);
   /* The first row gives the columns their types, and is there even if no other is. */
   g_autoptr (HwQuery) query = hw_query_new (
       "CREATE OR REPLACE VIEW %I." VIEW " AS SELECT * FROM (VALUES (NULL::text, NULL::text,"
       " NULL::text, NULL::timestamptz, NULL::text, NULL::jsonb)",
       hw_result_get_text (place, 0, "schema"));
 
-  for (guint i = 0; i < ledger->len; i++) {
-    const DdlEntry *other = g_ptr_array_index (ledger, i);
+  g_ptr_array_extend (others, (GPtrArray *) ledger, NULL, NULL);
+  for (guint i = 0; i < n_entries; i++) {
+    const DdlEntry *entry = &entries[i];
+    /* The times give the order. */
+    g_autoptr (GDateTime) later = g_date_time_add (now, i);
+    g_autofree char *time = g_date_time_format_iso8601 (later);
 
-    if (other != replaced)
-      append_entry (query, other, other->applied_at);
+    g_ptr_array_remove (others, (gpointer) ddl_ledger_find (ledger, entry->name));
+    if (entry->applied || entry->done > 0 || entry->doubt_hash != NULL)
+      append_entry (query, entry, time);
   }
-  if (entry->applied || entry->done > 0 || entry->doubt_hash != NULL)
-    append_entry (query, entry, hw_result_get_text (place, 0, "now"));
+  for (guint i = 0; i < others->len; i++) {
+    const DdlEntry *other = others->pdata[i];
+
+    append_entry (query, other, other->applied_at);
+  }
   return hw_connection_execute (connection, error,
                                 "%S) AS entry (name, checksum, state, applied_at, applied_by,"
                                 " progress) WHERE name IS NOT NULL",
@@ -188,8 +205,8 @@ replace_view (HwConnection *connection, const HwResult *place, const GPtrArray *
 }
 
 gboolean
-ddl_ledger_write (const DdlTarget *target, const GPtrArray *ledger, const DdlEntry *entry,
-                  GError **error)
+ddl_ledger_write (const DdlTarget *target, const GPtrArray *ledger, const DdlEntry *entries,
+                  guint n_entries, GError **error)
 {
   HwConnection *connection = target->connection;
   g_autoptr (HwResult) place = find_place (target, error);
@@ -202,7 +219,7 @@ ddl_ledger_write (const DdlTarget *target, const GPtrArray *ledger, const DdlEnt
     if (!hw_connection_execute (connection, error, "GRANT USAGE ON SCHEMA " VIEW " TO PUBLIC"))
       return FALSE;
   }
-  if (!replace_view (connection, place, ledger, entry, error))
+  if (!replace_view (connection, place, ledger, entries, n_entries, error))
     return FALSE;
   return hw_connection_execute (connection, error, "GRANT SELECT ON %I." VIEW " TO PUBLIC",
                                 hw_result_get_text (place, 0, "schema"));

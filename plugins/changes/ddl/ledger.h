@@ -24,14 +24,16 @@ typedef struct {
 
 /* Returns the entries, oldest first. It makes nothing. */
 GPtrArray *ddl_ledger_read (const DdlTarget *target, GError **error);
-/* Returns NULL if there is none. A final ".sql" is no part of a name. */
+/* A final ".sql" or ".up.sql" is no part of a name. */
+gsize ddl_name_measure_stem (const char *name);
+/* Returns NULL if there is none. */
 const DdlEntry *ddl_ledger_find (const GPtrArray *ledger, const char *name);
 /* Fails if @entry, which may be NULL, records anything that @migration no longer has. */
 gboolean ddl_ledger_check (const DdlEntry *entry, const DdlMigration *migration, GError **error);
 /* Fails if the login can write no ledger. If it would make one, @new_view gets its name. */
 gboolean ddl_ledger_locate (const DdlTarget *target, char **new_view, GError **error);
-/* In the open transaction, writes @ledger with @entry in place of the one of its name, and with the
- * present time. An entry that records nothing is left out. */
-gboolean ddl_ledger_write (const DdlTarget *target, const GPtrArray *ledger, const DdlEntry *entry,
-                           GError **error);
+/* In the open transaction, writes @ledger with @entries in place of those of their names, and with
+ * the present time. An entry that records nothing is left out. */
+gboolean ddl_ledger_write (const DdlTarget *target, const GPtrArray *ledger,
+                           const DdlEntry *entries, guint n_entries, GError **error);
 HwJson *ddl_entry_describe (const DdlEntry *entry);

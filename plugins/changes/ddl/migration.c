@@ -1,41 +1,5 @@
 #include "migration.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-/* The marks of goose, sql-migrate, dbmate, tern and node-pg-migrate. */
-static const char section_pattern[] =
-    "^\\s*(?:--\\s*(?:\\+goose\\s+|\\+migrate\\s+|migrate:)(?:up|(down))\\b"
-    "|--[\\s-]*(?:up|(down))\\s+migration\\s*$|(---- create above / drop below ----))";
-
-char *
-ddl_text_normalize (const char *text)
-{
-  g_autoptr (GRegex) section = g_regex_new (section_pattern, G_REGEX_CASELESS, 0, NULL);
-  g_autoptr (GRegex) line_end = g_regex_new ("\r\n?|\n", G_REGEX_RAW, 0, NULL);
-  g_auto (GStrv) lines = NULL;
-  gboolean down = FALSE;
-
-  if (g_str_has_prefix (text, BYTE_ORDER_MARK))
-    text += strlen (BYTE_ORDER_MARK);
-  lines = g_regex_split (line_end, text, 0);
-  for (GStrv line = lines; *line != NULL; line++) {
-    g_autoptr (GMatchInfo) match = NULL;
-
-    if (g_regex_match (section, *line, 0, &match))
-      down = g_match_info_get_match_count (match) > 1;
-    /* The line stays, so that later ones keep their numbers. */
-    if (down)
-      **line = '\0';
-  }
-  return g_strchomp (g_strjoinv ("\n", lines));
-}
-
-char *
-ddl_text_dup_checksum (const char *normalized)
-{
-  return hw_hash_text (normalized + strspn (normalized, " \t\n"));
-}
-
 static guint
 count_lines (const char *start, const char *end)
 {

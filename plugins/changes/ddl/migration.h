@@ -2,6 +2,7 @@
 #pragma once
 
 #include "parser.h"
+#include "text.h"
 
 #define DDL_CODE_INVALID "MIGRATION_INVALID"
 
@@ -45,11 +46,6 @@ typedef struct {
   char *checksum;
   GPtrArray *statements;
 } DdlMigration;
-
-/* Whatever an editor or a checkout may change is left out of @text and of its checksum, and so is a
- * section for migrating down. It is not yet parsed, so it has no statements. */
-char *ddl_text_normalize (const char *text);
-char *ddl_text_dup_checksum (const char *normalized);
 
 /* Refuses what can never run as a migration. */
 DdlMigration *ddl_migration_new (const char *name, const char *normalized, GError **error);

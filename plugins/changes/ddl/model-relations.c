@@ -153,7 +153,6 @@ ensure_columns (DdlModel *model, DdlRelation *relation)
     DdlColumn *column = ddl_model_allocate (model, sizeof *column);
 
     column->catalog_name = keep_cell (model, rows, row, "name");
-    column->number = hw_result_get_integer (rows, row, "number");
     column->type = ddl_model_get_type (model, hw_result_get_integer (rows, row, "type"));
     column->type_label = keep_cell (model, rows, row, "type_label");
     column->modifier = (int) hw_result_get_integer (rows, row, "modifier");

@@ -26,8 +26,7 @@ typedef struct {
 
 typedef struct {
   const char *catalog_name; /* NULL if the migration makes it */
-  gint64 number;
-  const DdlType *type; /* NULL if it is not known */
+  const DdlType *type;      /* NULL if it is not known */
   const char *type_label;
   int modifier;
   gboolean not_null;
@@ -49,7 +48,7 @@ struct DdlRelation {
   gboolean written;
   gboolean emptied;
   gboolean has_new_code; /* a trigger or a rule */
-  gboolean has_adopted;  /* it is new, and has been made the parent of another table */
+  gboolean has_adopted;  /* it has a child or a partition that the catalog does not show */
   guint quiet_events;    /* those that are known to set off no trigger */
   GHashTable *columns;
 };

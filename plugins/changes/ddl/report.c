@@ -2,7 +2,6 @@
 #include "report.h"
 #include "session.h"
 
-#define MAX_ITEMS 100
 #define MEASURING_TIME (2 * G_TIME_SPAN_SECOND)
 #define STATEMENT_MILLISECONDS 500
 #define LOCK_MILLISECONDS 50
@@ -13,26 +12,30 @@ typedef struct {
 } Survey;
 
 gboolean
-ddl_report_add_migration (DdlForecast *forecast, const DdlMigration *migration,
-                          const DdlEntry *entry, GError **error)
+ddl_report_add_ledger (DdlForecast *forecast, GError **error)
 {
-  g_autofree char *view = NULL, *sentence = NULL;
+  g_autofree char *view = NULL;
 
   if (!ddl_target_check_writable (forecast->target, error))
     return FALSE;
   if (!ddl_ledger_locate (forecast->target, &view, error))
     return FALSE;
+  if (view != NULL)
+    ddl_forecast_note (forecast,
+                       "It makes the view %s, which records the migrations that have run.", view);
+  return TRUE;
+}
+
+gboolean
+ddl_report_add_migration (DdlForecast *forecast, const DdlMigration *migration,
+                          const DdlEntry *entry, GError **error)
+{
   if (!ddl_forecast_add (forecast, migration, entry != NULL ? entry->done : 0, error))
     return FALSE;
-  if (view != NULL)
-    sentence =
-        g_strdup_printf ("It makes the view %s, which records the migrations that have run.", view);
-  else if (entry != NULL)
-    sentence = g_strdup_printf ("An earlier run of \"%s\" stopped, so this goes on from its "
-                                "statement %u.",
-                                entry->name, entry->done + 1);
-  if (sentence != NULL)
-    ddl_forecast_note (forecast, sentence);
+  if (entry != NULL)
+    ddl_forecast_note (forecast,
+                       "An earlier run of \"%s\" stopped, so this goes on from its statement %u.",
+                       entry->name, entry->done + 1);
   return ddl_session_check_pooler (forecast->target, migration, error);
 }
 
@@ -50,7 +53,7 @@ ddl_report_add_lock (HwJson *locks, const char *table, DdlLockMode mode)
   };
   HwJson *lock;
 
-  if (hw_json_length (locks) >= MAX_ITEMS)
+  if (hw_json_length (locks) >= DDL_MAX_ITEMS)
     return;
   lock = hw_json_append (locks, hw_json_new_object ());
   hw_json_set_string (lock, "table", table);
@@ -154,8 +157,8 @@ describe_loss (const Survey *survey, const DdlLoss *loss, HwJson *item)
 static void
 note_omission (HwJson *preview, const char *key, guint total)
 {
-  if (total > MAX_ITEMS)
-    hw_json_set_integer (hw_json_ensure_object (preview, "omitted"), key, total - MAX_ITEMS);
+  if (total > DDL_MAX_ITEMS)
+    hw_json_set_integer (hw_json_ensure_object (preview, "omitted"), key, total - DDL_MAX_ITEMS);
 }
 
 static void
@@ -175,7 +178,7 @@ add_tables (const Survey *survey, const GPtrArray *tables, const char *key, HwJs
 {
   HwJson *items = hw_json_set_array (preview, key);
 
-  for (guint i = 0; i < MIN (tables->len, MAX_ITEMS); i++)
+  for (guint i = 0; i < MIN (tables->len, DDL_MAX_ITEMS); i++)
     describe_size (survey, tables->pdata[i], hw_json_append (items, hw_json_new_object ()));
   note_omission (preview, key, tables->len);
 }
@@ -183,7 +186,7 @@ add_tables (const Survey *survey, const GPtrArray *tables, const char *key, HwJs
 static void
 add_strings (const HwJson *strings, const char *key, HwJson *preview)
 {
-  for (guint i = 0; i < MIN (hw_json_length (strings), MAX_ITEMS); i++)
+  for (guint i = 0; i < MIN (hw_json_length (strings), DDL_MAX_ITEMS); i++)
     hw_json_append_string (hw_json_ensure_array (preview, key), hw_json_string_at (strings, i));
   note_omission (preview, key, hw_json_length (strings));
 }
@@ -204,7 +207,7 @@ ddl_report_make_preview (DdlForecast *forecast, GError **error)
   add_tables (&survey, forecast->rewrites, "rewrites", preview);
   add_tables (&survey, forecast->scans, "scans", preview);
   dropped = hw_json_set_array (preview, "dropped");
-  for (guint i = 0; i < MIN (forecast->losses->len, MAX_ITEMS); i++)
+  for (guint i = 0; i < MIN (forecast->losses->len, DDL_MAX_ITEMS); i++)
     describe_loss (&survey, &g_array_index (forecast->losses, DdlLoss, i),
                    hw_json_append (dropped, hw_json_new_object ()));
   note_omission (preview, "dropped", forecast->losses->len);

@@ -2,8 +2,6 @@
 #include "report.h"
 #include "steps.h"
 
-#define MAX_LISTED 100
-
 static void
 clear_run (DdlRun *run)
 {
@@ -63,7 +61,7 @@ describe_outcome (const DdlRun *run, gint64 began)
     ddl_report_add_lock (locks, hw_json_key_at (run->locks, i),
                          (DdlLockMode) hw_json_as_integer (hw_json_at (run->locks, i), 0));
   rewrites = hw_json_set_array (result, "rewrites");
-  for (guint i = 0; i < MIN (hw_json_length (run->rewrites), MAX_LISTED); i++)
+  for (guint i = 0; i < MIN (hw_json_length (run->rewrites), DDL_MAX_ITEMS); i++)
     hw_json_set_string (hw_json_append (rewrites, hw_json_new_object ()), "table",
                         hw_json_string_at (run->rewrites, i));
   hw_json_set_integer (result, "duration_ms",
@@ -91,20 +89,20 @@ prepare (DdlRun *run, GError **error)
   return run->ledger != NULL;
 }
 
-static void
-audit (const DdlRun *run, const GError *failure)
+void
+ddl_audit (const DdlTarget *target, const char *action, const char *name, const char *caller_id,
+           const GError *failure)
 {
-  const HwProject *project = run->target->project;
   const HwAuditRecord record = {
-    .action = "migration apply",
-    .subject = run->migration->name,
-    .caller = run->request->caller_id,
-    .project_id = project != NULL ? hw_project_get_id (project) : NULL,
+    .action = action,
+    .subject = name,
+    .caller = caller_id,
+    .project_id = target->project != NULL ? hw_project_get_id (target->project) : NULL,
     .outcome = failure != NULL ? "failed" : NULL,
     .code = failure != NULL ? hw_error_get_code (failure) : NULL,
   };
 
-  hw_host_audit (hw_plugin_get_host (run->target->plugin), &record);
+  hw_host_audit (hw_plugin_get_host (target->plugin), &record);
 }
 
 HwJson *
@@ -128,9 +126,11 @@ ddl_run (const DdlTarget *target, const DdlMigration *migration, const DdlReques
              "another migration has run meanwhile");
     return NULL;
   }
+  /* A migration that is cut off may still have changed something. */
+  ddl_audit (target, "migration begin", migration->name, request->caller_id, NULL);
   began = g_get_monotonic_time ();
   if (!ddl_run_steps (&run, entry, error))
     explain_failure (&run, error);
-  audit (&run, *error);
+  ddl_audit (target, "migration apply", migration->name, request->caller_id, *error);
   return *error == NULL ? describe_outcome (&run, began) : NULL;
 }

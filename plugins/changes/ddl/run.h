@@ -15,3 +15,6 @@ typedef struct {
  */
 HwJson *ddl_run (const DdlTarget *target, const DdlMigration *migration, const DdlRequest *request,
                  GError **error);
+/* @caller_id and @failure may be NULL. */
+void ddl_audit (const DdlTarget *target, const char *action, const char *name,
+                const char *caller_id, const GError *failure);

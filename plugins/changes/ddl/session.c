@@ -87,7 +87,7 @@ ddl_session_limit (const DdlTarget *target, GError **error)
 }
 
 static gboolean
-say (const DdlTarget *target, gboolean in_transaction, const char *sql, GError **error)
+execute_setting (const DdlTarget *target, gboolean in_transaction, const char *sql, GError **error)
 {
   if (in_transaction)
     return hw_connection_execute (target->connection, error, "%S", sql);
@@ -105,7 +105,7 @@ repeat_setting (const DdlTarget *target, const DdlStatement *statement, gboolean
   /* The migration's author did not end the transaction, so a local setting must last too. */
   sql = g_regex_replace (local, statement->sql, -1, 0,
                          strcmp (statement->type, "SelectStmt") == 0 ? "false" : "\\1", 0, NULL);
-  return say (target, in_transaction, in_transaction ? statement->sql : sql, error);
+  return execute_setting (target, in_transaction, in_transaction ? statement->sql : sql, error);
 }
 
 gboolean
@@ -119,7 +119,7 @@ ddl_session_enter (const DdlTarget *target, const DdlMigration *migration, guint
   if (!in_transaction && !target->direct)
     return TRUE;
   /* The parser reads backslashes in this way. */
-  if (!say (target, in_transaction, "SET standard_conforming_strings = on", error))
+  if (!execute_setting (target, in_transaction, "SET standard_conforming_strings = on", error))
     return FALSE;
   for (guint i = 0; i < count; i++) {
     const DdlStatement *statement = ddl_migration_get (migration, i);
@@ -132,7 +132,7 @@ ddl_session_enter (const DdlTarget *target, const DdlMigration *migration, guint
   limits = g_strdup_printf ("SET lock_timeout = %u; SET statement_timeout = '%us'",
                             is_concurrent ? 0 : target->settings.lock_milliseconds,
                             target->settings.statement_seconds);
-  return say (target, FALSE, limits, error);
+  return execute_setting (target, FALSE, limits, error);
 }
 
 gboolean
@@ -144,7 +144,7 @@ ddl_session_leave (const DdlTarget *target, gboolean in_transaction, GError **er
   if (!in_transaction && !target->direct)
     return TRUE;
   for (gsize i = 0; i < G_N_ELEMENTS (steps); i++)
-    if (!say (target, in_transaction, steps[i], error))
+    if (!execute_setting (target, in_transaction, steps[i], error))
       return FALSE;
   if (!in_transaction)
     return TRUE;

@@ -32,7 +32,7 @@ commit_entry (DdlRun *run, const DdlTarget *target, guint done, const char *inde
     .indexes = (char *) indexes,
   };
 
-  if (!ddl_ledger_write (target, run->ledger, &entry, error))
+  if (!ddl_ledger_write (target, run->ledger, &entry, 1, error))
     return FALSE;
   if (!hw_connection_commit (target->connection, error))
     return FALSE;
@@ -48,13 +48,6 @@ record (DdlRun *run, const DdlTarget *target, guint done, const char *indexes, G
   return commit_entry (run, target, done, indexes, error);
 }
 
-static void
-note_lock (DdlRun *run, const char *table, gint64 mode)
-{
-  if (mode > hw_json_get_integer (run->locks, table))
-    hw_json_set_integer (run->locks, table, mode);
-}
-
 static gboolean
 observe (DdlRun *run, GError **error)
 {
@@ -64,7 +57,7 @@ observe (DdlRun *run, GError **error)
   for (guint row = 0; rows != NULL && row < hw_result_count_rows (rows); row++) {
     const char *table = hw_result_get_text (rows, row, "table");
 
-    note_lock (run, table, hw_result_get_integer (rows, row, "mode"));
+    ddl_locks_raise (run->locks, table, hw_result_get_integer (rows, row, "mode"));
     if (hw_result_get_boolean (rows, row, "rewritten") && !hw_json_contains (run->rewrites, table)
         && hw_json_get (run->forecast->emptied, table) == NULL)
       hw_json_append_string (run->rewrites, table);
@@ -187,8 +180,8 @@ run_alone (DdlRun *run, const DdlStatement *statement, GError **error)
     return fail_alone (run, statement, indexes, error);
   /* Its locks have gone with it, so the forecast must stand in. */
   for (guint i = 0; i < hw_json_length (statement->locks); i++)
-    note_lock (run, hw_json_key_at (statement->locks, i),
-               hw_json_as_integer (hw_json_at (statement->locks, i), 0));
+    ddl_locks_raise (run->locks, hw_json_key_at (statement->locks, i),
+                     hw_json_as_integer (hw_json_at (statement->locks, i), 0));
   if (!ddl_session_leave (target, FALSE, error) || !observe (run, error))
     return FALSE;
   return record (run, target, run->done + 1, NULL, error);

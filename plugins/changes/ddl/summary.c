@@ -71,16 +71,16 @@ word_lock (GString *text, const HwJson *item)
 /* Returns whether there was anything to list. */
 static gboolean
 append_list (GString *text, const HwJson *preview, const char *key, const char *opening,
-             WordFunc word)
+             WordFunc word, guint most)
 {
   const HwJson *items = hw_json_get (preview, key);
-  gint64 more = hw_json_length (items) + hw_json_get_integer (hw_json_get (preview, "omitted"), key)
-                - MAX_NAMED;
+  gint64 more =
+      hw_json_length (items) + hw_json_get_integer (hw_json_get (preview, "omitted"), key) - most;
 
   if (hw_json_length (items) == 0)
     return FALSE;
   g_string_append (text, opening);
-  for (guint i = 0; i < MIN (hw_json_length (items), MAX_NAMED); i++)
+  for (guint i = 0; i < MIN (hw_json_length (items), most); i++)
     word (g_string_append (text, i > 0 ? "; " : " "), hw_json_at (items, i));
   if (more > 0)
     g_string_append_printf (text, "; and %" G_GINT64_FORMAT " more", more);
@@ -96,22 +96,23 @@ append_sentences (GString *text, const HwJson *sentences)
 }
 
 char *
-ddl_report_summarize (const HwJson *preview)
+ddl_report_summarize (const HwJson *preview, gboolean every_loss)
 {
+  guint losses = every_loss ? DDL_MAX_ITEMS : MAX_NAMED;
   GString *text = g_string_new (NULL);
   gboolean is_known = hw_json_get (preview, "unknown") == NULL;
 
-  if (!append_list (text, preview, "dropped", "Data is lost, with no undo: it", word_loss)
+  if (!append_list (text, preview, "dropped", "Data is lost, with no undo: it", word_loss, losses)
       && is_known)
     g_string_append (text, "No data is dropped. ");
-  append_list (text, preview, "dropped_objects", "CASCADE also drops:", word_string);
+  append_list (text, preview, "dropped_objects", "CASCADE also drops:", word_string, losses);
   if (!is_known)
     g_string_append (text, "It may lock, rewrite or drop more than is said here. ");
   append_sentences (text, hw_json_get (preview, "unknown"));
-  if (!append_list (text, preview, "locks", "It locks", word_lock) && is_known)
+  if (!append_list (text, preview, "locks", "It locks", word_lock, MAX_NAMED) && is_known)
     g_string_append (text, "It blocks no existing table. ");
-  append_list (text, preview, "rewrites", "Under those locks it rewrites", word_size);
-  append_list (text, preview, "scans", "Under those locks it reads all of", word_size);
+  append_list (text, preview, "rewrites", "Under those locks it rewrites", word_size, MAX_NAMED);
+  append_list (text, preview, "scans", "Under those locks it reads all of", word_size, MAX_NAMED);
   if (!hw_json_get_boolean (preview, "atomic"))
     g_string_append (text, "It is not atomic, as PostgreSQL does not allow all of it in one "
                            "transaction: after a failure, the finished statements stay, and a "

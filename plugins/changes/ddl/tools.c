@@ -32,9 +32,23 @@ read_migration (HwCall *call, GError **error)
   return NULL;
 }
 
+/* An agent that is unsure of an outcome may try again under a new name. */
+static void
+note_repeats (DdlForecast *forecast, const GPtrArray *ledger, const DdlMigration *migration,
+              const DdlEntry *entry)
+{
+  for (guint i = 0; i < ledger->len; i++) {
+    const DdlEntry *other = ledger->pdata[i];
+
+    if (other != entry && strcmp (other->checksum, migration->checksum) == 0)
+      ddl_forecast_note (forecast, "The same SQL has %s as \"%s\", and would run again.",
+                         other->applied ? "run" : "begun", other->name);
+  }
+}
+
 static gboolean
 propose (HwCall *call, const DdlTarget *target, const DdlMigration *migration,
-         const DdlEntry *entry, GError **error)
+         const GPtrArray *ledger, const DdlEntry *entry, GError **error)
 {
   g_autoptr (DdlGuard) guard = ddl_guard_new (call, target, error);
   g_autoptr (DdlForecast) forecast = NULL;
@@ -45,13 +59,16 @@ propose (HwCall *call, const DdlTarget *target, const DdlMigration *migration,
     return FALSE;
   forecast = ddl_forecast_new (target, guard);
   forecast->may_filter = hw_call_require_scope (call, "mcp:rows:read", NULL);
+  note_repeats (forecast, ledger, migration, entry);
+  if (!ddl_report_add_ledger (forecast, error))
+    return FALSE;
   if (!ddl_report_add_migration (forecast, migration, entry, error))
     return FALSE;
   preview = ddl_report_make_preview (forecast, error);
   if (preview == NULL)
     return FALSE;
   count = hw_format_count (forecast->n_statements, "statement", "statements");
-  summary = ddl_report_summarize (preview);
+  summary = ddl_report_summarize (preview, FALSE);
   hw_call_summarize (call, "Apply the migration \"%s\" (%s). %s", migration->name, count, summary);
   hw_json_merge (hw_call_get_result (call), preview);
   pin = ddl_report_dup_pin (forecast);
@@ -76,7 +93,7 @@ ddl_check_migration (HwCall *call, GError **error)
   if (!ddl_ledger_check (entry, migration, error))
     return FALSE;
   if (entry == NULL || !entry->applied)
-    return propose (call, target, migration, entry, error);
+    return propose (call, target, migration, ledger, entry, error);
   hw_json_set_string (hw_call_get_result (call), "name", migration->name);
   hw_json_set_string (hw_call_get_result (call), "status", "already_applied");
   hw_call_answer_as_before (call);

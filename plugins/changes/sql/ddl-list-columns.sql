@@ -1,4 +1,4 @@
-SELECT attname AS name, attnum AS number, atttypid AS type, atttypmod AS modifier,
+SELECT attname AS name, atttypid AS type, atttypmod AS modifier,
        format_type(atttypid, atttypmod) AS type_label, attnotnull AS not_null,
        EXISTS (SELECT FROM pg_catalog.pg_constraint
                WHERE conrelid = attrelid AND contype = 'c' AND convalidated AND attnum = ANY (conkey))

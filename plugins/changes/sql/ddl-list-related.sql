@@ -8,7 +8,11 @@ WITH RECURSIVE descendant (oid) AS (
 ), outgoing AS (
   SELECT * FROM pg_catalog.pg_constraint WHERE contype = 'f' AND conrelid = $1
 ), incoming AS (
-  SELECT * FROM pg_catalog.pg_constraint WHERE contype = 'f' AND confrelid = $1
+  -- A change of rows also reaches the descendants, to which keys of their own may refer.
+  SELECT * FROM pg_catalog.pg_constraint
+  WHERE contype = 'f'
+    AND (confrelid = $1 OR confrelid IN (TABLE descendant)
+                           AND $2::text IN ('deleted with', 'cleared by delete', 'updated with'))
 )
 SELECT oid FROM descendant WHERE $2::text = 'descendants'
 UNION
@@ -23,5 +27,6 @@ WHERE $2 = 'referencing'
    OR $2 = 'deleted with' AND confdeltype = 'c'
    OR $2 = 'cleared by delete' AND confdeltype IN ('n', 'd')
    OR $2 = 'key partners' AND (TABLE named) = ANY (confkey)
-   OR $2 = 'updated with' AND confupdtype IN ('c', 'n', 'd') AND (TABLE named) = ANY (confkey)
+   OR $2 = 'updated with' AND confupdtype IN ('c', 'n', 'd')
+      AND (SELECT attnum FROM pg_catalog.pg_attribute WHERE attrelid = confrelid AND attname = $3) = ANY (confkey)
 ORDER BY 1
