@@ -57,18 +57,20 @@
     <file>sql-plugins.md</file>
     <file>sync.md</file>
     <file>tools.md</file>
+    <file>tools-changes.md</file>
     <file>tools-clusters.md</file>
     <file>tools-context.md</file>
     <file>tools-context-2.md</file>
     <file>tools-context-3.md</file>
+    <file>tools-context-4.md</file>
     <file>tools-database.md</file>
     <file>tools-debugging.md</file>
     <file>tools-docs.md</file>
     <file>tools-graph.md</file>
     <file>tools-imports.md</file>
     <file>tools-projects.md</file>
+    <file>tools-projects-2.md</file>
     <file>tools-sandbox.md</file>
-    <file>tools-sandbox-2.md</file>
     <file>tools-sql.md</file>
     <file>tools-sync.md</file>
     <file>values.md</file>

@@ -96,7 +96,8 @@ static void
 test_catalog (void)
 {
   g_auto (GStrv) features = g_strsplit (
-      "projects database imports sync context graph debugging docs sql changes sandbox clusters", " ", -1);
+      "projects database imports sync context graph debugging docs sql changes sandbox clusters",
+      " ", -1);
   g_autofree char *home = g_dir_make_tmp (NULL, NULL);
   g_autoptr (GError) error = NULL;
   g_autoptr (HwServer) server = hw_server_new (home, (const char *const *) features, &error);
