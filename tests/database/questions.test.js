@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { range, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
-import { Postgres, sql } from '../support/postgres.js';
+import { connect, Postgres, sql } from '../support/postgres.js';
 
 const LONG = 'l'.repeat(62);
 const WORDS = [
@@ -52,7 +52,9 @@ await sql(
 const url = postgres.url('postgres', 'agent:agent');
 const home = new Home({ config: '[masking]\ncolumns=public.staff.salary;public.staff.hired' });
 const peer = home.stdioOn(url);
-after(() => peer.close());
+const oracle = await connect(url);
+const ask = async (text) => (await oracle.query(text)).rows;
+after(() => Promise.all([peer.close(), oracle.end()]));
 
 const read = (table, args) => peer.call('read_table_rows', { table_name: table, ...args });
 const refuse = (table, args, code) => peer.refused('read_table_rows', { table_name: table, ...args }, code);
@@ -134,7 +136,7 @@ test('null in a filter is absent, but never widens a condition to all rows', asy
 
 test('counts and groups are the same on every page, of any kind of relation', async () => {
   const filter = where('units', { range: { gt: 2 } });
-  const expected = await sql(url, 'SELECT country, count(*)::int FROM sales WHERE units > 2 GROUP BY 1 ORDER BY 1');
+  const expected = await ask('SELECT country, count(*)::int FROM sales WHERE units > 2 GROUP BY 1 ORDER BY 1');
   const total = expected.reduce((sum, { count }) => sum + count, 0);
   for (const table_name of ['sales', 'sales_view', 'sales_parts', 'sales_afar']) {
     const pages = await peer.pages('read_table_rows', { table_name, filter, count: true, limit: 20 });
@@ -171,7 +173,7 @@ test('aggregates keep the forms of values, and order the groups through ties and
   ];
   for (const [name, column, expression, cast = '', show = ''] of cases) {
     const result = `${name}_${column}`;
-    const expected = await sql(url, `SELECT country, units, ${show}(${expression})${cast} AS ${result} FROM sales GROUP BY 1, 2 ORDER BY ${expression} DESC, 1, 2`);
+    const expected = await ask(`SELECT country, units, ${show}(${expression})${cast} AS ${result} FROM sales GROUP BY 1, 2 ORDER BY ${expression} DESC, 1, 2`);
     const args = { group_by: ['country', 'units'], aggregates: [of(name, column)], order_by: descending(result), limit: 7 };
     assert.deepEqual(await peer.allRows('sales', args), expected, result);
   }
@@ -181,7 +183,7 @@ test('aggregates keep the forms of values, and order the groups through ties and
 test('any type can be grouped', async () => {
   const keys = { seller: 'lower(seller::text)', facts: 'facts::jsonb', spot: 'spot::text', mood: 'mood::mood', pairs: 'pairs::text' };
   for (const column of ['seller', 'facts', 'spot', 'mood', 'paid', 'tags', 'took', 'rate', 'total', 'bytes', 'batch', 'fee', 'pairs']) {
-    const expected = await sql(url, `SELECT min(id) FROM sales GROUP BY ${keys[column] ?? column} ORDER BY ${keys[column] ?? column}`);
+    const expected = await ask(`SELECT min(id) FROM sales GROUP BY ${keys[column] ?? column} ORDER BY ${keys[column] ?? column}`);
     const groups = await peer.allRows('sales', { group_by: [column], aggregates: [of('min', 'id')], limit: Math.ceil(expected.length / 4) });
     assert.deepEqual(groups.map((group) => group.min_id), expected.map(({ min }) => min), column);
     const [first] = await peer.rows('sales', { columns: [column], filter: where('id', { match: expected[0].min }) });
@@ -191,7 +193,7 @@ test('any type can be grouped', async () => {
 
 test("dates are grouped by periods of the database's time zone", async () => {
   for (const period of ['day', 'week', 'month', 'quarter', 'year']) {
-    const expected = await sql(url, `SELECT to_char(date_trunc('${period}', sold), 'YYYY-MM-DD') AS ${period}_sold, count(*)::int FROM sales GROUP BY 1 ORDER BY 1 DESC`);
+    const expected = await ask(`SELECT to_char(date_trunc('${period}', sold), 'YYYY-MM-DD') AS ${period}_sold, count(*)::int FROM sales GROUP BY 1 ORDER BY 1 DESC`);
     assert.deepEqual(await peer.allRows('sales', { group_by: [`${period}(sold)`], order_by: descending('sold'), limit: 20 }), expected);
   }
 });
@@ -200,7 +202,7 @@ test('large groups are paged by bytes, even where a cursor cannot hold their val
   await postgres.sql("CREATE TABLE essays AS SELECT id, repeat('x', id % 40 * 200) AS body FROM generate_series(1, 100) AS id");
   const pages = await peer.pages('read_table_rows', { table_name: 'essays', group_by: ['body'], order_by: descending('count') });
   assert.ok(pages.length > 2 && pages.every((page) => JSON.stringify(page).length <= 65536));
-  assert.deepEqual(pages.flatMap((page) => page.rows), await sql(url, 'SELECT body, count(*)::int FROM essays GROUP BY 1 ORDER BY 2 DESC, 1'));
+  assert.deepEqual(pages.flatMap((page) => page.rows), await ask('SELECT body, count(*)::int FROM essays GROUP BY 1 ORDER BY 2 DESC, 1'));
   const { next_cursor: cursor } = await read('sales', { group_by: ['country'], limit: 1 });
   for (const other of [{}, { group_by: ['seller'] }]) await refuse('sales', { ...other, cursor }, 'CURSOR_INVALID');
 });
@@ -212,7 +214,7 @@ test('names of results may collide or be long, and may be guessed at', async () 
   const aggregate = [{ op: 'COUNT', column: '*', as: null }, { function: 'Max', field: 'id', alias: '"; last' }, of('count', 'units', { distinct: true })];
   const guessed = { columns: ['country'], group_by: ['country'], aggregate, order_by: descending('COUNT(*)') };
   const expected = 'SELECT country, count(*)::int, max(id) AS """; last", count(DISTINCT units)::int AS count_distinct_units FROM sales GROUP BY 1 ORDER BY 2 DESC, 1';
-  assert.deepEqual(await peer.rows('sales', guessed), await sql(url, expected));
+  assert.deepEqual(await peer.rows('sales', guessed), await ask(expected));
 });
 
 test('a bad grouping names its field and its cause', async () => {
@@ -246,7 +248,7 @@ test('row security and column privileges hold', async () => {
     CREATE POLICY few ON guarded USING (id <= 10); REVOKE SELECT ON guarded FROM agent; GRANT SELECT (id, paid) ON guarded TO agent;
     CREATE TABLE closed (id int); REVOKE SELECT ON closed FROM agent`);
   const { rows, total_count: total } = await read('guarded', { group_by: ['paid'], count: true });
-  assert.deepEqual([rows, total], [await sql(url, 'SELECT paid, count(*)::int FROM guarded GROUP BY 1 ORDER BY 1'), 10]);
+  assert.deepEqual([rows, total], [await ask('SELECT paid, count(*)::int FROM guarded GROUP BY 1 ORDER BY 1'), 10]);
   await refuse('guarded', { group_by: ['units'] }, 'ROW_READ_PERMISSION_DENIED');
   await refuse('guarded', { aggregates: [of('count', 'units')] }, 'ROW_READ_PERMISSION_DENIED');
   await refuse('closed', { aggregates: [of('count')] }, 'ROW_READ_PERMISSION_DENIED');
@@ -282,5 +284,5 @@ test('the tool and the filter stay small in the catalog', async () => {
 
 test('a read takes a lone item for a list of one, and a direction in any case', async () => {
   const lone = { group_by: 'paid', aggregates: of('max', 'id'), order_by: { column: 'max_id', direction: 'DESC' } };
-  assert.deepEqual(await peer.rows('sales', lone), await sql(url, 'SELECT paid, max(id) AS max_id FROM sales GROUP BY 1 ORDER BY 2 DESC'));
+  assert.deepEqual(await peer.rows('sales', lone), await ask('SELECT paid, max(id) AS max_id FROM sales GROUP BY 1 ORDER BY 2 DESC'));
 });

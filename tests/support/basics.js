@@ -41,8 +41,8 @@ export function makeFolder(prefix = 'howdah-') {
 }
 
 /** Resolves with the first truthy value of `probe`. The limit is for hangs, and measures nothing. */
-export async function until(what, probe, seconds = 30) {
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(25)) {
+export async function until(what, probe, seconds = 30, pause = () => sleep(25)) {
+  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await pause()) {
     const value = await probe();
     if (value) return value;
   }

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import readline from 'node:readline';
-import { root, until } from './basics.js';
+import { root, sleep, until } from './basics.js';
 
 export const MODERN = '2026-07-28';
 export const META = {
@@ -150,14 +150,21 @@ export class HttpPeer extends Peer {
 
 export class StdioPeer extends Peer {
   replies = [];
+  #waiting = [];
 
   constructor(running) {
     super();
     this.running = running;
     running.child.stdin.on('error', () => {});
-    readline
-      .createInterface({ input: running.child.stdout })
-      .on('line', (line) => this.replies.push(JSON.parse(line)));
+    readline.createInterface({ input: running.child.stdout }).on('line', (line) => {
+      this.replies.push(JSON.parse(line));
+      for (const wake of this.#waiting.splice(0)) wake();
+    });
+  }
+
+  /** Most calls take a few milliseconds, so a whole pause would be most of a test's time. */
+  #pauseUntilLine() {
+    return Promise.race([sleep(25), new Promise((wake) => this.#waiting.push(wake))]);
   }
 
   send(message) {
@@ -166,11 +173,12 @@ export class StdioPeer extends Peer {
   }
 
   reply(id) {
-    return until(`request ${id} is answered`, () => {
+    const probe = () => {
       const reply = this.replies.find((candidate) => candidate.id === id);
       assert.ok(reply || this.running.child.exitCode === null, this.running.log);
       return reply;
-    });
+    };
+    return until(`request ${id} is answered`, probe, undefined, () => this.#pauseUntilLine());
   }
 
   exchange(message) {
