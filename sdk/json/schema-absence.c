@@ -109,12 +109,15 @@ drop_null_members (HwJson *value)
       hw_json_free (hw_json_steal (value, hw_json_key_at (value, i)));
 }
 
-/* Conditions nest, which a portable schema cannot say, so the filter's schema leaves them open.
- * Their nulls must go here all the same, or they would change the digest of a call. */
+/* The filter's schema leaves its conditions open, to stay small. Their nulls must go here all the
+ * same, or they would change the digest of a call. A null beside the clauses has to stay and be
+ * refused: whoever sends {"must": [...], "deleted_at": null} means fewer rows than must gives. */
 void
 hw_schema_drop_condition_nulls (const HwSchemaProperty *property, HwJson *value)
 {
-  if (strcmp (property->name, "filter") == 0
-      && hw_schema_find_property (property->schema, "must") != NULL)
-    drop_null_members (value);
+  if (strcmp (property->name, "filter") != 0
+      || hw_schema_find_property (property->schema, "must") == NULL)
+    return;
+  for (guint i = 0; i < hw_json_length (value); i++)
+    drop_null_members (hw_json_edit_at (value, i));
 }

@@ -38,7 +38,7 @@ static const Keyword keywords[] = {
   { "additionalProperties", ANY_KIND, 0 },
   { "anyOf", HW_JSON_ARRAY, 0 },
   { "title", HW_JSON_STRING, 0 },
-  { "description", HW_JSON_STRING, 0 },
+  { "description", HW_JSON_STRING, MEMBER (description) },
   { "examples", HW_JSON_ARRAY, 0 },
 };
 

@@ -251,14 +251,17 @@ validate_items (const Validation *validation, const HwSchema *schema, HwJson *ar
 static gboolean
 refuse_unknown (const Validation *validation, const HwSchema *schema, const Path *path)
 {
+  const char *description = hw_json_as_string (schema->description);
   g_autoptr (GString) known = g_string_new (NULL);
 
   for (guint i = 0; i < schema->properties->len; i++)
     g_string_append_printf (known, "%s%s", i > 0 ? ", " : "",
                             g_array_index (schema->properties, HwSchemaProperty, i).name);
   refuse (validation, path, "argument_unexpected", "is not a known field");
-  hw_error_set_hint (validation->error, "Remove it. The known fields are: %s.",
-                     known->len > 0 ? known->str : "none");
+  /* To remove it is not always right: a filter would then choose other rows. */
+  hw_error_set_hint (validation->error, "Correct or remove it. The known fields are: %s.%s%s",
+                     known->len > 0 ? known->str : "none", description != NULL ? " " : "",
+                     description ?: "");
   return FALSE;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 struct HwSchema {
   HwJson *definition; /* on the root only */
   guint types;        /* 0 admits any */
-  const HwJson *type, *choices, *fallback;
+  const HwJson *type, *choices, *fallback, *description;
   const HwJson *minimum, *maximum, *above, *below, *multiple_of;
   const HwJson *shortest, *longest; /* in characters, items or members */
   GRegex *pattern;

@@ -65,10 +65,13 @@ test('null for a required argument is missing, and an unknown name is still refu
     ['fixture_confirmed', { name: 'a', confirmation: { confirmed: true, action_digest: null } }, 'argument_required', 'confirmation.action_digest'],
     ['read_table_rows', { table_name: 'pet', limt: null }, 'argument_unexpected', 'limt'],
     ['read_table_rows', { table_name: 'pet', filter: { msut: [] } }, 'argument_unexpected', 'filter.msut'],
+    ['read_table_rows', { table_name: 'pet', filter: { must: [{ key: 'id', match: 1 }], name: null } }, 'argument_unexpected', 'filter.name'],
   ]) {
     const error = await peer.refused(name, args, INVALID);
     assert.deepEqual([error.variant, error.details.field], [variant, field]);
   }
+  const bare = await peer.refused('read_table_rows', { table_name: 'pet', filter: { key: 'name', contains: 'r' } }, INVALID);
+  assert.match(bare.hint, /Example: {"must":/);
   await server.peer().refused('list_tables', { project_id: null }, 'MCP_REQUEST_DENIED');
 });
 
