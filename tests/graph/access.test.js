@@ -60,7 +60,9 @@ test('masked columns are not shown, filtered on or walked', async () => {
   await masking('public.customer.name', async (masked) => {
     assert.deepEqual((await masked.expand('customer:1')).results[0].properties.name, { $masked: true });
     assert.deepEqual((await masked.path('customer:1', 'customer:2')).steps[0].properties.name, { $masked: true });
-    await masked.refused('customer:1', { filters: { name: 'Bo' }, target_table: { table: 'customer' } }, 'COLUMN_MASKED');
+    for (const filters of [{ name: 'Bo' }, { name: { contains: 'B' } }, { must_not: [{ key: 'name', range: { gt: 'B' } }] }]) {
+      await masked.refused('customer:1', { filters, target_table: { table: 'customer' } }, 'COLUMN_MASKED');
+    }
   });
   await masking('public.purchase.item', async (masked) => {
     await masked.refused('customer:1', {}, 'COLUMN_MASKED');

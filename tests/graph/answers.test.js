@@ -121,6 +121,22 @@ test('filters take contains and starts_with, and null for what is not wanted', a
   assert.deepEqual(await shop.around('customer:3', { route: null, rank_by: null, columns: null, omit_paths: null }), await shop.around('customer:3'));
 });
 
+test('filters take the conditions of other tools too', async () => {
+  const around = (filter) => shop.around('product:ink', { max_depth: 3, filter });
+  const named = (condition) => [{ key: 'name', match: null, ...condition }];
+  assert.deepEqual(await around({ must: named({ contains: 'D' }), should: null, must_not: [] }), ['customer:1', 'customer:4']);
+  assert.deepEqual(await around({ must_not: named({ starts_with: 'd' }), vip: false }), ['customer:2', 'customer:3']);
+  assert.deepEqual(await around({ should: [...named({ range: { gte: 'D' } }), { key: 'vip', match: true }] }), ['customer:1', 'customer:4']);
+  assert.deepEqual(await around({ must: null, should: [] }), await around(null));
+  for (const [filters, code, words] of [
+    [{ should: [{ key: 'referrer', match: 1 }] }, 'GRAPH_FILTER_NOT_REGISTERED', /"referrer"/],
+    [{ must: [{ match: 1 }] }, 'GRAPH_FILTER_INVALID', /no key/],
+    [{ name: { contains: 'x'.repeat(1001) } }, 'GRAPH_FILTER_INVALID', /1,000 characters/],
+  ]) {
+    assert.match((await shop.refused('customer:1', { filters }, code)).message, words);
+  }
+});
+
 test('a full page says so, and fits with its groups', async () => {
   const pages = (await peer.pages('get_graph_neighborhood', { start: at('narrow:1'), limit: 1000, columns: ['id'], omit_paths: true })).map(fitting);
   assert.equal(pages.flatMap(namesOf).length, 61);

@@ -54,9 +54,9 @@ columns_include (const View *view, guint space, const HwColumn *column)
 
 /* How far one of the call's columns is from being shown, in the table where it is nearest. */
 typedef enum {
-  CHOICE_UNKNOWN,
-  CHOICE_NEEDS_SCOPE,
-  CHOICE_SHOWN,
+  STANDING_UNKNOWN,
+  STANDING_NEEDS_SCOPE,
+  STANDING_SHOWN,
 } Standing;
 
 typedef struct {
@@ -73,12 +73,12 @@ check_column (Check *check, const char *name)
   const Space *space = &check->view->layout->spaces[check->space];
 
   for (guint i = 0; i < hw_json_length (check->choices); i++) {
-    if (check->standings[i] == CHOICE_SHOWN
+    if (check->standings[i] == STANDING_SHOWN
         || !names_column (hw_json_string_at (check->choices, i), space, name))
       continue;
     check->standings[i] =
-        view_shows_column (check->view, check->space, name) ? CHOICE_SHOWN : CHOICE_NEEDS_SCOPE;
-    check->n_shown += check->standings[i] == CHOICE_SHOWN;
+        view_shows_column (check->view, check->space, name) ? STANDING_SHOWN : STANDING_NEEDS_SCOPE;
+    check->n_shown += check->standings[i] == STANDING_SHOWN;
   }
 }
 
@@ -107,7 +107,7 @@ may_have_choice (const Check *check)
   const HwJson *names = hw_json_get (space->registration, "columns");
 
   for (guint i = 0; i < hw_json_length (check->choices); i++)
-    for (guint j = 0; check->standings[i] != CHOICE_SHOWN && j < hw_json_length (names); j++)
+    for (guint j = 0; check->standings[i] != STANDING_SHOWN && j < hw_json_length (names); j++)
       if (names_column (hw_json_string_at (check->choices, i), space, hw_json_string_at (names, j)))
         return TRUE;
   return hw_json_length (names) == 0;
@@ -118,7 +118,7 @@ refuse_choice (const Check *check, guint index, GError **error)
 {
   const char *choice = hw_json_string_at (check->choices, index);
 
-  if (check->standings[index] == CHOICE_UNKNOWN)
+  if (check->standings[index] == STANDING_UNKNOWN)
     return hw_fail_field (error, CODE_COLUMN_NOT_FOUND, "columns",
                           "Name a column, or table.column; get_graph_configuration shows them.",
                           "no table of the graph shows a column \"%s\"", choice);
@@ -144,7 +144,7 @@ columns_check (const View *view, GError **error)
       return FALSE;
   }
   for (guint i = 0; i < count; i++)
-    if (standings[i] != CHOICE_SHOWN)
+    if (standings[i] != STANDING_SHOWN)
       return refuse_choice (&check, i, error);
   return TRUE;
 }

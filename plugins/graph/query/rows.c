@@ -95,6 +95,17 @@ check_batch (HwConnection *connection, const HwTable *table, gpointer data, GErr
   return hw_table_stream (table, connection, query, take_pass, batch, error);
 }
 
+/* The contract has one code for every fault in the values of filters. */
+static void
+refuse_filter (const char *cause, GError **error)
+{
+  g_autofree char *message = g_strdup (cause);
+
+  g_clear_error (error);
+  hw_fail_field (error, CODE_FILTER_INVALID, "filters",
+                 "Give each value in the form that properties show it in.", "%s", message);
+}
+
 gboolean
 rows_check (const View *view, guint space, const Node *nodes, guint count, const HwJson *filter,
             gboolean *passed, GError **error)
@@ -102,15 +113,12 @@ rows_check (const View *view, guint space, const Node *nodes, guint count, const
   if (run_batch (view, space, nodes, count, &(Batch){ .filter = filter, .passed = passed },
                  check_batch, error))
     return TRUE;
-  if (filter != NULL
-      && (hw_error_is (*error, HW_CODE_VALIDATION) || hw_error_is (*error, HW_CODE_VALUE)
-          || hw_error_has_sqlstate (*error, "22"))) {
-    g_clear_error (error);
-    hw_fail_field (error, CODE_FILTER_INVALID, "filters",
-                   "Give each value in the form that properties show it in. contains and "
-                   "starts_with take a text, for a column of text.",
-                   "a value of filters does not suit the type of its column");
-  }
+  if (filter == NULL)
+    return FALSE;
+  if (hw_error_is (*error, HW_CODE_VALIDATION))
+    refuse_filter ((*error)->message, error);
+  else if (hw_error_is (*error, HW_CODE_VALUE) || hw_error_has_sqlstate (*error, "22"))
+    refuse_filter ("a value of filters does not suit the type of its column", error);
   return FALSE;
 }
 

@@ -1,4 +1,4 @@
-/* Works out which table an expansion's filters are for. */
+/* Reads an expansion's filters, and works out which table they are for. */
 #include "query.h"
 
 #define CODE_SCOPE_INVALID "GRAPH_FILTER_SCOPE_INVALID"
@@ -38,8 +38,20 @@ refuse_value (GError **error, const char *problem)
 {
   return hw_fail_field (error, CODE_FILTER_INVALID, "filters",
                         "Give each column one value to equal, or an object with contains or "
-                        "starts_with.",
+                        "starts_with. For more, give must, should or must_not, as in "
+                        "{\"must\":[{\"key\":\"total\",\"range\":{\"gte\":5}}]}.",
                         "a value of filters %s", problem);
+}
+
+static gboolean
+check_registered (const Layout *layout, const char *name, GError **error)
+{
+  if (find_filter (layout, -1, name) != NULL)
+    return TRUE;
+  return hw_fail_field (
+      error, "GRAPH_FILTER_NOT_REGISTERED", "filters",
+      "Give {column: value}, or lists in must, should and must_not. " SEE_CONFIGURATION,
+      "\"%.64s\" in filters is no registered filter column", name);
 }
 
 /* Returns the condition, which still lacks its operator. */
@@ -86,9 +98,8 @@ add_condition (Scope *scope, const View *view, const char *name, const HwJson *v
     if (scope->space < 0 || find_filter (view->layout, scope->space, name) == NULL)
       return TRUE;
   }
-  if (find_filter (view->layout, -1, name) == NULL)
-    return hw_fail_field (error, "GRAPH_FILTER_NOT_REGISTERED", "filters", SEE_CONFIGURATION,
-                          "a key of filters is no registered filter column");
+  if (!check_registered (view->layout, name, error))
+    return FALSE;
   if (kind == HW_JSON_OBJECT)
     return add_tests (conditions, name, value, error);
   if (kind == HW_JSON_NULL)
@@ -98,15 +109,80 @@ add_condition (Scope *scope, const View *view, const char *name, const HwJson *v
   return TRUE;
 }
 
-/* Returns the filter types that the conditions have in @space, or NULL if it lacks one. */
+/* A column may have the name of a clause, but is never given a list. */
+static gboolean
+is_clause (const Layout *layout, const char *name, const HwJson *value)
+{
+  static const char *const clauses[] = { "must", "should", "must_not", NULL };
+
+  if (!g_strv_contains (clauses, name))
+    return FALSE;
+  if (hw_json_kind (value) == HW_JSON_NULL)
+    return find_filter (layout, -1, name) == NULL;
+  return hw_json_kind (value) == HW_JSON_ARRAY;
+}
+
+/* Only the keys matter here; hw_filter_append() checks the rest. */
+static gboolean
+add_clause (const Layout *layout, const HwJson *given, HwJson *conditions, GError **error)
+{
+  for (guint i = 0; i < hw_json_length (given); i++) {
+    const char *key = hw_json_get_string (hw_json_at (given, i), "key");
+
+    if (key == NULL)
+      return refuse_value (error, "has a condition with no key");
+    if (!check_registered (layout, key, error))
+      return FALSE;
+    hw_json_append (conditions, hw_json_copy (hw_json_at (given, i)));
+  }
+  return TRUE;
+}
+
+/* Returns the call's filters in the form that hw_filter_append() takes. */
 static HwJson *
-list_types (const Layout *layout, int space, const HwJson *conditions)
+read_filters (Scope *scope, const View *view, GError **error)
+{
+  const HwJson *filters = hw_call_get (view->call, "filters");
+  g_autoptr (HwJson) filter = hw_json_new_object ();
+
+  for (guint i = 0; i < hw_json_length (filters); i++) {
+    const char *name = hw_json_key_at (filters, i);
+    const HwJson *value = hw_json_at (filters, i);
+    gboolean added;
+
+    if (is_clause (view->layout, name, value))
+      added = add_clause (view->layout, value, hw_json_ensure_array (filter, name), error);
+    else
+      added =
+          add_condition (scope, view, name, value, hw_json_ensure_array (filter, "must"), error);
+    if (!added)
+      return NULL;
+  }
+  return g_steal_pointer (&filter);
+}
+
+static HwJson *
+list_keys (const HwJson *filter)
+{
+  HwJson *keys = hw_json_new_array ();
+
+  for (guint i = 0; i < hw_json_length (filter); i++) {
+    const HwJson *conditions = hw_json_at (filter, i);
+
+    for (guint j = 0; j < hw_json_length (conditions); j++)
+      hw_json_append_string (keys, hw_json_get_string (hw_json_at (conditions, j), "key"));
+  }
+  return keys;
+}
+
+/* Returns the filter types that @keys have in @space, or NULL if it lacks one. */
+static HwJson *
+list_types (const Layout *layout, int space, const HwJson *keys)
 {
   g_autoptr (HwJson) types = hw_json_new_array ();
 
-  for (guint i = 0; i < hw_json_length (conditions); i++) {
-    const char *type =
-        find_filter (layout, space, hw_json_get_string (hw_json_at (conditions, i), "key"));
+  for (guint i = 0; i < hw_json_length (keys); i++) {
+    const char *type = find_filter (layout, space, hw_json_string_at (keys, i));
 
     if (type == NULL)
       return NULL;
@@ -124,7 +200,7 @@ refuse (GError **error, const char *field, const char *variant, const char *mess
 }
 
 static gboolean
-choose_table (Scope *scope, const Layout *layout, const HwJson *conditions, GError **error)
+choose_table (Scope *scope, const Layout *layout, const HwJson *keys, GError **error)
 {
   g_autoptr (HwJson) candidates = hw_json_new_array (), first = NULL;
   gboolean alike = TRUE;
@@ -132,7 +208,7 @@ choose_table (Scope *scope, const Layout *layout, const HwJson *conditions, GErr
 
   for (int space = 0; space < (int) layout->n_tables; space++) {
     g_autoptr (HwJson) types =
-        target < 0 || space == target ? list_types (layout, space, conditions) : NULL;
+        target < 0 || space == target ? list_types (layout, space, keys) : NULL;
 
     if (types == NULL)
       continue;
@@ -159,10 +235,10 @@ choose_table (Scope *scope, const Layout *layout, const HwJson *conditions, GErr
 
 /* Whether a row passes tells of its values. */
 static gboolean
-check_shown (const Scope *scope, const View *view, const HwJson *conditions, GError **error)
+check_shown (const Scope *scope, const View *view, const HwJson *keys, GError **error)
 {
-  for (guint i = 0; i < hw_json_length (conditions); i++) {
-    const char *name = hw_json_get_string (hw_json_at (conditions, i), "key");
+  for (guint i = 0; i < hw_json_length (keys); i++) {
+    const char *name = hw_json_string_at (keys, i);
 
     if (!view_shows_column (view, scope->space, name)) {
       hw_call_require_scope (view->call, SCOPE_ROWS, error);
@@ -176,10 +252,8 @@ check_shown (const Scope *scope, const View *view, const HwJson *conditions, GEr
 gboolean
 scope_read (Scope *scope, const View *view, int route_end, GError **error)
 {
-  const HwJson *filters = hw_call_get (view->call, "filters"),
-               *target = hw_call_get (view->call, "target_table");
-  g_autoptr (HwJson) filter = hw_json_new_object ();
-  HwJson *conditions = hw_json_set_array (filter, "must");
+  const HwJson *target = hw_call_get (view->call, "target_table");
+  g_autoptr (HwJson) filter = NULL, keys = NULL;
 
   scope->tenant = find_tenant (view, hw_call_get (view->call, "tenant"));
   scope->space = layout_find_table (view->layout, hw_json_get_string (target, "schema"),
@@ -193,16 +267,16 @@ scope_read (Scope *scope, const View *view, int route_end, GError **error)
     return hw_fail_field (error, CODE_SCOPE_INVALID, "target_table", "Leave it out.",
                           "the route ends in %s, and not in target_table",
                           view->layout->spaces[route_end].sql);
-  for (guint i = 0; i < hw_json_length (filters); i++)
-    if (!add_condition (scope, view, hw_json_key_at (filters, i), hw_json_at (filters, i),
-                        conditions, error))
-      return FALSE;
-  if (hw_json_length (conditions) == 0)
+  filter = read_filters (scope, view, error);
+  if (filter == NULL)
+    return FALSE;
+  keys = list_keys (filter);
+  if (hw_json_length (keys) == 0)
     return TRUE;
   scope->filter = g_steal_pointer (&filter);
-  if (!choose_table (scope, view->layout, conditions, error))
+  if (!choose_table (scope, view->layout, keys, error))
     return FALSE;
-  return check_shown (scope, view, conditions, error);
+  return check_shown (scope, view, keys, error);
 }
 
 void
