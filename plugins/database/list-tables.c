@@ -15,6 +15,9 @@
 #define HINT_NOT_FOUND                                                                             \
   "No name or comment has such a word. Try a part of one or another word, or list all names with " \
   "brief."
+#define HINT_NOT_IN_SCHEMA                                                                         \
+  "You may use no table in a schema of that name, whose letter case matters. Give brief without "  \
+  "schema_name to list all schemas and tables."
 
 typedef struct {
   Catalog catalog;
@@ -216,6 +219,9 @@ choose_hint (const Listing *listing, gboolean has_more)
 {
   if (listing->position != NULL)
     return NULL;
+  if (listing->selected->len == 0 && listing->selection.schema != NULL
+      && !is_given (listing->catalog.call, "search"))
+    return HINT_NOT_IN_SCHEMA;
   if (listing->listed->len == 0 && listing->find != NULL)
     return HINT_NOT_FOUND;
   if (listing->listed->len == 0 && is_given (listing->catalog.call, "search"))

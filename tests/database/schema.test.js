@@ -5,7 +5,7 @@ import path from 'node:path';
 import { after, test } from 'node:test';
 import { assertHas, data, needsData, range } from '../support/basics.js';
 import { Home } from '../support/home.js';
-import { Postgres, sql } from '../support/postgres.js';
+import { connect, Postgres } from '../support/postgres.js';
 
 const AREAS = ['billing', 'catalog', 'crm', 'hr', 'inventory', 'marketing', 'shipping', 'support'];
 const generated = range(400).map((i) => `${AREAS[i % 8]}_record_${i}`);
@@ -33,17 +33,23 @@ await postgres.sql(`
   INSERT INTO person VALUES (1), (2); INSERT INTO address VALUES (1, 'a'), (2, 'b'); INSERT INTO "order" VALUES (1, 1, 1, 'b');
   INSERT INTO "Ops"."Shelf.A" VALUES (1, 2), (2, 1); INSERT INTO order_lines VALUES (1, 2, 1); ANALYZE person;
 
+  CREATE SCHEMA app; CREATE TABLE app.tenant (id int PRIMARY KEY); CREATE TABLE app.author (id int PRIMARY KEY, tenant int REFERENCES app.tenant);
+  ${Object.entries({ client: [], article: [], sale: ['client'], item: ['sale', 'article'] }).map(([name, parents]) => `CREATE TABLE app.${name} (id int PRIMARY KEY,
+    ${['tenant', 'author', ...parents].map((parent) => `${parent} int REFERENCES app.${parent}`)});`).join('')}
+
   CREATE SCHEMA dense;
   ${range(30).map((i) => `CREATE TABLE dense.t${i} (id int PRIMARY KEY ${range(i ? 4 : 0).map((k) => `, k${k} int REFERENCES dense.t${i - 1}`).join('')});`).join('')}
 
-  CREATE ROLE reader LOGIN PASSWORD 'secret'; GRANT USAGE ON SCHEMA big, "Ops", dense TO reader;
-  GRANT SELECT ON ALL TABLES IN SCHEMA public, big, "Ops", dense TO reader;
+  CREATE ROLE reader LOGIN PASSWORD 'secret'; GRANT USAGE ON SCHEMA big, "Ops", app, dense TO reader;
+  GRANT SELECT ON ALL TABLES IN SCHEMA public, big, "Ops", app, dense TO reader;
   REVOKE SELECT ON person FROM reader; GRANT SELECT (id, first_name, "emailAddress", "Größe") ON person TO reader;
   CREATE TABLE vault (person_id int REFERENCES person, badge_id int REFERENCES badge);
   CREATE TABLE ledger (id int, person_id int REFERENCES person, badge_id int REFERENCES badge); GRANT SELECT (id, badge_id) ON ledger TO reader`);
 const url = postgres.url('postgres', 'reader:secret');
 const peer = new Home().stdioOn(url);
-after(() => peer.close());
+const oracle = await connect(url);
+const ask = async (text) => (await oracle.query(text)).rows;
+after(() => Promise.all([peer.close(), oracle.end()]));
 
 const bytes = (value) => Buffer.byteLength(JSON.stringify(value));
 const list = (args) => peer.call('list_tables', args);
@@ -52,7 +58,7 @@ const find = async (words, more) => (await list({ find: words, ...more })).table
 /** Every clause must run as it is. */
 async function join(...tables) {
   const result = await list({ join: tables });
-  for (const each of result.joins) each.rows = (await sql(url, `SELECT count(*)::int ${each.sql}`))[0].count;
+  for (const each of result.joins) each.rows = (await ask(`SELECT count(*)::int ${each.sql}`))[0].count;
   return result;
 }
 
@@ -77,6 +83,7 @@ test('find looks in names and comments, however the words are joined', async () 
   assertHas((await list({ find: 'payroll' })).tables[0], { table_name: 'staff', comment: 'Everyone on the PAYROLL', columns: [] });
   assert.match((await list({ find: 'zebra' })).hint, /brief/);
   assert.match((await list({ search: 'loyalty' })).hint, /find/);
+  assert.match((await list({ query: 'person', schema: 'ops' })).hint, /schema of that name/);
 });
 
 test('the best match comes first, and pages are small', async () => {
@@ -102,7 +109,7 @@ test('named tables come whole, with the keys that point at them', async () => {
   const [hub] = (await list({ table_names: ['account'] })).tables;
   assert.equal(hub.referenced_by.length + (hub.more_referenced_by ?? 0), 400);
   assertHas((await list({ table_names: ['twin'], schema_name: 'big' })).tables[0], { schema_name: 'big' });
-  assertHas((await list({ table_names: ['STAFF'] })).tables[0], { table_name: 'staff' });
+  assertHas((await list({ table: 'STAFF' })).tables[0], { table_name: 'staff' });
   assert.match((await peer.refused('list_tables', { table_names: ['twin'] }, 'MCP_VALIDATION_ERROR')).hint, /"Ops".twin, big.twin/);
 });
 
@@ -124,6 +131,14 @@ test('parallel keys, self references and partitions', async () => {
   assert.deepEqual((await join('remark', 'address')).joins.map(({ tables }) => tables), [['public.remark', 'public.event', 'public.address']]);
   assert.deepEqual(await keysOf('event_1', 'staff'), ['event_staff_id_fkey']);
   assert.deepEqual(await keysOf('order', 'person', 'friendship'), ['order_person_id_fkey,friendship_one_fkey', 'order_person_id_fkey,friendship_other_fkey']);
+});
+
+test('where all tables refer to a tenant and an author, the way past those is shown too', async () => {
+  const middles = ({ joins }) => joins.map(({ tables }) => tables.slice(1, -1).join());
+  const result = await join('client', 'article');
+  assert.deepEqual(middles(result), ['app.author', 'app.sale,app.item', 'app.tenant']);
+  assert.match(result.hint, /same row of app.author. The second avoids/);
+  assert.deepEqual(middles(await join('client', 'tenant', 'article')), ['app.tenant']);
 });
 
 test('a few of very many ways are shown, and none is said plainly', async () => {

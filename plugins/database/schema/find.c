@@ -12,7 +12,7 @@
 
 typedef struct {
   Relation *relation;
-  guint n_terms, score;
+  guint n_keywords, score;
 } Match;
 
 typedef struct {
@@ -22,8 +22,8 @@ typedef struct {
 
 /* What is known of one relation so far. */
 typedef struct {
-  const GArray *terms;
-  guint *best;     /* by term, its highest score in any text */
+  const GArray *keywords;
+  guint *best;     /* by keyword, its highest score in any text */
   guint best_text; /* the highest score of one text, so that words together count for more */
 } Tally;
 
@@ -37,8 +37,8 @@ tally_text (Tally *tally, const char *original, guint weight)
   if (original == NULL)
     return 0;
   text_init (&text, original);
-  for (guint i = 0; i < tally->terms->len; i++) {
-    guint worth = weight * term_fit (&g_array_index (tally->terms, Term, i), &text);
+  for (guint i = 0; i < tally->keywords->len; i++) {
+    guint worth = weight * keyword_fit (&g_array_index (tally->keywords, Keyword, i), &text);
 
     tally->best[i] = MAX (tally->best[i], worth);
     score += worth;
@@ -81,10 +81,10 @@ match_columns (Tally *tally, const HwResult *rows, guint *row)
 
 /* *row is the relation's own, and becomes that of the next. */
 static void
-match_relation (Match *match, const GArray *terms, const HwResult *rows, guint *row)
+match_relation (Match *match, const GArray *keywords, const HwResult *rows, guint *row)
 {
-  g_autofree guint *best = g_new0 (guint, terms->len);
-  Tally tally = { .terms = terms, .best = best };
+  g_autofree guint *best = g_new0 (guint, keywords->len);
+  Tally tally = { .keywords = keywords, .best = best };
   const char *comment = hw_result_get_text (rows, *row, "comment");
   Relation *relation = match->relation;
 
@@ -93,15 +93,15 @@ match_relation (Match *match, const GArray *terms, const HwResult *rows, guint *
   (*row)++;
   relation->columns = match_columns (&tally, rows, row);
   match->score = tally.best_text;
-  for (guint i = 0; i < terms->len; i++) {
-    match->n_terms += best[i] > 0;
+  for (guint i = 0; i < keywords->len; i++) {
+    match->n_keywords += best[i] > 0;
     match->score += best[i];
   }
 }
 
 static gboolean
-match_batch (const Catalog *catalog, const GPtrArray *relations, guint first, const GArray *terms,
-             GArray *matches, GError **error)
+match_batch (const Catalog *catalog, const GPtrArray *relations, guint first,
+             const GArray *keywords, GArray *matches, GError **error)
 {
   g_autoptr (GPtrArray) batch = relations_slice (relations, first, BATCH_SIZE);
   g_autofree char *oids = relations_dup_oids (batch);
@@ -114,8 +114,8 @@ match_batch (const Catalog *catalog, const GPtrArray *relations, guint first, co
   for (guint i = 0; i < batch->len; i++) {
     Match match = { .relation = batch->pdata[i] };
 
-    match_relation (&match, terms, rows, &row);
-    if (match.n_terms > 0)
+    match_relation (&match, keywords, rows, &row);
+    if (match.n_keywords > 0)
       g_array_append_val (matches, match);
   }
   return TRUE;
@@ -126,8 +126,8 @@ compare_matches (gconstpointer first, gconstpointer second)
 {
   const Match *one = first, *other = second;
 
-  if (one->n_terms != other->n_terms)
-    return (int) other->n_terms - (int) one->n_terms;
+  if (one->n_keywords != other->n_keywords)
+    return (int) other->n_keywords - (int) one->n_keywords;
   if (one->score != other->score)
     return (int) other->score - (int) one->score;
   /* A shorter name has less in it that was not asked for. The sort is stable for the rest. */
@@ -138,17 +138,17 @@ GPtrArray *
 find_relations (const Catalog *catalog, const GPtrArray *relations, const char *text,
                 GError **error)
 {
-  g_autoptr (GArray) terms = terms_parse (text);
+  g_autoptr (GArray) keywords = keywords_parse (text);
   g_autoptr (GArray) matches = g_array_new (FALSE, FALSE, sizeof (Match));
   GPtrArray *found;
 
-  if (terms->len == 0) {
+  if (keywords->len == 0) {
     hw_fail_field (error, HW_CODE_VALIDATION, "find", "Give a word, or leave find out.",
                    "\"find\" has no word");
     return NULL;
   }
   for (guint first = 0; first < relations->len; first += BATCH_SIZE)
-    if (!match_batch (catalog, relations, first, terms, matches, error))
+    if (!match_batch (catalog, relations, first, keywords, matches, error))
       return NULL;
   g_array_sort (matches, compare_matches);
   found = g_ptr_array_sized_new (matches->len);

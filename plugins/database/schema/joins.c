@@ -1,210 +1,10 @@
-/* The shortest ways to join tables along foreign keys. Each stop's distance from every table is
- * measured first, so the search for paths never takes a step that leads nowhere, and its time
- * depends on the paths that it keeps and not on all that there are. */
-#include "schema.h"
+/* Tells how tables join, in SQL that can be run as it is. */
+#include "paths.h"
 
-#define MAX_JOINS 30
 #define MAX_SHOWN 10
-/* The paths that are compared to choose those. */
-#define MAX_COMPARED 500
-#define UNREACHABLE G_MAXUINT
-
-/* A foreign key, as it is seen from one of its ends. */
-typedef struct {
-  const Reference *reference;
-  guint to;
-  gboolean along; /* towards the table that it refers to */
-} Edge;
-
-/* The part of the way from one stop to the next. */
-typedef struct {
-  guint from, to;
-  guint *distances; /* of each relation from @to */
-  guint length;
-} Leg;
-
-typedef struct {
-  const Edge *edges[MAX_JOINS];
-  guint length;
-  guint detours;
-  guint shared; /* the relation of the last of them */
-} Path;
-
-typedef struct {
-  const GPtrArray *relations;
-  GPtrArray *edges; /* by relation, a GArray */
-  GArray *legs, *paths;
-  Path path; /* as far as it has come */
-} Search;
-
-static void
-clear_leg (gpointer leg)
-{
-  g_free (((Leg *) leg)->distances);
-}
-
-static void
-search_init (Search *search, const GPtrArray *relations)
-{
-  search->relations = relations;
-  search->edges = g_ptr_array_new_full (relations->len, (GDestroyNotify) g_array_unref);
-  for (guint i = 0; i < relations->len; i++)
-    g_ptr_array_add (search->edges, g_array_new (FALSE, FALSE, sizeof (Edge)));
-  search->legs = g_array_new (FALSE, FALSE, sizeof (Leg));
-  g_array_set_clear_func (search->legs, clear_leg);
-  search->paths = g_array_new (FALSE, FALSE, sizeof (Path));
-}
-
-static void
-search_clear (Search *search)
-{
-  g_clear_pointer (&search->edges, g_ptr_array_unref);
-  g_clear_pointer (&search->legs, g_array_unref);
-  g_clear_pointer (&search->paths, g_array_unref);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
-
-/* @masks are those of the table at that @end of @reference. */
-static gboolean
-is_masked (const Reference *reference, const char *end, const HwJson *masks)
-{
-  for (guint i = 0; i < hw_json_length (reference->pairs); i++)
-    if (hw_json_contains (hw_json_get (masks, "columns"),
-                          hw_json_get_string (hw_json_at (reference->pairs, i), end)))
-      return TRUE;
-  return hw_json_get (masks, "blocked") != NULL;
-}
-
-/* Leaves out the keys on which the caller could not join. */
-static void
-add_edges (Search *search, const GArray *references, const HwJson *masks)
-{
-  for (guint i = 0; i < references->len; i++) {
-    const Reference *reference = &g_array_index (references, Reference, i);
-    Edge along = { reference, reference->target, TRUE };
-    Edge against = { reference, reference->source, FALSE };
-
-    if (!reference->readable || is_masked (reference, "own", hw_json_at (masks, reference->source))
-        || is_masked (reference, "referenced", hw_json_at (masks, reference->target)))
-      continue;
-    g_array_append_val (search->edges->pdata[reference->source], along);
-    /* A self reference is the same join either way. */
-    if (reference->source != reference->target)
-      g_array_append_val (search->edges->pdata[reference->target], against);
-  }
-}
-
-static guint *
-measure_distances (const Search *search, guint origin)
-{
-  guint *distances = g_new (guint, search->relations->len);
-  g_autofree guint *queue = g_new (guint, search->relations->len);
-  guint end = 0;
-
-  for (guint i = 0; i < search->relations->len; i++)
-    distances[i] = UNREACHABLE;
-  distances[origin] = 0;
-  queue[end++] = origin;
-  for (guint next = 0; next < end; next++) {
-    const GArray *edges = search->edges->pdata[queue[next]];
-
-    for (guint i = 0; i < edges->len; i++) {
-      guint to = g_array_index (edges, Edge, i).to;
-
-      if (distances[to] != UNREACHABLE)
-        continue;
-      distances[to] = distances[queue[next]] + 1;
-      queue[end++] = to;
-    }
-  }
-  return distances;
-}
-
-/* A table joins itself by a key of its own, or else by two keys that it shares with another table,
- * as people do through their friendships. */
-static guint
-measure_loop (const Search *search, guint relation)
-{
-  const GArray *edges = search->edges->pdata[relation];
-  g_autoptr (GHashTable) neighbours = g_hash_table_new (NULL, NULL);
-  guint length = UNREACHABLE;
-
-  for (guint i = 0; i < edges->len; i++) {
-    guint to = g_array_index (edges, Edge, i).to;
-
-    if (to == relation)
-      return 1;
-    if (!g_hash_table_add (neighbours, GUINT_TO_POINTER (to)))
-      length = 2;
-  }
-  return length;
-}
-
-static const Leg *
-add_leg (Search *search, const Relation *from, const Relation *to)
-{
-  Leg leg = { 0 };
-
-  g_ptr_array_find ((GPtrArray *) search->relations, from, &leg.from);
-  g_ptr_array_find ((GPtrArray *) search->relations, to, &leg.to);
-  leg.distances = measure_distances (search, leg.to);
-  leg.length = from == to ? measure_loop (search, leg.from) : leg.distances[leg.from];
-  g_array_append_val (search->legs, leg);
-  return &g_array_index (search->legs, Leg, search->legs->len - 1);
-}
-
-/* A detour is a table that both of its neighbours refer to, as invoices and products both do to the
- * user who made them. It pairs rows that merely have that in common. */
-static void
-find_detours (Path *path)
-{
-  path->detours = 0;
-  for (guint i = 1; i < path->length; i++)
-    if (path->edges[i - 1]->along && !path->edges[i]->along) {
-      path->detours++;
-      path->shared = path->edges[i - 1]->to;
-    }
-}
-
-/* Goes on from the relation @at, with @taken joins of the leg @number behind it. */
-static void
-extend (Search *search, guint number, guint at, guint taken)
-{
-  const Leg *leg = &g_array_index (search->legs, Leg, number);
-  const GArray *edges = search->edges->pdata[at];
-  Path *path = &search->path;
-
-  if (taken == leg->length && number + 1 < search->legs->len) {
-    extend (search, number + 1, at, 0);
-    return;
-  }
-  if (taken == leg->length) {
-    find_detours (path);
-    g_array_append_val (search->paths, *path);
-    return;
-  }
-  for (guint i = 0; i < edges->len && search->paths->len < MAX_COMPARED; i++) {
-    const Edge *edge = &g_array_index (edges, Edge, i);
-
-    if (leg->distances[edge->to] != leg->length - taken - 1)
-      continue;
-    if (taken > 0 && edge->reference == path->edges[path->length - 1]->reference)
-      continue;
-    path->edges[path->length++] = edge;
-    extend (search, number, edge->to, taken + 1);
-    path->length--;
-  }
-}
-
-static int
-compare_paths (gconstpointer first, gconstpointer second)
-{
-  return (int) ((const Path *) first)->detours - (int) ((const Path *) second)->detours;
-}
 
 static HwJson *
-describe_path (const Search *search, const Relation *first, const Path *path)
+describe_path (const GPtrArray *all, const Relation *first, const Path *path)
 {
   HwJson *join = hw_json_new_object ();
   HwJson *tables = hw_json_set_array (join, "tables");
@@ -214,8 +14,8 @@ describe_path (const Search *search, const Relation *first, const Path *path)
   hw_json_append_string (tables, first->sql);
   g_string_append_printf (sql, "FROM %s t1", first->sql);
   for (guint i = 0; i < path->length; i++) {
-    const Edge *edge = path->edges[i];
-    const Relation *relation = search->relations->pdata[edge->to];
+    const Edge *edge = &path->edges[i];
+    const Relation *relation = all->pdata[edge->to];
     g_autofree char *here = g_strdup_printf ("t%u", i + 1), *there = g_strdup_printf ("t%u", i + 2);
 
     hw_json_append_string (tables, relation->sql);
@@ -228,47 +28,26 @@ describe_path (const Search *search, const Relation *first, const Path *path)
   return join;
 }
 
-/* Returns why there is no path to look for, or NULL. */
-static char *
-add_legs (Search *search, const GPtrArray *stops)
-{
-  guint length = 0;
-
-  for (guint i = 1; i < stops->len; i++) {
-    const Relation *from = stops->pdata[i - 1], *to = stops->pdata[i];
-    const Leg *leg = add_leg (search, from, to);
-
-    if (leg->length == UNREACHABLE)
-      return g_strdup_printf ("No foreign keys that you may use join %s to %s. A view has none. "
-                              "Look for columns that they share with table_names or find.",
-                              from->sql, to->sql);
-    length += leg->length;
-  }
-  if (length > MAX_JOINS)
-    return g_strdup_printf ("The shortest way takes %u joins, and at most %d are shown. Ask for a "
-                            "part of it.",
-                            length, MAX_JOINS);
-  return NULL;
-}
-
 static void
-show_paths (const Search *search, const Relation *first, gsize bytes, HwCall *call)
+show_ways (const Ways *ways, const GPtrArray *all, const Relation *first, gsize bytes, HwCall *call)
 {
-  const GArray *paths = search->paths;
+  const GArray *paths = ways->paths;
   const Path *best = &g_array_index (paths, Path, 0);
   guint limit = MIN ((guint) hw_call_get_integer (call, "limit"), MAX_SHOWN);
   g_autoptr (HwPage) page = hw_page_new (limit, bytes);
   g_autoptr (GString) hint = g_string_new (NULL);
 
   for (guint i = 0; i < paths->len && !hw_page_has_more (page); i++)
-    hw_page_add (page, describe_path (search, first, &g_array_index (paths, Path, i)));
+    hw_page_add (page, describe_path (all, first, &g_array_index (paths, Path, i)));
   hw_json_set_copy (hw_call_get_result (call), "joins", hw_page_get_items (page));
   if (hw_page_has_more (page))
-    g_string_append_printf (hint, "These are %u of %s%u equally short ways. ", hw_page_count (page),
-                            paths->len == MAX_COMPARED ? "at least " : "", paths->len);
+    g_string_append_printf (hint, "These are %u of %s%u ways. ", hw_page_count (page),
+                            ways->has_more ? "at least " : "", paths->len);
   if (best->detours > 0)
     g_string_append_printf (hint, "The first pairs all rows that refer to the same row of %s. ",
-                            ((Relation *) search->relations->pdata[best->shared])->sql);
+                            ((Relation *) all->pdata[best->shared])->sql);
+  if (ways->n_bypasses > 0 && hw_page_count (page) > 1)
+    g_string_append (hint, "The second avoids that table, and may be the one that you mean. ");
   if (hint->len == 0)
     return;
   g_string_append (hint, "For another way, put a table to pass through between the two in join.");
@@ -281,24 +60,19 @@ list_joins (const Catalog *catalog, const GPtrArray *all, const GPtrArray *stops
 {
   g_autoptr (GArray) references = references_list (catalog, all, stops, FALSE, error);
   g_autoptr (HwJson) masks = NULL;
-  g_auto (Search) search = { 0 };
-  g_autofree char *obstacle = NULL;
+  g_auto (Ways) ways = { 0 };
 
   if (references == NULL)
     return FALSE;
   masks = relations_list_masks (catalog, all, error);
   if (masks == NULL)
     return FALSE;
-  search_init (&search, all);
-  add_edges (&search, references, masks);
-  obstacle = add_legs (&search, stops);
-  if (obstacle != NULL) {
+  ways_find (&ways, all, references, masks, stops);
+  if (ways.obstacle != NULL) {
     hw_json_set_array (hw_call_get_result (catalog->call), "joins");
-    hw_json_set_string (hw_call_get_result (catalog->call), "hint", obstacle);
+    hw_json_set_string (hw_call_get_result (catalog->call), "hint", ways.obstacle);
     return TRUE;
   }
-  extend (&search, 0, g_array_index (search.legs, Leg, 0).from, 0);
-  g_array_sort (search.paths, compare_paths);
-  show_paths (&search, stops->pdata[0], bytes, catalog->call);
+  show_ways (&ways, all, stops->pdata[0], bytes, catalog->call);
   return TRUE;
 }

@@ -38,7 +38,8 @@ database_read_schema (HwCall *call, GError **error)
 gboolean
 database_choose_table (HwCall *call, GError **error)
 {
-  Selection selection = { hw_call_get_string (call, "table") ?: hw_call_get_string (call, "schema"),
+  Selection selection = { .search = hw_call_get_string (call, "table")
+                                        ?: hw_call_get_string (call, "schema"),
                           .limit = MAX_CHOICES };
   g_autoptr (GPtrArray) relations = NULL;
   Catalog catalog;

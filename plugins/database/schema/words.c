@@ -82,31 +82,31 @@ guess_variants (const GString *word)
 }
 
 static void
-clear_term (gpointer data)
+clear_keyword (gpointer data)
 {
-  Term *term = data;
+  Keyword *keyword = data;
 
-  text_clear (&term->text);
-  g_strfreev (term->variants);
+  text_clear (&keyword->text);
+  g_strfreev (keyword->variants);
 }
 
 GArray *
-terms_parse (const char *query)
+keywords_parse (const char *query)
 {
   g_auto (GStrv) words = g_strsplit_set (query, " \t\r\n,.", -1);
-  GArray *terms = g_array_new (FALSE, FALSE, sizeof (Term));
+  GArray *keywords = g_array_new (FALSE, FALSE, sizeof (Keyword));
 
-  g_array_set_clear_func (terms, clear_term);
+  g_array_set_clear_func (keywords, clear_keyword);
   for (guint i = 0; words[i] != NULL; i++) {
-    Term term;
+    Keyword keyword;
 
     if (words[i][0] == '\0')
       continue;
-    text_init (&term.text, words[i]);
-    term.variants = guess_variants (term.text.letters);
-    g_array_append_val (terms, term);
+    text_init (&keyword.text, words[i]);
+    keyword.variants = guess_variants (keyword.text.letters);
+    g_array_append_val (keywords, keyword);
   }
-  return terms;
+  return keywords;
 }
 
 /* The best fit of @letters at the beginning of a word. */
@@ -126,20 +126,20 @@ fit_words (const char *letters, const Text *text)
 }
 
 Fit
-term_fit (const Term *term, const Text *text)
+keyword_fit (const Keyword *keyword, const Text *text)
 {
-  const char *typed = term->text.folded;
+  const char *typed = keyword->text.folded;
   Fit literal = strstr (text->folded, typed) != NULL ? FIT_INSIDE : FIT_NONE;
   Fit best;
 
-  if (term->text.letters->len == 0)
+  if (keyword->text.letters->len == 0)
     return literal;
   /* At either end, as in "_id", an underscore joins no words, and so has to be there. */
   if (literal == FIT_NONE && (typed[0] == '_' || g_str_has_suffix (typed, "_")))
     return FIT_NONE;
-  best = MAX (literal, fit_words (term->text.letters->str, text));
-  for (guint i = 0; term->variants[i] != NULL; i++) {
-    Fit fit = fit_words (term->variants[i], text);
+  best = MAX (literal, fit_words (keyword->text.letters->str, text));
+  for (guint i = 0; keyword->variants[i] != NULL; i++) {
+    Fit fit = fit_words (keyword->variants[i], text);
 
     if (fit >= FIT_WORD)
       best = MAX (best, fit);

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   Text text;
   GStrv variants; /* of its letters: what may be their singular or plural */
-} Term;
+} Keyword;
 
 typedef enum {
   FIT_NONE,
@@ -27,6 +27,6 @@ void text_init (Text *text, const char *original);
 void text_clear (Text *text);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Text, text_clear)
 
-/* Returns the Terms of @query, which spaces, commas and dots part. */
-GArray *terms_parse (const char *query);
-Fit term_fit (const Term *term, const Text *text);
+/* Returns the Keywords of @query, which spaces, commas and dots part. */
+GArray *keywords_parse (const char *query);
+Fit keyword_fit (const Keyword *keyword, const Text *text);
