@@ -128,6 +128,9 @@ test('searches, counts and plans take contains and starts_with, and nulls for wh
   const planned = async (filter) => idsOf(await agent.plan('pets', { kind: 'nearest', vector: [0, 0], limit: 3, filter }));
   assert.deepEqual(await planned({ should: [{ key: 'kind', range: null, starts_with: 'D' }], must: null }), [3, 5]);
   assert.deepEqual(await planned({ must: [], should: null }), [1, 2, 3]);
+  const words = { kind: 'full_text', text_query: 'cat', filter: where('kind', { contains: 'c' }) };
+  const { message, hint } = await peer.refused('search_full_text', { collection: 'pets', plan: words }, 'CONTEXT_REQUEST_INVALID');
+  assert.match(`${message} ${hint}`, /"filter".*full_text.*: text_query text_column limit\./);
 });
 
 test('counts, facets and groups', async () => {

@@ -199,6 +199,18 @@ static const Kind kinds[] = {
   { "rerank", " branch limit ", "", run_transform },
 };
 
+static gboolean
+refuse_member (GError **error, const char *field, const Kind *kind, const char *member)
+{
+  g_autofree char *required = g_strchomp (g_strdup (kind->required));
+  g_autofree char *members = g_strconcat (required, kind->optional, NULL);
+
+  hw_fail_field (error, CODE_REQUEST_INVALID, field, NULL,
+                 "%s has \"%.64s\", which the kind %s does not take", field, member, kind->name);
+  hw_error_set_hint (error, "It takes only these: %s.", g_strstrip (members));
+  return FALSE;
+}
+
 static const Kind *
 find_kind (const HwJson *node)
 {
@@ -295,7 +307,7 @@ check_node (const Search *search, HwJson *node, const char *field, guint *count,
              && (strchr (member, ' ') != NULL
                  || (strstr (kind->required, spaced) == NULL
                      && strstr (kind->optional, spaced) == NULL)))
-      return refuse (error, field, "has a member that its kind does not take");
+      return refuse_member (error, field, kind, member);
     else if (!check_member (search, member, hw_json_edit (node, member), inner, count, error))
       return FALSE;
   }
