@@ -6,7 +6,9 @@
     <file>fragments/started.json</file>
     <file>migrations/store/0001-readers.sql</file>
     <file>sql/compare-settings.sql</file>
+    <file>sql/find-copies.sql</file>
     <file>sql/find-faults.sql</file>
+    <file>sql/find-fields.sql</file>
     <file>sql/find-leak.sql</file>
     <file>sql/list-activity.sql</file>
     <file>sql/list-columns.sql</file>

@@ -31,7 +31,8 @@ get_patterns (HwPlugin *plugin)
 
 /* Returns the one statement in @sql, without its semicolon. */
 char *dup_only_statement (const char *sql, const char *field, GError **error);
-/* Whether @statement begins with one of @words, which are separated by bars. */
+/* Bars separate the @words. */
+gboolean is_among (const char *text, gsize length, const char *words);
 gboolean begins_with (const char *statement, const char *words);
 gboolean is_query (const char *statement);
 

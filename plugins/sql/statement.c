@@ -15,16 +15,20 @@ dup_only_statement (const char *sql, const char *field, GError **error)
 }
 
 gboolean
-begins_with (const char *statement, const char *words)
+is_among (const char *text, gsize length, const char *words)
 {
-  gsize length = strspn (statement, G_CSET_a_2_z G_CSET_A_2_Z);
-
   for (const char *word = words;; word += strcspn (word, "|") + 1) {
-    if (strcspn (word, "|") == length && g_ascii_strncasecmp (word, statement, length) == 0)
+    if (strcspn (word, "|") == length && g_ascii_strncasecmp (word, text, length) == 0)
       return TRUE;
     if (strchr (word, '|') == NULL)
       return FALSE;
   }
+}
+
+gboolean
+begins_with (const char *statement, const char *words)
+{
+  return is_among (statement, strspn (statement, G_CSET_a_2_z G_CSET_A_2_Z), words);
 }
 
 gboolean

@@ -121,6 +121,8 @@ typedef struct {
 gboolean hw_round_trip_run (HwConnection *connection, HwRoundTrip *trip, GError **error);
 /* The same for a plugin's SQL, which masks may refuse or leave their mark on. */
 gboolean hw_round_trip_run_masked (HwConnection *connection, HwRoundTrip *trip, GError **error);
+/* The same where a caller gives the values. It also refuses to compute with a masked column. */
+gboolean hw_round_trip_run_for_caller (HwConnection *connection, HwRoundTrip *trip, GError **error);
 /* Only the refusal, for a statement that returns no rows and is sent some other way. */
 gboolean hw_masks_check_statement (HwConnection *connection, const char *sql, GError **error);
 void hw_round_trip_clear (HwRoundTrip *trip);
@@ -139,8 +141,8 @@ gboolean hw_scan_is_name_byte (char byte);
 const char *hw_scan_comment (const char *text);
 /* @text is at the opening quote. @content may be NULL. */
 const char *hw_scan_quoted (const char *text, gboolean escapes, GString *content);
-/* @text is at a dollar sign. */
-const char *hw_scan_dollar_quoted (const char *text);
+/* The name as PostgreSQL reads it, of a word or a quoted name that ends at @end. */
+char *hw_scan_dup_name (const char *text, const char *end);
 
 /* The wire */
 

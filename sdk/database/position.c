@@ -5,13 +5,15 @@
 static const char *
 skip_to_statement (const char *text)
 {
-  for (;;) {
-    const char *after = g_ascii_isspace (*text) || *text == ';' ? text + 1 : hw_scan_comment (text);
+  while (*text != '\0') {
+    HwTokenKind kind;
+    const char *after = hw_script_scan (text, FALSE, &kind);
 
-    if (after == text)
-      return text;
+    if (kind != HW_TOKEN_SPACE && kind != HW_TOKEN_COMMENT && *text != ';')
+      break;
     text = after;
   }
+  return text;
 }
 
 gboolean

@@ -8,40 +8,24 @@ typedef struct {
   gboolean after_begin;
 } Nesting;
 
-static const char *
-skip_word (const char *text, Nesting *nesting)
+static gboolean
+is_word (const char *text, const char *end, const char *word)
 {
-  gsize length = 0;
-  gboolean after_begin = nesting->after_begin;
-
-  while (hw_scan_is_name_byte (text[length]) || text[length] == '$')
-    length++;
-#define IS(word) (length == strlen (word) && g_ascii_strncasecmp (text, word, length) == 0)
-  nesting->after_begin = IS ("begin");
-  if (after_begin ? IS ("atomic") : nesting->blocks > 0 && IS ("case"))
-    nesting->blocks++;
-  else if (nesting->blocks > 0 && IS ("end"))
-    nesting->blocks--;
-  return IS ("e") && text[1] == '\'' ? hw_scan_quoted (text + 1, TRUE, NULL) : text + length;
-#undef IS
+  return (gsize) (end - text) == strlen (word)
+         && g_ascii_strncasecmp (text, word, strlen (word)) == 0;
 }
 
-static const char *
-skip_token (const char *text, Nesting *nesting)
+static void
+note_token (Nesting *nesting, const char *text, const char *end)
 {
-  if (hw_scan_is_name_byte (*text))
-    return skip_word (text, nesting);
-  nesting->after_begin = FALSE;
-  if (*text == '\'' || *text == '"')
-    return hw_scan_quoted (text, FALSE, NULL);
-  if (*text == '$') {
-    const char *end = hw_scan_dollar_quoted (text);
-
-    return end != text ? end : text + 1;
-  }
+  if (nesting->after_begin ? is_word (text, end, "atomic")
+                           : nesting->blocks > 0 && is_word (text, end, "case"))
+    nesting->blocks++;
+  else if (nesting->blocks > 0 && is_word (text, end, "end"))
+    nesting->blocks--;
+  nesting->after_begin = is_word (text, end, "begin");
   nesting->parentheses += *text == '(';
   nesting->parentheses -= *text == ')' && nesting->parentheses > 0;
-  return text + 1;
 }
 
 HwJson *
@@ -50,6 +34,7 @@ hw_script_split (const char *script)
   HwJson *statements = hw_json_new_array ();
   const char *start = NULL;
   Nesting nesting = { 0 };
+  HwTokenKind kind;
 
   for (const char *text = script, *after;; text = after) {
     if (*text == '\0' || (*text == ';' && nesting.parentheses == 0 && nesting.blocks == 0)) {
@@ -64,10 +49,10 @@ hw_script_split (const char *script)
       after = text + 1;
       continue;
     }
-    after = g_ascii_isspace (*text) ? text + 1 : hw_scan_comment (text);
-    if (after == text) {
+    after = hw_script_scan (text, FALSE, &kind);
+    if (kind != HW_TOKEN_SPACE && kind != HW_TOKEN_COMMENT) {
       start = start ?: text;
-      after = skip_token (text, &nesting);
+      note_token (&nesting, text, after);
     }
   }
 }

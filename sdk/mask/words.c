@@ -1,33 +1,20 @@
 /* Splits SQL into words, to learn which names it mentions. It knows no grammar. */
 #include "internal.h"
 
-static const char *
-read_word (const char *text, HwWord *word)
+static void
+add_token (GArray *words, const char *text, const char *end, HwTokenKind kind)
 {
-  g_autoptr (GString) content = g_string_new (NULL);
-  gboolean escapes = g_ascii_tolower (*text) == 'e' && text[1] == '\'';
-  const char *end = *text == '$' ? hw_scan_dollar_quoted (text) : text;
+  HwWord word = { .kind = *text };
 
-  *word = (HwWord){ .kind = HW_WORD_LITERAL };
-  if (end != text)
-    return end;
-  if (*text == '\'' || escapes)
-    return hw_scan_quoted (text + escapes, escapes, NULL);
-  if (g_ascii_isdigit (*text))
-    return text + strspn (text, "0123456789.");
-  if (*text != '"' && !hw_scan_is_name_byte (*text)) {
-    word->kind = *text;
-    return text + (g_str_has_prefix (text, "::") ? 2 : 1);
+  if (kind == HW_TOKEN_WORD || kind == HW_TOKEN_QUOTED_NAME)
+    word = (HwWord){ HW_WORD_NAME, *text == '"', hw_scan_dup_name (text, end) };
+  else if (kind == HW_TOKEN_LITERAL || kind == HW_TOKEN_POSITIONAL)
+    word.kind = HW_WORD_LITERAL;
+  g_array_append_val (words, word);
+  while (kind == HW_TOKEN_OPERATOR && ++text < end) {
+    word.kind = *text;
+    g_array_append_val (words, word);
   }
-
-  word->kind = HW_WORD_NAME;
-  word->quoted = *text == '"';
-  if (word->quoted)
-    end = hw_scan_quoted (text, FALSE, content);
-  for (; !word->quoted && (hw_scan_is_name_byte (*end) || *end == '$'); end++)
-    g_string_append_c (content, g_ascii_tolower (*end));
-  word->name = g_string_free (g_steal_pointer (&content), FALSE);
-  return end;
 }
 
 HwWord *
@@ -36,17 +23,14 @@ hw_words_split (const char *sql)
   GArray *words = g_array_new (TRUE, TRUE, sizeof (HwWord));
 
   g_array_set_size (words, 1);
-  while (*sql != '\0')
-    if (g_ascii_isspace (*sql)) {
-      sql++;
-    } else if (g_str_has_prefix (sql, "--") || g_str_has_prefix (sql, "/*")) {
-      sql = hw_scan_comment (sql);
-    } else {
-      HwWord word;
+  while (*sql != '\0') {
+    HwTokenKind kind;
+    const char *end = hw_script_scan (sql, FALSE, &kind);
 
-      sql = read_word (sql, &word);
-      g_array_append_val (words, word);
-    }
+    if (kind != HW_TOKEN_SPACE && kind != HW_TOKEN_COMMENT)
+      add_token (words, sql, end, kind);
+    sql = end;
+  }
   return (HwWord *) g_array_free (words, FALSE) + 1;
 }
 

@@ -43,6 +43,7 @@ enum {
   HW_SQL_PARAMETER = ':',
   HW_SQL_POSITIONAL = '$',
   HW_SQL_COMMENT = 'c',
+  HW_SQL_SPACE = ' ',
 };
 
 typedef struct HwSqlToken {

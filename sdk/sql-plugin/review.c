@@ -29,14 +29,8 @@ add_names (Names *names, const char *definition, gint64 line)
     end = text;
     while (hw_scan_is_name_byte (*end) || (end > text && *end == '$'))
       end++;
-    if (end > text)
-      add_name (names, g_ascii_strdown (text, end - text), line);
-    if (*text == '"') {
-      GString *quoted = g_string_new (NULL);
-
-      hw_scan_quoted (text, FALSE, quoted);
-      add_name (names, g_string_free (quoted, FALSE), line);
-    }
+    if (end > text || *text == '"')
+      add_name (names, hw_scan_dup_name (text, end), line);
   }
 }
 

@@ -54,14 +54,6 @@ bind_values (const HwSqlStatement *statement, HwCall *call, GError **error)
   return g_steal_pointer (&query);
 }
 
-static HwRoundTrip
-make_trip (const HwQuery *query)
-{
-  return (HwRoundTrip){ .sql = query->sql->str,
-                        .n_parameters = query->parameters->len,
-                        .parameters = (const char *const *) query->parameters->pdata };
-}
-
 gboolean
 hw_sql_statement_fail (const HwSqlTool *tool, const HwSqlStatement *statement, GError **error)
 {
@@ -99,38 +91,10 @@ connect_reviewed (HwSqlTool *tool, HwCall *call, GError **error)
   return connection;
 }
 
-/* The host would mask what is computed from a masked column. But here a caller has a hand in the
- * computing, and could learn the value from whether that fails, so either outcome is withheld. */
 static gboolean
-run_under_masks (HwConnection *connection, HwRoundTrip *trip, GError **error)
+add_row (const HwResult *result, guint row, gpointer page)
 {
-  gboolean succeeded;
-
-  if (hw_pool_get_masks (connection->pool) != NULL)
-    trip->shape_sql = trip->sql;
-  succeeded = hw_round_trip_run_masked (connection, trip, error);
-  for (int i = 0; trip->masked != NULL && trip->masked[i] != '\0'; i++)
-    if (trip->masked[i] == HW_CELL_MASKED && PQftable (trip->shape, i) == InvalidOid) {
-      g_clear_error (error);
-      return hw_fail (error, HW_CODE_MASKED,
-                      "The plugin's author must do without it. A masked column can only be "
-                      "returned as it is.",
-                      "column %d of the result is computed from a masked column", i + 1);
-    }
-  return succeeded;
-}
-
-static gboolean
-run_prepared (HwConnection *connection, HwRoundTrip *trip, GError **error)
-{
-  trip->prepare = TRUE;
-  if (run_under_masks (connection, trip, error))
-    return TRUE;
-  if (!hw_error_is (*error, HW_CODE_TABLE_CHANGED))
-    return FALSE;
-  /* It was prepared before a change of schema, and has been forgotten since. */
-  g_clear_error (error);
-  return run_under_masks (connection, trip, error);
+  return hw_page_add_row (page, result, row);
 }
 
 gboolean
@@ -138,30 +102,23 @@ hw_sql_tool_read (HwSqlTool *tool, HwCall *call, GError **error)
 {
   const HwSqlStatement *statement = tool->statements->pdata[0];
   g_autoptr (HwQuery) query = bind_values (statement, call, error);
-  g_autoptr (GPtrArray) rows = g_ptr_array_new_with_free_func ((GDestroyNotify) PQclear);
   g_autoptr (HwPage) page = hw_page_new (HW_SQL_MAX_ROWS, hw_call_get_page_bytes (call));
-  g_auto (HwRoundTrip) trip = { NULL };
-  g_autofree HwType *types = NULL;
   HwJson *result = hw_call_get_result (call);
   HwConnection *connection;
+  gboolean more;
 
   if (query == NULL)
     return FALSE;
   connection = connect_reviewed (tool, call, error);
   if (connection == NULL)
     return FALSE;
-  trip = make_trip (query);
-  trip.kept = rows;
-  trip.max_rows = HW_SQL_MAX_ROWS;
-  if (!run_prepared (connection, &trip, error))
+  if (!hw_connection_read_undone (connection, query->sql->str, query->parameters->len,
+                                  (const char *const *) query->parameters->pdata, HW_SQL_MAX_ROWS,
+                                  add_row, page, &more, error))
     return hw_sql_statement_fail (tool, statement, error);
-  if (rows->len > 0 && !hw_types_resolve (connection, rows->pdata[0], &types, error))
-    return FALSE;
-  for (guint i = 0; i < rows->len; i++)
-    hw_page_add_row (page, &(HwResult){ rows->pdata[i], types, trip.masked }, 0);
   hw_page_finish (page, result, "rows", NULL);
   hw_json_free (hw_json_steal (result, "has_more"));
-  hw_json_set_boolean (result, "truncated", trip.dropped || hw_page_has_more (page));
+  hw_json_set_boolean (result, "truncated", more);
   return TRUE;
 }
 
@@ -210,12 +167,6 @@ typedef struct {
   gint64 row_count;
 } Outcome;
 
-static gboolean
-add_row (const HwResult *result, guint row, gpointer page)
-{
-  return hw_page_add_row (page, result, row);
-}
-
 static void
 take_rows (Outcome *outcome, const HwPage *page)
 {
@@ -246,11 +197,13 @@ run_statement (const HwSqlStatement *statement, HwCall *call, HwConnection *conn
     return FALSE;
   if (!hw_types_resolve (connection, description.shape, &types, error))
     return FALSE;
-  trip = make_trip (query);
-  trip.row_func = add_row;
-  trip.row_data = page;
-  trip.row_types = types;
-  if (!run_under_masks (connection, &trip, error))
+  trip = (HwRoundTrip){ .sql = query->sql->str,
+                        .n_parameters = query->parameters->len,
+                        .parameters = (const char *const *) query->parameters->pdata,
+                        .row_func = add_row,
+                        .row_data = page,
+                        .row_types = types };
+  if (!hw_round_trip_run_for_caller (connection, &trip, error))
     return FALSE;
   if (statement->changes_rows)
     outcome->row_count += (gint64) hw_result_count_affected (&(HwResult){ .rows = trip.rows });

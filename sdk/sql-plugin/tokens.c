@@ -1,57 +1,30 @@
 /* Splits a tool's file into tokens that keep their places. It knows no grammar. */
 #include "internal.h"
 
-#define OPERATOR_BYTES "+-*/<>=~!@#%^&|`?"
-
-static const char *
-skip_name (const char *text, gboolean with_dollars)
-{
-  while (hw_scan_is_name_byte (*text) || (with_dollars && *text == '$'))
-    text++;
-  return text;
-}
-
-static const char *
-skip_operator (const char *text)
-{
-  while (*text != '\0' && strchr (OPERATOR_BYTES, *text) != NULL && hw_scan_comment (text) == text)
-    text++;
-  return text;
-}
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 /* Returns what follows the token at @text. */
 static const char *
 read_token (const char *text, char *kind)
 {
-  gboolean escapes = g_ascii_tolower (*text) == 'e' && text[1] == '\'';
-  const char *end = hw_scan_comment (text);
+  static const char kinds[] = {
+    [HW_TOKEN_SPACE] = HW_SQL_SPACE,       [HW_TOKEN_COMMENT] = HW_SQL_COMMENT,
+    [HW_TOKEN_WORD] = HW_SQL_WORD,         [HW_TOKEN_QUOTED_NAME] = HW_SQL_QUOTED_NAME,
+    [HW_TOKEN_LITERAL] = HW_SQL_LITERAL,   [HW_TOKEN_POSITIONAL] = HW_SQL_POSITIONAL,
+    [HW_TOKEN_OPERATOR] = HW_SQL_OPERATOR, [HW_TOKEN_MARK] = HW_SQL_OPERATOR,
+  };
+  HwTokenKind scanned;
+  const char *end = hw_script_scan (text, FALSE, &scanned);
 
-  *kind = HW_SQL_COMMENT;
-  if (end != text)
-    return end;
-  if (*text == '$') {
-    end = hw_scan_dollar_quoted (text);
-    *kind = end != text ? HW_SQL_LITERAL : HW_SQL_POSITIONAL;
-    return end != text ? end : skip_name (text + 1, FALSE);
-  }
-  if (*text == '\'' || *text == '"' || escapes) {
-    *kind = *text == '"' ? HW_SQL_QUOTED_NAME : HW_SQL_LITERAL;
-    return hw_scan_quoted (text + escapes, escapes, NULL);
-  }
-  if (hw_scan_is_name_byte (*text)) {
-    *kind = g_ascii_isdigit (*text) ? HW_SQL_LITERAL : HW_SQL_WORD;
-    return skip_name (text, TRUE);
-  }
-  if (*text == ':' && hw_scan_is_name_byte (text[1]) && !g_ascii_isdigit (text[1])) {
-    *kind = HW_SQL_PARAMETER;
-    return skip_name (text + 1, FALSE);
-  }
-  *kind = HW_SQL_OPERATOR;
+  *kind = kinds[scanned];
   if (strchr ("()[],.;", *text) != NULL)
     *kind = *text;
-  if (g_str_has_prefix (text, "::"))
-    return text + 2;
-  return MAX (skip_operator (text), text + 1);
+  if (*text == ':' && hw_scan_is_name_byte (text[1]) && !g_ascii_isdigit (text[1])) {
+    *kind = HW_SQL_PARAMETER;
+    while (hw_scan_is_name_byte (*end))
+      end++;
+  }
+  return end;
 }
 
 static gboolean
@@ -90,16 +63,19 @@ hw_sql_tokens_read (HwSqlTokens *tokens, const HwSqlSource *source, GError **err
   for (const char *text = source->text; *text != '\0';) {
     HwSqlToken token = { .text = text };
 
-    if (g_ascii_isspace (*text)) {
-      text++;
-      continue;
-    }
     text = read_token (text, &token.kind);
+    if (token.kind == HW_SQL_SPACE)
+      continue;
     token.length = (int) (text - token.text);
     /* Nothing else takes in the last line's end. */
     if (*text == '\0')
       return hw_sql_source_fail (source, token.text, error, _ ("Close it."),
                                  _ ("a quote or a comment begins here and never ends"));
+    /* Text that is pasted from a page has them, and PostgreSQL takes them for letters. */
+    if (token.kind == HW_SQL_WORD
+        && g_strstr_len (token.text, token.length, NO_BREAK_SPACE) != NULL)
+      return hw_sql_source_fail (source, token.text, error, _ ("Type plain spaces instead."),
+                                 _ ("this line has a no-break space"));
     if (token.kind != HW_SQL_COMMENT)
       g_array_append_val (tokens->code, token);
     else if (*token.text == '-')
@@ -131,13 +107,7 @@ hw_sql_token_is (const HwSqlToken *token, const char *choices)
 char *
 hw_sql_token_dup_name (const HwSqlToken *token)
 {
-  GString *name;
-
-  if (token->kind == HW_SQL_WORD)
-    return g_ascii_strdown (token->text, token->length);
-  if (token->kind != HW_SQL_QUOTED_NAME)
+  if (token->kind != HW_SQL_WORD && token->kind != HW_SQL_QUOTED_NAME)
     return NULL;
-  name = g_string_new (NULL);
-  hw_scan_quoted (token->text, FALSE, name);
-  return g_string_free (name, FALSE);
+  return hw_scan_dup_name (token->text, token->text + token->length);
 }

@@ -63,6 +63,7 @@ test('under masks the role can read no masked column, by any way', async () => {
   await peer.close();
 
   const own = home.stdioOn(home.url);
-  assert.match((await own.refused('execute_sql', { sql: 'SELECT 1' }, 'SQL_ROLE_UNSAFE')).message, /may read public\./);
+  assert.deepEqual(await ask(own, 'SELECT name FROM people'), [{ name: 'ann' }]);
+  await own.refused('execute_sql', { sql: 'SELECT contact FROM renamed' }, 'COLUMN_MASKED');
   await own.close();
 });

@@ -10,7 +10,8 @@ import { connect, findOlderBindir, Postgres, sql } from '../support/postgres.js'
 const postgres = await Postgres.create({ bindir: findOlderBindir() });
 await postgres.sql("CREATE ROLE app LOGIN CREATEDB PASSWORD 'pw'; CREATE ROLE other LOGIN PASSWORD 'pw'");
 await postgres.sql('CREATE DATABASE shop OWNER app');
-await postgres.sql('CREATE EXTENSION dblink', 'shop');
+const admin = await connect(postgres.url('shop'));
+await admin.query('CREATE EXTENSION dblink');
 const url = postgres.url('shop', 'app:pw');
 const application = await connect(url);
 const pid = application.processID;
@@ -30,7 +31,7 @@ await application.query(`CREATE TABLE notes (id int PRIMARY KEY, body text, doc 
 
 const home = new Home();
 const peer = home.guestOn(url, ['--also', 'sql']);
-after(() => Promise.all([peer.close(), application.end()]));
+after(() => Promise.all([peer.close(), application.end(), admin.end()]));
 const rows = async (text, parameters, on = peer) => (await on.call('execute_sql', { sql: text, parameters })).rows;
 const refused = (text, code, on = peer) => on.refused('execute_sql', { sql: text }, code);
 
@@ -58,8 +59,10 @@ test("no spelling ends the application's connection, or leaves anything behind",
     'pg_stat_reset()', "pg_create_physical_replication_slot('slot')", "gin_clean_pending_list('notes_pkey')",
   ];
   for (const expression of expressions) {
-    for (const tool of ['execute_sql', 'explain_sql']) await peer.refused(tool, { sql: `SELECT ${expression}` }, 'SQL_NOT_ALLOWED').catch((error) => assert.fail(`${expression}: ${error.message}`));
+    await refused(`SELECT ${expression}`, 'SQL_NOT_ALLOWED').catch((error) => assert.fail(`${expression}: ${error.message}`));
   }
+  // Both tools read through the one guard.
+  await peer.refused('explain_sql', { sql: `SELECT stop(${pid})` }, 'SQL_NOT_ALLOWED');
   for (const text of ["SELECT nextval('s')", 'NOTIFY news', 'EXPLAIN ANALYZE CREATE TABLE made AS SELECT 1', 'SELECT FROM notes FOR UPDATE']) await refused(text, 'SQL_NOT_READ_ONLY');
   await rows('SELECT pg_advisory_lock(1)');
   const left = await application.query("SELECT is_called, (SELECT count(*)::int FROM pg_locks WHERE locktype = 'advisory') AS locks FROM s");
@@ -67,9 +70,9 @@ test("no spelling ends the application's connection, or leaves anything behind",
 });
 
 test('a string that ends elsewhere under the role\'s own settings hides nothing', async () => {
-  await postgres.sql('ALTER ROLE other SET standard_conforming_strings = off');
+  await admin.query('ALTER ROLE other SET standard_conforming_strings = off');
   await using('', 'other:pw', [], (other) => refused("SELECT '\\'', pg_cancel_backend(0), '\\''", 'SQL_NOT_ALLOWED', other));
-  await postgres.sql('ALTER ROLE other RESET ALL');
+  await admin.query('ALTER ROLE other RESET ALL');
 });
 
 test('such a name in a string, a comment or a column is no reason to refuse', async () => {
@@ -81,20 +84,20 @@ test('such a name in a string, a comment or a column is no reason to refuse', as
 
 test('only a login that can reach beyond the database needs the other flag', async () => {
   const other = home.guestOn(postgres.url('shop', 'other:pw'), ['--also', 'sql']);
-  await postgres.sql('CREATE ROLE between_them NOINHERIT IN ROLE postgres; CREATE ROLE rds_superuser');
+  await admin.query('CREATE ROLE between_them NOINHERIT IN ROLE postgres; CREATE ROLE rds_superuser');
   const grants = ['between_them', 'rds_superuser', 'pg_read_server_files', 'pg_write_server_files', 'pg_execute_server_program', 'pg_signal_backend', 'EXECUTE ON FUNCTION lo_export'];
   const ways = [...grants.map((what) => [`GRANT ${what} TO other`, `REVOKE ${what} FROM other`]), ...['SUPERUSER', 'REPLICATION'].map((what) => [`ALTER ROLE other ${what}`, `ALTER ROLE other NO${what}`])];
   for (const [opening, closing] of ways) {
-    await postgres.sql(opening, 'shop');
+    await admin.query(opening);
     assert.match((await refused('SELECT 1', 'PRIVILEGED_LOGIN', other)).message, /^the login other .* --allow-privileged-login/, opening);
-    await postgres.sql(closing, 'shop');
+    await admin.query(closing);
   }
-  await postgres.sql('ALTER ROLE other CREATEROLE; GRANT pg_monitor, pg_read_all_data TO other');
+  await admin.query('ALTER ROLE other CREATEROLE; GRANT pg_monitor, pg_read_all_data TO other');
   assert.equal((await rows('TABLE notes', [], other)).length, 4);
   await refused('TABLE pg_authid', 'PRIVILEGED_LOGIN', other);
-  await postgres.sql('ALTER ROLE other SUPERUSER');
+  await admin.query('ALTER ROLE other SUPERUSER');
   await refused("SELECT pg_read_file('PG_VERSION')", 'PRIVILEGED_LOGIN', other);
-  await postgres.sql('ALTER ROLE other NOSUPERUSER');
+  await admin.query('ALTER ROLE other NOSUPERUSER');
   await other.close();
 
   for (const [config, args] of [['', ['--allow-privileged-login']], ['[server]\nallow_privileged_login=true', []], ['[sql]\nuse_project_role=true', []]]) {
@@ -105,10 +108,40 @@ test('only a login that can reach beyond the database needs the other flag', asy
   }
 });
 
-test("the operator's own choice of login goes first, and masks hold", async () => {
+test("the operator's own choice of login goes first", async () => {
   await using('[sql]\nuse_project_role=false', 'app:pw', [], (other) => refused('SELECT 1', 'SQL_READER_REQUIRED', other));
   await using('[sql database]\nurl_env=READER', 'postgres', [], async (other) => assert.deepEqual(await rows('SELECT current_user::text AS name', [], other), [{ name: 'other' }]));
-  await using('[masking]\ncolumns=public.notes.body', 'app:pw', [], (other) => refused('SELECT body::int FROM notes', 'SQL_ROLE_UNSAFE', other));
+});
+
+test('under masks, a query is refused only if it could get at a masked column', async () => {
+  await sql(url, `CREATE TABLE "order" (id int PRIMARY KEY, card text, "order" int); INSERT INTO "order" VALUES (1, 'hush', 7);
+    CREATE TABLE buyers (id int PRIMARY KEY, name text, secret text); INSERT INTO buyers VALUES (1, 'ann', 'hush'), (2, 'bob', 'hush'); ANALYZE buyers;
+    CREATE TABLE shops AS SELECT 1 AS id, 'open' AS secret;
+    CREATE VIEW renamed AS SELECT id, secret AS word FROM buyers; CREATE VIEW chosen AS SELECT id FROM buyers WHERE secret > 'h';
+    CREATE FUNCTION peek(int) RETURNS text LANGUAGE sql AS 'SELECT secret FROM buyers WHERE id = $1'; CREATE OPERATOR @@@ (RIGHTARG = int, FUNCTION = peek);
+    CREATE DOMAIN whole AS buyers`);
+  const allowed = {
+    'SELECT * FROM shops': [{ id: 1, secret: 'open' }],
+    "SELECT count(*)::int * 2 AS buyers FROM buyers WHERE name <> 'secret' -- secret": [{ buyers: 4 }],
+    'SELECT b.name, s.* FROM shops s JOIN public.buyers AS b USING (id) WHERE s.secret > b.name': [{ name: 'ann', id: 1, secret: 'open' }],
+    'SELECT b.name AS buyers FROM buyers b GROUP BY buyers ORDER BY 1, buyers LIMIT 1': [{ buyers: 'ann' }],
+    'WITH few AS (SELECT buyers.name FROM shops, buyers WHERE buyers.id NOT IN (SELECT id FROM shops)) SELECT * FROM few': [{ name: 'bob' }],
+    'SELECT "order", o.id FROM "order" o, renamed ORDER BY (renamed.id) LIMIT 1': [{ order: 7, id: 1 }],
+  };
+  const refusals = [
+    ...['secret', 'B.SECRET::int', 'U&"s\\0065cret"', '(b).secret', '*', 'DISTINCT ON (id) *', 'b.*', 'b', '1, b', 'b x', 'b.to_json', 'b.whole', 'to_json(b)', '1 AS from, b', 'b IS DISTINCT FROM b', 'id IS DISTINCT FROM 1, b',
+      "trim('a' FROM name, b::text)", '(SELECT b LIMIT 1)', 'id, peek(id)', '@@@ id'].map((list) => `SELECT ${list} FROM buyers b`),
+    ...['buyers AS b (a, b, c)', 'buyers b GROUP BY b', 'shops GROUP BY id UNION TABLE buyers', 'public.buyers * AS b (id, c, name)', 'ONLY (public.buyers) b (a, b, c)', '(shops s JOIN buyers b ON true) AS j', '(ROWS FROM (pi()) JOIN buyers b ON true) AS j', 'buyers NATURAL JOIN shops',
+      'buyers JOIN shops USING (secret)', 'buyers ORDER BY 1, buyers', '(TABLE ONLY public.buyers) t', 'renamed WHERE word > $$h$$', 'chosen', '"order" o WHERE o IS NULL',
+      '"order" ctid JOIN shops ON true ORDER BY ctid', 'pg_stats', 'pg_stat_activity', 'pg_stat_get_activity(NULL)'].map((tables) => `SELECT 1 FROM ${tables}`),
+    "EXPLAIN DELETE FROM public.buyers WHERE secret = 'hush'",
+  ];
+  await using('[masking]\ncolumns=public.buyers.secret,public.order.card', 'postgres', ['--allow-privileged-login'], async (other) => {
+    for (const [text, expected] of Object.entries(allowed)) assert.deepEqual(await rows(text, [], other), expected);
+    for (const text of [...refusals, "SELECT pg_read_binary_file('PG_VERSION')", 'TABLE pg_statistic']) await refused(text, 'COLUMN_MASKED', other).catch((error) => assert.fail(`${text}: ${error.message}`));
+    await refused("SELECT query_to_xml('TABLE buy' || 'ers', true, true, '')", 'SQL_NOT_ALLOWED', other);
+    assertHas(await refused('SELECT b.nam FROM buyers b', 'DATABASE_ERROR', other), { details: { hint: 'Perhaps you meant to reference the column "b.name".', position: 8 } });
+  });
 });
 
 test("PostgreSQL's detail and hint come along, and its position counts in the caller's text", async () => {

@@ -1,7 +1,6 @@
 #include "text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NAME_BYTES G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$"
 
 /* The marks of goose, sql-migrate, dbmate, tern and node-pg-migrate. */
 static const char section_pattern[] =
@@ -12,14 +11,11 @@ static const char section_pattern[] =
 static const char *
 find_line_end (const char *text)
 {
-  gboolean escapes = FALSE;
-
   while (*text != '\0' && *text != '\n') {
-    gsize word = *text != '$' ? strspn (text, NAME_BYTES) : 0;
-    const char *next = word > 0 ? text + word : hw_script_skip_literal (text, escapes);
+    HwTokenKind kind;
+    const char *end = hw_script_scan (text, FALSE, &kind);
 
-    escapes = word == 1 && g_ascii_tolower (*text) == 'e';
-    text = MAX (next, text + 1);
+    text = kind == HW_TOKEN_SPACE ? text + 1 : end;
   }
   return text;
 }

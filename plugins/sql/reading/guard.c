@@ -2,7 +2,10 @@
  *
  * A read-only transaction still lets a role end its other sessions, write to the WAL and more, and
  * a guest may revoke nothing. So the query is refused if it can reach such a function, or SQL that
- * is only made while it runs. The review has already ruled that out for nearly every query. */
+ * is only made while it runs. The review has already ruled that out for nearly every query.
+ *
+ * That role can also read masked columns, so under masks every query is followed, and is refused if
+ * it reaches something that could show them. */
 #include "reading/reading.h"
 
 #define HINT_UNKNOWN_SQL                                                                           \
@@ -13,6 +16,7 @@ typedef struct {
   HwPlugin *plugin;
   HwConnection *login;
   const Logins *logins;
+  const HwJson *masks; /* NULL in a project without any */
   Mentions *mentions;
 } Guard;
 
@@ -64,6 +68,20 @@ check_symbol (const Guard *guard, const char *name, const char *symbol, GError *
   return TRUE;
 }
 
+/* A body is only text, so a function is taken to return all of each table that it mentions. */
+static gboolean
+check_masked_tables (const Guard *guard, const char *name, const char *definition, GError **error)
+{
+  g_auto (Mentions) own = mentions_new ();
+  g_autofree char *code = mentions_add_from (&own, get_patterns (guard->plugin), definition);
+  const char *table = find_masked_table (own.words, guard->masks);
+
+  if (table == NULL)
+    return TRUE;
+  return hw_fail (error, HW_CODE_MASKED, "Do without it, and read the tables themselves.",
+                  "the statement reaches %s, which may read the masked columns of %s", name, table);
+}
+
 static gboolean
 check_function (const Guard *guard, const HwResult *found, guint row, GError **error)
 {
@@ -86,7 +104,25 @@ check_function (const Guard *guard, const HwResult *found, guint row, GError **e
     return refuse_unknown_sql (name, error);
   if (matches (guard, PATTERN_LASTING_COMMAND, code))
     return refuse_lasting (name, error);
-  return TRUE;
+  return guard->masks == NULL || check_masked_tables (guard, name, definition, error);
+}
+
+static gboolean
+check_copies (const Guard *guard, const char *calls, const char *fields, const char *words,
+              GError **error)
+{
+  g_autoptr (HwResult) found =
+      hw_connection_query (guard->login, hw_plugin_get_sql (guard->plugin, "find-copies.sql"),
+                           HW_PARAMETERS (words, calls, fields), error);
+
+  if (found == NULL)
+    return FALSE;
+  if (hw_result_count_rows (found) == 0)
+    return TRUE;
+  return hw_fail (error, HW_CODE_MASKED,
+                  "Do without it. list_activity and get_top_queries work under masks.",
+                  "the statement reaches %s, which could show masked values",
+                  hw_result_get_text_at (found, 0, 0));
 }
 
 static gboolean
@@ -138,6 +174,8 @@ check_reach (const Guard *guard, GError **error)
       return TRUE;
     if (!check_functions (guard, calls, fields, words, error))
       return FALSE;
+    if (guard->masks != NULL && !check_copies (guard, calls, fields, words, error))
+      return FALSE;
     if (!follow_views (guard, words, error))
       return FALSE;
   }
@@ -159,11 +197,20 @@ reads_passwords (const Logins *logins, const Names *names)
 }
 
 static gboolean
-check_statement (HwPlugin *plugin, HwConnection *login, const Logins *logins, const char *sql,
-                 GError **error)
+check_masks (const Guard *guard, const char *sql, GError **error)
+{
+  /* What it names may have been prepared before there was a mask. */
+  if (begins_with (sql, "explain") && names_has (guard->mentions->words, "execute"))
+    return refuse_unknown_sql ("EXECUTE", error);
+  return check_masked_columns (guard->plugin, guard->login, guard->masks, sql, error);
+}
+
+static gboolean
+check_statement (HwPlugin *plugin, HwConnection *login, const Logins *logins, const HwJson *masks,
+                 const char *sql, GError **error)
 {
   g_auto (Mentions) mentions = mentions_new ();
-  const Guard guard = { plugin, login, logins, &mentions };
+  const Guard guard = { plugin, login, logins, masks, &mentions };
   g_autofree char *code = follow (&guard, sql, error);
 
   if (code == NULL)
@@ -171,6 +218,8 @@ check_statement (HwPlugin *plugin, HwConnection *login, const Logins *logins, co
   if (explains_creation (sql, mentions.words))
     return hw_fail (error, CODE_NOT_READ_ONLY, HINT_READ_ONLY,
                     "the statement would write, and SQL is read-only");
+  if (masks != NULL && !check_masks (&guard, sql, error))
+    return FALSE;
   if (!check_reach (&guard, error))
     return FALSE;
   if (reads_passwords (logins, mentions.words))
@@ -183,12 +232,19 @@ check_statement (HwPlugin *plugin, HwConnection *login, const Logins *logins, co
   return TRUE;
 }
 
+static gboolean
+needs_closer_look (const Logins *logins, const Review *review, const char *sql)
+{
+  if (review->may_act || review->escape != NULL)
+    return TRUE;
+  return explains_creation (sql, review->names) || reads_passwords (logins, review->names);
+}
+
 gboolean
 guard_statement (HwPlugin *plugin, HwConnection *login, const Logins *logins, const Review *review,
-                 const char *sql, GError **error)
+                 const HwJson *masks, const char *sql, GError **error)
 {
-  if (!review->may_act && review->escape == NULL && !explains_creation (sql, review->names)
-      && !reads_passwords (logins, review->names))
+  if (masks == NULL && !needs_closer_look (logins, review, sql))
     return TRUE;
-  return check_statement (plugin, login, logins, sql, error);
+  return check_statement (plugin, login, logins, masks, sql, error);
 }

@@ -4,6 +4,7 @@
 
 /* PostgreSQL cuts every name to this. */
 #define MAX_NAME_BYTES 63
+#define OPERATOR_BYTES "+-*/<>=~!@#%^&|`?"
 
 struct Names {
   GHashTable *all;
@@ -29,13 +30,20 @@ names_free (Names *names)
 }
 
 void
-names_add (Names *names, const char *name, gsize length)
+names_clip (char *name)
 {
-  char *copy = g_strndup (name, MIN (length, MAX_NAME_BYTES));
   const char *end;
 
-  g_utf8_validate (copy, -1, &end);
-  copy[end - copy] = '\0';
+  g_utf8_validate_len (name, strnlen (name, MAX_NAME_BYTES), &end);
+  name[end - name] = '\0';
+}
+
+void
+names_add (Names *names, const char *name, gsize length)
+{
+  char *copy = g_strndup (name, length);
+
+  names_clip (copy);
   if (*copy == '\0' || g_hash_table_contains (names->all, copy)) {
     g_free (copy);
     return;

@@ -37,23 +37,11 @@ check_review (const Review *review, GError **error)
   return TRUE;
 }
 
-static const char *
-find_masked_table (const Review *review, const HwJson *masks)
-{
-  for (guint i = 0; i < hw_json_length (masks); i++) {
-    const char *table = hw_json_get_string (hw_json_at (masks, i), "table_name");
-
-    if (names_has (review->names, table))
-      return table;
-  }
-  return NULL;
-}
-
 static gboolean
 check_project_role_may_run (const Logins *logins, const Review *review, const HwJson *masks,
                             GError **error)
 {
-  const char *masked = find_masked_table (review, masks);
+  const char *masked = find_masked_table (review->names, masks);
 
   if (logins->project_pool == NULL)
     return hw_fail (error, CODE_UNSAFE,
@@ -78,6 +66,7 @@ check_project_role_may_run (const Logins *logins, const Review *review, const Hw
 static HwConnection *
 choose_connection (HwCall *call, const Logins *logins, const char *sql, GError **error)
 {
+  gboolean has_masks = hw_project_has_masks (hw_call_get_project (call));
   g_autoptr (HwJson) masks = list_masks (call, error);
   g_autoptr (HwConnection) reader = NULL;
   g_auto (Review) review = { NULL };
@@ -87,14 +76,15 @@ choose_connection (HwCall *call, const Logins *logins, const char *sql, GError *
   reader = acquire (call, logins->pool, error);
   if (reader == NULL)
     return NULL;
-  if (!check_confinement (call, reader, masks, error))
+  if (!logins->shares_role && !check_confinement (call, reader, masks, error))
     return NULL;
   if (!review_statement (&review, hw_call_get_plugin (call), reader, &logins->role, sql, error))
     return NULL;
   if (!check_review (&review, error))
     return NULL;
   if (logins->shares_role
-      && !guard_statement (hw_call_get_plugin (call), reader, logins, &review, sql, error))
+      && !guard_statement (hw_call_get_plugin (call), reader, logins, &review,
+                           has_masks ? masks : NULL, sql, error))
     return NULL;
   if (review.personal == NULL)
     return g_steal_pointer (&reader);

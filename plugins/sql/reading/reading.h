@@ -10,18 +10,39 @@
 
 /* names.c */
 
-#define OPERATOR_BYTES "+-*/<>=~!@#%^&|`?"
-
 typedef struct Names Names;
 
 Names *names_new (void);
 void names_free (Names *names);
+/* Shortens @name in place, as PostgreSQL does. */
+void names_clip (char *name);
 void names_add (Names *names, const char *name, gsize length);
 void names_add_from (Names *names, const char *text);
 gboolean names_has (const Names *names, const char *name);
 /* Those that were added since the last call, as an array's literal, or NULL if there are none. */
 char *names_take_pending (Names *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Names, names_free)
+
+/* tokens.c */
+
+typedef struct {
+  HwTokenKind kind;
+  char *text;        /* a name as PostgreSQL reads it, and nothing of a literal */
+  const char *place; /* in the SQL */
+  guint opener;      /* the index of the innermost bracket that it lies in, or 0 */
+} Token;
+
+/* So many of HW_TOKEN_SPACE lie at each end, so that any token's neighbours can be looked at. */
+#define TOKENS_AT_EDGE 2
+#define FIRST_TOKEN(tokens) (&g_array_index (tokens, Token, TOKENS_AT_EDGE))
+
+/* Leaves out space and comments. NULL if a name has Unicode escapes that cannot be read. */
+GArray *tokens_read (const char *sql, gboolean escapes);
+/* Whether a setting decides where a string in @sql ends, so that both readings count. */
+gboolean tokens_depend_on_escapes (const char *sql);
+gboolean token_is_name (const Token *token);
+/* Whether it is one of the keywords or signs in @choices, which bars separate. */
+gboolean token_is (const Token *token, const char *choices);
 
 /* mentions.c */
 
@@ -83,9 +104,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Logins, release_logins)
 
 /* guard.c */
 
-/* Fails if @sql, which is to run as the application's own role, could do more than read. */
+/* Fails if @sql, which is to run as the application's own role, could do more than read, or could
+ * get at what @masks hide. That is NULL in a project without masks. */
 gboolean guard_statement (HwPlugin *plugin, HwConnection *login, const Logins *logins,
-                          const Review *review, const char *sql, GError **error);
+                          const Review *review, const HwJson *masks, const char *sql,
+                          GError **error);
+
+/* masks.c */
+
+/* The first of @names that is a table or a view in @masks, or NULL. */
+const char *find_masked_table (const Names *names, const HwJson *masks);
+/* Fails if @sql's own text, which tokens_read() can read, may refer to a masked column. */
+gboolean check_masked_columns (HwPlugin *plugin, HwConnection *login, const HwJson *masks,
+                               const char *sql, GError **error);
 
 /* role.c */
 

@@ -16,14 +16,41 @@ G_BEGIN_DECLS
 HW_API HwJson *hw_script_split (const char *script);
 
 /**
- * hw_script_skip_literal:
- * @escapes: whether a backslash escapes in a quoted string, as it does after `E`
+ * HwTokenKind:
+ * @HW_TOKEN_SPACE: white space
+ * @HW_TOKEN_COMMENT: without the end of its line
+ * @HW_TOKEN_WORD: a keyword, or a name without quotes
+ * @HW_TOKEN_QUOTED_NAME: with its quotes
+ * @HW_TOKEN_LITERAL: a number, or a string in any kind of quotes
+ * @HW_TOKEN_POSITIONAL: a parameter, such as `$1`
+ * @HW_TOKEN_OPERATOR: a run of the signs that operators are made of
+ * @HW_TOKEN_MARK: `::`, or any other single byte
  *
- * Returns: (transfer none): what follows the comment, string or quoted name that begins at @text,
- *   or @text itself if none does
  * Since: 1.2
  */
-HW_API const char *hw_script_skip_literal (const char *text, gboolean escapes);
+typedef enum {
+  HW_TOKEN_SPACE,
+  HW_TOKEN_COMMENT,
+  HW_TOKEN_WORD,
+  HW_TOKEN_QUOTED_NAME,
+  HW_TOKEN_LITERAL,
+  HW_TOKEN_POSITIONAL,
+  HW_TOKEN_OPERATOR,
+  HW_TOKEN_MARK,
+} HwTokenKind;
+
+/**
+ * hw_script_scan:
+ * @text: SQL that is not empty
+ * @escapes: whether a backslash escapes in every string, as with standard_conforming_strings off
+ * @kind: (out): that of the token at @text
+ *
+ * Reads one token as PostgreSQL does. A quote or a comment that is never closed runs to the end.
+ *
+ * Returns: (transfer none): what follows the token
+ * Since: 1.2
+ */
+HW_API const char *hw_script_scan (const char *text, gboolean escapes, HwTokenKind *kind);
 
 /**
  * hw_error_locate:
@@ -91,12 +118,13 @@ HW_API HwJson *hw_connection_run_script (HwConnection *connection, const char *s
 
 /**
  * hw_connection_read_undone:
- * @connection: no project's own, and outside a transaction
+ * @connection: outside a transaction
  * @sql: one statement, which must be no PREPARE
  * @more: (out): whether there were rows that @func did not take
  *
  * Runs it read-only, and leaves no setting or lock behind. Then @func gets up to @max_rows of its
- * rows, or fewer if they are long. A row of more than 8 MiB is given up while it comes.
+ * rows, or fewer if they are long. A row of more than 8 MiB is given up while it comes. On a
+ * project's own connection, a value that is computed from a masked column is refused.
  *
  * Returns: whether the statement succeeded
  * Since: 1.1
