@@ -13,6 +13,8 @@ static const HwCommandEntry *const tables[] = {
 
 /* These tell of every plugin, so they load all the support plugins. */
 static const char *const listing_commands[] = { "man", "plugins", "doctor", NULL };
+/* These promise all the tools, so a mistake in a plugin in SQL stops them. */
+static const char *const strict_commands[] = { "serve", "stdio", "plugins", "doctor", NULL };
 
 HwServer *
 hw_run_get_server (const HwRun *run)
@@ -57,6 +59,7 @@ open_server (char **words, GError **error)
     .command = words[0],
     .lists_commands = hw_cli_is_help (words[0]) || g_strv_contains (listing_commands, words[0]),
     .may_listen = choice.serving,
+    .skips_broken_sql = !g_strv_contains (strict_commands, words[0] ?: ""),
   };
   return hw_server_open (NULL, &choice, error);
 }

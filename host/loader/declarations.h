@@ -8,6 +8,7 @@ typedef struct {
   const char *command; /* its first word; NULL in a program that embeds the host */
   gboolean lists_commands;
   gboolean may_listen;
+  gboolean skips_broken_sql; /* a mistake in a plugin in SQL is only reported */
   gboolean reaches_projects; /* a loaded feature has a tool that works on projects */
 } HwOccasion;
 

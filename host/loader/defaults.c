@@ -30,9 +30,11 @@ add_list (GStrvBuilder *builder, const char *group, const char *key)
 static GStrv
 end_with_sql_plugins (GStrvBuilder *features)
 {
-  g_auto (GStrv) names = hw_loader_list_sql_plugins ();
+  g_auto (GStrv) names = hw_loader_list_available ();
 
-  g_strv_builder_addv (features, (const char **) names);
+  for (GStrv name = names; *name != NULL; name++)
+    if (hw_loader_is_sql_plugin (*name))
+      g_strv_builder_add (features, *name);
   return g_strv_builder_end (features);
 }
 

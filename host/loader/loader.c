@@ -112,19 +112,12 @@ hw_loader_list_available (void)
   return g_strv_builder_end (sorted);
 }
 
-GStrv
-hw_loader_list_sql_plugins (void)
+gboolean
+hw_loader_is_sql_plugin (const char *name)
 {
-  g_auto (GStrv) names = hw_loader_list_available ();
-  g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
+  g_autofree char *path = hw_loader_find (name);
 
-  for (GStrv name = names; *name != NULL; name++) {
-    g_autofree char *path = hw_loader_find (*name);
-
-    if (path != NULL && !g_str_has_suffix (path, SUFFIX))
-      g_strv_builder_add (found, *name);
-  }
-  return g_strv_builder_end (found);
+  return path != NULL && !g_str_has_suffix (path, SUFFIX);
 }
 
 static gboolean

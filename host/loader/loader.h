@@ -6,8 +6,8 @@
 
 /* The names of the plugins that could be loaded, sorted. Opens none of them. */
 GStrv hw_loader_list_available (void);
-/* Those of them that are folders of SQL. Reads none of their files. */
-GStrv hw_loader_list_sql_plugins (void);
+/* Whether @name is a folder of SQL. Reads none of its files. */
+gboolean hw_loader_is_sql_plugin (const char *name);
 char *hw_loader_dup_bundled_folder (void);
 /* The file that @name would be loaded from, or NULL. */
 char *hw_loader_find (const char *name);

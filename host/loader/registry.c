@@ -257,11 +257,32 @@ reaches_projects (const HwRegistry *registry)
 }
 
 static gboolean
-load_all (HwRegistry *registry, const char *const *names, GError **error)
+is_held_by (G_GNUC_UNUSED gpointer name, gpointer holder, gpointer plugin)
 {
-  for (const char *const *name = names; *name != NULL; name++)
-    if (!load_plugin (registry, *name, error))
+  return holder == plugin;
+}
+
+/* Only a plugin in SQL can be taken back, since it has registered nothing but names. */
+static gboolean
+load_all (HwRegistry *registry, const char *const *names, gboolean skips_broken_sql, GError **error)
+{
+  for (const char *const *name = names; *name != NULL; name++) {
+    g_autoptr (GError) failure = NULL;
+    HwPlugin *plugin;
+
+    if (load_plugin (registry, *name, &failure))
+      continue;
+    if (!skips_broken_sql || !hw_loader_is_sql_plugin (*name)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
+    }
+    g_message (_ ("the plugin %s is left out: %s. %s"), *name, failure->message,
+               hw_error_get_hint (failure) ?: "");
+    plugin = hw_registry_find_plugin (registry, *name);
+    g_hash_table_foreach_remove (registry->claims, is_held_by, plugin);
+    if (g_ptr_array_remove (registry->plugins, plugin))
+      hw_plugin_free (plugin);
+  }
   return TRUE;
 }
 
@@ -269,12 +290,11 @@ load_all (HwRegistry *registry, const char *const *names, GError **error)
 static gboolean
 load_companions (HwRegistry *registry, GError **error)
 {
-
   for (guint i = 0; i < registry->plugins->len; i++) {
     g_auto (GStrv) names = hw_declarations_list_companions (
         registry->declarations, registry->config, hw_plugin_get_name (registry->plugins->pdata[i]));
 
-    if (!load_all (registry, (const char *const *) names, error))
+    if (!load_all (registry, (const char *const *) names, FALSE, error))
       return FALSE;
   }
   return TRUE;
@@ -292,9 +312,9 @@ hw_registry_load (HwRegistry *registry, const char *const *features, HwOccasion 
     return FALSE;
   /* These come first, so that features can use their interfaces while they start. */
   always = hw_declarations_list_always (registry->declarations, registry->config);
-  if (!load_all (registry, (const char *const *) always, error))
+  if (!load_all (registry, (const char *const *) always, FALSE, error))
     return FALSE;
-  if (!load_all (registry, features, error))
+  if (!load_all (registry, features, occasion.skips_broken_sql, error))
     return FALSE;
   if (*features == NULL)
     return hw_fail (error, "FEATURE_UNKNOWN",
@@ -302,7 +322,7 @@ hw_registry_load (HwRegistry *registry, const char *const *features, HwOccasion 
                     _ ("no feature is enabled"));
   occasion.reaches_projects = reaches_projects (registry);
   needed = hw_declarations_list_needed (registry->declarations, registry->config, &occasion);
-  if (!load_all (registry, (const char *const *) needed, error))
+  if (!load_all (registry, (const char *const *) needed, FALSE, error))
     return FALSE;
   if (!load_companions (registry, error))
     return FALSE;

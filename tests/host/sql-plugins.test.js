@@ -242,6 +242,7 @@ test('a mistake is reported by file and line, and stops the start only if the pl
     ['list_tables.sql', tool('SELECT 1'), /1: duplicate name: tool "list_tables" .*database\.so/],
     ['a.sql', tool('SELECT 1'), /1: duplicate name: .*a\.SQL/, { 'a.SQL': tool('SELECT 2') }],
     ['a.sql', Buffer.from(tool("SELECT 'é'"), 'latin1'), /2: .*UTF-8/],
+    ['a.sql', tool('SELECT 1,', '\u00a0\u00a02'), /3: this line has a no-break space/],
     ['a.sql', 'SELECT 1', /1: the tool has no description/],
     ['a.sql', tool('-- @parm a string', 'SELECT :a'), /2: there is no key @parm/],
     ['a.sql', tool('-- @param a strng', 'SELECT :a'), /2: there is no type "strng"[^]*integer, bigint/],
@@ -269,6 +270,18 @@ test('a mistake is reported by file and line, and stops the start only if the pl
     assert.match(complaint.split(`${env.HOWDAH_PLUGIN_PATH}/broken/${file}:`)[1] ?? complaint, new RegExp(`^${expected.source}`));
   }
   assert.equal(home.run(['plugins', '--features', 'database'], { env }).status, 0);
+});
+
+test('a command that serves no tools reports a broken plugin, and does its work', () => {
+  const env = { HOWDAH_PLUGIN_PATH: makeFolder() };
+  writePlugin(path.join(env.HOWDAH_PLUGIN_PATH, 'broken'), { 'a.sql': tool('SELECT :a') });
+  writePlugin(path.join(env.HOWDAH_PLUGIN_PATH, 'clashing'), { 'first.sql': tool('SELECT 1'), 'list_tables.sql': tool('SELECT 1') });
+  writePlugin(path.join(env.HOWDAH_PLUGIN_PATH, 'sound'), { 'first.sql': tool('SELECT 2 AS n') });
+  const { stdout, stderr } = home.run(['call', 'first', '--project', 'default', '--json'], { env });
+  assert.deepEqual(JSON.parse(stdout).rows, [{ n: 2 }]);
+  assert.match(stderr, /broken is left out: .*a\.sql:2: :a is not declared[^]*clashing is left out: .*list_tables\.sql:1: /);
+  assert.equal(home.run(['postgres', 'status'], { env }).status, 0);
+  assert.match(home.complaint(['stdio'], { env }), /^howdah: .*a\.sql:2: /);
 });
 
 test('row security holds as it does for execute_sql', async () => {
