@@ -12,6 +12,7 @@
   }
 
 static const HwSettingSpec specs[] = {
+  NUMBER (max_rows, "5000000", 1000, 20000000),
   NUMBER (undo_days, "7", 1, 3650),
   NUMBER (undo_rows, "100000", 0, 1000000),
   NUMBER (undo_bytes, "67108864", 1024, 134217728),

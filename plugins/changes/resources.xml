@@ -44,9 +44,11 @@
     <file>sql/list-changes.sql</file>
     <file>sql/list-constraints.sql</file>
     <file>sql/list-foreign-keys.sql</file>
+    <file>sql/list-unvalidated.sql</file>
     <file>sql/purge-changes.sql</file>
     <file>sql/read-record.sql</file>
     <file>sql/settle-change.sql</file>
+    <file>sql/sum-shape.sql</file>
     <file>tools/apply_changes.json</file>
     <file>tools/apply_migration.json</file>
     <file>tools/delete_rows.json</file>

@@ -49,7 +49,7 @@ test('the tools are small, and obey read-only connections, roles and scopes', as
   const second = await make('apply_changes', { changes: [{ action: 'update', ...rename(null) }] });
   const conflict = await refused('undo_change', { change_id: first.change_id }, 'CHANGE_CONFLICT');
   assert.deepEqual(conflict.details, { schema: 'public', table: 'people', row_count: 1 });
-  await home.sql(`CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN IF NEW.name = 'loud' THEN RAISE 'not %', OLD; END IF; RETURN NEW; END $$;
+  await home.sql(`CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN IF NEW.name = 'loud' THEN RAISE 'not %', OLD USING COLUMN = 'name'; END IF; RETURN NEW; END $$;
     CREATE TRIGGER tell BEFORE UPDATE ON people FOR EACH ROW EXECUTE FUNCTION tell()`);
   for (const set of [{ name: 'loud' }, { email: 'bad' }]) {
     const { confirmed } = await propose('update_rows', { ...rename(), set });
@@ -84,6 +84,9 @@ test('masks hold, also those that came after the change, and a person can be ask
   assertHas(all.preview.before[0], { name: 'Ann', email: { $masked: true } });
   assert.deepEqual(await dump(), before);
 
+  const guessed = await make('apply_changes', { changes: [{ action: 'update', ...rename(), set: { email: 'ann@hidden' } }] });
+  assert.equal((await undo(guessed)).preview.row_count, 1);
+
   const { approval, confirm } = await propose('update_rows', rename('Approved'));
   assert.equal((await confirm()).status, 'action_required');
   assert.deepEqual(await dump(), before);
@@ -112,7 +115,7 @@ test('privileges and policies: the preview is true, and no undo is promised that
 
   const named = await roundTrip('update_rows', { table: 'staff', filter: where('id', 1), set: { name: 'Anne' } });
   assert.deepEqual(named.preview.after, [{ id: 1, name: 'Anne' }]);
-  await roundTrip('insert_rows', { table: 'staff', rows: [{ id: 3, salary: 1 }] });
+  assert.match((await propose('insert_rows', { table: 'staff', rows: [{ id: 3, salary: 1 }] })).preview.undo.reason, /may not read all the columns/);
   await refused('update_rows', { table: 'staff', all_rows: true, set: { salary: 0 } }, 'ROW_WRITE_PERMISSION_DENIED');
   await refused('delete_rows', { table: 'staff', filter: where('salary', 10) }, 'ROW_READ_PERMISSION_DENIED');
   await refused('delete_rows', { table: 'inbox', all_rows: true }, 'ROW_WRITE_PERMISSION_DENIED');
@@ -139,6 +142,20 @@ test('privileges and policies: the preview is true, and no undo is promised that
   await assert.rejects(confirm(), /CHANGE_CONFLICT.*cannot see/);
   assert.equal((await run('DELETE FROM private.marks RETURNING k')).length, 1);
   await undo(inserted);
+
+  await run(`CREATE TABLE lists (id int PRIMARY KEY, owner name DEFAULT 'limited'); INSERT INTO lists VALUES (1), (2);
+    CREATE TABLE tasks (list int REFERENCES lists ON DELETE CASCADE, secret bool); INSERT INTO tasks VALUES (1, false), (2, true);
+    ALTER TABLE lists ENABLE ROW LEVEL SECURITY; ALTER TABLE tasks ENABLE ROW LEVEL SECURITY; GRANT ALL ON lists, tasks TO limited;
+    CREATE POLICY own ON lists USING (owner = current_user); CREATE POLICY add ON lists FOR INSERT WITH CHECK (owner IS NULL);
+    CREATE POLICY own ON tasks USING (NOT secret AND list IN (SELECT id FROM lists))`);
+  const list = (id) => ({ table: 'lists', filter: where('id', id) });
+  assert.match((await roundTrip('delete_rows', list(1))).summary, /There may be no undo/);
+  assert.match((await make('delete_rows', list(2))).undo.reason, /cascaded to rows that the project's role cannot see/);
+  assert.equal((await make('insert_rows', { table: 'lists', rows: [{ id: 3, owner: null }] })).undo.available, false);
+  for (const opening of ['CREATE POLICY see ON tasks FOR SELECT USING (true)', 'DROP POLICY see ON tasks; ALTER TABLE tasks OWNER TO limited']) {
+    await run(opening);
+    assert.equal((await roundTrip('delete_rows', list(1))).preview.undo.available, true, opening);
+  }
 });
 
 test('on stdio, a change is made once wherever the process dies, and is undone only in its own database', async () => {
@@ -167,6 +184,7 @@ test('on stdio, a change is made once wherever the process dies, and is undone o
   peer = start();
   assert.deepEqual(await peer.call('insert_rows', lost.confirmed), change);
   assert.deepEqual([await states(), (await run('TABLE k')).length], [['applied'], 2]);
+  await until('whoever settles it audits it', () => peer.running.log.includes(`change ${change.change_id}`));
   await changesOn(peer, url).undo(change);
   const last = await (await insert(3)).confirm();
   await peer.close();
@@ -190,7 +208,9 @@ test('old rows are sealed, and go when their time or room is up, or with their p
   assert.match(await reason(changes[0]), /make room/);
   await onStore('UPDATE howdah.change_records SET expires_at = now() WHERE id = $1', [changes[1].change_id]);
   assert.match(await reason(changes[1]), /is over/);
+  await onStore("UPDATE howdah.changes SET at = at - interval '25 hours' WHERE id = $1", [changes[2].change_id]);
   await server.inProject().call('list_changes');
+  assert.deepEqual(await onStore('SELECT key, result FROM howdah.changes WHERE id = $1', [changes[2].change_id]), [{ key: null, result: null }]);
   assert.deepEqual(await onStore('SELECT id FROM howdah.change_records'), [{ id: changes[2].change_id }]);
 
   const count = async () => (await onStore("SELECT FROM howdah.changes JOIN howdah.projects AS p ON p.id = project_id WHERE name = 'limited'")).length;

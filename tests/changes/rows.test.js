@@ -5,7 +5,7 @@ import { assertHas, range, until } from '../support/basics.js';
 import { connect, countWaiting } from '../support/postgres.js';
 import { changesOn, keyed, prepareHome, where } from './support.js';
 
-const home = prepareHome('[changes]\nundo_rows=3000\nundo_bytes=300000');
+const home = prepareHome('[changes]\nmax_rows=4000\nundo_rows=3000\nundo_bytes=300000');
 const server = await home.serve();
 after(() => server.stop());
 const peer = server.inProject();
@@ -182,7 +182,8 @@ test('a refusal is in the preview, and a batch sees its earlier steps', async ()
   const { preview, summary, confirmed } = await propose('delete_rows', { table: 'items', filter: item.filter });
   assertHas(preview.refused_by[0], { table: 'lines', constraint: 'lines_item_fkey', count: 2 });
   assert.match(summary, /will refuse this.*apply_changes/);
-  await peer.refused('delete_rows', confirmed, 'ROW_CONSTRAINT_VIOLATION');
+  assert.deepEqual(preview.undo, { available: false, reason: 'the foreign key "lines_item_fkey" will refuse the change' });
+  assert.match((await peer.refused('delete_rows', confirmed, 'ROW_CONSTRAINT_VIOLATION')).hint, /Nothing was written.*apply_changes/);
 
   const both = await roundTrip('apply_changes', { changes: [{ action: 'delete', table_name: 'lines', filter: where('item', 1) }, item] });
   assert.deepEqual(both.preview.changes.map((step) => [step.row_count, step.refused_by]), [[2, []], [1, []]]);
@@ -288,7 +289,9 @@ test('an undo refuses, and names the rows, if they are not as the change left th
   assertHas(await conflict(deleted), { variant: 'key_taken', details: { rows: [{ id: 1 }] } });
   await run("ALTER TABLE items ADD later text; UPDATE items SET later = 'would be lost'");
   assertHas(await conflict(inserted), { variant: 'rows_changed', details: { rows: [{ id: 4 }] } });
-  await run('UPDATE items SET later = NULL; INSERT INTO parts VALUES (2, 4)');
+  await run("UPDATE items SET later = NULL; ALTER TABLE items ADD balance int[] NOT NULL DEFAULT '{0}', ADD at timestamptz DEFAULT now(); UPDATE items SET balance = '{5}'");
+  assert.equal((await conflict(inserted)).variant, 'rows_changed');
+  await run('UPDATE items SET balance = DEFAULT; INSERT INTO parts VALUES (2, 4)');
   assertHas(await conflict(inserted), { variant: 'referred_to', details: { table: 'parts', rows: [{ id: 2 }] } });
   const orphaned = await make('delete_rows', { table: 'parts', all_rows: true });
   await run('DELETE FROM items WHERE id = 3');
@@ -329,12 +332,90 @@ test('triggers: their work is named, and what they replace is reported', async (
     CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN CASE OLD.id WHEN 1 THEN OLD END; END $$;
     CREATE TRIGGER skip BEFORE DELETE ON plain FOR EACH ROW EXECUTE FUNCTION skip()`);
   await roundTrip('update_rows', { table: 'plain', all_rows: true, set: { v: 2 } });
-  await peer.refused('delete_rows', (await propose('delete_rows', { table: 'plain', all_rows: true })).confirmed, 'ROW_WRITE_FAILED');
-  assert.equal((await run('TABLE plain')).length, 2);
+  assertHas(await make('delete_rows', { table: 'plain', all_rows: true }), { row_count: 1, undo: { available: false } });
+  assert.deepEqual(await run('SELECT id FROM plain'), [{ id: 2 }]);
 
   await run('CREATE RULE keep AS ON DELETE TO lines DO INSTEAD NOTHING; CREATE RULE tell AS ON INSERT TO lines DO ALSO NOTIFY lines');
   await refused('delete_rows', { table: 'lines', all_rows: true }, 'ROW_TARGET_UNSUPPORTED');
   assert.match((await make('insert_rows', { table: 'lines', rows: [{}] })).undo.reason, /has rules/);
+});
+
+const trigger = (name, when, body) => `CREATE FUNCTION ${name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${body}; END $$;
+  CREATE TRIGGER ${name} ${when} FOR EACH ROW EXECUTE FUNCTION ${name}();`;
+
+test('a trigger may route or keep rows, and the result says what was written', async () => {
+  await run(`CREATE TABLE log (id int); CREATE TABLE log_1 () INHERITS (log);
+    ${trigger('route', 'BEFORE INSERT ON log', 'INSERT INTO log_1 VALUES (NEW.id); RETURN NULL')}
+    CREATE TABLE notes (id int PRIMARY KEY, item int REFERENCES items ON DELETE CASCADE, gone bool); INSERT INTO notes VALUES (1, 1), (2, 2);
+    ${trigger('soften', 'BEFORE DELETE ON notes', 'UPDATE notes SET gone = true, item = NULL WHERE id = OLD.id; RETURN NULL')}`);
+  const routed = await make('insert_rows', { table: 'log', rows: [{ id: 1 }, { id: 2 }] });
+  assert.match(routed.summary, /unless a trigger on "public"."log" skips rows/);
+  assertHas(routed, { row_count: 2, written: [{ table: '"public"."log"', inserted: 2, changed: 0 }], undo: { available: false } });
+  assert.equal((await run('TABLE log_1')).length, 2);
+
+  const softened = await make('delete_rows', { table: 'notes', filter: where('id', 1) });
+  assertHas(softened, { row_count: 0, written: [{ table: '"public"."notes"', inserted: 0, changed: 1 }] });
+  assert.match((await refused('undo_change', { change_id: softened.change_id }, 'CHANGE_NOT_UNDOABLE')).message, /skipped or redirected 1 row/);
+  assertHas(await make('delete_rows', { table: 'items', filter: where('id', 2) }), { row_count: 1, cascades: [], undo: { available: false } });
+  assert.deepEqual(await run('SELECT gone FROM notes'), [{ gone: true }, { gone: true }]);
+
+  await run(`CREATE TABLE tags (item int REFERENCES items); INSERT INTO tags VALUES (3); ${trigger('sweep', 'BEFORE DELETE ON items', 'DELETE FROM tags; RETURN OLD')}`);
+  const swept = await make('delete_rows', { table: 'items', filter: where('id', 3) });
+  assert.deepEqual([swept.preview.refused_by[0].may_be_averted, swept.preview.undo.available, swept.undo.available], [true, false, true]);
+
+  const added = await make('insert_rows', { table: 'notes', rows: [{ id: 3 }] });
+  assert.match(added.preview.undo.unless, /refuses the undo/);
+  assert.equal((await peer.refused('undo_change', (await propose('undo_change', { change_id: added.change_id })).confirmed, 'CHANGE_NOT_UNDOABLE')).variant, 'trigger');
+});
+
+test('an undo puts right what triggers stamp, count and add', async () => {
+  await run(`CREATE TABLE profiles (item int PRIMARY KEY REFERENCES items ON DELETE CASCADE, name text, n int DEFAULT 0);
+    CREATE TABLE posts (id int PRIMARY KEY, item int REFERENCES profiles ON DELETE CASCADE, at timestamptz);
+    ${trigger('greet', 'AFTER INSERT ON items', 'INSERT INTO profiles VALUES (NEW.id); RETURN NULL')}
+    ${trigger('stamp', 'BEFORE INSERT ON posts', 'NEW.at = clock_timestamp(); RETURN NEW')}
+    ${trigger('tally', 'AFTER INSERT ON posts', 'UPDATE profiles SET n = n + 1 WHERE item = NEW.item; RETURN NULL')}
+    INSERT INTO profiles VALUES (1, 'Ann'), (2, 'Ben'); INSERT INTO posts VALUES (1, 1), (2, 1)`);
+  await roundTrip('insert_rows', { table: 'items', rows: [{ name: 'new' }] });
+  const deleted = await roundTrip('delete_rows', { table: 'items', all_rows: true });
+  assert.match(deleted.summary, /An undo would set off the trigger "greet"/);
+
+  await run(trigger('recount', 'AFTER UPDATE OF name ON profiles', 'UPDATE profiles SET n = n + 1 WHERE item = NEW.item; RETURN NULL'));
+  const renamed = await make('update_rows', { table: 'profiles', filter: where('item', 2), set: { name: 'Bo' } });
+  assert.deepEqual((await undo(renamed)).altered, [{ schema: 'public', table: 'profiles', columns: ['n'], count: 1 }]);
+});
+
+test('no undo is promised of a row that breaks a NOT VALID constraint', async () => {
+  await run(`CREATE DOMAIN small AS int; CREATE TABLE old (id int PRIMARY KEY, n int, item int, sizes small[]);
+    INSERT INTO old VALUES (1, -1, 1, NULL), (2, 1, 99, NULL), (3, 1, 1, '{99}'), (4, 1, 1, '{1}');
+    ALTER TABLE old ADD CONSTRAINT n CHECK (n > 0) NOT VALID, ADD CONSTRAINT item FOREIGN KEY (item) REFERENCES items ON DELETE CASCADE NOT VALID;
+    ALTER DOMAIN small ADD CONSTRAINT sizes CHECK (VALUE < 9) NOT VALID`);
+  await roundTrip('delete_rows', { table: 'old', filter: where('id', 4) });
+  await roundTrip('update_rows', { table: 'old', filter: where('id', [2, 3]), set: { n: 2 } });
+  assert.equal((await propose('delete_rows', { table: 'items', filter: where('id', 1) })).preview.undo.available, false);
+  for (const [id, column] of [[1, 'n'], [2, 'item'], [3, 'sizes']]) {
+    const change = await make('update_rows', { table: 'old', filter: where('id', id), set: { [column]: null } });
+    for (const { reason } of [change.preview.undo, change.undo]) assert.match(reason, new RegExp(`NOT VALID constraint "${column}"`));
+  }
+});
+
+test('what commits while the call waits is noticed: a new foreign key, or other rows for a later step', async () => {
+  await run('CREATE TABLE parts AS SELECT 1 AS item');
+  const changes = [{ action: 'insert', table: 'items', rows: [{ name: 'new' }] }, { action: 'delete', table: 'items', filter: where('price', 1) }];
+  const cases = [
+    ['delete_rows', { table: 'items', filter: where('id', 1) }, 'ALTER TABLE parts ADD FOREIGN KEY (item) REFERENCES items ON DELETE CASCADE'],
+    ['apply_changes', { changes }, 'LOCK items IN SHARE MODE; UPDATE items SET price = 3 - price WHERE id < 3'],
+  ];
+  for (const [tool, args, statement] of cases) {
+    const { confirm } = await propose(tool, args);
+    const rival = await connect(home.url);
+    await rival.query(`BEGIN; ${statement}`);
+    const answer = confirm();
+    await until('the write waits', () => countWaiting(home.url));
+    await rival.query('COMMIT');
+    await rival.end();
+    assert.equal((await answer).status, 'action_required', statement);
+    assert.equal((await run('DELETE FROM parts RETURNING item')).length, tool === 'delete_rows' ? 1 : 0);
+  }
 });
 
 test('above the stated rows or bytes, the proposal says that there will be no undo', async () => {
@@ -347,6 +428,8 @@ test('above the stated rows or bytes, the proposal says that there will be no un
     assert.match((await refused('undo_change', { change_id: change.change_id }, 'CHANGE_NOT_UNDOABLE')).message, reason);
   }
   assert.deepEqual(await run('TABLE big'), []);
+  await run('INSERT INTO big SELECT generate_series(1, 4001)');
+  await refused('delete_rows', { table: 'big', all_rows: true }, 'ROW_WRITE_REQUEST_TOO_LARGE');
 });
 
 test('a key makes a change once, and the history has it', async () => {

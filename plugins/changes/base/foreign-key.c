@@ -30,6 +30,7 @@ read_key (Session *session, const HwResult *keys, guint row)
     .outgoing = hw_result_get_boolean (keys, row, "outgoing"),
     .incoming = hw_result_get_boolean (keys, row, "incoming"),
     .deferred = hw_result_get_boolean (keys, row, "deferred"),
+    .validated = hw_result_get_boolean (keys, row, "validated"),
     .takes_moves_for_deletes = hw_result_get_boolean (keys, row, "takes_moves_for_deletes"),
     .on_delete = (Reaction) *hw_result_get_text (keys, row, "on_delete"),
     .on_update = (Reaction) *hw_result_get_text (keys, row, "on_update"),

@@ -27,6 +27,7 @@ typedef struct {
   gboolean outgoing; /* rows of the table are its children */
   gboolean incoming; /* rows of the table are its parents */
   gboolean deferred;
+  gboolean validated;
   gboolean takes_moves_for_deletes; /* of a parent to another partition */
   Reaction on_delete;
   Reaction on_update;

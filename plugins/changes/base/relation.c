@@ -77,6 +77,7 @@ read_columns (Session *session, Relation *relation, const HwJson *facts)
       .computed = hw_json_get_boolean (fact, "computed"),
       .partitions = hw_json_get_boolean (fact, "partitions"),
       .expression = hw_json_get_string (fact, "expression"),
+      .initial = hw_json_get_string (fact, "initial"),
       .inputs = hw_json_get (fact, "inputs"),
     };
     g_ptr_array_add (relation->columns, column);
@@ -138,7 +139,11 @@ read_facts (Session *session, Relation *relation, GError **error)
     return FALSE;
   relation->oid = hw_result_get_integer (facts, 0, "oid");
   relation->members = session_own_json (session, hw_result_get_json (facts, 0, "members"));
+  relation->member_array = hw_result_get_text (facts, 0, "member_array");
+  relation->shape = hw_result_get_integer (facts, 0, "shape");
   relation->has_policies = hw_result_get_boolean (facts, 0, "has_policies");
+  relation->may_hide_rows = hw_result_get_boolean (facts, 0, "may_hide_rows");
+  relation->has_unvalidated = hw_result_get_boolean (facts, 0, "has_unvalidated");
   relation->has_foreign_member = hw_result_get_boolean (facts, 0, "has_foreign_member");
   relation->may_delete = hw_result_get_boolean (facts, 0, "may_delete");
   relation->may_lock = hw_result_get_boolean (facts, 0, "may_lock");
@@ -205,19 +210,18 @@ relation_find (Session *session, gint64 oid, Relation **relation, GError **error
 }
 
 gboolean
-relation_read_policy (Session *session, const Relation *relation, const char *command,
-                      const char **condition, GError **error)
+relations_check_shapes (Session *session, GError **error)
 {
-  const HwResult *policy;
+  for (guint i = 0; i < session->relations->len; i++) {
+    const Relation *relation = session->relations->pdata[i];
+    const HwResult *now =
+        session_ask (session, "sum-shape.sql", HW_PARAMETERS (relation->member_array), error);
 
-  *condition = NULL;
-  /* A policy may use columns that the role cannot read. */
-  if (!relation->has_policies || !relation->addressable)
-    return TRUE;
-  policy = session_ask (session, "describe-policies.sql",
-                        HW_PARAMETERS (HW_DIGITS (relation->oid), command), error);
-  if (policy == NULL)
-    return FALSE;
-  *condition = hw_result_get_text_at (policy, 0, 0);
+    if (now == NULL)
+      return FALSE;
+    if (hw_result_get_integer (now, 0, "shape") != relation->shape)
+      return hw_fail (error, HW_CODE_OUTDATED, "Nothing was written. Call again.",
+                      "the table %s was altered during the call", relation->sql);
+  }
   return TRUE;
 }

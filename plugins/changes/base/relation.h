@@ -15,6 +15,7 @@ typedef struct {
   gboolean computed; /* from other columns */
   gboolean partitions;
   const char *expression; /* its default or its formula, unless that is volatile */
+  const char *initial;    /* what older rows got when it was added, if PostgreSQL still knows */
   const HwJson *inputs;   /* the numbers of the columns in its formula */
 } Column;
 
@@ -22,7 +23,9 @@ typedef struct {
   HwTable *table;
   const char *sql;
   gint64 oid;
-  const HwJson *members; /* the numbers, as strings, of it and of the tables below it */
+  const HwJson *members;    /* the numbers, as strings, of it and of the tables below it */
+  const char *member_array; /* the same, as the literal of an array */
+  gint64 shape;             /* a sum over their columns, triggers, foreign keys and rules */
 
   /* Of Column. */
   GPtrArray *columns;
@@ -36,7 +39,9 @@ typedef struct {
   const char *place_type;
   gboolean addressable;
 
-  gboolean has_policies;
+  gboolean has_policies; /* that apply to the role */
+  gboolean may_hide_rows;
+  gboolean has_unvalidated; /* a NOT VALID constraint may concern it */
   gboolean has_foreign_member;
   gboolean may_delete;
   gboolean may_lock;
@@ -61,7 +66,6 @@ gboolean relation_covers (const Relation *relation, gint64 oid);
 gboolean relation_is_inherited (const Relation *relation);
 /* Sets `schema` and `table`. */
 void relation_describe (const Relation *relation, HwJson *object);
-/* The condition that the table's policies put on the rows of a command, or NULL if none is known.
- */
-gboolean relation_read_policy (Session *session, const Relation *relation, const char *command,
-                               const char **condition, GError **error);
+/* Tables are described before they are locked, so call this after the last write. Fails with
+ * HW_CODE_OUTDATED if one of them has been altered meanwhile. */
+gboolean relations_check_shapes (Session *session, GError **error);

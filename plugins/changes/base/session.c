@@ -89,6 +89,22 @@ session_run (Session *session, HwQuery *query, GError **error)
                       (GDestroyNotify) hw_result_free);
 }
 
+gboolean
+session_try (Session *session, HwQuery *query, const HwResult **result, GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+
+  if (!hw_connection_execute (session->connection, error, "SAVEPOINT attempt"))
+    return FALSE;
+  *result = session_run (session, query, &refusal);
+  if (*result != NULL)
+    return hw_connection_execute (session->connection, error, "RELEASE attempt");
+  if (hw_error_is (refusal, HW_CODE_DATABASE))
+    return hw_connection_execute (session->connection, error, "ROLLBACK TO attempt");
+  g_propagate_error (error, g_steal_pointer (&refusal));
+  return FALSE;
+}
+
 /* A database that is dropped and made again, or another server, may answer at the same URL. */
 static gboolean
 identify_database (Session *session, const HwResult *state, GError **error)
@@ -167,28 +183,20 @@ session_may_show_rows (Session *session)
   return hw_call_require_scope (session->call, READING_SCOPE, NULL);
 }
 
-/* PostgreSQL's detail quotes keys and rows. Its message names only a constraint or a privilege, or
- * tells of the server's state, unless it comes from a trigger or a function. */
+/* PostgreSQL's detail quotes keys and rows, and a trigger can put them in a message of any kind. */
 static void
 withhold_values (GError *error)
 {
-  static const char *const plain_states[] = { "25", "40", "42501", "53", "55P03", "57" };
   HwJson *details = (HwJson *) hw_error_get_details (error);
   const char *sqlstate = hw_json_get_string (details, "sqlstate");
-  gboolean is_plain =
-      hw_json_get (details, "constraint") != NULL || hw_json_get (details, "column") != NULL;
 
   if (sqlstate == NULL)
     return;
-  for (gsize i = 0; i < G_N_ELEMENTS (plain_states); i++)
-    is_plain |= g_str_has_prefix (sqlstate, plain_states[i]);
-  if (!is_plain) {
-    g_free (error->message);
-    error->message =
-        g_strdup_printf ("PostgreSQL raised SQLSTATE %s; its message is withheld, as it could "
-                         "hold a value and the caller lacks the scope " READING_SCOPE,
-                         sqlstate);
-  }
+  g_free (error->message);
+  error->message =
+      g_strdup_printf ("PostgreSQL raised SQLSTATE %s; its message is withheld, as it could hold a "
+                       "value and the caller lacks the scope " READING_SCOPE,
+                       sqlstate);
   hw_json_free (hw_json_steal (details, "detail"));
   hw_json_free (hw_json_steal (details, "hint"));
 }

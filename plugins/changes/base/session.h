@@ -9,6 +9,7 @@
 
 /* The group [changes]. */
 typedef struct {
+  guint max_rows;
   guint undo_days;
   guint undo_rows;
   guint undo_bytes;
@@ -50,6 +51,8 @@ const HwResult *session_ask (Session *session, const char *file, gsize n_paramet
 /* Runs @query past the masks, since an undo needs masked values too. So a result may reach the
  * caller only through an HwPage or as a count. The session owns it. */
 const HwResult *session_run (Session *session, HwQuery *query, GError **error);
+/* The same, but if PostgreSQL refuses @query, *result is NULL and the transaction goes on. */
+gboolean session_try (Session *session, HwQuery *query, const HwResult **result, GError **error);
 /* Puts the text settings of another session in force. Call it before describing any table. */
 gboolean session_adopt_settings (Session *session, const HwJson *text_settings, GError **error);
 gboolean session_may_show_rows (Session *session);

@@ -128,8 +128,7 @@ follow_key (const Walk *walk, GError **error)
 
   if (!references_find_child (walk->overlay->session, walk->effect, walk->key, &child, error))
     return FALSE;
-  if (child == NULL || child->has_policies
-      || !match_can_lock (walk->effect->relation, walk->effect->action))
+  if (child == NULL || child->may_hide_rows || !walk->effect->lockable)
     ensure_cascade (walk)->may_be_more = TRUE;
   if (child == NULL)
     return TRUE;

@@ -136,10 +136,25 @@ effect_reaches (const Effect *effect, const Relation *relation)
   return FALSE;
 }
 
+HwWriteEvents
+effect_get_events (const Effect *effect)
+{
+  for (guint i = 0; effect->action == HW_WRITE_UPDATE && i < effect->values->len; i++)
+    if (((const Value *) effect->values->pdata[i])->column->partitions)
+      return HW_WRITE_UPDATE | HW_WRITE_DELETE | HW_WRITE_INSERT;
+  return effect->action;
+}
+
 gboolean
 effect_fires_triggers (const Effect *effect)
 {
-  return ((effect->relation->triggers | effect->relation->rules) & effect->action) != 0;
+  return ((effect->relation->triggers | effect->relation->rules) & effect_get_events (effect)) != 0;
+}
+
+gboolean
+effect_may_be_diverted (const Effect *effect)
+{
+  return (effect->relation->early_triggers & effect_get_events (effect)) != 0;
 }
 
 gboolean
@@ -186,6 +201,14 @@ effect_append_where (const Effect *effect, HwQuery *query)
     return;
   condition = g_strdup (hw_query_get_sql (query) + start);
   hw_query_append (query, " AND coalesce (%S, false)", condition);
+}
+
+HwWriteEvents
+effect_reverse_action (HwWriteEvents action)
+{
+  if (action == HW_WRITE_UPDATE)
+    return action;
+  return action == HW_WRITE_INSERT ? HW_WRITE_DELETE : HW_WRITE_INSERT;
 }
 
 const char *

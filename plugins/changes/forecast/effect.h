@@ -45,6 +45,8 @@ typedef struct {
   GPtrArray *values;       /* of Value */
   GPtrArray *parts;        /* of Part */
   gint64 count;
+  gint64 n_new;      /* of its rows, those that come from an insert in the overlay */
+  gboolean lockable; /* found out only if something follows from the write */
   gboolean locked;
   guint index;        /* in its overlay */
   Recorder *recorder; /* dropped if anything else follows from the update */
@@ -63,7 +65,11 @@ void effect_complete (Session *session, Effect *effect);
 const Value *effect_find_value (const Effect *effect, const char *name);
 gboolean effect_sets_any (const Effect *effect, const HwJson *names);
 gboolean effect_reaches (const Effect *effect, const Relation *relation);
+/* An update that moves a row to another partition also deletes and inserts it. */
+HwWriteEvents effect_get_events (const Effect *effect);
 gboolean effect_fires_triggers (const Effect *effect);
+/* Whether a trigger may alter, skip or redirect its rows. */
+gboolean effect_may_be_diverted (const Effect *effect);
 /* Whether an undo needs all the columns of its rows, and not only those that it sets. */
 gboolean effect_needs_whole_rows (const Effect *effect);
 /* Whether a foreign key's parents may lose their key by it. If so, sets *reaction. */
@@ -73,6 +79,7 @@ void effect_append_rows (const Effect *effect, const char *part_sql, const char 
                          HwQuery *query);
 /* Appends the WHERE clause of a statement on the real table. */
 void effect_append_where (const Effect *effect, HwQuery *query);
+HwWriteEvents effect_reverse_action (HwWriteEvents action);
 /* "insert", "update" or "delete" */
 const char *effect_name_action (HwWriteEvents action);
 

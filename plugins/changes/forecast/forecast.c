@@ -1,4 +1,5 @@
 #include "forecast.h"
+#include "policy.h"
 
 /* For the record of an inserted row: its fingerprint and a key. */
 #define INSERTED_ROW_BYTES 64
@@ -44,9 +45,9 @@ select_rows (Forecast *forecast, GError **error)
   Match match = { hw_table_get_name (relation->table), append_selection, &selection,
                   forecast->number > 1 };
 
-  if (!relation_read_policy (forecast->overlay->session, relation,
-                             step->effect->action == HW_WRITE_UPDATE ? "w" : "d", &selection.policy,
-                             error))
+  if (!policy_read (forecast->overlay->session, relation,
+                    step->effect->action == HW_WRITE_UPDATE ? POLICY_UPDATE : POLICY_DELETE,
+                    &selection.policy, error))
     return FALSE;
   if (match_rows (forecast->overlay, step->effect, &match, &forecast->digest, error))
     return TRUE;
@@ -69,6 +70,8 @@ add_for_child (Forecast *forecast, const Part *part, GError **error)
   if (child == NULL || child->addressable != whole->relation->addressable)
     child = whole->relation;
   effect = effect_new (session, child, whole->action);
+  effect->n_new = part->oid == whole->relation->oid ? whole->n_new : 0;
+  effect->lockable = whole->lockable;
   effect->locked = whole->locked;
   effect_add_part (session, effect, *part);
   for (guint i = 0; i < forecast->step->n_given; i++) {
@@ -132,46 +135,6 @@ add_named_rows (Forecast *forecast, GError **error)
   return TRUE;
 }
 
-/* A condition that is NULL may rest on a value that is not known yet, and does not count. */
-static gboolean
-find_barred_row (const Forecast *forecast, const char *command, guint depth, gboolean *found,
-                 GError **error)
-{
-  Session *session = forecast->overlay->session;
-  const Effect *effect = forecast->step->effect;
-  g_autoptr (HwQuery) query = hw_query_new ("SELECT FROM ");
-  const HwResult *rows;
-  const char *policy;
-
-  if (!relation_read_policy (session, effect->relation, command, &policy, error))
-    return FALSE;
-  if (policy == NULL)
-    return TRUE;
-  overlay_append_rows (forecast->overlay, effect, depth, NULL, query);
-  hw_query_append (query, " AS %I WHERE (%S) IS FALSE LIMIT 1",
-                   hw_table_get_name (effect->relation->table), policy);
-  rows = session_run (session, query, error);
-  if (rows == NULL)
-    return FALSE;
-  *found = hw_result_count_rows (rows) > 0;
-  return TRUE;
-}
-
-/* The commands are named as in pg_policy. */
-static gboolean
-inspect_policies (Forecast *forecast, GError **error)
-{
-  HwWriteEvents action = forecast->step->effect->action;
-
-  if (action == HW_WRITE_DELETE)
-    return find_barred_row (forecast, "a", forecast->first, &forecast->policy_bars_undo, error);
-  if (action == HW_WRITE_UPDATE)
-    return find_barred_row (forecast, "w", forecast->end, &forecast->policy_bars_undo, error);
-  if (!find_barred_row (forecast, "r", forecast->end, &forecast->policy_hides_rows, error))
-    return FALSE;
-  return find_barred_row (forecast, "d", forecast->end, &forecast->policy_bars_undo, error);
-}
-
 Forecast *
 forecast_step (Overlay *overlay, const Step *step, guint number, GError **error)
 {
@@ -185,7 +148,11 @@ forecast_step (Overlay *overlay, const Step *step, guint number, GError **error)
   if (forecast->cascades == NULL)
     return NULL;
   forecast->end = overlay->effects->len;
-  if (!inspect_policies (forecast, error))
+  if (step->effect->action == HW_WRITE_INSERT
+      && !policy_test (overlay, step->effect, POLICY_READ, forecast->end,
+                       &forecast->policy_hides_rows, error))
+    return NULL;
+  if (!forecast_find_obstacle (forecast, error))
     return NULL;
   return forecast;
 }
@@ -194,10 +161,13 @@ static const char *
 word_pin (const Forecast *forecast, const char *basis, guint64 sum)
 {
   const Effect *effect = forecast->step->effect;
+  gint64 shape = effect->relation->shape;
 
+  for (guint i = forecast->first; i < forecast->end; i++)
+    shape += ((const Effect *) forecast->overlay->effects->pdata[i])->relation->shape;
   return session_format (forecast->overlay->session,
-                         "step %u: table %s, %s rows of %s, %s %" G_GINT64_MODIFIER "x",
-                         forecast->number, HW_DIGITS (effect->relation->oid),
+                         "step %u: table %s %s, %s rows of %s, %s %" G_GINT64_MODIFIER "x",
+                         forecast->number, HW_DIGITS (effect->relation->oid), HW_DIGITS (shape),
                          HW_DIGITS (effect->count), HW_DIGITS (forecast->digest.count), basis, sum);
 }
 
@@ -213,16 +183,20 @@ forecast_pin (const Forecast *forecast, gboolean after_triggers)
     hw_call_pin (call, "%s", word_pin (forecast, "keys", forecast->digest.keys));
   if (forecast->digest.has_new_rows)
     hw_call_pin (call, "%s", word_pin (forecast, "counts", 0));
+  if (after_triggers || forecast->digest.has_new_rows)
+    hw_call_pin (call, WEAK_PINS);
 }
 
 gboolean
-forecast_check_pins (const Forecast *forecast, GError **error)
+forecast_check_pins (const Forecast *forecast, gboolean strictly, GError **error)
 {
   HwCall *call = forecast->overlay->session->call;
 
-  if (hw_call_was_pinned (call, "%s", word_pin (forecast, "values", forecast->digest.values))
-      || hw_call_was_pinned (call, "%s", word_pin (forecast, "keys", forecast->digest.keys))
-      || hw_call_was_pinned (call, "%s", word_pin (forecast, "counts", 0)))
+  if (hw_call_was_pinned (call, "%s", word_pin (forecast, "values", forecast->digest.values)))
+    return TRUE;
+  if (!strictly
+      && (hw_call_was_pinned (call, "%s", word_pin (forecast, "keys", forecast->digest.keys))
+          || hw_call_was_pinned (call, "%s", word_pin (forecast, "counts", 0))))
     return TRUE;
   return hw_fail (error, HW_CODE_OUTDATED,
                   "Nothing was written. If others keep changing these rows, try again later. If an "
@@ -239,6 +213,24 @@ forecast_fires_triggers (const Forecast *forecast)
     if (effect_fires_triggers (forecast->overlay->effects->pdata[i]))
       return TRUE;
   return effect_fires_triggers (forecast->step->effect);
+}
+
+gboolean
+forecast_may_be_diverted (const Forecast *forecast)
+{
+  for (guint i = forecast->first; i < forecast->end; i++)
+    if (effect_may_be_diverted (forecast->overlay->effects->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+const Cascade *
+forecast_find_open_cascade (const Forecast *forecast)
+{
+  for (guint i = 0; i < forecast->cascades->len; i++)
+    if (((const Cascade *) forecast->cascades->pdata[i])->may_be_more)
+      return forecast->cascades->pdata[i];
+  return NULL;
 }
 
 void

@@ -1,5 +1,6 @@
 #include "match.h"
 #include "../base/image.h"
+#include "policy.h"
 
 /* A fingerprint, and the parentheses around two images. */
 #define ROW_OVERHEAD 24
@@ -75,7 +76,8 @@ read_parts (Session *session, const HwResult *parts, Effect *effect, const Match
       digest->keys += read_sum (parts, row, "keyed");
     if (effect->recorder != NULL)
       g_string_append (effect->recorder->text, hw_result_get_text (parts, row, "record"));
-    digest->has_new_rows |= hw_result_get_boolean (parts, row, "has_new_rows");
+    effect->n_new += hw_result_get_integer (parts, row, "n_new");
+    digest->has_new_rows |= effect->n_new > 0;
     digest->bytes += hw_result_get_integer (parts, row, "bytes") + count * ROW_OVERHEAD;
   }
 }
@@ -87,14 +89,60 @@ has_consequences (const Effect *effect, const GPtrArray *keys)
          || effect->cause != NULL || meets_any_key (effect, keys);
 }
 
+/* A cascade reaches even the rows that a policy would not let the role update. */
+static gboolean
+can_lock_in_passing (const Effect *effect)
+{
+  if (effect->cause != NULL && effect->relation->has_policies)
+    return FALSE;
+  return match_can_lock (effect->relation, effect->action);
+}
+
 /* If nothing else follows from the write, its own statement can lock the rows. It finds them by
  * their ctids, so it comes up short if any has been replaced since this look. */
 static gboolean
-needs_lock (const Session *session, const Effect *effect, const GPtrArray *keys)
+needs_lock (const Overlay *overlay, const Effect *effect, const GPtrArray *keys)
 {
-  if (!session->writing || !match_can_lock (effect->relation, effect->action))
+  const Session *session = overlay->session;
+
+  if (!overlay->locks || !effect->lockable)
     return FALSE;
   return !session->optimistic || !effect->relation->addressable || has_consequences (effect, keys);
+}
+
+gboolean
+match_lock (Session *session, Effect *effect, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT FROM %S", effect->relation->sql);
+  const HwResult *rows;
+
+  effect_append_where (effect, query);
+  hw_query_append (query, " FOR UPDATE");
+  rows = session_run (session, query, error);
+  if (rows == NULL)
+    return FALSE;
+  if (hw_result_count_rows (rows) < effect->count - effect->n_new)
+    return hw_fail (error, HW_CODE_OUTDATED, "Nothing was written. Try again.",
+                    "rows of %s changed before they could be locked", effect->relation->sql);
+  effect->locked = TRUE;
+  return TRUE;
+}
+
+/* For rows under policies, which may or may not let the role lock them. */
+static gboolean
+lock_afterwards (const Overlay *overlay, Effect *effect, GError **error)
+{
+  const char *condition;
+  gboolean barred = FALSE;
+
+  if (!policy_read (overlay->session, effect->relation, POLICY_UPDATE, &condition, error))
+    return FALSE;
+  if (!policy_test (overlay, effect, POLICY_UPDATE, overlay->effects->len, &barred, error))
+    return FALSE;
+  effect->lockable = condition != NULL && !barred;
+  if (!effect->lockable || !overlay->locks)
+    return TRUE;
+  return match_lock (overlay->session, effect, error);
 }
 
 static void
@@ -119,11 +167,13 @@ append_digest (Session *session, const Effect *effect, const Match *match, HwQue
 {
   const Relation *relation = effect->relation;
   const GPtrArray *pinned = list_pinned (session, effect);
-  const GPtrArray *recorded = effect_needs_whole_rows (effect) ? relation->stored : pinned;
+  gboolean is_whole =
+      effect_needs_whole_rows (effect) || meets_any_key (effect, relation->foreign_keys);
+  const GPtrArray *recorded = is_whole ? relation->stored : pinned;
 
   hw_query_append (query, "SELECT pg_catalog.min (" PART ") AS part, pg_catalog.count (*) AS count,"
                           " pg_catalog.array_agg (" PLACE ")::pg_catalog.text AS places,"
-                          " pg_catalog.bool_or (" IS_NEW ") AS has_new_rows,"
+                          " pg_catalog.count (*) FILTER (WHERE " IS_NEW ") AS n_new,"
                           " pg_catalog.sum (\"howdah bytes\") AS bytes");
   append_sum (effect, "pinned", query);
   if (match->sums_keys)
@@ -161,7 +211,8 @@ match_rows (Overlay *overlay, Effect *effect, const Match *match, Digest *digest
   hw_query_append (query, " AS %I WHERE ", match->alias);
   if (!match->append_condition (match->data, query, error))
     return FALSE;
-  effect->locked = needs_lock (session, effect, keys);
+  effect->lockable = can_lock_in_passing (effect);
+  effect->locked = needs_lock (overlay, effect, keys);
   /* Only the stronger lock keeps others from adding rows that refer to these. */
   if (effect->locked)
     hw_query_append (query, " FOR %S OF %I",
@@ -169,6 +220,8 @@ match_rows (Overlay *overlay, Effect *effect, const Match *match, Digest *digest
                          ? "UPDATE"
                          : "NO KEY UPDATE",
                      match->alias);
+  if (!session->writing)
+    hw_query_append (query, " LIMIT %d", (int) session->settings->max_rows + 1);
   /* Grouping would sort the rows. */
   hw_query_append (query, hw_json_length (effect->relation->members) > 1
                               ? ") AS matched GROUP BY " PART " ORDER BY 1"
@@ -178,5 +231,12 @@ match_rows (Overlay *overlay, Effect *effect, const Match *match, Digest *digest
   if (parts == NULL)
     return FALSE;
   read_parts (session, parts, effect, match, digest);
-  return TRUE;
+  if (digest->count > session->settings->max_rows)
+    return hw_fail (error, "ROW_WRITE_REQUEST_TOO_LARGE",
+                    "Make it in parts, with a range of the key in the filter.",
+                    "the change is of more than %s",
+                    session_count_rows (session, session->settings->max_rows));
+  if (effect->lockable || !effect->relation->may_lock || effect->count == 0)
+    return TRUE;
+  return !has_consequences (effect, keys) || lock_afterwards (overlay, effect, error);
 }

@@ -25,5 +25,8 @@ typedef struct {
 /* Gives @effect, whose values are complete, its rows, and adds them to @digest. */
 gboolean match_rows (Overlay *overlay, Effect *effect, const Match *match, Digest *digest,
                      GError **error);
+/* Locks those rows of @effect that are real. Fails with HW_CODE_OUTDATED if one has been replaced.
+ */
+gboolean match_lock (Session *session, Effect *effect, GError **error);
 /* Whether the role can lock all the rows that @action can reach. */
 gboolean match_can_lock (const Relation *relation, HwWriteEvents action);

@@ -1,5 +1,7 @@
 /* What would keep an undo from being whole. Each reason is a format for the table's name. */
 #include "forecast.h"
+#include "policy.h"
+#include "unvalidated.h"
 
 static const char *
 find_in_delete (const Effect *effect)
@@ -25,7 +27,7 @@ find_in_update (const Effect *effect)
   const Relation *relation = effect->relation;
   gboolean has_key = relation->key->len > 0;
 
-  if (!has_key && (relation->early_triggers & HW_WRITE_UPDATE) != 0)
+  if (!has_key && effect_may_be_diverted (effect))
     return "%s has no key by which to find the rows once its triggers have altered them";
   for (guint i = 0; i < effect->values->len; i++) {
     const Value *value = effect->values->pdata[i];
@@ -39,6 +41,21 @@ find_in_update (const Effect *effect)
       continue;
     if (!column->readable || !hw_column_is (column->described, HW_COLUMN_UPDATABLE))
       return "the project's role may not both read and update the columns of %s that change";
+  }
+  return NULL;
+}
+
+static const char *
+find_in_insert (const Relation *relation)
+{
+  if (!relation->may_delete)
+    return "the project's role may not delete rows from %s again";
+  for (guint i = 0; i < relation->columns->len; i++) {
+    const Column *column = relation->columns->pdata[i];
+
+    if (!column->readable && !column->computed)
+      return "the project's role may not read all the columns of %s, and so could not tell "
+             "whether the rows have changed";
   }
   return NULL;
 }
@@ -64,39 +81,56 @@ find_in_effect (const Effect *effect)
     return "the project's role may not read the tables that inherit from %s";
   if (effect->cause != NULL && !relation->may_lock)
     return "the project's role may not lock the rows of %s, which needs UPDATE";
+  if (effect->cause != NULL && !effect->lockable)
+    return "a policy of %s would not let the project's role lock the rows";
   if (effect->action == HW_WRITE_DELETE)
     return find_in_delete (effect);
   if (relation->key->len == 0 && !relation->addressable)
     return "the project's role may read neither a key nor all of %s";
   if (effect->action == HW_WRITE_UPDATE)
     return find_in_update (effect);
-  return relation->may_delete ? NULL : "the project's role may not delete rows from %s again";
+  return find_in_insert (relation);
 }
 
-const char *
-forecast_find_obstacle (const Forecast *forecast)
+static gboolean
+test_policies (const Forecast *forecast, const Effect *effect, gboolean *barred, GError **error)
+{
+  const Overlay *overlay = forecast->overlay;
+
+  if (effect->action == HW_WRITE_DELETE)
+    return policy_test (overlay, effect, POLICY_INSERT, forecast->first, barred, error);
+  if (effect->action == HW_WRITE_INSERT)
+    return policy_test (overlay, effect, POLICY_DELETE, forecast->end, barred, error);
+  if (!policy_test (overlay, effect, POLICY_READ, forecast->end, barred, error))
+    return FALSE;
+  if (!policy_test (overlay, effect, POLICY_UPDATE, forecast->end, barred, error))
+    return FALSE;
+  return policy_test (overlay, effect, POLICY_UPDATE_TO, forecast->first, barred, error);
+}
+
+static gboolean
+inspect_effect (Forecast *forecast, const Effect *effect, GError **error)
 {
   Session *session = forecast->overlay->session;
+  const char *format = find_in_effect (effect);
+  gboolean barred = forecast->policy_hides_rows;
 
-  if (forecast->policy_hides_rows || forecast->policy_bars_undo)
-    return session_format (session, "a policy of %s would not let the project's role take it back",
-                           forecast->step->effect->relation->sql);
-  for (guint i = 0; i < forecast->cascades->len; i++) {
-    const Cascade *cascade = forecast->cascades->pdata[i];
+  if (format == NULL && !test_policies (forecast, effect, &barred, error))
+    return FALSE;
+  if (barred)
+    format = "a policy of %s would not let the project's role take it back";
+  if (format == NULL)
+    return unvalidated_inspect (forecast->overlay, effect, forecast->first, &forecast->obstacle,
+                                error);
+  forecast->obstacle = session_format (session, format, effect->relation->sql);
+  return TRUE;
+}
 
-    if (cascade->may_be_more)
-      return session_format (session,
-                             "the foreign key \"%s\" may cascade to rows of %s that a policy or a "
-                             "missing privilege hides from the project's role",
-                             cascade->key->name,
-                             foreign_key_quote_side (session, &cascade->key->child));
-  }
-  for (guint i = forecast->first; i < forecast->end; i++) {
-    const Effect *effect = forecast->overlay->effects->pdata[i];
-    const char *format = find_in_effect (effect);
-
-    if (format != NULL)
-      return session_format (session, format, effect->relation->sql);
-  }
-  return NULL;
+gboolean
+forecast_find_obstacle (Forecast *forecast, GError **error)
+{
+  for (guint i = forecast->first; i < forecast->end && forecast->obstacle == NULL; i++)
+    if (!inspect_effect (forecast, forecast->overlay->effects->pdata[i], error))
+      return FALSE;
+  return TRUE;
 }

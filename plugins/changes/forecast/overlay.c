@@ -18,6 +18,7 @@ overlay_new (Session *session)
   Overlay *overlay = session_new (session, Overlay, 1);
 
   overlay->session = session;
+  overlay->locks = session->writing;
   overlay->effects = session_new_list (session);
   return overlay;
 }
@@ -41,8 +42,8 @@ overlay_add_insert (Overlay *overlay, Effect *effect, guint count)
   for (guint i = 0; i < count; i++) {
     guint number = ++overlay->n_new_rows;
 
-    g_ptr_array_add (places,
-                     g_strdup_printf (effect->relation->addressable ? "(%u,0)" : "new %u", number));
+    g_ptr_array_add (
+        places, g_strdup_printf (effect->relation->addressable ? "(%u,0)" : "new %010u", number));
     g_ptr_array_add (parts, (gpointer) oid);
   }
   effect->row_parts = image_join_array (session, parts);

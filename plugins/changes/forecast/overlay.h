@@ -13,6 +13,7 @@ typedef struct {
   Session *session;
   GPtrArray *effects;
   guint n_new_rows;
+  gboolean locks; /* the rows that are found in it; by default, in a write */
 } Overlay;
 
 Overlay *overlay_new (Session *session);

@@ -1,9 +1,6 @@
 #include "violations.h"
 #include "references.h"
 
-#define MAX_NAMED_ROWS 10
-#define MAX_NAMING_COLUMNS 8
-
 /* A query for the rows that break a constraint, which its maker continues after FROM. */
 typedef struct {
   Violation violation;
@@ -33,7 +30,7 @@ violations_begin (Overlay *overlay, gboolean undoing)
 static Search
 begin_search (ViolationKind kind, const char *name, const Effect *effect, const Relation *relation)
 {
-  Search search = { { kind, name, effect, relation, 0, NULL },
+  Search search = { { kind, name, effect, relation, .count = 0 },
                     hw_page_new (MAX_NAMED_ROWS, 0),
                     hw_query_new ("SELECT ") };
   const GPtrArray *columns = relation->key->len > 0 ? relation->key : relation->stored;
@@ -180,7 +177,7 @@ inspect_values (Inspection *inspection, const Effect *effect, GError **error)
 
     if (hw_column_is (value->column->described, HW_COLUMN_REQUIRED) && value_has_null (value))
       add_violation (inspection, &(Violation){ VIOLATION_NOT_NULL, value->column->name, effect,
-                                               relation, 0, NULL });
+                                               relation, .count = 0 });
   }
   if (is_past_triggers (inspection, effect->index))
     return TRUE;
@@ -209,7 +206,7 @@ may_gain_unseen_rows (const Overlay *overlay, const Relation *relation)
     if (effect->relation != relation && relation_covers (effect->relation, relation->oid))
       return TRUE;
   }
-  return relation->has_policies;
+  return relation->may_hide_rows;
 }
 
 static gboolean
@@ -244,6 +241,8 @@ search_children (Inspection *inspection, const Effect *effect, const ForeignKey 
 {
   g_auto (Search) search = begin_search (VIOLATION_REFERRED_TO, key->name, effect, child);
 
+  search.violation.may_be_averted =
+      is_past_triggers (inspection, inspection->overlay->effects->len);
   overlay_append_table (inspection->overlay, child, TRUE, search.query);
   hw_query_append (search.query, " AS child WHERE ");
   references_append_orphaned (inspection->overlay, effect, key, search.query);
@@ -271,7 +270,7 @@ inspect_children (Inspection *inspection, const Effect *effect, const ForeignKey
   if (!references_find_child (inspection->overlay->session, effect, key, &child, error))
     return FALSE;
   if (cascades
-      && (child == NULL || child->has_policies || !effect->relation->may_lock
+      && (child == NULL || child->may_hide_rows || !effect->relation->may_lock
           || effect->relation->has_policies))
     g_ptr_array_add (inspection->unseen, (gpointer) key);
   if (child == NULL)
@@ -283,8 +282,7 @@ gboolean
 violations_inspect (Inspection *inspection, const Effect *effect, gboolean deferred, GError **error)
 {
   const GPtrArray *keys = foreign_keys_list (inspection->overlay->session, effect->relation, error);
-  gboolean may_be_mended =
-      !inspection->undoing && (effect->relation->early_triggers & effect->action) != 0;
+  gboolean may_be_mended = !inspection->undoing && effect_may_be_diverted (effect);
   gboolean has_final_values = effect->action != HW_WRITE_DELETE && !may_be_mended;
 
   if (keys == NULL)

@@ -4,6 +4,9 @@
 
 #include "overlay.h"
 
+#define MAX_NAMED_ROWS 10
+#define MAX_NAMING_COLUMNS 8
+
 typedef enum {
   VIOLATION_NOT_NULL,
   VIOLATION_CHECK,
@@ -18,7 +21,8 @@ typedef struct {
   const Effect *effect;
   const Relation *relation; /* of the rows */
   gint64 count;
-  const HwJson *rows; /* the keys of a few */
+  const HwJson *rows;      /* the keys of a few */
+  gboolean may_be_averted; /* by a trigger */
 } Violation;
 
 typedef struct {

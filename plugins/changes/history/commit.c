@@ -49,12 +49,16 @@ add_item (Session *session, const HistoryItem *item, GError **error)
   const char *result =
       session_own (session, hw_json_to_string (hw_call_get_result (call), HW_JSON_COMPACT), g_free);
   const char *record = item->record, *aliases = item->aliases;
+  const char *request_hash = store_hash_request (session);
   g_autofree char *transaction_id = NULL, *incarnation = NULL;
   g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwResult) added = NULL;
 
   if (!seal (session, &result, error) || !seal (session, &record, error)
       || !seal (session, &aliases, error))
+    return FALSE;
+  /* In the clear, it would let whoever reads the store try guesses at the values. */
+  if (!seal (session, &request_hash, error))
     return FALSE;
   store = hw_host_connect_store (hw_call_get_host (call), hw_call_get_cancellable (call), error);
   if (store == NULL)
@@ -67,24 +71,11 @@ add_item (Session *session, const HistoryItem *item, GError **error)
       HW_PARAMETERS (item->id, store_get_project_id (session), session->database,
                      hw_json_get_string (caller, "name") ?: hw_json_get_string (caller, "id"),
                      hw_call_get_tool_name (call), hw_call_get_string (call, "idempotency_key"),
-                     store_hash_request (session), result, outline ?: "{}", item->undoes, aliases,
-                     item->no_undo, transaction_id, incarnation, record, item->expires_at),
+                     request_hash, result, outline ?: "{}", item->undoes, aliases, item->no_undo,
+                     transaction_id, incarnation, record, item->expires_at,
+                     hw_json_get_string (caller, "id")),
       error);
   return added != NULL;
-}
-
-static void
-audit (Session *session, const HistoryItem *item)
-{
-  g_autoptr (HwJson) caller = hw_call_describe_caller (session->call);
-  HwAuditRecord record = {
-    .action = item->undoes != NULL ? "change undo" : "change",
-    .subject = item->undoes ?: item->id,
-    .caller = hw_json_get_string (caller, "id"),
-    .project_id = store_get_project_id (session),
-  };
-
-  hw_host_audit (hw_call_get_host (session->call), &record);
 }
 
 gboolean
@@ -101,8 +92,6 @@ history_commit (Session *session, const HistoryItem *item, GError **error)
   committed = hw_connection_commit (session->connection, error);
   if (!committed && hw_error_is (*error, HW_CODE_AMBIGUOUS))
     return FALSE;
-  if (committed)
-    audit (session, item);
 
   /* If this fails, the transaction's id still settles the item. Purging here keeps the bounds even
    * where no process lives long enough for its tasks. */

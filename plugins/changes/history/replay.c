@@ -47,8 +47,12 @@ answer (Session *session, const HwResult *earlier, GError **error)
 {
   g_autofree char *text = NULL;
   g_autoptr (HwJson) result = NULL;
+  g_autofree char *request_hash = hw_host_unseal (
+      hw_call_get_host (session->call), hw_result_get_text (earlier, 0, "request_hash"), error);
 
-  if (strcmp (hw_result_get_text (earlier, 0, "request_hash"), store_hash_request (session)) != 0)
+  if (request_hash == NULL)
+    return FALSE;
+  if (strcmp (request_hash, store_hash_request (session)) != 0)
     return hw_fail_field (error, "IDEMPOTENCY_CONFLICT", "idempotency_key",
                           "Nothing was written. Use a new key for a new change.",
                           "the idempotency key was already used for a different request");

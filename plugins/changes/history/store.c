@@ -67,6 +67,20 @@ store_lock (Session *session, const char *kind, const char *name, GError **error
   return TRUE;
 }
 
+static void
+audit (Session *session, const char *id, const HwResult *item)
+{
+  const char *undoes = hw_result_get_text (item, 0, "undoes");
+  HwAuditRecord record = {
+    .action = undoes != NULL ? "change undo" : "change",
+    .subject = undoes ?: id,
+    .caller = hw_result_get_text (item, 0, "caller_id"),
+    .project_id = store_get_project_id (session),
+  };
+
+  hw_host_audit (hw_call_get_host (session->call), &record);
+}
+
 gboolean
 store_note (Session *session, const char *id, HwTransactionOutcome outcome, GError **error)
 {
@@ -81,7 +95,11 @@ store_note (Session *session, const char *id, HwTransactionOutcome outcome, GErr
     noted = hw_host_write_store (
         host, NULL, hw_plugin_get_sql (hw_call_get_plugin (session->call), "settle-change.sql"),
         HW_PARAMETERS (id, outcome == HW_TRANSACTION_COMMITTED ? "committed" : "unknown"), error);
-  return noted != NULL;
+  if (noted == NULL)
+    return FALSE;
+  if (outcome == HW_TRANSACTION_COMMITTED && hw_result_count_rows (noted) > 0)
+    audit (session, id, noted);
+  return TRUE;
 }
 
 static gboolean
@@ -90,7 +108,7 @@ settle_item (Session *session, const HwResult *items, guint row, GError **error)
   gint64 deadline = g_get_monotonic_time () + PATIENCE;
   HwTransactionOutcome outcome = HW_TRANSACTION_UNKNOWN;
 
-  while (strcmp (hw_result_get_text (items, row, "database"), session->database) == 0) {
+  for (;;) {
     if (!hw_transaction_settle (session->connection,
                                 hw_result_get_text (items, row, "transaction_id"),
                                 hw_result_get_text (items, row, "incarnation"), &outcome, error))
@@ -110,9 +128,9 @@ store_settle (Session *session, const char *key, const char *id, GError **error)
 {
   const HwResult *items = store_query (
       session,
-      "SELECT id, database, transaction_id, incarnation, key = $2 OR $3 IN (id, undoes) AS awaited"
-      " FROM howdah.changes WHERE project_id = $1 AND state = 'pending'",
-      HW_PARAMETERS (store_get_project_id (session), key, id), error);
+      "SELECT id, transaction_id, incarnation, key = $2 OR $3 IN (id, undoes) AS awaited"
+      " FROM howdah.changes WHERE project_id = $1 AND database = $4 AND state = 'pending'",
+      HW_PARAMETERS (store_get_project_id (session), key, id, session->database), error);
 
   if (items == NULL)
     return FALSE;

@@ -132,7 +132,7 @@ preview_name_triggers (Session *session, const Effect *effect, const char **name
     return TRUE;
   *names = session_own (session,
                         hw_connection_describe_triggers (session->connection, effect->relation->sql,
-                                                         effect->action, error),
+                                                         effect_get_events (effect), error),
                         g_free);
   return *names != NULL;
 }

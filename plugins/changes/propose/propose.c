@@ -3,14 +3,13 @@
 #include "../forecast/forecast.h"
 #include "../forecast/violations.h"
 #include "../history/history.h"
-#include "../undo/record.h"
 #include "../write/sequences.h"
+#include "outlook.h"
 #include "preview.h"
 
 #define SAMPLE_ROWS 3
 #define SAMPLE_ROWS_OF_BATCH 12
 #define LONG_BATCH 5
-#define REFUSAL_HINT "Delete or update those rows first, as an earlier step of apply_changes."
 
 typedef struct {
   Session *session;
@@ -122,10 +121,13 @@ add_refusals (Session *session, const Inspection *inspection, HwJson *object)
     relation_describe (violation->relation, item);
     hw_json_set_string (item, "constraint", violation->name);
     hw_json_set_integer (item, "count", violation->count);
+    if (violation->may_be_averted)
+      hw_json_set_boolean (item, "may_be_averted", TRUE);
     hw_json_set_string (item, "hint", REFUSAL_HINT);
     hw_call_summarize (
-        session->call, "The foreign key \"%s\" will refuse this, because of %s of %s.",
-        violation->name, session_count_rows (session, violation->count), violation->relation->sql);
+        session->call, "The foreign key \"%s\" will refuse this, because of %s of %s%s.",
+        violation->name, session_count_rows (session, violation->count), violation->relation->sql,
+        violation->may_be_averted ? ", unless a trigger prevents that" : "");
   }
   if (inspection->found->len > 0)
     hw_call_summarize (session->call, REFUSAL_HINT);
@@ -173,36 +175,42 @@ describe_steps (const Proposal *proposal, GError **error)
 static void
 describe_undo (const Proposal *proposal)
 {
-  Session *session = proposal->session;
-  HwJson *undo = hw_json_set_object (hw_call_get_result (session->call), "undo");
-  const char *obstacle = NULL;
-  gint64 rows = 0, bytes = 0;
-  g_autofree char *days = hw_format_count (session->settings->undo_days, "day", "days");
+  const Violation *refusal = NULL;
 
-  for (guint i = 0; i < proposal->forecasts->len; i++) {
-    const Forecast *forecast = proposal->forecasts->pdata[i];
+  for (guint i = 0; i < proposal->inspections->len && refusal == NULL; i++) {
+    const GPtrArray *found = ((const Inspection *) proposal->inspections->pdata[i])->found;
 
-    rows += forecast->digest.count;
-    bytes += forecast->digest.bytes;
-    obstacle = obstacle ?: forecast_find_obstacle (forecast);
+    refusal = found->len > 0 ? found->pdata[0] : NULL;
   }
-  obstacle = obstacle ?: record_find_excess (session, rows, bytes);
-  hw_json_set_boolean (undo, "available", obstacle == NULL);
-  if (obstacle != NULL) {
-    hw_json_set_string (undo, "reason", obstacle);
-    hw_call_summarize (session->call, "There will be no undo: %s.", obstacle);
-    return;
-  }
-  hw_json_set_integer (undo, "days", session->settings->undo_days);
-  hw_call_summarize (session->call, "It can be undone for %s.", days);
-  hw_call_pin (session->call, RECORD_PROMISE);
+  outlook_describe (proposal->session, proposal->forecasts, refusal);
+}
+
+static gboolean
+add_undo_caveat (Session *session, const Effect *effect, GError **error)
+{
+  const HwJson *undo = hw_json_get (hw_call_get_result (session->call), "undo");
+  const Effect *opposite =
+      effect_new (session, effect->relation, effect_reverse_action (effect->action));
+  gboolean may_alter = opposite->action != HW_WRITE_DELETE && effect_may_be_diverted (opposite);
+  const char *triggers;
+
+  if (!hw_json_get_boolean (undo, "available") || effect->count == 0)
+    return TRUE;
+  if (!preview_name_triggers (session, opposite, &triggers, error))
+    return FALSE;
+  if (triggers != NULL)
+    preview_add_caveat (session,
+                        session_format (session, "An undo would set off %s on %s%s.", triggers,
+                                        effect->relation->sql,
+                                        may_alter ? ", which may replace restored values" : ""));
+  return TRUE;
 }
 
 static gboolean
 add_caveats (Session *session, const Effect *effect, GError **error)
 {
   const char *table = effect->relation->sql;
-  gboolean early = (effect->relation->early_triggers & effect->action) != 0;
+  gboolean early = effect_may_be_diverted (effect);
   const char *triggers;
 
   if (!preview_name_triggers (session, effect, &triggers, error))
@@ -211,7 +219,7 @@ add_caveats (Session *session, const Effect *effect, GError **error)
     preview_add_caveat (
         session, session_format (
                      session, "The work of %s on %s is not in the preview%s, and cannot be undone.",
-                     triggers, table, early ? ", may alter the rows" : ""));
+                     triggers, table, early ? ", may alter, skip or redirect the rows" : ""));
   for (guint i = 0; i < effect->values->len; i++) {
     const Column *column = ((const Value *) effect->values->pdata[i])->column;
     gboolean has_sequence = hw_column_is (column->described, HW_COLUMN_SEQUENCED)
@@ -224,7 +232,7 @@ add_caveats (Session *session, const Effect *effect, GError **error)
           session_format (session, "The sequence of column \"%s\" of %s is never moved back.",
                           column->name, table));
   }
-  return TRUE;
+  return add_undo_caveat (session, effect, error);
 }
 
 static gboolean

@@ -3,6 +3,9 @@
 SELECT pg_catalog.set_config('jit', 'off', true) AS jit,
        pg_catalog.set_config('array_nulls', 'on', true) AS array_nulls,
        pg_catalog.set_config('xmloption', 'content', true) AS xmloption,
+       -- The history must not outlast a commit that a crash takes back.
+       CASE pg_catalog.current_setting('synchronous_commit')
+         WHEN 'off' THEN pg_catalog.set_config('synchronous_commit', 'local', true) END AS durable,
        pg_catalog.json_build_object(
          'TimeZone', pg_catalog.current_setting('TimeZone'),
          'lc_monetary', pg_catalog.current_setting('lc_monetary'),

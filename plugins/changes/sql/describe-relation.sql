@@ -17,10 +17,35 @@ WITH RECURSIVE member AS (
 )
 SELECT c.oid,
        ARRAY(SELECT oid FROM member)::int8[] AS members,
+       ARRAY(SELECT oid FROM member)::text AS member_array,
+       -- As in sum-shape.sql, but from the very snapshot of this description.
+       (
+         SELECT sum((SELECT relnatts FROM pg_catalog.pg_class WHERE oid = member.oid)
+           + (SELECT coalesce(sum(oid::int8 * pg_catalog.ascii(tgenabled::text)), 0)
+              FROM pg_catalog.pg_trigger WHERE tgrelid = member.oid)
+           + (SELECT coalesce(sum(oid::int8 * pg_catalog.ascii(ev_enabled::text)), 0)
+              FROM pg_catalog.pg_rewrite WHERE ev_class = member.oid))
+         FROM member
+       ) AS shape,
        EXISTS (
          SELECT FROM member JOIN pg_catalog.pg_foreign_table ON ftrelid = member.oid
        ) AS has_foreign_member,
        pg_catalog.row_security_active(c.oid) AS has_policies,
+       -- Without a policy that is plainly `true`, nobody can tell that it sees every row.
+       pg_catalog.row_security_active(c.oid) AND (
+         SELECT pg_catalog.bool_or(polpermissive AND is_true) AND pg_catalog.bool_and(polpermissive OR is_true)
+         FROM pg_catalog.pg_policy,
+              LATERAL (SELECT pg_catalog.pg_get_expr(polqual, polrelid) = 'true' AS is_true) AS condition
+         WHERE polrelid = c.oid AND polcmd IN ('*', 'r') AND polqual IS NOT NULL
+           AND EXISTS (
+             SELECT FROM pg_catalog.unnest(polroles) AS role
+             WHERE CASE WHEN role = 0 THEN true ELSE pg_catalog.pg_has_role(role, 'USAGE') END)
+       ) IS NOT TRUE AS may_hide_rows,
+       -- The constraints of domains have no table.
+       EXISTS (
+         SELECT FROM pg_catalog.pg_constraint
+         WHERE conrelid = ANY (ARRAY(SELECT oid FROM member) || 0::oid) AND NOT convalidated
+       ) AS has_unvalidated,
        pg_catalog.has_table_privilege(c.oid, 'DELETE') AS may_delete,
        pg_catalog.has_any_column_privilege(c.oid, 'UPDATE') AS may_lock,
        (SELECT pg_catalog.bit_or(events) FROM fired) AS triggers,
@@ -43,6 +68,7 @@ SELECT c.oid,
                       SELECT FROM pg_catalog.regexp_matches(tree::text, 'funcid (\d+)', 'g') AS call
                       WHERE (SELECT provolatile FROM pg_catalog.pg_proc WHERE oid = call[1]::oid) = 'v')
                     THEN pg_catalog.pg_get_expr(tree, attrelid) END,
+                  'initial', pg_catalog.array_to_string(attmissingval, ''),
                   'inputs', CASE WHEN attgenerated <> '' THEN ARRAY(
                     SELECT input[1]::int
                     FROM pg_catalog.regexp_matches(tree::text, ':varattno (\d+)', 'g') AS input) END)

@@ -6,7 +6,8 @@ WITH family AS (
   UNION SELECT relid FROM pg_catalog.pg_partition_tree($1::oid)
   UNION SELECT relid FROM pg_catalog.pg_partition_ancestors($1::oid)
 )
-SELECT conname AS name, condeferred AS deferred, confdeltype AS on_delete, confupdtype AS on_update,
+SELECT conname AS name, condeferred AS deferred, convalidated AS validated,
+       confdeltype AS on_delete, confupdtype AS on_update,
        conrelid IN (TABLE family) AS outgoing, confrelid IN (TABLE family) AS incoming,
        conrelid AS child_oid, child_schema.nspname AS child_schema, child.relname AS child_name,
        confrelid AS parent_oid, parent_schema.nspname AS parent_schema, parent.relname AS parent_name,

@@ -2,7 +2,6 @@
 #include "../base/image.h"
 #include "reversal.h"
 
-#define MAX_NAMED_ROWS 10
 #define MAX_NAMES_IN_MESSAGE 600
 #define MAX_KEY_BYTES 500
 
@@ -37,7 +36,7 @@ name_row (Session *session, const GPtrArray *columns, const char *image)
   const char **fields = image_split (session, image, columns->len);
   HwJson *name = hw_json_new_object ();
 
-  for (guint i = 0; i < MIN (columns->len, MAX_NAMED_ROWS); i++) {
+  for (guint i = 0; i < MIN (columns->len, MAX_NAMING_COLUMNS); i++) {
     const Column *column = columns->pdata[i];
 
     if (hw_column_is (column->described, HW_COLUMN_MASKED))

@@ -46,36 +46,52 @@ append_fingerprint_condition (Session *session, const RecordEntry *entry, HwQuer
                    image_join_array (session, fingerprints));
 }
 
+/* Appends the condition that a column has a value which it did not get by being added. */
+static void
+append_is_filled (const Column *column, HwQuery *query)
+{
+  hw_query_append (query, "pg_catalog.num_nonnulls (%I) = 1", column->name);
+  if (column->initial != NULL)
+    hw_query_append (query,
+                     " AND pg_catalog.concat (%I) COLLATE pg_catalog.\"C\" <> %V::pg_catalog.text",
+                     column->name, column->initial);
+  else if (column->expression != NULL && column->nameable)
+    hw_query_append (query,
+                     " AND pg_catalog.concat (%I) COLLATE pg_catalog.\"C\""
+                     " <> pg_catalog.concat ((%S)::%S)",
+                     column->name, column->expression, column->type_sql);
+}
+
 /* A column that was added since is no part of a fingerprint. But removing a row would lose what has
- * been written to that column, so a value where there is no default spoils the fingerprint. */
-static const char *
-make_fingerprint_sql (Session *session, const RecordEntry *entry)
+ * been written to that column, so that spoils the fingerprint. */
+static void
+append_fingerprint (Session *session, const RecordEntry *entry, HwQuery *query)
 {
   const GPtrArray *known = entry->fingerprinted;
   const GPtrArray *stored = entry->relation->stored;
   gint64 last = known->len > 0 ? ((const Column *) known->pdata[known->len - 1])->number : 0;
-  g_autoptr (HwQuery) sql = hw_query_new ("%S", image_fingerprint_sql (session, known));
 
+  hw_query_append (query, "%S # (false", image_fingerprint_sql (session, known));
   for (guint i = 0; i < stored->len && entry->action == HW_WRITE_INSERT; i++) {
     const Column *column = stored->pdata[i];
 
-    if (column->number > last && !hw_column_is (column->described, HW_COLUMN_DEFAULTED)
-        && !hw_column_is (column->described, HW_COLUMN_REQUIRED))
-      hw_query_append (sql, " # (pg_catalog.num_nonnulls (%I) * %d)", column->name,
-                       (int) column->number);
+    if (column->number <= last)
+      continue;
+    hw_query_append (query, " OR ");
+    append_is_filled (column, query);
   }
-  return session_keep (session, hw_query_get_sql (sql));
+  hw_query_append (query, ")::pg_catalog.int4");
 }
 
 static const HwResult *
 find_candidates (Overlay *overlay, const RecordEntry *entry, gboolean lock, GError **error)
 {
   Session *session = overlay->session;
-  g_autoptr (HwQuery) query =
-      hw_query_new ("SELECT " PART ", " PLACE ", " IS_NEW ", %S, %S, %S FROM ",
-                    make_fingerprint_sql (session, entry), image_sql (session, entry->restored),
-                    image_sql (session, entry->key));
+  g_autoptr (HwQuery) query = hw_query_new ("SELECT " PART ", " PLACE ", " IS_NEW ", ");
 
+  append_fingerprint (session, entry, query);
+  hw_query_append (query, ", %S, %S FROM ", image_sql (session, entry->restored),
+                   image_sql (session, entry->key));
   overlay_append_table (overlay, entry->relation, TRUE, query);
   hw_query_append (query, " AS present WHERE ");
   if (entry->key->len > 0)
@@ -155,4 +171,35 @@ locate_rows (Overlay *overlay, RecordEntry *entry, gboolean lock, GHashTable *ta
       g_hash_table_add (taken, (gpointer) located_name (session, located));
   }
   return found;
+}
+
+void
+located_give_rows (Session *session, Effect *effect, const GPtrArray *rows)
+{
+  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
+  g_autoptr (GPtrArray) places = g_ptr_array_new ();
+  g_autoptr (GHashTable) by_part =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref);
+
+  for (guint i = 0; i < rows->len; i++) {
+    const Located *located = rows->pdata[i];
+
+    g_ptr_array_add (parts, (gpointer) located->part);
+    g_ptr_array_add (places, (gpointer) located->place);
+    if (!g_hash_table_contains (by_part, located->part))
+      g_hash_table_insert (by_part, (gpointer) located->part, g_ptr_array_new ());
+    g_ptr_array_add (g_hash_table_lookup (by_part, located->part), (gpointer) located->place);
+  }
+  effect->row_parts = image_join_array (session, parts);
+  effect->row_places = image_join_array (session, places);
+  for (guint i = 0; i < parts->len; i++) {
+    const GPtrArray *own = g_hash_table_lookup (by_part, parts->pdata[i]);
+
+    if (own == NULL)
+      continue;
+    effect_add_part (session, effect,
+                     (Part){ g_ascii_strtoll (parts->pdata[i], NULL, 10),
+                             image_join_array (session, own), own->len });
+    g_hash_table_remove (by_part, parts->pdata[i]);
+  }
 }

@@ -20,3 +20,5 @@ GPtrArray *locate_rows (Overlay *overlay, RecordEntry *entry, gboolean lock, GHa
                         GError **error);
 const char *located_name (Session *session, const Located *located);
 GHashTable *located_new_set (Session *session);
+/* Makes @rows, a list of Located, those of @effect. */
+void located_give_rows (Session *session, Effect *effect, const GPtrArray *rows);

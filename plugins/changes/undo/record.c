@@ -117,6 +117,7 @@ record_write (Session *session, const GPtrArray *entries)
     write_columns (item, "fingerprinted", entry->fingerprinted);
     write_columns (item, "key", entry->key);
     write_columns (item, "restored", entry->restored);
+    write_columns (item, "assigned", entry->assigned);
     write_computed (item, entry->relation);
   }
   line = hw_json_to_string (header, HW_JSON_COMPACT);
@@ -195,6 +196,9 @@ read_entry (Session *session, const HwJson *item, RecordEntry *entry, GError **e
     return FALSE;
   entry->key = read_columns (session, entry->relation, hw_json_get (item, "key"), error);
   if (entry->key == NULL)
+    return FALSE;
+  entry->assigned = read_columns (session, entry->relation, hw_json_get (item, "assigned"), error);
+  if (entry->assigned == NULL)
     return FALSE;
   entry->restored = read_columns (session, entry->relation, hw_json_get (item, "restored"), error);
   return entry->restored != NULL;

@@ -8,6 +8,9 @@
 
 /* What a proposal pins if it says that there will be an undo. */
 #define RECORD_PROMISE "it can be undone"
+#define RECORD_TOO_LARGE "it is too large to be undone"
+/* What it pins if only the write can tell. */
+#define RECORD_CHANCE "it may turn out that it can be undone"
 
 typedef struct {
   gint64 fingerprint;
@@ -25,6 +28,7 @@ typedef struct {
   const GPtrArray *fingerprinted;
   const GPtrArray *key;
   const GPtrArray *restored;
+  const GPtrArray *assigned; /* by an update */
 
   const char *text; /* of all its rows */
   GArray *rows;     /* of RecordRow; once there, it counts instead of the text */

@@ -1,5 +1,5 @@
-/* One statement restores all the tables of a step. Foreign keys are checked at its end, so rows
- * that refer to each other come back in any order, and no key finds anything to cascade to. */
+/* One statement restores several tables. Foreign keys are checked at its end, so rows that refer to
+ * each other come back in any order, and no key finds anything to cascade to. */
 #include "restore.h"
 #include "../base/image.h"
 
@@ -29,7 +29,7 @@ append_values (const Effect *effect, gboolean names, gboolean expressions, HwQue
   }
 }
 
-/* It returns each row's number, or 0 if they come in order, and its image. */
+/* It returns each row's number, or 0 if they come in order, its image and that of its key. */
 static void
 append_statement (Session *session, const Reversal *reversal, HwQuery *query)
 {
@@ -59,15 +59,16 @@ append_statement (Session *session, const Reversal *reversal, HwQuery *query)
     hw_query_append (query, " AND %S = \"howdah cell part\" AND %S = \"howdah cell place\"",
                      relation->part_sql, relation->place_sql);
   }
-  hw_query_append (query, " RETURNING %S, %S",
+  hw_query_append (query, " RETURNING %S, %S, %S",
                    effect->action == HW_WRITE_UPDATE ? "\"howdah row\"" : "0::pg_catalog.int8",
-                   image_sql (session, reversal->entry->restored));
+                   image_sql (session, reversal->entry->restored),
+                   image_sql (session, relation->key));
 }
 
-static const HwResult *
-write_all (Session *session, const GPtrArray *reversals, GError **error)
+static HwQuery *
+make_query (Session *session, const GPtrArray *reversals)
 {
-  g_autoptr (HwQuery) query = hw_query_new ("WITH ");
+  HwQuery *query = hw_query_new ("WITH ");
 
   for (guint i = 0; i < reversals->len; i++) {
     hw_query_append (query, "%S\"howdah reversal %d\" AS (", i > 0 ? ", " : "", (int) i);
@@ -77,7 +78,7 @@ write_all (Session *session, const GPtrArray *reversals, GError **error)
   for (guint i = 0; i < reversals->len; i++)
     hw_query_append (query, "%S SELECT %d, * FROM \"howdah reversal %d\"",
                      i > 0 ? " UNION ALL" : "", (int) i, (int) i);
-  return session_run (session, query, error);
+  return query;
 }
 
 static void
@@ -123,6 +124,37 @@ note_altered (Restoration *restoration, const RecordEntry *entry, const GPtrArra
   return TRUE;
 }
 
+/* Which of the reversal's rows a returned one is. */
+static guint
+get_index (const HwResult *rows, guint first, guint row)
+{
+  guint64 number = g_ascii_strtoull (hw_result_get_text_at (rows, row, 1), NULL, 10);
+
+  return number > 0 ? (guint) number - 1 : row - first;
+}
+
+/* Describes the written rows as if an update had made them what they are. Reversing that update
+ * then finds whatever triggers have altered, even after the statement. */
+static RecordEntry *
+describe_returned (Session *session, const Reversal *reversal, const HwResult *rows, guint first)
+{
+  RecordEntry *entry = session_new (session, RecordEntry, 1);
+
+  *entry = *reversal->entry;
+  entry->action = HW_WRITE_UPDATE;
+  entry->key = entry->relation->key;
+  entry->assigned = session_new_list (session);
+  entry->rows = NULL;
+  entry->text = "";
+  for (guint row = first; row < first + reversal->images->len; row++) {
+    RecordRow returned = { 0, hw_result_get_text_at (rows, row, 3),
+                           reversal->images->pdata[get_index (rows, first, row)] };
+
+    g_array_append_val (record_entry_get_rows (session, entry), returned);
+  }
+  return entry;
+}
+
 static gboolean
 check_written (Restoration *restoration, const Reversal *reversal, const HwResult *rows,
                guint first, guint end, GError **error)
@@ -130,18 +162,28 @@ check_written (Restoration *restoration, const Reversal *reversal, const HwResul
   const Effect *effect = reversal->effect;
   g_autoptr (GPtrArray) pairs = g_ptr_array_new ();
 
-  if (end - first != effect->count && (effect->relation->early_triggers & effect->action) == 0)
+  if (end - first != effect->count && !effect_may_be_diverted (effect))
     return hw_fail (
         error, HW_CODE_OUTDATED,
         "Nothing has changed. Try again, unless a policy keeps the role from these rows.",
         "some rows of %s could not be put back", effect->relation->sql);
-  if (end - first != effect->count)
-    return hw_fail (error, "ROW_WRITE_FAILED",
-                    "Nothing has changed. Ask the table's owner what it expects.",
-                    "a trigger on %s skipped some of the rows", effect->relation->sql);
-  for (guint row = first; row < end && effect->action != HW_WRITE_DELETE; row++) {
-    guint64 number = g_ascii_strtoull (hw_result_get_text_at (rows, row, 1), NULL, 10);
-    const char *wanted = reversal->images->pdata[number > 0 ? number - 1 : row - first];
+  if (end - first != effect->count) {
+    hw_fail (error, "CHANGE_NOT_UNDOABLE", "Nothing has changed. Mend the rows with a new change.",
+             "a trigger on %s skips or redirects the rows that the undo would %s",
+             effect->relation->sql, effect_name_action (effect->action));
+    hw_error_set_variant (error, "trigger");
+    return FALSE;
+  }
+  if (effect->action == HW_WRITE_DELETE)
+    return TRUE;
+  if (restoration->inserted != NULL && effect->relation->key->len > 0) {
+    g_ptr_array_add (effect->action == HW_WRITE_INSERT ? restoration->inserted
+                                                       : restoration->updated,
+                     describe_returned (restoration->session, reversal, rows, first));
+    return TRUE;
+  }
+  for (guint row = first; row < end; row++) {
+    const char *wanted = reversal->images->pdata[get_index (rows, first, row)];
     const char *written = hw_result_get_text_at (rows, row, 2);
 
     if (strcmp (wanted, written) == 0)
@@ -154,70 +196,16 @@ check_written (Restoration *restoration, const Reversal *reversal, const HwResul
   return note_altered (restoration, reversal->entry, pairs, error);
 }
 
-/* Sets *count to the writes that the tables of those keys have had, or to -1 if none are counted.
- */
-static gboolean
-count_changed (Session *session, const GPtrArray *unseen, gint64 *count, GError **error)
-{
-  g_autoptr (GPtrArray) oids = g_ptr_array_new_with_free_func (g_free);
-  const HwResult *counted;
-
-  *count = 0;
-  if (unseen->len == 0)
-    return TRUE;
-  for (guint i = 0; i < unseen->len; i++)
-    g_ptr_array_add (oids,
-                     g_strdup (HW_DIGITS (((const ForeignKey *) unseen->pdata[i])->child.oid)));
-  counted = session_ask (session, "count-changed.sql",
-                         HW_PARAMETERS (image_join_array (session, oids)), error);
-  if (counted == NULL)
-    return FALSE;
-  *count = g_ascii_strtoll (hw_result_get_text_at (counted, 0, 0) ?: "-1", NULL, 10);
-  return TRUE;
-}
-
-static gboolean
-check_unseen (Session *session, const GPtrArray *reversals, const GPtrArray *unseen,
-              gint64 expected, GError **error)
-{
-  const ForeignKey *key = unseen->pdata[0];
-  gint64 count;
-
-  for (guint i = 0; i < reversals->len; i++) {
-    const Effect *effect = ((const Reversal *) reversals->pdata[i])->effect;
-    gboolean is_counted = FALSE;
-
-    for (guint j = 0; j < unseen->len; j++)
-      is_counted |= ((const ForeignKey *) unseen->pdata[j])->child.oid == effect->relation->oid;
-    if (is_counted && effect->action != HW_WRITE_INSERT)
-      expected += effect->count;
-  }
-  if (!count_changed (session, unseen, &count, error))
-    return FALSE;
-  if (count >= 0 && count <= expected)
-    return TRUE;
-  hw_fail (error, "CHANGE_CONFLICT",
-           "Nothing has changed. Ask the database's owner to see to those rows.",
-           "undoing %s cascade to rows that the project's role cannot see, as in %s",
-           count >= 0 ? "would" : "might", foreign_key_quote_side (session, &key->child));
-  hw_error_set_variant (error, "referred_to");
-  return FALSE;
-}
-
 gboolean
-restore_step (Restoration *restoration, const GPtrArray *reversals, const GPtrArray *unseen,
-              GError **error)
+restore_together (Restoration *restoration, const GPtrArray *reversals, GError **error)
 {
-  Session *session = restoration->session;
+  g_autoptr (HwQuery) query = make_query (restoration->session, reversals);
   const HwResult *rows;
-  gint64 changed_before;
   guint end = 0;
 
   if (reversals->len == 0)
     return TRUE;
-  if (!count_changed (session, unseen, &changed_before, error))
-    return FALSE;
-  rows = write_all (session, reversals, error);
+  rows = session_run (restoration->session, query, error);
   if (rows == NULL)
     return FALSE;
   for (guint i = 0; i < reversals->len; i++) {
@@ -229,7 +217,73 @@ restore_step (Restoration *restoration, const GPtrArray *reversals, const GPtrAr
     if (!check_written (restoration, reversals->pdata[i], rows, first, end, error))
       return FALSE;
   }
-  if (unseen->len == 0)
+  return TRUE;
+}
+
+static gboolean
+find_altered (Session *session, RecordEntry *entry, GPtrArray **reversals, GError **error)
+{
+  GPtrArray *alone = session_new_list (session);
+
+  g_ptr_array_add (alone, entry);
+  *reversals = reversal_plan (overlay_new (session), alone, entry->step, NULL, error);
+  return *reversals != NULL;
+}
+
+/* The undo can do without this update, so it may be refused. */
+static gboolean
+repair (Restoration *restoration, RecordEntry *entry, GError **error)
+{
+  Session *session = restoration->session;
+  g_autoptr (HwQuery) query = NULL;
+  const HwResult *rows;
+  GPtrArray *reversals;
+  const Reversal *reversal;
+
+  if (!find_altered (session, entry, &reversals, error))
+    return FALSE;
+  if (reversals->len == 0)
     return TRUE;
-  return check_unseen (session, reversals, unseen, changed_before, error);
+  reversal = reversals->pdata[0];
+  query = make_query (session, reversals);
+  if (!session_try (session, query, &rows, error))
+    return FALSE;
+  if (rows != NULL && hw_result_count_rows (rows) == reversal->images->len)
+    entry = describe_returned (session, reversal, rows, 0);
+  g_ptr_array_add (restoration->updated, entry);
+  return TRUE;
+}
+
+static gboolean
+report (Restoration *restoration, RecordEntry *entry, GError **error)
+{
+  g_autoptr (GPtrArray) pairs = g_ptr_array_new ();
+  GPtrArray *reversals;
+  const Reversal *reversal;
+
+  if (!find_altered (restoration->session, entry, &reversals, error))
+    return FALSE;
+  if (reversals->len == 0)
+    return TRUE;
+  reversal = reversals->pdata[0];
+  for (guint i = 0; i < reversal->images->len; i++) {
+    g_ptr_array_add (pairs, reversal->images->pdata[i]);
+    g_ptr_array_add (pairs, reversal->present->pdata[i]);
+  }
+  return note_altered (restoration, entry, pairs, error);
+}
+
+gboolean
+restore_settle (Restoration *restoration, GError **error)
+{
+  if (restoration->inserted == NULL)
+    return TRUE;
+  /* Children go first, since their triggers may write to their parents once more. */
+  for (guint i = restoration->inserted->len; i > 0; i--)
+    if (!repair (restoration, restoration->inserted->pdata[i - 1], error))
+      return FALSE;
+  for (guint i = 0; i < restoration->updated->len; i++)
+    if (!report (restoration, restoration->updated->pdata[i], error))
+      return FALSE;
+  return TRUE;
 }

@@ -1,14 +1,20 @@
-/* Writes the reversals of one step, and checks that every value has come back. */
+/* Writes reversals, and checks that every value has come back. */
 #pragma once
 
 #include "reversal.h"
 
 typedef struct {
   Session *session;
-  HwJson *altered;     /* {schema, table, columns[], count} for what triggers have replaced */
-  const char *aliases; /* of those rows, as record_apply_aliases() takes them, or NULL */
+  const GPtrArray *entries; /* the whole record */
+  HwJson *altered;          /* {schema, table, columns[], count} for what triggers have replaced */
+  const char *aliases;      /* of those rows, as record_apply_aliases() takes them, or NULL */
+
+  /* In a step that fires triggers, a RecordEntry for the rows with a key that each reversal has
+   * written, to be compared once all triggers have run. Otherwise NULL. */
+  GPtrArray *inserted;
+  GPtrArray *updated;
 } Restoration;
 
-/* @unseen is a list of the foreign keys that must turn out to have cascaded to no row. */
-gboolean restore_step (Restoration *restoration, const GPtrArray *reversals,
-                       const GPtrArray *unseen, GError **error);
+gboolean restore_together (Restoration *restoration, const GPtrArray *reversals, GError **error);
+/* Ends a step. Repairs what triggers have done to inserted rows, and notes what remains altered. */
+gboolean restore_settle (Restoration *restoration, GError **error);

@@ -3,20 +3,12 @@
 #include "../forecast/match.h"
 #include "locate.h"
 
-static HwWriteEvents
-reverse (HwWriteEvents action)
-{
-  if (action == HW_WRITE_UPDATE)
-    return action;
-  return action == HW_WRITE_INSERT ? HW_WRITE_DELETE : HW_WRITE_INSERT;
-}
-
 /* PostgreSQL cannot lock through an overlay's joins and unions. */
 static gboolean
 locks (const Overlay *overlay, const RecordEntry *entry)
 {
   return overlay->session->writing && overlay->effects->len == 0
-         && match_can_lock (entry->relation, reverse (entry->action));
+         && match_can_lock (entry->relation, effect_reverse_action (entry->action));
 }
 
 gboolean
@@ -57,36 +49,12 @@ verify (Session *session, const RecordEntry *entry, const GPtrArray *found, GHas
   return conflict_fail_changed (session, entry, changed, error);
 }
 
-/* @rows is a list of Located. */
-static void
-give_rows (Session *session, Effect *effect, const GPtrArray *rows)
+/* Leaving out the rows that had the new value already would tell which those are. */
+static gboolean
+is_always_set (const RecordEntry *entry, const Column *column)
 {
-  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
-  g_autoptr (GPtrArray) places = g_ptr_array_new ();
-  g_autoptr (GHashTable) by_part =
-      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref);
-
-  for (guint i = 0; i < rows->len; i++) {
-    const Located *located = rows->pdata[i];
-
-    g_ptr_array_add (parts, (gpointer) located->part);
-    g_ptr_array_add (places, (gpointer) located->place);
-    if (!g_hash_table_contains (by_part, located->part))
-      g_hash_table_insert (by_part, (gpointer) located->part, g_ptr_array_new ());
-    g_ptr_array_add (g_hash_table_lookup (by_part, located->part), (gpointer) located->place);
-  }
-  effect->row_parts = image_join_array (session, parts);
-  effect->row_places = image_join_array (session, places);
-  for (guint i = 0; i < parts->len; i++) {
-    const GPtrArray *own = g_hash_table_lookup (by_part, parts->pdata[i]);
-
-    if (own == NULL)
-      continue;
-    effect_add_part (session, effect,
-                     (Part){ g_ascii_strtoll (parts->pdata[i], NULL, 10),
-                             image_join_array (session, own), own->len });
-    g_hash_table_remove (by_part, parts->pdata[i]);
-  }
+  return hw_column_is (column->described, HW_COLUMN_MASKED)
+         && g_ptr_array_find ((GPtrArray *) entry->assigned, column, NULL);
 }
 
 /* With @present, a list of Located, only the columns in which some row differs are set. Setting the
@@ -112,7 +80,7 @@ give_values (Session *session, const Reversal *reversal, const GPtrArray *presen
   for (guint i = 0; i < columns->len; i++) {
     Value *value;
 
-    if (!differs[i])
+    if (!differs[i] && !is_always_set (reversal->entry, columns->pdata[i]))
       continue;
     value = effect_add_value (session, reversal->effect, columns->pdata[i], VALUE_CELLS);
     for (guint row = 0; row < wanted->len; row++)
@@ -125,16 +93,22 @@ static void
 plan_update (Session *session, Reversal *reversal, const GPtrArray *found)
 {
   g_autoptr (GPtrArray) differing = g_ptr_array_new ();
+  const GPtrArray *assigned = reversal->entry->assigned;
+  gboolean sets_all = FALSE;
 
+  for (guint i = 0; i < assigned->len; i++)
+    sets_all |= is_always_set (reversal->entry, assigned->pdata[i]);
   for (guint i = 0; i < found->len; i++) {
     const char *before = g_array_index (reversal->entry->rows, RecordRow, i).before;
+    const Located *located = found->pdata[i];
 
-    if (strcmp (((const Located *) found->pdata[i])->values, before) == 0)
+    if (!sets_all && strcmp (located->values, before) == 0)
       continue;
     g_ptr_array_add (differing, found->pdata[i]);
     g_ptr_array_add (reversal->images, (gpointer) before);
+    g_ptr_array_add (reversal->present, (gpointer) located->values);
   }
-  give_rows (session, reversal->effect, differing);
+  located_give_rows (session, reversal->effect, differing);
   give_values (session, reversal, differing);
 }
 
@@ -147,8 +121,9 @@ plan_entry (Overlay *overlay, RecordEntry *entry, GHashTable *taken, GHashTable 
   Reversal *reversal = session_new (session, Reversal, 1);
   const GPtrArray *found;
 
-  *reversal = (Reversal){ effect_new (session, entry->relation, reverse (entry->action)), entry,
-                          session_new_list (session) };
+  *reversal =
+      (Reversal){ effect_new (session, entry->relation, effect_reverse_action (entry->action)),
+                  entry, session_new_list (session), session_new_list (session) };
   if (entry->action == HW_WRITE_DELETE) {
     for (guint i = 0; i < rows->len; i++)
       g_ptr_array_add (reversal->images, (gpointer) g_array_index (rows, RecordRow, i).before);
@@ -160,7 +135,7 @@ plan_entry (Overlay *overlay, RecordEntry *entry, GHashTable *taken, GHashTable 
   if (found == NULL || !verify (session, entry, found, verified, error))
     return NULL;
   if (entry->action == HW_WRITE_INSERT)
-    give_rows (session, reversal->effect, found);
+    located_give_rows (session, reversal->effect, found);
   else
     plan_update (session, reversal, found);
   return reversal;

@@ -7,7 +7,8 @@
 typedef struct {
   Effect *effect;
   const RecordEntry *entry;
-  GPtrArray *images; /* what each of the effect's rows should become */
+  GPtrArray *images;  /* what each of the effect's rows should become */
+  GPtrArray *present; /* for an update, what each is now */
 } Reversal;
 
 /* Adds them to @overlay, and returns a list of Reversal. Fails with CHANGE_CONFLICT if a row is

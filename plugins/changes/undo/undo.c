@@ -4,7 +4,7 @@
 #include "../history/history.h"
 #include "../propose/preview.h"
 #include "locate.h"
-#include "restore.h"
+#include "step.h"
 
 #define SAMPLE_ROWS 3
 #define MAX_SAMPLED_EFFECTS 6
@@ -127,8 +127,7 @@ count_rows (const Undo *undo)
 static gboolean
 add_caveat (Session *session, const Effect *effect, GError **error)
 {
-  gboolean may_alter =
-      effect->action != HW_WRITE_DELETE && (effect->relation->early_triggers & effect->action) != 0;
+  gboolean may_alter = effect->action != HW_WRITE_DELETE && effect_may_be_diverted (effect);
   const char *triggers;
 
   if (!preview_name_triggers (session, effect, &triggers, error))
@@ -187,10 +186,12 @@ write_steps (const Undo *undo, Restoration *restoration, GError **error)
         i == 0 ? step->reversals
                : reversal_plan (overlay_new (session), undo->entries, step->number, NULL, error);
 
-    if (reversals == NULL || !restore_step (restoration, reversals, step->unseen, error))
+    if (reversals == NULL || !undo_step (restoration, reversals, step->unseen, error))
       return FALSE;
   }
-  return hw_connection_execute (session->connection, error, "SET CONSTRAINTS ALL IMMEDIATE");
+  if (!hw_connection_execute (session->connection, error, "SET CONSTRAINTS ALL IMMEDIATE"))
+    return FALSE;
+  return relations_check_shapes (session, error);
 }
 
 static gboolean
@@ -198,7 +199,8 @@ write_and_commit (const Undo *undo, GError **error)
 {
   Session *session = undo->session;
   HwJson *result = hw_call_get_result (session->call);
-  Restoration restoration = { session, session_own_json (session, hw_json_new_array ()), NULL };
+  Restoration restoration = { session, undo->entries,
+                              .altered = session_own_json (session, hw_json_new_array ()) };
   HistoryItem item = { .id = history_new_id (session), .undoes = undo->id };
 
   if (!write_steps (undo, &restoration, error)) {

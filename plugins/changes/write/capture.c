@@ -18,6 +18,7 @@ new_entry (const Forecast *forecast, const Effect *effect)
     .fingerprinted = deletes ? none : effect->relation->stored,
     .key = deletes ? none : effect->relation->key,
     .restored = deletes ? effect->relation->stored : none,
+    .assigned = none,
   };
   return entry;
 }
@@ -38,6 +39,41 @@ capture_insert (const Forecast *forecast, GPtrArray *entries, const char **row_s
   *row_sql = make_row_sql (forecast->overlay->session, entry->relation, "'()'");
   g_ptr_array_add (entries, entry);
   return entry;
+}
+
+gboolean
+capture_offspring (const Forecast *forecast, const Offspring *offspring, RecordEntry *inserted,
+                   GPtrArray *entries, const char **obstacle, GError **error)
+{
+  Session *session = forecast->overlay->session;
+  const Relation *older = NULL;
+  const GPtrArray *effects = offspring_find (offspring, inserted, &older, error);
+
+  if (effects == NULL)
+    return FALSE;
+  if (older != NULL)
+    *obstacle =
+        session_format (session, "a trigger has made rows of %s refer to the new ones", older->sql);
+  for (guint i = 0; i < effects->len; i++) {
+    const Effect *effect = effects->pdata[i];
+    Relation *relation = effect->relation;
+    RecordEntry *entry = new_entry (forecast, effect_new (session, relation, HW_WRITE_INSERT));
+    g_autoptr (HwQuery) query =
+        hw_query_new ("SELECT pg_catalog.string_agg (%S, '') FROM %S",
+                      make_row_sql (session, relation, "'()'"), relation->sql);
+    const HwResult *rows;
+
+    if (!relation->may_delete || relation->rules != 0)
+      *obstacle = session_format (session, "a trigger has added rows to %s that cannot be removed",
+                                  relation->sql);
+    effect_append_where (effect, query);
+    rows = session_run (session, query, error);
+    if (rows == NULL)
+      return FALSE;
+    entry->text = hw_result_get_text_at (rows, 0, 0);
+    g_ptr_array_add (entries, entry);
+  }
+  return TRUE;
 }
 
 static const GPtrArray *
@@ -117,8 +153,9 @@ capture_effect (const Forecast *forecast, const Effect *effect, GPtrArray *entri
   g_autoptr (HwQuery) query = hw_query_new ("SELECT pg_catalog.string_agg (");
   const HwResult *rows;
 
+  entry->assigned = list_set_columns (session, effect);
   if (effect->recorder != NULL) {
-    entry->restored = list_set_columns (session, effect);
+    entry->restored = entry->assigned;
     entry->text = effect->recorder->text->str;
     g_ptr_array_add (entries, entry);
     return TRUE;

@@ -8,24 +8,6 @@
 /* The result, its list of changes, a change, its rows and the row. */
 #define RETURNED_DEPTH 5
 
-static gboolean
-fail_short (const Effect *effect, gint64 written, GError **error)
-{
-  g_autofree char *rows = hw_format_count (effect->count - written, "row", "rows");
-
-  if ((effect->relation->early_triggers & effect->action) == 0)
-    return hw_fail (
-        error, HW_CODE_OUTDATED,
-        "Nothing was written. Try again, unless a policy keeps the role from these rows.",
-        "%s of %s could not be written as proposed", rows, effect->relation->sql);
-  hw_fail (error, "ROW_WRITE_FAILED",
-           "Nothing was written. Make the change that the trigger would make in its place, or ask "
-           "the table's owner what it expects.",
-           "a trigger on %s skipped or redirected %s", effect->relation->sql, rows);
-  hw_error_set_variant (error, "trigger");
-  return FALSE;
-}
-
 /* A row of nothing but defaults still has to name a column. */
 static guint
 count_named_columns (const Step *step)
@@ -120,23 +102,21 @@ insert_rows (const Forecast *forecast, guint first, guint end, const char *row_s
 
 gboolean
 statements_insert (const Forecast *forecast, const char *row_sql, const char **record,
-                   HwJson *outcome, GError **error)
+                   HwJson *outcome, gint64 *written, GError **error)
 {
   const Step *step = forecast->step;
   guint rows_at_once = MAX_PARAMETERS / count_named_columns (step);
   g_autoptr (GString) text = g_string_new (NULL);
-  gint64 written = 0;
 
+  *written = 0;
   for (guint first = 0; first < step->n_rows; first += rows_at_once) {
     gint64 count = insert_rows (forecast, first, MIN (first + rows_at_once, step->n_rows), row_sql,
                                 text, outcome, error);
 
     if (count < 0)
       return FALSE;
-    written += count;
+    *written += count;
   }
-  if (written != step->n_rows)
-    return fail_short (step->effect, written, error);
   *record = session_keep (forecast->overlay->session, text->str);
   return TRUE;
 }
@@ -165,7 +145,7 @@ count_redundant (const Forecast *forecast, gint64 *count, GError **error)
 }
 
 gboolean
-statements_update_or_delete (const Forecast *forecast, GError **error)
+statements_update_or_delete (const Forecast *forecast, gint64 *written, GError **error)
 {
   const Step *step = forecast->step;
   const Effect *effect = step->effect;
@@ -173,7 +153,7 @@ statements_update_or_delete (const Forecast *forecast, GError **error)
   g_autoptr (HwQuery) query =
       hw_query_new (updates ? "UPDATE %S" : "DELETE FROM %S", effect->relation->sql);
   const HwResult *rows;
-  gint64 written, redundant = 0;
+  gint64 redundant = 0;
 
   for (guint i = 0; i < step->n_given; i++) {
     const Value *value = effect->values->pdata[i];
@@ -184,12 +164,10 @@ statements_update_or_delete (const Forecast *forecast, GError **error)
   rows = session_run (forecast->overlay->session, query, error);
   if (rows == NULL)
     return FALSE;
-  written = (gint64) hw_result_count_affected (rows);
-  if (written > effect->count)
-    return hw_fail (error, HW_CODE_OUTDATED, "Nothing was written. Try again.",
-                    "more rows of %s match than were proposed", effect->relation->sql);
-  if (written < effect->count && updates && effect->relation->addressable
+  *written = (gint64) hw_result_count_affected (rows);
+  if (*written < effect->count && updates && effect->relation->addressable
       && !count_redundant (forecast, &redundant, error))
     return FALSE;
-  return written + redundant == effect->count || fail_short (effect, written + redundant, error);
+  *written += redundant;
+  return TRUE;
 }

@@ -7,10 +7,11 @@ CREATE TABLE howdah.changes (
   database text NOT NULL, -- the server's and the database's identity, which a URL does not settle
   at timestamptz NOT NULL DEFAULT now(),
   caller text NOT NULL,
+  caller_id text,
   tool text NOT NULL,
   key text,
-  request_hash text NOT NULL,
-  result text NOT NULL, -- sealed
+  request_hash text, -- sealed, and like the result kept for a day
+  result text, -- sealed
   outline json NOT NULL, -- names and counts, but no value
   undoes text UNIQUE REFERENCES howdah.changes ON DELETE CASCADE,
   aliases text, -- sealed: for an undo, the fingerprints of the rows that triggers altered
@@ -23,6 +24,8 @@ CREATE INDEX ON howdah.changes (project_id, position);
 CREATE INDEX ON howdah.changes (project_id, key);
 CREATE INDEX ON howdah.changes (project_id) WHERE state = 'pending';
 CREATE INDEX ON howdah.changes (at);
+CREATE INDEX ON howdah.changes (at) WHERE result IS NOT NULL;
+CREATE INDEX ON howdah.changes (at) WHERE aliases IS NOT NULL;
 
 -- What an undo needs.
 CREATE TABLE howdah.change_records (
