@@ -379,6 +379,10 @@ test('an undo puts right what triggers stamp, count and add', async () => {
   const deleted = await roundTrip('delete_rows', { table: 'items', all_rows: true });
   assert.match(deleted.summary, /An undo would set off the trigger "greet"/);
 
+  await run(trigger('restamp', 'BEFORE UPDATE ON posts', 'NEW.at = now(); NEW.item = NULL; RETURN NEW'));
+  const restamped = await undo(await make('delete_rows', { table: 'posts', filter: where('id', 1) }));
+  assert.deepEqual(restamped.altered[0].columns, ['at']);
+
   await run(trigger('recount', 'AFTER UPDATE OF name ON profiles', 'UPDATE profiles SET n = n + 1 WHERE item = NEW.item; RETURN NULL'));
   const renamed = await make('update_rows', { table: 'profiles', filter: where('item', 2), set: { name: 'Bo' } });
   assert.deepEqual((await undo(renamed)).altered, [{ schema: 'public', table: 'profiles', columns: ['n'], count: 1 }]);

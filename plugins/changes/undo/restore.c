@@ -230,7 +230,29 @@ find_altered (Session *session, RecordEntry *entry, GPtrArray **reversals, GErro
   return *reversals != NULL;
 }
 
-/* The undo can do without this update, so it may be refused. */
+/* Whether the update that returned @rows has brought back any value. */
+static gboolean
+has_helped (Session *session, const Reversal *reversal, const HwResult *rows)
+{
+  guint n_columns = reversal->entry->restored->len;
+
+  if (rows == NULL || hw_result_count_rows (rows) != reversal->images->len)
+    return FALSE;
+  for (guint row = 0; row < reversal->images->len; row++) {
+    guint index = get_index (rows, 0, row);
+    const char **wanted = image_split (session, reversal->images->pdata[index], n_columns);
+    const char **earlier = image_split (session, reversal->present->pdata[index], n_columns);
+    const char **written = image_split (session, hw_result_get_text_at (rows, row, 2), n_columns);
+
+    for (guint i = 0; i < n_columns; i++)
+      if (g_strcmp0 (wanted[i], earlier[i]) != 0 && g_strcmp0 (wanted[i], written[i]) == 0)
+        return TRUE;
+  }
+  return FALSE;
+}
+
+/* The undo can do without this update. It may be refused, and if triggers only replace the values
+ * once more it is taken back, along with whatever else they did. */
 static gboolean
 repair (Restoration *restoration, RecordEntry *entry, GError **error)
 {
@@ -246,12 +268,16 @@ repair (Restoration *restoration, RecordEntry *entry, GError **error)
     return TRUE;
   reversal = reversals->pdata[0];
   query = make_query (session, reversals);
+  if (!hw_connection_execute (session->connection, error, "SAVEPOINT repair"))
+    return FALSE;
   if (!session_try (session, query, &rows, error))
     return FALSE;
-  if (rows != NULL && hw_result_count_rows (rows) == reversal->images->len)
-    entry = describe_returned (session, reversal, rows, 0);
+  if (has_helped (session, reversal, rows)) {
+    g_ptr_array_add (restoration->updated, describe_returned (session, reversal, rows, 0));
+    return hw_connection_execute (session->connection, error, "RELEASE repair");
+  }
   g_ptr_array_add (restoration->updated, entry);
-  return TRUE;
+  return hw_connection_execute (session->connection, error, "ROLLBACK TO repair");
 }
 
 static gboolean
