@@ -24,12 +24,14 @@ write_to_log (const Record *record)
              record->code ?: "");
 }
 
-/* Someone who only points Howdah at their own database must not have a server started. */
+/* Someone who only points Howdah at their own database must not have a server started for
+ * this. Once a proposal has opened the store, it serves. */
 static gboolean
 has_store (HwPipeline *pipeline, const char *project_id)
 {
-  return !hw_directory_is_unrecorded (pipeline->directory, project_id)
-         && hw_store_exists (pipeline->store);
+  if (hw_directory_is_unrecorded (pipeline->directory, project_id))
+    return g_atomic_int_get (&pipeline->store->open);
+  return hw_store_exists (pipeline->store);
 }
 
 /* Returns the record's position, or NULL if the store did not take it. */

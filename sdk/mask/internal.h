@@ -111,9 +111,10 @@ gboolean hw_relation_check (const HwRelation *relation, GError **error);
 /* Plans */
 
 typedef struct {
-  GString *masked;      /* as in HwResult */
-  gboolean hides_uses;  /* it has a step whose expressions EXPLAIN leaves out */
-  gboolean builds_rows; /* it may take a whole row as one value */
+  GString *masked;        /* as in HwResult */
+  gboolean hides_uses;    /* it has a step whose expressions EXPLAIN leaves out */
+  gboolean builds_rows;   /* it may take a whole row as one value */
+  gboolean makes_columns; /* whether or not they are returned */
 } HwPlanFindings;
 
 /* Fails if the statement's plan does more with a masked column than return it. */

@@ -232,9 +232,7 @@ hw_plan_examine (HwConnection *connection, const HwLineage *lineage, const HwRou
     g_hash_table_remove_all (scans);
     gather_scans (&check, plan);
     allowed = examine_step (&check, plan, masked);
-    /* Columns that are made and not returned are stored, as by SELECT INTO. */
-    if (findings->masked->len == 0 && masked->len > 0)
-      allowed = FALSE;
+    findings->makes_columns |= masked->len > 0;
     if (!allowed)
       hw_masks_refuse_use (check.masked_name, error);
     for (gsize column = 0; column < MIN (masked->len, findings->masked->len); column++)

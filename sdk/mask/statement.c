@@ -158,6 +158,14 @@ examine_relation (Statement *statement, const HwRelation *relation, GError **err
   return TRUE;
 }
 
+/* SELECT INTO is CREATE TABLE AS in the guise of a query. */
+static gboolean
+selects_into (const Statement *statement)
+{
+  return statement->findings.makes_columns && PQnfields (statement->shape) == 0
+         && hw_words_contain (statement->words, "into");
+}
+
 /* Keeps in @reached the relations that the statement may name and that have masks. */
 static gboolean
 find_reach (const Statement *statement, GPtrArray *reached, gboolean *harmless, GError **error)
@@ -231,6 +239,8 @@ examine (HwConnection *connection, HwRoundTrip *trip, gboolean *harmless, GError
       g_string_append_c (masked, HW_CELL_SHOWN);
     if (!hw_plan_examine (connection, lineage, trip, &statement.findings, error))
       return FALSE;
+    if (selects_into (&statement))
+      return hw_masks_refuse_use (NULL, error);
   }
   for (guint i = 0; i < reached->len; i++)
     if (!examine_relation (&statement, reached->pdata[i], error))

@@ -22,8 +22,9 @@ async function loadChinook() {
 test('an agent finds, totals, migrates, fills, deletes and undoes', needsData('chinook'), async (t) => {
   const url = await loadChinook();
   const client = new Client({ name: 'test', version: '1' });
+  const home = new Home();
   const args = ['stdio', '--database-url-env', 'URL', '--also', 'changes'];
-  const transport = new StdioClientTransport({ command: howdah, args, env: { ...new Home().env, URL: url }, stderr: 'pipe' });
+  const transport = new StdioClientTransport({ command: howdah, args, env: { ...home.env, URL: url }, stderr: 'pipe' });
   let log = '';
   transport.stderr.on('data', (chunk) => (log += chunk));
   await client.connect(transport);
@@ -77,5 +78,7 @@ test('an agent finds, totals, migrates, fills, deletes and undoes', needsData('c
   const history = (await call('list_changes', {})).changes.map((change) => [change.change_id, change.status]);
   assert.deepEqual(history, [[id, 'undone'], [filling.result.change_id, 'applied']]);
   await client.close();
+  const trail = home.json('audit', '--outcome', 'succeeded').records.map(({ tool }) => tool);
+  for (const tool of ['apply_migration', 'update_rows', 'apply_changes', 'undo_change']) assert.ok(trail.includes(tool), tool);
   assert.doesNotMatch(log, /CRITICAL|-WARNING|Sanitizer|runtime error/);
 });
