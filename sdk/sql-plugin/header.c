@@ -110,6 +110,17 @@ append_line (GString *text, const char *line)
   g_string_append (text, line);
 }
 
+/* Text that was copied from a web page has no-break spaces, which would hide a key. */
+static char *
+dup_comment_text (const HwSqlToken *comment)
+{
+  gsize dashes = strspn (comment->text, "-");
+  GString *text = g_string_new_len (comment->text + dashes, (gssize) (comment->length - dashes));
+
+  g_string_replace (text, "\u00a0", " ", 0);
+  return g_string_free (text, FALSE);
+}
+
 gboolean
 hw_sql_header_read (HwSqlTool *tool, const HwSqlTokens *tokens, GError **error)
 {
@@ -119,8 +130,7 @@ hw_sql_header_read (HwSqlTool *tool, const HwSqlTokens *tokens, GError **error)
   for (guint i = 0; i < tokens->comments->len; i++) {
     const HwSqlToken *comment = &g_array_index (tokens->comments, HwSqlToken, i);
     gboolean is_at_top = first->kind == HW_SQL_END || comment->text < first->text;
-    gsize dashes = strspn (comment->text, "-");
-    g_autofree char *line = g_strndup (comment->text + dashes, (gsize) comment->length - dashes);
+    g_autofree char *line = dup_comment_text (comment);
     gboolean is_indented = *line == '\t' || strspn (line, " \t") > 1;
     guint known = tool->parameters->len;
 

@@ -27,11 +27,11 @@ read_setting (HwSqlManifest *manifest, char *line, GError **error)
   if (*field != NULL)
     return hw_fail (error, HW_CODE_VALIDATION, _ ("Remove one of the two."),
                     _ ("the key \"%s\" is given twice"), line);
-  if (field == &manifest->scope && !g_regex_match_simple ("^[a-z_]+$", value, 0, 0))
+  if (field == &manifest->scope && !g_regex_match_simple ("^[A-Za-z_]+$", value, 0, 0))
     return hw_fail (error, HW_CODE_VALIDATION,
                     _ ("For mcp:shop:read and mcp:shop:write, write scope=shop."),
                     _ ("a scope is one word of a-z and _"));
-  *field = g_strdup (value);
+  *field = field == &manifest->scope ? g_ascii_strdown (value, -1) : g_strdup (value);
   return TRUE;
 }
 
@@ -43,7 +43,7 @@ hw_sql_manifest_read (HwSqlManifest *manifest, const HwSqlSource *source, GError
   for (guint i = 0; lines[i] != NULL; i++) {
     char *line = g_strstrip (lines[i]);
 
-    if (*line == '\0' || *line == '#' || g_ascii_strcasecmp (line, GROUP) == 0)
+    if (*line == '\0' || *line == '#' || *line == ';' || g_ascii_strcasecmp (line, GROUP) == 0)
       continue;
     if (!read_setting (manifest, line, error))
       return hw_sql_locate_error (error, source->path, i + 1);

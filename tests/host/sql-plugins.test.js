@@ -21,7 +21,7 @@ const rows = async (name, args) => (await peer.call(name, args)).rows;
 
 const UNTIDY = "CREATE FUNCTION untidy(fail bool) RETURNS int LANGUAGE plpgsql AS 'BEGIN SET work_mem = 777; PERFORM pg_advisory_lock(7); ASSERT NOT fail; RETURN 1; END'";
 const SHOP = {
-  'saved.SQL': '\ufeff-- Finds a customer,\r\n-- by id.\r\n\r\n--@param id INTEGER: Whose\r\n--   row.\r\nSELECT name, \'a\r\nb\' AS text FROM customers WHERE id = :id;;\r\n-- The end: :other',
+  'saved.SQL': '\ufeff-- Finds a customer,\r\n-- by id.\r\n\r\n--\u00a0@param\u00a0id INTEGER: Whose\r\n--   row.\r\nSELECT name, \'a\r\nb\' AS text FROM customers WHERE id = :id;;\r\n-- The end: :other',
   'saved.sql~': 'broken (',
   '.#saved.sql': 'broken (',
   '_scratch.sql': 'broken (',
@@ -82,7 +82,7 @@ before(async () => {
   writePlugin(path.join(parent, 'masking'), { 'impostor.sql': tool('SELECT 1') });
   writePlugin(path.join(parent, 'shop'), SHOP);
   writePlugin(path.join(parent, 'vault'), {
-    'manifest.conf': '\ufeff# Ours.\r\n[plugin]\r\nscope = vault\r\n',
+    'manifest.conf': '\ufeff# Ours.\r\n[plugin]\r\n; Its own.\r\nscope = Vault\r\n',
     ...Object.fromEntries(Object.entries({ ...MASKED, ...GUARDED }).map(([name, sql]) => [`vault_${name}.sql`, tool(sql)])),
     'vault_rename.sql': tool('-- @writes', "UPDATE people SET name = 'Eve' WHERE id = 1 RETURNING name, secret"),
     'vault_guess.sql': tool('-- @param guess string', 'SELECT 1 / (secret = :guess)::int FROM people WHERE id = 1'),
