@@ -38,9 +38,15 @@ init (HwPlugin *plugin, GError **error)
 }
 
 static const HwHandler handlers[] = {
-  { "propose_changes", changes_propose },   { "make_changes", changes_make },
-  { "propose_undo", changes_propose_undo }, { "undo_change", changes_undo },
-  { "list_changes", changes_list },         DDL_HANDLERS
+  { "propose_changes", changes_propose },
+  { "make_changes", changes_make },
+  { "propose_undo", changes_propose_undo },
+  { "undo_change", changes_undo },
+  { "list_changes", changes_list },
+  { "check_migration", ddl_check_migration },
+  { "apply_migration", ddl_apply_migration },
+  { "list_migrations", ddl_list_migrations },
+  { NULL, NULL },
 };
 
 HW_DEFINE_PLUGIN (.name = "changes",

@@ -7,10 +7,6 @@
 
 #include <howdah/howdah.h>
 
-#define DDL_HANDLERS                                                                               \
-  { "check_migration", ddl_check_migration }, { "apply_migration", ddl_apply_migration },          \
-      { "list_migrations", ddl_list_migrations }, { NULL, NULL },
-
 gboolean ddl_init (HwPlugin *plugin, GError **error);
 gboolean ddl_check_migration (HwCall *call, GError **error);
 gboolean ddl_apply_migration (HwCall *call, GError **error);
