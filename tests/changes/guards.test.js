@@ -181,10 +181,12 @@ test('on stdio, a change is made once wherever the process dies, and is undone o
   // As if it had died just after the commit.
   await peer.close();
   await onStore("UPDATE howdah.changes SET state = 'pending' WHERE id = $1", [change.change_id]);
+  const audited = [`change ${change.change_id}`];
+  assert.equal((await onStore('DELETE FROM howdah.audit WHERE tool = $1 RETURNING 1', audited)).length, 1);
   peer = start();
   assert.deepEqual(await peer.call('insert_rows', lost.confirmed), change);
   assert.deepEqual([await states(), (await run('TABLE k')).length], [['applied'], 2]);
-  await until('whoever settles it audits it', () => peer.running.log.includes(`change ${change.change_id}`));
+  assert.equal((await onStore('SELECT FROM howdah.audit WHERE tool = $1', audited)).length, 1, 'whoever settles it audits it');
   await changesOn(peer, url).undo(change);
   const last = await (await insert(3)).confirm();
   await peer.close();
