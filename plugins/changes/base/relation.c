@@ -34,6 +34,12 @@ relation_covers (const Relation *relation, gint64 oid)
 }
 
 gboolean
+relation_overlaps (const Relation *relation, const Relation *other)
+{
+  return relation_covers (relation, other->oid) || relation_covers (other, relation->oid);
+}
+
+gboolean
 relation_is_inherited (const Relation *relation)
 {
   return hw_table_is (relation->table, HW_TABLE_INHERITED);

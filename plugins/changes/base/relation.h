@@ -62,6 +62,7 @@ gboolean relation_find (Session *session, gint64 oid, Relation **relation, GErro
 const Column *relation_find_column (const Relation *relation, const char *name);
 const Column *relation_find_number (const Relation *relation, gint64 number);
 gboolean relation_covers (const Relation *relation, gint64 oid);
+gboolean relation_overlaps (const Relation *relation, const Relation *other);
 /* Whether it has children in plain inheritance, which its keys and constraints do not span. */
 gboolean relation_is_inherited (const Relation *relation);
 /* Sets `schema` and `table`. */

@@ -131,6 +131,12 @@ ddl_forecast_lock_family (DdlForecast *forecast, DdlRelation *table, gboolean de
 }
 
 void
+ddl_forecast_lock_partitions (DdlForecast *forecast, DdlRelation *table, DdlLockMode mode)
+{
+  ddl_forecast_lock_family (forecast, table, table != NULL && table->kind == 'p', mode);
+}
+
+void
 ddl_forecast_lock_related (DdlForecast *forecast, const DdlRelation *table, DdlKinship kinship,
                            const char *name, DdlLockMode mode)
 {
@@ -142,7 +148,7 @@ ddl_forecast_lock_related (DdlForecast *forecast, const DdlRelation *table, DdlK
   for (guint i = 0; i < related->len; i++) {
     DdlRelation *other = related->pdata[i];
 
-    ddl_forecast_lock_family (forecast, other, other->kind == 'p', mode);
+    ddl_forecast_lock_partitions (forecast, other, mode);
   }
 }
 

@@ -75,6 +75,8 @@ GPtrArray *ddl_forecast_list_family (DdlForecast *forecast, DdlRelation *table, 
 void ddl_forecast_lock (DdlForecast *forecast, const DdlRelation *relation, DdlLockMode mode);
 void ddl_forecast_lock_family (DdlForecast *forecast, DdlRelation *table, gboolean descend,
                                DdlLockMode mode);
+/* The table and its partitions, but not its children in plain inheritance. */
+void ddl_forecast_lock_partitions (DdlForecast *forecast, DdlRelation *table, DdlLockMode mode);
 void ddl_forecast_lock_related (DdlForecast *forecast, const DdlRelation *table, DdlKinship kinship,
                                 const char *name, DdlLockMode mode);
 void ddl_forecast_rewrite (DdlForecast *forecast, DdlRelation *table);

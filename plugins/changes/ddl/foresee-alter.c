@@ -27,7 +27,7 @@ ddl_foresee_foreign_keys (DdlForecast *forecast, const HwJson *tree)
         ddl_forecast_find (forecast, hw_json_get (keys->pdata[i], "pktable"), TRUE);
 
     if (other != NULL)
-      ddl_forecast_lock_family (forecast, other, other->kind == 'p', DDL_LOCK_SHARE_ROW_EXCLUSIVE);
+      ddl_forecast_lock_partitions (forecast, other, DDL_LOCK_SHARE_ROW_EXCLUSIVE);
   }
 }
 

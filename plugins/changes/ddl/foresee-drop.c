@@ -156,8 +156,7 @@ drop_object (DdlForecast *forecast, const HwJson *object, const HwJson *node)
     DdlRelation *table = ddl_forecast_find_named (forecast, ddl_name_from_list (names, 1),
                                                   hw_json_get_boolean (node, "missing_ok"));
 
-    ddl_forecast_lock_family (forecast, table, table != NULL && table->kind == 'p',
-                              DDL_LOCK_ACCESS_EXCLUSIVE);
+    ddl_forecast_lock_partitions (forecast, table, DDL_LOCK_ACCESS_EXCLUSIVE);
   } else if (ddl_is_among (type, "OBJECT_TYPE OBJECT_DOMAIN")) {
     const DdlType *found = ddl_model_find_type (forecast->model, hw_json_get (object, "TypeName"));
 

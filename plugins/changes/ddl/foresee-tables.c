@@ -158,8 +158,7 @@ vacuum (DdlForecast *forecast, const HwJson *node)
     DdlRelation *table =
         find_subject (forecast, hw_json_get (hw_json_at (relations, i), "VacuumRelation"));
 
-    ddl_forecast_lock_family (forecast, table, table != NULL && table->kind == 'p',
-                              DDL_LOCK_SHARE_UPDATE_EXCLUSIVE);
+    ddl_forecast_lock_partitions (forecast, table, DDL_LOCK_SHARE_UPDATE_EXCLUSIVE);
     if (ddl_tree_has_option (hw_json_get (node, "options"), "full"))
       rewrite_family (forecast, table);
   }

@@ -90,10 +90,8 @@ static gboolean
 check_moves (const Effect *effect, GError **error)
 {
   const GPtrArray *keys = effect->relation->foreign_keys;
-  gboolean may_move = FALSE;
+  gboolean may_move = effect_get_events (effect) != effect->action;
 
-  for (guint i = 0; i < effect->values->len; i++)
-    may_move |= ((const Value *) effect->values->pdata[i])->column->partitions;
   for (guint i = 0; may_move && i < keys->len; i++) {
     const ForeignKey *key = keys->pdata[i];
     gboolean cascades = key->on_delete != REACTION_NONE && key->on_delete != REACTION_RESTRICT;

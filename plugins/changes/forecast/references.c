@@ -1,9 +1,10 @@
 #include "references.h"
 #include "../base/image.h"
 
-void
-references_append_partition (const Relation *relation, const KeySide *side, const char *alias,
-                             HwQuery *query)
+/* For a key that was declared on only one partition of @relation, appends ` AND` and the condition
+ * that the row @alias lies in that partition. */
+static void
+append_partition (const Relation *relation, const KeySide *side, const char *alias, HwQuery *query)
 {
   if (side->oid != relation->oid && relation_covers (relation, side->oid))
     hw_query_append (query,
@@ -43,7 +44,7 @@ references_append_orphaned (const Overlay *overlay, const Effect *effect, const 
   else
     append_rekeyed_rows (overlay, effect, key, query);
   hw_query_append (query, " AS parent WHERE %S", key->condition);
-  references_append_partition (effect->relation, &key->parent, "parent", query);
+  append_partition (effect->relation, &key->parent, "parent", query);
   hw_query_append (query, ")");
 }
 
@@ -66,4 +67,13 @@ references_find_child (Session *session, const Effect *effect, const ForeignKey 
              ->readable)
       return TRUE;
   return foreign_key_find_side (session, &key->child, child, error);
+}
+
+void
+references_append_referring (const Relation *relation, const ForeignKey *key, HwQuery *query)
+{
+  for (guint i = 0; i < hw_json_length (key->child.columns); i++)
+    hw_query_append (query, " AND pg_catalog.num_nulls (child.%I) = 0",
+                     hw_json_string_at (key->child.columns, i));
+  append_partition (relation, &key->child, "child", query);
 }

@@ -9,10 +9,8 @@ void references_append_orphaned (const Overlay *overlay, const Effect *effect,
 /* Appends the condition that a row `child` has its parent among the rows of @parent. */
 void references_append_parented (const Overlay *overlay, const Relation *parent,
                                  const ForeignKey *key, HwQuery *query);
-/* For a key that was declared on only one partition of @relation, appends ` AND` and the condition
- * that the row @alias lies in that partition. */
-void references_append_partition (const Relation *relation, const KeySide *side, const char *alias,
-                                  HwQuery *query);
+/* Appends ` AND` and the condition that @key binds the row `child` of @relation. */
+void references_append_referring (const Relation *relation, const ForeignKey *key, HwQuery *query);
 /* Finds the table of the rows that refer to those of @effect. Leaves *child NULL if the role cannot
  * follow the key. */
 gboolean references_find_child (Session *session, const Effect *effect, const ForeignKey *key,

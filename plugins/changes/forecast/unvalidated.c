@@ -69,10 +69,7 @@ test_key (Search *search, const ForeignKey *key, GError **error)
     return FALSE;
   query = begin_query (search);
   hw_query_append (query, "true");
-  for (guint i = 0; i < hw_json_length (key->child.columns); i++)
-    hw_query_append (query, " AND pg_catalog.num_nulls (child.%I) = 0",
-                     hw_json_string_at (key->child.columns, i));
-  references_append_partition (effect->relation, &key->child, "child", query);
+  references_append_referring (effect->relation, key, query);
   if (parent != NULL) {
     hw_query_append (query, " AND NOT ");
     references_append_parented (search->earlier, parent, key, query);

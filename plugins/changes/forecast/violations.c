@@ -228,10 +228,7 @@ inspect_parents (Inspection *inspection, const Effect *effect, const ForeignKey 
   append_own_rows (inspection, effect, search.query);
   hw_query_append (search.query, " AS child WHERE NOT ");
   references_append_parented (overlay, parent, key, search.query);
-  for (guint i = 0; i < hw_json_length (key->child.columns); i++)
-    hw_query_append (search.query, " AND pg_catalog.num_nulls (child.%I) = 0",
-                     hw_json_string_at (key->child.columns, i));
-  references_append_partition (effect->relation, &key->child, "child", search.query);
+  references_append_referring (effect->relation, key, search.query);
   return finish_search (inspection, &search, error);
 }
 

@@ -77,29 +77,17 @@ history_read_record (Session *session, const char *id, GError **error)
   return texts;
 }
 
-static void
-copy_cell (const HwResult *changes, guint row, const char *column, const char *name, HwJson *item)
-{
-  if (hw_result_get_text (changes, row, column) != NULL)
-    hw_json_set (item, name, hw_result_get_json (changes, row, column));
-}
-
 static HwJson *
 describe_change (const HwResult *changes, guint row)
 {
-  static const char *const columns[] = {
-    "at", "caller", "tool", "status", "undone_at", "undone_by"
-  };
-  g_autoptr (HwJson) outline = hw_result_get_json (changes, row, "outline");
-  g_autoptr (HwJson) expiry = hw_result_get_json (changes, row, "expires_at");
+  g_autoptr (HwJson) cells = hw_result_get_object (changes, row);
   HwJson *item = hw_json_new_object ();
 
-  copy_cell (changes, row, "id", "change_id", item);
-  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
-    copy_cell (changes, row, columns[i], columns[i], item);
-  hw_json_carry (item, outline, "row_count changes");
-  history_describe_undo (item, hw_result_get_text (changes, row, "no_undo"),
-                         hw_json_as_string (expiry));
+  hw_json_set_copy (item, "change_id", hw_json_get (cells, "id"));
+  hw_json_carry (item, cells, "at caller tool status undone_at undone_by");
+  hw_json_carry (item, hw_json_get (cells, "outline"), "row_count changes");
+  history_describe_undo (item, hw_json_get_string (cells, "no_undo"),
+                         hw_json_get_string (cells, "expires_at"));
   return item;
 }
 

@@ -29,10 +29,7 @@ store_hash_request (Session *session)
   g_autoptr (GString) request = g_string_new (hw_call_get_tool_name (session->call));
 
   hw_json_write (hw_call_get_arguments (session->call), HW_JSON_CANONICAL, request);
-  return session_own (
-      session,
-      g_compute_checksum_for_string (G_CHECKSUM_SHA256, request->str, (gssize) request->len),
-      g_free);
+  return session_own (session, hw_hash_text (request->str), g_free);
 }
 
 static gboolean

@@ -158,3 +158,20 @@ preview_word_effect (Session *session, const Effect *effect, gboolean all_rows)
     g_string_append_printf (words, " and %u more", n_set - MAX_WORDED_COLUMNS);
   return session_format (session, "%s.", words->str);
 }
+
+gboolean
+preview_add_undo_caveat (Session *session, const Effect *effect, const char *opening,
+                         GError **error)
+{
+  gboolean may_alter = effect->action != HW_WRITE_DELETE && effect_may_be_diverted (effect);
+  const char *triggers;
+
+  if (!preview_name_triggers (session, effect, &triggers, error))
+    return FALSE;
+  if (triggers != NULL)
+    preview_add_caveat (session,
+                        session_format (session, "%s %s on %s%s.", opening, triggers,
+                                        effect->relation->sql,
+                                        may_alter ? ", which may replace restored values" : ""));
+  return TRUE;
+}

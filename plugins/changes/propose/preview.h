@@ -11,5 +11,8 @@ void preview_add_caveat (Session *session, const char *sentence);
 /* Sets *names to words such as `the trigger "audit"`, or to NULL if @effect fires none. */
 gboolean preview_name_triggers (Session *session, const Effect *effect, const char **names,
                                 GError **error);
+/* Adds a caveat, which begins with @opening, on the triggers that an undo's @effect fires. */
+gboolean preview_add_undo_caveat (Session *session, const Effect *effect, const char *opening,
+                                  GError **error);
 /* Words such as `Update 3 rows of "public"."orders", setting "total".` */
 const char *preview_word_effect (Session *session, const Effect *effect, gboolean all_rows);

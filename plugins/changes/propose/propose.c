@@ -191,19 +191,10 @@ add_undo_caveat (Session *session, const Effect *effect, GError **error)
   const HwJson *undo = hw_json_get (hw_call_get_result (session->call), "undo");
   const Effect *opposite =
       effect_new (session, effect->relation, effect_reverse_action (effect->action));
-  gboolean may_alter = opposite->action != HW_WRITE_DELETE && effect_may_be_diverted (opposite);
-  const char *triggers;
 
   if (!hw_json_get_boolean (undo, "available") || effect->count == 0)
     return TRUE;
-  if (!preview_name_triggers (session, opposite, &triggers, error))
-    return FALSE;
-  if (triggers != NULL)
-    preview_add_caveat (session,
-                        session_format (session, "An undo would set off %s on %s%s.", triggers,
-                                        effect->relation->sql,
-                                        may_alter ? ", which may replace restored values" : ""));
-  return TRUE;
+  return preview_add_undo_caveat (session, opposite, "An undo would set off", error);
 }
 
 static gboolean

@@ -5,12 +5,6 @@
 #include "offspring.h"
 
 static gboolean
-overlap (const Relation *relation, const Relation *other)
-{
-  return relation_covers (relation, other->oid) || relation_covers (other, relation->oid);
-}
-
-static gboolean
 has_parent_in (const Relation *child, const Relation *parent)
 {
   for (guint i = 0; i < child->foreign_keys->len; i++) {
@@ -58,7 +52,7 @@ has_deleted_from (const GPtrArray *entries, const Relation *relation)
   for (guint i = 0; i < entries->len; i++) {
     const RecordEntry *entry = entries->pdata[i];
 
-    if (entry->action == HW_WRITE_DELETE && overlap (entry->relation, relation))
+    if (entry->action == HW_WRITE_DELETE && relation_overlaps (entry->relation, relation))
       return TRUE;
   }
   return FALSE;

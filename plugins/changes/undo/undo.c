@@ -125,22 +125,6 @@ count_rows (const Undo *undo)
 }
 
 static gboolean
-add_caveat (Session *session, const Effect *effect, GError **error)
-{
-  gboolean may_alter = effect->action != HW_WRITE_DELETE && effect_may_be_diverted (effect);
-  const char *triggers;
-
-  if (!preview_name_triggers (session, effect, &triggers, error))
-    return FALSE;
-  if (triggers != NULL)
-    preview_add_caveat (session,
-                        session_format (session, "This sets off %s on %s%s.", triggers,
-                                        effect->relation->sql,
-                                        may_alter ? ", which may replace restored values" : ""));
-  return TRUE;
-}
-
-static gboolean
 describe (const Undo *undo, GError **error)
 {
   Session *session = undo->session;
@@ -169,7 +153,7 @@ describe (const Undo *undo, GError **error)
   }
   hw_call_summarize (session->call, "An undo cannot itself be undone.");
   for (guint i = 0; i < effects->len; i++)
-    if (!add_caveat (session, effects->pdata[i], error))
+    if (!preview_add_undo_caveat (session, effects->pdata[i], "This sets off", error))
       return FALSE;
   return TRUE;
 }

@@ -192,9 +192,7 @@ is_touched_later (const GPtrArray *entries, const RecordEntry *entry)
   for (guint i = 0; i < entries->len; i++) {
     const RecordEntry *other = entries->pdata[i];
 
-    if (other->step > entry->step
-        && (relation_covers (other->relation, entry->relation->oid)
-            || relation_covers (entry->relation, other->relation->oid)))
+    if (other->step > entry->step && relation_overlaps (other->relation, entry->relation))
       return TRUE;
   }
   return FALSE;
