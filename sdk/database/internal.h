@@ -138,6 +138,7 @@ gboolean hw_round_trip_say (HwConnection *connection, const char *script, GCance
 /* SQL's text. Each returns what follows, or @text itself if no such thing begins there. */
 
 gboolean hw_scan_is_name_byte (char byte);
+const char *hw_scan_word (const char *text);
 const char *hw_scan_comment (const char *text);
 /* @text is at the opening quote. @content may be NULL. */
 const char *hw_scan_quoted (const char *text, gboolean escapes, GString *content);

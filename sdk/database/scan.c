@@ -107,8 +107,8 @@ skip_literal (const char *text, gboolean escapes)
   return g_ascii_isdigit (*text) ? skip_number (text) : text;
 }
 
-static const char *
-skip_word (const char *text)
+const char *
+hw_scan_word (const char *text)
 {
   while (hw_scan_is_name_byte (*text) || *text == '$')
     text++;
@@ -141,7 +141,7 @@ hw_script_scan (const char *text, gboolean escapes, HwTokenKind *kind)
     return end;
   *kind = HW_TOKEN_WORD;
   if (hw_scan_is_name_byte (*text))
-    return skip_word (text);
+    return hw_scan_word (text);
   *kind = HW_TOKEN_QUOTED_NAME;
   if (*text == '"')
     return hw_scan_quoted (text, FALSE, NULL);

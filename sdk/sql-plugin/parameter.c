@@ -165,14 +165,19 @@ read_parts (const GMatchInfo *match, GError **error)
   return g_steal_pointer (&parameter);
 }
 
+static gpointer
+compile_declaration (G_GNUC_UNUSED gpointer data)
+{
+  return g_regex_new (DECLARATION_PATTERN, 0, 0, NULL);
+}
+
 HwSqlParameter *
 hw_sql_parameter_parse (const char *declaration, GError **error)
 {
-  g_autoptr (GRegex) pattern = g_regex_new (DECLARATION_PATTERN, 0, 0, error);
+  static GOnce once = G_ONCE_INIT;
+  const GRegex *pattern = g_once (&once, compile_declaration, NULL);
   g_autoptr (GMatchInfo) match = NULL;
 
-  if (pattern == NULL)
-    return NULL;
   if (g_regex_match (pattern, declaration, 0, &match))
     return read_parts (match, error);
   hw_fail (error, HW_CODE_VALIDATION, NULL, _ ("this is not how a parameter is declared"));

@@ -26,9 +26,7 @@ static void
 add_names (Names *names, const char *definition, gint64 line)
 {
   for (const char *text = definition, *end; *text != '\0'; text = MAX (end, text + 1)) {
-    end = text;
-    while (hw_scan_is_name_byte (*end) || (end > text && *end == '$'))
-      end++;
+    end = hw_scan_is_name_byte (*text) ? hw_scan_word (text) : text;
     if (end > text || *text == '"')
       add_name (names, hw_scan_dup_name (text, end), line);
   }
