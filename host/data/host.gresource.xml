@@ -14,6 +14,7 @@
     <file>migrations/0007-token-makers.sql</file>
     <file>migrations/0008-masks.sql</file>
     <file>migrations/0009-tenants.sql</file>
+    <file>migrations/0010-joining.sql</file>
     <file>sql/check-reach.sql</file>
     <file>sql/claim-execution.sql</file>
     <file>sql/find-caller.sql</file>

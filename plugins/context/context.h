@@ -84,9 +84,9 @@ void add_upkeep (HwPlugin *plugin);
 void wake_upkeep (HwCall *call);
 /* For background work that has failed, and then could not even write that into its record. */
 void log_unrecorded_failure (const GError *cause);
-/* Starts an operation of UPKEEP_FAMILY, or finds the one that is at work. Returns its id. */
-char *start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id,
-                    GError **error);
+/* Starts an operation of UPKEEP_FAMILY on the configuration or collection @id. */
+HwJson *start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id,
+                      HwOperationFlags flags, GError **error);
 
 /* commands.c */
 

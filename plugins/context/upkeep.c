@@ -25,22 +25,15 @@ log_unrecorded_failure (const GError *cause)
                cause->message);
 }
 
-char *
+HwJson *
 start_upkeep (HwPlugin *plugin, const HwProject *project, const char *kind, const char *id,
-              GError **error)
+              HwOperationFlags flags, GError **error)
 {
   g_autoptr (HwJson) parameters = hw_json_new_object ();
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (HwJson) started = NULL;
 
   hw_json_set_string (parameters, "id", id);
-  started = hw_plugin_start_operation (plugin, project, kind, id, parameters, NULL, NULL, &failure);
-  if (started != NULL)
-    return g_strdup (hw_json_get_string (started, "id"));
-  if (hw_error_is (failure, HW_CODE_OPERATION_CONFLICT))
-    return g_strdup (hw_json_get_string (hw_error_get_details (failure), "operation_id"));
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return NULL;
+  return hw_plugin_start_operation_with_flags (plugin, project, kind, flags, id, parameters, NULL,
+                                               NULL, error);
 }
 
 /* Returns, for each row of list-upkeep.sql, whether it needs an operation. */
@@ -80,16 +73,19 @@ start_due_work (HwPlugin *plugin, const HwProject *project, HwConnection *connec
   due = find_due_candidates (connection, candidates);
   for (guint i = 0; i < hw_json_length (candidates); i++) {
     const HwJson *candidate = hw_json_at (candidates, i);
-    g_autofree char *operation = NULL;
+    g_autoptr (HwJson) operation = NULL;
+    g_autoptr (GError) failure = NULL;
 
     if (!due[i])
       continue;
     operation = start_upkeep (plugin, project, hw_json_get_string (candidate, "kind"),
-                              hw_json_get_string (candidate, "id"), all_started ? error : NULL);
-    if (operation != NULL)
+                              hw_json_get_string (candidate, "id"), HW_OPERATION_DEFAULT, &failure);
+    if (operation != NULL || hw_error_is (failure, HW_CODE_OPERATION_CONFLICT)) {
       hw_plugin_wake_project (plugin, hw_project_get_id (project));
-    else
+    } else if (all_started) {
+      g_propagate_error (error, g_steal_pointer (&failure));
       all_started = FALSE;
+    }
   }
   return all_started;
 }

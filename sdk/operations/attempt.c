@@ -144,6 +144,16 @@ write_outcome (HwAttempt *attempt, const char *file, gsize n_parameters,
   }
 }
 
+static void
+release (HwAttempt *attempt, gint64 delay_seconds, gboolean counts)
+{
+  write_outcome (attempt, "release.sql",
+                 HW_PARAMETERS (attempt->operation.id, attempt->claim.token,
+                                HW_DIGITS (delay_seconds), counts ? "0" : "1",
+                                attempt->commit == HW_COMMIT_IN_DOUBT ? "true" : "false"));
+}
+
+/* Returns whether the operation has ended in our hands. */
 static gboolean
 end (HwAttempt *attempt, HwOperationState state, const GError *failure)
 {
@@ -153,19 +163,14 @@ end (HwAttempt *attempt, HwOperationState state, const GError *failure)
 
   if (failure != NULL && hw_error_is (failure, HW_CODE_INTERNAL))
     g_warning (_ ("operation %s failed: %s"), attempt->operation.id, failure->message);
-  return write_outcome (attempt, "end.sql",
-                        HW_PARAMETERS (attempt->operation.id, attempt->claim.token,
-                                       hw_operation_state_get_name (state), result, error,
-                                       HW_DIGITS (attempt->operations->lease)));
-}
-
-static void
-release (HwAttempt *attempt, gint64 delay_seconds, gboolean counts)
-{
-  write_outcome (attempt, "release.sql",
-                 HW_PARAMETERS (attempt->operation.id, attempt->claim.token,
-                                HW_DIGITS (delay_seconds), counts ? "0" : "1",
-                                attempt->commit == HW_COMMIT_IN_DOUBT ? "true" : "false"));
+  if (write_outcome (attempt, "end.sql",
+                     HW_PARAMETERS (attempt->operation.id, attempt->claim.token,
+                                    hw_operation_state_get_name (state), result, error,
+                                    HW_DIGITS (attempt->operations->lease))))
+    return TRUE;
+  /* If it is still ours, somebody has joined it. */
+  release (attempt, 0, FALSE);
+  return FALSE;
 }
 
 static gboolean

@@ -77,7 +77,8 @@ hw_plugin_start_operation_with_flags (HwPlugin *plugin, const HwProject *project
     hw_plugin_find_operation_kind (plugin, kind), project, subject, parameters, details, flags
   };
 
-  g_return_val_if_fail ((flags & ~(HW_OPERATION_FOREGROUND | HW_OPERATION_ONCE)) == 0, NULL);
+  g_return_val_if_fail (
+      (flags & ~(HW_OPERATION_FOREGROUND | HW_OPERATION_ONCE | HW_OPERATION_JOIN)) == 0, NULL);
 
   if (request.kind == NULL) {
     hw_fail (error, HW_CODE_INTERNAL, NULL, "%s has added no kind of operation named %s",

@@ -4,6 +4,15 @@
 /* A command gets the first go at what it queues: it may read files that a server cannot. */
 #define RESERVATION_SECONDS 5
 
+/* A statement of its own, so that the next one sees what the lock's last holder added. */
+static gboolean
+lock_queue (HwConnection *store, const HwProject *project, GError **error)
+{
+  return hw_connection_execute (
+      store, error, "SELECT pg_advisory_xact_lock (hashtext ('operations'), hashtext (%V))",
+      project->id);
+}
+
 static gboolean
 check_room (HwConnection *store, const HwOperationRequest *request, GError **error)
 {
@@ -11,11 +20,6 @@ check_room (HwConnection *store, const HwOperationRequest *request, GError **err
   g_autoptr (HwResult) active = NULL;
   const char *rival;
 
-  /* The count is a statement of its own, so that it sees what the lock's last holder added. */
-  if (!hw_connection_execute (
-          store, error, "SELECT pg_advisory_xact_lock (hashtext ('operations'), hashtext (%V))",
-          request->project->id))
-    return FALSE;
   active = hw_connection_query (
       store, hw_operations_sql ("count-active.sql"),
       HW_PARAMETERS (request->project->id, kind->family, request->subject), error);
@@ -53,6 +57,35 @@ refuse_second_retry (const char *successor, GError **error)
   return FALSE;
 }
 
+static HwOperationRecord *
+read_row (HwConnection *store, const char *id, GError **error)
+{
+  g_autoptr (HwResult) described = hw_connection_query (
+      store, "SELECT * FROM howdah.described_operations WHERE id = $1", HW_PARAMETERS (id), error);
+
+  return described != NULL ? hw_record_read (described, 0) : NULL;
+}
+
+/* Leaves *@joined NULL if there is none to join. */
+static gboolean
+join_row (HwConnection *store, const HwOperationRequest *request, HwOperationRecord **joined,
+          GError **error)
+{
+  const HwOperationKind *kind = request->kind;
+  g_autoptr (HwResult) found =
+      hw_connection_query (store, hw_operations_sql ("join.sql"),
+                           HW_PARAMETERS (request->project->id, kind->plugin->descriptor.name,
+                                          kind->name, request->subject),
+                           error);
+
+  if (found == NULL)
+    return FALSE;
+  if (hw_result_count_rows (found) == 0)
+    return TRUE;
+  *joined = read_row (store, hw_result_get_text (found, 0, "id"), error);
+  return *joined != NULL;
+}
+
 /* @home is the only one whose processes may run it, or NULL. */
 static HwOperationRecord *
 insert_row (HwOperations *operations, HwConnection *store, const HwOperationRequest *request,
@@ -61,7 +94,7 @@ insert_row (HwOperations *operations, HwConnection *store, const HwOperationRequ
   const HwOperationKind *kind = request->kind;
   g_autofree char *parameters = dup_object_text (request->parameters);
   g_autofree char *details = dup_object_text (request->details);
-  g_autoptr (HwResult) added = NULL, described = NULL;
+  g_autoptr (HwResult) added = NULL;
   HwBinding binding = hw_recovery_choose_binding (operations, request->flags);
   const char *id;
 
@@ -83,15 +116,13 @@ insert_row (HwOperations *operations, HwConnection *store, const HwOperationRequ
   id = hw_result_get_text (added, 0, "id");
   if (!hw_screening_note_first_masks (store, id, request->project, error))
     return NULL;
-  described = hw_connection_query (store, "SELECT * FROM howdah.described_operations WHERE id = $1",
-                                   HW_PARAMETERS (id), error);
-  return described != NULL ? hw_record_read (described, 0) : NULL;
+  return read_row (store, id, error);
 }
 
-/* Reads the new row before it commits, so that nothing can fail once it exists. */
+/* Reads the row before it commits, so that nothing can fail once it exists. */
 static HwOperationRecord *
 insert (HwOperations *operations, const HwOperationRequest *request, const char *retry_of,
-        GCancellable *cancellable, GError **error)
+        gboolean *has_joined, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwConnection) store = NULL;
   g_autoptr (HwOperationRecord) record = NULL;
@@ -105,10 +136,14 @@ insert (HwOperations *operations, const HwOperationRequest *request, const char 
   store = hw_host_connect_store (operations->host, cancellable, error);
   if (store == NULL || !hw_connection_begin (store, HW_ACCESS_WRITE, error))
     return NULL;
-  if (!check_room (store, request, error)
-      || !hw_recovery_check_unreported (operations, store, request, error))
+  if (!lock_queue (store, request->project, error))
     return NULL;
-  record = insert_row (operations, store, request, home, retry_of, error);
+  if ((request->flags & HW_OPERATION_JOIN) && !join_row (store, request, &record, error))
+    return NULL;
+  *has_joined = record != NULL;
+  if (!*has_joined && check_room (store, request, error)
+      && hw_recovery_check_unreported (operations, store, request, error))
+    record = insert_row (operations, store, request, home, retry_of, error);
   if (record == NULL || !hw_connection_commit (store, error))
     return NULL;
   return g_steal_pointer (&record);
@@ -137,10 +172,14 @@ enqueue (HwOperations *operations, const HwOperationRequest *request, const char
          GCancellable *cancellable, GError **error)
 {
   g_autoptr (GError) failure = NULL;
+  gboolean has_joined = FALSE;
   g_autoptr (HwOperationRecord) record =
-      insert (operations, request, retry_of, cancellable, &failure);
+      insert (operations, request, retry_of, &has_joined, cancellable, &failure);
   const char *rival;
 
+  /* It stays with its starter, so a command neither waits for it nor cancels it unasked. */
+  if (record != NULL && has_joined)
+    return hw_screening_describe (operations, record);
   if (record != NULL) {
     take_up (operations, record->id, request->flags, cancellable);
     return hw_record_describe (record);

@@ -11,6 +11,7 @@
     <file>sql/find.sql</file>
     <file>sql/find-unreported.sql</file>
     <file>sql/insert.sql</file>
+    <file>sql/join.sql</file>
     <file>sql/list-ended.sql</file>
     <file>sql/list-claimable.sql</file>
     <file>sql/list-latest.sql</file>

@@ -138,6 +138,31 @@ test('a kind can be exclusive, or limited in number', async () => {
   for (const operation of started) assert.equal((await end(operation)).status, 'succeeded');
 });
 
+test('an operation that is joined ends only after another whole run, however the first has gone', async () => {
+  for (const [fail, status] of [[undefined, 'succeeded'], ['NO_SUCH_BOOK', 'failed']]) {
+    const gate = await closeGate(home.url, 'joinstep_1');
+    const request = { kind: 'sweep', subject: 'joined', gate: 'join', steps: 2, fail, join: true };
+    const first = await start(request);
+    await gate.holds(1);
+    assert.deepEqual([(await start(request)).id, (await start(request)).id], [first.id, first.id]);
+    await gate.open();
+    assertHas(await end(first), { status, attempts: 1 });
+    assert.deepEqual(await home.steps(first.id), [0, 0, 1, 1]);
+  }
+});
+
+test('an operation that is joined can still be cancelled', async () => {
+  const gate = await closeGate(home.url, 'joinstep_0');
+  const request = { kind: 'sweep', subject: 'joined', gate: 'join', join: true };
+  const first = await start(request);
+  await gate.holds(1);
+  await start(request);
+  await peer.confirmed('cancel_operation', named(first));
+  assert.equal((await end(first)).status, 'cancelled');
+  await gate.open();
+  assert.deepEqual(await home.steps(first.id), []);
+});
+
 test('a paused project hands its operation back, and a deleted one cancels it', async () => {
   const project = await home.addProject('lives');
   const there = server.inProject(project.id);

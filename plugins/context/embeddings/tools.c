@@ -62,10 +62,10 @@ answer_with (HwCall *call, const char *id, GError **error)
 static gboolean
 start_and_answer (HwCall *call, const char *id, GError **error)
 {
-  g_autofree char *run =
-      start_upkeep (hw_call_get_plugin (call), hw_call_get_project (call), "embed", id, NULL);
+  g_autoptr (HwJson) run = start_upkeep (hw_call_get_plugin (call), hw_call_get_project (call),
+                                         "embed", id, HW_OPERATION_JOIN, NULL);
 
-  hw_json_set_string (hw_call_get_result (call), "run_id", run);
+  hw_json_set_string (hw_call_get_result (call), "run_id", hw_json_get_string (run, "id"));
   return answer_with (call, id, error);
 }
 

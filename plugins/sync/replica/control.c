@@ -65,7 +65,7 @@ reconfigure (HwCall *call, Replica *replica, const Record *changes, Fields chang
    * it. */
   if (replica->record->desired_state == DESIRED_PAUSED && !is_restored (replica))
     switch_replica (replica, FALSE, &ignored);
-  operation = start_reconciling (replica->plugin, replica->project, NULL);
+  operation = start_reconciling (replica->plugin, replica->project, HW_OPERATION_JOIN, NULL);
   hw_json_set_copy (hw_call_get_result (call), "operation_id", hw_json_get (operation, "id"));
   return get_synchronization_status (call, error);
 }

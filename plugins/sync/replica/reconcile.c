@@ -135,16 +135,6 @@ await_copy (const Replica *replica, GError **error)
   return TRUE;
 }
 
-/* Whoever changed it meanwhile was told that this operation would see to it. */
-static gboolean
-is_current (const Replica *replica)
-{
-  g_autoptr (Record) latest = load_record (replica->plugin, replica->project_id, NULL);
-
-  /* If the store does not answer, the next observation says why. */
-  return latest != NULL && latest->generation == replica->record->generation;
-}
-
 static gboolean
 is_settled (const Run *run, const Replica *replica)
 {
@@ -202,7 +192,7 @@ reconcile (HwOperation *operation, GError **error)
       continue;
     }
     hw_operation_set_stage (operation, get_state_name (replica.state));
-    if (is_settled (&run, &replica) && is_current (&replica))
+    if (is_settled (&run, &replica))
       return conclude (operation, &replica, error);
     going = wait_a_while (&run, &replica, error);
   }
@@ -210,19 +200,11 @@ reconcile (HwOperation *operation, GError **error)
 }
 
 HwJson *
-start_reconciling (HwPlugin *plugin, const HwProject *project, GError **error)
+start_reconciling (HwPlugin *plugin, const HwProject *project, HwOperationFlags flags,
+                   GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-  HwJson *operation =
-      hw_plugin_start_operation (plugin, project, KIND, "replica", NULL, NULL, NULL, &failure);
-
-  if (hw_error_is (failure, HW_CODE_OPERATION_CONFLICT))
-    return hw_host_get_operation (
-        hw_plugin_get_host (plugin), project, FAMILY,
-        hw_json_get_string (hw_error_get_details (failure), "operation_id"), NULL, error);
-  if (operation == NULL)
-    g_propagate_error (error, g_steal_pointer (&failure));
-  return operation;
+  return hw_plugin_start_operation_with_flags (plugin, project, KIND, flags, "replica", NULL, NULL,
+                                               NULL, error);
 }
 
 void

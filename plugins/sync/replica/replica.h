@@ -240,8 +240,9 @@ gboolean begin_snapshot (Replica *replica, HwOperation *operation, GError **erro
 /* reconcile.c */
 
 void add_reconciler (HwPlugin *plugin);
-/* Returns the operation that takes the steps, which may have been running already. */
-HwJson *start_reconciling (HwPlugin *plugin, const HwProject *project, GError **error);
+/* Returns the operation that takes the steps. Whoever has changed what is wanted joins it. */
+HwJson *start_reconciling (HwPlugin *plugin, const HwProject *project, HwOperationFlags flags,
+                           GError **error);
 gboolean switch_replica (const Replica *replica, gboolean enabled, GError **error);
 
 /* watch.c */

@@ -141,8 +141,8 @@ start_next_step (const Replica *replica, GError **failures)
       && !has_project_state (replica, HW_PROJECT_SYNCING)
       && !has_project_state (replica, HW_PROJECT_READ_ONLY))
     return;
-  operation = start_reconciling (replica->plugin, replica->project, &failure);
-  if (operation != NULL)
+  operation = start_reconciling (replica->plugin, replica->project, HW_OPERATION_DEFAULT, &failure);
+  if (operation != NULL || hw_error_is (failure, HW_CODE_OPERATION_CONFLICT))
     return;
   g_prefix_error (&failure, "its next step cannot be started: ");
   add_failure (failures, failure);

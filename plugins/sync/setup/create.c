@@ -165,7 +165,8 @@ create_synchronized_project (HwCall *call, GError **error)
   /* What fails from here on, the watch does later. */
   if (hw_project_get_state (project) == HW_PROJECT_READY) {
     syncing = lifecycle->set_state (host, project, HW_PROJECT_SYNCING, SYNCING_REASON, NULL, NULL);
-    operation = start_reconciling (hw_call_get_plugin (call), syncing ?: project, NULL);
+    operation =
+        start_reconciling (hw_call_get_plugin (call), syncing ?: project, HW_OPERATION_JOIN, NULL);
   }
   hw_json_set (hw_call_get_result (call), "project", hw_project_describe (syncing ?: project));
   hw_json_set_copy (hw_call_get_result (call), "operation_id", hw_json_get (operation, "id"));

@@ -173,6 +173,9 @@ typedef void (*HwOperationCleanFunc) (HwPlugin *plugin, const HwJson *descriptio
  *   if anything cuts that run short. Since: 1.2
  * @HW_OPERATION_VALUE_FREE: its details, and the numbers at the top of its result, never hold a
  *   value from a table, so a mask that is added later leaves them visible. Since: 1.2
+ * @HW_OPERATION_JOIN: brings its subject up to date, so a start returns the unfinished one of the
+ *   same kind and subject, if there is one. That may have looked before the caller's change, so it
+ *   ends only after a run that began later, with no checkpoint. Since: 1.2
  *
  * With %HW_OPERATION_EXCLUSIVE, starting the same kind on the same subject counts as asking again
  * for an unfinished operation that is %HW_OPERATION_FOREGROUND or %HW_OPERATION_ONCE. The start
@@ -191,6 +194,7 @@ typedef enum {
   HW_OPERATION_FOREGROUND = 1 << 5,
   HW_OPERATION_ONCE = 1 << 6,
   HW_OPERATION_VALUE_FREE = 1 << 7,
+  HW_OPERATION_JOIN = 1 << 8,
 } HwOperationFlags;
 
 /**
@@ -230,8 +234,8 @@ HW_API HwJson *hw_plugin_start_operation (HwPlugin *plugin, const HwProject *pro
 
 /**
  * hw_plugin_start_operation_with_flags:
- * @flags: %HW_OPERATION_FOREGROUND or %HW_OPERATION_ONCE, if they hold for this one operation and
- *   not for all of its kind
+ * @flags: %HW_OPERATION_FOREGROUND, %HW_OPERATION_ONCE or %HW_OPERATION_JOIN, if they hold for this
+ *   one start and not for all of its kind
  *
  * Otherwise as hw_plugin_start_operation().
  *

@@ -13,6 +13,10 @@ SET claim = claim + 1, held = true, lease_until = now() + make_interval(secs => 
     status = CASE WHEN status = 'queued' THEN 'running' ELSE status END,
     attempts = attempts + (status IN ('queued', 'running') AND NOT exhausted)::integer,
     runs_left = runs_left - 1,
+    -- Those who have joined get a whole run, whatever an earlier one has done.
+    checkpoint = CASE WHEN NOT joined THEN checkpoint END,
+    commit_id = CASE WHEN NOT joined THEN commit_id END,
+    joined = false,
     started_at = CASE WHEN status = 'queued' THEN coalesce(started_at, now()) ELSE started_at END,
     updated_at = CASE WHEN finished_at IS NULL THEN now() ELSE updated_at END
 FROM target

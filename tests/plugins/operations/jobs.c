@@ -118,9 +118,11 @@ clean_up (G_GNUC_UNUSED HwPlugin *plugin, const HwJson *description, const HwJso
 static gboolean
 jobs_start (HwCall *call, GError **error)
 {
-  HwJson *operation = hw_plugin_start_operation (
+  HwOperationFlags flags =
+      hw_call_get_boolean (call, "join") ? HW_OPERATION_JOIN : HW_OPERATION_DEFAULT;
+  HwJson *operation = hw_plugin_start_operation_with_flags (
       hw_call_get_plugin (call), hw_call_get_project (call), hw_call_get_string (call, "kind"),
-      hw_call_get_string (call, "subject"), hw_call_get_arguments (call), NULL,
+      flags, hw_call_get_string (call, "subject"), hw_call_get_arguments (call), NULL,
       hw_call_get_cancellable (call), error);
 
   return operation != NULL && hw_json_set (hw_call_get_result (call), "operation", operation);
