@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { KEY, Provider } from '../context/provider.js';
 import { Agent } from '../context/support.js';
-import { until } from '../support/basics.js';
+import { assertHas, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { createSource, Sync, WATCHFUL } from '../sync/support.js';
 import { closeGate } from './support.js';
@@ -47,10 +47,12 @@ test('a sync that is resumed while its pause ends has caught up when its operati
 
 test('a failed sync that is copied again while its failure is recorded does not report that failure', async () => {
   const sync = await Sync.start({ home, server, postgres }, 'CREATE TABLE a (id int PRIMARY KEY)', ['a']);
-  await callAtTheEnd(
+  const [, begun] = await callAtTheEnd(
     () => sync.source(`DROP PUBLICATION ${sync.name}; INSERT INTO a VALUES (1); CREATE PUBLICATION ${sync.name} FOR TABLE a`),
-    () => sync.recover('resnapshot', 'a'),
+    () => sync.steer('resnapshot'),
   );
+  assertHas(await sync.ended(begun.operation_id), { status: 'succeeded', result: { state: 'streaming' } });
+  assert.deepEqual(await sync.target('TABLE a'), [{ id: 1 }]);
 });
 
 test('embeddings that are asked for while a run ends are there when the run that is named has ended', async () => {
