@@ -1,10 +1,12 @@
 // What arrives in a synced project, from an older PostgreSQL, and what can be done with it there.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { after, describe, test } from 'node:test';
 import { KEY, Provider } from '../context/provider.js';
 import { Agent, idsOf } from '../context/support.js';
 import { Graph } from '../graph/support.js';
-import { assertHas, until } from '../support/basics.js';
+import { assertHas, makeFolder, until } from '../support/basics.js';
 import { Home } from '../support/home.js';
 import { upsertOf } from '../support/peers.js';
 import { findOlderBindir } from '../support/postgres.js';
@@ -68,6 +70,24 @@ describe('a synced project', { concurrency: true }, () => {
 
     assert.equal((await sync.ended((await sync.steer('resume')).operation_id)).status, 'succeeded');
     assert.deepEqual(await sync.target('SELECT count(*)::int FROM a'), [{ count: 1000 }]);
+  });
+
+  test('takes no change and no migration, from a tool or from a folder', async () => {
+    const sync = await Sync.start(setting, 'CREATE TABLE a (id int PRIMARY KEY)', ['a']);
+    const folder = makeFolder();
+    const script = 'INSERT INTO a VALUES (1)';
+    fs.writeFileSync(path.join(folder, '1_fill.sql'), script);
+    const call = (tool, args) => ['call', tool, JSON.stringify(args), '--also', 'changes'];
+    for (const command of [
+      ['migrations', 'apply', folder],
+      call('apply_migration', { name: 'fill', sql: script }),
+      call('insert_rows', { table: 'a', rows: [{ id: 1 }], idempotency_key: 'fill-a-once' }),
+    ]) {
+      const { status, stderr } = await home.spawn([...command, '--project', sync.project, '--yes']).ended;
+      assert.equal(status, 1, stderr);
+      assert.match(stderr, /synced/);
+    }
+    assert.deepEqual(await sync.target('TABLE a'), []);
   });
 
   test('can be searched and walked, follows changes, and embeds nothing twice', async () => {
