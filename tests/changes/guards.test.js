@@ -94,6 +94,18 @@ test('masks hold, also those that came after the change, and a person can be ask
   assert.equal((await confirm()).row_count, 1);
 });
 
+test('a foreign key whose only working triggers are those of partitions is followed', async () => {
+  const url = await postgres.database('parted');
+  await sql(url, `
+    CREATE TABLE p (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE p1 PARTITION OF p DEFAULT;
+    CREATE TABLE r (p int REFERENCES p ON DELETE CASCADE) PARTITION BY LIST (p); CREATE TABLE r1 PARTITION OF r DEFAULT;
+    INSERT INTO p VALUES (1); INSERT INTO r VALUES (1), (1);
+    ALTER TABLE ONLY p DISABLE TRIGGER ALL; ALTER TABLE ONLY r DISABLE TRIGGER ALL`);
+  const { roundTrip } = changesOn(server.inProject(home.attach('parted', url)), url);
+  const { preview } = await roundTrip('delete_rows', { table: 'p', all_rows: true }, 'DELETE FROM p');
+  assertHas(preview.cascades[0], { table: 'r', action: 'delete', count: 2 });
+});
+
 test('privileges and policies: the preview is true, and no undo is promised that would be partial', async () => {
   const admin = await postgres.database('limited');
   await sql(admin, `

@@ -261,6 +261,19 @@ test('partitions and inheritance children', async () => {
   await roundTrip('delete_rows', { table: 'base', all_rows: true }, 'DELETE FROM base');
 });
 
+test('a move between partitions is refused if a foreign key would take it for a delete', async () => {
+  await run(`
+    CREATE TABLE shelf (id int PRIMARY KEY);
+    CREATE TABLE book (id int, shelf int REFERENCES shelf ON UPDATE CASCADE ON DELETE SET NULL, title text) PARTITION BY LIST (shelf);
+    CREATE TABLE near PARTITION OF book (PRIMARY KEY (id)) FOR VALUES IN (1); CREATE TABLE far PARTITION OF book DEFAULT;
+    CREATE TABLE loan (book int REFERENCES near ON DELETE CASCADE);
+    INSERT INTO shelf VALUES (1); INSERT INTO book VALUES (1, 1); INSERT INTO loan VALUES (1)`);
+  for (const [tool, table, set] of [['update_rows', 'book', { shelf: null }], ['update_rows', 'shelf', { id: 2 }], ['delete_rows', 'shelf']]) {
+    assert.match((await refused(tool, { table, all_rows: true, set }, 'ROW_TARGET_UNSUPPORTED')).message, /"book" may move.*loan_book_fkey/);
+  }
+  await roundTrip('update_rows', { table: 'book', all_rows: true, set: { title: 'Emma' } });
+});
+
 test('an undo refuses, and names the rows, if they are not as the change left them', async () => {
   await run('CREATE TABLE parts (id int PRIMARY KEY, item int REFERENCES items ON DELETE CASCADE); INSERT INTO parts VALUES (1, 3)');
   const updated = await make('update_rows', { table: 'items', all_rows: true, set: { price: 5 } });

@@ -125,7 +125,7 @@ add_named_rows (Forecast *forecast, GError **error)
     return TRUE;
   if (!relation_is_inherited (effect->relation)) {
     overlay_add (forecast->overlay, effect);
-    return check_moves (effect, error);
+    return TRUE;
   }
   for (guint i = 0; i < effect->parts->len; i++)
     if (!add_for_child (forecast, effect->parts->pdata[i], error))
@@ -146,6 +146,9 @@ forecast_step (Overlay *overlay, const Step *step, guint number, GError **error)
   if (forecast->cascades == NULL)
     return NULL;
   forecast->end = overlay->effects->len;
+  for (guint i = forecast->first; i < forecast->end; i++)
+    if (!check_moves (overlay->effects->pdata[i], error))
+      return NULL;
   if (step->effect->action == HW_WRITE_INSERT
       && !policy_test (overlay, step->effect, POLICY_READ, forecast->end,
                        &forecast->policy_hides_rows, error))

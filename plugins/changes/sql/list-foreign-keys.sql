@@ -43,6 +43,12 @@ LATERAL (
   JOIN pg_catalog.pg_operator AS o ON o.oid = operator
 ) AS pair
 WHERE contype = 'f' AND conparentid = 0 AND (conrelid IN (TABLE family) OR confrelid IN (TABLE family))
-  -- A key that is not enforced has no triggers, and one whose triggers are off does nothing.
-  AND EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgconstraint = k.oid AND tgenabled IN ('O', 'A'))
+  -- A key that is not enforced has no triggers, and one whose triggers are off does nothing. Those
+  -- that fire belong to the partitions' copies of a key, and in PostgreSQL 14 there may be no others.
+  AND EXISTS (
+    WITH RECURSIVE copies AS (
+      SELECT k.oid
+      UNION ALL
+      SELECT below.oid FROM copies JOIN pg_catalog.pg_constraint AS below ON below.conparentid = copies.oid)
+    SELECT FROM copies JOIN pg_catalog.pg_trigger ON tgconstraint = copies.oid WHERE tgenabled IN ('O', 'A'))
 ORDER BY k.oid
