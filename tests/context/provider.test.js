@@ -1,6 +1,7 @@
 // Providers that misbehave, and what a project is charged.
 import assert from 'node:assert/strict';
 import { after, afterEach, beforeEach, test } from 'node:test';
+import { closeGate } from '../operations/support.js';
 import { assertHas, freePort, range, until } from '../support/basics.js';
 import { countWords, createNotes, hangUp, KEY, Provider, withStatus } from './provider.js';
 import { Agent, idsOf, keyed } from './support.js';
@@ -168,6 +169,42 @@ for (const outcome of ['--charged', '--not-charged']) {
     assertHas((await usage()).query, { used_microcredits: '200000', reserved_microcredits: '0' });
   });
 }
+
+/** A configuration whose first run is over, with one text that waits for the next. */
+async function prepareRun(body, trigger) {
+  await createNotes(database, 'note', [null]);
+  const id = await agent.embed('note', 'priced', { mode: 'manual' });
+  await agent.reach(id);
+  await database.sql(`
+    CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN ${body}; RETURN NEW; END$$;
+    CREATE ${trigger} FOR EACH ROW EXECUTE FUNCTION meddle();
+    INSERT INTO note VALUES (2, 'a b c')`);
+  return id;
+}
+
+test('a kill just before a request leaves nothing reserved, and its text is paid for once', async () => {
+  const id = await prepareRun("PERFORM pg_advisory_xact_lock_shared(hashtext('taking'))", 'TRIGGER gate BEFORE UPDATE ON howdah.embedding_queue_1');
+  const gate = await closeGate(database.url, 'taking');
+  await agent.steer(id, 'run');
+  await gate.holds(1);
+  await server.kill();
+  await database.sql('SELECT pg_terminate_backend($1, 10000)', await gate.waiting());
+  await gate.open();
+  server = await home.serve();
+  agent = new Agent(server.inProject(project));
+  await until('it is paid for', async () => (await usage()).generation.used_microcredits === '300000');
+  assert.equal((await usage()).generation.reserved_microcredits, '0');
+  assert.deepEqual(provider.take(), [['a b c']]);
+});
+
+test('an answer whose commit is cut off is held, since it may have been stored', async () => {
+  const trigger = 'CONSTRAINT TRIGGER cut AFTER DELETE ON howdah.embedding_queue_1 INITIALLY DEFERRED';
+  const id = await prepareRun('PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(10)', trigger);
+  await agent.steer(id, 'run');
+  await until('it is held or sent again', () => provider.requests.length > 1 || reconcile().length > 0);
+  assert.deepEqual(provider.take(), [['a b c']]);
+  assert.equal((await agent.reach(id, 'needs_attention')).progress.uncertain, 1);
+});
 
 test('a request that was under way at a kill is held, not sent again', async () => {
   provider.faults.push(() => {});

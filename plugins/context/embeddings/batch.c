@@ -219,20 +219,23 @@ batch_process (Batch *batch, const Run *run, GError **error)
                     run->configuration.settings.use_credits,
                     batch->prepaid,
                     .configuration_id = run->configuration.id };
-  g_autofree char *charge_id = NULL;
+  g_autofree char *charge_id = g_uuid_string_random ();
   g_autoptr (GError) unsaved = NULL;
   gint64 used = 0;
 
   if (!points_make_room (run->operation, run->connection, run->configuration.id, count, error))
     return FALSE;
-  charge_id = usage_reserve (&charge, error);
-  if (charge_id == NULL)
+  /* The rows come first. After a crash, a reservation is found only through them. */
+  if (!batch_mark (batch, run, "processing", NULL, charge_id, error))
     return FALSE;
-  batch_mark (batch, run, "processing", NULL, charge_id, error);
+  usage_reserve (&charge, charge_id, error);
   while (*error == NULL && next < count)
     used += request (batch, run, &next, error);
   if (*error == NULL && store_despite_cancellation (batch, run, used, error))
     return usage_settle (charge.plugin, charge_id, used, NULL, error);
+  /* The vectors may be stored, so nothing is given back. If not, the next run holds their rows. */
+  if (next == count && hw_error_is (*error, HW_CODE_AMBIGUOUS))
+    return FALSE;
   if (!undo (batch, run, charge_id, *error, &unsaved))
     log_unrecorded_failure (unsaved);
   return FALSE;

@@ -65,15 +65,15 @@ request_and_charge (const Charge *charge, Embedding *embedding, GCancellable *ca
                     GError **error)
 {
   g_autoptr (GError) failure = NULL;
-  g_autofree char *id = usage_reserve (charge, &failure);
-  char *vector =
-      id != NULL ? request_vector (charge->model, embedding, cancellable, &failure) : NULL;
+  g_autofree char *id = g_uuid_string_random ();
+  gboolean reserved = usage_reserve (charge, id, &failure);
+  char *vector = reserved ? request_vector (charge->model, embedding, cancellable, &failure) : NULL;
   gint64 tokens = embedding->tokens ?: USAGE_AS_RESERVED;
 
   /* If this fails too, the reservation comes to be held, which is right. */
   if (hw_error_is (failure, CODE_OUTCOME_UNKNOWN))
     usage_hold (charge->plugin, id, NULL, NULL);
-  else if (id != NULL)
+  else if (reserved || hw_error_is (failure, HW_CODE_AMBIGUOUS))
     usage_settle (charge->plugin, id, vector != NULL ? tokens : 0, vector, NULL);
   if (hw_error_has_sqlstate (failure, "23505"))
     hw_fail (error, CODE_OUTCOME_UNKNOWN, "Repeat the call with the same key in a moment.",

@@ -56,8 +56,8 @@ take_credit (const Charge *charge, HwConnection *store, gint64 microcredits, GEr
   return FALSE;
 }
 
-char *
-usage_reserve (const Charge *charge, GError **error)
+gboolean
+usage_reserve (const Charge *charge, const char *id, GError **error)
 {
   const Model *model = charge->model;
   const char *project_id = hw_project_get_id (charge->project);
@@ -68,36 +68,34 @@ usage_reserve (const Charge *charge, GError **error)
   g_autoptr (HwResult) sums = NULL, reserved = NULL;
 
   if (paying < 0)
-    return NULL;
+    return FALSE;
   store = begin_in_store (charge->plugin, error);
   if (store == NULL)
-    return NULL;
+    return FALSE;
   /* Without the lock, two requests could each take the same last room. */
   if (!lock_subject (store, project_id, error))
-    return NULL;
+    return FALSE;
   sums = hw_connection_query (store, hw_plugin_get_sql (charge->plugin, "sum-usage.sql"),
                               HW_PARAMETERS (project_id), error);
   if (sums == NULL)
-    return NULL;
+    return FALSE;
   included = get_state (charge->plugin)->allowances[paying][charge->allowance]
              - hw_result_get_integer (sums, charge->allowance, "used")
              - hw_result_get_integer (sums, charge->allowance, "reserved");
   included = CLAMP (included, 0, cost);
   if (!take_credit (charge, store, cost - included, error))
-    return NULL;
+    return FALSE;
   reserved = hw_connection_query (
       store, hw_plugin_get_sql (charge->plugin, "reserve.sql"),
       HW_PARAMETERS (
           project_id, allowance_names[charge->allowance], model->id, HW_DIGITS (price), model->name,
           HW_DIGITS (charge->tokens), HW_DIGITS (included), HW_DIGITS (cost - included),
           charge->configuration_id, charge->query_key, charge->request_hash,
-          HW_DIGITS ((gint64) charge->requests * (model->timeout_seconds + SLACK_SECONDS))),
+          HW_DIGITS ((gint64) charge->requests * (model->timeout_seconds + SLACK_SECONDS)), id),
       error);
   if (reserved == NULL)
-    return NULL;
-  if (!hw_connection_commit (store, error))
-    return NULL;
-  return g_strdup (hw_result_get_text_at (reserved, 0, 0));
+    return FALSE;
+  return hw_connection_commit (store, error);
 }
 
 gboolean

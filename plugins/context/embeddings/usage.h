@@ -20,8 +20,8 @@ typedef struct {
   const char *query_key, *request_hash;
 } Charge;
 
-/* Returns the reservation's id. */
-char *usage_reserve (const Charge *charge, GError **error);
+/* @id is a new UUID. The caller makes it, so that it can be noted before the reservation exists. */
+gboolean usage_reserve (const Charge *charge, const char *id, GError **error);
 /* @tokens may be 0, if the work was not done. @vector is remembered for a query's key. */
 gboolean usage_settle (HwPlugin *plugin, const char *id, gint64 tokens, const char *vector,
                        GError **error);
