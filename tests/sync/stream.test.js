@@ -104,7 +104,7 @@ describe('a synced project', { concurrency: true }, () => {
     await sync.converge('note');
     assert.deepEqual(await graph.around('author:1'), ['note:3']);
     await until('the new row is found', async () => idsOf(await agent.search('note', [0, 0, 1, 0]))[0] === 3);
-    assert.deepEqual(idsOf(await agent.words('note', 'clouds')), [3]);
+    await until('its words are found', async () => idsOf(await agent.words('note', 'clouds')).join() === '3');
 
     await agent.reach(id);
     await sync.steer('pause');
